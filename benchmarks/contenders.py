@@ -1,0 +1,159 @@
+"""Each contender sets a workload up and returns a function that trains for some epochs.
+
+The peers are written for speed: float32, no data loaders, fused updates, and no scoring.
+"""
+
+from collections.abc import Callable
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from workloads import Workload
+
+Train = Callable[[int], None]
+
+
+def playground(workload: Workload) -> Train:
+    """The product's own trainer, with its scoring, history, checkpoints and a copy of the state."""
+    from engine.data.dataset import Dataset
+    from engine.data.reading.arrays import table_of_arrays
+    from engine.experiment import Experiment
+    from engine.training.run import Setup
+    from engine.training.trainer import Trainer
+
+    layers: list[dict[str, Any]] = []
+    for units in workload.widths[1:-1]:
+        layers.append({"kind": "dense", "units": units, "activation": workload.activation})
+        if workload.dropout:
+            layers.append({"kind": "dropout", "rate": workload.dropout})
+    experiment = Experiment.parse(
+        {
+            "data": {"target": "y", "task": "classification", "split": [1, 0, 0]},
+            "layers": layers,
+            "training": {
+                "optimizer": workload.optimizer,
+                "learning_rate": workload.rate,
+                "batch_size": workload.batch,
+                "weight_decay": workload.decay,
+            },
+        }
+    )
+    dataset = Dataset.prepare(table_of_arrays(*workload.data()), experiment.data)
+    trainer = Trainer(Setup(experiment, dataset).start())
+
+    def train(epochs: int) -> None:
+        trainer.advance(last_epoch=trainer.epoch + epochs)
+        if trainer.diverged:
+            raise RuntimeError("A diverged run would look fast.")
+        trainer.run()
+
+    return train
+
+
+def pytorch(workload: Workload) -> Train:
+    import torch
+    from torch import nn
+
+    torch.set_num_threads(1)
+    x, y = map(torch.from_numpy, workload.data())
+    y = y[:, None].float() if workload.is_binary else y
+    layers: list[nn.Module] = []
+    for inputs, units in pairwise(workload.widths[:-1]):
+        layers += [
+            nn.Linear(inputs, units),
+            {"tanh": nn.Tanh, "relu": nn.ReLU}[workload.activation](),
+        ]
+        layers += [nn.Dropout(workload.dropout)] if workload.dropout else []
+    network = nn.Sequential(*layers, nn.Linear(*workload.widths[-2:]))
+    kind = {"adam": torch.optim.AdamW, "sgd": torch.optim.SGD}[workload.optimizer]
+    optimizer = kind(network.parameters(), workload.rate, weight_decay=workload.decay, fused=True)
+    loss = nn.BCEWithLogitsLoss() if workload.is_binary else nn.CrossEntropyLoss()
+
+    def train(epochs: int) -> None:
+        torch.set_flush_denormal(True)
+        for _ in range(epochs):
+            order = torch.randperm(workload.rows)[: workload.rows_in_whole_batches]
+            for rows in order.split(workload.batch):
+                optimizer.zero_grad()
+                loss(network(x[rows]), y[rows]).backward()
+                optimizer.step()
+        torch.set_flush_denormal(False)
+
+    return train
+
+
+def jax_scan(workload: Workload) -> Train:
+    """A whole epoch is one compiled scan."""
+    import jax
+    import jax.numpy as jnp
+    import optax
+
+    random = np.random.default_rng(0)
+    x, y = map(jnp.asarray, workload.data())
+    bend = {"tanh": jnp.tanh, "relu": jax.nn.relu}[workload.activation]
+    optimizer = optax.sgd(workload.rate)
+    if workload.optimizer == "adam":
+        optimizer = optax.adamw(workload.rate, weight_decay=workload.decay)
+
+    def loss(parameters: Any, values: Any, classes: Any, kept: Any) -> Any:
+        for place, (weights, biases) in enumerate(parameters[:-1]):
+            values = bend(values @ weights + biases)
+            if workload.dropout:
+                values = jnp.where(kept[place], values / (1 - workload.dropout), 0)
+        logits = values @ parameters[-1][0] + parameters[-1][1]
+        if workload.is_binary:
+            return optax.sigmoid_binary_cross_entropy(logits[:, 0], classes).mean()
+        return optax.softmax_cross_entropy_with_integer_labels(logits, classes).mean()
+
+    @jax.jit
+    def epoch(state: Any, x: Any, y: Any, order: Any, seed: Any) -> Any:
+        def step(state: Any, batch: Any) -> Any:
+            (parameters, moments), (rows, kept) = state, batch
+            gradients = jax.grad(loss)(parameters, x[rows], y[rows], kept)
+            updates, moments = optimizer.update(gradients, moments, parameters)
+            return (optax.apply_updates(parameters, updates), moments), None
+
+        shape = (len(order), len(workload.widths) - 2, workload.batch, workload.widths[1])
+        kept = jax.random.bernoulli(jax.random.key(seed), 1 - workload.dropout, shape)
+        return jax.lax.scan(step, state, (order, kept if workload.dropout else None))[0]
+
+    parameters = [
+        (jnp.asarray(random.uniform(-1, 1, (n, m)) / n**0.5, jnp.float32), jnp.zeros(m))
+        for n, m in pairwise(workload.widths)
+    ]
+    state = parameters, optimizer.init(parameters)
+
+    def train(epochs: int) -> None:
+        nonlocal state
+        for seed in range(epochs):
+            order = random.permutation(workload.rows)[: workload.rows_in_whole_batches]
+            state = epoch(state, x, y, order.astype(np.int32).reshape(-1, workload.batch), seed)
+        jax.block_until_ready(state)
+
+    return train
+
+
+def scikit_learn(workload: Workload) -> Train:
+    """It has no dropout, and its decay is an L2 penalty."""
+    from sklearn.neural_network import MLPClassifier
+
+    x, y = (values[: workload.rows_in_whole_batches] for values in workload.data())
+    network = MLPClassifier(
+        workload.widths[1:-1],
+        workload.activation,
+        solver=workload.optimizer,
+        alpha=workload.decay,
+        batch_size=workload.batch,
+        learning_rate_init=workload.rate,
+        momentum=0.0,
+    )
+    network.partial_fit(x, y, classes=np.unique(y))
+
+    def train(epochs: int) -> None:
+        for _ in range(epochs):
+            network.partial_fit(x, y)
+
+    return train
+
+
+PEERS = {"PyTorch": pytorch, "JAX": jax_scan, "scikit-learn": scikit_learn}

@@ -1,0 +1,156 @@
+"""Activation functions, each with its slope. z is a unit's weighted sum, and y = f(z)."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.kernels import functions as f
+from engine.kernels.compiler import Kernel, inline, kernel_variant
+from engine.kernels.memory import Array, allocate, padded
+from engine.kernels.program import Program
+from engine.kernels.vector import LANES, Floats, Vector, load, splat, store, where
+
+
+@dataclass(frozen=True)
+class Activation:
+    name: str
+    title: str
+    formula: str
+    help: str
+    init: str  # the initialisation that suits it
+    forward: Kernel
+    backward: Kernel
+
+    def __call__(self, z: Array) -> Array:
+        """f(z) for a one-dimensional array, for drawing the function."""
+        values = allocate(padded(len(z)))
+        values[: len(z)] = z
+        Program([self.forward(values, values, values.size)]).run()
+        return np.array(values[: len(z)])
+
+
+ACTIVATIONS: dict[str, Activation] = {}
+
+
+def _declare(
+    name: str,
+    title: str,
+    formula: str,
+    help: str,
+    *,
+    value: Callable[[Vector], Vector],
+    slope: Callable[[Vector, Vector], Vector],
+    init: str = "glorot",
+) -> None:
+    value, slope = inline(value), inline(slope)
+
+    @kernel_variant(name)
+    def forward(y: Floats, z: Floats, size: int) -> None:
+        for i in range(0, size, LANES):
+            store(y, i, value(load(z, i)))
+
+    @kernel_variant(name)
+    def backward(gradient: Floats, z: Floats, y: Floats, size: int) -> None:
+        """Turns ∂L/∂y into ∂L/∂z, in place."""
+        for i in range(0, size, LANES):
+            store(gradient, i, load(gradient, i) * slope(load(z, i), load(y, i)))
+
+    ACTIVATIONS[name] = Activation(name, title, formula, help, init, forward, backward)
+
+
+_declare(
+    "tanh",
+    "Tanh",
+    "tanh z",
+    "A smooth step from −1 to 1. It gives rounded boundaries and suits small networks.",
+    value=lambda z: f.tanh(z),
+    slope=lambda z, y: 1.0 - y * y,
+)
+_declare(
+    "relu",
+    "ReLU",
+    "max(0, z)",
+    "Zero or a straight line. It learns fast and gives boundaries made of straight pieces.",
+    value=lambda z: f.at_least(z, 0.0),
+    slope=lambda z, y: where(z > 0.0, 1.0, 0.0),
+    init="he",
+)
+_declare(
+    "sigmoid",
+    "Sigmoid",
+    "1 / (1 + exp(−z))",
+    "The classic smooth step from 0 to 1. Its gentle slope makes deep networks learn slowly.",
+    value=lambda z: f.sigmoid(z),
+    slope=lambda z, y: y * (1.0 - y),
+)
+_declare(
+    "linear",
+    "Linear",
+    "z",
+    "No bend at all. A stack of linear layers can still only draw a straight line.",
+    value=lambda z: z,
+    slope=lambda z, y: splat(1.0),
+)
+_declare(
+    "leaky_relu",
+    "Leaky ReLU",
+    "z if z > 0, else 0.01 z",
+    "ReLU with a slight slope below zero, so that a unit never stops learning for good.",
+    value=lambda z: where(z > 0.0, z, 0.01 * z),
+    slope=lambda z, y: where(z > 0.0, 1.0, 0.01),
+    init="he",
+)
+_declare(
+    "elu",
+    "ELU",
+    "z if z > 0, else exp(z) − 1",
+    "A straight line above zero that levels off smoothly at −1 below it.",
+    value=lambda z: where(z > 0.0, z, f.exp(z) - 1.0),
+    slope=lambda z, y: where(z > 0.0, 1.0, y + 1.0),
+    init="he",
+)
+_declare(
+    "gelu",
+    "GELU",
+    "z Φ(z)",
+    "A smooth ReLU with a small dip, used in transformers. Φ is the normal distribution function.",
+    value=lambda z: z * f.normal_cdf(z),
+    slope=lambda z, y: f.normal_cdf(z) + z * f.normal_density(z),
+    init="he",
+)
+_declare(
+    "silu",
+    "SiLU",
+    "z / (1 + exp(−z))",
+    "A smooth ReLU with a small dip, also called swish.",
+    value=lambda z: z * f.sigmoid(z),
+    slope=lambda z, y: y + f.sigmoid(z) * (1.0 - y),
+    init="he",
+)
+_declare(
+    "softplus",
+    "Softplus",
+    "log(1 + exp(z))",
+    "ReLU with its corner rounded off. It is always positive.",
+    value=lambda z: f.softplus(z),
+    slope=lambda z, y: f.sigmoid(z),
+    init="he",
+)
+_declare(
+    "sine",
+    "Sine",
+    "sin z",
+    "A wave. It is good at patterns that repeat, such as spirals and checkerboards.",
+    value=lambda z: f.sin(z),
+    slope=lambda z, y: f.cos(z),
+    init="he",
+)
+_declare(
+    "gaussian",
+    "Gaussian",
+    "exp(−z²)",
+    "A bump. Each unit answers to one band of its input.",
+    value=lambda z: f.exp(-z * z),
+    slope=lambda z, y: -2.0 * z * y,
+)

@@ -1,0 +1,38 @@
+"""Running a network on given inputs to see what comes out, of its last layer or of any other."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine.kernels.memory import Array, allocate
+from engine.kernels.program import Program
+from engine.kernels.rows import Feed
+from engine.network import Network
+
+
+class Probe:
+    """Planned once for some inputs, and run again whenever the network's weights have changed.
+
+    `taps` names the values to keep. Its keys count the input as 0 and the first layer's output as
+    1; -1 is the network's output.
+    """
+
+    def __init__(self, network: Network, x: Array, taps: Mapping[int, slice]) -> None:
+        self._rows, feed = len(x), Feed(len(x))
+        passes = network.plan(x, feed)
+        steps, self._kept = list(passes.forward), {}
+        for place, units in taps.items():
+            values = passes.tensors[place].values[units]
+            self._kept[place] = allocate(len(values), -(-len(x) // feed.lanes) * feed.lanes)
+            steps.append(feed.collect(self._kept[place], values))
+        self.program = Program([feed.over(np.arange(len(x)), steps)])
+
+    def run(self) -> dict[int, Array]:
+        """For each tap, a finite array with a row for each unit and a column for each input row."""
+        self.program.run()
+        return {place: np.nan_to_num(kept[:, : self._rows]) for place, kept in self._kept.items()}
+
+
+def outputs(network: Network, x: Array) -> Array:
+    """A row of outputs for each row of inputs."""
+    return Probe(network, x, {-1: slice(None)}).run()[-1].T

@@ -1,0 +1,171 @@
+"""The data sets that ship with the program: generated points, and small real tables."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+from numpy.random import Generator
+
+from engine.data.table import Column, Numbers, Table
+
+Task = Literal["classification", "regression"]
+
+# Generated points lie within about this distance of zero: far enough for sin x to turn twice.
+RADIUS = 5.0
+
+
+@dataclass(frozen=True)
+class GeneratedSet:
+    name: str
+    title: str
+    help: str
+    task: Task
+    draw: Callable[[Generator, int, int], tuple[Numbers, Numbers]]  # (random, points, classes)
+    classes_title: str  # what the number of classes is called, if it can be chosen
+
+    def table(self, seed: int, points: int, noise: float, classes: int) -> Table:
+        """Noise moves the points of a classification, and the values of a regression."""
+        random = np.random.default_rng(seed)
+        x, y = self.draw(random, points, classes)
+        if self.task == "classification":
+            x = x + random.normal(0, noise * RADIUS, x.shape)
+        else:
+            y = y + random.normal(0, noise, y.shape)
+        inputs = [Column(f"x{i}", "number", values) for i, values in enumerate(x.T, 1)]
+        return Table((*inputs, Column("y", "number", y.astype(float))))
+
+
+@dataclass(frozen=True)
+class ShippedTable:
+    name: str
+    title: str
+    help: str
+    task: Task
+    target: str
+
+    @property
+    def path(self) -> Path:
+        return Path(__file__).parent / "tables" / f"{self.name}.csv"
+
+
+GENERATED: dict[str, GeneratedSet] = {}
+
+
+def _declare(title: str, task: Task, classes_title: str = "") -> Callable[..., None]:
+    def declare(draw: Callable[[Generator, int, int], tuple[Numbers, Numbers]]) -> None:
+        name, help = draw.__name__, draw.__doc__ or ""
+        GENERATED[name] = GeneratedSet(name, title, help, task, draw, classes_title)
+
+    return declare
+
+
+def _in_turn(points: int, classes: int) -> Numbers:
+    return np.arange(points, dtype=float) % classes
+
+
+def _polar(radius: Numbers | float, angle: Numbers) -> Numbers:
+    return np.column_stack([radius * np.cos(angle), radius * np.sin(angle)])
+
+
+def _square(random: Generator, points: int, inputs: int = 2) -> Numbers:
+    return random.uniform(-RADIUS, RADIUS, (points, inputs))
+
+
+@_declare("Spirals", "classification", "Arms")
+def spirals(random: Generator, points: int, classes: int) -> tuple[Numbers, Numbers]:
+    """Arms that wind around each other: the classic hard case."""
+    arm, along = _in_turn(points, classes), random.uniform(0.02, 1, points) ** 0.65
+    turns = 3 / classes  # The arms stay equally far apart, however many there are.
+    return _polar(RADIUS * along, 2 * np.pi * (turns * along + arm / classes)), arm
+
+
+@_declare("Circles", "classification")
+def circles(random: Generator, points: int, _: int) -> tuple[Numbers, Numbers]:
+    """A disc inside a ring. No straight line parts them, but three lines can."""
+    inside = _in_turn(points, 2)
+    disc, ring = 0.45 * np.sqrt(random.random(points)), random.uniform(0.7, 1, points)
+    angle = random.uniform(0, 2 * np.pi, points)
+    return _polar(RADIUS * np.where(inside, disc, ring), angle), inside
+
+
+@_declare("XOR", "classification")
+def xor(random: Generator, points: int, _: int) -> tuple[Numbers, Numbers]:
+    """Opposite corners belong together. It is the simplest problem that needs a hidden layer."""
+    x = _square(random, points)
+    return 0.92 * x + 0.08 * RADIUS * np.sign(x), (x[:, 0] * x[:, 1] < 0).astype(float)
+
+
+@_declare("Moons", "classification")
+def moons(random: Generator, points: int, _: int) -> tuple[Numbers, Numbers]:
+    """Two half circles hooked into each other."""
+    lower = _in_turn(points, 2)
+    arc = _polar(1.0, random.uniform(0, np.pi, points)) - [0.5, 0.25]
+    return RADIUS / 1.5 * arc * (1 - 2 * lower[:, None]), lower
+
+
+@_declare("Blobs", "classification", "Blobs")
+def blobs(random: Generator, points: int, classes: int) -> tuple[Numbers, Numbers]:
+    """Round clouds. Straight lines part them, so no hidden layer is needed."""
+    blob = _in_turn(points, classes)
+    centres = _polar(0.62 * RADIUS, 2 * np.pi * (blob / classes + 5 / 8))
+    return centres + random.normal(0, 0.14 * RADIUS, (points, 2)), blob
+
+
+@_declare("Checkerboard", "classification")
+def checkerboard(random: Generator, points: int, _: int) -> tuple[Numbers, Numbers]:
+    """Sixteen squares in two colours. It takes many neurons, or the right features."""
+    x = _square(random, points)
+    return x, np.floor(2 * x / RADIUS).sum(axis=1) % 2
+
+
+@_declare("Wave", "regression")
+def wave(random: Generator, points: int, _: int) -> tuple[Numbers, Numbers]:
+    """Fit a curve: a sine wave on a gentle slope."""
+    x = _square(random, points, 1)
+    return x, 0.7 * np.sin(1.3 * x[:, 0]) + 0.08 * x[:, 0]
+
+
+@_declare("Steps", "regression")
+def steps(random: Generator, points: int, _: int) -> tuple[Numbers, Numbers]:
+    """Fit a curve with jumps, which smooth activations can only come close to."""
+    x = _square(random, points, 1)
+    return x, np.array([-0.8, 0.3, -0.3, 0.9])[np.digitize(x[:, 0], [-2.5, 0, 2.5])]
+
+
+@_declare("Hills", "regression")
+def hills(random: Generator, points: int, _: int) -> tuple[Numbers, Numbers]:
+    """Fit a surface: hills and hollows over two inputs."""
+    x = _square(random, points)
+    return x, np.sin(0.8 * x[:, 0]) * np.cos(0.6 * x[:, 1])
+
+
+@_declare("Slope", "regression")
+def slope(random: Generator, points: int, _: int) -> tuple[Numbers, Numbers]:
+    """Fit a tilted plane. Linear regression does it, with no hidden layer."""
+    x = _square(random, points)
+    return x, (0.6 * x[:, 0] + 0.4 * x[:, 1]) / RADIUS
+
+
+SHIPPED = {
+    table.name: table
+    for table in (
+        ShippedTable(
+            "iris",
+            "Iris",
+            "Real data: tell three species of iris apart by four measurements of 150 flowers.",
+            "classification",
+            "species",
+        ),
+        ShippedTable(
+            "penguins",
+            "Penguins",
+            "Real data: tell three species apart among 344 penguins of the Palmer Archipelago.",
+            "classification",
+            "species",
+        ),
+    )
+}
+
+BUILTIN: dict[str, GeneratedSet | ShippedTable] = {**GENERATED, **SHIPPED}

@@ -1,0 +1,184 @@
+"""Turning a table's columns into a network's inputs and targets, as fitted on the training rows."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from pydantic import model_validator
+
+from engine.data.formulas import Formula, subscripted
+from engine.data.settings import Scaling
+from engine.data.table import LARGEST_NUMBER, Column, Numbers, Table
+from engine.errors import InputError
+from engine.kernels.memory import Array
+from engine.settings import Settings
+
+MAX_CATEGORIES = 1000
+MAX_ENCODED_VALUES = 250_000_000
+
+
+class Input(Settings):
+    """One column. A category is handled as its place in `categories`, or -1 if it is not there."""
+
+    name: str
+    typical: float  # the median or the commonest category, which fills gaps
+    categories: tuple[str, ...] | None = None
+
+    @classmethod
+    def fit(cls, column: Column) -> Self:
+        if column.labels is None:
+            present = column.present
+            return cls(name=column.name, typical=float(np.median(present)) if present.size else 0.0)
+        categories = column.distinct_labels() or ("",)
+        _check_count(column, len(categories), "Leave it out of the inputs.")
+        places = column.places_in(categories)
+        commonest = np.bincount(places[places >= 0].astype(int), minlength=1).argmax()
+        return cls(name=column.name, typical=float(commonest), categories=categories)
+
+    def values(self, column: Column) -> Numbers:
+        values = column.values if self.categories is None else column.places_in(self.categories)
+        return np.where(np.isnan(values), self.typical, values)
+
+
+class Scaler(Settings):
+    """scaled = (value − centre) / spread, column by column."""
+
+    centre: tuple[float, ...]
+    spread: tuple[float, ...]
+
+    @classmethod
+    def fit(cls, values: Numbers, scaling: Scaling) -> Self:
+        low, high = values.min(axis=0), values.max(axis=0)
+        if scaling == "standard":
+            centre, spread = values.mean(axis=0), values.std(axis=0)
+        elif scaling == "range":
+            centre, spread = (high + low) / 2, (high - low) / 2
+        else:
+            centre, spread = np.zeros_like(low), np.ones_like(low)
+        spread = np.where((high > low) & (spread > 0), spread, 1.0)
+        return cls(centre=centre.tolist(), spread=spread.tolist())
+
+    def scale(self, values: Numbers) -> Numbers:
+        with np.errstate(over="ignore"):
+            scaled: Numbers = (values - self.centre) / self.spread
+        return np.nan_to_num(scaled, copy=False).clip(-LARGEST_NUMBER, LARGEST_NUMBER, out=scaled)
+
+    def unscale(self, values: Array) -> Numbers:
+        unscaled: Numbers = values * np.array(self.spread) + self.centre
+        return unscaled
+
+
+class InputEncoding(Settings):
+    """The network gets the scaled numbers (or formulas of them), then a 0 or 1 for each category."""
+
+    inputs: tuple[Input, ...]
+    features: tuple[str, ...] | None
+    scaler: Scaler
+
+    @classmethod
+    def fit(
+        cls, train: Table, names: Sequence[str], features: tuple[str, ...] | None, scaling: Scaling
+    ) -> Self:
+        inputs = tuple(Input.fit(train[name]) for name in names)
+        count = len(features or [each for each in inputs if each.categories is None])
+        scaler = Scaler(centre=(0.0,) * count, spread=(1.0,) * count)
+        unscaled = cls(inputs=inputs, features=features, scaler=scaler)
+        numbers = unscaled.numbers(unscaled.raw(train))
+        for formula, values in zip(unscaled.formulas, numbers.T, strict=False):
+            if bad := int((~(np.abs(values) <= LARGEST_NUMBER)).sum()):
+                raise InputError(
+                    f"The formula “{formula.text}” has no usable value in {bad:,} of the training "
+                    "rows. Look for a division by zero, or a root or logarithm of a negative number."
+                )
+        return unscaled.changed(scaler=Scaler.fit(numbers, scaling))
+
+    @model_validator(mode="after")
+    def _check_sizes(self) -> Self:
+        if not len(self.scaler.centre) == len(self.scaler.spread) == len(self.number_labels):
+            raise ValueError("the scaling does not fit the inputs.")
+        return self
+
+    @cached_property
+    def numeric(self) -> list[int]:
+        return [place for place, each in enumerate(self.inputs) if each.categories is None]
+
+    @cached_property
+    def formulas(self) -> list[Formula]:
+        names = [self.inputs[place].name for place in self.numeric]
+        return [Formula(text, names) for text in self.features or ()]
+
+    @property
+    def number_labels(self) -> list[str]:
+        plain = [subscripted(self.inputs[place].name) for place in self.numeric]
+        return [formula.label for formula in self.formulas] or plain
+
+    @cached_property
+    def labels(self) -> list[str]:
+        """A name for each value that the network gets."""
+        flags = [f"{each.name}: {name}" for each in self.inputs for name in each.categories or ()]
+        return self.number_labels + flags
+
+    def raw(self, table: Table) -> Numbers:
+        """A row for each row and a column for each input, in its own units, with gaps filled."""
+        return np.column_stack([each.values(table[each.name]) for each in self.inputs])
+
+    def numbers(self, raw: Numbers) -> Numbers:
+        numbers = raw if len(self.numeric) == len(self.inputs) else raw[:, self.numeric]
+        return np.column_stack([f(numbers) for f in self.formulas]) if self.formulas else numbers
+
+    def encode(self, raw: Numbers) -> Array:
+        if len(raw) * len(self.labels) > MAX_ENCODED_VALUES:
+            raise InputError(
+                f"{len(raw):,} rows of {len(self.labels):,} inputs are more than the limit of "
+                f"{MAX_ENCODED_VALUES:,} values. Leave out the columns with many categories."
+            )
+        encoded = np.empty((len(raw), len(self.labels)), np.float32)
+        done = len(self.scaler.centre)
+        encoded[:, :done] = self.scaler.scale(self.numbers(raw))
+        for places, each in zip(raw.T, self.inputs, strict=True):
+            if count := len(each.categories or ()):
+                encoded[:, done : done + count] = places[:, None] == np.arange(count)
+                done += count
+        return encoded
+
+
+class TargetEncoding(Settings):
+    """A class becomes its place in `classes`. Numbers are scaled."""
+
+    names: tuple[str, ...]
+    classes: tuple[str, ...] = ()
+    scaler: Scaler | None = None
+
+    @classmethod
+    def of_classes(cls, column: Column) -> Self:
+        classes = column.distinct_labels()
+        _check_count(column, len(classes), "Choose another target, or regression as the task.")
+        if len(classes) < 2:
+            raise InputError(
+                f"Every row has the same “{column.name}”, so there is nothing to tell apart. "
+                "Choose another target."
+            )
+        return cls(names=(column.name,), classes=classes)
+
+    @classmethod
+    def of_numbers(cls, train: Table, names: Sequence[str], scaling: Scaling) -> Self:
+        values = np.column_stack([train[name].values for name in names])
+        return cls(names=tuple(names), scaler=Scaler.fit(values, scaling))
+
+    def raw(self, table: Table) -> Numbers:
+        """A column for each target: the class's place, or the number in its own units."""
+        if self.classes:
+            return table[self.names[0]].places_in(self.classes)[:, None]
+        return np.column_stack([table[name].values for name in self.names])
+
+    def encode(self, raw: Numbers) -> Array:
+        return np.ascontiguousarray(self.scaler.scale(raw) if self.scaler else raw, np.float32)
+
+
+def _check_count(column: Column, count: int, remedy: str) -> None:
+    if count > MAX_CATEGORIES:
+        raise InputError(
+            f"“{column.name}” has {count:,} different values, and the limit for categories is "
+            f"{MAX_CATEGORIES:,}. {remedy}"
+        )

@@ -1,0 +1,39 @@
+"""Reading tables as people really save them.
+
+bytes → records of text (`delimited`, `workbook`) → the table among them (`layout`) → typed
+columns (`cells`, `columns`).
+"""
+
+from pathlib import Path
+
+from engine.data.reading import arrays, delimited, workbook
+from engine.data.reading.columns import type_columns
+from engine.data.reading.content import read_content
+from engine.data.reading.layout import Sheet, find_table
+from engine.data.settings import Reading
+from engine.data.table import Table
+from engine.errors import naming
+from engine.progress import Progress, no_progress
+
+DATA_SUFFIXES = (".csv", ".tsv", ".txt", ".data", ".gz", ".xlsx", ".xls", ".ods", ".npz")
+
+
+def read_table(
+    path: Path, reading: Reading, progress: Progress = no_progress, like: Table | None = None
+) -> Table:
+    """With `like`, a column of the same name is read as the same kind of thing."""
+    with naming(path):
+        if path.suffix.lower() == ".npz":
+            return arrays.read_arrays(read_content(path))
+        return type_columns(read_sheet(path, reading, progress), reading, like)
+
+
+def read_sheet(
+    path: Path, reading: Reading, progress: Progress = no_progress, *, as_text: bool = False
+) -> Sheet:
+    """The table's cells, not yet typed. `as_text` keeps even plain numbers as they were written."""
+    content = read_content(path)
+    reader = workbook.Workbook if workbook.is_workbook(content) else delimited.Delimited
+    records = reader(content, reading)
+    del content
+    return find_table(records, reading, progress, as_text=as_text)

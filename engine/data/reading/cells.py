@@ -1,0 +1,75 @@
+"""What the text of one cell means."""
+
+import re
+from collections.abc import Iterable
+from typing import Literal
+
+DecimalMark = Literal[".", ","]
+
+# Gaps in any column.
+GAPS = {"", "?", "-", "--", "---", "–", "—", "n/a", "#n/a", "na", "<na>", "nan", "null", "\\n"}
+# Gaps among numbers. Among labels, these may well be meant.
+_GAPS_AMONG_NUMBERS = re.compile(
+    r"none|nil|missing|unknown|n\.?[ad]\.?|[.*?_-]+|[+-]?inf(inity)?|#[a-z/0]+[!?]", re.IGNORECASE
+)
+
+_CURRENCY = r"(?:[$€£¥₹]|US\$|R\$|EUR|USD|GBP|CHF)"
+_DRESSING = re.compile(rf"^([+-]?){_CURRENCY}\s*|\s*{_CURRENCY}$|^'")
+_NUMBER = {
+    mark: re.compile(
+        rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:([{group}'’ ])\d{{2,3}}(?:\1\d{{2,3}})*)?"
+        rf"(?<=\d{{3}}))(?:[{mark}]\d*)?|[{mark}]\d+)(?:[eE][+-]?\d+)?"
+    )
+    for mark, group in ((".", ","), (",", "."))
+}
+_SIGNS = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " "})
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_TIME = (
+    r"(?:\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?|\d\d\.\d\d\.\d\d)(?: ?[ap]m)?(?: ?z|utc|[+-][\d:]+)?"
+)
+_DAY = (
+    r"\d{4}[-/]\d\d?(?:[-/]\d\d?)?|\d{4}\.\d\d?\.\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)"
+    rf"|\d\d?\.?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH}[- ](?:\d\d?,? )?\d{{2,4}}"
+)
+_DATE = re.compile(rf"(?:{_DAY})(?:[t, ]+{_TIME})?|{_TIME}", re.IGNORECASE)
+
+
+def parse_number(cell: str, mark: DecimalMark) -> float | None:
+    """Also with thousands marks, a currency, a per cent sign, or an accountant's brackets."""
+    text, factor = cell.translate(_SIGNS), 1.0
+    if text.startswith("(") and text.endswith(")"):
+        text, factor = text[1:-1], -1.0
+    if text.endswith("%"):
+        text, factor = text[:-1].rstrip(), factor / 100
+    text = _DRESSING.sub(r"\1", text)
+    found = _NUMBER[mark].fullmatch(text)
+    if found is None:
+        return None
+    return factor * float((text.replace(found[1], "") if found[1] else text).replace(mark, "."))
+
+
+def is_number(cell: str) -> bool:
+    return parse_number(cell, ".") is not None or parse_number(cell, ",") is not None
+
+
+def is_date(cell: str) -> bool:
+    return _DATE.fullmatch(cell) is not None
+
+
+def is_gap_among_numbers(cell: str) -> bool:
+    return cell.casefold() in GAPS or _GAPS_AMONG_NUMBERS.fullmatch(cell) is not None
+
+
+def is_value(cell: str) -> bool:
+    """A number or a date: something that does not look like a column's name."""
+    return is_number(cell) or is_date(cell)
+
+
+def evident_mark(column: Iterable[str]) -> DecimalMark | None:
+    """The decimal mark that more cells can only be read with. 1,234 and 1.234 tell nothing."""
+    votes = 0
+    for cell in column:
+        if "." in cell or "," in cell:
+            votes += (parse_number(cell, ",") is None) - (parse_number(cell, ".") is None)
+    return "." if votes > 0 else "," if votes < 0 else None

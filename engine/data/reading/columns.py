@@ -1,0 +1,209 @@
+"""Deciding what each column holds, and reading its cells accordingly."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from engine.data.reading import cells
+from engine.data.reading.cells import DecimalMark
+from engine.data.reading.layout import Sheet
+from engine.data.reading.store import CellStore
+from engine.data.settings import Reading
+from engine.data.table import LARGEST_NUMBER, Column, Kind, Table, label_key, listed
+
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|uuid|key)|id[\W_].*|#|index|idx|row(.?(names?|no|num|number))?|nr\.?|no\.?"
+    r"|unnamed: \d+)|.*[a-z](Id|ID)|X"
+)
+# Counting 1, 2, 3 is what these really do.
+_AXIS_NAME = re.compile(r"x\d*|t|(?i:time|hour|day|week|month|year|age|step|dose)s?")
+_SHORT_CODE = re.compile(r"[A-Z]{2,5}")
+_SAMPLE = 300
+
+
+def type_columns(sheet: Sheet, reading: Reading, like: Table | None = None) -> Table:
+    marks = Counter(cells.evident_mark(islice(c.spellings, _SAMPLE)) for c in sheet.columns)
+    file_mark: DecimalMark | None = (
+        None if marks["."] == marks[","] else max(_MARKS, key=marks.__getitem__)
+    )
+    reader = _ColumnReader(reading, file_mark, sheet.format.separator, list(sheet.notices))
+    known = {column.name: column for column in like.columns} if like else {}
+    columns = []
+    for name, heading, store in zip(*named_columns(sheet), strict=True):
+        column = reader.read(name, store, known.get(name))
+        is_unnamed_first = sheet.has_header and not heading and not columns
+        if _is_id(column, is_unnamed_first, has_company=len(sheet.columns) > 2):
+            column = replace(column, kind="id", problem="")
+        columns.append(column)
+    return Table(tuple(columns), notices=tuple(reader.notices))
+
+
+def named_columns(sheet: Sheet) -> tuple[list[str], list[str], list[CellStore]]:
+    """Each column's own name, its heading and its cells. Blank columns are no columns at all."""
+    kept = [
+        (" ".join(heading.split()), store)
+        for heading, store in zip(sheet.names, sheet.columns, strict=True)
+        if heading or store.has_numbers or any(store.spellings)
+    ]
+    names: dict[str, None] = {}
+    for place, (heading, _) in enumerate(kept, 1):
+        name, copy = heading or f"column{place}", 1
+        while name in names:
+            copy += 1
+            name = f"{heading or f'column{place}'} ({copy})"
+        names[name] = None
+    return list(names), [heading for heading, _ in kept], [store for _, store in kept]
+
+
+_MARKS: tuple[DecimalMark, ...] = (".", ",")
+
+
+@dataclass
+class _ColumnReader:
+    reading: Reading
+    file_mark: DecimalMark | None
+    separator: str | None
+    notices: list[str]
+
+    def read(self, name: str, store: CellStore, like: Column | None) -> Column:
+        missing = set(map(label_key, self.reading.missing))
+        counts = dict(zip(store.spellings, store.counts().tolist(), strict=True))
+        found = [
+            c for c in counts if not cells.is_gap_among_numbers(c) and label_key(c) not in missing
+        ]
+        if like is not None:
+            is_numeric = like.labels is None or store.has_numbers
+        else:
+            is_numeric = store.has_numbers or _is_mostly_numbers(found, counts)
+        if is_numeric:
+            return self._numbers(name, store, found)
+        return self._labels(name, store, counts, missing, like)
+
+    def _numbers(self, name: str, store: CellStore, found: list[str]) -> Column:
+        mark, problem = self._decimal_mark(name, store, found)
+        numbers = {cell: cells.parse_number(cell, mark) for cell in found}
+        strays = [cell for cell, number in numbers.items() if number is None]
+        if unclear := [cell for cell in strays if re.search(r"\d", cell)]:
+            problem = (
+                f"“{name}” holds numbers, but line {store.line_of(unclear[0]):,} has "
+                f"“{unclear[0]}”. Correct that cell, or name it as a missing value."
+            )
+        elif strays:
+            quoted = listed([f"“{cell}”" for cell in strays], 4)
+            self.notices.append(f"Took {quoted} among the numbers of “{name}” as missing.")
+        values = store.values(np.array([numbers.get(cell) for cell in store.spellings], float))
+        markers = [
+            cells.parse_number(m, mark) or cells.parse_number(m, ".") for m in self.reading.missing
+        ]
+        values[np.isinf(values) | np.isin(values, [m for m in markers if m is not None])] = np.nan
+        if np.any(too_large := np.abs(values) > LARGEST_NUMBER):
+            problem = (
+                f"“{name}” holds {values[too_large][0]:g}, and the limit is ±{LARGEST_NUMBER:g}. "
+                "Name it as a missing value, or use a larger unit."
+            )
+        return Column(name, "number", values, problem=problem)
+
+    def _decimal_mark(
+        self, name: str, store: CellStore, found: list[str]
+    ) -> tuple[DecimalMark, str]:
+        """The mark and, if it is only a guess between two readings, the problem to report."""
+        if (
+            mark := self.reading.decimal
+            or cells.evident_mark(found[: 10 * _SAMPLE])
+            or self.file_mark
+        ):
+            return mark, ""
+        # Points mean decimals, and quoted commas thousands, unless the file may be a European one.
+        doubtful = {";": ".,", ",": ""}.get(self.separator or "", ",")
+        for cell in found:
+            if any(sign in cell for sign in doubtful) and cells.is_number(cell):
+                as_point, as_comma = (cells.parse_number(cell, mark) for mark in _MARKS)
+                return ".", (
+                    f"“{cell}” in “{name}” (line {store.line_of(cell):,}) could mean {as_point:g} or "
+                    f"{as_comma:g}. Say whether the decimal mark is a point or a comma "
+                    "(data.decimal)."
+                )
+        return ".", ""
+
+    def _labels(
+        self,
+        name: str,
+        store: CellStore,
+        counts: dict[str, int],
+        missing: set[str],
+        like: Column | None,
+    ) -> Column:
+        gaps = cells.GAPS - {"na"} if _na_is_a_label(counts, like) else cells.GAPS
+        spelled: dict[str, str] = {}
+        for cell in sorted(counts, key=counts.__getitem__, reverse=True):
+            if (key := label_key(cell)) not in gaps and key not in missing:
+                spelled.setdefault(key, " ".join(cell.split()))
+        keys = sorted(spelled, key=spelled.__getitem__)
+        places = {key: place for place, key in enumerate(keys)}
+        values = store.values(np.array([places.get(label_key(cell)) for cell in counts], float))
+        labels = tuple(spelled[key] for key in keys)
+        kind = _kind_of_labels(labels, int(np.count_nonzero(~np.isnan(values))))
+        merged = [
+            c for c in counts if spelled.get(label_key(c), c) != c and c == " ".join(c.split())
+        ]
+        if merged and kind == "category":
+            self.notices.append(
+                f"Took spellings such as “{merged[0]}” and “{spelled[label_key(merged[0])]}” in "
+                f"“{name}” as the same."
+            )
+        return Column(name, kind, values, labels)
+
+
+def _is_mostly_numbers(found: list[str], counts: dict[str, int]) -> bool:
+    sample = found[:: len(found) // (10 * _SAMPLE) + 1]
+    numbers = [cell for cell in sample if cells.is_number(cell)]
+    if len(numbers) == len(sample):
+        return bool(found) or all(label_key(cell) in cells.GAPS for cell in counts)
+    # A few numbers beside a word, such as 1, 2, 3 and "more", are labels.
+    share = sum(counts[cell] for cell in numbers) / sum(counts[cell] for cell in sample)
+    words = len(sample) - len(numbers)
+    has_fractions = any("." in cell or "," in cell for cell in numbers)
+    is_varied = len(numbers) > 10 or (has_fractions and len(numbers) > 2)
+    return is_varied and (share >= 0.9 or (words <= 2 and share >= 0.5))
+
+
+def _na_is_a_label(counts: dict[str, int], like: Column | None) -> bool:
+    """Among codes such as EU and AS, NA is North America. Beside YES and NO it is a gap."""
+    if like is not None:
+        return "NA" in (like.labels or ())
+    others = {cell for cell in counts if label_key(cell) not in cells.GAPS}
+    is_codes = all(map(_SHORT_CODE.fullmatch, others)) and any(
+        len(cell) == 2 for cell in others - {"NO"}
+    )
+    is_regions = bool(others & {"EMEA", "APAC", "LATAM", "EU"})
+    return is_codes or is_regions
+
+
+def _kind_of_labels(labels: tuple[str, ...], rows: int) -> Kind:
+    sample = labels[:: len(labels) // _SAMPLE + 1]
+    if sample and sum(map(cells.is_date, sample)) >= 0.9 * len(sample):
+        return "date"
+    if len(labels) == rows >= 8:
+        return "text" if any(" " in label for label in sample) else "id"
+    return "text" if len(labels) > min(max(20, rows / 3), 1000) else "category"
+
+
+def _is_id(column: Column, is_unnamed_first: bool, has_company: bool) -> bool:
+    values = column.present
+    if column.kind not in ("number", "category") or len(values) < 3:
+        return False
+    if np.any(values[:1000] % 1):
+        return False
+    distinct = len(np.unique(values))
+    if is_unnamed_first or _ID_NAME.fullmatch(column.name):
+        is_counter = distinct == len(values) == np.ptp(values) + 1
+        if column.name == "X":  # R's name for row numbers, and everyone else's for an input.
+            return has_company and is_counter
+        return distinct == len(values) or (distinct > 20 and not is_unnamed_first)
+    if column.labels is not None or _AXIS_NAME.fullmatch(column.name):
+        return False
+    counts_up = distinct == len(values) >= 8 and np.all(np.diff(values) == 1)
+    return bool(has_company and counts_up and not 1500 < values[0] < 2200)

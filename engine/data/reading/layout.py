@@ -1,0 +1,306 @@
+"""Finding the table among a file's records: titles above it, its header, footers below it."""
+
+import re
+import statistics
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+
+from engine.data.reading import cells
+from engine.data.reading.content import check_shape
+from engine.data.reading.records import Batch, Format, Record, Records
+from engine.data.reading.store import CellStore
+from engine.data.settings import Reading
+from engine.data.table import counted
+from engine.errors import InputError
+from engine.progress import Progress
+
+_LOOK_AT = 200  # records
+_SUMMARY = re.compile(r"(grand |sub)?(totals?|sum(me)?|gesamt|mean|average|count)\b.{0,12}", re.I)
+
+
+@dataclass
+class Sheet:
+    """A table's cells, column by column."""
+
+    names: list[str]  # empty where the header gives none
+    has_header: bool
+    format: Format
+    columns: list[CellStore]
+    notices: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Pattern:
+    """What an ordinary row of this table looks like."""
+
+    filled: float
+    value_columns: list[int]
+
+    @classmethod
+    def of(cls, records: list[Record]) -> "_Pattern":
+        filled = statistics.median_high(_filled(record) for record in records)
+        body = [record for record in records if _filled(record) > filled / 2]
+        body = body[len(body) // 4 + 1 :] or body
+        value_columns = []
+        for place in range(min(max(map(len, body)), 200)):
+            column = [record[place] for record in body if place < len(record)]
+            known = [cell for cell in column if not cells.is_gap_among_numbers(cell)]
+            if known and sum(map(cells.is_value, known)) >= 0.7 * len(known):
+                value_columns.append(place)
+        return cls(filled, value_columns)
+
+    def is_wide(self, record: Record) -> bool:
+        return _filled(record) > self.filled / 2
+
+    def words_and_values(self, record: Record) -> tuple[int, int]:
+        """How many of each the record has in the columns that hold numbers or dates."""
+        found = [record[place] for place in self.value_columns if place < len(record)]
+        values = sum(map(cells.is_value, found))
+        return sum(not cells.is_gap_among_numbers(cell) for cell in found) - values, values
+
+    def is_data(self, record: Record) -> bool:
+        words, values = self.words_and_values(record)
+        return self.is_wide(record) and values >= words and not _is_comment(record)
+
+    def is_remark(self, record: Record) -> bool:
+        """A line of prose, which cannot be a row with gaps in it."""
+        if _is_comment(record):
+            return True
+        words, values = self.words_and_values(record)
+        if words > values:
+            return True
+        return not values and not self.is_wide(record) and (len(record) == 1 or " " in record[0])
+
+
+def find_table(records: Records, reading: Reading, progress: Progress, *, as_text: bool) -> Sheet:
+    batches = records.batches()
+    first = next(batches, None)
+    head = [] if first is None else list(first.records[:_LOOK_AT])
+    if first is None or not any(map(any, first.records)):
+        raise InputError("it is empty.")
+    check_shape(0, max(map(len, head)))
+    pattern = _Pattern.of([record for record in first.records if any(record)][:_LOOK_AT])
+    header_at, start = _find_top(list(first.records[: 5 * _LOOK_AT]), pattern, reading.header)
+    header = [] if header_at is None else list(first.records[header_at])
+    body = _Body(header, pattern, records.format, as_text)
+    if above := sum(map(any, first.records[:start])) - (header_at is not None):
+        body.notices.append(f"Skipped {counted(above, 'line')} of titles above the data.")
+    batch: Batch | None = Batch(first.lines[start:], first.records[start:], first.done)
+    while batch is not None:
+        body.add(batch)
+        progress(batch.done)
+        records.plain_numbers = body.plain_numbers(reading)
+        batch = next(batches, None)
+    return body.sheet()
+
+
+def _find_top(
+    records: list[Record], pattern: _Pattern, has_header: bool | None
+) -> tuple[int | None, int]:
+    """The place of the header, if there is one, and of the first row of data."""
+    used = [place for place, record in enumerate(records) if any(record)]
+    first_data = next((place for place in used if pattern.is_data(records[place])), None)
+    if first_data is None:  # A header and nothing else, or one column of prose.
+        first_data = used[-1] + 1
+    above = [p for p in used if p < first_data and pattern.is_wide(records[p])]
+    # Rows with many gaps come after the header, but before the first row that is clearly data.
+    sparse = [p for p in used if above and above[-1] < p < first_data]
+    start = next((p for p in sparse if not pattern.is_remark(records[p])), first_data)
+    if above:
+        # Of several wide lines, such as names over units, the header is the first of the fullest.
+        block = [p for p in above if all(map(any, records[p : above[-1]]))]
+        plain = [p for p in block if not _is_comment(records[p])] or block[-1:]
+        width = max(map(len, records[first_data : first_data + _LOOK_AT]), default=0)
+        fitting = [p for p in plain if len(_uncommented(records[p])) <= width + 1] or plain
+        header = max(fitting, key=lambda place: _filled(records[place]))
+        is_prose = _is_comment(records[header]) and len(_uncommented(records[header])) != width
+        if not is_prose:
+            return (None, header) if has_header is False else (header, start)
+    below = [record for record in records[first_data + 1 :] if any(record)]
+    if first_data < len(records) and has_header is not False:
+        if has_header or _looks_like_names(records[first_data], below, pattern):
+            return first_data, first_data + 1
+    while first_data > 0 and pattern.words_and_values(records[first_data - 1])[1]:
+        if pattern.is_remark(records[first_data - 1]):
+            break
+        first_data -= 1
+    return None, first_data
+
+
+def _looks_like_names(record: Record, below: list[Record], pattern: _Pattern) -> bool:
+    """For a first row that could pass for data: all text over text, or years or numbers."""
+    words, values = pattern.words_and_values(record)
+    if words:
+        return True
+    if values:
+        numbers = [
+            cells.parse_number(record[p], ".") for p in pattern.value_columns if p < len(record)
+        ]
+        counting = [number for number in numbers if number is not None and number % 1 == 0]
+        steps = {b - a for a, b in pairwise(counting)}
+        is_series = len(counting) == values and (steps == {1} or (values > 3 and len(steps) == 1))
+        if not is_series or steps <= {0}:
+            return False
+        if counting[0] > 1000 and values > 2:
+            return True
+        if len(pattern.value_columns) >= _filled(record):
+            rows = below[:20]
+            return counting[0] == 0 and any(
+                "." in row[0] or "." in row[1] for row in rows if row[1:]
+            )
+    columns = [
+        (cell.casefold(), [row[place].casefold() for row in below if place < len(row)])
+        for place, cell in enumerate(record)
+        if place not in pattern.value_columns
+    ]
+    if any(cell and cell in column for cell, column in columns):
+        return False
+    return not values or any(len(set(column)) <= len(column) / 4 for _, column in columns)
+
+
+class _Body:
+    """Collects the rows of data, and leaves out what stands between and below them."""
+
+    def __init__(self, header: Record, pattern: _Pattern, format: Format, as_text: bool) -> None:
+        self.notices: list[str] = []
+        self._header, self._names = header, _uncommented(header)
+        self._pattern, self._format, self._as_text = pattern, format, as_text
+        self._columns: list[CellStore] = []
+        self._rows = 0
+
+    def add(self, batch: Batch) -> None:
+        if isinstance(batch.records, np.ndarray):
+            rows = batch.records[~np.isnan(batch.records).all(axis=1)]
+            for store, values in zip(self._columns, rows.T, strict=True):
+                store.add_numbers(values)
+            self._rows += len(rows)
+            return
+        end = self._end_of_table(batch) if batch.done == 1 else len(batch.records)
+        kept = [
+            (line, record)
+            for line, record in zip(batch.lines, batch.records[:end], strict=False)
+            if any(record) and record != self._header and not self._is_aside(record)
+        ]
+        if not kept:
+            return
+        if not self._columns:
+            self._make_columns([record for _, record in kept[:_LOOK_AT]])
+        width = len(self._columns)
+        rows = [row if len(row) == width else self._fitted(line, row) for line, row in kept]
+        if batch.done == 1 and self._format.ends_abruptly and end == len(batch.records):
+            self._check_not_cut_off(kept)
+        lines = [line for line, _ in kept]
+        for store, column in zip(self._columns, zip(*rows, strict=True), strict=True):
+            store.add_text(column, lines)
+        self._rows += len(rows)
+        check_shape(self._rows, width)
+
+    def plain_numbers(self, reading: Reading) -> tuple[int, str] | None:
+        marks = {store.plain_mark() for store in self._columns} - {""}
+        if self._as_text or not self._columns or None in marks or len(marks) > 1:
+            return None
+        mark = marks.pop() if marks else "."
+        return (len(self._columns), mark) if mark and reading.decimal in (None, mark) else None
+
+    def sheet(self) -> Sheet:
+        if not self._rows:
+            raise InputError("it has no rows of data.")
+        names = self._names + [""] * len(self._columns)
+        has_header = bool(self._header)
+        return Sheet(
+            names[: len(self._columns)], has_header, self._format, self._columns, self.notices
+        )
+
+    def _is_aside(self, record: Record) -> bool:
+        return record[0].startswith("#") and _is_comment(record) and not self._has_values(record)
+
+    def _has_values(self, record: Record) -> bool:
+        words, values = self._pattern.words_and_values(record)
+        return (
+            self._pattern.is_wide(record)
+            and not words
+            and len(record) <= max(len(self._names), values)
+        )
+
+    def _make_columns(self, records: list[Record]) -> None:
+        usual = statistics.mode(map(_extent, records))
+        if self._names and usual == len(self._names) + 1 and all(self._names):
+            if len({record[0] for record in records}) == len(records):
+                self._names = ["", *self._names]  # R gives its column of row names no heading.
+        lengths = sorted(map(len, records))
+        width = max(len(self._names), lengths[-1] if self._is_padded else 0)
+        if not self._names:
+            width = usual if self._format.separator == " " else lengths[len(lengths) * 9 // 10]
+        self._columns = [CellStore(self._as_text) for _ in range(width)]
+
+    @property
+    def _is_padded(self) -> bool:
+        return self._format.separator is None
+
+    def _fitted(self, line: int, record: Record) -> Record:
+        width = len(self._columns)
+        if any(record[width:]):
+            raise InputError(
+                f"line {line:,} has {_extent(record)} cells, but the table has {width} columns. "
+                "Does a cell hold the separator without quotes around it?"
+            )
+        if self._format.separator == " ":
+            raise InputError(
+                f"line {line:,} has {len(record)} of {width} cells, and spaces cannot show which "
+                "are missing. Write NA in each gap."
+            )
+        return (record + [""] * width)[:width]
+
+    def _end_of_table(self, batch: Batch) -> int:
+        records, end = batch.records, len(batch.records)
+        for place in range(len(records) - 1, max(len(records) - 30, 0), -1):
+            record = list(records[place])
+            if not any(record):
+                # Whatever follows an empty line at the very end, and is not a full row, is a footer.
+                if not any(self._pattern.is_data(list(later)) for later in records[place:end]):
+                    end = place
+            elif end == place + 1 and (
+                self._pattern.is_remark(record) or self._is_summary(batch, place)
+            ):
+                end = place
+        if below := sum(map(any, records[end:])):
+            self.notices.append(
+                f"Skipped {counted(below, 'line')} of notes or totals below the data."
+            )
+        return end
+
+    def _is_summary(self, batch: Batch, place: int) -> bool:
+        column, label = next((i, cell) for i, cell in enumerate(batch.records[place]) if cell)
+        earlier = (record[column] for record in batch.records[:place] if column < len(record))
+        return _SUMMARY.fullmatch(label) is not None and label not in earlier
+
+    def _check_not_cut_off(self, rows: list[tuple[int, Record]]) -> None:
+        line, last = rows[-1]
+        if len(rows) > 2 and len(last) < min(len(record) for _, record in rows[:-1]):
+            raise InputError(
+                f"it stops in the middle of line {line:,}, so it seems to be cut off. Save or "
+                "download it again, or delete that line."
+            )
+
+
+def _filled(record: Record) -> int:
+    return len(record) - record.count("")
+
+
+def _extent(record: Record) -> int:
+    return max((place + 1 for place, cell in enumerate(record) if cell), default=0)
+
+
+def _is_comment(record: Record) -> bool:
+    """A line that starts with #, unless that is a column's name or a spreadsheet's error."""
+    first = record[0] if record else ""
+    return first.startswith("#") and not cells.is_gap_among_numbers(first)
+
+
+def _uncommented(header: Record) -> Record:
+    """NumPy writes `# x y` as a header."""
+    if header and header[0].startswith("# "):
+        return [header[0][2:].strip(), *header[1:]]
+    return header

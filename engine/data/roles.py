@@ -1,0 +1,117 @@
+"""Which columns to predict and which to predict from, where the user has not said."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.data.builtin import Task
+from engine.data.table import Column, Numbers, Table
+
+HANDFUL = 10
+
+_TARGET_NAMES = re.compile(
+    r"y\d*|targets?|labels?|class(es)?|species|outcome|diagnosis|survived", re.IGNORECASE
+)
+_PLAIN_INPUT_NAME = re.compile(r"[xt]\d*|column\d+", re.IGNORECASE)
+_UNUSABLE_KINDS = {
+    "id": "it only identifies or numbers the rows",
+    "text": "it is free text",
+    "date": "it is a date or a time",
+}
+# With fewer rows than this, two columns can agree perfectly by chance.
+_ENOUGH_ROWS = 8
+
+
+@dataclass(frozen=True)
+class Advice:
+    """What to do with a column unless the user says otherwise, and why."""
+
+    use: bool
+    reason: str = ""
+
+
+def guess_target(table: Table) -> str:
+    usable = [column for column in table.columns if advise_alone(column).use] or table.columns
+    named = [column for column in usable if _TARGET_NAMES.fullmatch(column.name)]
+    return (named or usable)[-1].name
+
+
+def guess_task(targets: Sequence[Column]) -> Task:
+    if any(column.labels is not None for column in targets):
+        return "classification"
+    values = targets[0].present
+    distinct = np.unique(values)
+    repeats = len(distinct) == 2 or 2 <= len(distinct) <= min(HANDFUL, len(values) / 2)
+    is_whole = bool(np.all(distinct == np.round(distinct)))
+    return "classification" if len(targets) == 1 and is_whole and repeats else "regression"
+
+
+def advise_alone(column: Column) -> Advice:
+    present = column.present
+    if not present.size:
+        return Advice(False, "it is empty")
+    if present.min() == present.max():
+        return Advice(False, "it is the same in every row")
+    if column.kind in _UNUSABLE_KINDS:
+        return Advice(False, _UNUSABLE_KINDS[column.kind])
+    return Advice(True)
+
+
+def advise(table: Table, train: Table, targets: Sequence[str], task: Task) -> dict[str, Advice]:
+    """Advice on every column but the targets. Only training rows are compared with a target."""
+    advice = {c.name: advise_alone(c) for c in table.columns if c.name not in targets}
+    usable = [name for name, each in advice.items() if each.use]
+    for name in usable if len(usable) > 1 else ():
+        for target in targets:
+            compare = _against_classes if task == "classification" else _against_numbers
+            rows = np.flatnonzero(~np.isnan(train[name].values))[:20_000]
+            if len(rows) >= _ENOUGH_ROWS:
+                found = compare(train[name].take(rows), train[target].take(rows))
+                advice[name] = found if found and advice[name].use else advice[name]
+    return advice
+
+
+def _restates(target: Column) -> Advice:
+    return Advice(False, f"it only restates “{target.name}”")
+
+
+def _predicts(target: Column) -> Advice:
+    return Advice(True, f"it alone predicts “{target.name}” perfectly")
+
+
+def _against_classes(column: Column, target: Column) -> Advice | None:
+    order = np.lexsort((target.values, column.values))
+    next_value, next_class = np.diff(column.values[order]) != 0, np.diff(target.values[order]) != 0
+    values, classes = next_value.sum() + 1, len(np.unique(target.values))
+    if classes < 2 or np.any(next_class & ~next_value):
+        return None
+    if values == classes and not _PLAIN_INPUT_NAME.fullmatch(column.name):
+        return _restates(target)
+    in_bands = next_class.sum() == classes - 1
+    few_labels = column.labels is not None and values <= len(order) / 4
+    return _predicts(target) if in_bands or few_labels else None
+
+
+def _against_numbers(column: Column, target: Column) -> Advice | None:
+    x, y = column.values, target.values
+    if column.labels is not None or min(len(np.unique(x)), len(np.unique(y))) < _ENOUGH_ROWS:
+        return None
+    converted = _in_line(x, y)
+    if x.min() > 0:
+        converted |= _in_line(np.log(x), y)
+    if y.min() > 0:
+        converted |= _in_line(x, np.log(y))
+    in_step = any(np.all(np.diff(sign * y[np.lexsort((sign * y, x))]) >= 0) for sign in (1, -1))
+    shorter, longer = sorted((column.name.casefold(), target.name.casefold()), key=len)
+    alike = len(shorter) > 2 and shorter in longer
+    if (converted or (in_step and alike)) and not _PLAIN_INPUT_NAME.fullmatch(column.name):
+        return _restates(target)
+    return _predicts(target) if converted or in_step else None
+
+
+def _in_line(x: Numbers, y: Numbers) -> bool:
+    """Whether the points lie on a straight line, but for rounding."""
+    with np.errstate(all="ignore"):
+        return bool(np.corrcoef(x, y)[0, 1] ** 2 > 0.9999)

@@ -1,0 +1,165 @@
+"""The `[data]` table of a preset."""
+
+import codecs
+import math
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from engine.data.builtin import BUILTIN, Task
+from engine.data.table import LARGEST_NUMBER
+from engine.settings import Settings, one_of
+
+MAX_SEED = 2**32 - 1
+
+Number = Annotated[float, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
+Share = Annotated[float, Field(ge=0, le=1)]
+Scaling = Literal["standard", "range", "none"]
+
+
+class Reading(Settings):
+    """How to read a data file. What is left out is worked out from the file itself."""
+
+    sheet: str | None = Field(
+        None, title="Sheet", description="A workbook's sheet. By default, the first with a table."
+    )
+    header: bool | None = Field(
+        None, title="Header", description="Whether the table's first row names the columns."
+    )
+    separator: Literal[",", ";", "\t", "|", " "] | None = Field(
+        None, title="Separator", description="What stands between cells. A space means any gap."
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, title="Decimal mark", description="What stands before the fraction of a number."
+    )
+    encoding: str | None = Field(
+        None, title="Encoding", description="The text's encoding, such as utf-8 or cp1252."
+    )
+    missing: tuple[str, ...] = Field(
+        (), title="Also missing", description="Further spellings of a gap, such as -200."
+    )
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, name: str | None) -> str | None:
+        try:
+            "".encode(codecs.lookup(name or "utf-8").name)
+        except LookupError:
+            raise ValueError(f"“{name}” is not an encoding. Try utf-8 or cp1252.") from None
+        return name
+
+
+class Data(Reading):
+    seed: int = Field(0, ge=0, le=MAX_SEED, description="Draws the generated points and the split.")
+    builtin: Annotated[str, one_of(BUILTIN)] | None = Field(
+        None, description="A data set that ships with the program. By default, spirals."
+    )
+    points: int = Field(
+        600, ge=4, le=1_000_000, title="Points", description="How many points to generate."
+    )
+    noise: float = Field(
+        0.05,
+        ge=0,
+        le=1,
+        title="Noise",
+        description="How far generated points stray, as a share of the data's radius.",
+    )
+    classes: int = Field(
+        2, ge=2, le=5, title="Classes", description="The number of spiral arms, or of blobs."
+    )
+    file: str | None = Field(None, description="A data file, relative to the preset.")
+    test_file: str | None = Field(
+        None, description="A file of test rows. The split's test share then goes to training."
+    )
+    x: tuple[tuple[Number, ...], ...] | None = Field(
+        None, description="The points themselves, a list of inputs for each."
+    )
+    y: tuple[Number, ...] | tuple[str, ...] | tuple[tuple[Number, ...], ...] | None = Field(
+        None, description="The target of each point in x."
+    )
+    target: str | tuple[str, ...] | None = Field(
+        None,
+        title="Target",
+        description="The column or columns to predict. By default, one with a name such as "
+        "label or class, or else the last.",
+    )
+    inputs: tuple[str, ...] | None = Field(
+        None, description="The columns to predict from. By default, all that are useful."
+    )
+    features: Annotated[tuple[str, ...], Field(max_length=1000)] | None = Field(
+        None, description="Formulas of the numeric inputs, which the network gets in their place."
+    )
+    task: Task | None = Field(
+        None,
+        title="Task",
+        description="By default, text or a handful of whole numbers means classes, and anything "
+        "else regression.",
+    )
+    split: tuple[Share, ...] = Field(
+        (0.6, 0.2, 0.2),
+        min_length=3,
+        max_length=3,
+        title="Train / validate / test",
+        description="The network learns from the training rows, is watched on the validation "
+        "rows, and is judged at the end on the test rows.",
+    )
+    scaling: Scaling = Field(
+        "standard",
+        title="Scaling",
+        description="Standard gives each input mean 0 and spread 1, and range fits it between −1 "
+        "and 1. Both are fitted on the training rows alone. None also leaves targets unscaled.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _default_to_spirals(cls, values: Any) -> Any:
+        if isinstance(values, dict) and all(values.get(key) is None for key in _SOURCES):
+            return values | {"builtin": "spirals"}
+        return values
+
+    @field_validator("split")
+    @classmethod
+    def _check_split(cls, split: tuple[float, ...]) -> tuple[float, ...]:
+        if not math.isclose(sum(split), 1, abs_tol=0.011) or not split[0]:
+            raise ValueError("the three shares must add up to 1, and the first must be above 0.")
+        return split
+
+    @field_validator("target", "inputs", "features")
+    @classmethod
+    def _check_names(cls, names: Any) -> Any:
+        if isinstance(names, tuple) and (not names or len(set(names)) < len(names)):
+            raise ValueError("list at least one, and none twice.")
+        return names
+
+    @model_validator(mode="after")
+    def _check_source(self) -> Self:
+        if sum(getattr(self, key) is not None for key in _SOURCES) > 1:
+            raise ValueError("give only one of builtin, file and x.")
+        if self.test_file and not self.file:
+            raise ValueError("test_file needs a file to train on.")
+        if self.x is not None or self.y is not None:
+            if not self.x or not self.y or len(self.x) != len(self.y):
+                raise ValueError("x and y must both list the same number of points.")
+            for rows in (self.x, self.y):
+                widths = {len(row) if isinstance(row, tuple) else 1 for row in rows}
+                if len(widths) > 1 or 0 in widths:
+                    raise ValueError("every point must list the same number of values.")
+        return self
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.target,) if isinstance(self.target, str) else self.target or ()
+
+    @property
+    def source(self) -> tuple[object, ...]:
+        """Equal for two settings that give the same table."""
+        if self.file:
+            return self.file, self.test_file, *(getattr(self, key) for key in Reading.model_fields)
+        return (self.x, self.y) if self.x else (self.builtin, self.seed, *self.generation)
+
+    @property
+    def generation(self) -> tuple[int, float, int]:
+        return self.points, self.noise, self.classes
+
+
+_SOURCES = ("builtin", "file", "x")

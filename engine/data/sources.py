@@ -1,0 +1,26 @@
+"""The table that a preset's data settings stand for."""
+
+from pathlib import Path
+
+import numpy as np
+
+from engine.data.builtin import GENERATED, SHIPPED
+from engine.data.reading import read_table
+from engine.data.reading.arrays import table_of_arrays
+from engine.data.settings import Data, Reading
+from engine.data.table import Table
+from engine.progress import Progress, no_progress
+
+
+def load_table(data: Data, progress: Progress = no_progress) -> Table:
+    if data.file:
+        table = read_table(Path(data.file), data, progress)
+        if data.test_file:
+            test = read_table(Path(data.test_file), data, progress, like=table)
+            table = table.with_test_rows(test)
+        return table
+    if data.builtin in SHIPPED:
+        return read_table(SHIPPED[data.builtin].path, Reading(encoding="utf-8"))
+    if data.builtin in GENERATED:
+        return GENERATED[data.builtin].table(data.seed, *data.generation)
+    return table_of_arrays(np.array(data.x), np.array(data.y))

@@ -1,0 +1,141 @@
+"""Named columns of numbers or labels."""
+
+import difflib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.errors import InputError
+
+Numbers = NDArray[np.float64]
+Kind = Literal["number", "category", "text", "date", "id"]
+
+LARGEST_NUMBER = 1e30  # float32, which the networks use, ends a little further on
+
+
+def number_label(value: float) -> str:
+    return f"{value + 0.0:.15g}"
+
+
+def label_key(label: str) -> str:
+    """Labels that differ only in case or spacing are the same label."""
+    return " ".join(label.split()).casefold()
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """`values` holds numbers or, if there are `labels`, places in them. NaN marks a gap."""
+
+    name: str
+    kind: Kind
+    values: Numbers
+    labels: tuple[str, ...] | None = None
+    problem: str = ""  # why it cannot be used as it stands
+
+    @classmethod
+    def of_labels(cls, name: str, cells: Sequence[str]) -> Self:
+        labels = tuple(sorted(set(cells)))
+        places = {label: place for place, label in enumerate(labels)}
+        return cls(name, "category", np.array([places[cell] for cell in cells], float), labels)
+
+    @property
+    def missing(self) -> int:
+        return int(np.isnan(self.values).sum())
+
+    @property
+    def present(self) -> Numbers:
+        return self.values[~np.isnan(self.values)]
+
+    def take(self, rows: NDArray[Any] | slice) -> Self:
+        return replace(self, values=self.values[rows])
+
+    def text(self, value: float) -> str:
+        if np.isnan(value):
+            return ""
+        return number_label(value) if self.labels is None else self.labels[int(value)]
+
+    def places_in(self, labels: Sequence[str]) -> Numbers:
+        """Each row's place in another list of labels: -1 if it is not there, NaN for a gap."""
+        places = {label_key(label): float(place) for place, label in enumerate(labels)}
+        distinct, rows = np.unique(self.values, return_inverse=True)
+        found = [places.get(label_key(self.text(value)), -1.0) for value in distinct]
+        return np.where(np.isnan(self.values), np.nan, np.array(found)[rows])
+
+    def distinct_labels(self) -> tuple[str, ...]:
+        """The values that occur, sorted as numbers if they all are, and otherwise as text."""
+        labels = [self.text(value) for value in np.unique(self.present)]
+        try:
+            return tuple(sorted(labels, key=float))
+        except ValueError:
+            return tuple(sorted(labels))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    test_rows: int = 0  # this many rows at the end were given as a test set
+    targets: tuple[str, ...] = ()  # the columns to predict, if the source says which
+    notices: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values)
+
+    def __getitem__(self, name: str) -> Column:
+        for column in self.columns:
+            if column.name == name:
+                return column
+        guess = difflib.get_close_matches(name, self.names, n=1)
+        hint = f" Did you mean “{guess[0]}”?" if guess else ""
+        raise InputError(
+            f"There is no column “{name}”.{hint} The columns are {listed(self.names)}."
+        )
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def keep(self, rows: NDArray[np.bool_]) -> Self:
+        columns = tuple(column.take(rows) for column in self.columns)
+        return replace(
+            self, columns=columns, test_rows=int(rows[len(self) - self.test_rows :].sum())
+        )
+
+    def only(self, names: Iterable[str]) -> Self:
+        wanted = set(names)
+        return replace(self, columns=tuple(c for c in self.columns if c.name in wanted))
+
+    def with_test_rows(self, test: "Table") -> Self:
+        """Both tables as one. A column that the test table lacks gets a problem."""
+        columns = tuple(_joined(column, test) for column in self.columns)
+        return replace(
+            self, columns=columns, test_rows=len(test), notices=self.notices + test.notices
+        )
+
+
+def _joined(column: Column, test: Table) -> Column:
+    if column.name not in test.names:
+        values, labels = np.full(len(test), np.nan), column.labels
+        problem = f"The test file has no column “{column.name}”."
+    else:
+        other = test[column.name]
+        values, labels, problem = other.values, column.labels, other.problem
+        if labels is not None:
+            known = set(map(label_key, labels))
+            labels += tuple(new for new in other.distinct_labels() if label_key(new) not in known)
+            values = other.places_in(labels)
+        elif other.labels:
+            problem = f"“{column.name}” holds numbers, but text in the test file."
+    values = np.concatenate([column.values, values])
+    return replace(column, values=values, labels=labels, problem=column.problem or problem)
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")

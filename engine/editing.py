@@ -1,0 +1,125 @@
+"""The edits that can be made to an experiment. Each returns an Edit and changes nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from engine.data.builtin import BUILTIN, GENERATED
+from engine.data.settings import MAX_SEED, Data
+from engine.experiment import Experiment, Output
+from engine.layers import Dropout, Layer
+from engine.settings import Settings
+
+_Placed = tuple[Layer, int | None]  # a layer, and its place before the edit if it had one
+
+
+@dataclass(frozen=True)
+class Edit:
+    experiment: Experiment
+    text: str  # for the Undo menu, and for the mark on the curve
+    origins: tuple[int | None, ...] | None = None  # each layer's old place, if any has moved
+    restart: bool = False
+    gesture: str = ""  # edits of one gesture in quick succession, as from a slider, count as one
+
+
+def change(experiment: Experiment, section: str, **changes: Any) -> Edit:
+    """Set keys of `data`, `training` or `output`."""
+    settings: Settings = getattr(experiment, section)
+    if changes.get("loss") == "cross_entropy":
+        experiment = experiment.changed(output=experiment.output.changed(activation="linear"))
+    changed = experiment.changed(**{section: settings.changed(**changes)})
+    return Edit(changed, _describe(settings, changes), gesture=f"{section}.{'+'.join(changes)}")
+
+
+def change_layer(experiment: Experiment, index: int, **changes: Any) -> Edit:
+    layer, placed = experiment.layers[index], _placed(experiment)
+    placed[index] = layer.changed(**changes), index
+    edit = _rearranged(experiment, placed, f"{layer.title}: {_describe(layer, changes)}")
+    return replace(edit, gesture=f"layers.{index}.{'+'.join(changes)}")
+
+
+def insert_layer(experiment: Experiment, index: int, layer: Layer) -> Edit:
+    placed = _placed(experiment)
+    placed.insert(index, (layer, None))
+    return _rearranged(experiment, placed, f"Add {layer.title}")
+
+
+def duplicate_layer(experiment: Experiment, index: int) -> Edit:
+    layer = experiment.layers[index]
+    return replace(insert_layer(experiment, index + 1, layer), text=f"Duplicate {layer.title}")
+
+
+def move_layer(experiment: Experiment, index: int, new_index: int) -> Edit:
+    placed = _placed(experiment)
+    placed.insert(new_index, placed.pop(index))
+    return _rearranged(experiment, placed, f"Move {experiment.layers[index].title}")
+
+
+def delete_layer(experiment: Experiment, index: int) -> Edit:
+    placed = _placed(experiment)
+    del placed[index]
+    return _rearranged(experiment, placed, f"Delete {experiment.layers[index].title}")
+
+
+def set_dropout(experiment: Experiment, rate: float) -> Edit:
+    """Set every dropout layer. If there is none, add one after each hidden layer."""
+    has_dropout = any(isinstance(layer, Dropout) for layer in experiment.layers)
+    placed: list[_Placed] = []
+    for layer, origin in _placed(experiment):
+        placed.append((Dropout(rate=rate) if isinstance(layer, Dropout) else layer, origin))
+        if rate and not has_dropout:
+            placed.append((Dropout(rate=rate), None))
+    return replace(_rearranged(experiment, placed, f"Dropout {rate:g}"), gesture="dropout")
+
+
+def choose_builtin(experiment: Experiment, name: str) -> Edit:
+    """The sliders stay where they are, and so do the features if the inputs are the same."""
+    old, new = experiment.data, BUILTIN[name]
+    kept = {key: getattr(old, key) for key in ("seed", "points", "noise", "classes", "split")}
+    has_same_inputs = _generated_inputs(old.builtin) == _generated_inputs(name) != 0
+    features = old.features if has_same_inputs else None
+    data = Data(builtin=name, features=features, scaling=old.scaling, **kept)
+    if old.builtin is None or BUILTIN[old.builtin].task != new.task:
+        training = experiment.training.changed(loss=None)
+        experiment = experiment.changed(training=training, output=Output())
+    return Edit(
+        experiment.changed(data=data, title=new.title, description=""), f"Data: {new.title}"
+    )
+
+
+def reset(experiment: Experiment) -> Edit:
+    return Edit(experiment, "Reset", restart=True)
+
+
+def new_seed(experiment: Experiment) -> Edit:
+    return Edit(experiment.changed(seed=(experiment.seed + 1) % (MAX_SEED + 1)), "New seed")
+
+
+def _generated_inputs(name: str | None) -> int:
+    return len(GENERATED[name].table(0, 4, 0, 2).columns) - 1 if name in GENERATED else 0
+
+
+def _placed(experiment: Experiment) -> list[_Placed]:
+    return [(layer, place) for place, layer in enumerate(experiment.layers)]
+
+
+def _rearranged(experiment: Experiment, placed: Sequence[_Placed], text: str) -> Edit:
+    layers, origins = tuple(layer for layer, _ in placed), tuple(origin for _, origin in placed)
+    return Edit(experiment.changed(layers=layers), text, origins)
+
+
+def _describe(settings: Settings, changes: dict[str, Any]) -> str:
+    def spelled(value: object) -> str:
+        if isinstance(value, tuple):
+            return ", ".join(map(spelled, value))
+        if isinstance(value, bool):
+            return "on" if value else "off"
+        return (
+            f"{value:g}" if isinstance(value, float) else str("default" if value is None else value)
+        )
+
+    fields = type(settings).model_fields
+    return ", ".join(
+        f"{fields[key].title or key.capitalize()} {spelled(value)}"
+        for key, value in changes.items()
+    )

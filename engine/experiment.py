@@ -1,0 +1,129 @@
+"""Data, layers and training settings as one immutable, validated value."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from engine.data.settings import MAX_SEED, Data
+from engine.initialisers import INITIALISERS
+from engine.layers import AnyLayer, Dense
+from engine.layers.dense import ActivationName, StartingBiases, StartingWeights
+from engine.losses import LOSSES
+from engine.optimizers import OPTIMIZERS
+from engine.settings import Settings, one_of
+
+FORMAT = 1
+MAX_LAYERS = 200
+
+
+class Output(Settings):
+    """The last layer. Its width follows from the data and the loss."""
+
+    activation: ActivationName = Field(
+        "linear",
+        title="Activation",
+        description="Bends the output before the loss sees it. Cross-entropy brings its own "
+        "sigmoid or softmax.",
+    )
+    weights: StartingWeights = None
+    biases: StartingBiases = None
+
+
+class Training(Settings):
+    loss: Annotated[str, one_of(LOSSES)] | None = Field(
+        None,
+        title="Loss",
+        description="The measure of error that training makes small. By default, cross-entropy "
+        "for classes and mean squared error for numbers.",
+    )
+    optimizer: Annotated[str, one_of(OPTIMIZERS)] = Field(
+        "adam", title="Optimizer", description="The rule that turns gradients into weight changes."
+    )
+    learning_rate: Annotated[float, Field(ge=0, le=1e12)] | None = Field(
+        None,
+        title="Learning rate",
+        description="The size of each step. Too small is slow; too large overshoots. By default, "
+        "the optimizer's usual rate.",
+    )
+    batch_size: Annotated[int, Field(ge=1, le=10**9)] | Literal["all"] = Field(
+        32,
+        title="Batch size",
+        description="How many rows are seen before each step. Small batches take many noisy "
+        "steps; large ones take a few steady steps.",
+    )
+    momentum: float = Field(
+        0.9,
+        ge=0,
+        lt=1,
+        title="Momentum",
+        description="The share of its speed that the momentum and Nesterov optimizers keep.",
+    )
+    weight_decay: float = Field(
+        0.0,
+        ge=0,
+        le=1e6,
+        title="Weight decay",
+        description="Shrinks every weight a little at each step, apart from the optimizer (as in "
+        "AdamW). Smaller weights give smoother fits.",
+    )
+    l1: float = Field(
+        0.0,
+        ge=0,
+        le=1e6,
+        title="L1 penalty",
+        description="Adds l1 · Σ|w| to the loss, which drives unneeded weights to zero.",
+    )
+    l2: float = Field(
+        0.0,
+        ge=0,
+        le=1e6,
+        title="L2 penalty",
+        description="Adds l2/2 · Σw² to the loss: weight decay as the textbooks have it.",
+    )
+    init: Annotated[str, one_of(["auto", *INITIALISERS])] = Field(
+        "auto",
+        title="Starting weights",
+        description="How weights are drawn at the start. Auto suits each layer's activation.",
+    )
+    train_biases: bool = Field(
+        True, title="Train biases", description="Whether biases learn, or stay as they are."
+    )
+    shuffle: bool = Field(
+        True, title="Shuffle rows", description="Whether each epoch takes the rows in a new order."
+    )
+    epochs: int = Field(
+        500,
+        ge=0,
+        le=10**12,
+        title="Epochs",
+        description="How many passes to make over the training rows. The window only pauses "
+        "there, and Play goes on.",
+    )
+    keep: Literal["best", "last"] = Field(
+        "best",
+        title="Export weights",
+        description="The weights that final scores and exports use: those with the lowest "
+        "validation loss, or the last.",
+    )
+
+    @property
+    def rate(self) -> float:
+        usual = OPTIMIZERS[self.optimizer].usual_rate
+        return usual if self.learning_rate is None else self.learning_rate
+
+
+class Experiment(Settings):
+    format: Literal[1] = Field(1, description="The version of this file format.")
+    title: str = Field("Untitled", description="The name shown in the window and the gallery.")
+    description: str = Field("", description="A sentence or two for the gallery.")
+    seed: int = Field(
+        0, ge=0, le=MAX_SEED, description="Draws the starting weights, batch order and dropout."
+    )
+    data: Data = Data()
+    layers: tuple[Annotated[AnyLayer, Field(discriminator="kind")], ...] = Field(
+        (Dense(), Dense()),
+        max_length=MAX_LAYERS,
+        description="The hidden layers in order. An empty list is a linear model.",
+    )
+    output: Output = Output()
+    training: Training = Training()

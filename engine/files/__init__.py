@@ -1,0 +1,1 @@
+"""Presets, saved runs and exports."""

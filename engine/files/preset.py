@@ -1,0 +1,84 @@
+"""Presets: an experiment as TOML that a person can read and write."""
+
+import os
+import re
+import tomllib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import tomli_w
+
+from engine.data.builtin import GENERATED
+from engine.data.reading.content import read_content
+from engine.data.settings import Reading
+from engine.errors import InputError, naming
+from engine.experiment import FORMAT, Experiment
+from engine.files.atomic import write_atomically
+from engine.training.run import Setup
+
+MAX_PRESET_BYTES = 10_000_000
+
+_FLAT_LIST = re.compile(r"\[\n((?: +[^\s\[\]].*,\n)+) *\]")
+
+
+def read_preset(path: Path) -> Experiment:
+    with naming(path):
+        return parse_preset(read_content(path, MAX_PRESET_BYTES), path.parent)
+
+
+def parse_preset(content: bytes, folder: Path) -> Experiment:
+    """Data files are looked for relative to `folder`."""
+    try:
+        values = tomllib.loads(content.decode("utf-8-sig"))
+    except UnicodeDecodeError:
+        raise InputError("a preset must be text saved as UTF-8.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"this is not valid TOML. {error}") from None
+    check_format(values.get("format"))
+    return _with_paths(
+        Experiment.parse(values), lambda file: os.path.normpath(folder.absolute() / file)
+    )
+
+
+def check_format(version: object) -> None:
+    if isinstance(version, int) and version > FORMAT:
+        raise InputError(
+            f"it has format {version}, and this program reads format {FORMAT}. Update nn-playground."
+        )
+
+
+def save_preset(setup: Setup, path: Path) -> None:
+    with naming(path):
+        write_atomically(path, preset_text(setup, path.parent).encode())
+
+
+def preset_text(setup: Setup, folder: Path) -> str:
+    """Every value is written out, so the preset will not change when a default does."""
+    experiment = _with_paths(setup.spelled_out(), lambda file: _relative(file, folder))
+    unused = set() if experiment.data.file else set(Reading.model_fields)
+    if experiment.data.builtin not in GENERATED:
+        unused |= {"points", "noise", "classes"}
+    values = experiment.model_dump(exclude_none=True, exclude={"data": unused})
+    tables: list[tuple[str, dict[str, Any]]] = [("[data]", values.pop("data"))]
+    if experiment.layers:
+        tables += [("[[layers]]", layer) for layer in values.pop("layers")]
+    tables += [(f"[{name}]", values.pop(name)) for name in ("output", "training")]
+    text = tomli_w.dumps(values) + "".join(
+        f"\n{head}\n{tomli_w.dumps(keys)}" for head, keys in tables
+    )
+    return _FLAT_LIST.sub(
+        lambda items: f"[{' '.join(map(str.strip, items[1].split(chr(10))))[:-2]}]", text
+    )
+
+
+def _with_paths(experiment: Experiment, convert: Callable[[str], str]) -> Experiment:
+    data = experiment.data
+    paths = {key: convert(file) for key in ("file", "test_file") if (file := getattr(data, key))}
+    return experiment.changed(data=data.changed(**paths))
+
+
+def _relative(file: str, folder: Path) -> str:
+    if Path(file).drive != folder.absolute().drive:
+        return Path(file).as_posix()
+    return Path(os.path.relpath(file, folder)).as_posix()

@@ -1,0 +1,171 @@
+"""Saved runs: one zip file of TOML, JSON and plain arrays that opens with no other file."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from engine.data.dataset import Dataset
+from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.reading.arrays import read_array
+from engine.data.reading.content import DAMAGED, open_archive, read_content
+from engine.data.split import TEST, TRAIN
+from engine.data.table import Column, Kind, Table
+from engine.errors import InputError, naming
+from engine.files.atomic import write_atomically
+from engine.files.preset import check_format, parse_preset, preset_text
+from engine.network import Weights
+from engine.settings import Settings
+from engine.training.history import History
+from engine.training.run import Run, Setup
+from engine.training.state import Best, Count, Counters, Mark, State
+
+RUN_SUFFIX = ".nnp"
+
+
+class _ColumnEntry(Settings):
+    name: str
+    kind: Kind
+    labels: tuple[str, ...] | None
+
+
+class _BestEntry(Settings):
+    epoch: Count
+    loss: float
+
+
+class _Manifest(Settings):
+    """run.json: all of a run that is neither its preset nor an array."""
+
+    format: Literal[1]
+    columns: tuple[_ColumnEntry, ...] = Field(min_length=2)
+    test_rows: Count
+    inputs: InputEncoding
+    targets: TargetEncoding
+    counters: Counters
+    slots: int = Field(ge=0, le=8)
+    best: _BestEntry | None
+    curves: tuple[str, ...]
+    marks: tuple[Mark, ...]
+
+
+def named_arrays(weights: Weights, prefix: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
+    """`0.weight`, `0.bias` and so on, counting only the layers that have parameters."""
+    for number, layer in enumerate(filter(None, weights)):
+        for name, values in layer.items():
+            yield f"{prefix}{number}.{name}", np.ascontiguousarray(values)
+
+
+def save_run(run: Run, path: Path) -> None:
+    dataset, state = run.dataset, run.state
+    table = dataset.table.only((*dataset.input_names, *dataset.targets.names))
+    manifest = _Manifest(
+        format=1,
+        columns=tuple(
+            _ColumnEntry(name=c.name, kind=c.kind, labels=c.labels) for c in table.columns
+        ),
+        test_rows=table.test_rows,
+        inputs=dataset.inputs,
+        targets=dataset.targets,
+        counters=state.counters,
+        slots=len(state.slots),
+        best=_BestEntry(epoch=state.best.epoch, loss=state.best.loss) if state.best else None,
+        curves=tuple(state.history.curves),
+        marks=state.marks,
+    )
+    arrays: dict[str, NDArray[Any]] = {
+        "parts": dataset.parts,
+        "history/epochs": state.history.epochs,
+    }
+    arrays |= {f"history/{name}": curve for name, curve in state.history.curves.items()}
+    for place, column in enumerate(table.columns):
+        arrays[f"columns/{place}"] = np.nan_to_num(column.values)
+        arrays[f"gaps/{place}"] = np.flatnonzero(np.isnan(column.values))
+    arrays.update(named_arrays(state.weights, "last/"))
+    arrays.update(named_arrays(state.best.weights if state.best else (), "best/"))
+    for number, slot in enumerate(state.slots):
+        arrays.update(named_arrays(slot, f"slot{number}/"))
+
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        archive.writestr("preset.toml", preset_text(run.setup, path.parent))
+        archive.writestr("run.json", manifest.model_dump_json(indent=1))
+        for name, values in arrays.items():
+            with archive.open(f"{name}.npy", "w") as member:
+                np.save(member, values, allow_pickle=False)
+    with naming(path):
+        write_atomically(path, content.getvalue())
+
+
+def read_run(path: Path) -> Run:
+    with naming(path), open_archive(read_content(path)) as archive:
+        try:
+            values = json.loads(archive.read("run.json"))
+            check_format(values["format"])
+            manifest = _Manifest.parse(values)
+            experiment = parse_preset(archive.read("preset.toml"), path.parent)
+            setup = Setup(experiment, _read_dataset(archive, manifest))
+            return Run(setup, _read_state(archive, manifest, setup))
+        except (LookupError, TypeError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error):
+            raise InputError(f"this is not a saved run, or {DAMAGED}") from None
+
+
+def _read(
+    archive: zipfile.ZipFile, name: str, kind: type, shape: tuple[int, ...] | None = None
+) -> NDArray[Any]:
+    """Kernels check no bounds, so nothing from a file is trusted to have the right size."""
+    values = read_array(archive, name)
+    _require(values.dtype == kind and values.shape == (shape or (values.size,)))
+    _require(bool(np.isfinite(values).all()))
+    return values
+
+
+def _require(condition: bool) -> None:
+    if not condition:
+        raise InputError(DAMAGED)
+
+
+def _read_dataset(archive: zipfile.ZipFile, manifest: _Manifest) -> Dataset:
+    parts = _read(archive, "parts", np.uint8)
+    _require(parts.min() == TRAIN and parts.max() <= TEST and manifest.test_rows < len(parts))
+    columns = []
+    for place, entry in enumerate(manifest.columns):
+        values = _read(archive, f"columns/{place}", np.float64, parts.shape)
+        values[_read(archive, f"gaps/{place}", np.int64)] = np.nan
+        columns.append(Column(entry.name, entry.kind, values, entry.labels))
+    table = Table(tuple(columns), manifest.test_rows)
+    dataset = Dataset(table, table, parts, manifest.inputs, manifest.targets)
+    _require(bool(np.isfinite(dataset.x).all() and np.isfinite(dataset.y).all()))
+    _require(bool(manifest.targets.classes) != bool(manifest.targets.scaler))
+    return dataset
+
+
+def _read_state(archive: zipfile.ZipFile, manifest: _Manifest, setup: Setup) -> State:
+    template = setup.starting_weights()
+
+    def weights(prefix: str) -> Weights:
+        arrays = (
+            _read(archive, key, np.float32, v.shape) for key, v in named_arrays(template, prefix)
+        )
+        return tuple({name: next(arrays) for name in layer} for layer in template)
+
+    epochs = _read(archive, "history/epochs", np.int64)
+    curves = {n: _read(archive, f"history/{n}", np.float64, epochs.shape) for n in manifest.curves}
+    _require(manifest.counters.position < setup.training_rows)
+    _require(not len(epochs) or "train_loss" in curves)
+    best = manifest.best
+    return State(
+        weights=weights("last/"),
+        slots=tuple(weights(f"slot{number}/") for number in range(manifest.slots)),
+        counters=manifest.counters,
+        best=Best(weights("best/"), best.epoch, best.loss) if best else None,
+        history=History(epochs, curves),
+        marks=manifest.marks,
+    )

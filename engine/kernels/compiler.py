@@ -1,0 +1,111 @@
+"""Kernels: Python functions that Numba compiles on first use, each one cached by itself.
+
+Only machine code is cached, so a warm start never waits for Numba's compiler to wake up.
+"""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import threading
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+import llvmlite.binding as llvm
+import numba
+import numpy as np
+from numba import types
+
+from engine.kernels import cache
+from engine.kernels.target import target_machine
+from engine.kernels.vector import Doubles, Floats, Ints
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+KERNELS: dict[str, Kernel] = {}
+
+_OPTIONS = {"error_model": "numpy", "_nrt": False}
+_ELEMENTS: dict[type, np.dtype[Any]] = {
+    Floats: np.dtype(np.float32),
+    Doubles: np.dtype(np.float64),
+    Ints: np.dtype(np.int64),
+}
+_LINKING = threading.Lock()
+
+
+def inline(function: Function) -> Function:
+    """Mark a helper that kernels call. It cannot be called from Python."""
+    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """A kernel with its arguments, ready to be put in a program."""
+
+    kernel: Kernel
+    arguments: tuple[Any, ...]
+
+
+class Kernel:
+    """Wraps a function of `Floats`, `Doubles`, `Ints` and `int` that returns nothing.
+
+    Calling it runs nothing: it binds arrays and numbers to the parameters and returns a Step.
+    A function that is defined several times over, in a factory, needs a `variant` to name it.
+    """
+
+    def __init__(self, function: Callable[..., None], variant: str = "") -> None:
+        self.function = function
+        self.name = "-".join(filter(None, (function.__module__, function.__name__, variant)))
+        self.parameters = inspect.get_annotations(function, eval_str=True)
+        del self.parameters["return"]
+        self._linked: tuple[Any, int] | None = None
+        if KERNELS.setdefault(self.name, self) is not self:
+            raise ValueError(f"Two kernels are named {self.name}.")
+
+    def __call__(self, *arguments: Any) -> Step:
+        for (name, kind), value in zip(self.parameters.items(), arguments, strict=True):
+            if kind is not int and value.dtype != _ELEMENTS[kind]:
+                raise TypeError(f"{self.name} takes {name} as {_ELEMENTS[kind]}.")
+        return Step(self, arguments)
+
+    @property
+    def is_compiled(self) -> bool:
+        return self._linked is not None or cache.read(self.name) is not None
+
+    def link(self) -> int:
+        """The address of its machine code, which is compiled now if need be."""
+        with _LINKING:
+            if self._linked is None:
+                self._linked = _link(self.machine_code())
+        return self._linked[1]
+
+    def machine_code(self) -> bytes:
+        code = cache.read(self.name)
+        if code is None:
+            code = self._compile()
+            cache.write(self.name, code)
+        return code
+
+    def _compile(self) -> bytes:
+        kinds = [
+            types.int64 if kind is int else types.CPointer(numba.from_dtype(_ELEMENTS[kind]))
+            for kind in self.parameters.values()
+        ]
+        compiled = numba.cfunc(types.void(*kinds), **_OPTIONS)(self.function)
+        module = llvm.parse_assembly(compiled.inspect_llvm())
+        module.get_function(compiled.native_name).name = "kernel"
+        return cast(bytes, target_machine().emit_object(module))
+
+
+def kernel_variant(variant: str) -> Callable[[Callable[..., None]], Kernel]:
+    return functools.partial(Kernel, variant=variant)
+
+
+def _link(code: bytes) -> tuple[Any, int]:
+    """The loader, which owns the code's memory, and the code's address."""
+    loader = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
+    loader.add_object_file(llvm.ObjectFileRef.from_data(code))
+    loader.finalize_object()
+    return loader, loader.get_function_address("kernel")

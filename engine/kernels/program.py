@@ -1,0 +1,74 @@
+"""A program is a list of steps. One compiled loop runs it, without the GIL."""
+
+import ctypes
+import functools
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numpy.typing import NDArray
+
+from engine.kernels.compiler import Kernel, Step, inline
+from engine.kernels.primitives import I64, primitive
+from engine.kernels.vector import Ints, offset
+
+MAX_ARGUMENTS = 12
+
+
+@primitive(types.void)
+def _call(builder: Any, step: Any) -> None:
+    """Call the address in step[0] with the words after it.
+
+    Every argument is one machine word, and C callers clean up after themselves, so a kernel with
+    fewer parameters simply never looks at the rest.
+    """
+    address, *words = (builder.load(builder.gep(step, [I64(i)])) for i in range(1 + MAX_ARGUMENTS))
+    shape = ir.FunctionType(ir.VoidType(), [I64] * MAX_ARGUMENTS)
+    builder.call(builder.inttoptr(address, shape.as_pointer()), words)
+
+
+@inline
+def run(program: Ints) -> None:
+    while program[0] != 0:
+        _call(program)
+        program = offset(program, 1 + MAX_ARGUMENTS)
+
+
+@Kernel
+def _enter(program: Ints) -> None:
+    run(program)
+
+
+class Program:
+    """Steps in order. It keeps their arrays alive, and can itself be a kernel's `Ints` argument."""
+
+    dtype = np.dtype(np.int64)
+
+    def __init__(self, steps: Iterable[Step]) -> None:
+        self.steps = tuple(steps)
+
+    def kernels(self) -> set[Kernel]:
+        """All that must be compiled before this program can run."""
+        found = {_enter}
+        for step in self.steps:
+            found.add(step.kernel)
+            found.update(*(part.kernels() for part in step.arguments if isinstance(part, Program)))
+        return found
+
+    def run(self) -> None:
+        ctypes.CFUNCTYPE(None, ctypes.c_void_p)(_enter.link())(self._table.ctypes.data)
+
+    @functools.cached_property
+    def _table(self) -> NDArray[np.int64]:
+        table = np.zeros((len(self.steps) + 1, 1 + MAX_ARGUMENTS), np.int64)
+        for row, step in zip(table, self.steps, strict=False):
+            row[: 1 + len(step.arguments)] = step.kernel.link(), *map(self._word, step.arguments)
+        return table
+
+    @staticmethod
+    def _word(argument: Any) -> int:
+        if isinstance(argument, Program):
+            argument = argument._table
+        return int(argument.ctypes.data if isinstance(argument, np.ndarray) else argument)

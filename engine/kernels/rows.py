@@ -1,0 +1,104 @@
+"""Feeding rows of a table through a program, as many at a time as there are lanes."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.kernels.compiler import Kernel, Step, inline
+from engine.kernels.memory import Array, padded
+from engine.kernels.program import Program, run
+from engine.kernels.tiles import gather_tile
+from engine.kernels.vector import (
+    LANES,
+    Floats,
+    Ints,
+    Vector,
+    lane_numbers,
+    load,
+    load_column,
+    offset,
+    store,
+    where,
+)
+
+Rows = NDArray[np.int64]
+
+# Longer batches pass through in chunks of this many rows, which keeps activations in the cache.
+MAX_LANES = 64
+
+# The fields of a cursor, which tells each step where in the batch the present chunk lies.
+START, COUNT, TOTAL, KEY, PICKED = range(5)
+
+
+class Feed:
+    """Lanes for up to `rows` rows at a time, and the cursor that says which rows are in them.
+
+    cursor[START] is the chunk's place in its batch, cursor[COUNT] its number of rows, cursor[TOTAL]
+    the batch's, cursor[KEY] the batch's random key, and cursor[PICKED:] the row in each lane.
+    """
+
+    def __init__(self, rows: int) -> None:
+        self.rows = min(max(rows, 1), MAX_LANES)
+        self.lanes = padded(self.rows)
+        self.cursor = np.zeros(PICKED + self.lanes, np.int64)
+
+    def gather(self, out: Array, table: Array) -> Step:
+        """out[column, lane] = table[the lane's row, column]."""
+        if out.shape != (table.shape[1], self.lanes) or not table.flags.c_contiguous:
+            raise ValueError(f"Cannot gather {table.shape} into {out.shape}.")
+        return _gather(out, table, table.shape[1], self.lanes, self.cursor[PICKED:])
+
+    def collect(self, out: Array, values: Array) -> Step:
+        """out[unit, the lane's place in the batch] = values[unit, lane]."""
+        if len(out) != len(values) or out.shape[1] % self.lanes:
+            raise ValueError(f"Cannot collect {values.shape} into {out.shape}.")
+        return _collect(out, out.shape[1], values, len(values), self.lanes, self.cursor)
+
+    def over(self, rows: Rows, steps: list[Step]) -> Step:
+        """Run the steps on each chunk of the rows."""
+        return _over(Program(steps), np.ascontiguousarray(rows), len(rows), self.lanes, self.cursor)
+
+
+@inline
+def feed_rows(program: Ints, rows: Ints, total: int, lanes: int, cursor: Ints) -> None:
+    cursor[TOTAL] = total
+    start = 0
+    while start < total:
+        count = min(lanes, total - start)
+        cursor[START], cursor[COUNT] = start, count
+        # Spare lanes repeat the last row, so that they hold ordinary numbers.
+        for lane in range(lanes):
+            cursor[PICKED + lane] = rows[start + min(lane, count - 1)]
+        run(program)
+        start += lanes
+
+
+@inline
+def real_lanes(values: Vector, lane: int, cursor: Ints) -> Vector:
+    """The vector that starts at `lane`, with zero in its spare lanes."""
+    return where(lane_numbers(lane) < cursor[COUNT], values, 0.0)
+
+
+@Kernel
+def _over(program: Ints, rows: Ints, total: int, lanes: int, cursor: Ints) -> None:
+    feed_rows(program, rows, total, lanes, cursor)
+
+
+@Kernel
+def _gather(out: Floats, table: Floats, width: int, lanes: int, picked: Ints) -> None:
+    tiled = width - width % LANES
+    for lane in range(0, lanes, LANES):
+        rows = offset(picked, lane)
+        for column in range(0, tiled, LANES):
+            corner = offset(out, column * lanes + lane)
+            gather_tile(corner, lanes, offset(table, column), rows, width)
+        for column in range(tiled, width):
+            store(out, column * lanes + lane, load_column(offset(table, column), rows, width))
+
+
+@Kernel
+def _collect(
+    out: Floats, stride: int, values: Floats, units: int, lanes: int, cursor: Ints
+) -> None:
+    for unit in range(units):
+        for lane in range(0, lanes, LANES):
+            store(out, unit * stride + cursor[START] + lane, load(values, unit * lanes + lane))

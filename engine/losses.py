@@ -1,0 +1,206 @@
+"""Losses, each with its gradient. y is the network's output and t the target."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.kernels import functions as f
+from engine.kernels.compiler import Kernel, inline, kernel_variant
+from engine.kernels.rows import TOTAL, real_lanes
+from engine.kernels.vector import (
+    LANES,
+    Doubles,
+    Floats,
+    Ints,
+    Vector,
+    absolute,
+    lane_sum,
+    load,
+    offset,
+    splat,
+    store,
+    where,
+)
+
+# (y, t, ∂L/∂y, outputs, stride): writes the gradient of 16 rows and returns their losses.
+RowLoss = Callable[[Floats, Floats, Floats, int, int], Vector]
+
+
+@dataclass(frozen=True)
+class LossKernels:
+    gradient: Kernel
+    total: Kernel
+
+
+@dataclass(frozen=True)
+class Loss:
+    name: str
+    title: str
+    formula: str
+    help: str
+    outputs: Literal["logits", "margins", "values"]  # only values can also fit a regression
+    one_output: LossKernels
+    many_outputs: LossKernels
+
+    def kernels(self, outputs: int) -> LossKernels:
+        return self.one_output if outputs == 1 else self.many_outputs
+
+
+def _compile(name: str, python_loss: RowLoss) -> LossKernels:
+    row_loss = inline(python_loss)
+
+    @kernel_variant(name)
+    def gradient(y: Floats, t: Floats, dy: Floats, outputs: int, lanes: int, cursor: Ints) -> None:
+        """The gradient of the batch's mean loss."""
+        share = 1.0 / splat(cursor[TOTAL])
+        for lane in range(0, lanes, LANES):
+            row_loss(offset(y, lane), offset(t, lane), offset(dy, lane), outputs, lanes)
+            for k in range(outputs):
+                slope = f.flush(load(dy, k * lanes + lane) * share, 1e-15)
+                store(dy, k * lanes + lane, real_lanes(slope, lane, cursor))
+
+    @kernel_variant(name)
+    def total(
+        tally: Doubles, y: Floats, t: Floats, dy: Floats, outputs: int, lanes: int, cursor: Ints
+    ) -> None:
+        losses = splat(0.0)
+        for lane in range(0, lanes, LANES):
+            loss = row_loss(offset(y, lane), offset(t, lane), offset(dy, lane), outputs, lanes)
+            losses += real_lanes(loss, lane, cursor)
+        tally[0] += lane_sum(losses)
+
+    return LossKernels(gradient, total)
+
+
+def _each_output(
+    python_term: Callable[[Vector, Vector], tuple[Vector, Vector]], *, mean: bool = True
+) -> LossKernels:
+    """The mean or the sum over the outputs of a term that returns its value and its slope."""
+    term = inline(python_term)
+
+    def row_loss(y: Floats, t: Floats, dy: Floats, outputs: int, stride: int) -> Vector:
+        share = 1.0 / splat(outputs if mean else 1)
+        loss = splat(0.0)
+        for k in range(outputs):
+            value, slope = term(load(y, k * stride), load(t, k * stride))
+            loss += value * share
+            store(dy, k * stride, slope * share)
+        return loss
+
+    return _compile(python_term.__name__, row_loss)
+
+
+def _logistic(y: Vector, t: Vector) -> tuple[Vector, Vector]:
+    return f.softplus(where(t > 0.5, -y, y)), f.sigmoid(y) - t
+
+
+def _softmax(y: Floats, t: Floats, dy: Floats, outputs: int, stride: int) -> Vector:
+    largest = load(y, 0)  # Subtracting it changes no probability, and stops exp from overflowing.
+    for k in range(1, outputs):
+        largest = where(largest > load(y, k * stride), largest, load(y, k * stride))
+    normaliser = true_logit = splat(0.0)
+    for k in range(outputs):
+        logit = load(y, k * stride) - largest
+        store(dy, k * stride, f.exp(logit))
+        normaliser += load(dy, k * stride)
+        true_logit += logit * load(t, k * stride)
+    scale = 1.0 / normaliser
+    for k in range(outputs):
+        store(dy, k * stride, load(dy, k * stride) * scale - load(t, k * stride))
+    return f.log(normaliser) - true_logit
+
+
+def _margin(y: Vector, t: Vector) -> tuple[Vector, Vector]:
+    shortfall = 1.0 - t * y
+    return f.at_least(shortfall, 0.0), where(shortfall > 0.0, -t, 0.0)
+
+
+def _many_margins(y: Floats, t: Floats, dy: Floats, outputs: int, stride: int) -> Vector:
+    """Each wrong class should score at least 1 below the true one (PyTorch's MultiMarginLoss)."""
+    share = 1.0 / splat(outputs)
+    true_score = loss = pull = splat(0.0)
+    for k in range(outputs):
+        true_score += load(y, k * stride) * load(t, k * stride)
+    for k in range(outputs):
+        is_true = load(t, k * stride) > 0.5
+        shortfall = where(is_true, 0.0, 1.0 - true_score + load(y, k * stride))
+        loss += f.at_least(shortfall, 0.0) * share
+        store(dy, k * stride, where(shortfall > 0.0, share, 0.0))
+        pull += load(dy, k * stride)
+    for k in range(outputs):
+        store(dy, k * stride, load(dy, k * stride) - pull * load(t, k * stride))
+    return loss
+
+
+def _square(y: Vector, t: Vector) -> tuple[Vector, Vector]:
+    return (y - t) * (y - t), 2.0 * (y - t)
+
+
+def _half_square(y: Vector, t: Vector) -> tuple[Vector, Vector]:
+    return 0.5 * (y - t) * (y - t), y - t
+
+
+def _distance(y: Vector, t: Vector) -> tuple[Vector, Vector]:
+    return absolute(y - t), f.sign(y - t)
+
+
+def _huber(y: Vector, t: Vector) -> tuple[Vector, Vector]:
+    slope = f.clamp(y - t, 1.0)
+    return slope * (y - t - 0.5 * slope), slope
+
+
+def _of_values(name: str, title: str, formula: str, help: str, kernels: LossKernels) -> Loss:
+    return Loss(name, title, formula, help, "values", kernels, kernels)
+
+
+LOSSES = {
+    loss.name: loss
+    for loss in (
+        Loss(
+            "cross_entropy",
+            "Cross-entropy",
+            "−log p(true class)",
+            "The usual loss for classes. It punishes confident mistakes hardest.",
+            "logits",
+            _each_output(_logistic),
+            _compile("softmax", _softmax),
+        ),
+        Loss(
+            "hinge",
+            "Hinge",
+            "max(0, 1 − t y)",
+            "Asks for a margin around the boundary, as a support vector machine does.",
+            "margins",
+            _each_output(_margin),
+            _compile("many_margins", _many_margins),
+        ),
+        _of_values(
+            "mse",
+            "Mean squared",
+            "mean (y − t)²",
+            "The usual loss for numbers. Large errors count most.",
+            _each_output(_square),
+        ),
+        _of_values(
+            "half_squared",
+            "Half squared",
+            "½ Σ (y − t)²",
+            "The squared error as textbooks write it, so that its gradient is simply y − t.",
+            _each_output(_half_square, mean=False),
+        ),
+        _of_values(
+            "mae",
+            "Mean absolute",
+            "mean |y − t|",
+            "Every error counts by its size, so outliers pull less.",
+            _each_output(_distance),
+        ),
+        _of_values(
+            "huber",
+            "Huber",
+            "½ e² if |e| < 1, else |e| − ½, for e = y − t",
+            "Squared for small errors and absolute for large ones.",
+            _each_output(_huber),
+        ),
+    )
+}

@@ -1,0 +1,98 @@
+"""What the output layer is asked for, given the data and the loss, and how its answers are read."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.data.table import Numbers
+from engine.errors import InputError
+from engine.experiment import Experiment
+from engine.kernels.memory import Array
+from engine.layers import Dense
+from engine.losses import LOSSES, Loss, LossKernels
+
+_SIGNED_ACTIVATIONS = {"tanh", "sine"}
+
+
+def unsuitable(loss: Loss, dataset: Dataset) -> str:
+    """Why the loss cannot be used on this data, or nothing if it can."""
+    if dataset.task == "regression" and loss.outputs != "values":
+        return f"{loss.title} compares classes, and this data has numbers to predict."
+    return ""
+
+
+@dataclass(frozen=True, eq=False)
+class Objective:
+    dataset: Dataset
+    loss: Loss
+    output_layer: Dense
+
+    @classmethod
+    def of(cls, experiment: Experiment, dataset: Dataset) -> Self:
+        classes, output = len(dataset.targets.classes), experiment.output
+        loss = LOSSES[experiment.training.loss or ("cross_entropy" if classes else "mse")]
+        if reason := unsuitable(loss, dataset):
+            allowed = ", ".join(name for name, each in LOSSES.items() if each.outputs == "values")
+            raise InputError(f"training.loss: {reason} It must be one of {allowed}.")
+        if loss.outputs == "logits":
+            if output.activation != "linear" and (output.activation, classes) != ("sigmoid", 2):
+                raise InputError(
+                    "output.activation must be linear with cross_entropy, which applies its own "
+                    "sigmoid or softmax."
+                )
+            output = output.changed(activation="linear")
+        units = 1 if classes == 2 else classes or len(dataset.targets.names)
+        return cls(dataset, loss, Dense(units=units, **dict(output)))
+
+    @property
+    def outputs(self) -> int:
+        return self.output_layer.units
+
+    @property
+    def kernels(self) -> LossKernels:
+        return self.loss.kernels(self.outputs)
+
+    @property
+    def low(self) -> float:
+        """The target of an output that should be off. One that should be on has the target 1."""
+        activation = self.output_layer.activation
+        if self.loss.outputs == "values":
+            is_signed = activation == "linear" and self.outputs == 1
+            return -1.0 if is_signed or activation in _SIGNED_ACTIVATIONS else 0.0
+        return -1.0 if self.loss.outputs == "margins" and self.outputs == 1 else 0.0
+
+    @property
+    def threshold(self) -> float:
+        """A single output above this means the second class."""
+        return (self.low + 1) / 2 if self.loss.outputs == "values" else 0.0
+
+    @cached_property
+    def targets(self) -> Array:
+        y = self.dataset.y
+        if self.dataset.task == "regression":
+            return y
+        is_on = y == (1 if self.outputs == 1 else np.arange(self.outputs))
+        return np.where(is_on, np.float32(1), np.float32(self.low))
+
+    def answers(self, outputs: Array) -> Numbers:
+        """For each row of outputs: each class's probability, or the targets in their own units.
+
+        Only cross-entropy gives true probabilities. Other losses' scores are squeezed into 0 to 1.
+        """
+        scores = np.nan_to_num(outputs).astype(float)
+        if scaler := self.dataset.targets.scaler:
+            return scaler.unscale(scores)
+        if self.loss.outputs == "values":
+            on = (scores - self.low) / (1 - self.low)
+            if self.outputs == 1:
+                return np.hstack([1 - on, on]).clip(0, 1)
+            weights = np.logaddexp(0, 20 * on.clip(min=-30))  # max(0, on), but never level
+        elif self.outputs == 1:
+            weights = 1 / (1 + np.exp(np.hstack([scores, -scores]).clip(max=700)))
+        else:
+            weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+        shares: Numbers = weights / weights.sum(axis=1, keepdims=True)
+        return shares

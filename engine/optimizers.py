@@ -1,0 +1,134 @@
+"""Optimizers, with PyTorch's update rules and default constants.
+
+A rule takes the gradient g, two values that it remembers for each weight, and its context. It
+returns the step, which is multiplied by the learning rate and subtracted, and the two new values.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from engine.kernels import functions as f
+from engine.kernels.compiler import Kernel, inline, kernel_variant
+from engine.kernels.vector import LANES, Floats, Ints, Vector, load, sqrt, store
+
+_SMALLEST_MEMORY = 1e-30
+
+
+class Context(NamedTuple):
+    momentum: float
+    t: float  # the number of this update, from 1
+
+
+Update = tuple[Vector, Vector, Vector]
+Rule = Callable[[Vector, Vector, Vector, Context], Update]
+
+
+@dataclass(frozen=True)
+class Optimizer:
+    name: str
+    title: str
+    formula: str
+    help: str
+    usual_rate: float
+    slots: int  # how many values it remembers for each weight
+    uses_momentum: bool
+    update: Kernel
+
+
+OPTIMIZERS: dict[str, Optimizer] = {}
+
+
+def _declare(
+    title: str, formula: str, *, usual_rate: float, slots: int, uses_momentum: bool = False
+) -> Callable[[Rule], None]:
+    def declare(python_rule: Rule) -> None:
+        name, rule = python_rule.__name__, inline(python_rule)
+
+        @kernel_variant(name)
+        def update(
+            weights: Floats, gradients: Floats, size: int, settings: Floats, updates: Ints
+        ) -> None:
+            """The remembered values follow the weights in memory, one block of `size` a slot."""
+            rate, context = settings[0], Context(settings[1], float(updates[0]))
+            for i in range(0, size, LANES):
+                g = load(gradients, i)
+                first = load(weights, size + i) if slots > 0 else g
+                second = load(weights, 2 * size + i) if slots > 1 else g
+                step, first, second = rule(g, first, second, context)
+                store(weights, i, load(weights, i) - rate * step)
+                if slots > 0:
+                    store(weights, size + i, f.flush(first, _SMALLEST_MEMORY))
+                if slots > 1:
+                    store(weights, 2 * size + i, f.flush(second, _SMALLEST_MEMORY))
+
+        help = python_rule.__doc__ or ""
+        OPTIMIZERS[name] = Optimizer(
+            name, title, formula, help, usual_rate, slots, uses_momentum, update
+        )
+
+    return declare
+
+
+@_declare("SGD", "w ← w − η g", usual_rate=0.1, slots=0)
+def sgd(g: Vector, _: Vector, __: Vector, context: Context) -> Update:
+    """Plain gradient descent: a step straight downhill."""
+    return g, _, __
+
+
+@_declare("Momentum", "v ← μ v + g;  w ← w − η v", usual_rate=0.03, slots=1, uses_momentum=True)
+def momentum(g: Vector, velocity: Vector, _: Vector, context: Context) -> Update:
+    """Gathers speed along directions that stay downhill, like a rolling ball."""
+    velocity = context.momentum * velocity + g
+    return velocity, velocity, _
+
+
+@_declare(
+    "Nesterov", "v ← μ v + g;  w ← w − η (g + μ v)", usual_rate=0.03, slots=1, uses_momentum=True
+)
+def nesterov(g: Vector, velocity: Vector, _: Vector, context: Context) -> Update:
+    """Momentum that looks one step ahead, and so overshoots less."""
+    velocity = context.momentum * velocity + g
+    return g + context.momentum * velocity, velocity, _
+
+
+@_declare("AdaGrad", "s ← s + g²;  w ← w − η g / √s", usual_rate=0.1, slots=1)
+def adagrad(g: Vector, squares: Vector, _: Vector, context: Context) -> Update:
+    """Slows each weight down by all the gradient it has ever had."""
+    squares = squares + g * g
+    return g / (sqrt(squares) + 1e-10), squares, _
+
+
+@_declare(
+    "AdaDelta",
+    "s ← 0.9 s + 0.1 g²;  d = g √u / √s;  u ← 0.9 u + 0.1 d²;  w ← w − η d",
+    usual_rate=1.0,
+    slots=2,
+)
+def adadelta(g: Vector, mean_square: Vector, mean_square_step: Vector, context: Context) -> Update:
+    """Sizes each step from the recent steps, so the learning rate can stay at 1."""
+    mean_square = 0.9 * mean_square + 0.1 * g * g
+    step = g * sqrt(mean_square_step + 1e-6) / sqrt(mean_square + 1e-6)
+    return step, mean_square, 0.9 * mean_square_step + 0.1 * step * step
+
+
+@_declare("RMSProp", "s ← 0.99 s + 0.01 g²;  w ← w − η g / √s", usual_rate=0.01, slots=1)
+def rmsprop(g: Vector, mean_square: Vector, _: Vector, context: Context) -> Update:
+    """Divides each weight's gradient by its recent size, so that all move at a similar pace."""
+    mean_square = 0.99 * mean_square + 0.01 * g * g
+    return g / (sqrt(mean_square) + 1e-8), mean_square, _
+
+
+@_declare(
+    "Adam",
+    "m ← 0.9 m + 0.1 g;  s ← 0.999 s + 0.001 g²;  w ← w − η m̂ / √ŝ",
+    usual_rate=0.01,
+    slots=2,
+)
+def adam(g: Vector, mean: Vector, mean_square: Vector, context: Context) -> Update:
+    """Momentum and RMSProp together. A good first choice."""
+    mean = 0.9 * mean + 0.1 * g
+    mean_square = 0.999 * mean_square + 0.001 * g * g
+    # Both averages start at zero; these factors undo the bias that this gives them.
+    unbias_mean, unbias_square = 1 / (1 - 0.9**context.t), 1 / (1 - 0.999**context.t)
+    return mean * unbias_mean / (sqrt(mean_square * unbias_square) + 1e-8), mean, mean_square

@@ -1,0 +1,1 @@
+"""Training: the run, its state, and the trainer that moves it on."""

@@ -1,0 +1,131 @@
+"""Carrying a run over an edit: what is kept, what is forgotten, and when training starts again."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from engine.data.dataset import Dataset
+from engine.data.settings import Data
+from engine.data.sources import load_table
+from engine.editing import Edit
+from engine.experiment import Experiment
+from engine.kernels.memory import Array
+from engine.layers import Dense, Layer
+from engine.layers.base import LayerWeights
+from engine.network import Weights
+from engine.progress import Progress, no_progress
+from engine.training.run import Run, Setup
+from engine.training.state import Mark
+
+# These settings pick among a row's values. Every row keeps its part, so training may go on.
+_INPUT_KEYS = {"features", "inputs"}
+# These change nothing about what is learnt, so they leave no mark.
+_BOOKKEEPING_KEYS = {"epochs", "keep"}
+
+
+def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
+    old, new = run.experiment, edit.experiment
+    setup = Setup(new, _dataset_for(run, new.data, progress))
+    if new != old:
+        setup = _without_misfit_weights(setup)
+    if restarts(old, edit) or not run.has_trained:
+        return setup.start()
+
+    state = run.state
+    origins = range(len(new.layers)) if edit.origins is None else edit.origins
+    rewired = (
+        list(origins) != list(range(len(old.layers)))
+        or setup.architecture.shapes != run.setup.architecture.shapes
+        or new.data != old.data
+    )
+    if rewired:
+        fresh, places = setup.starting_weights(), [*origins, len(old.layers)]
+        state = replace(state, weights=_transplant(run.setup, state.weights, setup, fresh, places))
+    if (
+        rewired
+        or setup.architecture.layers != run.setup.architecture.layers
+        or setup.objective.loss != run.setup.objective.loss
+    ):
+        state = replace(state, best=None)
+    same_optimizer = all(
+        getattr(new.training, key) == getattr(old.training, key)
+        for key in ("optimizer", "train_biases")
+    )
+    if rewired or not same_optimizer:
+        state = replace(state, slots=(), counters=state.counters.changed(updates=0))
+    if _learning_settings(new) != _learning_settings(old) or rewired:
+        mark = Mark(step=state.counters.step, epoch=run.epochs_done, text=edit.text)
+        state = replace(state, marks=(*state.marks, mark))
+    return Run(setup, state)
+
+
+def restarts(old: Experiment, edit: Edit) -> bool:
+    """Any change that could move a row to another part starts training again."""
+    new = edit.experiment
+    return (
+        edit.restart
+        or (edit.origins is None and len(new.layers) != len(old.layers))
+        or (new.seed, new.training.init) != (old.seed, old.training.init)
+        or new.data.model_dump(exclude=_INPUT_KEYS) != old.data.model_dump(exclude=_INPUT_KEYS)
+    )
+
+
+def _dataset_for(run: Run, data: Data, progress: Progress) -> Dataset:
+    """The file is not read again: it may have changed, or be on another computer."""
+    old = run.experiment.data
+    if data == old:
+        return run.dataset
+    source = run.dataset.source if data.source == old.source else load_table(data, progress)
+    return Dataset.prepare(source, data)
+
+
+def _learning_settings(experiment: Experiment) -> object:
+    training = experiment.training.model_dump(exclude=_BOOKKEEPING_KEYS)
+    return experiment.data, experiment.layers, experiment.output, training
+
+
+def _without_misfit_weights(setup: Setup) -> Setup:
+    """Starting weights that a preset spelled out are let go when their layer changes shape."""
+    architecture, experiment = setup.architecture, setup.experiment
+    layers: list[Layer] = []
+    for layer, shape in zip(architecture.layers, architecture.shapes, strict=False):
+        if isinstance(layer, Dense) and layer.misfit(shape):
+            layer = layer.changed(weights=None, biases=None)
+        layers.append(layer)
+    if tuple(layers) == architecture.layers:
+        return setup
+    output = experiment.output
+    if layers[-1] != architecture.layers[-1]:
+        output = output.changed(weights=None, biases=None)
+    return Setup(experiment.changed(layers=layers[:-1], output=output), setup.dataset)
+
+
+def _transplant(
+    old: Setup, weights: Weights, new: Setup, fresh: Weights, origins: Sequence[int | None]
+) -> Weights:
+    """Every weight that still fits, and fresh ones for the rest."""
+    carried: list[LayerWeights] = []
+    for layer, origin in zip(fresh, origins, strict=True):
+        source = {} if origin is None else weights[origin]
+        if not source or source.keys() != layer.keys():
+            carried.append(layer)
+            continue
+        # Inputs from the data are matched by name, and inputs from a layer by position.
+        is_first = not any(carried) and not any(weights[:origin])
+        old_inputs: Sequence[object] = old.dataset.inputs.labels if is_first else ()
+        new_inputs: Sequence[object] = new.dataset.inputs.labels if is_first else ()
+        carried.append({n: _overlay(source[n], layer[n], old_inputs, new_inputs) for n in layer})
+    return tuple(carried)
+
+
+def _overlay(
+    old: Array, fresh: Array, old_inputs: Sequence[object], new_inputs: Sequence[object]
+) -> Array:
+    """An old unit gives a new input the weight zero, so the result does not jump."""
+    values, units = fresh.copy(), min(len(old), len(fresh))
+    if old.ndim == 1:
+        values[:units] = old[:units]
+        return values
+    places = {name: place for place, name in enumerate(old_inputs or range(old.shape[1]))}
+    for place, name in enumerate(new_inputs or range(fresh.shape[1])):
+        values[:units, place] = old[:units, places[name]] if name in places else 0
+    return values

@@ -1,0 +1,49 @@
+"""The learning curves, thinned so that they never outgrow a fixed size."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.data.table import Numbers
+
+_ALL_KEPT = 2048  # epochs
+_STRETCHES = 512
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    """Real epochs only, never averages. A curve that is undefined for this run is not listed."""
+
+    epochs: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
+    curves: Mapping[str, Numbers] = field(default_factory=dict)  # such as "validation_loss"
+
+    def __len__(self) -> int:
+        return len(self.epochs)
+
+    def extended(self, epochs: NDArray[np.int64], curves: Mapping[str, Numbers]) -> Self:
+        """A long run keeps, from each stretch of epochs, every curve's lowest and highest point."""
+        epochs = np.concatenate([self.epochs, epochs])
+        curves = {
+            name: np.concatenate([self.curves.get(name, []), new]) for name, new in curves.items()
+        }
+        if epochs[-1] > _ALL_KEPT:
+            # Stretches double as the run grows, so the result does not depend on when it is thinned.
+            stretch = epochs >> int(epochs[-1] // _STRETCHES).bit_length()
+            kept = np.union1d([0, len(epochs) - 1], extremes(stretch, list(curves.values())))
+            epochs, curves = epochs[kept], {name: curve[kept] for name, curve in curves.items()}
+        return type(self)(epochs, curves)
+
+
+def extremes(groups: NDArray[np.int64], curves: list[Numbers]) -> NDArray[np.int64]:
+    """The places of each curve's first lowest and first highest value in each run of `groups`."""
+    starts = np.flatnonzero(np.diff(groups, prepend=groups[0] - 1))
+    lengths = np.diff(starts, append=len(groups))
+    found = []
+    for curve in curves:
+        for extreme in (np.minimum, np.maximum):
+            hits = np.flatnonzero(curve == np.repeat(extreme.reduceat(curve, starts), lengths))
+            found.append(hits[np.searchsorted(hits, starts)])
+    return np.unique(np.concatenate(found))

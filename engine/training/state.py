@@ -1,0 +1,46 @@
+"""Everything that training has produced, as one immutable value."""
+
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from pydantic import Field
+
+from engine.network import Weights
+from engine.settings import Settings
+from engine.training.history import History
+
+Count = Annotated[int, Field(ge=0, le=2**62)]
+
+
+class Counters(Settings):
+    epoch: Count = 0  # whole epochs done
+    position: Count = 0  # rows done in the present epoch
+    step: Count = 0  # batches done
+    updates: Count = 0  # batches done since the optimizer's memory was cleared
+
+
+class Mark(Settings):
+    """An edit made in the middle of a run."""
+
+    step: Count
+    epoch: float
+    text: str
+
+
+@dataclass(frozen=True, eq=False)
+class Best:
+    """The weights with the lowest validation loss so far."""
+
+    weights: Weights
+    epoch: int
+    loss: float
+
+
+@dataclass(frozen=True, eq=False)
+class State:
+    weights: Weights
+    slots: tuple[Weights, ...] = ()  # the optimizer's memory; empty means all zero
+    counters: Counters = field(default_factory=Counters)
+    best: Best | None = None
+    history: History = field(default_factory=History)
+    marks: tuple[Mark, ...] = ()

@@ -1,0 +1,45 @@
+"""Compiling kernels in another process. In a thread, the compiler would make the window stutter."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Collection
+
+from engine.kernels import cache
+from engine.kernels.compiler import KERNELS, Kernel
+from engine.progress import Progress
+
+
+def start_compiling(kernels: Collection[Kernel]) -> "subprocess.Popen[bytes]":
+    """Fill the cache. The caller ends the process, which is safe at any moment."""
+    # -P keeps the working folder, which may hold someone's own engine.py, off the import path.
+    command = [sys.executable, "-P", "-m", __name__, *(kernel.name for kernel in kernels)]
+    nowhere = subprocess.DEVNULL
+    return subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
+
+
+def missing_kernels() -> list[Kernel]:
+    return [kernel for kernel in KERNELS.values() if not kernel.is_compiled]
+
+
+def compile_elsewhere(kernels: Collection[Kernel], progress: Progress) -> None:
+    """Wait until they are cached. If that fails, each is compiled here when it is first run."""
+    missing = sorted((kernel for kernel in kernels if not kernel.is_compiled), key=lambda k: k.name)
+    if not missing or not cache.is_writable():
+        return
+    processes = [start_compiling(share) for share in (missing[::2], missing[1::2]) if share]
+    try:
+        while any(process.poll() is None for process in processes):
+            progress(sum(kernel.is_compiled for kernel in missing) / len(missing))
+            time.sleep(0.05)
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+if __name__ == "__main__":
+    import engine.training.trainer  # noqa: F401  (Importing it declares every kernel.)
+
+    for name in sys.argv[1:]:
+        KERNELS[name].machine_code()

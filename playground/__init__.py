@@ -1,0 +1,1 @@
+"""The application: the command line, the main window, the document and live training."""

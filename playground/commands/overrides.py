@@ -1,0 +1,88 @@
+"""Turning a SOURCE and the options beside it into the run to train."""
+
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from engine.data.dataset import Dataset
+from engine.data.sources import load_table
+from engine.editing import Edit
+from engine.errors import InputError
+from engine.experiment import Experiment
+from engine.files.preset import read_preset
+from engine.progress import Progress
+from engine.suggestion import suggest
+from engine.training.carry import apply_edit, restarts
+from engine.training.run import Run, Setup
+from playground.commands.console import notify
+from playground.sources import is_data_file, locate, read_source, start_preset
+from presets import FIRST, SHIPPED_PRESETS
+
+Changes = dict[str, Any]  # by dotted key
+
+_SOURCE_KEYS = {"data.builtin", "data.file", "data.x"}
+_KEPT_FOR_OTHER_DATA = {"seed", "split", "scaling", "points", "noise", "classes"}
+
+
+def parse_assignments(assignments: Sequence[str]) -> Changes:
+    changes = {}
+    for assignment in assignments:
+        key, equals, text = assignment.partition("=")
+        if not equals:
+            raise InputError(
+                f"--set takes KEY=VALUE, such as training.epochs=50, not “{assignment}”."
+            )
+        try:
+            changes[key.strip()] = tomllib.loads(f"value = {text}")["value"]
+        except (ValueError, RecursionError):
+            changes[key.strip()] = text.strip()
+    return changes
+
+
+def build_run(source: str | None, changes: Changes, progress: Progress) -> Run:
+    path = locate(source) if source else None
+    if path and is_data_file(path):
+        path, changes = None, {"data.file": str(path), **changes}
+    if path is None and "data.file" in changes:
+        data = _changed(
+            Experiment(), {k: v for k, v in changes.items() if k.startswith("data.")}
+        ).data
+        dataset = Dataset.prepare(load_table(data, progress), data)
+        return Setup(_changed(suggest(data, dataset), changes), dataset).start()
+    if path is None:
+        return Setup.load(_changed(read_preset(SHIPPED_PRESETS[FIRST]), changes)).start()
+    opened = read_source(path)
+    if isinstance(opened, Experiment):
+        return start_preset(_changed(opened, changes), path, progress)
+    text = ", ".join(f"{key} = {value}" for key, value in changes.items())
+    edit = Edit(_changed(opened.experiment, changes), text)
+    if opened.has_trained and restarts(opened.experiment, edit):
+        notify("These changes start training again from new weights.")
+    return apply_edit(opened, edit, progress) if changes else opened
+
+
+def _changed(experiment: Experiment, changes: Changes) -> Experiment:
+    values = experiment.model_dump(mode="json")
+    if changes.keys() & _SOURCE_KEYS and not (experiment.data.file and "data.file" in changes):
+        values["data"] = experiment.data.model_dump(mode="json", include=_KEPT_FOR_OTHER_DATA)
+    if changes.get("data.target", experiment.data.target) != experiment.data.target:
+        values["data"] |= {"inputs": None, "task": None}
+    for key, value in changes.items():
+        if key in ("data.file", "data.test_file") and isinstance(value, str):
+            value = str(Path(value).expanduser().absolute())
+        _assign(values, key, value)
+    return Experiment.parse(values)
+
+
+def _assign(values: dict[str, Any], key: str, value: Any) -> None:
+    *path, last = key.split(".")
+    holder: Any = values
+    try:
+        for part in path:
+            holder = holder[int(part)] if isinstance(holder, list) else holder.setdefault(part, {})
+        holder[int(last) if isinstance(holder, list) else last] = value
+    except (IndexError, ValueError, TypeError, AttributeError):
+        count = len(values["layers"]) if isinstance(values["layers"], list) else 0
+        hint = f" There are {count} layers, counted from 0." if key.startswith("layers.") else ""
+        raise InputError(f"{key} is not a setting.{hint}") from None

@@ -1,0 +1,140 @@
+import json
+import signal
+import sys
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from engine.data.split import PART_NAMES
+from engine.data.table import counted, listed
+from engine.errors import InputError
+from engine.files.saved_run import RUN_SUFFIX, save_run
+from engine.network import count_parameters
+from engine.training.divergence import explain_divergence
+from engine.training.run import Run
+from engine.training.trainer import Trainer
+from playground.commands.console import notify, progress_bar
+from playground.commands.overrides import build_run, parse_assignments
+
+_EXIT_STATUS = {"diverged": 3, "interrupted": 130}
+
+
+@click.command()
+@click.argument("source", required=False)
+@click.option("--data", metavar="FILE", help="A data file. With no SOURCE, a network is chosen.")
+@click.option("--target", metavar="COLUMN", multiple=True, help="The column to predict.")
+@click.option("--test-data", metavar="FILE", help="A file of test rows.")
+@click.option("--epochs", metavar="N", type=int, help="For a saved run, this many more.")
+@click.option("--seed", metavar="N", type=int, help="Sets both seed and data.seed.")
+@click.option("--set", "assignments", metavar="KEY=VALUE", multiple=True, help="Any preset key.")
+@click.option("-o", "--output", metavar="RUN.nnp", type=Path, help="Save the run.")
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def train(
+    source: str | None,
+    data: str | None,
+    target: tuple[str, ...],
+    test_data: str | None,
+    epochs: int | None,
+    seed: int | None,
+    assignments: tuple[str, ...],
+    output: Path | None,
+    as_json: bool,
+) -> None:
+    """Train with no window, and print the scores."""
+    if output:
+        _check_output(output)
+    options = {
+        "data.file": data,
+        "data.target": target[0] if len(target) == 1 else list(target) or None,
+        "data.test_file": test_data,
+        "data.seed": seed,
+        "seed": seed,
+        "training.epochs": epochs,
+    }
+    changes = {key: value for key, value in options.items() if value is not None}
+    with progress_bar("Reading") as progress:
+        run = build_run(source, changes | parse_assignments(assignments), progress)
+    for notice in run.dataset.notices:
+        notify(notice)
+    run, stopped, seconds = _train(run)
+    if stopped == "diverged":
+        notify(explain_divergence(run))
+    if output:
+        save_run(run, output)
+    report = _report(run, stopped, seconds)
+    click.echo(json.dumps(report, allow_nan=False) if as_json else _as_text(report, run))
+    sys.exit(_EXIT_STATUS.get(stopped, 0))
+
+
+def _check_output(path: Path) -> None:
+    """Before training, so that a slip of the finger does not cost the result."""
+    if path.suffix.lower() != RUN_SUFFIX or path.is_dir():
+        raise InputError(f"{path}: a saved run must be a file whose name ends in {RUN_SUFFIX}.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: there is no folder {path.parent}.")
+
+
+def _train(run: Run) -> tuple[Run, str, float]:
+    """The trained run, why training stopped, and the seconds that it took."""
+    training, trainer = run.experiment.training, Trainer(run)
+    missing = [kernel for kernel in trainer.kernels() if not kernel.is_compiled]
+    with progress_bar("Compiling, this once") as progress:
+        for done, kernel in enumerate(missing):
+            progress(done / len(missing))
+            kernel.link()
+    trainer.advance(0)
+
+    interrupted = threading.Event()
+    usual_handler = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
+    first_step, last_epoch, began = (
+        trainer.step,
+        trainer.epoch + training.epochs,
+        time.perf_counter(),
+    )
+    with progress_bar("Training") as progress:
+        while trainer.epoch < last_epoch and not trainer.diverged and not interrupted.is_set():
+            trainer.advance_for(0.05, last_epoch=last_epoch)
+            progress((trainer.step - first_step) / (training.epochs * trainer.batches_per_epoch))
+    seconds = time.perf_counter() - began
+    signal.signal(signal.SIGINT, usual_handler)
+
+    # The run's preset should give this run again, so it counts the earlier epochs too.
+    experiment = run.experiment.changed(training=training.changed(epochs=last_epoch))
+    run = replace(trainer.run(), setup=replace(run.setup, experiment=experiment))
+    stopped = "epochs" if trainer.epoch == last_epoch else "interrupted"
+    return run, "diverged" if trainer.diverged else stopped, seconds
+
+
+def _report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
+    dataset, targets = run.dataset, run.dataset.targets.names
+    return {
+        "task": dataset.task,
+        "target": targets[0] if len(targets) == 1 else list(targets),
+        "inputs": list(dataset.input_names),
+        "rows": {name: len(dataset.rows(part)) for part, name in enumerate(PART_NAMES)},
+        "parameters": count_parameters(run.state.weights),
+        "epochs": run.state.counters.epoch,
+        "stopped": stopped,
+        "seconds": round(seconds, 4),
+        **run.final_scores(),
+    }
+
+
+def _as_text(report: dict[str, Any], run: Run) -> str:
+    lines = [
+        f"Predicting {listed(run.dataset.targets.names)} ({report['task']}) "
+        f"from {listed(report['inputs'])}.",
+        f"{counted(report['parameters'], 'parameter')}, {counted(report['epochs'], 'epoch')} "
+        f"in {report['seconds']:.2f} s. Scores use {run.describe_weights()}.",
+        "",
+        f"{'':10}{'rows':>9}" + "".join(f"{name:>12}" for name in report["train"]),
+    ]
+    for part in PART_NAMES:
+        if report[part]:
+            cells = ("-" if value is None else f"{value:#.4g}" for value in report[part].values())
+            lines.append(f"{part:10}{report['rows'][part]:9,}" + "".join(f"{c:>12}" for c in cells))
+    return "\n".join(lines)

@@ -1,0 +1,39 @@
+"""What a SOURCE names: a shipped preset, a preset file, a saved run or a data file."""
+
+from pathlib import Path
+
+from engine.errors import InputError, naming
+from engine.experiment import Experiment
+from engine.files.preset import read_preset
+from engine.files.saved_run import RUN_SUFFIX, read_run
+from engine.progress import Progress, no_progress
+from engine.training.run import Run, Setup
+from presets import SHIPPED_PRESETS
+
+PRESET_SUFFIX = ".toml"
+
+
+def locate(source: str) -> Path:
+    path = Path(source).expanduser()
+    if source in SHIPPED_PRESETS and not path.is_file():
+        return SHIPPED_PRESETS[source]
+    if not path.exists() and not path.suffix:
+        raise InputError(
+            f"“{source}” is neither a file nor a shipped preset. The presets are "
+            f"{', '.join(SHIPPED_PRESETS)}."
+        )
+    return path
+
+
+def is_data_file(path: Path) -> bool:
+    return path.suffix.lower() not in (PRESET_SUFFIX, RUN_SUFFIX)
+
+
+def read_source(path: Path) -> Run | Experiment:
+    return read_run(path) if path.suffix.lower() == RUN_SUFFIX else read_preset(path)
+
+
+def start_preset(experiment: Experiment, path: Path, progress: Progress = no_progress) -> Run:
+    """Some of a preset's mistakes show only once its data is known, so name it for those too."""
+    with naming(path):
+        return Setup.load(experiment, progress).start()
