@@ -21,6 +21,12 @@ class Edit:
     restart: bool = False
     gesture: str = ""  # edits of one gesture in quick succession, as from a slider, count as one
 
+    def moves_layers(self, old: Experiment) -> bool:
+        return self.origins not in (None, tuple(range(len(old.layers))))
+
+    def changes_nothing(self, old: Experiment) -> bool:
+        return self.experiment == old and not self.restart and not self.moves_layers(old)
+
 
 def change(experiment: Experiment, section: str, **changes: Any) -> Edit:
     """Set keys of `data`, `training` or `output`."""
@@ -59,6 +65,14 @@ def delete_layer(experiment: Experiment, index: int) -> Edit:
     placed = _placed(experiment)
     del placed[index]
     return _rearranged(experiment, placed, f"Delete {experiment.layers[index].title}")
+
+
+def set_activations(experiment: Experiment, name: str) -> Edit:
+    placed: list[_Placed] = [
+        (layer.changed(activation=name) if hasattr(layer, "activation") else layer, origin)
+        for layer, origin in _placed(experiment)
+    ]
+    return _rearranged(experiment, placed, f"Activation {name}")
 
 
 def set_dropout(experiment: Experiment, rate: float) -> Edit:

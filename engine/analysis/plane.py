@@ -46,14 +46,10 @@ class Plane:
     @cached_property
     def ranges(self) -> list[tuple[float, float]]:
         seen = self.points[self.dataset.parts[self.shown_rows] != TEST]
-        seen = seen if len(seen) else self.points
-        ranges = []
-        for values, each in zip(seen.T, self.inputs, strict=True):
-            low, high = float(values.min()), float(values.max())
-            margin = 0.07 * (high - low) or max(1.0, 0.07 * abs(high))
-            whole = (-0.5, len(each.categories) - 0.5) if each.categories else None
-            ranges.append(whole or (low - margin, high + margin))
-        return ranges
+        return [
+            (-0.5, len(each.categories) - 0.5) if each.categories else padded_range(values)
+            for values, each in zip(seen.T, self.inputs, strict=True)
+        ]
 
     def ticks(self, resolution: int) -> list[Numbers]:
         """The middles of the cells along each axis."""
@@ -71,8 +67,14 @@ class Plane:
         return encoding.encode(raw)
 
 
+def padded_range(values: Numbers, share: float = 0.07) -> tuple[float, float]:
+    low, high = (float(values.min()), float(values.max())) if values.size else (0.0, 0.0)
+    margin = share * (high - low) or max(1.0, share * abs(high))
+    return low - margin, high + margin
+
+
 def telling_axes(dataset: Dataset) -> Axes:
-    """With more than two inputs, a pair that says much about the target and little of each other."""
+    """Of many inputs, a pair that says much about the target and little about each other."""
     inputs, numeric = dataset.inputs.inputs, dataset.inputs.numeric
     if len(inputs) <= 2:
         return tuple(range(len(inputs)))

@@ -113,7 +113,7 @@ def blobs(random: Generator, points: int, classes: int) -> tuple[Numbers, Number
     return centres + random.normal(0, 0.14 * RADIUS, (points, 2)), blob
 
 
-@_declare("Checkerboard", "classification")
+@_declare("Checkers", "classification")
 def checkerboard(random: Generator, points: int, _: int) -> tuple[Numbers, Numbers]:
     """Sixteen squares in two colours. It takes many neurons, or the right features."""
     x = _square(random, points)

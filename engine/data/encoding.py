@@ -70,7 +70,7 @@ class Scaler(Settings):
 
 
 class InputEncoding(Settings):
-    """The network gets the scaled numbers (or formulas of them), then a 0 or 1 for each category."""
+    """The network gets the scaled numbers or formulas of them, then 0 or 1 for each category."""
 
     inputs: tuple[Input, ...]
     features: tuple[str, ...] | None
@@ -89,7 +89,7 @@ class InputEncoding(Settings):
             if bad := int((~(np.abs(values) <= LARGEST_NUMBER)).sum()):
                 raise InputError(
                     f"The formula “{formula.text}” has no usable value in {bad:,} of the training "
-                    "rows. Look for a division by zero, or a root or logarithm of a negative number."
+                    "rows. Look for a division by zero, or a root or log of a negative number."
                 )
         return unscaled.changed(scaler=Scaler.fit(numbers, scaling))
 

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -73,12 +73,25 @@ class Column:
             return tuple(sorted(labels))
 
 
+@dataclass(frozen=True)
+class Format:
+    """How a file turned out to be written. None stands for what does not apply to it."""
+
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    header: bool | None = None
+    separator: str | None = None
+    decimal: str | None = None
+    encoding: str | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Table:
     columns: tuple[Column, ...]
     test_rows: int = 0  # this many rows at the end were given as a test set
     targets: tuple[str, ...] = ()  # the columns to predict, if the source says which
     notices: tuple[str, ...] = ()
+    format: Format = field(default_factory=Format)
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -97,11 +110,11 @@ class Table:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
-    def keep(self, rows: NDArray[np.bool_]) -> Self:
+    def keep(self, rows: NDArray[Any]) -> Self:
+        """The rows that a mask or a list of row numbers picks."""
+        is_test = np.arange(len(self))[rows] >= len(self) - self.test_rows
         columns = tuple(column.take(rows) for column in self.columns)
-        return replace(
-            self, columns=columns, test_rows=int(rows[len(self) - self.test_rows :].sum())
-        )
+        return replace(self, columns=columns, test_rows=int(is_test.sum()))
 
     def only(self, names: Iterable[str]) -> Self:
         wanted = set(names)

@@ -44,7 +44,7 @@ def parse_preset(content: bytes, folder: Path) -> Experiment:
 def check_format(version: object) -> None:
     if isinstance(version, int) and version > FORMAT:
         raise InputError(
-            f"it has format {version}, and this program reads format {FORMAT}. Update nn-playground."
+            f"it has format {version}, and this program reads format {FORMAT}. Please update it."
         )
 
 

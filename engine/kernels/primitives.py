@@ -96,7 +96,7 @@ def _define_operator(symbol: Any, result: LaneType, emit: Callable[..., Any]) ->
 
 
 def _define_arithmetic(instruction: str, *symbols: Any) -> None:
-    # "contract" allows fused multiply-adds. Full fast-math would also remove NaN, hiding divergence.
+    # "contract" allows fused multiply-adds. Fast-math would also remove NaN, hiding divergence.
     def emit(builder: Any, a: Any, b: Any) -> Any:
         return getattr(builder, instruction)(a, b, flags=("contract",))
 

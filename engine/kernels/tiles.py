@@ -7,8 +7,8 @@ from numba.core import cgutils
 
 from engine.kernels.primitives import (
     FLOAT_LANES,
-    INT_LANES,
     I64,
+    INT_LANES,
     LANES,
     emit_load,
     emit_multiply_add,

@@ -15,9 +15,9 @@ from numba.core import cgutils
 
 from engine.kernels.primitives import (
     FLOAT_LANES,
-    INT_LANES,
     I32,
     I64,
+    INT_LANES,
     VECTOR,
     emit_call,
     emit_load,

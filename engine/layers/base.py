@@ -54,7 +54,7 @@ class Layer(Settings):
     formula: ClassVar[str]
     help: ClassVar[str]
 
-    kind: str
+    kind: str = ""
 
     def output_shape(self, shape: Shape) -> Shape:
         return shape

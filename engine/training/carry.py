@@ -33,7 +33,7 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     state = run.state
     origins = range(len(new.layers)) if edit.origins is None else edit.origins
     rewired = (
-        list(origins) != list(range(len(old.layers)))
+        edit.moves_layers(old)
         or setup.architecture.shapes != run.setup.architecture.shapes
         or new.data != old.data
     )
@@ -67,6 +67,14 @@ def restarts(old: Experiment, edit: Edit) -> bool:
         or (new.seed, new.training.init) != (old.seed, old.training.init)
         or new.data.model_dump(exclude=_INPUT_KEYS) != old.data.model_dump(exclude=_INPUT_KEYS)
     )
+
+
+def keeps_weights(run: Run, edit: Edit) -> bool:
+    """Whether every weight stays as and where it is, so that undoing need not bring any back."""
+    old, new = run.experiment, edit.experiment
+    if restarts(old, edit) or edit.moves_layers(old) or new.data != old.data:
+        return False
+    return Setup(new, run.dataset).architecture.shapes == run.setup.architecture.shapes
 
 
 def _dataset_for(run: Run, data: Data, progress: Progress) -> Dataset:

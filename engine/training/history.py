@@ -30,7 +30,7 @@ class History:
             name: np.concatenate([self.curves.get(name, []), new]) for name, new in curves.items()
         }
         if epochs[-1] > _ALL_KEPT:
-            # Stretches double as the run grows, so the result does not depend on when it is thinned.
+            # Stretches double as the run grows, so it does not matter when it is thinned.
             stretch = epochs >> int(epochs[-1] // _STRETCHES).bit_length()
             kept = np.union1d([0, len(epochs) - 1], extremes(stretch, list(curves.values())))
             epochs, curves = epochs[kept], {name: curve[kept] for name, curve in curves.items()}

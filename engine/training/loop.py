@@ -52,7 +52,7 @@ def _all_finite(values: Floats, size: int) -> bool:
     zeros = splat(0.0)
     for i in range(0, size, LANES):
         zeros += load(values, i) * 0.0  # Infinity and NaN give NaN.
-    return lane_sum(zeros) == 0.0
+    return bool(lane_sum(zeros) == 0.0)
 
 
 @Kernel

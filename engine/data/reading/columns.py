@@ -31,14 +31,15 @@ def type_columns(sheet: Sheet, reading: Reading, like: Table | None = None) -> T
     )
     reader = _ColumnReader(reading, file_mark, sheet.format.separator, list(sheet.notices))
     known = {column.name: column for column in like.columns} if like else {}
-    columns = []
+    columns: list[Column] = []
     for name, heading, store in zip(*named_columns(sheet), strict=True):
         column = reader.read(name, store, known.get(name))
-        is_unnamed_first = sheet.has_header and not heading and not columns
+        is_unnamed_first = bool(sheet.format.header) and not heading and not columns
         if _is_id(column, is_unnamed_first, has_company=len(sheet.columns) > 2):
             column = replace(column, kind="id", problem="")
         columns.append(column)
-    return Table(tuple(columns), notices=tuple(reader.notices))
+    format = replace(sheet.format, decimal=file_mark or ".")
+    return Table(tuple(columns), notices=tuple(reader.notices), format=format)
 
 
 def named_columns(sheet: Sheet) -> tuple[list[str], list[str], list[CellStore]]:
@@ -122,9 +123,9 @@ class _ColumnReader:
             if any(sign in cell for sign in doubtful) and cells.is_number(cell):
                 as_point, as_comma = (cells.parse_number(cell, mark) for mark in _MARKS)
                 return ".", (
-                    f"“{cell}” in “{name}” (line {store.line_of(cell):,}) could mean {as_point:g} or "
-                    f"{as_comma:g}. Say whether the decimal mark is a point or a comma "
-                    "(data.decimal)."
+                    f"“{cell}” in “{name}” (line {store.line_of(cell):,}) could mean "
+                    f"{as_point:g} or {as_comma:g}. Say whether the decimal mark is a point or a "
+                    "comma (data.decimal)."
                 )
         return ".", ""
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from engine.data.reading import cells
 from engine.data.reading.content import check_shape
-from engine.data.reading.records import Batch, Format, Record
+from engine.data.reading.records import Batch, Record
 from engine.data.settings import Reading
-from engine.data.table import Numbers
+from engine.data.table import Format, Numbers
 from engine.errors import InputError
 
 SEPARATORS = ("\t", ";", ",", "|", " ")  # the earlier wins a tie
@@ -32,7 +32,8 @@ class Delimited:
         self._text = text.removeprefix("\ufeff").removesuffix("\x1a")
         check_shape(self._text.count("\n") - 1, 0)
         self._separator = reading.separator or _find_separator(self._text[: self._cut(0, 20_000)])
-        self.format = Format(self._separator, encoding, ends_abruptly=not text.endswith("\n"))
+        self.format = Format(separator=self._separator, encoding=encoding.replace("ascii", "utf_8"))
+        self.ends_abruptly = not text.endswith("\n")
         self.plain_numbers: tuple[int, str] | None = None
 
     def batches(self) -> Iterator[Batch]:

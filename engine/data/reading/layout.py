@@ -2,17 +2,17 @@
 
 import re
 import statistics
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
 
 from engine.data.reading import cells
 from engine.data.reading.content import check_shape
-from engine.data.reading.records import Batch, Format, Record, Records
+from engine.data.reading.records import Batch, Record, Records
 from engine.data.reading.store import CellStore
 from engine.data.settings import Reading
-from engine.data.table import counted
+from engine.data.table import Format, counted
 from engine.errors import InputError
 from engine.progress import Progress
 
@@ -25,7 +25,6 @@ class Sheet:
     """A table's cells, column by column."""
 
     names: list[str]  # empty where the header gives none
-    has_header: bool
     format: Format
     columns: list[CellStore]
     notices: list[str] = field(default_factory=list)
@@ -84,7 +83,7 @@ def find_table(records: Records, reading: Reading, progress: Progress, *, as_tex
     pattern = _Pattern.of([record for record in first.records if any(record)][:_LOOK_AT])
     header_at, start = _find_top(list(first.records[: 5 * _LOOK_AT]), pattern, reading.header)
     header = [] if header_at is None else list(first.records[header_at])
-    body = _Body(header, pattern, records.format, as_text)
+    body = _Body(header, pattern, records, as_text)
     if above := sum(map(any, first.records[:start])) - (header_at is not None):
         body.notices.append(f"Skipped {counted(above, 'line')} of titles above the data.")
     batch: Batch | None = Batch(first.lines[start:], first.records[start:], first.done)
@@ -119,9 +118,10 @@ def _find_top(
         if not is_prose:
             return (None, header) if has_header is False else (header, start)
     below = [record for record in records[first_data + 1 :] if any(record)]
-    if first_data < len(records) and has_header is not False:
-        if has_header or _looks_like_names(records[first_data], below, pattern):
-            return first_data, first_data + 1
+    if first_data < len(records) and has_header is None:
+        has_header = _looks_like_names(records[first_data], below, pattern)
+    if first_data < len(records) and has_header:
+        return first_data, first_data + 1
     while first_data > 0 and pattern.words_and_values(records[first_data - 1])[1]:
         if pattern.is_remark(records[first_data - 1]):
             break
@@ -163,19 +163,20 @@ def _looks_like_names(record: Record, below: list[Record], pattern: _Pattern) ->
 class _Body:
     """Collects the rows of data, and leaves out what stands between and below them."""
 
-    def __init__(self, header: Record, pattern: _Pattern, format: Format, as_text: bool) -> None:
+    def __init__(self, header: Record, pattern: _Pattern, records: Records, as_text: bool) -> None:
         self.notices: list[str] = []
         self._header, self._names = header, _uncommented(header)
-        self._pattern, self._format, self._as_text = pattern, format, as_text
+        self._pattern, self._format, self._as_text = pattern, records.format, as_text
+        self._ends_abruptly = records.ends_abruptly
         self._columns: list[CellStore] = []
         self._rows = 0
 
     def add(self, batch: Batch) -> None:
         if isinstance(batch.records, np.ndarray):
-            rows = batch.records[~np.isnan(batch.records).all(axis=1)]
-            for store, values in zip(self._columns, rows.T, strict=True):
+            numbers = batch.records[~np.isnan(batch.records).all(axis=1)]
+            for store, values in zip(self._columns, numbers.T, strict=True):
                 store.add_numbers(values)
-            self._rows += len(rows)
+            self._rows += len(numbers)
             return
         end = self._end_of_table(batch) if batch.done == 1 else len(batch.records)
         kept = [
@@ -189,7 +190,7 @@ class _Body:
             self._make_columns([record for _, record in kept[:_LOOK_AT]])
         width = len(self._columns)
         rows = [row if len(row) == width else self._fitted(line, row) for line, row in kept]
-        if batch.done == 1 and self._format.ends_abruptly and end == len(batch.records):
+        if batch.done == 1 and self._ends_abruptly and end == len(batch.records):
             self._check_not_cut_off(kept)
         lines = [line for line, _ in kept]
         for store, column in zip(self._columns, zip(*rows, strict=True), strict=True):
@@ -208,10 +209,8 @@ class _Body:
         if not self._rows:
             raise InputError("it has no rows of data.")
         names = self._names + [""] * len(self._columns)
-        has_header = bool(self._header)
-        return Sheet(
-            names[: len(self._columns)], has_header, self._format, self._columns, self.notices
-        )
+        format = replace(self._format, header=bool(self._header))
+        return Sheet(names[: len(self._columns)], format, self._columns, self.notices)
 
     def _is_aside(self, record: Record) -> bool:
         return record[0].startswith("#") and _is_comment(record) and not self._has_values(record)
@@ -226,9 +225,9 @@ class _Body:
 
     def _make_columns(self, records: list[Record]) -> None:
         usual = statistics.mode(map(_extent, records))
-        if self._names and usual == len(self._names) + 1 and all(self._names):
-            if len({record[0] for record in records}) == len(records):
-                self._names = ["", *self._names]  # R gives its column of row names no heading.
+        has_row_names = len({record[0] for record in records}) == len(records)
+        if self._names and all(self._names) and usual == len(self._names) + 1 and has_row_names:
+            self._names = ["", *self._names]  # R gives its column of row names no heading.
         lengths = sorted(map(len, records))
         width = max(len(self._names), lengths[-1] if self._is_padded else 0)
         if not self._names:
@@ -258,7 +257,7 @@ class _Body:
         for place in range(len(records) - 1, max(len(records) - 30, 0), -1):
             record = list(records[place])
             if not any(record):
-                # Whatever follows an empty line at the very end, and is not a full row, is a footer.
+                # What follows an empty line near the end is a footer, unless it has full rows.
                 if not any(self._pattern.is_data(list(later)) for later in records[place:end]):
                     end = place
             elif end == place + 1 and (

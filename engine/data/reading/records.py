@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Protocol
 
-from engine.data.table import Numbers
+from engine.data.table import Format, Numbers
 
 Record = list[str]  # the cells of one line, stripped of spaces
 
@@ -18,19 +18,9 @@ class Batch:
     done: float
 
 
-@dataclass(frozen=True)
-class Format:
-    """How a file turned out to be written."""
-
-    separator: str | None = None
-    encoding: str | None = None
-    sheet: str | None = None
-    sheets: tuple[str, ...] = ()
-    ends_abruptly: bool = False  # with no line break after its last line
-
-
 class Records(Protocol):
     format: Format
+    ends_abruptly: bool  # with no line break after its last line
     # Set while reading to allow the fast way with plain numbers: (columns, decimal mark).
     plain_numbers: tuple[int, str] | None
 

@@ -1,6 +1,7 @@
 """One column's cells while a file is being read."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +19,7 @@ class CellStore:
     def __init__(self, as_text: bool) -> None:
         self.spellings: dict[str, int] = {}
         self._as_text = as_text
-        self._pieces: list[NDArray[np.int32] | Numbers] = []
+        self._pieces: list[NDArray[Any]] = []
         self._lines: list[Sequence[int]] = []
         self._mark: str | None = None
         self._has_been_judged = False
@@ -69,5 +70,5 @@ class CellStore:
     def line_of(self, spelling: str) -> int:
         for piece, lines in zip(self._pieces, self._lines, strict=True):
             if lines and (rows := np.flatnonzero(piece == self.spellings[spelling])).size:
-                return lines[rows[0]]
+                return lines[int(rows[0])]
         raise KeyError(spelling)

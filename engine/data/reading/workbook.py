@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterator
 
 from engine.data.reading.content import check_shape, open_archive
-from engine.data.reading.records import Batch, Format
+from engine.data.reading.records import Batch
 from engine.data.settings import Reading
-from engine.data.table import listed
+from engine.data.table import Format, listed
 from engine.errors import InputError
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
@@ -19,6 +19,8 @@ def is_workbook(content: bytes) -> bool:
 
 
 class Workbook:
+    ends_abruptly = False
+
     def __init__(self, content: bytes, reading: Reading) -> None:
         from python_calamine import CalamineError, CalamineWorkbook
 

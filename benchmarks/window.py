@@ -1,0 +1,94 @@
+"""Times the real window: its start, cold and warm, and its frames while training.
+
+It needs a display. Each measurement runs in a fresh process with settings of its own.
+"""
+
+import argparse
+import json
+import os
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import pairwise
+
+SECONDS_OF_TRAINING = 8
+
+
+def measure(preset: str, speed: float, launched: float) -> None:
+    """A frame is all the work of the window's thread for one snapshot, painting included."""
+    from PySide6.QtCore import QEvent, QTimer
+    from PySide6.QtWidgets import QApplication
+
+    import playground.cli  # noqa: F401  (The real command imports it too.)
+    from engine import editing
+    from playground.application import make_window
+
+    application = QApplication([])
+    window = make_window(application)
+    window.resize(1400, 900)
+    window.show()
+    application.processEvents()
+    result = {"window up (s)": time.time() - launched}
+    window.files.open(preset)
+    window.document.edit(lambda e: editing.change(e, "training", epochs=0))
+    window.live.set_speed(speed)
+    window.live.set_playing(True)
+    frames: list[float] = []
+    ticks = [time.perf_counter()]
+    window.live.snapshot_ready.disconnect()
+
+    def show(snapshot: object) -> None:
+        if not frames:
+            result["training (s)"] = time.time() - launched
+            result["longest stall before (ms)"] = 1000 * max(
+                b - a for a, b in pairwise([*ticks, time.perf_counter()])
+            )
+            QTimer.singleShot(1000 * SECONDS_OF_TRAINING, lambda: application.exit())
+        began = time.perf_counter()
+        window.show_snapshot(snapshot)
+        for _ in range(3):  # Scenes hand their updates on to views, and views to the window.
+            application.sendPostedEvents(None, QEvent.Type.MetaCall)
+            application.sendPostedEvents(None, QEvent.Type.UpdateRequest)
+        frames.append(1000 * (time.perf_counter() - began))
+
+    window.live.snapshot_ready.connect(show)
+    heartbeat = QTimer(interval=5)
+    heartbeat.timeout.connect(lambda: ticks.append(time.perf_counter()))
+    heartbeat.start()
+    application.exec()
+    window.live.close()
+    result["median frame (ms)"] = statistics.median(frames)
+    result["99th percentile (ms)"] = statistics.quantiles(frames, n=100)[-1]
+    result["frames a second"] = len(frames) / SECONDS_OF_TRAINING
+    result["memory (MB)"] = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    print(json.dumps(result))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--child", nargs=3, help=argparse.SUPPRESS)
+    if child := parser.parse_args().child:
+        return measure(child[0], float(child[1]), float(child[2]))
+    cases = {
+        "first start": ("two-spirals", "30"),
+        "two-spirals": ("two-spirals", "30"),
+        "two-spirals, flat out": ("two-spirals", "inf"),
+        "five-arms": ("five-arms", "30"),
+        "overfitting, flat out": ("overfitting", "inf"),
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | {"PLAYGROUND_CACHE": folder, "PLAYGROUND_CONFIG": folder}
+        for place, (name, case) in enumerate(cases.items()):
+            command = [sys.executable, __file__, "--child", *case, str(time.time())]
+            result = json.loads(subprocess.check_output(command, env=environment))
+            if not place:
+                print("| |", " | ".join(result), "|\n" + "|---" * (len(result) + 1) + "|")
+            print(f"| {name} |", " | ".join(f"{value:.3g}" for value in result.values()), "|")
+    return None
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,74 @@
+"""How a table would be used with some settings, even if it cannot be used yet."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal, Self
+
+import numpy as np
+
+from engine.data import roles
+from engine.data.dataset import Dataset, Problem
+from engine.data.settings import Data
+from engine.data.table import Column, Table
+from engine.errors import InputError
+
+Role = Literal["input", "target", "unused"]
+
+_BARS = 16
+
+
+@dataclass(frozen=True)
+class ColumnPreview:
+    column: Column
+    role: Role
+    note: str
+    bars: list[int]  # a histogram, or the commonest labels' counts
+    examples: str
+
+
+@dataclass(frozen=True)
+class Preview:
+    table: Table
+    columns: list[ColumnPreview]
+    dataset: Dataset | None
+    error: str  # why there is no dataset
+
+    @classmethod
+    def of(cls, table: Table, data: Data) -> Self:
+        dataset, error = None, ""
+        targets = data.targets or table.targets or (roles.guess_target(table),)
+        advice = {column.name: roles.advise_alone(column) for column in table.columns}
+        with suppress(InputError):
+            advice |= Problem.pose(table, data).advice
+        try:
+            dataset = Dataset.prepare(table, data)
+        except InputError as refusal:
+            error = str(refusal)
+        inputs = set(data.inputs or (name for name, each in advice.items() if each.use))
+        columns = []
+        for column in table.columns:
+            role: Role = (
+                "target"
+                if column.name in targets
+                else "input"
+                if column.name in inputs
+                else "unused"
+            )
+            note = column.problem or ("" if role == "target" else advice[column.name].reason)
+            columns.append(ColumnPreview(column, role, note, *_distribution(column)))
+        return cls(table, columns, dataset, error)
+
+
+def _distribution(column: Column) -> tuple[list[int], str]:
+    values = column.present
+    if not values.size:
+        return [], ""
+    if column.labels is not None:
+        counts = np.bincount(values.astype(int))
+        commonest = np.argsort(-counts, kind="stable")[:_BARS]
+        return counts[commonest].tolist(), ", ".join(
+            column.labels[place][:40] for place in commonest[:4]
+        )
+    low, high = float(values.min()), float(values.max())
+    bins = ((values[:100_000] - low) / (high - low or 1) * (_BARS - 0.001)).astype(int)
+    return np.bincount(bins, minlength=_BARS).tolist(), f"{low:.6g} to {high:.6g}"

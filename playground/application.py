@@ -1,0 +1,43 @@
+"""Starting and ending the windowed program."""
+
+import gc
+import signal
+import sys
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from engine.files.preset import read_preset
+from engine.training.run import Setup
+from engine.warmup import BackgroundCompiler
+from playground.main_window import MainWindow
+from playground.preferences import Preferences
+from presets import FIRST, SHIPPED_PRESETS
+from widgets.theme import DARK, LIGHT, THEMES, apply_theme
+
+
+def make_window(application: QApplication) -> MainWindow:
+    preferences = Preferences()
+    usual = DARK if application.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
+    apply_theme(application, THEMES.get(preferences.theme, usual))
+    return MainWindow(Setup.load(read_preset(SHIPPED_PRESETS[FIRST])).start(), preferences)
+
+
+def run_application(source: str | None) -> int:
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("nn-playground")
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    window, compiler = make_window(application), BackgroundCompiler()
+    window.show()
+    if source:
+        QTimer.singleShot(0, window, lambda: window.files.open(source))
+    # Once training is possible, get every other kernel ready before it is asked for.
+    window.live.snapshot_ready.connect(
+        lambda: compiler.start(), Qt.ConnectionType.SingleShotConnection
+    )
+    gc.freeze()  # A full collection of all that was imported would drop several frames.
+    try:
+        return application.exec()
+    finally:
+        window.live.close()
+        compiler.stop()

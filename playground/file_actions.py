@@ -1,0 +1,155 @@
+"""Opening, saving and exporting from the window. A failure leaves the open work as it was."""
+
+import re
+from collections.abc import Callable, Mapping
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from engine.analysis.snapshot import Snapshot
+from engine.data.reading import DATA_SUFFIXES
+from engine.data.table import counted
+from engine.errors import MissingFile
+from engine.experiment import Experiment
+from engine.files.exports import EXPORTS
+from engine.files.preset import save_preset
+from engine.files.saved_run import RUN_SUFFIX, save_run
+from engine.progress import Cancelled
+from engine.training.run import Run
+from playground.document import Document
+from playground.exporting import export_run
+from playground.importing import import_data
+from playground.messages import ask, reporting
+from playground.preferences import Preferences
+from playground.previews import train_shipped_presets
+from playground.sources import PRESET_SUFFIX, is_data_file, locate, read_source, start_preset
+from playground.tasks import run_task
+from presets import SHIPPED_PRESETS
+from widgets.gallery import Gallery
+
+DATA_FILTER = f"Data ({' '.join('*' + suffix for suffix in DATA_SUFFIXES)});;All files (*)"
+_WORK_FILTER = f"Runs and presets (*{RUN_SUFFIX} *{PRESET_SUFFIX});;{DATA_FILTER}"
+
+
+class FileActions(QObject):
+    done = Signal(str)  # a line for the status bar
+
+    def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
+        super().__init__(window)
+        self._window, self._document, self._preferences = window, document, preferences
+        self._previews: Mapping[str, Snapshot] = {}
+
+    def choose_and_open(self, *, data: bool = False) -> None:
+        if path := self.choose_file(
+            "Open data" if data else "Open", DATA_FILTER if data else _WORK_FILTER
+        ):
+            self.open(str(path))
+
+    def show_gallery(self) -> None:
+        with reporting(self._window, "Presets"):
+            self._previews = self._previews or run_task(
+                self._window, "Training the presets", train_shipped_presets
+            )
+            gallery = Gallery(self._window, self._previews)
+            if gallery.exec():
+                self.open(str(SHIPPED_PRESETS[gallery.chosen]))
+            gallery.deleteLater()
+
+    def open(self, source: str) -> None:
+        with reporting(self._window, "Cannot open this"):
+            path = locate(source).absolute()
+            run = import_data(self._window, path) if is_data_file(path) else self._read(path)
+            if self._document.has_unsaved_edits and not self.offer_to_save():
+                return
+            self._document.open(run, path if path.suffix.lower() == RUN_SUFFIX else None)
+            if path not in SHIPPED_PRESETS.values():
+                self._preferences.note_file(path)
+            self.done.emit(run.experiment.description or f"Opened {path.name}.")
+
+    def save_run(self, *, choose: bool = False) -> bool:
+        path = None if choose else self._document.path
+        run, path = self._document.run, path or self.choose_destination("Save run", RUN_SUFFIX)
+        if path and self.write(path, lambda: save_run(run, path)):
+            self._document.mark_saved(run, path)
+            self._preferences.note_file(path)
+            self.done.emit(f"Saved {path.name}, with its data and trained weights.")
+            return True
+        return False
+
+    def save_preset(self) -> None:
+        run, path = self._document.run, self.choose_destination("Save preset", PRESET_SUFFIX)
+        if path and self.write(path, lambda: save_preset(run.setup, path)):
+            self._document.mark_saved(run, None)
+            self._preferences.note_file(path)
+            self.done.emit(f"Saved the settings in {path.name}.")
+            if edits := len(run.state.marks):
+                text = (
+                    f"A preset holds only the final settings. You made {counted(edits, 'change')} "
+                    "during this run, so it will train differently. Save the run to keep it all."
+                )
+                ask(self._window, "Preset saved", text, "OK")
+
+    def export(self, suffix: str) -> None:
+        run, path = (
+            self._document.run,
+            self.choose_destination(f"Export: {EXPORTS[suffix].title}", suffix),
+        )
+        if path and self.write(path, lambda: export_run(run, path)):
+            self.done.emit(f"Exported {path.name}, with {run.describe_weights()}.")
+
+    def offer_to_save(self) -> bool:
+        """Whether it is all right to let go of the open work."""
+        what = "Your changes to" if self._document.has_unsaved_edits else "The trained weights of"
+        text = f"{what} “{self._document.run.experiment.title}” have not been saved."
+        answer = ask(self._window, "Unsaved work", text, "Save…", "Don't save", "Cancel")
+        return self.save_run() if answer == "Save…" else answer != "Cancel"
+
+    def choose_file(self, title: str, kinds: str) -> Path | None:
+        name, _ = QFileDialog.getOpenFileName(
+            self._window, title, str(self._preferences.folder), kinds
+        )
+        return Path(name) if name else None
+
+    def choose_destination(self, title: str, suffix: str, stem: str = "") -> Path | None:
+        stem = (
+            stem or re.sub(r"\W+", "-", self._document.run.experiment.title).strip("-").lower()[:60]
+        )
+        start = self._preferences.folder / f"{stem or 'network'}{suffix}"
+        name, _ = QFileDialog.getSaveFileName(self._window, title, str(start), f"*{suffix}")
+        if not name or Path(name).suffix.lower() == suffix:
+            return Path(name) if name else None
+        path = Path(name + suffix)
+        question = f"{path.name} exists already. Replace it?"
+        return (
+            None
+            if path.exists() and ask(self._window, title, question, "Replace", "Cancel") == "Cancel"
+            else path
+        )
+
+    def write(self, path: Path, write: Callable[[], None]) -> bool:
+        with reporting(self._window, "Cannot save this"):
+            run_task(self._window, f"Saving {path.name}", lambda _: write(), can_cancel=False)
+            return True
+        return False
+
+    def _read(self, path: Path) -> Run:
+        opened = run_task(self._window, f"Opening {path.name}", lambda _: read_source(path))
+        return opened if isinstance(opened, Run) else self._start(opened, path)
+
+    def _start(self, experiment: Experiment, path: Path) -> Run:
+        try:
+            return run_task(
+                self._window, "Reading the data", lambda p: start_preset(experiment, path, p)
+            )
+        except MissingFile as missing:
+            text = f"{path.name} needs the data file {missing.path}, which is not there."
+            if ask(self._window, "The data has moved", text, "Locate…", "Cancel") == "Cancel":
+                raise Cancelled from None
+            found = self.choose_file(f"Locate {missing.path.name}", DATA_FILTER)
+            if found is None:
+                raise Cancelled from None
+            key = "file" if Path(experiment.data.file or "") == missing.path else "test_file"
+        return self._start(
+            experiment.changed(data=experiment.data.changed(**{key: str(found)})), path
+        )

@@ -1,0 +1,59 @@
+"""From a data file to a run, by way of the preview."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from engine.data.dataset import Dataset
+from engine.data.preview import Preview
+from engine.data.settings import Data
+from engine.data.sources import load_table
+from engine.data.table import Table
+from engine.errors import InputError, MissingFile
+from engine.progress import Cancelled
+from engine.suggestion import suggest
+from engine.training.run import Run, Setup
+from playground.tasks import run_task
+from widgets.preview.dialog import PreviewDialog
+
+
+def import_data(window: QWidget, path: Path) -> Run:
+    if not path.exists():
+        raise MissingFile(path)
+    data, dataset = preview(window, Data(file=str(path)))
+    return Setup(suggest(data, dataset), dataset).start()
+
+
+def preview(window: QWidget, data: Data, table: Table | None = None) -> tuple[Data, Dataset]:
+    """Let the user check and correct how the data is read. Raises Cancelled if they give up."""
+    dialog = PreviewDialog(window, data)
+    tables = {data.source: table} if table else {}
+
+    def refresh() -> None:
+        data, parent = dialog.data, dialog if dialog.isVisible() else window
+        try:
+            if data.source not in tables:
+                tables.clear()
+                title = f"Reading {Path(data.file or '').name}"
+                tables[data.source] = run_task(
+                    parent, title, lambda progress: load_table(data, progress)
+                )
+            table = tables[data.source]
+            dialog.show_preview(
+                run_task(parent, "Looking at the columns", lambda _: Preview.of(table, data))
+            )
+        except InputError as error:
+            dialog.show_failure(str(error))
+        except Cancelled:
+            if not dialog.isVisible():
+                raise
+            dialog.reject()
+
+    try:
+        refresh()
+        dialog.changed.connect(refresh)
+        if not dialog.exec() or dialog.dataset is None:
+            raise Cancelled
+        return dialog.data, dialog.dataset
+    finally:
+        dialog.deleteLater()

@@ -1,0 +1,238 @@
+"""The window: it lays the panels out, and closes the loop from their edits to their snapshots."""
+
+import functools
+import traceback
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QInputDialog,
+    QMainWindow,
+    QSplitter,
+    QWidget,
+)
+
+from engine import editing
+from engine.analysis.snapshot import Snapshot
+from engine.editing import Edit
+from engine.training.divergence import explain_divergence
+from engine.training.run import Run
+from playground.document import Document
+from playground.file_actions import FileActions
+from playground.live import LiveTraining
+from playground.menus import Menus
+from playground.preferences import Preferences
+from playground.tasks import run_task
+from widgets.controls import button, column, holder, row, scrolled
+from widgets.curves import CurvesPanel
+from widgets.data_panel import DataPanel
+from widgets.network.panel import NetworkPanel
+from widgets.palette import Palette
+from widgets.result_panel import ResultPanel
+from widgets.status_line import StatusLine
+from widgets.text import tip
+from widgets.theme import DARK, LIGHT, apply_theme, theme
+from widgets.training_panel import TrainingPanel
+from widgets.transport import TransportBar
+
+_SIDE_WIDTH = 242
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, run: Run, preferences: Preferences) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self.document = Document(run, functools.partial(run_task, self))
+        self.live = LiveTraining(run)
+        self.files = FileActions(self, self.document, preferences)
+        self.data, self.layer_palette, self.network = DataPanel(), Palette(), NetworkPanel(run)
+        self.curves, self.result, self.training = CurvesPanel(), ResultPanel(), TrainingPanel()
+        self.status = StatusLine()
+        self.menus = Menus(self)
+        self.transport = self._make_transport()
+        self._columns: object = None
+        self._lay_out()
+        self._connect()
+        self.setAcceptDrops(True)
+        self.menus.dark.setChecked(theme() is DARK)
+        self._show_document()
+        self.status.say(
+            "Press Play to train. Drag a layer from the palette into a gap in the network."
+        )
+        self.network.canvas.setFocus()
+        self.live.start()
+
+    def rename(self) -> None:
+        title, accepted = QInputDialog.getText(
+            self, "Rename", "Title", text=self.document.run.experiment.title
+        )
+        if accepted and title.strip():
+            self.document.edit(
+                lambda experiment: Edit(experiment.changed(title=title.strip()), "Rename")
+            )
+
+    def switch_theme(self) -> None:
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        apply_theme(application, LIGHT if theme() is DARK else DARK)
+        self.preferences.theme = theme().name
+        self._show_document()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.document.has_unsaved_edits or self.document.has_unsaved_training:
+            self.live.set_playing(False)
+            if not self.files.offer_to_save():
+                event.ignore()
+                return
+        self.preferences.keep_layout("window", self.saveGeometry())
+        for name, splitter in self._splitters.items():
+            self.preferences.keep_layout(name, splitter.saveState())
+        self.live.close()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Space always plays, so Enter works the control that has the focus."""
+        focused = self.focusWidget()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if isinstance(focused, QAbstractButton):
+                focused.click()
+            elif isinstance(focused, QComboBox):
+                focused.showPopup()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        if len(urls) == 1 and urls[0].isLocalFile():
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = event.mimeData().urls()[0].toLocalFile()
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        QTimer.singleShot(0, self, lambda: self.files.open(path))  # Let the file manager go first.
+
+    def _make_transport(self) -> TransportBar:
+        menus = self.menus
+        save = button("Save", tip("Save", "The whole run, or just its settings as a preset."))
+        save.setMenu(menus.save_menu)
+        export = button(
+            "Export", tip("Export", "Take the network or its pictures to other programs.")
+        )
+        export.setMenu(menus.export_menu)
+        others = [
+            button("Presets", menus.gallery.toolTip(), menus.gallery.trigger),
+            button("Open", menus.open.toolTip(), menus.open.trigger),
+            save,
+            export,
+        ]
+        return TransportBar(menus.reset, menus.play, menus.step, menus.new_seed, others)
+
+    def _lay_out(self) -> None:
+        cards = column(self.data, self.layer_palette, spacing=8)
+        cards.setStretch(0, 2)
+        cards.setStretch(1, 1)
+        side = scrolled(holder(cards))
+        side.setFixedWidth(_SIDE_WIDTH)
+        middle = _splitter(Qt.Orientation.Vertical, (self.network, 560, 7), (self.curves, 210, 3))
+        right = _splitter(Qt.Orientation.Vertical, (self.result, 540, 7), (self.training, 230, 3))
+        columns = _splitter(Qt.Orientation.Horizontal, (middle, 720, 2), (right, 410, 1))
+        right.setMinimumWidth(350)
+        self._splitters = {"middle": middle, "right": right, "columns": columns}
+        body = row(side, columns, spacing=8)
+        body.setContentsMargins(10, 8, 10, 0)
+        page = column(self.transport, body, self.status, spacing=0)
+        page.setStretch(1, 1)
+        self.setCentralWidget(holder(page))
+        self.resize(QSize(1400, 900).boundedTo(self.screen().availableSize()))
+        self.restoreGeometry(self.preferences.layout("window"))
+        for name, splitter in self._splitters.items():
+            splitter.restoreState(self.preferences.layout(name))
+
+    def _connect(self) -> None:
+        document, live, canvas = self.document, self.live, self.network.canvas
+        for source in (self.data, self.training, canvas.commands):
+            source.edited.connect(document.edit)
+        for view in (self.result, canvas):
+            view.viewpoint_changed.connect(live.look)
+        document.changed.connect(self._show_document)
+        document.refused.connect(self.network.banner.say)
+        self.layer_palette.picked.connect(canvas.commands.pick)
+        canvas.commands.selection_changed.connect(self._show_training_settings)
+        self.data.open_requested.connect(lambda: self.files.choose_and_open(data=True))
+        self.transport.speed.chosen.connect(live.set_speed)
+        self.files.done.connect(self.status.say)
+        self.files.done.connect(self._show_title)
+        live.snapshot_ready.connect(self.show_snapshot)
+        live.playing_changed.connect(self._show_playing)
+        live.stopped.connect(self._show_stop)
+        live.compiling.connect(self.status.show_compiling)
+        live.failed.connect(self._show_failure)
+
+    def _show_document(self) -> None:
+        run = self.document.run
+        self.network.banner.hide()
+        if (columns := (run.dataset.input_names, run.experiment.data.builtin)) != self._columns:
+            self._columns = columns
+            self.live.look({"axes": None, "show_test": False})
+        self.live.load(run)
+        self.data.show_setup(run.setup)
+        self.network.show_run(run)
+        self.menus.show_history(self.document.undo_text, self.document.redo_text)
+        self._show_title()
+
+    def _show_title(self) -> None:
+        title = self.document.run.experiment.title
+        self.transport.title.setText(title)
+        self.setWindowTitle(
+            f"{title}{' •' if self.document.has_unsaved_edits else ''} – nn-playground"
+        )
+
+    def _show_training_settings(self) -> None:
+        self.training.show_setup(self.document.run.setup, self.network.canvas.commands.selected)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self.document.run = snapshot.run
+        if self.status.end_compiling():
+            self.layer_palette.draw_icons()
+        self.transport.show_epoch(snapshot.run.epochs_done)
+        self.network.canvas.show_snapshot(snapshot)
+        self.result.show_snapshot(snapshot)
+        self.curves.show_run(snapshot.run)
+
+    def _show_playing(self, is_playing: bool) -> None:
+        self.transport.show_playing(is_playing)
+        self.status.say(
+            "Training. Change anything: it takes effect at once." if is_playing else "Paused."
+        )
+        if is_playing:
+            self.network.banner.hide()
+
+    def _show_stop(self, reason: str) -> None:
+        run = self.document.run
+        if reason == "diverged":
+            self.network.banner.say(
+                explain_divergence(run), "Reset", lambda: self.document.edit(editing.reset)
+            )
+        else:
+            self.status.say(
+                f"Paused after {run.state.counters.epoch:,} epochs, as planned. Play goes on."
+            )
+
+    def _show_failure(self, error: Exception) -> None:
+        traceback.print_exception(error)
+        self.live.set_playing(False)
+        self.network.banner.say(
+            f"Training failed ({error!r}). Your work is safe.", "Undo", self.document.undo
+        )
+
+
+def _splitter(direction: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
+    """Each part is a widget, its starting size and its share of any further room."""
+    splitter = QSplitter(direction, childrenCollapsible=False, handleWidth=8)
+    for place, (widget, _, stretch) in enumerate(parts):
+        splitter.addWidget(widget)
+        splitter.setStretchFactor(place, stretch)
+    splitter.setSizes([size for _, size, _ in parts])
+    return splitter

@@ -1,0 +1,197 @@
+"""The menu bar, and the actions that the window's buttons share with it."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from importlib.metadata import version
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from engine import editing
+from engine.files.exports import EXPORTS
+from playground.messages import ask
+from widgets.text import for_button, tip
+
+if TYPE_CHECKING:
+    from playground.main_window import MainWindow
+
+_HOW_TO = """\
+Choose data on the left and press Play (Space).
+
+Drag a layer from the palette into a gap in the network, or an activation onto a layer. Drag a \
+layer to move it. Scroll to zoom, and drag the background to pan.
+
+With the keyboard, Tab moves between controls and Enter presses one. In the network (F6), Left and \
+Right select a layer, Up and Down change its width, and Enter opens its menu.
+
+Hover over anything to learn what it is. Every change can be undone."""
+
+
+class Menus:
+    def __init__(self, window: MainWindow) -> None:
+        self._window = window
+        self._add_file_menu()
+        self._add_edit_menu()
+        window.menuBar().addMenu(window.network.canvas.commands.menu)
+        self._add_train_menu()
+        self._add_view_menu()
+        menu = self._menu("&Help")
+        _add(
+            menu,
+            "&How to Use It",
+            "F1",
+            "The mouse and the keys.",
+            lambda: ask(window, "How to use it", _HOW_TO, "OK"),
+        )
+        _add(menu, "&About", "", "The version.", self._about)
+
+    def show_history(self, undo_text: str, redo_text: str) -> None:
+        for action, verb, text in (
+            (self.undo, "&Undo", undo_text),
+            (self.redo, "&Redo", redo_text),
+        ):
+            action.setEnabled(bool(text))
+            action.setText(f"{verb} {for_button(text[:50])}".strip())
+
+    def _add_file_menu(self) -> None:
+        menu, files = self._menu("&File"), self._window.files
+        self.gallery = _add(
+            menu, "&Presets…", "Ctrl+P", "Ready-made experiments to start from.", files.show_gallery
+        )
+        self.open = _add(
+            menu, "&Open…", "Ctrl+O", "A saved run, a preset or a data file.", files.choose_and_open
+        )
+        _add(
+            menu,
+            "Open &Data…",
+            "Ctrl+Shift+O",
+            "A table of your own.",
+            lambda: files.choose_and_open(data=True),
+        )
+        self.recent = menu.addMenu("Open &Recent")
+        menu.aboutToShow.connect(self._list_recent_files)
+        menu.addSeparator()
+        self.save_menu = QMenu(self._window, toolTipsVisible=True)
+        whole = "Everything in one file: settings, data, trained weights and curves."
+        self.save_menu.addActions(
+            [
+                _add(menu, "&Save Run", "Ctrl+S", whole, files.save_run),
+                _add(
+                    menu,
+                    "Save Run &As…",
+                    "Ctrl+Shift+S",
+                    whole,
+                    lambda: files.save_run(choose=True),
+                ),
+                _add(
+                    menu,
+                    "Save Prese&t…",
+                    "Ctrl+Alt+S",
+                    "The settings alone, as text.",
+                    files.save_preset,
+                ),
+            ]
+        )
+        self.export_menu = menu.addMenu("&Export")
+        self.export_menu.setToolTipsVisible(True)
+        for suffix, export in EXPORTS.items():
+            _add(
+                self.export_menu,
+                f"{export.title} ({suffix})…",
+                "",
+                export.help,
+                functools.partial(files.export, suffix),
+            )
+        menu.addSeparator()
+        _add(menu, "&Quit", "Ctrl+Q", "Close the program.", self._window.close)
+
+    def _add_edit_menu(self) -> None:
+        menu, document = self._menu("&Edit"), self._window.document
+        self.undo = _add(menu, "&Undo", "Ctrl+Z", "Take back the last change.", document.undo)
+        self.redo = _add(menu, "&Redo", "Ctrl+Shift+Z", "Make the change again.", document.redo)
+        self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        menu.addSeparator()
+        _add(menu, "Re&name…", "F2", "Change the experiment's title.", self._window.rename)
+
+    def _add_train_menu(self) -> None:
+        menu, live, edit = self._menu("&Train"), self._window.live, self._window.document.edit
+        self.play = _add(
+            menu,
+            "&Play or Pause",
+            "Space",
+            "Start or stop training.",
+            lambda: live.set_playing(not live.orders.playing),
+        )
+        self.step = _add(
+            menu, "&Step", "Ctrl+.", "Train for one epoch.", lambda: live.step("epoch")
+        )
+        _add(
+            menu,
+            "Step One &Batch",
+            "Ctrl+,",
+            "Make one update of the weights.",
+            lambda: live.step("batch"),
+        )
+        menu.addSeparator()
+        self.reset = _add(
+            menu,
+            "&Reset",
+            "Ctrl+R",
+            "Go back to the same starting weights.",
+            lambda: edit(editing.reset),
+        )
+        self.new_seed = _add(
+            menu,
+            "&New Seed",
+            "Ctrl+Shift+R",
+            "Start again from other random weights.",
+            lambda: edit(editing.new_seed),
+        )
+
+    def _add_view_menu(self) -> None:
+        menu, canvas = self._menu("&View"), self._window.network.canvas
+        zoom_in = _add(
+            menu, "Zoom &In", "Ctrl++", "Enlarge the network.", lambda: canvas.zoom(1.25)
+        )
+        zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
+        _add(menu, "Zoom &Out", "Ctrl+-", "Shrink the network.", lambda: canvas.zoom(0.8))
+        _add(menu, "&Fit to Window", "Ctrl+0", "Undo zooming and panning.", canvas.fit)
+        _add(menu, "Go to the &Network", "F6", "Edit the layers by keyboard.", canvas.setFocus)
+        menu.addSeparator()
+        self.dark = _add(
+            menu,
+            "&Dark Theme",
+            "Ctrl+T",
+            "Switch between light and dark.",
+            self._window.switch_theme,
+        )
+        self.dark.setCheckable(True)
+
+    def _menu(self, title: str) -> QMenu:
+        menu = self._window.menuBar().addMenu(title)
+        menu.setToolTipsVisible(True)
+        return menu
+
+    def _list_recent_files(self) -> None:
+        self.recent.clear()
+        for path in self._window.preferences.recent_files:
+            self.recent.addAction(
+                for_button(path.name), functools.partial(self._window.files.open, str(path))
+            )
+        self.recent.setEnabled(not self.recent.isEmpty())
+
+    def _about(self) -> None:
+        text = f"nn-playground {version('nn-playground')}\nDrag a network together; watch it learn."
+        ask(self._window, "About", text, "OK")
+
+
+def _add(menu: QMenu, title: str, keys: str, help: str, run: Callable[[], object]) -> QAction:
+    action = menu.addAction(title)
+    action.setShortcut(QKeySequence(keys))
+    shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    action.setToolTip(tip(action.iconText() + (f" ({shortcut})" if keys else ""), help))
+    action.triggered.connect(lambda: run())
+    return action

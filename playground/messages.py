@@ -1,0 +1,35 @@
+"""Message boxes whose text is always plain."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMessageBox, QWidget
+
+from engine.errors import InputError
+from engine.progress import Cancelled
+
+
+def ask(parent: QWidget, title: str, text: str, *answers: str) -> str:
+    """The first answer is the default. The last is what Escape gives."""
+    box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    buttons = [box.addButton(answer, QMessageBox.ButtonRole.ActionRole) for answer in answers]
+    box.setDefaultButton(buttons[0])
+    box.setEscapeButton(buttons[-1])
+    box.exec()
+    box.deleteLater()
+    return next(
+        (a for a, b in zip(answers, buttons, strict=True) if b is box.clickedButton()), answers[-1]
+    )
+
+
+@contextmanager
+def reporting(parent: QWidget, title: str) -> Iterator[None]:
+    """Show a bad input's message instead of raising it, and let a cancellation pass quietly."""
+    try:
+        yield
+    except InputError as error:
+        ask(parent, title, str(error), "OK")
+    except Cancelled:
+        pass

@@ -1,0 +1,187 @@
+"""The learning curves."""
+
+import math
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+
+from engine.data.table import Numbers
+from engine.training.history import extremes
+from engine.training.run import Run
+from widgets.controls import Card, button, row, tab_bar
+from widgets.legend import Legend, Swatch
+from widgets.plots import Plot
+from widgets.text import METRIC_TITLES, score_text, tip
+from widgets.theme import faded, theme
+
+_PARTS = ("train", "validation")
+_BINS = 200
+_SMALLEST_LOSS = 1e-9  # where the log scale ends
+
+
+def round_up(value: float) -> float:
+    """The next round number. Axes grow in such steps, so they are seldom redrawn."""
+    decade = 10 ** math.floor(math.log10(max(value, 1e-30)))
+    return float(next(d * decade for d in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if d * decade >= value))
+
+
+class CurvesPanel(Card):
+    def __init__(self) -> None:
+        super().__init__()
+        self._run: Run | None = None
+        self._hovered_epoch: float | None = None
+        self._ranges: object = None
+        self.tabs = tab_bar(
+            {
+                "Loss": tip("Loss", "The error that training makes small, epoch by epoch."),
+                "Accuracy": tip(
+                    "Accuracy or R²",
+                    "The share of rows put in the right class, or of the variance explained.",
+                ),
+            }
+        )
+        self.log_button = button(
+            "Log scale", "Stretch small losses apart, to see slow progress.", self._draw, "small"
+        )
+        self.log_button.setCheckable(True)
+        self.legend = Legend(Qt.AlignmentFlag.AlignRight)
+        self.legend.setToolTip(
+            tip(
+                "Training and validation",
+                "The network learns from the training rows only. If the validation curve turns "
+                "worse while the training curve improves, it is overfitting.",
+                "The dot marks the best epoch, and dashed lines mark your edits.",
+            )
+        )
+        self.plot = Plot()
+        self.plot.setAccessibleName("Learning curves")
+        self.plot.getAxis("left").setWidth(44)
+        self.plot.getAxis("left").setGrid(130)
+        self.plot.getAxis("left").setZValue(-1000)
+        self._marks, self._cursor = pg.PlotCurveItem(connect="pairs"), pg.PlotCurveItem()
+        self.curves = {
+            part: pg.PlotCurveItem(antialias=True, skipFiniteCheck=True) for part in _PARTS
+        }
+        self.best, self.note = pg.ScatterPlotItem(size=9), pg.TextItem()
+        for item in (self._marks, self._cursor, *self.curves.values(), self.best, self.note):
+            self.plot.addItem(item)
+        for curve in self.curves.values():
+            curve.setSegmentedLineMode("on")  # Many times faster than one wide, wiggly path.
+        heading = row(self.tabs, self.legend, self.log_button, spacing=10)
+        heading.setStretch(1, 1)
+        self.fill(heading, self.plot, spacing=2)
+        self.tabs.currentChanged.connect(self._draw)
+        self.plot.hovered.connect(self._hover)
+        self.plot.restyled.connect(self._restyle)
+        self._restyle()
+
+    def show_run(self, run: Run) -> None:
+        self._run = run
+        title = METRIC_TITLES[self._second_metric(run)]
+        if title != self.tabs.tabText(1):
+            self.tabs.setTabText(1, title)
+        self._draw()
+
+    @staticmethod
+    def _second_metric(run: Run) -> str:
+        return "accuracy" if run.dataset.task == "classification" else "r2"
+
+    def _hover(self, point: QPointF | None) -> None:
+        self._hovered_epoch = None if point is None else point.x()
+        self._draw()
+
+    def _restyle(self) -> None:
+        look = theme()
+        self._colours = dict(zip(_PARTS, (look.text, look.validation), strict=True))
+        for part, curve in self.curves.items():
+            curve.setPen(self._colours[part], width=1.6)
+        self._marks.setPen(faded(look.accent, 0.8), style=Qt.PenStyle.DashLine)
+        self._cursor.setPen(look.muted)
+        self.best.setBrush(look.validation)
+        self.best.setPen(look.card, width=1.5)
+        self.note.setColor(look.accent)
+        self.note.fill = pg.mkBrush(faded(look.card, 0.9))
+        self._draw()
+
+    def _draw(self) -> None:
+        if (run := self._run) is None:
+            return
+        history, is_loss = run.state.history, self.tabs.currentIndex() == 0
+        metric = "loss" if is_loss else self._second_metric(run)
+        is_log = is_loss and self.log_button.isChecked()
+        self.log_button.setEnabled(is_loss)
+        values = {
+            p: history.curves[f"{p}_{metric}"] for p in _PARTS if f"{p}_{metric}" in history.curves
+        }
+        heights = {
+            p: np.log10(v.clip(min=_SMALLEST_LOSS)) if is_log else v for p, v in values.items()
+        }
+        last_epoch = round_up(max(run.epochs_done, 10))
+        low, high = _vertical_range(metric, list(heights.values()), is_log)
+        if self._ranges != (last_epoch, low, high, is_log):
+            self._ranges = last_epoch, low, high, is_log
+            self.plot.getAxis("left").setLogMode(is_log)
+            margin = 0.04 * (high - low)
+            self.plot.setRange(
+                xRange=(0, 1.02 * last_epoch), yRange=(low - margin, high + margin), padding=0
+            )
+
+        bins = (history.epochs * (_BINS / last_epoch)).astype(np.int64)
+        for part, curve in self.curves.items():
+            curve.setVisible(part in heights)
+            if part in heights:
+                kept = np.union1d([0, len(bins) - 1], extremes(bins, [heights[part]]))
+                curve.setData(
+                    history.epochs[kept], heights[part][kept].clip(2 * low - high, 2 * high - low)
+                )
+        marks = [mark.epoch for mark in run.state.marks[-100:]]
+        self._marks.setData(np.repeat(marks, 2), np.tile([low, high], len(marks)), connect="pairs")
+        best = run.state.best
+        self.best.setVisible(best is not None and "validation" in heights and run.has_trained)
+        if best and self.best.isVisible():
+            self.best.setData(
+                [best.epoch], [np.interp(best.epoch, history.epochs, heights["validation"])]
+            )
+        self._describe(run, metric, values, last_epoch, (low, high))
+
+    def _describe(
+        self,
+        run: Run,
+        metric: str,
+        values: dict[str, Numbers],
+        width: float,
+        span: tuple[float, float],
+    ) -> None:
+        """The legend gives the latest values, or those under the mouse."""
+        epochs, hovered, place, entries = run.state.history.epochs, self._hovered_epoch, -1, []
+        self._cursor.setVisible(hovered is not None and bool(values))
+        self.note.setVisible(False)
+        if hovered is not None and values:
+            place = int(np.abs(epochs - hovered).argmin())
+            entries.append((Swatch.NONE, "", f"epoch {epochs[place]:,}"))
+            self._cursor.setData(np.repeat(epochs[place], 2), np.array(span))
+            notes = [m.text for m in run.state.marks if abs(m.epoch - hovered) < width / 80][-3:]
+            if run.state.best and abs(run.state.best.epoch - hovered) < width / 80:
+                notes.append(f"Best epoch: {run.state.best.epoch:,}")
+            if notes:
+                self.note.setPlainText("\n".join(notes))
+                self.note.setAnchor((hovered > width / 2, 0))
+                self.note.setPos(hovered, span[1])
+                self.note.setVisible(True)
+        for part, curve in values.items():
+            entries.append(
+                (Swatch.LINE, self._colours[part], f"{part} {score_text(metric, curve[place])}")
+            )
+        self.legend.show_entries(entries)
+
+
+def _vertical_range(metric: str, curves: list[Numbers], is_log: bool) -> tuple[float, float]:
+    if not curves:
+        return 0.0, 1.0
+    low, high = min(float(c.min()) for c in curves), max(float(c.max()) for c in curves)
+    if is_log:
+        return math.floor(low), max(math.ceil(2 * high) / 2, math.floor(low) + 1)
+    if metric == "loss":
+        return 0.0, round_up(max(high, 1e-9))
+    return min(max(math.floor(low * 5) / 5, 0.0), 0.8), 1.0

@@ -1,0 +1,118 @@
+"""Forms built from the declarations of settings: their titles, descriptions, choices and ranges."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Protocol
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+
+from engine.activations import ACTIVATIONS
+from engine.initialisers import INITIALISERS
+from engine.losses import LOSSES
+from engine.optimizers import OPTIMIZERS
+from engine.settings import Schema, Settings
+from widgets.controls import Choice, titled
+from widgets.sliders import ValueSlider, decades
+from widgets.text import tip
+
+
+class Declared(Protocol):
+    @property
+    def title(self) -> str: ...
+    @property
+    def formula(self) -> str: ...
+    @property
+    def help(self) -> str: ...
+
+
+_CATALOGUES: dict[str, Mapping[str, Declared]] = {
+    "activation": ACTIVATIONS,
+    "init": INITIALISERS,
+    "loss": LOSSES,
+    "optimizer": OPTIMIZERS,
+}
+_COUNTS = (*range(1, 9), 10, 12, 16, 20, 24, 32, 48, 64, 96, 128, 192, 256, 512, 1024)
+_SHARES = (*(n / 20 for n in range(20)), 0.99)
+
+
+def declared_tip(entry: Declared, *more: str) -> str:
+    return tip(entry.title, entry.formula, entry.help, *more)
+
+
+def field_tip(kind: type[Settings], key: str, *more: str) -> str:
+    field = kind.model_fields[key]
+    return tip(field.title or key, field.description or "", *more)
+
+
+def catalogue_choice(kind: type[Settings], key: str, names: Sequence[str] = ()) -> Choice:
+    """A list of names that explains each one that has a declaration."""
+    catalogue = _CATALOGUES.get(key, {})
+    titles = {
+        n: catalogue[n].title if n in catalogue else n.capitalize() for n in names or catalogue
+    }
+    choice = Choice(titles)
+    choice.setToolTip(field_tip(kind, key))
+    for name in catalogue:
+        choice.explain(name, declared_tip(catalogue[name]))
+    return choice
+
+
+class _Tick(QCheckBox):
+    def show_value(self, value: bool) -> None:
+        self.setChecked(value)
+
+
+class SettingsForm(QWidget):
+    """Two columns of controls. By default there is one for each field that has a title."""
+
+    changed = Signal(str, object)
+
+    def __init__(self, kind: type[Settings], keys: Sequence[str] = ()) -> None:
+        super().__init__()
+        self.controls: dict[str, Choice | ValueSlider | _Tick] = {}
+        self.grid = two_columns()
+        self.setLayout(self.grid)
+        schemas = kind.model_json_schema()["properties"]
+        for place, key in enumerate(keys or [k for k, f in kind.model_fields.items() if f.title]):
+            self.grid.addWidget(self._control(kind, key, schemas[key]), *divmod(place, 2))
+
+    def show_settings(self, settings: Settings) -> None:
+        for key, control in self.controls.items():
+            control.show_value(getattr(settings, key))
+
+    def _control(self, kind: type[Settings], key: str, schema: Schema) -> QWidget:
+        title, tooltip = schema["title"], field_tip(kind, key)
+
+        def report(value: Any) -> None:
+            self.changed.emit(key, round(value) if schema.get("type") == "integer" else value)
+
+        if "enum" in schema:
+            self.controls[key] = choice = catalogue_choice(kind, key, schema["enum"])
+            choice.chosen.connect(report)
+            return titled(title, choice)
+        if schema["type"] == "boolean":
+            self.controls[key] = tick = _Tick(title)
+            tick.setToolTip(tooltip)
+            tick.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+            tick.clicked.connect(lambda: report(tick.isChecked()))
+            return tick
+        self.controls[key] = slider = ValueSlider(title, tooltip, _round_values(schema))
+        slider.chosen.connect(report)
+        return slider
+
+
+def two_columns() -> QGridLayout:
+    grid = QGridLayout()
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setHorizontalSpacing(14)
+    grid.setVerticalSpacing(8)
+    grid.setColumnStretch(0, 1)
+    grid.setColumnStretch(1, 1)
+    return grid
+
+
+def _round_values(schema: Schema) -> Sequence[float]:
+    if schema["type"] == "integer":
+        values = decades(0, 5) if schema["maximum"] > 1e6 else _COUNTS
+        return [value for value in values if schema["minimum"] <= value <= schema["maximum"]]
+    return _SHARES if schema.get("exclusiveMaximum") == 1 else [0, *decades(-5, 0, (1, 3))]

@@ -1,0 +1,1 @@
+"""The network canvas: where things are, how they are drawn, and what can be done to them."""

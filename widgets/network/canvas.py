@@ -1,0 +1,171 @@
+"""The network view, made editable by mouse, keyboard and drag and drop."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QDragEnterEvent,
+    QDragLeaveEvent,
+    QDragMoveEvent,
+    QDropEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QToolTip
+
+from engine.training.run import Run
+from widgets.forms import declared_tip
+from widgets.network.commands import LayerCommands
+from widgets.network.dragging import Cargo, cargo_of, is_drag, start_drag
+from widgets.network.view import NetworkView
+from widgets.text import tip
+
+_CONTROL_TIPS = {
+    "more": "One more neuron, or a higher rate (Up)",
+    "fewer": "One fewer neuron, or a lower rate (Down)",
+    "delete": "Delete this layer (Del)",
+    "activation": "Choose the function that bends each neuron's sum",
+    "fold": "This layer is too wide to show whole. Click for its next neurons.",
+}
+
+
+class NetworkCanvas(NetworkView):
+    def __init__(self, run: Run) -> None:
+        super().__init__(run)
+        self.setAccessibleName("Network")
+        self.setAcceptDrops(True)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self._pressed_at = QPoint()
+        self._held: Cargo | None = None  # a layer that a drag would move
+        self._panning_from: QPointF | None = None
+        self.commands = LayerCommands(self)
+        self.commands.selection_changed.connect(self._highlight)
+
+    def show_run(self, run: Run) -> None:
+        super().show_run(run)
+        self.commands.show_setup(run.setup)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = self.to_diagram(event.position())
+        column, control = self.diagram.column_at(point), self.diagram.control_at(point)
+        self._pressed_at, self._held, self._panning_from = event.position().toPoint(), None, None
+        if event.button() == Qt.MouseButton.MiddleButton:
+            self._panning_from = event.position()
+            return
+        self.commands.select(column.index if column else None)
+        if event.button() != Qt.MouseButton.LeftButton:
+            return
+        if column and control == "fold":
+            self.turn_page(column)
+        elif column and control == "activation":
+            corner = self.to_screen().map(column.controls[control].bottomLeft())
+            self.commands.activation_menu.popup(self.mapToGlobal(corner.toPoint()))
+        elif control:
+            self.commands.actions[control].trigger()
+        elif column and column.is_hidden_layer:
+            self._held = Cargo("move", column.title, column.index)
+        else:
+            self._panning_from = event.position()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self.diagram.column_at(self.to_diagram(event.position())):
+            self.mousePressEvent(event)
+        else:
+            self.fit()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.mouse = None if event.buttons() else event.position()
+        if event.buttons() and self._panning_from is not None:
+            self.pan(event.position() - self._panning_from)
+            self._panning_from = event.position()
+        elif event.buttons() and self._held and is_drag(self._pressed_at, event):
+            held, self._held = self._held, None
+            start_drag(self, held, held.name)
+        has_control = self.diagram.control_at(self.to_diagram(event.position()))
+        self.setCursor(
+            Qt.CursorShape.PointingHandCursor if has_control else Qt.CursorShape.ArrowCursor
+        )
+        self.update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        self.zoom(1.0015 ** event.angleDelta().y(), event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.commands.menu.popup(self.mapToGlobal(self._selected_corner()))
+        elif event.key() == Qt.Key.Key_Escape:
+            self.commands.select(None)
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        by_mouse = event.reason() == QContextMenuEvent.Reason.Mouse
+        self.commands.menu.popup(
+            event.globalPos() if by_mouse else self.mapToGlobal(self._selected_corner())
+        )
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(cargo_of(event) is not None)
+
+    def dragMoveEvent(self, event: QDragMoveEvent) -> None:
+        target = self._drop_target(event)
+        self._indicate(target[2] if target else None)
+        event.setAccepted(target is not None)
+
+    def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
+        self._indicate(None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self._indicate(None)
+        if target := self._drop_target(event):
+            event.accept()
+            self.setFocus()
+            self.commands.drop(target[0], target[1])
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
+            QToolTip.showText(
+                event.globalPos(), self._tooltip(self.to_diagram(QPointF(event.pos()))), self
+            )
+            return True
+        return super().event(event)
+
+    def _tooltip(self, point: QPointF) -> str:
+        column, control = self.diagram.column_at(point), self.diagram.control_at(point)
+        if control:
+            return _CONTROL_TIPS[control]
+        if column is None or self.diagram.neuron_at(point) or self.diagram.edge_at(point, 4):
+            return ""
+        if column.layer is None:
+            return tip("Input", "The values that the network is given for each row.")
+        if column.is_output:
+            return tip("Output", "The network's answer. Its width follows from the data.")
+        return declared_tip(column.layer, "Drag to reorder. Right-click for more.")
+
+    def _drop_target(self, event: QDropEvent) -> tuple[Cargo, int, QRectF] | None:
+        cargo, point = cargo_of(event), self.to_diagram(event.position())
+        if cargo is None:
+            return None
+        if cargo.what != "activation":
+            gap = self.diagram.gap_at(point)
+            return cargo, gap, self.diagram.gap_area(gap)
+        column = self.diagram.column_at(point)
+        return (
+            (cargo, column.index, column.card)
+            if column and self.commands.takes_activation(column.index)
+            else None
+        )
+
+    def _indicate(self, area: QRectF | None) -> None:
+        self.drop_area, self.mouse = area, None
+        self.update()
+
+    def _highlight(self) -> None:
+        self.highlighted = self.commands.selected
+        self.update()
+
+    def _selected_corner(self) -> QPoint:
+        card = self.diagram.columns[(self.commands.selected or 0) + 1].card
+        return self.to_screen().map(card.topRight()).toPoint()

@@ -1,0 +1,164 @@
+"""The selected layer, and what can be done to it by menu, key, click or drop."""
+
+import functools
+from collections.abc import Callable
+
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu, QWidget
+
+from engine import editing
+from engine.activations import ACTIVATIONS
+from engine.editing import Edit
+from engine.experiment import Experiment
+from engine.layers import LAYERS, Dense, Layer
+from engine.layers.dense import MAX_UNITS
+from engine.training.run import Setup
+from widgets.forms import declared_tip
+from widgets.icons import activation_icon
+from widgets.network.dragging import Cargo
+
+
+class LayerCommands(QObject):
+    edited = Signal(object)
+    selection_changed = Signal()
+
+    def __init__(self, canvas: QWidget) -> None:
+        super().__init__(canvas)
+        self.selected: int | None = None  # counts the layers, with the output layer last
+        self._setup: Setup | None = None
+        self.menu = QMenu("&Layer", canvas)
+        self.menu.setToolTipsVisible(True)
+        add_menu = self.menu.addMenu("&Add")
+        for name, kind in LAYERS.items():
+            action = add_menu.addAction(
+                kind.title, functools.partial(self.pick, Cargo("layer", name))
+            )
+            action.setToolTip(declared_tip(kind))
+        add_menu.actions()[0].setShortcut(QKeySequence("Ctrl+L"))
+        self.activation_menu = self.menu.addMenu("Acti&vation")
+        for name, activation in ACTIVATIONS.items():
+            action = self.activation_menu.addAction(
+                activation.title, functools.partial(self.pick, Cargo("activation", name))
+            )
+            action.setToolTip(declared_tip(activation))
+        for menu in (add_menu, self.activation_menu):
+            menu.setToolTipsVisible(True)
+        self.activation_menu.aboutToShow.connect(self._show_activations)
+        self.menu.addSeparator()
+
+        def add(title: str, keys: tuple[str, ...], run: Callable[[], None]) -> QAction:
+            action = self.menu.addAction(title, run)
+            action.setShortcuts([QKeySequence(key) for key in keys])
+            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+            canvas.addAction(action)
+            return action
+
+        self.actions = {
+            "more": add("&Increase", ("Up", "+", "="), lambda: self._resize(1)),
+            "fewer": add("D&ecrease", ("Down", "-"), lambda: self._resize(-1)),
+            "left": add("Move &Left", ("Ctrl+Left",), lambda: self._shift(-1)),
+            "right": add("Move &Right", ("Ctrl+Right",), lambda: self._shift(1)),
+            "duplicate": add("D&uplicate", ("Ctrl+D",), self._duplicate),
+            "delete": add("&Delete", ("Del", "Backspace"), self._delete),
+        }
+        self.menu.addSeparator()
+        add("Select &Previous", ("Left",), lambda: self._select_next(-1))
+        add("Select &Next", ("Right",), lambda: self._select_next(1))
+
+    def show_setup(self, setup: Setup) -> None:
+        self._setup = setup
+        self.select(self.selected)
+
+    def select(self, index: int | None) -> None:
+        count = len(self._layers)
+        self.selected = index if index is not None and 0 <= index <= count else None
+        for action in self.actions.values():
+            action.setEnabled(self.selected is not None and self.selected < count)
+        if self.selected is not None and self.selected < count:
+            self.actions["left"].setEnabled(self.selected > 0)
+            self.actions["right"].setEnabled(self.selected < count - 1)
+            is_wide = hasattr(self._layers[self.selected], "units")
+            self.actions["more"].setText("&One More Neuron" if is_wide else "&Higher Rate")
+            self.actions["fewer"].setText("One &Fewer Neuron" if is_wide else "L&ower Rate")
+        self.activation_menu.setEnabled(
+            self.selected is None or self.takes_activation(self.selected)
+        )
+        self.selection_changed.emit()
+
+    def takes_activation(self, index: int) -> bool:
+        if index == len(self._layers):
+            return self._setup is not None and self._setup.objective.loss.outputs != "logits"
+        return index >= 0 and hasattr(self._layers[index], "activation")
+
+    def pick(self, cargo: Cargo) -> None:
+        """A layer goes after the selected one. An activation goes to it, or else to every layer."""
+        count = len(self._layers)
+        if cargo.what == "layer":
+            self.drop(cargo, count if self.selected is None else min(self.selected + 1, count))
+        elif self.selected is not None and self.takes_activation(self.selected):
+            self.drop(cargo, self.selected)
+        else:
+            self.edited.emit(lambda experiment: editing.set_activations(experiment, cargo.name))
+
+    def drop(self, cargo: Cargo, index: int) -> None:
+        """`index` is a gap for a layer, and a layer for an activation."""
+        if cargo.what == "layer":
+            self._edit(lambda e: editing.insert_layer(e, index, self._new_layer(cargo.name)), index)
+        elif cargo.what == "move":
+            index -= index > cargo.index
+            if index != cargo.index:
+                self._edit(lambda e: editing.move_layer(e, cargo.index, index), index)
+        elif index == len(self._layers):
+            self._edit(lambda e: editing.change(e, "output", activation=cargo.name), index)
+        else:
+            self._edit(lambda e: editing.change_layer(e, index, activation=cargo.name), index)
+
+    @property
+    def _layers(self) -> tuple[Layer, ...]:
+        return self._setup.experiment.layers if self._setup else ()
+
+    def _new_layer(self, kind: str) -> Layer:
+        """A new layer bends as the others do."""
+        layer = LAYERS[kind]()
+        others = [each for each in self._layers if isinstance(each, Dense)]
+        return (
+            layer.changed(activation=others[-1].activation)
+            if others and hasattr(layer, "activation")
+            else layer
+        )
+
+    def _edit(self, edit: Callable[[Experiment], Edit], then_select: int | None) -> None:
+        self.edited.emit(edit)
+        self.select(then_select)
+
+    def _resize(self, step: int) -> None:
+        index = self.selected or 0
+        layer = dict(self._layers[index])
+        if "units" in layer:
+            changes = {"units": min(max(layer["units"] + step, 1), MAX_UNITS)}
+        else:
+            changes = {"rate": min(max(round(layer["rate"] + 0.05 * step, 2), 0.0), 0.95)}
+        self._edit(lambda e: editing.change_layer(e, index, **changes), index)
+
+    def _shift(self, step: int) -> None:
+        index = self.selected or 0
+        self._edit(lambda e: editing.move_layer(e, index, index + step), index + step)
+
+    def _duplicate(self) -> None:
+        index = self.selected or 0
+        self._edit(lambda e: editing.duplicate_layer(e, index), index + 1)
+
+    def _delete(self) -> None:
+        index, count = self.selected or 0, len(self._layers)
+        self._edit(lambda e: editing.delete_layer(e, index), min(index, count - 2))
+
+    def _select_next(self, step: int) -> None:
+        start = (-1 if step > 0 else 0) if self.selected is None else self.selected
+        self.select((start + step) % (len(self._layers) + 1))
+
+    def _show_activations(self) -> None:
+        for action, activation in zip(
+            self.activation_menu.actions(), ACTIVATIONS.values(), strict=True
+        ):
+            action.setIcon(activation_icon(activation))

@@ -1,0 +1,216 @@
+"""Where every card, neuron and edge of a network lies. It draws nothing."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF
+
+from engine.analysis.snapshot import PICTURED_UNITS
+from engine.data.table import Numbers, counted
+from engine.layers import Layer
+from engine.training.run import Setup
+
+HEADER = 62
+_CARD_WIDTH, _NARROW_WIDTH, _NAMES_WIDTH = 92, 70, 74
+_SMALLEST_GAP, _MARGIN, _FOLD_HEIGHT = 30, 2, 22
+_LARGEST_NEURON, _SMALLEST_NEURON, _NEURON_GAP = 50, 22, 5
+
+# An edge is a cubic Bézier curve that leaves and arrives level, sampled at these points.
+_ALONG = np.linspace(0, 1, 17)
+_ACROSS = 1.5 * _ALONG * (1 - _ALONG) + _ALONG**3
+_DOWN = _ALONG**2 * (3 - 2 * _ALONG)
+
+
+@dataclass
+class Column:
+    """The input, or one layer."""
+
+    place: int  # 0 for the input, then 1 for the first layer
+    layer: Layer | None
+    is_output: bool
+    size: int
+    title: str
+    names: Sequence[str] = ()  # of its units, if they have any
+    card: QRectF = field(default_factory=QRectF)
+    units: range = range(0)  # those that are shown
+    neurons: list[QRectF] = field(default_factory=list)
+    controls: dict[str, QRectF] = field(default_factory=dict)
+    lines: dict[str, str] = field(default_factory=dict)  # the text of "amount" and "activation"
+
+    @property
+    def index(self) -> int:
+        """Its place among the experiment's layers."""
+        return self.place - 1
+
+    @property
+    def is_hidden_layer(self) -> bool:
+        return self.layer is not None and not self.is_output
+
+    @property
+    def passes_through(self) -> bool:
+        """It has no units of its own, like dropout."""
+        return self.layer is not None and not hasattr(self.layer, "units")
+
+    @property
+    def has_long_names(self) -> bool:
+        return any(len(name) > 6 for name in self.names)
+
+    def unit_name(self, unit: int) -> str:
+        return self.names[unit] if self.names else f"Layer {self.place}, neuron {unit + 1}"
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """The edges into a column, as points indexed [to, from, along, x or y]."""
+
+    source: Column
+    target: Column
+    points: Numbers
+
+
+class Diagram:
+    def __init__(self, setup: Setup, room: QSizeF, first_units: Sequence[int] = ()) -> None:
+        """If the network is too wide for the room, the diagram is larger by 1 / `fit`."""
+        self.columns = _columns(setup)
+        widths = [_width(column) for column in self.columns]
+        needed = sum(widths) + _SMALLEST_GAP * (len(widths) - 1) + 2 * _MARGIN
+        self.fit = max(min(1.0, room.width() / needed), 0.45)
+        self.size = QSizeF(max(room.width() / self.fit, needed), room.height() / self.fit)
+        gap = (self.size.width() - sum(widths) - 2 * _MARGIN) / (len(widths) - 1)
+        left = float(_MARGIN)
+        for column, width in zip(self.columns, widths, strict=True):
+            column.card = QRectF(round(left), _MARGIN, width, self.size.height() - 2 * _MARGIN)
+            left += width + gap
+            _place_controls(column)
+            if column.passes_through:
+                _mirror_neurons(column, self.columns[column.place - 1])
+            else:
+                _place_neurons(
+                    column, first_units[column.place] if column.place < len(first_units) else 0
+                )
+        self.bundles = [
+            _bundle(*pair) for pair in pairwise(self.columns) if not pair[1].passes_through
+        ]
+
+    def column_at(self, point: QPointF) -> Column | None:
+        return next((column for column in self.columns if column.card.contains(point)), None)
+
+    def control_at(self, point: QPointF) -> str | None:
+        column = self.column_at(point)
+        controls = column.controls.items() if column else ()
+        return next((name for name, area in controls if area.contains(point)), None)
+
+    def neuron_at(self, point: QPointF) -> tuple[Column, int] | None:
+        column = self.column_at(point)
+        if column and not column.passes_through:
+            for unit, area in zip(column.units, column.neurons, strict=True):
+                if area.contains(point):
+                    return column, unit
+        return None
+
+    def edge_at(self, point: QPointF, reach: float) -> tuple[Bundle, int, int] | None:
+        """The nearest edge within reach: its bundle, and its two ends among the units shown."""
+        for bundle in self.bundles:
+            xs = bundle.points[0, 0, :, 0]
+            if xs[0] < point.x() < xs[-1]:
+                after = int(np.searchsorted(xs, point.x()))
+                start, end = bundle.points[:, :, after - 1, 1], bundle.points[:, :, after, 1]
+                slope = (end - start) / (xs[after] - xs[after - 1])
+                distance = np.abs(
+                    start + slope * (point.x() - xs[after - 1]) - point.y()
+                ) / np.hypot(1, slope)
+                if distance.min() <= reach:
+                    to, source = divmod(int(distance.argmin()), distance.shape[1])
+                    return bundle, to, source
+        return None
+
+    def gap_at(self, point: QPointF) -> int:
+        """The index that a layer dropped here would get."""
+        return sum(column.card.center().x() < point.x() for column in self.columns[1:-1])
+
+    def gap_area(self, index: int) -> QRectF:
+        before, after = self.columns[index].card, self.columns[index + 1].card
+        return QRectF((before.right() + after.left()) / 2 - 11, before.top(), 22, before.height())
+
+
+def _columns(setup: Setup) -> list[Column]:
+    dataset, objective, architecture = setup.dataset, setup.objective, setup.architecture
+    sizes = [math.prod(shape) for shape in architecture.shapes]
+    first = Column(0, None, False, sizes[0], "Input", dataset.inputs.labels)
+    first.lines["amount"] = counted(sizes[0], "feature")
+    columns = [first]
+    for place, layer in enumerate(architecture.layers, 1):
+        column = Column(place, layer, place == len(architecture.layers), sizes[place], layer.title)
+        column.lines["amount"] = (
+            f"{layer.rate:.0%}" if hasattr(layer, "rate") else f"{sizes[place]:,}"
+        )
+        if activation := getattr(layer, "activation", ""):
+            column.lines["activation"] = activation
+        columns.append(column)
+    last, classes = columns[-1], dataset.targets.classes
+    last.title, last.names = "Output", classes if len(classes) > 2 else dataset.targets.names
+    last.lines["amount"] = f"{len(classes)} classes" if classes else counted(last.size, "number")
+    if objective.loss.outputs == "logits":
+        last.lines["fixed activation"] = "sigmoid" if last.size == 1 else "softmax"
+        del last.lines["activation"]
+    return columns
+
+
+def _width(column: Column) -> float:
+    if column.passes_through:
+        return _NARROW_WIDTH
+    return _CARD_WIDTH + (_NAMES_WIDTH if column.place == 0 and column.has_long_names else 0)
+
+
+def _place_controls(column: Column) -> None:
+    card = column.card
+    if column.is_hidden_layer:
+        inset = 1 if column.passes_through else 8
+        column.controls["fewer"] = QRectF(card.left() + inset, card.top() + 23, 20, 19)
+        column.controls["more"] = QRectF(card.right() - inset - 20, card.top() + 23, 20, 19)
+        column.controls["delete"] = QRectF(card.center().x() - 10, card.bottom() - 21, 20, 19)
+    if "activation" in column.lines:
+        column.controls["activation"] = QRectF(
+            card.left() + 3, card.top() + 42, card.width() - 6, 18
+        )
+
+
+def _place_neurons(column: Column, first: int) -> None:
+    card = column.card
+    beside = column.place == 0  # Inputs have their names beside them, and outputs below.
+    gap = _NEURON_GAP + (16 if column.names and not beside else 0)
+    height = card.height() - HEADER - 22
+    capacity = min(max(int((height + gap) // (_SMALLEST_NEURON + gap)), 1), PICTURED_UNITS)
+    if column.size > capacity:
+        height -= _FOLD_HEIGHT
+        capacity = min(max(int((height + gap) // (_SMALLEST_NEURON + gap)), 1), PICTURED_UNITS)
+        column.controls["fold"] = QRectF(
+            card.left() + 3, card.top() + HEADER + height + 3, card.width() - 6, 18
+        )
+    column.units = range(column.size)[first if capacity < column.size > first else 0 :][:capacity]
+    count = min(capacity, column.size)
+    side = max(min((height + gap) // count - gap, 44 if beside else _LARGEST_NEURON), 8)
+    pitch = min((height + gap) // count, side + gap + 8)
+    top = round(card.top() + HEADER + (height - pitch * (count - 1) - side) / 2)
+    left = round(card.right() - side - 7 if beside else card.center().x() - side / 2)
+    column.neurons = [
+        QRectF(left, top + pitch * row, side, side) for row in range(len(column.units))
+    ]
+
+
+def _mirror_neurons(column: Column, before: Column) -> None:
+    column.units, column.names = before.units, ()
+    x = column.card.center().x()
+    column.neurons = [QRectF(x - 6, area.center().y() - 6, 12, 12) for area in before.neurons]
+
+
+def _bundle(source: Column, target: Column) -> Bundle:
+    starts = np.array([area.center().y() for area in source.neurons])[None, :, None]
+    ends = np.array([area.center().y() for area in target.neurons])[:, None, None]
+    left, right = source.neurons[0].right(), target.neurons[0].left()
+    ys = starts + (ends - starts) * _DOWN
+    xs = np.broadcast_to(left + (right - left) * _ACROSS, ys.shape)
+    return Bundle(source, target, np.stack([xs, ys], axis=-1))

@@ -1,0 +1,58 @@
+"""What is carried in a drag to the canvas."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from PySide6.QtCore import QMimeData, QPoint, QRectF, Qt
+from PySide6.QtGui import QColor, QDrag, QDropEvent, QMouseEvent, QPainter, QPen, QPixmap
+from PySide6.QtWidgets import QApplication, QWidget
+
+from widgets.theme import theme
+
+_MIME_TYPE = "application/x-nn-playground"
+_TAG_WIDTH, _TAG_HEIGHT = 92, 30
+
+
+@dataclass(frozen=True)
+class Cargo:
+    """A new layer's kind, an activation's name, or the place of a layer that is being moved."""
+
+    what: Literal["layer", "activation", "move"]
+    name: str = ""
+    index: int = 0
+
+
+def is_drag(pressed_at: QPoint, event: QMouseEvent) -> bool:
+    return (
+        event.position().toPoint() - pressed_at
+    ).manhattanLength() >= QApplication.startDragDistance()
+
+
+def start_drag(source: QWidget, cargo: Cargo, title: str) -> None:
+    """Nothing changes until the drop, so a cancelled drag loses nothing."""
+    drag, content = QDrag(source), QMimeData()
+    content.setData(_MIME_TYPE, title.encode())
+    drag.setMimeData(content)
+    drag.setPixmap(_tag(title, source))
+    drag.setHotSpot(QPoint(_TAG_WIDTH // 2, _TAG_HEIGHT // 2))
+    source.setProperty("cargo", cargo)
+    drag.exec(Qt.DropAction.MoveAction)
+
+
+def cargo_of(event: QDropEvent) -> Cargo | None:
+    """Only for drags that began in this program."""
+    source = event.source()
+    return source.property("cargo") if source and event.mimeData().hasFormat(_MIME_TYPE) else None
+
+
+def _tag(title: str, source: QWidget) -> QPixmap:
+    scale, look = source.devicePixelRatioF(), theme()
+    pixmap = QPixmap(round(_TAG_WIDTH * scale), round(_TAG_HEIGHT * scale))
+    pixmap.setDevicePixelRatio(scale)
+    pixmap.fill(QColor(look.accent_soft))
+    with QPainter(pixmap) as painter:
+        area = QRectF(0.5, 0.5, _TAG_WIDTH - 1, _TAG_HEIGHT - 1)
+        painter.setPen(QPen(QColor(look.accent), 1))
+        painter.drawRect(area)
+        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, title)
+    return pixmap

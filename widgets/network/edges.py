@@ -1,0 +1,60 @@
+"""Drawing weights: blue for positive and orange for negative, and stronger the larger they are."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPen
+
+from engine.data.table import Numbers
+from engine.network import Weights
+from widgets.network.diagram import Bundle, Diagram
+from widgets.theme import faded, theme
+
+# A wide line costs about ten hairlines, so only the strongest edges are wide.
+_MOST_WIDE, _MOST_DRAWN = 48, 500
+
+
+def shown_weights(bundle: Bundle, weights: Weights) -> Numbers:
+    """[to, from], for the units that are shown."""
+    matrix = weights[bundle.target.index]["weight"]
+    return np.asarray(matrix[np.ix_(bundle.target.units, bundle.source.units)], float)
+
+
+class Edges:
+    def __init__(self, diagram: Diagram) -> None:
+        self._bundles = diagram.bundles
+        points = np.concatenate(
+            [b.points.reshape(-1, *b.points.shape[2:]) for b in diagram.bundles]
+        )
+        self._lines = [pg.functions.arrayToQPolygonF(*line.T) for line in points]
+        self._ends = np.array(
+            [
+                (bundle.source.place, source, bundle.target.place, target)
+                for bundle in diagram.bundles
+                for target in bundle.target.units
+                for source in bundle.source.units
+            ]
+        )
+
+    def draw(self, painter: QPainter, weights: Weights, neuron: tuple[int, int] | None) -> None:
+        """With a neuron (its column's place and its unit), other neurons' edges fade."""
+        values = np.concatenate([shown_weights(b, weights).ravel() for b in self._bundles])
+        strengths = np.tanh(np.abs(values) / max(2.0, float(np.quantile(np.abs(values), 0.9))))
+        if neuron is not None:
+            touches = (self._ends[:, :2] == neuron).all(axis=1) | (self._ends[:, 2:] == neuron).all(
+                axis=1
+            )
+            strengths = np.where(touches, np.maximum(strengths, 0.12), 0.1 * strengths)
+        order = np.argsort(strengths)[-_MOST_DRAWN:]
+        look, first_wide = theme(), len(order) - _MOST_WIDE
+        colours = faded(look.negative, 1), faded(look.positive, 1)
+        pen = QPen(Qt.PenStyle.SolidLine)
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        for rank, edge in enumerate(order.tolist()):
+            strength, colour = float(strengths[edge]), colours[bool(values[edge] > 0)]
+            is_wide = rank >= first_wide and strength > 0.3
+            colour.setAlphaF(0.5 + 0.35 * strength if is_wide else min(0.1 + 1.6 * strength, 0.8))
+            pen.setColor(colour)
+            pen.setWidthF(3.6 * strength if is_wide else 0)
+            painter.setPen(pen)
+            painter.drawPolyline(self._lines[edge])

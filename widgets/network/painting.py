@@ -1,0 +1,162 @@
+"""Drawing a diagram's cards and neurons, and the notes that appear on hover."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
+
+from engine.activations import ACTIVATIONS
+from widgets.controls import draw_chevron
+from widgets.network.diagram import Column, Diagram
+from widgets.network.pictures import Pictures
+from widgets.theme import faded, theme
+
+_CENTRED = Qt.AlignmentFlag.AlignCenter
+_SIGNS = {"fewer": "−", "more": "+", "delete": "×"}
+_ENLARGED = 168
+
+
+def draw_card(
+    painter: QPainter, column: Column, *, selected: bool, hovered_control: str | None
+) -> None:
+    """`hovered_control` is "" when the mouse is on the card but on none of its controls."""
+    look, card = theme(), column.card
+    painter.setPen(QPen(QColor(look.accent if selected else look.line), 2 if selected else 1))
+    painter.setBrush(QColor(look.well))
+    painter.drawRoundedRect(card.adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+    for name, area in column.controls.items():
+        if name == hovered_control:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(look.accent_soft))
+            painter.drawRoundedRect(area, 5, 5)
+        if name in _SIGNS and (name != "delete" or selected or hovered_control is not None):
+            _text(
+                painter,
+                area,
+                _SIGNS[name],
+                look.muted if name == "delete" else look.accent,
+                size=16,
+            )
+
+    def line(top: float) -> QRectF:
+        return QRectF(card.left() + 2, card.top() + top, card.width() - 4, 19)
+
+    _text(painter, line(4), column.title, look.text, bold=True)
+    _text(
+        painter,
+        line(23),
+        column.lines["amount"],
+        look.text if column.is_hidden_layer else look.muted,
+    )
+    if name := column.lines.get("activation", ""):
+        title = ACTIVATIONS[name].title
+        _text(painter, line(41).translated(-5, 0), title, look.muted)
+        half = painter.fontMetrics().horizontalAdvance(title) / 2
+        draw_chevron(painter, line(41).center() + QPointF(half + 3, 0.5))
+    _text(painter, line(41), column.lines.get("fixed activation", ""), look.muted)
+    if fold := column.controls.get("fold"):
+        shown = f"{column.units.start + 1}–{column.units.stop} of {column.size}"
+        _text(painter, fold, shown + " ›", look.accent, size=10)
+    _draw_names(painter, column)
+
+
+def _draw_names(painter: QPainter, column: Column) -> None:
+    card = column.card
+    for unit, neuron in zip(column.units if column.names else (), column.neurons, strict=False):
+        if column.place == 0:
+            area = QRectF(
+                card.left() + 3, neuron.top(), neuron.left() - card.left() - 7, neuron.height()
+            )
+            align = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            _text(painter, area, column.names[unit], theme().text, size=11, align=align)
+        else:
+            area = QRectF(card.left() + 3, neuron.bottom() + 1, card.width() - 6, 15)
+            _text(painter, area, column.names[unit], theme().text, size=11)
+
+
+def draw_neurons(painter: QPainter, diagram: Diagram, pictures: Pictures) -> None:
+    look = theme()
+    outline, dashed = (
+        QPen(faded(look.muted, 0.7), 0),
+        QPen(QColor(look.muted), 0, Qt.PenStyle.DotLine),
+    )
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for column in diagram.columns:
+        if column.passes_through:
+            for before, area in zip(
+                diagram.columns[column.place - 1].neurons, column.neurons, strict=True
+            ):
+                painter.setPen(dashed)
+                painter.drawLine(
+                    QPointF(before.right(), area.center().y()),
+                    QPointF(area.left(), area.center().y()),
+                )
+                painter.setPen(outline)
+                painter.drawEllipse(area)
+            continue
+        painter.setPen(outline)
+        for unit, area in zip(column.units, column.neurons, strict=True):
+            if picture := pictures.get((column.place, unit)):
+                painter.drawImage(area, picture)
+            painter.drawRect(area.adjusted(-0.5, -0.5, 0.5, 0.5))
+
+
+def draw_drop_target(painter: QPainter, area: QRectF) -> None:
+    painter.setPen(QPen(QColor(theme().accent), 2, Qt.PenStyle.DashLine))
+    painter.setBrush(faded(theme().accent, 0.14))
+    painter.drawRoundedRect(area, 8, 8)
+
+
+def draw_note(
+    painter: QPainter,
+    beside: QRectF,
+    within: QRectF,
+    lines: Sequence[str],
+    picture: QImage | None = None,
+) -> None:
+    """A floating box with a bold first line, and perhaps a picture above it."""
+    look, metrics, padding = theme(), painter.fontMetrics(), 8
+    side = _ENLARGED if picture else 0
+    width = max(side, min(max(map(metrics.horizontalAdvance, lines)) + 12, 280)) + 2 * padding
+    height = side + (4 if picture else 0) + 17 * len(lines) + 2 * padding
+    left = (
+        beside.right() + 10
+        if beside.right() + 10 + width < within.right()
+        else beside.left() - 10 - width
+    )
+    top = max(min(beside.center().y() - height / 2, within.bottom() - height - 1), 1)
+    box = QRectF(round(max(left, 1)) + 0.5, round(top) + 0.5, width, height)
+    painter.setPen(QPen(QColor(look.muted), 1))
+    painter.setBrush(QColor(look.card))
+    painter.drawRoundedRect(box, 6, 6)
+    if picture:
+        painter.drawImage(
+            QRectF(box.center().x() - side / 2, box.top() + padding, side, side), picture
+        )
+    for row, line in enumerate(lines):
+        area = QRectF(
+            box.left() + 4, box.bottom() - padding - 17 * (len(lines) - row), width - 8, 17
+        )
+        _text(painter, area, line, look.muted if row else look.text, bold=not row)
+
+
+def _text(
+    painter: QPainter,
+    area: QRectF,
+    text: str,
+    colour: str,
+    *,
+    size: int = 12,
+    bold: bool = False,
+    align: Qt.AlignmentFlag = _CENTRED,
+) -> None:
+    font = painter.font()
+    font.setPixelSize(size)
+    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    painter.setFont(font)
+    painter.setPen(QColor(colour))
+    painter.drawText(
+        area,
+        align,
+        painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(area.width())),
+    )

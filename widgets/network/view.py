@@ -1,0 +1,217 @@
+"""A zoomable picture of the network, with notes on whatever is under the mouse."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+    QPolygonF,
+    QResizeEvent,
+    QTransform,
+)
+from PySide6.QtWidgets import QWidget
+
+from engine.analysis.snapshot import Snapshot
+from engine.network import Weights
+from engine.training.run import Run, Setup
+from widgets.network import painting
+from widgets.network.diagram import Column, Diagram
+from widgets.network.edges import Edges, shown_weights
+from widgets.network.pictures import Pictures, neuron_pictures
+from widgets.text import number
+from widgets.theme import theme
+
+_ZOOM_LIMITS = (0.5, 8.0)
+
+
+class NetworkView(QWidget):
+    viewpoint_changed = Signal(object)  # the fields of the Viewpoint that are to change
+    zoomed = Signal()
+
+    def __init__(self, run: Run) -> None:
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMinimumSize(280, 200)
+        self._setup: Setup = run.setup
+        self._weights: Weights = run.state.weights
+        self._pictures: Pictures = {}
+        self._first_units: tuple[int, ...] = ()
+        self._zoom, self._pan = 1.0, QPointF()
+        self._cards: tuple[object, QPixmap] | None = None
+        self.highlighted: int | None = None  # a layer's index
+        self.mouse: QPointF | None = None
+        self.drop_area: QRectF | None = None
+        self._lay_out()
+
+    def show_run(self, run: Run) -> None:
+        """The shape and weights at once. The neurons' pictures follow with the next snapshot."""
+        if run.setup.architecture.shapes != self._setup.architecture.shapes and any(
+            self._first_units
+        ):
+            self._first_units = ()
+            self.viewpoint_changed.emit({"first_units": ()})
+        self._setup, self._weights = run.setup, run.state.weights
+        self._lay_out()
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self._weights, self._pictures = snapshot.weights, neuron_pictures(snapshot)
+        self.update()
+
+    def turn_page(self, column: Column) -> None:
+        """Show the next neurons of a layer that is too wide to be shown whole."""
+        firsts = [each.units.start for each in self.diagram.columns]
+        firsts[column.place] = column.units.stop % column.size
+        self._first_units = tuple(firsts)
+        self._lay_out()
+        self.viewpoint_changed.emit({"first_units": self._first_units})
+
+    @property
+    def is_fitted(self) -> bool:
+        return self._zoom == 1 and self._pan.isNull()
+
+    def to_screen(self) -> QTransform:
+        scale = self._zoom * self.diagram.fit
+        return QTransform(scale, 0, 0, scale, self._pan.x(), self._pan.y())
+
+    def to_diagram(self, point: QPointF) -> QPointF:
+        return self.to_screen().inverted()[0].map(point)
+
+    def zoom(self, factor: float, about: QPointF | None = None) -> None:
+        about = QRectF(self.rect()).center() if about is None else about
+        zoom = min(max(self._zoom * factor, _ZOOM_LIMITS[0]), _ZOOM_LIMITS[1])
+        shift = (about - self._pan) * (1 - zoom / self._zoom)
+        self._zoom = zoom
+        self.pan(shift)
+
+    def pan(self, shift: QPointF) -> None:
+        """Some of the network always stays in sight."""
+        size, pan = self.diagram.size * self._zoom * self.diagram.fit, self._pan + shift
+        x = min(max(pan.x(), 80 - size.width()), self.width() - 80)
+        y = min(max(pan.y(), 80 - size.height()), self.height() - 80)
+        self._pan = QPointF(x, y)
+        self.zoomed.emit()
+        self.update()
+
+    def fit(self) -> None:
+        self._zoom, self._pan = 1.0, QPointF()
+        self.pan(QPointF())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._lay_out()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.mouse = None
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.drawPixmap(0, 0, self._cards_pixmap())
+            self._draw_live_parts(painter)
+
+    def draw(self, painter: QPainter) -> None:
+        """All of it with no cached pixels, so that a vector file stays sharp."""
+        self._draw_cards(painter)
+        self._draw_live_parts(painter)
+
+    def _lay_out(self) -> None:
+        self.diagram = Diagram(self._setup, QSizeF(self.size()), self._first_units)
+        self._edges = Edges(self.diagram)
+        self.update()
+
+    def _hovered(self) -> tuple[Column | None, str]:
+        if self.mouse is None:
+            return None, ""
+        point = self.to_diagram(self.mouse)
+        return self.diagram.column_at(point), self.diagram.control_at(point) or ""
+
+    def _cards_pixmap(self) -> QPixmap:
+        """Cards and their text do not change as the network learns."""
+        (column, control), scale = self._hovered(), self.devicePixelRatioF()
+        key = (
+            self.diagram,
+            self.to_screen(),
+            self.highlighted,
+            column and column.place,
+            control,
+            theme(),
+            scale,
+        )
+        if self._cards is None or self._cards[0] != key:
+            pixmap = QPixmap(self.size() * scale)
+            pixmap.setDevicePixelRatio(scale)
+            pixmap.fill(QColor(theme().card))
+            with QPainter(pixmap) as painter:
+                self._draw_cards(painter)
+            self._cards = key, pixmap
+        return self._cards[1]
+
+    def _enter_diagram(self, painter: QPainter) -> None:
+        painter.save()
+        painter.setFont(self.font())
+        painter.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+        )
+        painter.setTransform(self.to_screen(), combine=True)
+
+    def _draw_cards(self, painter: QPainter) -> None:
+        hovered, control = self._hovered()
+        self._enter_diagram(painter)
+        for column in self.diagram.columns:
+            is_selected = column.index == self.highlighted
+            painting.draw_card(
+                painter,
+                column,
+                selected=is_selected,
+                hovered_control=control if column is hovered else None,
+            )
+        painter.restore()
+
+    def _draw_live_parts(self, painter: QPainter) -> None:
+        point = None if self.mouse is None else self.to_diagram(self.mouse)
+        neuron = None if point is None else self.diagram.neuron_at(point)
+        edge = (
+            None
+            if point is None or neuron
+            else self.diagram.edge_at(point, 4 / self.to_screen().m11())
+        )
+        self._enter_diagram(painter)
+        self._edges.draw(painter, self._weights, (neuron[0].place, neuron[1]) if neuron else None)
+        if edge:
+            painter.setPen(QPen(QColor(theme().text), 2))
+            painter.drawPolyline(QPolygonF([QPointF(*xy) for xy in edge[0].points[edge[1:]]]))
+        painting.draw_neurons(painter, self.diagram, self._pictures)
+        if self.drop_area:
+            painting.draw_drop_target(painter, self.drop_area)
+        painter.restore()
+
+        painter.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+        )
+        if neuron:
+            column, unit = neuron
+            area = self.to_screen().mapRect(column.neurons[unit - column.units.start])
+            picture = self._pictures.get((column.place, unit))
+            painting.draw_note(
+                painter, area, QRectF(self.rect()), self._describe(column, unit), picture
+            )
+        elif edge and self.mouse is not None:
+            bundle, to, source = edge
+            weight = shown_weights(bundle, self._weights)[to, source]
+            ends = (
+                bundle.source.unit_name(bundle.source.units[source]),
+                bundle.target.unit_name(bundle.target.units[to]),
+            )
+            lines = [f"Weight {number(weight, 4)}", " → ".join(ends)]
+            painting.draw_note(
+                painter, QRectF(self.mouse, QSizeF(4, -50)), QRectF(self.rect()), lines
+            )
+
+    def _describe(self, column: Column, unit: int) -> list[str]:
+        if column.layer is None:
+            return [column.unit_name(unit), "Its value over the plane"]
+        return [
+            column.unit_name(unit),
+            f"Bias {number(float(self._weights[column.index]['bias'][unit]), 4)}",
+        ]

@@ -1,0 +1,81 @@
+"""Layers and activations, ready to be dragged into the network."""
+
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QAbstractButton, QGridLayout
+
+from engine.activations import ACTIVATIONS
+from engine.layers import LAYERS
+from widgets.controls import Card, button, row
+from widgets.forms import declared_tip
+from widgets.icons import activation_icon
+from widgets.network.dragging import Cargo, is_drag, start_drag
+from widgets.text import label
+from widgets.tile import Tile
+
+
+class _Draggable(QObject):
+    """Lets a button be dragged as well as clicked."""
+
+    def __init__(self, source: QAbstractButton, cargo: Cargo) -> None:
+        super().__init__(source)
+        self._cargo, self._pressed_at = cargo, QPoint()
+        source.setCursor(Qt.CursorShape.OpenHandCursor)
+        source.installEventFilter(self)
+
+    def eventFilter(self, source: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QMouseEvent) or not isinstance(source, QAbstractButton):
+            return False
+        if event.type() == QEvent.Type.MouseButtonPress:
+            self._pressed_at = event.position().toPoint()
+        elif (
+            event.type() == QEvent.Type.MouseMove
+            and source.isDown()
+            and is_drag(self._pressed_at, event)
+        ):
+            source.setDown(False)
+            start_drag(source, self._cargo, source.accessibleName())
+            return True
+        # The first click of a double click has already added it.
+        return event.type() == QEvent.Type.MouseButtonDblClick
+
+
+class Palette(Card):
+    picked = Signal(object)  # the Cargo, by a click or a key rather than a drag
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers: dict[str, QAbstractButton] = {}
+        self.activations: dict[str, Tile] = {}
+        for name, kind in LAYERS.items():
+            tooltip = declared_tip(kind, "Drag it into a gap in the network, or click to add it.")
+            self.layers[name] = button(kind.title, tooltip)
+            self.layers[name].setAccessibleName(kind.title)
+            self._offer(self.layers[name], Cargo("layer", name))
+        for name, activation in ACTIVATIONS.items():
+            hint = "Drag it onto a layer, or click to give it to the selected one."
+            self.activations[name] = Tile(activation.title, declared_tip(activation, hint), 22)
+            self._offer(self.activations[name], Cargo("activation", name))
+        grids = QGridLayout(), QGridLayout()
+        for grid, buttons, width in zip(
+            grids, (self.layers, self.activations), (2, 4), strict=True
+        ):
+            grid.setSpacing(4)
+            for place, widget in enumerate(buttons.values()):
+                grid.addWidget(widget, *divmod(place, width))
+        heading = row(label("Layers", "heading"), None, label("drag or click", "muted"))
+        self.fill(heading, grids[0], label("Activations", "muted"), grids[1], spacing=5)
+        self.draw_icons()
+
+    def draw_icons(self) -> None:
+        for name, tile in self.activations.items():
+            tile.set_picture(activation_icon(ACTIVATIONS[name]))
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange:
+            self.draw_icons()
+        super().changeEvent(event)
+
+    def _offer(self, source: QAbstractButton, cargo: Cargo) -> None:
+        _Draggable(source, cargo)
+        source.clicked.connect(lambda: self.picked.emit(cargo))

@@ -1,0 +1,34 @@
+"""Where each row is drawn on the plane, and in which colour."""
+
+import numpy as np
+
+from engine.analysis.plane import Plane, padded_range
+from engine.data.split import TEST
+from widgets import colours
+from widgets.theme import theme
+
+
+class PlanePoints:
+    """With one input, up is the target: its value, or a band for each class."""
+
+    def __init__(self, plane: Plane, target: int = 0) -> None:
+        dataset, rows, look = plane.dataset, plane.shown_rows, theme()
+        values = dataset.targets.raw(dataset.table.keep(rows))[:, target]
+        self.parts = dataset.parts[rows]
+        self.x, self.x_range = plane.points[:, 0], plane.ranges[0]
+        if classes := len(dataset.targets.classes):
+            palette = np.array([look.class_colour(number).rgba() for number in range(classes)])
+            self.colours = palette[values.astype(int)]
+        elif len(plane.axes) == 2:
+            # Twenty-one shades are enough for the eye, and a plot draws each shade's symbol once.
+            low, high = colours.target_range(dataset, target)
+            self.colours = colours.signed_pixels(np.interp(values, (low, high), (-1, 1)).round(1))
+        else:
+            self.colours = np.full(len(rows), look.class_colour(1).rgba())
+        if len(plane.axes) == 2:
+            self.y, self.y_range = plane.points[:, 1], plane.ranges[1]
+        elif classes:
+            self.y = values + np.random.default_rng(0).uniform(-0.3, 0.3, len(rows))
+            self.y_range = (-0.5, classes - 0.5)
+        else:
+            self.y, self.y_range = values, padded_range(values[self.parts != TEST], 0.15)

@@ -1,0 +1,126 @@
+"""The list of a table's columns, with a role to choose for each."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRectF,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from engine.data.preview import ColumnPreview
+from widgets.text import tip
+from widgets.theme import theme
+
+Index = QModelIndex | QPersistentModelIndex
+
+NAME, INPUT, TARGET, KIND, MISSING, BARS, VALUES, NOTE = range(8)
+_HEADINGS = ("Column", "Input", "Target", "Type", "Missing", "Distribution", "Values", "Note")
+_WIDTHS = (160, 48, 54, 74, 62, 100, 170)
+_ROLES = {INPUT: "input", TARGET: "target"}
+
+
+class _Model(QAbstractTableModel):
+    toggled = Signal(str, str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.columns: Sequence[ColumnPreview] = ()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.columns)
+
+    def columnCount(self, parent: Index | None = None) -> int:
+        return len(_HEADINGS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        return (
+            _HEADINGS[section]
+            if role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal
+            else None
+        )
+
+    def flags(self, index: Index) -> Qt.ItemFlag:
+        flags = Qt.ItemFlag.ItemIsEnabled
+        return flags | Qt.ItemFlag.ItemIsUserCheckable if index.column() in _ROLES else flags
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        entry, field, wanted = self.columns[index.row()], index.column(), Qt.ItemDataRole
+        if role == wanted.CheckStateRole and field in _ROLES:
+            return Qt.CheckState.Checked if entry.role == _ROLES[field] else Qt.CheckState.Unchecked
+        if role == wanted.DisplayRole:
+            column = entry.column
+            gaps = f"{column.missing:,}" if field == MISSING and column.missing else ""
+            return {
+                NAME: column.name,
+                KIND: column.kind,
+                MISSING: gaps,
+                VALUES: entry.examples,
+                NOTE: entry.note,
+            }.get(field)
+        if role == wanted.ToolTipRole:
+            return tip(entry.column.name, entry.examples, entry.note)
+        if role == wanted.ForegroundRole:
+            if field == NOTE and (entry.column.problem or entry.role == "input"):
+                return QColor(theme().warning)
+            return QColor(theme().muted if entry.role == "unused" else theme().text)
+        if role == wanted.FontRole and field == NAME and entry.role == "target":
+            font = QFont()
+            font.setBold(True)
+            return font
+        return entry.bars if role == wanted.UserRole else None
+
+    def setData(self, index: Index, value: Any, role: int = 0) -> bool:
+        self.toggled.emit(self.columns[index.row()].column.name, _ROLES[index.column()])
+        return True
+
+
+class _Bars(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        bars, area = (
+            index.data(Qt.ItemDataRole.UserRole),
+            QRectF(option.rect).adjusted(4, 4, -8, -3),
+        )
+        width = area.width() / max(len(bars), 8)
+        for place, count in enumerate(bars):
+            height = max(area.height() * count / max(bars), 1 if count else 0)
+            bar = QRectF(area.left() + place * width, area.bottom() - height, width - 1, height)
+            painter.fillRect(bar, QColor(theme().accent))
+
+
+class ColumnList(QTableView):
+    toggled = Signal(str, str)  # a column's name, and the role that was ticked or unticked
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._model = _Model()
+        self._model.toggled.connect(self.toggled, Qt.ConnectionType.QueuedConnection)
+        self.setModel(self._model)
+        self.setItemDelegateForColumn(BARS, _Bars(self))
+        self.setAccessibleName("Columns")
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setAlternatingRowColors(True)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(26)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setSectionResizeMode(NOTE, QHeaderView.ResizeMode.Stretch)
+        for field, width in enumerate(_WIDTHS):
+            self.setColumnWidth(field, width)
+
+    def show_columns(self, columns: Sequence[ColumnPreview]) -> None:
+        if len(columns) == len(self._model.columns):  # Keep the place in the list.
+            self._model.columns = columns
+            self.viewport().update()
+            return
+        self._model.beginResetModel()
+        self._model.columns = columns
+        self._model.endResetModel()

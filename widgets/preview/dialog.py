@@ -1,0 +1,173 @@
+"""The preview's dialog. It holds the settings; whoever opened it reads the file."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+
+from engine.data.dataset import Dataset
+from engine.data.preview import Preview
+from engine.data.settings import Data
+from engine.data.table import counted
+from widgets.controls import Choice, button, column, row, titled
+from widgets.forms import field_tip
+from widgets.preview.columns import ColumnList
+from widgets.text import label
+
+_OPTIONS: dict[str, dict[Any, str]] = {
+    "sheet": {},
+    "header": {True: "First row", False: "None"},
+    "separator": {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"},
+    "decimal": {".": "Point (1.5)", ",": "Comma (1,5)"},
+    "encoding": {
+        "utf_8": "UTF-8",
+        "utf_16": "UTF-16",
+        "cp1252": "Western",
+        "cp1250": "Central European",
+        "cp1251": "Cyrillic",
+        "cp1253": "Greek",
+        "cp1254": "Turkish",
+        "mac_roman": "Mac",
+        "cp932": "Japanese",
+        "gb18030": "Chinese",
+        "cp949": "Korean",
+    },
+    "target": {},
+    "task": {"classification": "Classes", "regression": "Numbers"},
+}
+# Changing one of these may change the columns themselves, so their roles are chosen afresh.
+_RESHAPING = {"sheet", "header", "separator", "encoding"}
+
+
+class PreviewDialog(QDialog):
+    changed = Signal()
+
+    def __init__(self, parent: QWidget, data: Data) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(Path(data.file or "Data").name)
+        self.data = data
+        self._preview: Preview | None = None
+        self.choices = {key: Choice() for key in _OPTIONS}
+        self._fields: dict[str, QWidget] = {}
+        for key, choice in self.choices.items():
+            choice.setToolTip(field_tip(Data, key))
+            choice.chosen.connect(functools.partial(self._choose, key))
+            self._fields[key] = titled(Data.model_fields[key].title or key, choice)
+        self.missing = QLineEdit("; ".join(data.missing), placeholderText="such as -200; unknown")
+        self.missing.setToolTip(field_tip(Data, "missing", "Part several with semicolons."))
+        self.missing.editingFinished.connect(self._read_missing)
+        self._fields["missing"] = titled("Also missing", self.missing)
+        self.columns = ColumnList()
+        self.columns.toggled.connect(self._toggle)
+        self.summary, self.message = label(style="heading"), label(wrap=True)
+        self.use_button = button("Use this data", "Start training on these columns.", self.accept)
+        self.use_button.setDefault(True)
+
+        fields = self._fields
+        roles = row(fields["target"], fields["task"], None, self.summary, spacing=10)
+        fields["target"].setFixedWidth(260)
+        fields["task"].setFixedWidth(170)
+        reading = row(*(fields[key] for key in fields if key not in ("target", "task")), spacing=10)
+        for place in range(reading.count()):
+            reading.setStretch(place, 1)
+        buttons = row(
+            self.message, button("Cancel", "Keep what is open.", self.reject), self.use_button
+        )
+        buttons.setStretch(0, 1)
+        layout = column(roles, self.columns, reading, buttons, spacing=12)
+        layout.setContentsMargins(16, 14, 16, 14)
+        self.setLayout(layout)
+        self.resize(980, 600)
+
+    @property
+    def dataset(self) -> Dataset | None:
+        return self._preview.dataset if self._preview else None
+
+    def show_preview(self, preview: Preview) -> None:
+        self._preview, dataset, found = preview, preview.dataset, preview.table.format
+        self.columns.show_columns(preview.columns)
+        self.summary.setText(
+            f"{counted(len(preview.table), 'row')}, {counted(len(preview.columns), 'column')}"
+        )
+        self._show_choices(vars(found) | {"task": dataset and dataset.task})
+        self.choices["target"].set_options({name: name for name in preview.table.names})
+        self.choices["target"].show_value(next(iter(self._named("target")), None))
+        self._show_message(preview.error, dataset.notices if dataset else ())
+
+    def show_failure(self, message: str) -> None:
+        self._preview = None
+        self.columns.show_columns(())
+        self.summary.clear()
+        self._show_choices({})
+        self._show_message(message, ())
+
+    def _show_choices(self, found: dict[str, Any]) -> None:
+        """Each list starts with what was worked out from the file."""
+        for key, choice in self.choices.items():
+            options = (
+                {name: name for name in found.get("sheets", ())}
+                if key == "sheet"
+                else _OPTIONS[key]
+            )
+            chosen, guess = getattr(self.data, key), found.get(key)
+            automatic = (
+                f"Auto: {options.get(guess, guess)}"
+                if chosen is None and guess is not None
+                else "Auto"
+            )
+            choice.set_options({None: automatic} | options)
+            choice.show_value(chosen)
+        if found:
+            self._fields["sheet"].setVisible(len(found["sheets"]) > 1)
+            for key in ("separator", "encoding", "header", "decimal"):
+                self._fields[key].setVisible(found[key] is not None)
+
+    def _show_message(self, error: str, notices: tuple[str, ...]) -> None:
+        self.message.setText((error or " ".join(notices))[:600])
+        self.message.setObjectName("warning" if error else "muted")
+        self.message.style().polish(self.message)
+        self.use_button.setEnabled(not error)
+
+    def _named(self, role: str) -> list[str]:
+        return (
+            [each.column.name for each in self._preview.columns if each.role == role]
+            if self._preview
+            else []
+        )
+
+    def _choose(self, key: str, value: object) -> None:
+        forgotten = (
+            ("target", "inputs", "task", "features") if key in _RESHAPING | {"target"} else ()
+        )
+        self._change(**(dict.fromkeys(forgotten) | {key: value}))
+
+    def _read_missing(self) -> None:
+        spellings = tuple(filter(None, map(str.strip, self.missing.text().split(";"))))
+        if spellings != self.data.missing:
+            self._change(missing=spellings)
+
+    def _toggle(self, name: str, role: str) -> None:
+        """Ticking a target adds it to the others, if all are numbers that are being fitted."""
+        names = self._preview.table.names if self._preview else []
+        inputs, targets = set(self._named("input")), set(self._named("target"))
+        if role == "input" and name not in targets:
+            inputs ^= {name}
+        elif role == "target" and targets != {name}:
+            adds = (
+                self.dataset
+                and self.dataset.task == "regression"
+                and not self.dataset.source[name].labels
+            )
+            if not adds:
+                return self._choose("target", name)
+            targets, inputs = targets ^ {name}, inputs - {name}
+        if inputs:
+            ordered = [tuple(n for n in names if n in chosen) for chosen in (inputs, targets)]
+            self._change(inputs=ordered[0], target=ordered[1], features=None)
+        return None
+
+    def _change(self, **changes: object) -> None:
+        self.data = self.data.changed(**changes)
+        self.changed.emit()

@@ -1,0 +1,68 @@
+"""Showing text. Qt reads `<` as HTML and `&` as a shortcut, and users' names must stay as typed."""
+
+import html
+import re
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QLabel, QSizePolicy
+
+
+def tip(title: str, *paragraphs: str) -> str:
+    """A tooltip: a bold title over plain paragraphs."""
+    lines = [f"<b>{html.escape(title)}</b>", *(html.escape(text) for text in paragraphs if text)]
+    return "<qt>" + "<br>".join(lines) + "</qt>"
+
+
+def for_button(text: str) -> str:
+    return text.replace("&", "&&")
+
+
+def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
+    """`style` is one of the names in the theme's style sheet, such as heading or muted."""
+    widget = QLabel(text)
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setObjectName(style)
+    widget.setWordWrap(wrap)
+    return widget
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """About so many significant digits, in plain notation where that stays short."""
+    if value is None:
+        return "–"
+    if 10**digits <= abs(value) < 1e7:
+        return f"{value:,.0f}".replace("-", "−")
+    if 1e-5 <= abs(value) < 1e-4:
+        return f"{value:.{digits + 4}f}".rstrip("0").replace("-", "−")
+    return re.sub(r"e\+?(-?)0?", r"e\1", f"{value + 0.0:.{digits}g}").replace("-", "−")
+
+
+def score_text(metric: str, value: float | None) -> str:
+    if value is None or abs(value) > 999 or (metric == "loss" and value < 0.001):
+        return number(value, 2)
+    return f"{value:.1%}" if metric == "accuracy" else f"{value:.3f}".replace("-", "−")
+
+
+METRIC_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "r2": "R²"}
+
+
+class ElidedLabel(QLabel):
+    """One line of plain text that ends in … rather than push its neighbours aside."""
+
+    def __init__(self, style: str = "") -> None:
+        super().__init__()
+        self.setObjectName(style)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        shown = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, self.width()
+        )
+        QPainter(self).drawText(self.rect(), self.alignment(), shown)
+
+
+def class_name(name: str) -> str:
+    """A bare 0 or 1 would not be recognised as a class."""
+    return f"class {name}" if name.isdecimal() else name

@@ -1,0 +1,204 @@
+"""The light and dark looks. Orange always means negative or the first class, and blue positive."""
+
+from dataclasses import dataclass
+
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+
+@dataclass(frozen=True)
+class Theme:
+    name: str
+    window: str
+    card: str
+    well: str  # sunken areas on a card
+    line: str
+    text: str
+    muted: str
+    accent: str
+    accent_soft: str
+    on_accent: str
+    warning: str
+    validation: str
+    classes: tuple[str, ...]  # mostly Okabe and Ito's palette for colour-blind readers
+
+    @property
+    def negative(self) -> str:
+        return self.classes[0]
+
+    @property
+    def positive(self) -> str:
+        return self.classes[1]
+
+    def class_colour(self, number: int) -> QColor:
+        if number < len(self.classes):
+            return QColor(self.classes[number])
+        return QColor.fromHslF(number * 0.618 % 1, 0.55, 0.55)
+
+
+_MORE_CLASSES = (
+    "#009e73",
+    "#cc79a7",
+    "#c9b800",
+    "#56b4e9",
+    "#d55e00",
+    "#8467d7",
+    "#8c6d4f",
+    "#8a8f98",
+)
+
+LIGHT = Theme(
+    name="light",
+    window="#f2f3f7",
+    card="#ffffff",
+    well="#f7f8fb",
+    line="#dcdfe7",
+    text="#1c2030",
+    muted="#626a7c",
+    accent="#4b4fd6",
+    accent_soft="#ebebfc",
+    on_accent="#ffffff",
+    warning="#b42318",
+    validation="#c42a86",
+    classes=("#e98a00", "#0877bd", *_MORE_CLASSES),
+)
+DARK = Theme(
+    name="dark",
+    window="#13151b",
+    card="#1d2029",
+    well="#242833",
+    line="#373c4b",
+    text="#e8eaf1",
+    muted="#9ba3b6",
+    accent="#8f93ff",
+    accent_soft="#30335c",
+    on_accent="#13151b",
+    warning="#ff8f85",
+    validation="#f472b6",
+    classes=("#f5a020", "#3ba1e6", *_MORE_CLASSES),
+)
+THEMES = {each.name: each for each in (LIGHT, DARK)}
+
+_STYLE = """
+QToolTip {{ background: {card}; color: {text}; border: 1px solid {line}; padding: 5px; }}
+#card {{ background: {card}; border: 1px solid {line}; border-radius: 8px; }}
+#bar, QMenuBar {{ background: {card}; }}
+#bar {{ border-bottom: 1px solid {line}; }}
+#banner {{ background: {accent_soft}; border-radius: 6px; }}
+#heading {{ font-size: 14px; font-weight: 600; }}
+#title {{ font-size: 15px; font-weight: 600; }}
+#figure {{ font-size: 19px; font-weight: 600; }}
+#muted, QStatusBar QLabel {{ color: {muted}; }}
+#warning {{ color: {warning}; }}
+QStatusBar::item {{ border: none; }}
+QMenuBar::item {{ padding: 3px 9px; }}
+QMenuBar::item:selected, QMenu::item:selected {{ background: {accent_soft}; color: {text}; }}
+QMenu {{ background: {card}; border: 1px solid {line}; padding: 4px; }}
+QMenu::item {{ padding: 5px 22px 5px 10px; }}
+QMenu::item:disabled {{ color: {disabled}; }}
+QMenu::separator {{ height: 1px; background: {line}; margin: 4px 6px; }}
+QPushButton, QToolButton, QComboBox, QLineEdit {{
+    background: {card}; border: 1px solid {line}; border-radius: 6px; outline: none;
+}}
+QPushButton {{ padding: 5px 11px; }}
+QPushButton::menu-indicator, QToolButton::menu-indicator {{ image: none; width: 0; }}
+QLineEdit {{ padding: 3px 5px; }}
+QComboBox {{ padding: 4px 20px 4px 8px; combobox-popup: 0; }}
+QComboBox::drop-down {{ border: none; width: 0; }}
+QComboBox QAbstractItemView {{
+    background: {card}; border: 1px solid {line}; outline: none;
+    selection-background-color: {accent_soft}; selection-color: {text};
+}}
+QPushButton:hover, QToolButton:hover, QComboBox:hover {{
+    background: {well}; border-color: {muted};
+}}
+QPushButton:checked, QToolButton:checked {{
+    background: {accent_soft}; border-color: {accent}; color: {accent};
+}}
+QPushButton:default {{ background: {accent}; border-color: {accent}; color: {on_accent}; }}
+QPushButton:focus, QToolButton:focus, QComboBox:focus, QLineEdit:focus {{ border-color: {text}; }}
+QPushButton:disabled, QToolButton:disabled, QComboBox:disabled {{
+    color: {disabled}; background: {well}; border-color: {line};
+}}
+#chip {{ border-radius: 11px; padding: 3px 4px; min-height: 16px; }}
+#small {{ padding: 2px 8px; }}
+#flat {{ border-color: transparent; background: transparent; padding: 4px; }}
+#flat:hover, #flat:focus {{ background: {accent_soft}; }}
+#link {{ border-color: transparent; background: transparent; padding: 1px 0; color: {accent}; }}
+#link:hover, #link:focus {{ color: {text}; }}
+#link:disabled {{ color: {disabled}; }}
+#play {{ background: {accent}; border: 2px solid {accent}; border-radius: 21px; }}
+#play:hover, #play:focus {{ border-color: {text}; }}
+#value {{ border-color: transparent; background: transparent; padding: 0; border-radius: 3px; }}
+#value:hover, #value:focus {{ border-color: {line}; }}
+QSlider {{ min-height: 16px; }}
+QSlider::groove:horizontal {{ height: 4px; background: {line}; border-radius: 2px; }}
+QSlider::sub-page:horizontal {{ background: {accent}; border-radius: 2px; }}
+QSlider::handle:horizontal {{
+    width: 14px; margin: -5px 0; background: {accent}; border-radius: 7px;
+}}
+QSlider::handle:horizontal:focus {{ background: {text}; }}
+QSlider::handle:horizontal:disabled, QSlider::sub-page:horizontal:disabled {{ background: {line}; }}
+QTabBar {{ font-size: 14px; outline: none; }}
+QTabBar::tab {{
+    color: {muted}; padding: 2px 0 4px 0; margin-right: 16px; font-weight: 600;
+    border-bottom: 2px solid transparent;
+}}
+QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
+QTabBar::tab:focus {{ color: {accent}; }}
+QSplitter::handle {{ background: transparent; }}
+QScrollArea, #scrolled {{ background: transparent; border: none; }}
+QScrollBar {{ background: transparent; }}
+QScrollBar:vertical {{ width: 8px; }}
+QScrollBar:horizontal {{ height: 8px; }}
+QScrollBar::handle {{ background: {line}; border-radius: 4px; min-height: 24px; min-width: 24px; }}
+QScrollBar::add-line, QScrollBar::sub-line {{ width: 0; height: 0; }}
+QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
+QProgressBar {{ background: {line}; border: none; border-radius: 3px; max-height: 6px; }}
+QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
+QAbstractItemView {{ border: 1px solid {line}; gridline-color: {line}; }}
+QHeaderView {{ border: none; }}
+QHeaderView::section {{
+    background: {well}; color: {muted}; border: none; border-bottom: 1px solid {line};
+    padding: 3px 6px;
+}}
+"""
+
+
+def theme() -> Theme:
+    application = QApplication.instance()
+    return THEMES.get(application.property("theme") if application else "", LIGHT)
+
+
+def apply_theme(application: QApplication, chosen: Theme) -> None:
+    """Widgets that keep colours of their own hear of it through a StyleChange event."""
+    if application.property("theme") is None:
+        application.setStyle("Fusion")
+        font = application.font()
+        font.setFamilies(["Inter", font.family()])
+        font.setPixelSize(12)
+        application.setFont(font)
+    application.setProperty("theme", chosen.name)
+    role, disabled = QPalette.ColorRole, faded(chosen.muted, 0.55)
+    palette = QPalette(QColor(chosen.card), QColor(chosen.window))
+    for colour, roles in (
+        (chosen.card, (role.Base, role.ToolTipBase)),
+        (chosen.well, (role.AlternateBase,)),
+        (chosen.text, (role.WindowText, role.Text, role.ButtonText, role.ToolTipText)),
+        (chosen.muted, (role.PlaceholderText,)),
+        (chosen.accent, (role.Highlight, role.Link, role.Accent)),
+        (chosen.on_accent, (role.HighlightedText,)),
+    ):
+        for each in roles:
+            palette.setColor(each, QColor(colour))
+    for each in (role.WindowText, role.Text, role.ButtonText):
+        palette.setColor(QPalette.ColorGroup.Disabled, each, disabled)
+    application.setPalette(palette)
+    disabled_name = disabled.name(QColor.NameFormat.HexArgb)
+    application.setStyleSheet(_STYLE.format(**vars(chosen), disabled=disabled_name))
+
+
+def faded(colour: str | QColor, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result

@@ -1,0 +1,192 @@
+"""How the network is trained, and the settings of the selected layer."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from engine import editing
+from engine.data.settings import Data
+from engine.experiment import Output, Training
+from engine.layers import LAYERS, Dropout
+from engine.losses import LOSSES
+from engine.objective import unsuitable
+from engine.optimizers import OPTIMIZERS
+from engine.training.run import Setup
+from widgets.controls import Card, button, column, holder, row, scrolled, tab_bar, titled
+from widgets.forms import SettingsForm, catalogue_choice, declared_tip, field_tip, two_columns
+from widgets.sliders import ValueSlider, decades
+from widgets.text import label, tip
+
+_BATCH_SIZES = (1, 2, 4, 8, 10, 16, 32, 64, 128, 256, 512, math.inf)
+_DECAY_TITLES = {"weight_decay": "Weight decay ⇄", "l2": "L2 penalty ⇄"}
+
+
+class BasicTraining(QWidget):
+    """The six settings of the first screen."""
+
+    edited = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._decay_key, self._training = "weight_decay", Training()
+        self.loss, self.optimizer = (
+            catalogue_choice(Training, key) for key in ("loss", "optimizer")
+        )
+        self.rate = ValueSlider(
+            "Learning rate", field_tip(Training, "learning_rate"), decades(-4, 1)
+        )
+        self.batch = ValueSlider(
+            "Batch size", field_tip(Training, "batch_size"), _BATCH_SIZES, {math.inf: "all"}
+        )
+        self.decay = ValueSlider("Weight decay", "", [0, *decades(-5, 1, (1, 3))], {0: "off"})
+        switch_tip = tip(
+            "Switch the kind of decay",
+            "Decoupled decay shrinks the weights directly, as AdamW does. The L2 penalty is added "
+            "to the loss, as in the textbooks. With plain SGD they are the same.",
+        )
+        self.decay_switch = button("", switch_tip, self._switch_decay, "link")
+        self.decay.replace_title(self.decay_switch)
+        self.dropout = ValueSlider("Dropout", "", [n / 20 for n in range(17)], {0: "off"})
+
+        grid = two_columns()
+        controls = (titled("Loss", self.loss), titled("Optimizer", self.optimizer))
+        for place, control in enumerate(
+            (*controls, self.rate, self.batch, self.decay, self.dropout)
+        ):
+            grid.addWidget(control, *divmod(place, 2))
+        self.setLayout(column(grid, None))
+
+        self.loss.chosen.connect(lambda name: self._change(loss=name))
+        self.optimizer.chosen.connect(lambda name: self._change(optimizer=name))
+        self.rate.chosen.connect(lambda rate: self._change(learning_rate=rate))
+        self.batch.chosen.connect(
+            lambda size: self._change(batch_size="all" if size == math.inf else round(size))
+        )
+        self.decay.chosen.connect(lambda strength: self._change(**{self._decay_key: strength}))
+        self.dropout.chosen.connect(
+            lambda rate: self.edited.emit(lambda e: editing.set_dropout(e, rate))
+        )
+
+    def show_setup(self, setup: Setup) -> None:
+        self._training = training = setup.experiment.training
+        for name, loss in LOSSES.items():
+            reason = unsuitable(loss, setup.dataset)
+            self.loss.explain(name, declared_tip(loss, reason), enabled=not reason)
+        self.loss.show_value(setup.objective.loss.name)
+        self.optimizer.show_value(training.optimizer)
+        self.rate.show_value(training.rate)
+        self.batch.show_value(math.inf if training.batch_size == "all" else training.batch_size)
+        if bool(training.l2) != bool(training.weight_decay):
+            self._decay_key = "l2" if training.l2 else "weight_decay"
+        self._show_decay()
+        layers = setup.experiment.layers
+        self.dropout.show_value(
+            max((each.rate for each in layers if isinstance(each, Dropout)), default=0)
+        )
+        self.dropout.setEnabled(bool(layers))
+        effect = (
+            "This sets every dropout layer, and adds one after each hidden layer if there is none."
+        )
+        self.dropout.setToolTip(
+            declared_tip(Dropout(), effect if layers else "Add a hidden layer first.")
+        )
+
+    def _show_decay(self) -> None:
+        self.decay_switch.setText(_DECAY_TITLES[self._decay_key])
+        self.decay.setToolTip(field_tip(Training, self._decay_key))
+        self.decay.show_value(getattr(self._training, self._decay_key))
+
+    def _switch_decay(self) -> None:
+        old, new = sorted(_DECAY_TITLES, key=lambda key: key != self._decay_key)
+        self._decay_key = new
+        if (strength := getattr(self._training, old)) and not getattr(self._training, new):
+            self._change(**{new: strength, old: 0.0})
+        self._show_decay()
+
+    def _change(self, **changes: Any) -> None:
+        self.edited.emit(lambda experiment: editing.change(experiment, "training", **changes))
+
+
+class TrainingPanel(Card):
+    edited = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._selected = 0
+        self.basic = BasicTraining()
+        self.basic.edited.connect(self.edited)
+        self._more = SettingsForm(
+            Training, ("epochs", "keep", "momentum", "l1", "shuffle", "train_biases", "init")
+        )
+        self._more.changed.connect(self._changer("training"))
+        self._scaling = SettingsForm(Data, ("scaling",))
+        self._scaling.grid.setColumnStretch(1, 0)
+        self._scaling.changed.connect(self._changer("data"))
+        self._more.grid.addWidget(self._scaling, 3, 1)
+
+        self._output_form = SettingsForm(Output)
+        self._output_form.changed.connect(self._changer("output"))
+        self.layer_forms = {name: SettingsForm(kind) for name, kind in LAYERS.items()}
+        for form in self.layer_forms.values():
+            form.changed.connect(self._change_layer)
+        self._layer_help = label(style="muted", wrap=True)
+        layer_page = column(
+            *self.layer_forms.values(), self._output_form, self._layer_help, None, spacing=10
+        )
+
+        self.tabs = tab_bar(
+            {
+                "Training": "The main settings. Changing one takes effect at once, even mid-run.",
+                "Layer": "The settings of the layer that is selected in the network.",
+                "More": "Epochs, momentum, penalties, starting weights and scaling.",
+            }
+        )
+        pages = QStackedWidget()
+        for page in (
+            self.basic,
+            scrolled(holder(layer_page)),
+            scrolled(holder(column(self._more, None))),
+        ):
+            pages.addWidget(page)
+        pages.setMinimumHeight(self.basic.sizeHint().height())
+        self.tabs.currentChanged.connect(pages.setCurrentIndex)
+        self.fill(row(self.tabs, None), pages, spacing=8)
+
+    def show_setup(self, setup: Setup, selected: int | None) -> None:
+        """`selected` counts the layers, with the output layer last."""
+        experiment = setup.experiment
+        self.basic.show_setup(setup)
+        self._more.show_settings(experiment.training)
+        self._more.controls["momentum"].setEnabled(
+            OPTIMIZERS[experiment.training.optimizer].uses_momentum
+        )
+        self._scaling.show_settings(experiment.data)
+
+        shown, text = None, "Click a layer in the network to see its settings."
+        if selected == len(experiment.layers):
+            shown, text = self._output_form, "The output layer's width follows from the data."
+            shown.show_settings(setup.objective.output_layer)
+            shown.setEnabled(setup.objective.loss.outputs != "logits")
+            if not shown.isEnabled():
+                text += " Cross-entropy brings its own sigmoid or softmax."
+        elif selected is not None:
+            self._selected, layer = selected, experiment.layers[selected]
+            shown, text = (
+                self.layer_forms[layer.kind],
+                f"{layer.title}: {layer.formula}\n{layer.help}",
+            )
+            shown.show_settings(layer)
+        for form in (*self.layer_forms.values(), self._output_form):
+            form.setVisible(form is shown)
+        self._layer_help.setText(text)
+
+    def _changer(self, section: str) -> Callable[[str, object], None]:
+        return lambda key, value: self.edited.emit(
+            lambda e: editing.change(e, section, **{key: value})
+        )
+
+    def _change_layer(self, key: str, value: object) -> None:
+        self.edited.emit(lambda e: editing.change_layer(e, self._selected, **{key: value}))
