@@ -79,10 +79,11 @@ def set_dropout(experiment: Experiment, rate: float) -> Edit:
     """Set every dropout layer. If there is none, add one after each hidden layer."""
     has_dropout = any(isinstance(layer, Dropout) for layer in experiment.layers)
     placed: list[_Placed] = []
+    dropout = Dropout().changed(rate=rate)
     for layer, origin in _placed(experiment):
-        placed.append((Dropout(rate=rate) if isinstance(layer, Dropout) else layer, origin))
+        placed.append((dropout if isinstance(layer, Dropout) else layer, origin))
         if rate and not has_dropout:
-            placed.append((Dropout(rate=rate), None))
+            placed.append((dropout, None))
     return replace(_rearranged(experiment, placed, f"Dropout {rate:g}"), gesture="dropout")
 
 

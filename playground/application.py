@@ -16,11 +16,31 @@ from presets import FIRST, SHIPPED_PRESETS
 from widgets.theme import DARK, LIGHT, THEMES, apply_theme
 
 
+def collect_garbage_between_events(window: MainWindow) -> None:
+    """Left to itself, Python may destroy a Qt object in the training thread or in mid-restyle."""
+
+    def collect() -> None:
+        due = [
+            n
+            for n, (count, most) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True))
+            if count > most
+        ]
+        if due:
+            gc.collect(due[-1])
+
+    gc.disable()
+    timer = QTimer(window, interval=500)
+    timer.timeout.connect(collect)
+    timer.start()
+
+
 def make_window(application: QApplication) -> MainWindow:
     preferences = Preferences()
     usual = DARK if application.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
     apply_theme(application, THEMES.get(preferences.theme, usual))
-    return MainWindow(Setup.load(read_preset(SHIPPED_PRESETS[FIRST])).start(), preferences)
+    window = MainWindow(Setup.load(read_preset(SHIPPED_PRESETS[FIRST])).start(), preferences)
+    collect_garbage_between_events(window)
+    return window
 
 
 def run_application(source: str | None) -> int:

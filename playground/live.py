@@ -36,6 +36,7 @@ class Orders:
 class Frame:
     orders: Orders
     snapshot: Snapshot
+    has_all_steps: bool
     stopped: str  # "epochs" or "diverged", if training has just stopped by itself
 
 
@@ -55,8 +56,14 @@ class LiveTraining(QObject):
         self.changed, self.frame_shown = threading.Event(), threading.Event()
         self.frame_shown.set()
         self.is_closing = False
+        self._fulfilled: Orders | None = None
         self._frame_ready.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self._thread = threading.Thread(target=_Worker(self).work, name="training", daemon=True)
+
+    @property
+    def is_up_to_date(self) -> bool:
+        """Whether the last frame shown has all that was asked for."""
+        return self._fulfilled is self.orders
 
     def start(self) -> None:
         self._thread.start()
@@ -98,6 +105,7 @@ class LiveTraining(QObject):
                 has_stopped = frame.stopped and frame.orders.presses == self.orders.presses
                 if has_stopped:
                     self.set_playing(False)
+                self._fulfilled = frame.orders if frame.has_all_steps else None
                 self.snapshot_ready.emit(frame.snapshot)
                 if has_stopped:
                     self.stopped.emit(frame.stopped)
@@ -155,7 +163,7 @@ class _Worker:
             self._trainer.advance(0)
         if is_new_run or orders.presses != old.presses:
             self._is_halted, self._stopped, self._paid_at = False, "", time.perf_counter()
-        self._is_stale |= orders.playing != old.playing
+        self._is_stale |= orders is not old
         self._orders = orders
 
     def _report_compiling(self, done: float) -> None:
@@ -205,7 +213,10 @@ class _Worker:
             and began >= self._next_frame
             and self._live.frame_shown.is_set()
         ):
-            frame = Frame(self._orders, self._observer.observe(self._trainer.run()), self._stopped)
+            snapshot = self._observer.observe(self._trainer.run())
+            frame = Frame(
+                self._orders, snapshot, self._steps_taken == len(self._orders.steps), self._stopped
+            )
             self._is_stale, self._stopped = False, ""
             self._live.publish(frame)
             # A large network is pictured less often, so that most of the time goes to training.

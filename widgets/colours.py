@@ -63,10 +63,7 @@ def answer_pixels(snapshot: Snapshot, target: int = 0, strength: float = BACKDRO
     answers, dataset = snapshot.answers, snapshot.run.dataset
     if dataset.task == "regression":
         return target_pixels(answers[..., target], dataset, target, min(1.0, 1.7 * strength))
-    if answers.shape[-1] == 2:
-        return signed_pixels(answers[..., 1] - answers[..., 0], strength)
-    runner_up, winner = np.moveaxis(np.sort(answers)[..., -2:], -1, 0)
-    return class_pixels(answers.argmax(axis=-1), winner - runner_up, strength)
+    return class_pixels(snapshot.winners, snapshot.leads, strength)
 
 
 def image(pixels: Pixels) -> QImage:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLayout,
     QPushButton,
@@ -45,6 +46,21 @@ def row(*items: Item, spacing: int = 6) -> QHBoxLayout:
 def column(*items: Item, spacing: int = 6) -> QVBoxLayout:
     layout = QVBoxLayout()
     _fill(layout, items, spacing)
+    return layout
+
+
+def grid(
+    widgets: Iterable[QWidget], columns: int, spacing: tuple[int, int] = (4, 4)
+) -> QGridLayout:
+    """Columns of equal width, filled row by row."""
+    layout = QGridLayout()
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setHorizontalSpacing(spacing[0])
+    layout.setVerticalSpacing(spacing[1])
+    for place in range(columns):
+        layout.setColumnStretch(place, 1)
+    for place, widget in enumerate(widgets):
+        layout.addWidget(widget, *divmod(place, columns))
     return layout
 
 

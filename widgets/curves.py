@@ -12,7 +12,7 @@ from engine.training.run import Run
 from widgets.controls import Card, button, row, tab_bar
 from widgets.legend import Legend, Swatch
 from widgets.plots import Plot
-from widgets.text import METRIC_TITLES, score_text, tip
+from widgets.text import METRIC_TITLES, number, score_text, tip
 from widgets.theme import faded, theme
 
 _PARTS = ("train", "validation")
@@ -20,10 +20,10 @@ _BINS = 200
 _SMALLEST_LOSS = 1e-9  # where the log scale ends
 
 
-def round_up(value: float) -> float:
+def round_up(value: float, digits: tuple[float, ...] = (1, 1.5, 2, 3, 4, 5, 6, 8, 10)) -> float:
     """The next round number. Axes grow in such steps, so they are seldom redrawn."""
     decade = 10 ** math.floor(math.log10(max(value, 1e-30)))
-    return float(next(d * decade for d in (1, 1.5, 2, 3, 4, 5, 6, 8, 10) if d * decade >= value))
+    return float(next(d * decade for d in digits if d * decade >= value * (1 - 1e-9)))
 
 
 class CurvesPanel(Card):
@@ -57,14 +57,20 @@ class CurvesPanel(Card):
         self.plot = Plot()
         self.plot.setAccessibleName("Learning curves")
         self.plot.getAxis("left").setWidth(44)
-        self.plot.getAxis("left").setGrid(130)
-        self.plot.getAxis("left").setZValue(-1000)
+        self._grid = pg.PlotCurveItem()
         self._marks, self._cursor = pg.PlotCurveItem(connect="pairs"), pg.PlotCurveItem()
         self.curves = {
             part: pg.PlotCurveItem(antialias=True, skipFiniteCheck=True) for part in _PARTS
         }
         self.best, self.note = pg.ScatterPlotItem(size=9), pg.TextItem()
-        for item in (self._marks, self._cursor, *self.curves.values(), self.best, self.note):
+        for item in (
+            self._grid,
+            self._marks,
+            self._cursor,
+            *self.curves.values(),
+            self.best,
+            self.note,
+        ):
             self.plot.addItem(item)
         for curve in self.curves.values():
             curve.setSegmentedLineMode("on")  # Many times faster than one wide, wiggly path.
@@ -97,6 +103,7 @@ class CurvesPanel(Card):
         for part, curve in self.curves.items():
             curve.setPen(self._colours[part], width=1.6)
         self._marks.setPen(faded(look.accent, 0.8), style=Qt.PenStyle.DashLine)
+        self._grid.setPen(faded(look.line, 0.55))
         self._cursor.setPen(look.muted)
         self.best.setBrush(look.validation)
         self.best.setPen(look.card, width=1.5)
@@ -121,11 +128,7 @@ class CurvesPanel(Card):
         low, high = _vertical_range(metric, list(heights.values()), is_log)
         if self._ranges != (last_epoch, low, high, is_log):
             self._ranges = last_epoch, low, high, is_log
-            self.plot.getAxis("left").setLogMode(is_log)
-            margin = 0.04 * (high - low)
-            self.plot.setRange(
-                xRange=(0, 1.02 * last_epoch), yRange=(low - margin, high + margin), padding=0
-            )
+            self._show_axes(last_epoch, low, high, is_log)
 
         bins = (history.epochs * (_BINS / last_epoch)).astype(np.int64)
         for part, curve in self.curves.items():
@@ -144,6 +147,19 @@ class CurvesPanel(Card):
                 [best.epoch], [np.interp(best.epoch, history.epochs, heights["validation"])]
             )
         self._describe(run, metric, values, last_epoch, (low, high))
+
+    def _show_axes(self, last_epoch: float, low: float, high: float, is_log: bool) -> None:
+        step = round_up((high - low) / 4, (1, 2, 2.5, 5, 10))
+        step = max(round(step), 1) if is_log else step
+        ticks = step * np.arange(math.ceil(low / step - 1e-6), high / step + 1e-6)
+        self.plot.getAxis("left").setTicks([[(y, number(10**y if is_log else y)) for y in ticks]])
+        self._grid.setData(
+            np.tile([0, last_epoch], len(ticks)), np.repeat(ticks, 2), connect="pairs"
+        )
+        margin = 0.04 * (high - low)
+        self.plot.setRange(
+            xRange=(0, 1.03 * last_epoch), yRange=(low - margin, high + margin), padding=0
+        )
 
     def _describe(
         self,

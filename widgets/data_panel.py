@@ -6,7 +6,6 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QGridLayout
 
 from engine import editing
 from engine.analysis.plane import Plane, telling_axes
@@ -16,11 +15,12 @@ from engine.data.split import PART_NAMES
 from engine.data.table import counted
 from engine.experiment import Experiment
 from engine.training.run import Setup
-from widgets.controls import Card, button, row
+from widgets.controls import Card, button, grid, row
 from widgets.feature_chips import FeatureChips
 from widgets.forms import field_tip
 from widgets.sliders import SplitBar, ValueSlider
 from widgets.text import ElidedLabel, label, tip
+from widgets.theme import Theme, theme
 from widgets.thumbnails import thumbnail
 from widgets.tile import Tile
 
@@ -38,11 +38,10 @@ _NOISES = (
 _TILE = 38
 
 
-@functools.cache
-def _sample(name: str) -> Plane:
+def _picture(name: str) -> QIcon:
     data = Data(builtin=name, points=260, noise=0.02, split=(1, 0, 0))
     dataset = Setup.load(Experiment(data=data)).dataset
-    return Plane(dataset, telling_axes(dataset))
+    return QIcon(thumbnail(Plane(dataset, telling_axes(dataset)), 4 * _TILE))
 
 
 class DataPanel(Card):
@@ -51,14 +50,13 @@ class DataPanel(Card):
 
     def __init__(self) -> None:
         super().__init__()
+        self._tiles_theme: Theme | None = None
         self.tiles: dict[str, Tile] = {}
-        grid = QGridLayout()
-        grid.setSpacing(4)
-        for place, (name, entry) in enumerate(_PICTURED.items()):
+        for name, entry in _PICTURED.items():
             self.tiles[name] = tile = Tile(entry.title, tip(entry.title, entry.help), _TILE)
             tile.setCheckable(True)
             tile.clicked.connect(functools.partial(self._choose, name))
-            grid.addWidget(tile, *divmod(place, 4))
+        tiles = grid(self.tiles.values(), 4)
         self._draw_tiles()
 
         open_tip = tip(
@@ -88,7 +86,7 @@ class DataPanel(Card):
         heading.setStretch(1, 1)
         self.fill(
             heading,
-            grid,
+            tiles,
             row(self.open_button, spacing=5),
             self.summary,
             self.points,
@@ -99,7 +97,7 @@ class DataPanel(Card):
             self.features,
             None,
             spacing=5,
-        ).setStretchFactor(grid, 100)
+        ).setStretchFactor(tiles, 100)
 
     def show_setup(self, setup: Setup) -> None:
         data, dataset = setup.experiment.data, setup.dataset
@@ -141,8 +139,10 @@ class DataPanel(Card):
         super().changeEvent(event)
 
     def _draw_tiles(self) -> None:
-        for name, tile in self.tiles.items():
-            tile.set_picture(QIcon(thumbnail(_sample(name), 4 * _TILE)))
+        if self._tiles_theme is not theme():
+            self._tiles_theme = theme()
+            for name, tile in self.tiles.items():
+                tile.set_picture(_picture(name))
 
     def _choose(self, name: str) -> None:
         self.edited.emit(lambda experiment: editing.choose_builtin(experiment, name))

@@ -3,11 +3,11 @@
 import functools
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from engine.data.encoding import InputEncoding
 from engine.data.formulas import Formula
-from widgets.controls import button, column
+from widgets.controls import button, column, grid
 from widgets.text import label, tip
 
 _OFFERED = {
@@ -25,10 +25,7 @@ class FeatureChips(QWidget):
         self.chips: dict[str, QPushButton] = {}
         self._names: list[str] = []
         self._on: tuple[str, ...] = ()
-        self._grid = QGridLayout()
-        self._grid.setSpacing(4)
-        for place in range(_COLUMNS):
-            self._grid.setColumnStretch(place, 1)
+        self._grid = grid((), _COLUMNS)
         self.setLayout(column(label("Input features", "muted"), self._grid, spacing=4))
 
     def show_inputs(self, encoding: InputEncoding) -> None:

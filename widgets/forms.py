@@ -1,6 +1,6 @@
 """Forms built from the declarations of settings: their titles, descriptions, choices and ranges."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
 from PySide6.QtCore import Qt, Signal
@@ -11,7 +11,7 @@ from engine.initialisers import INITIALISERS
 from engine.losses import LOSSES
 from engine.optimizers import OPTIMIZERS
 from engine.settings import Schema, Settings
-from widgets.controls import Choice, titled
+from widgets.controls import Choice, grid, titled
 from widgets.sliders import ValueSlider, decades
 from widgets.text import tip
 
@@ -70,11 +70,10 @@ class SettingsForm(QWidget):
     def __init__(self, kind: type[Settings], keys: Sequence[str] = ()) -> None:
         super().__init__()
         self.controls: dict[str, Choice | ValueSlider | _Tick] = {}
-        self.grid = two_columns()
-        self.setLayout(self.grid)
         schemas = kind.model_json_schema()["properties"]
-        for place, key in enumerate(keys or [k for k, f in kind.model_fields.items() if f.title]):
-            self.grid.addWidget(self._control(kind, key, schemas[key]), *divmod(place, 2))
+        keys = keys or [key for key, field in kind.model_fields.items() if field.title]
+        self.grid = two_columns(self._control(kind, key, schemas[key]) for key in keys)
+        self.setLayout(self.grid)
 
     def show_settings(self, settings: Settings) -> None:
         for key, control in self.controls.items():
@@ -101,14 +100,8 @@ class SettingsForm(QWidget):
         return slider
 
 
-def two_columns() -> QGridLayout:
-    grid = QGridLayout()
-    grid.setContentsMargins(0, 0, 0, 0)
-    grid.setHorizontalSpacing(14)
-    grid.setVerticalSpacing(8)
-    grid.setColumnStretch(0, 1)
-    grid.setColumnStretch(1, 1)
-    return grid
+def two_columns(controls: Iterable[QWidget]) -> QGridLayout:
+    return grid(controls, 2, (14, 8))
 
 
 def _round_values(schema: Schema) -> Sequence[float]:

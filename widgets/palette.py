@@ -2,11 +2,11 @@
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QAbstractButton, QGridLayout
+from PySide6.QtWidgets import QAbstractButton
 
 from engine.activations import ACTIVATIONS
 from engine.layers import LAYERS
-from widgets.controls import Card, button, row
+from widgets.controls import Card, button, grid, row
 from widgets.forms import declared_tip
 from widgets.icons import activation_icon
 from widgets.network.dragging import Cargo, is_drag, start_drag
@@ -56,15 +56,10 @@ class Palette(Card):
             hint = "Drag it onto a layer, or click to give it to the selected one."
             self.activations[name] = Tile(activation.title, declared_tip(activation, hint), 22)
             self._offer(self.activations[name], Cargo("activation", name))
-        grids = QGridLayout(), QGridLayout()
-        for grid, buttons, width in zip(
-            grids, (self.layers, self.activations), (2, 4), strict=True
-        ):
-            grid.setSpacing(4)
-            for place, widget in enumerate(buttons.values()):
-                grid.addWidget(widget, *divmod(place, width))
+        layers = grid(self.layers.values(), 2)
+        activations = grid(self.activations.values(), 4)
         heading = row(label("Layers", "heading"), None, label("drag or click", "muted"))
-        self.fill(heading, grids[0], label("Activations", "muted"), grids[1], spacing=5)
+        self.fill(heading, layers, label("Activations", "muted"), activations, spacing=5)
         self.draw_icons()
 
     def draw_icons(self) -> None:

@@ -2,7 +2,6 @@
 
 import html
 from collections.abc import Sequence
-from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
@@ -23,16 +22,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        return [
-            number(10**value, 1) if self.logMode else number(round(value, 12), 6)
-            for value in values
-        ]
-
-    def tickValues(self, low: float, high: float, size: float) -> Any:
-        if not self.logMode:
-            return super().tickValues(low, high, size)
-        step = max(1, round((high - low) / 4))
-        return [(step, list(range(int(low), int(high) + 1, step)))]
+        return [number(round(value / spacing) * spacing, 6) for value in values]
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]

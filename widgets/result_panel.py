@@ -49,11 +49,11 @@ class ResultPanel(Card):
             choice.chosen.connect(self._choose_axes)
         self.target.setToolTip(tip("Target", "Which of the predicted columns to show."))
         self.target.chosen.connect(self._show_again)
-        self._axes_row = holder(
-            row(label("→", "muted"), self.across, label("↑", "muted"), self.up, spacing=4)
-        )
+        axes = row(label("Across", "muted"), self.across, label(" Up", "muted"), self.up)
         for choice in (self.across, self.up):
             choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            axes.setStretchFactor(choice, 1)
+        self._axes_row = holder(axes)
 
         self.view = PlaneView()
         self.view.hovered.connect(self._hover)

@@ -51,13 +51,10 @@ class BasicTraining(QWidget):
         self.decay.replace_title(self.decay_switch)
         self.dropout = ValueSlider("Dropout", "", [n / 20 for n in range(17)], {0: "off"})
 
-        grid = two_columns()
-        controls = (titled("Loss", self.loss), titled("Optimizer", self.optimizer))
-        for place, control in enumerate(
-            (*controls, self.rate, self.batch, self.decay, self.dropout)
-        ):
-            grid.addWidget(control, *divmod(place, 2))
-        self.setLayout(column(grid, None))
+        lists = titled("Loss", self.loss), titled("Optimizer", self.optimizer)
+        self.setLayout(
+            column(two_columns((*lists, self.rate, self.batch, self.decay, self.dropout)), None)
+        )
 
         self.loss.chosen.connect(lambda name: self._change(loss=name))
         self.optimizer.chosen.connect(lambda name: self._change(optimizer=name))

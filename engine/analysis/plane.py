@@ -75,15 +75,13 @@ def padded_range(values: Numbers, share: float = 0.07) -> tuple[float, float]:
 
 def telling_axes(dataset: Dataset) -> Axes:
     """Of many inputs, a pair that says much about the target and little about each other."""
-    inputs, numeric = dataset.inputs.inputs, dataset.inputs.numeric
+    inputs = dataset.inputs.inputs
     if len(inputs) <= 2:
         return tuple(range(len(inputs)))
-    if len(numeric) < 2:
-        return (*numeric, *(place for place in range(3) if place not in numeric))[:2]
     rows = dataset.rows(TRAIN)[:: len(dataset.parts) // MAX_POINTS + 1]
-    x = np.column_stack(
-        [inputs[p].values(dataset.table[inputs[p].name].take(rows)) for p in numeric]
-    )
+    x = dataset.inputs.raw(dataset.table.keep(rows))
+    # Inputs with many different values make the better picture.
+    appeal = [1.0 if len(np.unique(values[:500])) > 10 else 0.3 for values in x.T]
     y = dataset.y[rows].astype(float)
     if classes := len(dataset.targets.classes):
         y = (y == np.arange(classes)).astype(float)
@@ -91,8 +89,8 @@ def telling_axes(dataset: Dataset) -> Axes:
     chosen: list[int] = []
     for _ in range(2):  # Two rounds of forward selection for a linear fit.
         x = x / np.maximum(np.linalg.norm(x, axis=0), 1e-9)
-        explained = np.square(y.T @ x).sum(axis=0)
+        explained = appeal * np.square(y.T @ x).sum(axis=0)
         explained[chosen] = -1
         chosen.append(int(explained.argmax()))
         x = x - np.outer(x[:, chosen[-1]], x[:, chosen[-1]] @ x)
-    return tuple(sorted(numeric[place] for place in chosen))
+    return tuple(sorted(chosen))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import contourpy
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.analysis.plane import Axes, Plane, telling_axes
 from engine.analysis.probe import Probe
@@ -40,6 +41,8 @@ class Snapshot:
     plane: Plane
     weights: Weights
     answers: Numbers  # [up, across, class or target]
+    winners: NDArray[np.intp]  # the likeliest class
+    leads: Numbers  # its probability less the next one's
     boundary: Numbers  # the points of lines between classes, with a row of NaN between lines
     units: list[range]  # which units are pictured, for the input and for each layer
     neurons: list[Array]  # their values, [unit, up, across]
@@ -91,13 +94,17 @@ class Observer:
         self._network.load(weights)
         outputs = self._outputs.run()[-1]
         answers = self.setup.objective.answers(outputs.T)
+        answers = answers.reshape(-1, self._fine, answers.shape[1])
+        first, second = _two_largest(np.moveaxis(answers, -1, 0))
         neurons = self._neurons.run().values()
         return Snapshot(
             run,
             self.viewpoint,
             self.plane,
             weights,
-            answers.reshape(-1, self._fine, answers.shape[1]),
+            answers,
+            answers.argmax(axis=-1),
+            first - second,
             self._boundary(outputs.reshape(len(outputs), -1, self._fine)),
             self._units,
             [values.reshape(len(values), -1, self._coarse) for values in neurons],
@@ -113,7 +120,7 @@ class Observer:
         if len(scores) == 1:
             leads = [scores[0] - self.setup.objective.threshold]
         else:
-            runner_up, winner = np.partition(scores, -2, axis=0)[-2:]
+            winner, runner_up = _two_largest(scores)
             winners = np.unique(scores.argmax(axis=0))
             leads = [scores[k] - np.where(scores[k] == winner, runner_up, winner) for k in winners]
         across, up = self.plane.ticks(self._fine)
@@ -122,3 +129,10 @@ class Observer:
             if (points := tracer.lines(0.0)[0][0]) is not None:
                 lines += [np.asarray(points), np.full((1, 2), np.nan)]
         return np.concatenate(lines)
+
+
+def _two_largest(pictures: Numbers) -> tuple[Numbers, Numbers]:
+    first, second = pictures[0], np.full_like(pictures[0], -np.inf)
+    for picture in pictures[1:]:
+        first, second = np.maximum(first, picture), np.maximum(second, np.minimum(first, picture))
+    return first, second

@@ -18,11 +18,7 @@ def padded(count: int) -> int:
 
 
 def allocate(*shape: int) -> Array:
-    """Zeros that start on a cache line: a vector that straddles two takes twice as long."""
-    size = math.prod(shape)
-    memory = _reserve(size + LANES)
-    start = -memory.ctypes.data % _VECTOR_BYTES // 4
-    return memory[start : start + size].reshape(shape)
+    return _aligned_zeros(math.prod(shape)).reshape(shape)
 
 
 def scalars(*values: float) -> Array:
@@ -30,5 +26,8 @@ def scalars(*values: float) -> Array:
     return np.array(values, np.float32)
 
 
-def _reserve(size: int) -> Array:
-    return np.zeros(size, np.float32)
+def _aligned_zeros(size: int) -> Array:
+    """They start on a cache line: a vector that straddles two takes twice as long to load."""
+    memory = np.zeros(size + LANES, np.float32)
+    start = -memory.ctypes.data % _VECTOR_BYTES // 4
+    return memory[start : start + size]

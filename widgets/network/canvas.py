@@ -17,6 +17,7 @@ from PySide6.QtWidgets import QToolTip
 from engine.training.run import Run
 from widgets.forms import declared_tip
 from widgets.network.commands import LayerCommands
+from widgets.network.diagram import HEADER
 from widgets.network.dragging import Cargo, cargo_of, is_drag, start_drag
 from widgets.network.view import NetworkView
 from widgets.text import tip
@@ -136,7 +137,7 @@ class NetworkCanvas(NetworkView):
         column, control = self.diagram.column_at(point), self.diagram.control_at(point)
         if control:
             return _CONTROL_TIPS[control]
-        if column is None or self.diagram.neuron_at(point) or self.diagram.edge_at(point, 4):
+        if column is None or point.y() > column.card.top() + HEADER:
             return ""
         if column.layer is None:
             return tip("Input", "The values that the network is given for each row.")

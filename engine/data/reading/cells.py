@@ -22,6 +22,7 @@ _NUMBER = {
     )
     for mark, group in ((".", ","), (",", "."))
 }
+_PLAIN = {mark: re.compile(rf"-?[0-9]+(?:[{mark}][0-9]+)?").fullmatch for mark in ".,"}
 _SIGNS = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " "})
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -37,6 +38,8 @@ _DATE = re.compile(rf"(?:{_DAY})(?:[t, ]+{_TIME})?|{_TIME}", re.IGNORECASE)
 
 def parse_number(cell: str, mark: DecimalMark) -> float | None:
     """Also with thousands marks, a currency, a per cent sign, or an accountant's brackets."""
+    if _PLAIN[mark](cell):
+        return float(cell.replace(",", "."))
     text, factor = cell.translate(_SIGNS), 1.0
     if text.startswith("(") and text.endswith(")"):
         text, factor = text[1:-1], -1.0

@@ -1,0 +1,12 @@
+import os
+import tempfile
+
+# A real drag needs this platform: on "offscreen" it ends at once.
+os.environ["QT_QPA_PLATFORM"] = "minimal:enable_fonts"
+_SETTINGS = tempfile.TemporaryDirectory()
+os.environ["PLAYGROUND_CONFIG"] = _SETTINGS.name
+
+from hypothesis import settings  # noqa: E402
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")

@@ -1,0 +1,50 @@
+"""Short ways to set up and compare runs."""
+
+import numpy as np
+
+from engine.experiment import Experiment
+from engine.training.run import Setup
+from engine.training.trainer import Trainer
+
+
+def dense(units, activation="tanh", **more):
+    return {"kind": "dense", "units": units, "activation": activation, **more}
+
+
+def dropout(rate):
+    return {"kind": "dropout", "rate": rate}
+
+
+def start(**preset):
+    return Setup.load(Experiment.parse(preset)).start()
+
+
+def trained(run, epochs):
+    trainer = Trainer(run)
+    trainer.advance(last_epoch=trainer.epoch + epochs)
+    return trainer.run()
+
+
+def flat(weights):
+    return np.concatenate([values.ravel() for layer in weights for values in layer.values()])
+
+
+def same_weights(one, other):
+    return np.array_equal(flat(one.state.weights), flat(other.state.weights))
+
+
+def write(folder, content, name="data.csv"):
+    path = folder / name
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def flowers_csv(rows=90, names=("length", "colour", "kind")):
+    """A number with gaps, a category with gaps, and three classes that the number gives away."""
+    random = np.random.default_rng(0)
+    lines = [",".join(names)]
+    for row in range(rows):
+        length = "" if row % 29 == 7 else f"{row % 3 * 2 + random.normal(0, 0.45):.2f}"
+        colour = "NA" if row % 31 == 5 else random.choice(["red", "white"])
+        lines.append(f"{length},{colour},{('daisy', 'poppy', 'rose')[row % 3]}")
+    return "\n".join(lines) + "\n"

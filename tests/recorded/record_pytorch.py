@@ -1,0 +1,104 @@
+"""Records short PyTorch runs in pytorch.json. It imports nothing of the product.
+
+uv run --with torch python tests/recorded/record_pytorch.py
+"""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch.nn import functional as F
+
+ROWS, BATCH, EPOCHS, HIDDEN = 21, 8, 4, 5
+
+ACTIVATIONS = {
+    "linear": lambda z: z,
+    "sigmoid": torch.sigmoid,
+    "tanh": torch.tanh,
+    "relu": F.relu,
+    "leaky_relu": F.leaky_relu,
+    "elu": F.elu,
+    "gelu": F.gelu,
+    "silu": F.silu,
+    "softplus": F.softplus,
+    "sine": torch.sin,
+    "gaussian": lambda z: torch.exp(-z * z),
+}
+LOSSES = {
+    ("cross_entropy", 2): lambda y, t: F.binary_cross_entropy_with_logits(y[:, 0], t.double()),
+    ("cross_entropy", 3): F.cross_entropy,
+    ("hinge", 2): lambda y, t: F.relu(1 - (2 * t - 1) * y[:, 0]).mean(),
+    ("hinge", 3): F.multi_margin_loss,
+    ("mse", 2): lambda y, t: F.mse_loss(y[:, 0], 2.0 * t.double() - 1),
+    ("mse", 0): F.mse_loss,
+    ("half_squared", 0): lambda y, t: F.mse_loss(y, t, reduction="sum") / 2 / len(y),
+    ("mae", 0): F.l1_loss,
+    ("huber", 0): F.huber_loss,
+}
+OPTIMIZERS = {
+    "sgd": (torch.optim.SGD, {"lr": 0.1}),
+    "momentum": (torch.optim.SGD, {"lr": 0.05, "momentum": 0.9}),
+    "nesterov": (torch.optim.SGD, {"lr": 0.05, "momentum": 0.9, "nesterov": True}),
+    "adagrad": (torch.optim.Adagrad, {"lr": 0.05}),
+    "adadelta": (torch.optim.Adadelta, {"lr": 1.0}),
+    "rmsprop": (torch.optim.RMSprop, {"lr": 0.01}),
+    "adam": (torch.optim.AdamW, {"lr": 0.02}),
+}
+
+
+def record(activation="tanh", loss=("cross_entropy", 3), optimizer="sgd", **penalties):
+    random, (loss_name, classes) = np.random.default_rng(0), loss
+    x = random.normal(size=(ROWS, 3)).round(2)
+    y = np.arange(ROWS) % classes if classes else random.normal(0, 1.5, (ROWS, 2)).round(2)
+    outputs = {0: 2, 2: 1, 3: 3}[classes]
+    shapes = (HIDDEN, 3), (HIDDEN,), (outputs, HIDDEN), (outputs,)
+    start = [random.uniform(-1, 1, shape).round(3) for shape in shapes]
+    w1, b1, w2, b2 = parameters = [torch.tensor(values, requires_grad=True) for values in start]
+    kind, options = OPTIMIZERS[optimizer]
+    groups = [
+        {"params": [w1, w2], "weight_decay": penalties.get("weight_decay", penalties.get("l2", 0))},
+        {"params": [b1, b2], "weight_decay": 0},
+    ]
+    rule = kind(groups, **options)
+
+    def measure(rows):
+        hidden = ACTIVATIONS[activation](F.linear(torch.tensor(x[rows]), w1, b1))
+        return LOSSES[loss](F.linear(hidden, w2, b2), torch.tensor(y[rows]))
+
+    losses = [measure(slice(None)).item()]
+    for _ in range(EPOCHS):
+        for first in range(0, ROWS, BATCH):
+            rule.zero_grad()
+            sizes = w1.abs().sum() + w2.abs().sum()
+            (measure(slice(first, first + BATCH)) + penalties.get("l1", 0) * sizes).backward()
+            rule.step()
+        losses.append(measure(slice(None)).item())
+    hidden = {"weights": start[0].tolist(), "biases": start[1].tolist()}
+    preset = {
+        "data": {"x": x.tolist(), "y": y.tolist(), "split": [1, 0, 0], "scaling": "none"},
+        "layers": [{"kind": "dense", "units": HIDDEN, "activation": activation, **hidden}],
+        "output": {"weights": start[2].tolist(), "biases": start[3].tolist()},
+        "training": {
+            "loss": loss_name,
+            "optimizer": optimizer,
+            "learning_rate": options["lr"],
+            "batch_size": BATCH,
+            "epochs": EPOCHS,
+            "shuffle": False,
+            **penalties,
+        },
+    }
+    weights = torch.cat([values.detach().ravel() for values in parameters]).numpy()
+    return {"preset": preset, "losses": losses, "weights": weights.round(9).tolist()}
+
+
+if __name__ == "__main__":
+    runs = {name: record(activation=name) for name in ACTIVATIONS}
+    runs |= {f"{name}-{classes}": record(loss=(name, classes)) for name, classes in LOSSES}
+    runs |= {name: record(optimizer=name) for name in OPTIMIZERS}
+    runs["weight_decay"] = record(optimizer="adam", weight_decay=0.5)
+    runs["l2"] = record(optimizer="momentum", l2=0.1)
+    runs["l1"] = record(l1=0.02)
+    lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(run)}" for name, run in runs.items())
+    Path(__file__).with_name("pytorch.json").write_text(f"{{\n{lines}\n}}\n")

@@ -1,0 +1,162 @@
+"""Works the window with real mouse and key events."""
+
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox
+
+LEFT = Qt.MouseButton.LeftButton
+
+
+class User:
+    def __init__(self, window, qtbot, monkeypatch):
+        self.window, self.qtbot, self._monkeypatch = window, qtbot, monkeypatch
+        self.canvas = window.network.canvas
+        self.messages, self.snapshot, self._failures = [], None, []
+        self._dialog_actions = []
+        self._watch = QTimer(interval=10)
+        self._watch.timeout.connect(self._attend_to_dialogs)
+        self._watch.start()
+        window.live.failed.connect(self._failures.append)
+        window.live.snapshot_ready.connect(self._note_snapshot)
+        window.resize(1280, 720)
+        window.show()
+        self._activate()
+        self.settle()
+
+    def leave(self):
+        self._watch.stop()
+        self.window.live.close()
+        self.window.hide()
+        self.window.deleteLater()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        assert not self._failures
+        assert not self._dialog_actions, "An expected dialog never came."
+
+    @property
+    def run(self):
+        return self.window.document.run
+
+    @property
+    def layers(self):
+        return [getattr(layer, "units", None) or layer.rate for layer in self.run.experiment.layers]
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+
+    def settle(self):
+        """Wait until the window shows what was last asked of it."""
+        self.wait(lambda: self.window.live.is_up_to_date)
+
+    def train(self, epochs):
+        goal = self.run.state.counters.epoch + epochs
+        self.press("Space")
+        self.wait(lambda: self.run.state.counters.epoch >= goal)
+        if self.window.live.orders.playing:
+            self.press("Space")
+        self.settle()
+
+    def press(self, *sequences):
+        for keys in sequences:
+            self._activate()
+            combination = QKeySequence(keys)[0]
+            target = QApplication.activePopupWidget() or self.window.windowHandle()
+            QTest.keyClick(target, combination.key(), combination.keyboardModifiers())
+
+    def type_into(self, box, text):
+        box.setFocus()
+        box.selectAll()
+        QTest.keyClicks(box, text)
+        QTest.keyClick(box, Qt.Key.Key_Return)
+
+    def choose(self, choice, text):
+        choice.showPopup()
+        view = choice.view()
+        view.setCurrentIndex(view.model().index(choice.findText(text), 0))
+        QTest.keyClick(view, Qt.Key.Key_Return)
+
+    def at(self, widget, point=None):
+        point = widget.rect().center() if point is None else QPointF(point).toPoint()
+        return widget.mapTo(self.window, point)
+
+    def on_canvas(self, point):
+        return self.at(self.canvas, self.canvas.to_screen().map(point))
+
+    def card(self, index, control=None):
+        column = self.canvas.diagram.columns[index + 1]
+        header = QPointF(column.card.center().x(), column.card.top() + 12)
+        return self.on_canvas(column.controls[control].center() if control else header)
+
+    def gap(self, index):
+        return self.on_canvas(self.canvas.diagram.gap_area(index).center())
+
+    def click(self, target, button=LEFT):
+        if isinstance(target, QPoint):
+            QTest.mouseClick(self.window.windowHandle(), button, pos=target)
+        else:
+            QTest.mouseClick(target, button)
+
+    def hover(self, point):
+        QTest.mouseMove(self.window.windowHandle(), point)
+
+    def stroke(self, *points):
+        """Press, move and release, where that starts no drag and drop."""
+        handle = self.window.windowHandle()
+        QTest.mousePress(handle, LEFT, pos=points[0])
+        for point in points[1:]:
+            QTest.mouseMove(handle, point)
+        QTest.mouseRelease(handle, LEFT, pos=points[-1])
+
+    def drag(self, start, end, *, cancel=False):
+        """A real drag and drop. Returns the drop indicator as it was just before the end."""
+        handle, seen = self.window.windowHandle(), []
+
+        def finish():  # This runs inside the drag's own event loop.
+            QTest.mouseMove(handle, end + QPoint(1, 0))
+            QTest.mouseMove(handle, end)
+            seen.append(self.canvas.drop_area)
+            if cancel:
+                QTest.keyClick(handle, Qt.Key.Key_Escape)
+            QTest.mouseRelease(handle, LEFT, pos=end)
+
+        QTest.mousePress(handle, LEFT, pos=start)
+        QTest.mouseMove(handle, start + QPoint(2, 0))
+        QTimer.singleShot(20, finish)
+        QTest.mouseMove(handle, start + QPoint(30, 0))
+        self.wait(lambda: seen)
+        return seen[0]
+
+    def will_pick_file(self, path):
+        for name in ("getOpenFileName", "getSaveFileName"):
+            self._monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), ""))
+
+    def will_answer(self, text, before=None):
+        """In the next dialog that has this button, do `before(dialog)` and then press it."""
+        self._dialog_actions.append((text, before))
+
+    def _attend_to_dialogs(self):
+        dialog = QApplication.activeModalWidget()
+        if dialog is None or not self._dialog_actions:
+            return
+        text, before = self._dialog_actions[0]
+        for button in dialog.findChildren(QAbstractButton):
+            if button.text() == text:
+                self._dialog_actions.pop(0)
+                if isinstance(dialog, QMessageBox):
+                    self.messages.append(dialog.text())
+                try:
+                    if before:
+                        before(dialog)
+                except BaseException:
+                    dialog.reject()
+                    raise
+                QTest.mouseClick(button, LEFT)
+                return
+
+    def _activate(self):
+        if not self.window.isActiveWindow() and not QApplication.activePopupWidget():
+            self.window.activateWindow()
+            QApplication.processEvents()
+
+    def _note_snapshot(self, snapshot):
+        self.snapshot = snapshot
