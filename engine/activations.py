@@ -19,6 +19,8 @@ class Activation:
     formula: str
     help: str
     init: str  # the initialisation that suits it
+    pytorch: str  # the function of z, for exports
+    onnx: str
     forward: Kernel
     backward: Kernel
 
@@ -41,6 +43,8 @@ def _declare(
     *,
     value: Callable[[Vector], Vector],
     slope: Callable[[Vector, Vector], Vector],
+    pytorch: str,
+    onnx: str,
     init: str = "glorot",
 ) -> None:
     value, slope = inline(value), inline(slope)
@@ -56,7 +60,9 @@ def _declare(
         for i in range(0, size, LANES):
             store(gradient, i, load(gradient, i) * slope(load(z, i), load(y, i)))
 
-    ACTIVATIONS[name] = Activation(name, title, formula, help, init, forward, backward)
+    ACTIVATIONS[name] = Activation(
+        name, title, formula, help, init, pytorch, onnx, forward, backward
+    )
 
 
 _declare(
@@ -66,6 +72,8 @@ _declare(
     "A smooth step from −1 to 1. It gives rounded boundaries and suits small networks.",
     value=lambda z: f.tanh(z),
     slope=lambda z, y: 1.0 - y * y,
+    pytorch="torch.tanh(z)",
+    onnx="Tanh(z)",
 )
 _declare(
     "relu",
@@ -74,6 +82,8 @@ _declare(
     "Zero or a straight line. It learns fast and gives boundaries made of straight pieces.",
     value=lambda z: f.at_least(z, 0.0),
     slope=lambda z, y: where(z > 0.0, 1.0, 0.0),
+    pytorch="F.relu(z)",
+    onnx="Relu(z)",
     init="he",
 )
 _declare(
@@ -83,6 +93,8 @@ _declare(
     "The classic smooth step from 0 to 1. Its gentle slope makes deep networks learn slowly.",
     value=lambda z: f.sigmoid(z),
     slope=lambda z, y: y * (1.0 - y),
+    pytorch="torch.sigmoid(z)",
+    onnx="Sigmoid(z)",
 )
 _declare(
     "linear",
@@ -91,6 +103,8 @@ _declare(
     "No bend at all. A stack of linear layers can still only draw a straight line.",
     value=lambda z: z,
     slope=lambda z, y: splat(1.0),
+    pytorch="z",
+    onnx="z",
 )
 _declare(
     "leaky_relu",
@@ -99,6 +113,8 @@ _declare(
     "ReLU with a slight slope below zero, so that a unit never stops learning for good.",
     value=lambda z: where(z > 0.0, z, 0.01 * z),
     slope=lambda z, y: where(z > 0.0, 1.0, 0.01),
+    pytorch="F.leaky_relu(z)",
+    onnx="LeakyRelu(z)",
     init="he",
 )
 _declare(
@@ -108,6 +124,8 @@ _declare(
     "A straight line above zero that levels off smoothly at −1 below it.",
     value=lambda z: where(z > 0.0, z, f.exp(z) - 1.0),
     slope=lambda z, y: where(z > 0.0, 1.0, y + 1.0),
+    pytorch="F.elu(z)",
+    onnx="Elu(z)",
     init="he",
 )
 _declare(
@@ -117,6 +135,8 @@ _declare(
     "A smooth ReLU with a small dip, used in transformers. Φ is the normal distribution function.",
     value=lambda z: z * f.normal_cdf(z),
     slope=lambda z, y: f.normal_cdf(z) + z * f.normal_density(z),
+    pytorch="F.gelu(z)",
+    onnx="Gelu(z)",
     init="he",
 )
 _declare(
@@ -126,6 +146,8 @@ _declare(
     "A smooth ReLU with a small dip, also called swish.",
     value=lambda z: z * f.sigmoid(z),
     slope=lambda z, y: y + f.sigmoid(z) * (1.0 - y),
+    pytorch="F.silu(z)",
+    onnx="Mul(z, Sigmoid(z))",
     init="he",
 )
 _declare(
@@ -135,6 +157,8 @@ _declare(
     "ReLU with its corner rounded off. It is always positive.",
     value=lambda z: f.softplus(z),
     slope=lambda z, y: f.sigmoid(z),
+    pytorch="F.softplus(z)",
+    onnx="Softplus(z)",
     init="he",
 )
 _declare(
@@ -144,6 +168,8 @@ _declare(
     "A wave. It is good at patterns that repeat, such as spirals and checkerboards.",
     value=lambda z: f.sin(z),
     slope=lambda z, y: f.cos(z),
+    pytorch="torch.sin(z)",
+    onnx="Sin(z)",
     init="he",
 )
 _declare(
@@ -153,4 +179,6 @@ _declare(
     "A bump. Each unit answers to one band of its input.",
     value=lambda z: f.exp(-z * z),
     slope=lambda z, y: -2.0 * z * y,
+    pytorch="torch.exp(-z.square())",
+    onnx="Exp(Neg(Mul(z, z)))",
 )

@@ -6,6 +6,7 @@ from typing import Any
 
 from engine.data.builtin import BUILTIN, GENERATED
 from engine.data.settings import MAX_SEED, Data
+from engine.data.table import Table
 from engine.experiment import Experiment, Output
 from engine.layers import Dropout, Layer
 from engine.settings import Settings
@@ -19,6 +20,8 @@ class Edit:
     text: str  # for the Undo menu, and for the mark on the curve
     origins: tuple[int | None, ...] | None = None  # each layer's old place, if any has moved
     restart: bool = False
+    keeps_parts: bool = False  # though the points change, none moves to another part
+    table: Table | None = None  # the data, if it has been read anew
     gesture: str = ""  # edits of one gesture in quick succession, as from a slider, count as one
 
     def moves_layers(self, old: Experiment) -> bool:
@@ -33,7 +36,8 @@ def change(experiment: Experiment, section: str, **changes: Any) -> Edit:
     settings: Settings = getattr(experiment, section)
     if changes.get("loss") == "cross_entropy":
         experiment = experiment.changed(output=experiment.output.changed(activation="linear"))
-    changed = experiment.changed(**{section: settings.changed(**changes)})
+    forgotten = {"parts": None} if "split" in changes else {}
+    changed = experiment.changed(**{section: settings.changed(**changes, **forgotten)})
     return Edit(changed, _describe(settings, changes), gesture=f"{section}.{'+'.join(changes)}")
 
 
@@ -97,6 +101,8 @@ def choose_builtin(experiment: Experiment, name: str) -> Edit:
     if old.builtin is None or BUILTIN[old.builtin].task != new.task:
         training = experiment.training.changed(loss=None)
         experiment = experiment.changed(training=training, output=Output())
+    if isinstance(experiment.training.class_weights, tuple):
+        experiment = experiment.changed(training=experiment.training.changed(class_weights="equal"))
     return Edit(
         experiment.changed(data=data, title=new.title, description=""), f"Data: {new.title}"
     )

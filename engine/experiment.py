@@ -80,6 +80,14 @@ class Training(Settings):
         title="L2 penalty",
         description="Adds l2/2 · Σw² to the loss: weight decay as the textbooks have it.",
     )
+    class_weights: (
+        Literal["equal", "balanced"] | tuple[Annotated[float, Field(gt=0, le=1e6)], ...]
+    ) = Field(
+        "equal",
+        title="Class weights",
+        description="How much each class's rows count in the loss. Balanced makes every class "
+        "count the same in all, however rare. A list gives a weight for each class in order.",
+    )
     init: Annotated[str, one_of(["auto", *INITIALISERS])] = Field(
         "auto",
         title="Starting weights",

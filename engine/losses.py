@@ -27,9 +27,12 @@ RowLoss = Callable[[Floats, Floats, Floats, int, int], Vector]
 
 
 @dataclass(frozen=True)
-class LossKernels:
+class LossForm:
+    """The kernels take y, t, each row's weight, ∂L/∂y, its shape, and the cursor."""
+
     gradient: Kernel
     total: Kernel
+    pytorch: str  # each row's loss, for exports
 
 
 @dataclass(frozen=True)
@@ -39,42 +42,54 @@ class Loss:
     formula: str
     help: str
     outputs: Literal["logits", "margins", "values"]  # only values can also fit a regression
-    one_output: LossKernels
-    many_outputs: LossKernels
+    one_output: LossForm
+    many_outputs: LossForm
 
-    def kernels(self, outputs: int) -> LossKernels:
+    def form(self, outputs: int) -> LossForm:
         return self.one_output if outputs == 1 else self.many_outputs
 
 
-def _compile(name: str, python_loss: RowLoss) -> LossKernels:
+def _compile(name: str, python_loss: RowLoss, pytorch: str) -> LossForm:
     row_loss = inline(python_loss)
 
     @kernel_variant(name)
-    def gradient(y: Floats, t: Floats, dy: Floats, outputs: int, lanes: int, cursor: Ints) -> None:
+    def gradient(
+        y: Floats, t: Floats, weights: Floats, dy: Floats, outputs: int, lanes: int, cursor: Ints
+    ) -> None:
         """The gradient of the batch's mean loss."""
         share = 1.0 / splat(cursor[TOTAL])
         for lane in range(0, lanes, LANES):
             row_loss(offset(y, lane), offset(t, lane), offset(dy, lane), outputs, lanes)
             for k in range(outputs):
-                slope = f.flush(load(dy, k * lanes + lane) * share, 1e-15)
+                slope = f.flush(load(dy, k * lanes + lane) * share * load(weights, lane), 1e-15)
                 store(dy, k * lanes + lane, real_lanes(slope, lane, cursor))
 
     @kernel_variant(name)
     def total(
-        tally: Doubles, y: Floats, t: Floats, dy: Floats, outputs: int, lanes: int, cursor: Ints
+        tally: Doubles,
+        y: Floats,
+        t: Floats,
+        weights: Floats,
+        dy: Floats,
+        outputs: int,
+        lanes: int,
+        cursor: Ints,
     ) -> None:
         losses = splat(0.0)
         for lane in range(0, lanes, LANES):
             loss = row_loss(offset(y, lane), offset(t, lane), offset(dy, lane), outputs, lanes)
-            losses += real_lanes(loss, lane, cursor)
+            losses += real_lanes(loss * load(weights, lane), lane, cursor)
         tally[0] += lane_sum(losses)
 
-    return LossKernels(gradient, total)
+    return LossForm(gradient, total, pytorch)
 
 
 def _each_output(
-    python_term: Callable[[Vector, Vector], tuple[Vector, Vector]], *, mean: bool = True
-) -> LossKernels:
+    python_term: Callable[[Vector, Vector], tuple[Vector, Vector]],
+    pytorch: str,
+    *,
+    mean: bool = True,
+) -> LossForm:
     """The mean or the sum over the outputs of a term that returns its value and its slope."""
     term = inline(python_term)
 
@@ -87,7 +102,7 @@ def _each_output(
             store(dy, k * stride, slope * share)
         return loss
 
-    return _compile(python_term.__name__, row_loss)
+    return _compile(python_term.__name__, row_loss, pytorch)
 
 
 def _logistic(y: Vector, t: Vector) -> tuple[Vector, Vector]:
@@ -149,8 +164,8 @@ def _huber(y: Vector, t: Vector) -> tuple[Vector, Vector]:
     return slope * (y - t - 0.5 * slope), slope
 
 
-def _of_values(name: str, title: str, formula: str, help: str, kernels: LossKernels) -> Loss:
-    return Loss(name, title, formula, help, "values", kernels, kernels)
+def _of_values(name: str, title: str, formula: str, help: str, form: LossForm) -> Loss:
+    return Loss(name, title, formula, help, "values", form, form)
 
 
 LOSSES = {
@@ -162,8 +177,10 @@ LOSSES = {
             "−log p(true class)",
             "The usual loss for classes. It punishes confident mistakes hardest.",
             "logits",
-            _each_output(_logistic),
-            _compile("softmax", _softmax),
+            _each_output(
+                _logistic, "F.binary_cross_entropy_with_logits(y, t, reduction='none')[:, 0]"
+            ),
+            _compile("softmax", _softmax, "F.cross_entropy(y, t, reduction='none')"),
         ),
         Loss(
             "hinge",
@@ -171,36 +188,40 @@ LOSSES = {
             "max(0, 1 − t y)",
             "Asks for a margin around the boundary, as a support vector machine does.",
             "margins",
-            _each_output(_margin),
-            _compile("many_margins", _many_margins),
+            _each_output(_margin, "F.relu(1 - t * y)[:, 0]"),
+            _compile(
+                "many_margins",
+                _many_margins,
+                "F.multi_margin_loss(y, t.argmax(1), reduction='none')",
+            ),
         ),
         _of_values(
             "mse",
             "Mean squared",
             "mean (y − t)²",
             "The usual loss for numbers. Large errors count most.",
-            _each_output(_square),
+            _each_output(_square, "(y - t).square().mean(1)"),
         ),
         _of_values(
             "half_squared",
             "Half squared",
             "½ Σ (y − t)²",
             "The squared error as textbooks write it, so that its gradient is simply y − t.",
-            _each_output(_half_square, mean=False),
+            _each_output(_half_square, "(y - t).square().sum(1) / 2", mean=False),
         ),
         _of_values(
             "mae",
             "Mean absolute",
             "mean |y − t|",
             "Every error counts by its size, so outliers pull less.",
-            _each_output(_distance),
+            _each_output(_distance, "(y - t).abs().mean(1)"),
         ),
         _of_values(
             "huber",
             "Huber",
             "½ e² if |e| < 1, else |e| − ½, for e = y − t",
             "Squared for small errors and absolute for large ones.",
-            _each_output(_huber),
+            _each_output(_huber, "F.huber_loss(y, t, reduction='none').mean(1)"),
         ),
     )
 }

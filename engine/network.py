@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -32,7 +33,7 @@ class Architecture:
                 f"{MAX_PARAMETERS:,}. Make its widest layers narrower."
             )
 
-    @property
+    @cached_property
     def shapes(self) -> list[Shape]:
         """The input of each layer, then the network's output."""
         shapes = [self.input_shape]
@@ -40,7 +41,7 @@ class Architecture:
             shapes.append(layer.output_shape(shapes[-1]))
         return shapes
 
-    @property
+    @cached_property
     def block_shapes(self) -> list[tuple[int, int]]:
         return [layer.block_shape(x) for layer, x in zip(self.layers, self.shapes, strict=False)]
 

@@ -7,12 +7,17 @@ from typing import Self
 import numpy as np
 
 from engine.data.dataset import Dataset
+from engine.data.split import TRAIN
 from engine.data.table import Numbers
 from engine.errors import InputError
 from engine.experiment import Experiment
-from engine.kernels.memory import Array
+from engine.kernels.compiler import Step
+from engine.kernels.memory import Array, allocate
+from engine.kernels.rows import Feed
 from engine.layers import Dense
-from engine.losses import LOSSES, Loss, LossKernels
+from engine.losses import LOSSES, Loss, LossForm
+
+SHARPNESS = 20.0  # of the soft floor at zero under scores that stand in for probabilities
 
 _SIGNED_ACTIVATIONS = {"tanh", "sine"}
 
@@ -29,6 +34,7 @@ class Objective:
     dataset: Dataset
     loss: Loss
     output_layer: Dense
+    class_weights: tuple[float, ...]  # empty if all are equal
 
     @classmethod
     def of(cls, experiment: Experiment, dataset: Dataset) -> Self:
@@ -45,15 +51,17 @@ class Objective:
                 )
             output = output.changed(activation="linear")
         units = 1 if classes == 2 else classes or len(dataset.targets.names)
-        return cls(dataset, loss, Dense(units=units, **dict(output)))
+        return cls(
+            dataset, loss, Dense(units=units, **dict(output)), _class_weights(experiment, dataset)
+        )
 
     @property
     def outputs(self) -> int:
         return self.output_layer.units
 
     @property
-    def kernels(self) -> LossKernels:
-        return self.loss.kernels(self.outputs)
+    def form(self) -> LossForm:
+        return self.loss.form(self.outputs)
 
     @property
     def low(self) -> float:
@@ -77,6 +85,21 @@ class Objective:
         is_on = y == (1 if self.outputs == 1 else np.arange(self.outputs))
         return np.where(is_on, np.float32(1), np.float32(self.low))
 
+    @cached_property
+    def row_weights(self) -> Array | None:
+        if not self.class_weights:
+            return None
+        return np.asarray(np.array(self.class_weights, np.float32)[self.dataset.y.astype(int)])
+
+    def plan_targets(self, feed: Feed) -> tuple[list[Step], Array, Array]:
+        """The steps that fetch a chunk's targets and its rows' weights, and where they put them."""
+        targets, weights = allocate(self.outputs, feed.lanes), allocate(1, feed.lanes)
+        weights[...] = 1
+        steps = [feed.gather(targets, self.targets)]
+        if self.row_weights is not None:
+            steps.append(feed.gather(weights, self.row_weights))
+        return steps, targets, weights
+
     def answers(self, outputs: Array) -> Numbers:
         """For each row of outputs: each class's probability, or the targets in their own units.
 
@@ -89,10 +112,24 @@ class Objective:
             on = (scores - self.low) / (1 - self.low)
             if self.outputs == 1:
                 return np.hstack([1 - on, on]).clip(0, 1)
-            weights = np.logaddexp(0, 20 * on.clip(min=-30))  # max(0, on), but never level
+            weights = np.logaddexp(0, SHARPNESS * on.clip(min=-30))  # max(0, on), but never level
         elif self.outputs == 1:
             weights = 1 / (1 + np.exp(np.hstack([scores, -scores]).clip(max=700)))
         else:
             weights = np.exp(scores - scores.max(axis=1, keepdims=True))
         shares: Numbers = weights / weights.sum(axis=1, keepdims=True)
         return shares
+
+
+def _class_weights(experiment: Experiment, dataset: Dataset) -> tuple[float, ...]:
+    chosen, classes = experiment.training.class_weights, dataset.targets.classes
+    if chosen == "equal" or not classes:
+        return ()
+    if isinstance(chosen, tuple):
+        if len(chosen) != len(classes):
+            raise InputError(
+                f"training.class_weights must list {len(classes)} weights, one a class."
+            )
+        return chosen
+    counts = np.bincount(dataset.y[dataset.rows(TRAIN), 0].astype(int), minlength=len(classes))
+    return tuple((counts.sum() / len(classes) / counts.clip(min=1)).tolist())

@@ -32,15 +32,19 @@ class Optimizer:
     help: str
     usual_rate: float
     slots: int  # how many values it remembers for each weight
-    uses_momentum: bool
+    pytorch: str  # its constructor, for exports
     update: Kernel
+
+    @property
+    def uses_momentum(self) -> bool:
+        return "{momentum}" in self.pytorch
 
 
 OPTIMIZERS: dict[str, Optimizer] = {}
 
 
 def _declare(
-    title: str, formula: str, *, usual_rate: float, slots: int, uses_momentum: bool = False
+    title: str, formula: str, pytorch: str, *, usual_rate: float, slots: int
 ) -> Callable[[Rule], None]:
     def declare(python_rule: Rule) -> None:
         name, rule = python_rule.__name__, inline(python_rule)
@@ -63,20 +67,24 @@ def _declare(
                     store(weights, 2 * size + i, f.flush(second, _SMALLEST_MEMORY))
 
         help = python_rule.__doc__ or ""
-        OPTIMIZERS[name] = Optimizer(
-            name, title, formula, help, usual_rate, slots, uses_momentum, update
-        )
+        OPTIMIZERS[name] = Optimizer(name, title, formula, help, usual_rate, slots, pytorch, update)
 
     return declare
 
 
-@_declare("SGD", "w ← w − η g", usual_rate=0.1, slots=0)
+@_declare("SGD", "w ← w − η g", "SGD({arguments})", usual_rate=0.1, slots=0)
 def sgd(g: Vector, _: Vector, __: Vector, context: Context) -> Update:
     """Plain gradient descent: a step straight downhill."""
     return g, _, __
 
 
-@_declare("Momentum", "v ← μ v + g;  w ← w − η v", usual_rate=0.03, slots=1, uses_momentum=True)
+@_declare(
+    "Momentum",
+    "v ← μ v + g;  w ← w − η v",
+    "SGD({arguments}, momentum={momentum})",
+    usual_rate=0.03,
+    slots=1,
+)
 def momentum(g: Vector, velocity: Vector, _: Vector, context: Context) -> Update:
     """Gathers speed along directions that stay downhill, like a rolling ball."""
     velocity = context.momentum * velocity + g
@@ -84,7 +92,11 @@ def momentum(g: Vector, velocity: Vector, _: Vector, context: Context) -> Update
 
 
 @_declare(
-    "Nesterov", "v ← μ v + g;  w ← w − η (g + μ v)", usual_rate=0.03, slots=1, uses_momentum=True
+    "Nesterov",
+    "v ← μ v + g;  w ← w − η (g + μ v)",
+    "SGD({arguments}, momentum={momentum}, nesterov={momentum} > 0)",
+    usual_rate=0.03,
+    slots=1,
 )
 def nesterov(g: Vector, velocity: Vector, _: Vector, context: Context) -> Update:
     """Momentum that looks one step ahead, and so overshoots less."""
@@ -92,7 +104,9 @@ def nesterov(g: Vector, velocity: Vector, _: Vector, context: Context) -> Update
     return g + context.momentum * velocity, velocity, _
 
 
-@_declare("AdaGrad", "s ← s + g²;  w ← w − η g / √s", usual_rate=0.1, slots=1)
+@_declare(
+    "AdaGrad", "s ← s + g²;  w ← w − η g / √s", "Adagrad({arguments})", usual_rate=0.1, slots=1
+)
 def adagrad(g: Vector, squares: Vector, _: Vector, context: Context) -> Update:
     """Slows each weight down by all the gradient it has ever had."""
     squares = squares + g * g
@@ -102,6 +116,7 @@ def adagrad(g: Vector, squares: Vector, _: Vector, context: Context) -> Update:
 @_declare(
     "AdaDelta",
     "s ← 0.9 s + 0.1 g²;  d = g √u / √s;  u ← 0.9 u + 0.1 d²;  w ← w − η d",
+    "Adadelta({arguments})",
     usual_rate=1.0,
     slots=2,
 )
@@ -112,7 +127,13 @@ def adadelta(g: Vector, mean_square: Vector, mean_square_step: Vector, context: 
     return step, mean_square, 0.9 * mean_square_step + 0.1 * step * step
 
 
-@_declare("RMSProp", "s ← 0.99 s + 0.01 g²;  w ← w − η g / √s", usual_rate=0.01, slots=1)
+@_declare(
+    "RMSProp",
+    "s ← 0.99 s + 0.01 g²;  w ← w − η g / √s",
+    "RMSprop({arguments})",
+    usual_rate=0.01,
+    slots=1,
+)
 def rmsprop(g: Vector, mean_square: Vector, _: Vector, context: Context) -> Update:
     """Divides each weight's gradient by its recent size, so that all move at a similar pace."""
     mean_square = 0.99 * mean_square + 0.01 * g * g
@@ -122,6 +143,7 @@ def rmsprop(g: Vector, mean_square: Vector, _: Vector, context: Context) -> Upda
 @_declare(
     "Adam",
     "m ← 0.9 m + 0.1 g;  s ← 0.999 s + 0.001 g²;  w ← w − η m̂ / √ŝ",
+    "Adam({arguments})",
     usual_rate=0.01,
     slots=2,
 )

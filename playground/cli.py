@@ -6,6 +6,8 @@ import click
 
 from engine.errors import InputError
 from playground.commands.export import export
+from playground.commands.inspect import inspect
+from playground.commands.predict import predict
 from playground.commands.presets import presets
 from playground.commands.train import train
 from playground.commands.window import window
@@ -22,7 +24,7 @@ class _WindowByDefault(click.Group):
 
 @click.group(
     cls=_WindowByDefault,
-    commands=[window, train, presets, export],
+    commands=[window, train, presets, inspect, predict, export],
     subcommand_metavar="[SOURCE | COMMAND ...]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

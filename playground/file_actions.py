@@ -1,31 +1,34 @@
 """Opening, saving and exporting from the window. A failure leaves the open work as it was."""
 
+import hashlib
 import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from engine.analysis.snapshot import Snapshot
 from engine.data.reading import DATA_SUFFIXES
 from engine.data.table import counted
-from engine.errors import MissingFile
+from engine.errors import MissingFile, naming
 from engine.experiment import Experiment
-from engine.files.exports import EXPORTS
+from engine.files.atomic import write_atomically
 from engine.files.preset import save_preset
 from engine.files.saved_run import RUN_SUFFIX, save_run
 from engine.progress import Cancelled
 from engine.training.run import Run
 from playground.document import Document
-from playground.exporting import export_run
-from playground.importing import import_data
+from playground.exporting import ALL_EXPORTS, PICTURES, export_content, write_output
+from playground.importing import choose_columns, import_data
 from playground.messages import ask, reporting
-from playground.preferences import Preferences
+from playground.preferences import Preferences, settings_folder
 from playground.previews import train_shipped_presets
 from playground.sources import PRESET_SUFFIX, is_data_file, locate, read_source, start_preset
-from playground.tasks import run_task
+from playground.tasks import run_drawing, run_task
 from presets import SHIPPED_PRESETS
+from widgets.capture import capture
 from widgets.gallery import Gallery
 
 DATA_FILTER = f"Data ({' '.join('*' + suffix for suffix in DATA_SUFFIXES)});;All files (*)"
@@ -93,10 +96,56 @@ class FileActions(QObject):
     def export(self, suffix: str) -> None:
         run, path = (
             self._document.run,
-            self.choose_destination(f"Export: {EXPORTS[suffix].title}", suffix),
+            self.choose_destination(f"Export: {ALL_EXPORTS[suffix][0]}", suffix),
         )
-        if path and self.write(path, lambda: export_run(run, path)):
-            self.done.emit(f"Exported {path.name}, with {run.describe_weights()}.")
+        if path is None:
+            return
+        with reporting(self._window, "Cannot export this"):
+            perform = run_drawing if suffix in PICTURES else run_task
+            content = perform(
+                self._window, "Exporting", lambda progress: export_content(run, path, progress)
+            )
+            if self.write(path, lambda: write_output(run, path, content)):
+                weights = (
+                    ""
+                    if suffix in (".csv", ".toml", ".gif")
+                    else f", with {run.describe_weights()}"
+                )
+                self.done.emit(f"Exported {path.name}{weights}.")
+
+    def save_picture(self, view: QWidget, suffix: str) -> None:
+        run, content = self._document.run, capture(view, suffix)
+        path = self.choose_destination("Save picture", suffix, view.accessibleName())
+        if path and self.write(path, lambda: write_output(run, path, content)):
+            self.done.emit(f"Saved {path.name}.")
+
+    def paste(self) -> None:
+        """The cells are kept in a file, so that a preset can name them."""
+        copied = QGuiApplication.clipboard().mimeData()
+        if copied and copied.hasUrls() and copied.urls()[0].isLocalFile():
+            return self.open(copied.urls()[0].toLocalFile())
+        text = QGuiApplication.clipboard().text()
+        if "\n" not in text.strip():
+            return self.done.emit(
+                "There is no table to paste. Copy some rows of a spreadsheet first."
+            )
+        content = text.encode("utf-8-sig", errors="replace")
+        path = (
+            settings_folder()
+            / "pasted"
+            / hashlib.sha256(content).hexdigest()[:12]
+            / "Pasted data.tsv"
+        )
+        with reporting(self._window, "Cannot paste this"), naming(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write_atomically(path, content)
+            self.open(str(path))
+        return None
+
+    def choose_columns(self) -> None:
+        with reporting(self._window, "Cannot use these columns"):
+            edit = choose_columns(self._window, self._document.run)
+            self._document.edit(lambda _: edit)
 
     def offer_to_save(self) -> bool:
         """Whether it is all right to let go of the open work."""
@@ -113,7 +162,7 @@ class FileActions(QObject):
 
     def choose_destination(self, title: str, suffix: str, stem: str = "") -> Path | None:
         stem = (
-            stem or re.sub(r"\W+", "-", self._document.run.experiment.title).strip("-").lower()[:60]
+            re.sub(r"\W+", "-", stem or self._document.run.experiment.title).strip("-").lower()[:60]
         )
         start = self._preferences.folder / f"{stem or 'network'}{suffix}"
         name, _ = QFileDialog.getSaveFileName(self._window, title, str(start), f"*{suffix}")

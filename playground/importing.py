@@ -9,7 +9,9 @@ from engine.data.preview import Preview
 from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.data.table import Table
+from engine.editing import Edit
 from engine.errors import InputError, MissingFile
+from engine.experiment import Output
 from engine.progress import Cancelled
 from engine.suggestion import suggest
 from engine.training.run import Run, Setup
@@ -22,6 +24,22 @@ def import_data(window: QWidget, path: Path) -> Run:
         raise MissingFile(path)
     data, dataset = preview(window, Data(file=str(path)))
     return Setup(suggest(data, dataset), dataset).start()
+
+
+def choose_columns(window: QWidget, run: Run) -> Edit:
+    experiment, source = run.experiment, run.dataset.source
+    # A saved run holds only the columns that it uses. Its file, if it is still there, has them all.
+    is_partial = (
+        len(source.columns) < source.format.width and Path(experiment.data.file or "").is_file()
+    )
+    data, dataset = preview(window, experiment.data, None if is_partial else source)
+    if (dataset.targets.names, dataset.task) != (run.dataset.targets.names, run.dataset.task):
+        training = experiment.training.changed(loss=None, class_weights="equal")
+        experiment = experiment.changed(training=training, output=Output())
+    is_new_table = dataset.source is not source and data != experiment.data
+    return Edit(
+        experiment.changed(data=data), "Columns", table=dataset.source if is_new_table else None
+    )
 
 
 def preview(window: QWidget, data: Data, table: Table | None = None) -> tuple[Data, Dataset]:

@@ -16,7 +16,7 @@ from engine.warmup import compile_elsewhere
 from widgets.transport import USUAL_SPEED
 
 FRAME_SECONDS = 1 / 60
-_SLICE_SECONDS = 0.008
+_SLICE_SECONDS, _THOROUGH_SECONDS = 0.008, 0.4
 
 
 @dataclass(frozen=True)
@@ -124,6 +124,7 @@ class _Worker:
         self._observer: Observer | None = None
         self._steps_taken = self._step_target = 0
         self._owed_batches, self._paid_at, self._next_frame = 0.0, 0.0, 0.0
+        self._next_thorough = 0.0
         self._is_stale = self._is_halted = False
         self._stopped = ""
 
@@ -154,7 +155,7 @@ class _Worker:
         is_new_run = orders.generation != old.generation
         if is_new_run or orders.viewpoint != old.viewpoint:
             self._observer = Observer(orders.run.setup, orders.viewpoint, self._observer)
-            self._is_stale = True
+            self._is_stale, self._next_thorough = True, 0.0
         if is_new_run and self._observer:
             self._trainer, self._steps_taken, self._step_target = Trainer(orders.run), 0, 0
             icons = {activation.forward for activation in ACTIVATIONS.values()}
@@ -213,7 +214,8 @@ class _Worker:
             and began >= self._next_frame
             and self._live.frame_shown.is_set()
         ):
-            snapshot = self._observer.observe(self._trainer.run())
+            thorough = self._is_halted or not self._orders.playing or began >= self._next_thorough
+            snapshot = self._observer.observe(self._trainer.run(), thorough=thorough)
             frame = Frame(
                 self._orders, snapshot, self._steps_taken == len(self._orders.steps), self._stopped
             )
@@ -221,4 +223,7 @@ class _Worker:
             self._live.publish(frame)
             # A large network is pictured less often, so that most of the time goes to training.
             cost = time.perf_counter() - began
-            self._next_frame = began + max(FRAME_SECONDS, 3 * cost if cost > 0.012 else 0)
+            if snapshot.judgement:
+                self._next_thorough = began + max(_THOROUGH_SECONDS, 4 * cost)
+            else:
+                self._next_frame = began + max(FRAME_SECONDS, 3 * cost if cost > 0.012 else 0)

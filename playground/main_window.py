@@ -2,6 +2,7 @@
 
 import functools
 import traceback
+from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
@@ -24,14 +25,18 @@ from playground.document import Document
 from playground.file_actions import FileActions
 from playground.live import LiveTraining
 from playground.menus import Menus
+from playground.predicting import Predicting
 from playground.preferences import Preferences
+from playground.sources import is_data_file
 from playground.tasks import run_task
 from widgets.controls import button, column, holder, row, scrolled
 from widgets.curves import CurvesPanel
 from widgets.data_panel import DataPanel
-from widgets.network.panel import NetworkPanel
 from widgets.palette import Palette
+from widgets.pictured import Pictured
+from widgets.plots import Plot
 from widgets.result_panel import ResultPanel
+from widgets.stage import Stage
 from widgets.status_line import StatusLine
 from widgets.text import tip
 from widgets.theme import DARK, LIGHT, apply_theme, theme
@@ -48,9 +53,10 @@ class MainWindow(QMainWindow):
         self.document = Document(run, functools.partial(run_task, self))
         self.live = LiveTraining(run)
         self.files = FileActions(self, self.document, preferences)
-        self.data, self.layer_palette, self.network = DataPanel(), Palette(), NetworkPanel(run)
+        self.data, self.layer_palette, self.stage = DataPanel(), Palette(), Stage(run)
         self.curves, self.result, self.training = CurvesPanel(), ResultPanel(), TrainingPanel()
         self.status = StatusLine()
+        self.predicting = Predicting(self.stage.predict, self.document, self.files)
         self.menus = Menus(self)
         self.transport = self._make_transport()
         self._columns: object = None
@@ -62,7 +68,7 @@ class MainWindow(QMainWindow):
         self.status.say(
             "Press Play to train. Drag a layer from the palette into a gap in the network."
         )
-        self.network.canvas.setFocus()
+        self.stage.canvas.setFocus()
         self.live.start()
 
     def rename(self) -> None:
@@ -111,7 +117,13 @@ class MainWindow(QMainWindow):
         path = event.mimeData().urls()[0].toLocalFile()
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
-        QTimer.singleShot(0, self, lambda: self.files.open(path))  # Let the file manager go first.
+        is_for_predicting = self.stage.page is self.stage.predict and is_data_file(Path(path))
+        take = (
+            functools.partial(self.predicting.open, Path(path))
+            if is_for_predicting
+            else functools.partial(self.files.open, path)
+        )
+        QTimer.singleShot(0, self, take)  # Let the file manager go first.
 
     def _make_transport(self) -> TransportBar:
         menus = self.menus
@@ -135,7 +147,7 @@ class MainWindow(QMainWindow):
         cards.setStretch(1, 1)
         side = scrolled(holder(cards))
         side.setFixedWidth(_SIDE_WIDTH)
-        middle = _splitter(Qt.Orientation.Vertical, (self.network, 560, 7), (self.curves, 210, 3))
+        middle = _splitter(Qt.Orientation.Vertical, (self.stage, 560, 7), (self.curves, 210, 3))
         right = _splitter(Qt.Orientation.Vertical, (self.result, 540, 7), (self.training, 230, 3))
         columns = _splitter(Qt.Orientation.Horizontal, (middle, 720, 2), (right, 410, 1))
         right.setMinimumWidth(350)
@@ -151,16 +163,31 @@ class MainWindow(QMainWindow):
             splitter.restoreState(self.preferences.layout(name))
 
     def _connect(self) -> None:
-        document, live, canvas = self.document, self.live, self.network.canvas
-        for source in (self.data, self.training, canvas.commands):
+        document, live, canvas = self.document, self.live, self.stage.canvas
+        for source in (
+            self.data,
+            self.training,
+            canvas.commands,
+            self.stage.judge,
+            self.result.paint_tools,
+        ):
             source.edited.connect(document.edit)
         for view in (self.result, canvas):
             view.viewpoint_changed.connect(live.look)
         document.changed.connect(self._show_document)
-        document.refused.connect(self.network.banner.say)
+        document.refused.connect(self.stage.banner.say)
         self.layer_palette.picked.connect(canvas.commands.pick)
         canvas.commands.selection_changed.connect(self._show_training_settings)
         self.data.open_requested.connect(lambda: self.files.choose_and_open(data=True))
+        self.data.columns_requested.connect(self.files.choose_columns)
+        self.data.paint_button.toggled.connect(self.result.set_painting)
+        self.layer_palette.picked.connect(lambda: self.stage.tabs.setCurrentIndex(0))
+        self.layer_palette.drag_began.connect(lambda: self.stage.tabs.setCurrentIndex(0))
+        self.stage.tabs.currentChanged.connect(self._show_page)
+        self.stage.judge.part_chosen.connect(self._show_page)
+        charts: list[Plot | Pictured] = [*self.findChildren(Plot), *self.findChildren(Pictured)]
+        for chart in charts:
+            chart.picture_requested.connect(self.files.save_picture)
         self.transport.speed.chosen.connect(live.set_speed)
         self.files.done.connect(self.status.say)
         self.files.done.connect(self._show_title)
@@ -172,15 +199,22 @@ class MainWindow(QMainWindow):
 
     def _show_document(self) -> None:
         run = self.document.run
-        self.network.banner.hide()
+        self.stage.banner.hide()
         if (columns := (run.dataset.input_names, run.experiment.data.builtin)) != self._columns:
             self._columns = columns
             self.live.look({"axes": None, "show_test": False})
         self.live.load(run)
         self.data.show_setup(run.setup)
-        self.network.show_run(run)
+        self.stage.show_run(run)
+        self.result.paint_tools.show_setup(run.setup)
         self.menus.show_history(self.document.undo_text, self.document.redo_text)
         self._show_title()
+
+    def _show_page(self) -> None:
+        """A page that is out of sight costs nothing."""
+        judge = self.stage.judge
+        self.live.look({"judged_part": judge.part.value if self.stage.page is judge else None})
+        self.predicting.refresh()
 
     def _show_title(self) -> None:
         title = self.document.run.experiment.title
@@ -190,14 +224,16 @@ class MainWindow(QMainWindow):
         )
 
     def _show_training_settings(self) -> None:
-        self.training.show_setup(self.document.run.setup, self.network.canvas.commands.selected)
+        self.training.show_setup(self.document.run.setup, self.stage.canvas.commands.selected)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.document.run = snapshot.run
         if self.status.end_compiling():
             self.layer_palette.draw_icons()
         self.transport.show_epoch(snapshot.run.epochs_done)
-        self.network.canvas.show_snapshot(snapshot)
+        self.stage.canvas.show_snapshot(snapshot)
+        self.stage.judge.show_snapshot(snapshot)
+        self.predicting.refresh_soon()
         self.result.show_snapshot(snapshot)
         self.curves.show_run(snapshot.run)
 
@@ -207,12 +243,12 @@ class MainWindow(QMainWindow):
             "Training. Change anything: it takes effect at once." if is_playing else "Paused."
         )
         if is_playing:
-            self.network.banner.hide()
+            self.stage.banner.hide()
 
     def _show_stop(self, reason: str) -> None:
         run = self.document.run
         if reason == "diverged":
-            self.network.banner.say(
+            self.stage.banner.say(
                 explain_divergence(run), "Reset", lambda: self.document.edit(editing.reset)
             )
         else:
@@ -223,7 +259,7 @@ class MainWindow(QMainWindow):
     def _show_failure(self, error: Exception) -> None:
         traceback.print_exception(error)
         self.live.set_playing(False)
-        self.network.banner.say(
+        self.stage.banner.say(
             f"Training failed ({error!r}). Your work is safe.", "Undo", self.document.undo
         )
 

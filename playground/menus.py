@@ -8,10 +8,10 @@ from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QMenu, QWidget
 
 from engine import editing
-from engine.files.exports import EXPORTS
+from playground.exporting import ALL_EXPORTS
 from playground.messages import ask
 from widgets.text import for_button, tip
 
@@ -35,7 +35,7 @@ class Menus:
         self._window = window
         self._add_file_menu()
         self._add_edit_menu()
-        window.menuBar().addMenu(window.network.canvas.commands.menu)
+        window.menuBar().addMenu(window.stage.canvas.commands.menu)
         self._add_train_menu()
         self._add_view_menu()
         menu = self._menu("&Help")
@@ -97,14 +97,27 @@ class Menus:
         )
         self.export_menu = menu.addMenu("&Export")
         self.export_menu.setToolTipsVisible(True)
-        for suffix, export in EXPORTS.items():
+        for suffix, (title, help) in ALL_EXPORTS.items():
             _add(
                 self.export_menu,
-                f"{export.title} ({suffix})…",
+                f"{title} ({suffix})…",
                 "",
-                export.help,
+                help,
                 functools.partial(files.export, suffix),
             )
+        self.export_menu.addSeparator()
+        window = self._window
+        views: dict[str, QWidget] = {
+            "Network": window.stage.canvas,
+            "Result": window.result.view,
+            "Curves": window.curves.plot,
+        }
+        for name, view in views.items():
+            pictures = self.export_menu.addMenu(f"{name} Alone")
+            for suffix in (".png", ".svg"):
+                pictures.addAction(
+                    f"{suffix[1:].upper()}…", functools.partial(files.save_picture, view, suffix)
+                )
         menu.addSeparator()
         _add(menu, "&Quit", "Ctrl+Q", "Close the program.", self._window.close)
 
@@ -114,6 +127,13 @@ class Menus:
         self.redo = _add(menu, "&Redo", "Ctrl+Shift+Z", "Make the change again.", document.redo)
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         menu.addSeparator()
+        _add(
+            menu,
+            "&Paste Data",
+            "Ctrl+V",
+            "Cells copied from a spreadsheet.",
+            self._window.files.paste,
+        )
         _add(menu, "Re&name…", "F2", "Change the experiment's title.", self._window.rename)
 
     def _add_train_menu(self) -> None:
@@ -152,14 +172,20 @@ class Menus:
         )
 
     def _add_view_menu(self) -> None:
-        menu, canvas = self._menu("&View"), self._window.network.canvas
+        menu, canvas = self._menu("&View"), self._window.stage.canvas
         zoom_in = _add(
             menu, "Zoom &In", "Ctrl++", "Enlarge the network.", lambda: canvas.zoom(1.25)
         )
         zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
         _add(menu, "Zoom &Out", "Ctrl+-", "Shrink the network.", lambda: canvas.zoom(0.8))
         _add(menu, "&Fit to Window", "Ctrl+0", "Undo zooming and panning.", canvas.fit)
-        _add(menu, "Go to the &Network", "F6", "Edit the layers by keyboard.", canvas.setFocus)
+        _add(
+            menu,
+            "Go to the &Network",
+            "F6",
+            "Edit the layers by keyboard.",
+            self._window.stage.show_network,
+        )
         menu.addSeparator()
         self.dark = _add(
             menu,

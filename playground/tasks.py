@@ -46,21 +46,16 @@ def run_task(
     if wait([outcome], _PATIENCE_SECONDS).done:
         return outcome.result()
 
-    dialog, bar, waiting = QProgressDialog(parent), QProgressBar(), QEventLoop()
-    bar.setTextVisible(False)
-    dialog.setBar(bar)
-    dialog.setLabel(label(f"{title}…"))
-    dialog.setWindowTitle(title)
-    dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
-    dialog.setMinimumWidth(320)
+    dialog, waiting = _progress_dialog(parent, title), QEventLoop()
     if can_cancel:
         dialog.canceled.connect(cancelled.set)
     else:
         dialog.setCancelButton(None)
 
     def check() -> None:
-        bar.setRange(0, 100 if share_done[0] else 0)
-        bar.setValue(round(100 * share_done[0]))
+        dialog.setRange(0, 100 if share_done[0] else 0)
+        if bar := dialog.findChild(QProgressBar):  # The dialog's own setValue runs an event loop.
+            bar.setValue(round(100 * share_done[0]))
         if outcome.done() or cancelled.is_set():
             waiting.quit()
 
@@ -75,3 +70,30 @@ def run_task(
     if cancelled.is_set():
         raise Cancelled
     return outcome.result()
+
+
+def run_drawing(parent: QWidget, title: str, work: Callable[[Progress], Result]) -> Result:
+    """For work that draws widgets, and so must stay in this thread. It should report often."""
+    dialog = _progress_dialog(parent, title)
+    dialog.setMinimumDuration(round(1000 * _PATIENCE_SECONDS))
+
+    def report(done: float) -> None:
+        dialog.setValue(round(99 * done))
+        if dialog.wasCanceled():
+            raise Cancelled
+
+    try:
+        return work(report)
+    finally:
+        dialog.reset()
+        dialog.deleteLater()
+
+
+def _progress_dialog(parent: QWidget, title: str) -> QProgressDialog:
+    dialog = QProgressDialog(parent)
+    dialog.setBar(QProgressBar(textVisible=False))
+    dialog.setLabel(label(f"{title}…"))
+    dialog.setWindowTitle(title)
+    dialog.setWindowModality(Qt.WindowModality.ApplicationModal)
+    dialog.setMinimumWidth(320)
+    return dialog

@@ -31,6 +31,7 @@ class CurvesPanel(Card):
         super().__init__()
         self._run: Run | None = None
         self._hovered_epoch: float | None = None
+        self._shortest_span = 10.0
         self._ranges: object = None
         self.tabs = tab_bar(
             {
@@ -84,14 +85,18 @@ class CurvesPanel(Card):
 
     def show_run(self, run: Run) -> None:
         self._run = run
-        title = METRIC_TITLES[self._second_metric(run)]
+        title = METRIC_TITLES[run.dataset.metric]
         if title != self.tabs.tabText(1):
             self.tabs.setTabText(1, title)
         self._draw()
 
-    @staticmethod
-    def _second_metric(run: Run) -> str:
-        return "accuracy" if run.dataset.task == "classification" else "r2"
+    def hide_controls(self) -> None:
+        self.log_button.hide()
+        self.tabs.setTabVisible(1, False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def span_at_least(self, epochs: float) -> None:
+        self._shortest_span = max(epochs, self._shortest_span)
 
     def _hover(self, point: QPointF | None) -> None:
         self._hovered_epoch = None if point is None else point.x()
@@ -115,16 +120,18 @@ class CurvesPanel(Card):
         if (run := self._run) is None:
             return
         history, is_loss = run.state.history, self.tabs.currentIndex() == 0
-        metric = "loss" if is_loss else self._second_metric(run)
+        metric = "loss" if is_loss else run.dataset.metric
         is_log = is_loss and self.log_button.isChecked()
         self.log_button.setEnabled(is_loss)
         values = {
-            p: history.curves[f"{p}_{metric}"] for p in _PARTS if f"{p}_{metric}" in history.curves
+            p: history.curves[f"{p}_{metric}"]
+            for p in _PARTS
+            if len(history) and f"{p}_{metric}" in history.curves
         }
         heights = {
             p: np.log10(v.clip(min=_SMALLEST_LOSS)) if is_log else v for p, v in values.items()
         }
-        last_epoch = round_up(max(run.epochs_done, 10))
+        last_epoch = round_up(max(run.epochs_done, self._shortest_span))
         low, high = _vertical_range(metric, list(heights.values()), is_log)
         if self._ranges != (last_epoch, low, high, is_log):
             self._ranges = last_epoch, low, high, is_log

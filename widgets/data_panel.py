@@ -6,14 +6,16 @@ from typing import Any
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QMenu
 
 from engine import editing
-from engine.analysis.plane import Plane, telling_axes
-from engine.data.builtin import BUILTIN, GENERATED
+from engine.analysis.plane import make_plane
+from engine.data.builtin import BUILTIN, GENERATED, SHIPPED
 from engine.data.settings import Data
 from engine.data.split import PART_NAMES
 from engine.data.table import counted
 from engine.experiment import Experiment
+from engine.painting import why_not_paintable
 from engine.training.run import Setup
 from widgets.controls import Card, button, grid, row
 from widgets.feature_chips import FeatureChips
@@ -41,12 +43,13 @@ _TILE = 38
 def _picture(name: str) -> QIcon:
     data = Data(builtin=name, points=260, noise=0.02, split=(1, 0, 0))
     dataset = Setup.load(Experiment(data=data)).dataset
-    return QIcon(thumbnail(Plane(dataset, telling_axes(dataset)), 4 * _TILE))
+    return QIcon(thumbnail(make_plane(dataset), 4 * _TILE))
 
 
 class DataPanel(Card):
     edited = Signal(object)
     open_requested = Signal()
+    columns_requested = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -63,7 +66,20 @@ class DataPanel(Card):
             "Open your own data",
             "A CSV, text, Excel or .npz file. You can also drop it on the window.",
         )
-        self.open_button = button("Open file…", open_tip, self.open_requested.emit, "small")
+        self.open_button = button("Open…", open_tip, self.open_requested.emit, "small")
+        self.more_button = button("More…", tip("More data", "Further real tables."), style="small")
+        more = QMenu(self, toolTipsVisible=True)
+        for name, table in SHIPPED.items():
+            more.addAction(table.title, functools.partial(self._choose, name)).setToolTip(
+                table.help
+            )
+        self.more_button.setMenu(more)
+        self.paint_button = button("Paint", "", style="small")
+        self.paint_button.setCheckable(True)
+        columns_tip = tip(
+            "Columns", "Choose the target and the inputs, or correct how the file is read."
+        )
+        self.columns_button = button("Columns…", columns_tip, self.columns_requested.emit, "small")
         self._name = ElidedLabel("muted")
         self._name.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.summary = label(style="muted", wrap=True)
@@ -87,7 +103,13 @@ class DataPanel(Card):
         self.fill(
             heading,
             tiles,
-            row(self.open_button, spacing=5),
+            row(
+                self.more_button,
+                self.open_button,
+                self.paint_button,
+                self.columns_button,
+                spacing=4,
+            ),
             self.summary,
             self.points,
             self.noise,
@@ -105,7 +127,7 @@ class DataPanel(Card):
         for name, tile in self.tiles.items():
             tile.setChecked(name == data.builtin)
         entry = BUILTIN.get(data.builtin or "")
-        self._name.setText(entry.title if entry else Path(data.file or "Listed points").name)
+        self._name.setText(entry.title if entry else Path(data.file or "Your points").name)
         for slider, value in zip(
             (self.points, self.noise, self.classes), data.generation, strict=True
         ):
@@ -113,10 +135,27 @@ class DataPanel(Card):
             slider.setVisible(generated is not None)
         self.classes.setVisible(bool(generated and generated.classes_title))
         self.classes.title.setText(generated.classes_title if generated else "")
+        reason = why_not_paintable(setup)
+        self.paint_button.setEnabled(not reason)
+        self.paint_button.setChecked(self.paint_button.isChecked() and not reason)
+        self.paint_button.setToolTip(
+            tip("Paint", reason or "Add, erase and move points on the plane, even while training.")
+        )
+        has_columns = data.file is not None or data.builtin in SHIPPED
+        self.paint_button.setVisible(not has_columns)
+        self.columns_button.setVisible(has_columns)
         self.summary.setVisible(generated is None)
+        facts = (
+            f"{counted(len(dataset.parts), 'row')}, {counted(len(dataset.input_names), 'input')}."
+        )
+        left_out = (
+            len(dataset.source.columns) - len(dataset.input_names) - len(dataset.targets.names)
+        )
+        lines = (
+            [facts, f"Target: {', '.join(dataset.targets.names)}"[:70]] if has_columns else [facts]
+        )
         self.summary.setText(
-            f"{counted(len(dataset.parts), 'row')}, {counted(len(dataset.input_names), 'input')}. "
-            f"Predicting {', '.join(dataset.targets.names)}."[:120]
+            "\n".join(lines + [f"{counted(left_out, 'column')} left out."] * (left_out > 0))
         )
         self.summary.setToolTip(
             tip("Inputs", ", ".join(dataset.input_names[:40]), *dataset.notices)

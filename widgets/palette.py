@@ -17,6 +17,8 @@ from widgets.tile import Tile
 class _Draggable(QObject):
     """Lets a button be dragged as well as clicked."""
 
+    began = Signal()
+
     def __init__(self, source: QAbstractButton, cargo: Cargo) -> None:
         super().__init__(source)
         self._cargo, self._pressed_at = cargo, QPoint()
@@ -34,6 +36,7 @@ class _Draggable(QObject):
             and is_drag(self._pressed_at, event)
         ):
             source.setDown(False)
+            self.began.emit()
             start_drag(source, self._cargo, source.accessibleName())
             return True
         # The first click of a double click has already added it.
@@ -42,6 +45,7 @@ class _Draggable(QObject):
 
 class Palette(Card):
     picked = Signal(object)  # the Cargo, by a click or a key rather than a drag
+    drag_began = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -72,5 +76,5 @@ class Palette(Card):
         super().changeEvent(event)
 
     def _offer(self, source: QAbstractButton, cargo: Cargo) -> None:
-        _Draggable(source, cargo)
+        _Draggable(source, cargo).began.connect(self.drag_began)
         source.clicked.connect(lambda: self.picked.emit(cargo))

@@ -32,3 +32,5 @@ class PlanePoints:
             self.y_range = (-0.5, classes - 0.5)
         else:
             self.y, self.y_range = values, padded_range(values[self.parts != TEST], 0.15)
+            if plane.extent:
+                self.y_range = plane.extent[2], plane.extent[3]

@@ -7,15 +7,32 @@ from PySide6.QtGui import QColor, QImage, QPainter, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem
 
 from engine.analysis.snapshot import Snapshot
-from engine.data.formulas import subscripted
+from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN, VALIDATION
 from widgets import colours
+from widgets.legend import Entry, Swatch
 from widgets.plane_points import PlanePoints
 from widgets.plots import Plot
 from widgets.text import class_name, number
 from widgets.theme import faded, theme
 
 _LONGEST_BOUNDARY = 6000  # points; beyond that it is noise, and slow to draw
+
+
+def colour_key(dataset: Dataset, target: int) -> list[Entry]:
+    look, targets = theme(), dataset.targets
+    if targets.classes:
+        names = (
+            targets.classes[:10] if len(targets.classes) > 4 else map(class_name, targets.classes)
+        )
+        return [(Swatch.SQUARE, look.class_colour(n).name(), name) for n, name in enumerate(names)]
+    if len(dataset.input_names) == 1:
+        return [(Swatch.LINE, look.text, "the network's prediction")]
+    ends = zip((look.negative, look.positive), colours.target_range(dataset, target), strict=True)
+    return [
+        (Swatch.SQUARE, colour, f"{targets.names[target]} = {number(value)}")
+        for colour, value in ends
+    ]
 
 
 class _Backdrop(pg.GraphicsObject):  # type: ignore[misc]
@@ -35,8 +52,10 @@ class _Backdrop(pg.GraphicsObject):  # type: ignore[misc]
 class PlaneView(Plot):
     def __init__(self) -> None:
         super().__init__()
-        self.setAccessibleName("The network's answers over the inputs")
+        self.setAccessibleName("Result")
         self.snapshot: Snapshot | None = None
+        self.is_painting = False  # Then test points show too, or some strokes would seem to vanish.
+        self.extent = (0.0, 1.0, 0.0, 1.0)
         self._target = 0
         self._points_key: object = None
         self._backdrop = _Backdrop()
@@ -53,10 +72,11 @@ class PlaneView(Plot):
     def show_snapshot(self, snapshot: Snapshot, target: int = 0) -> None:
         self.snapshot, self._target, plane = snapshot, target, snapshot.plane
         is_curve = len(plane.axes) == 1 and plane.dataset.task == "regression"
-        key = plane, target, snapshot.viewpoint.show_test, theme()
+        shows_test = snapshot.viewpoint.show_test or self.is_painting
+        key = plane, target, shows_test, theme()
         if key != self._points_key:
             self._points_key = key
-            self._show_plane(snapshot, is_curve)
+            self._show_plane(snapshot, is_curve, shows_test)
         if is_curve:
             values = snapshot.answers[0, :, target]
             low, high = self.viewRange()[1]
@@ -105,15 +125,16 @@ class PlaneView(Plot):
             return f"Here: {class_name(targets.classes[answer.argmax()])}, {answer.max():.0%} sure"
         return f"Here: {targets.names[self._target]} = {number(answer[self._target], 4)}"
 
-    def _show_plane(self, snapshot: Snapshot, is_curve: bool) -> None:
+    def _show_plane(self, snapshot: Snapshot, is_curve: bool, shows_test: bool) -> None:
         plane, look = snapshot.plane, theme()
         points, targets = PlanePoints(plane, self._target), plane.dataset.targets
-        names = [(subscripted(each.name), each.categories) for each in plane.inputs]
+        names = [(axis.name, axis.categories) for axis in plane.named_axes]
         names.append((targets.names[self._target], targets.classes))
         self.name_axis("bottom", *names[0])
         self.name_axis("left", *names[1])
         self._keep_square()
         (left, right), (bottom, top) = points.x_range, points.y_range
+        self.extent = left, right, bottom, top
         self._backdrop.prepareGeometryChange()
         self._backdrop.area = QRectF(left, bottom, right - left, top - bottom)
         self._backdrop.setVisible(not is_curve)
@@ -124,7 +145,7 @@ class PlaneView(Plot):
         size = 7 if len(points.x) <= 1200 else 5
         is_shaded = not is_curve and not targets.classes
         self.points.clear()
-        for part in (TRAIN, VALIDATION, TEST)[: 3 if snapshot.viewpoint.show_test else 2]:
+        for part in (TRAIN, VALIDATION, TEST)[: 3 if shows_test else 2]:
             for code in np.unique(points.colours):
                 rows = (points.parts == part) & (points.colours == code)
                 colour, rim = (

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QGraphicsItem
 
+from widgets.pictured import offer_picture
 from widgets.text import number
 from widgets.theme import theme
 
@@ -29,11 +30,16 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     """It does not zoom or pan by itself, and it reports the point under the mouse."""
 
     hovered = Signal(object)  # a QPointF in the data's units, or None
+    pressed = Signal(object)
+    dragged = Signal(object)
+    released = Signal()
     restyled = Signal()
+    picture_requested = Signal(object, str)
 
     def __init__(self) -> None:
         axes = {side: _Axis(side) for side in ("left", "bottom")}
         super().__init__(axisItems=axes, enableMenu=False)
+        self._uncached: list[QGraphicsItem] = []
         self.setMouseEnabled(False, False)
         self.hideButtons()
         self.disableAutoRange()
@@ -63,7 +69,36 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         return box.mapSceneToView(place) if box.sceneBoundingRect().contains(place) else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        self.hovered.emit(self.data_point(event))
+        self.hovered.emit(point := self.data_point(event))
+        if point is not None and event.buttons() & Qt.MouseButton.LeftButton:
+            self.dragged.emit(point)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (
+            event.button() == Qt.MouseButton.LeftButton
+            and (point := self.data_point(event)) is not None
+        ):
+            self.pressed.emit(point)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.released.emit()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        offer_picture(self, event.globalPos(), self.picture_requested)
+
+    def set_sharp(self, is_sharp: bool) -> None:
+        modes = QGraphicsItem.CacheMode
+        for item in self.scene().items():
+            if is_sharp and item.cacheMode() != modes.NoCache:
+                self._uncached.append(item)
+                item.setCacheMode(modes.NoCache)
+            if isinstance(item, pg.ScatterPlotItem):
+                item.setExportMode(is_sharp, {"antialias": True})
+        while not is_sharp and self._uncached:
+            self._uncached.pop().setCacheMode(modes.DeviceCoordinateCache)
 
     def leaveEvent(self, event: QEvent) -> None:
         self.hovered.emit(None)

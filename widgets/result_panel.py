@@ -5,17 +5,22 @@ from typing import Any
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtWidgets import QSizePolicy
 
+from engine.analysis.plane import COMPONENTS, offers_components, telling_axes
 from engine.analysis.snapshot import Snapshot, Viewpoint
 from engine.data.dataset import Dataset
 from engine.data.split import TEST
-from widgets import colours
 from widgets.controls import Card, Choice, button, holder, row
-from widgets.legend import Entry, Legend, Swatch
-from widgets.plane_view import PlaneView
-from widgets.text import METRIC_TITLES, ElidedLabel, class_name, label, number, score_text, tip
+from widgets.legend import Legend, Swatch
+from widgets.paint_tools import PaintTools
+from widgets.plane_view import PlaneView, colour_key
+from widgets.text import (
+    ElidedLabel,
+    label,
+    main_score,
+    score_text,
+    tip,
+)
 from widgets.theme import theme
-
-_MOST_CLASSES_NAMED = 10
 
 
 class ResultPanel(Card):
@@ -44,6 +49,7 @@ class ResultPanel(Card):
                     f"{title}: an input to slice along",
                     "The colours show the answer with every other input at its typical value, so a "
                     "point on the wrong colour may still be right.",
+                    "The principal components are the two directions in which the rows vary most.",
                 )
             )
             choice.chosen.connect(self._choose_axes)
@@ -57,9 +63,17 @@ class ResultPanel(Card):
 
         self.view = PlaneView()
         self.view.hovered.connect(self._hover)
+        self.paint_tools, self.baseline = PaintTools(self.view), ElidedLabel("muted")
+        self.baseline.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.baseline.setToolTip(
+            tip(
+                "Baseline",
+                "The score of an answer that ignores the inputs. A network should beat it.",
+            )
+        )
         self._colour_key, self._shape_key = Legend(), Legend()
         self._score_title, self.score = label(style="muted"), label("–", "figure")
-        self.score.setFixedSize(84, 24)
+        self.score.setFixedSize(72, 24)
         self.score.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.test_button = button("Show test score", "", style="link")
         self.test_button.setCheckable(True)
@@ -67,18 +81,21 @@ class ResultPanel(Card):
 
         heading = row(self._heading, self._readout, self.which, spacing=8)
         heading.setStretch(1, 1)
+        footer = row(self.test_button, self.baseline)
+        footer.setStretch(1, 1)
         layout = self.fill(
             heading,
             self._axes_row,
             self.target,
+            self.paint_tools,
             self.view,
             self._colour_key,
-            self._shape_key,
-            row(self.test_button, None, self._score_title, self.score),
+            row(self._shape_key, self._score_title, self.score),
+            footer,
             spacing=3,
         )
         layout.setStretchFactor(self.view, 1)
-        for widget in (self._axes_row, self.target):
+        for widget in (self._axes_row, self.target, self.paint_tools):
             widget.hide()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
@@ -92,21 +109,35 @@ class ResultPanel(Card):
         self.view.show_snapshot(snapshot, self.target.value)
         self._show_keys(dataset, viewpoint)
 
-        metric = "accuracy" if dataset.task == "classification" else "r2"
-        (part, scores), *_ = snapshot.scores.items()
-        name = METRIC_TITLES[metric] if metric == "r2" else metric
-        self._score_title.setText(f"{'Training' if part == 'train' else 'Validation'} {name}")
-        self.score.setText(score_text(metric, scores[metric] if scores else None))
-        test = snapshot.scores.get("test")
+        title, figure = main_score(snapshot)
+        self._score_title.setText(title)
+        self.score.setText(figure)
+        metric, test = dataset.metric, snapshot.scores.get("test")
+        trivial = next(iter(snapshot.baselines.values()))
+        self.baseline.setText(f"{trivial.constant_answer}: {score_text(metric, trivial.score)}")
         self.test_button.setChecked(viewpoint.show_test)
-        self.test_button.setText(
-            f"Test: {score_text(metric, test[metric])} (hide)" if test else "Show test score"
+        self.test_button.setText("Show test score")
+        if test:
+            ours, theirs = (
+                score_text(metric, s) for s in (test[metric], snapshot.baselines["test"].score)
+            )
+            self.test_button.setText(f"Test {ours} (baseline {theirs})")
+
+    def set_painting(self, is_painting: bool) -> None:
+        self.paint_tools.setVisible(is_painting)
+        self.view.is_painting = is_painting
+        self.view.viewport().setCursor(
+            Qt.CursorShape.CrossCursor if is_painting else Qt.CursorShape.ArrowCursor
         )
+        self._show_again()
 
     def _show_dataset(self, dataset: Dataset) -> None:
         self._heading.setText("Boundary" if dataset.task == "classification" else "Fit")
-        for choice in (self.across, self.up):
-            choice.set_options(dict(enumerate(dataset.input_names)))
+        for choice, component in zip((self.across, self.up), COMPONENTS, strict=True):
+            components = (
+                {component: f"Component {-component}"} if offers_components(dataset) else {}
+            )
+            choice.set_options(components | dict(enumerate(dataset.input_names)))
         self._axes_row.setVisible(len(dataset.input_names) > 2)
         self.target.set_options(dict(enumerate(dataset.targets.names)))
         self.target.setVisible(len(dataset.targets.names) > 1)
@@ -120,30 +151,12 @@ class ResultPanel(Card):
         )
 
     def _show_keys(self, dataset: Dataset, viewpoint: Viewpoint) -> None:
-        look, targets = theme(), dataset.targets
-        entries: list[Entry] = [
-            (
-                Swatch.SQUARE,
-                look.class_colour(place).name(),
-                name if len(targets.classes) > 4 else class_name(name),
-            )
-            for place, name in enumerate(targets.classes[:_MOST_CLASSES_NAMED])
-        ]
-        if not entries and len(dataset.input_names) == 1:
-            entries = [(Swatch.LINE, look.text, "the network's prediction")]
-        elif not entries:
-            name, span = (
-                targets.names[self.target.value],
-                colours.target_range(dataset, self.target.value),
-            )
-            entries = [
-                (Swatch.SQUARE, colour, f"{name} = {number(value)}")
-                for colour, value in zip((look.negative, look.positive), span, strict=True)
-            ]
-        self._colour_key.show_entries(entries)
-        shapes = [(Swatch.DOT, look.muted, "train"), (Swatch.RING, look.muted, "validation")]
+        self._colour_key.show_entries(colour_key(dataset, self.target.value))
+        shapes = {Swatch.DOT: "train", Swatch.RING: "validation"}
+        if viewpoint.show_test or self.view.is_painting:
+            shapes[Swatch.CROSS] = "test"
         self._shape_key.show_entries(
-            shapes + [(Swatch.CROSS, look.muted, "test")] * viewpoint.show_test
+            [(shape, theme().muted, name) for shape, name in shapes.items()]
         )
 
     def _show_again(self) -> None:
@@ -154,10 +167,17 @@ class ResultPanel(Card):
         self._readout.setText("" if point is None else self.view.describe(point))
 
     def _choose_axes(self) -> None:
-        axes: tuple[int, ...] = self.across.value, self.up.value
-        if axes[0] == axes[1] and self.view.snapshot:
-            axes = self.view.snapshot.plane.axes[::-1]
-        self._look(axes=axes)
+        if self.view.snapshot is None:
+            return
+        old, axes = self.view.snapshot.plane.axes, (self.across.value, self.up.value)
+        if old == COMPONENTS and axes != old:  # One input was chosen, and it needs a partner.
+            chosen, partners = max(axes), telling_axes(self.view.snapshot.run.dataset)
+            partner = next(axis for axis in partners if axis != chosen)
+            self._look(axes=tuple(axis if axis >= 0 else partner for axis in axes))
+        else:
+            self._look(
+                axes=COMPONENTS if min(axes) < 0 else old[::-1] if axes[0] == axes[1] else axes
+            )
 
     def _look(self, **changes: Any) -> None:
         self.viewpoint_changed.emit(changes)

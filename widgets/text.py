@@ -7,6 +7,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
 
+from engine.analysis.snapshot import Snapshot
+
 
 def tip(title: str, *paragraphs: str) -> str:
     """A tooltip: a bold title over plain paragraphs."""
@@ -66,3 +68,13 @@ class ElidedLabel(QLabel):
 def class_name(name: str) -> str:
     """A bare 0 or 1 would not be recognised as a class."""
     return f"class {name}" if name.isdecimal() else name
+
+
+def main_score(snapshot: Snapshot) -> tuple[str, str]:
+    """Its title and its figure, such as "Validation accuracy" and "97.5%"."""
+    (part, scores), *_ = snapshot.scores.items()
+    metric = snapshot.run.dataset.metric
+    title = (
+        f"{'Training' if part == 'train' else 'Validation'} {'R²' if metric == 'r2' else metric}"
+    )
+    return title, score_text(metric, scores[metric] if scores else None)

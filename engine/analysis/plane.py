@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.data.dataset import Dataset
 from engine.data.encoding import Input
+from engine.data.formulas import subscripted
 from engine.data.split import TEST, TRAIN
 from engine.data.table import Numbers
 from engine.kernels.memory import Array
@@ -15,6 +16,15 @@ from engine.kernels.rows import Rows
 MAX_POINTS = 4000  # drawn; more would only hide the picture behind them
 
 Axes = tuple[int, ...]  # the places of one input or two
+COMPONENTS: Axes = (-1, -2)  # the first two principal components instead
+
+_MANY_INPUTS = 10
+
+
+@dataclass(frozen=True)
+class Axis:
+    name: str
+    categories: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,32 +33,35 @@ class Plane:
 
     dataset: Dataset
     axes: Axes
+    extent: tuple[float, ...] | None = None  # left, right, bottom, top, if not to follow the data
 
     @cached_property
-    def inputs(self) -> list[Input]:
-        return [self.dataset.inputs.inputs[axis] for axis in self.axes]
+    def named_axes(self) -> list[Axis]:
+        return [Axis(subscripted(each.name), each.categories) for each in self._inputs]
 
     @cached_property
     def shown_rows(self) -> Rows:
         count = len(self.dataset.parts)
-        return np.random.default_rng(0).permutation(count)[:MAX_POINTS]
+        return np.sort(np.random.default_rng(0).permutation(count)[:MAX_POINTS])
 
     @cached_property
     def points(self) -> Numbers:
         """Where the shown rows lie. Categories are spread out a little, to keep rows apart."""
         table, random = self.dataset.table, np.random.default_rng(0)
-        columns = [each.values(table[each.name].take(self.shown_rows)) for each in self.inputs]
-        for values, each in zip(columns, self.inputs, strict=True):
+        columns = [each.values(table[each.name].take(self.shown_rows)) for each in self._inputs]
+        for values, each in zip(columns, self._inputs, strict=True):
             if each.categories:
                 values += random.uniform(-0.3, 0.3, len(values))
         return np.column_stack(columns)
 
     @cached_property
     def ranges(self) -> list[tuple[float, float]]:
+        if self.extent:
+            return list(zip(self.extent[::2], self.extent[1::2], strict=True))[: len(self.axes)]
         seen = self.points[self.dataset.parts[self.shown_rows] != TEST]
         return [
-            (-0.5, len(each.categories) - 0.5) if each.categories else padded_range(values)
-            for values, each in zip(seen.T, self.inputs, strict=True)
+            (-0.5, len(axis.categories) - 0.5) if axis.categories else padded_range(values)
+            for values, axis in zip(seen.T, self.named_axes, strict=True)
         ]
 
     def ticks(self, resolution: int) -> list[Numbers]:
@@ -58,13 +71,76 @@ class Plane:
 
     def grid(self, resolution: int) -> Array:
         """Encoded inputs for every cell, along the first axis first, from low to high."""
+        return self._encode(
+            np.column_stack([v.ravel() for v in np.meshgrid(*self.ticks(resolution))])
+        )
+
+    @property
+    def _inputs(self) -> list[Input]:
+        return [self.dataset.inputs.inputs[axis] for axis in self.axes]
+
+    def _encode(self, points: Numbers) -> Array:
         encoding = self.dataset.inputs
-        raw = np.tile([each.typical for each in encoding.inputs], (resolution ** len(self.axes), 1))
-        for axis, each, values in zip(
-            self.axes, self.inputs, np.meshgrid(*self.ticks(resolution)), strict=True
-        ):
-            raw[:, axis] = np.round(values.ravel()) if each.categories else values.ravel()
+        raw = np.tile([each.typical for each in encoding.inputs], (len(points), 1))
+        for axis, each, values in zip(self.axes, self._inputs, points.T, strict=True):
+            raw[:, axis] = np.round(values) if each.categories else values
         return encoding.encode(raw)
+
+
+class ComponentPlane(Plane):
+    """Through the training rows' mean, along the two directions in which they vary most."""
+
+    @cached_property
+    def named_axes(self) -> list[Axis]:
+        shares = self._components[2]
+        return [
+            Axis(f"component {n} ({share:.0%} of the variance)")
+            for n, share in enumerate(shares, 1)
+        ]
+
+    @cached_property
+    def points(self) -> Numbers:
+        mean, directions, _ = self._components
+        return np.asarray((self.dataset.x[self.shown_rows] - mean) @ directions.T)
+
+    def _encode(self, points: Numbers) -> Array:
+        mean, directions, _ = self._components
+        return np.asarray(mean + points @ directions, np.float32)
+
+    @cached_property
+    def _components(self) -> tuple[Numbers, Numbers, Numbers]:
+        """The mean, the two directions, and their shares of the variance."""
+        x = self.dataset.x[_sample(self.dataset)].astype(float)
+        mean = x.mean(axis=0)
+        x -= mean
+        # Subspace iteration: a full decomposition of a wide table would take seconds.
+        basis = np.random.default_rng(0).normal(size=(x.shape[1], 12))
+        for _ in range(8):
+            basis = np.linalg.qr(x.T @ (x @ basis))[0]
+        variances, turn = np.linalg.eigh((x @ basis).T @ (x @ basis))
+        directions = (basis @ turn[:, :-3:-1]).T
+        directions *= np.sign(directions[[0, 1], np.abs(directions).argmax(axis=1)])[:, None]
+        return mean, directions, variances[:-3:-1] / max(np.square(x).sum(), 1e-30)
+
+
+def offers_components(dataset: Dataset) -> bool:
+    return min(len(dataset.input_names), len(dataset.inputs.labels)) > 2
+
+
+def make_plane(
+    dataset: Dataset, axes: Axes | None = None, extent: tuple[float, ...] | None = None
+) -> Plane:
+    """With no axes, or with some that this data lacks, telling ones are chosen."""
+    count = len(dataset.input_names)
+    if offers_components(dataset) and (
+        axes == COMPONENTS or (axes is None and count >= _MANY_INPUTS)
+    ):
+        return ComponentPlane(dataset, COMPONENTS)
+    if count <= 2:
+        return Plane(dataset, tuple(range(count)), extent)
+    return Plane(
+        dataset, axes if axes and 0 <= min(axes) <= max(axes) < count else telling_axes(dataset)
+    )
 
 
 def padded_range(values: Numbers, share: float = 0.07) -> tuple[float, float]:
@@ -74,15 +150,11 @@ def padded_range(values: Numbers, share: float = 0.07) -> tuple[float, float]:
 
 
 def telling_axes(dataset: Dataset) -> Axes:
-    """Of many inputs, a pair that says much about the target and little about each other."""
-    inputs = dataset.inputs.inputs
-    if len(inputs) <= 2:
-        return tuple(range(len(inputs)))
-    rows = dataset.rows(TRAIN)[:: len(dataset.parts) // MAX_POINTS + 1]
-    x = dataset.inputs.raw(dataset.table.keep(rows))
+    """A pair of inputs that says much about the target and little about each other."""
+    rows = _sample(dataset)
+    x, y = dataset.inputs.raw(dataset.table.keep(rows)), dataset.y[rows].astype(float)
     # Inputs with many different values make the better picture.
     appeal = [1.0 if len(np.unique(values[:500])) > 10 else 0.3 for values in x.T]
-    y = dataset.y[rows].astype(float)
     if classes := len(dataset.targets.classes):
         y = (y == np.arange(classes)).astype(float)
     x, y = x - x.mean(axis=0), y - y.mean(axis=0)
@@ -94,3 +166,8 @@ def telling_axes(dataset: Dataset) -> Axes:
         chosen.append(int(explained.argmax()))
         x = x - np.outer(x[:, chosen[-1]], x[:, chosen[-1]] @ x)
     return tuple(sorted(chosen))
+
+
+def _sample(dataset: Dataset) -> Rows:
+    rows = dataset.rows(TRAIN)
+    return rows[:: len(rows) // MAX_POINTS + 1]

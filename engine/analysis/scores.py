@@ -69,14 +69,15 @@ class Scorer:
         self._objective, self._feed = objective, Feed(MAX_LANES)
         passes = network.plan(objective.dataset.x, self._feed)
         self._y = passes.tensors[-1].values
-        self._t, self._scratch = allocate(*self._y.shape), allocate(*self._y.shape)
-        self._forward = [*passes.forward, self._feed.gather(self._t, objective.targets)]
+        fetch, self._t, weights = objective.plan_targets(self._feed)
+        self._loss_arguments = self._y, self._t, weights, allocate(*self._y.shape), *self._y.shape
+        self._forward = [*passes.forward, *fetch]
 
     def plan(self, rows: Rows, tally: Numbers, *, with_rmse: bool = False) -> Scoring:
         objective, y, t, cursor = self._objective, self._y, self._t, self._feed.cursor
         steps = [
             *self._forward,
-            objective.kernels.total(tally, y, t, self._scratch, *y.shape, cursor),
+            objective.form.total(tally, *self._loss_arguments, cursor),
         ]
         metric: str | None = "accuracy"
         if scaler := objective.dataset.targets.scaler:

@@ -7,7 +7,8 @@ import contourpy
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.analysis.plane import Axes, Plane, telling_axes
+from engine.analysis.judging import Judgement, baseline, judge, permutation_importance
+from engine.analysis.plane import Axes, Plane, make_plane
 from engine.analysis.probe import Probe
 from engine.analysis.scores import Scorer, Scores
 from engine.data.split import PART_NAMES, TEST, TRAIN, VALIDATION
@@ -29,6 +30,7 @@ class Viewpoint:
     axes: Axes | None = None
     which: Which = "last"
     show_test: bool = False
+    judged_part: int | None = None  # if the closer look is open
     first_units: tuple[int, ...] = ()  # the first pictured unit of the input and of each layer
 
 
@@ -47,6 +49,9 @@ class Snapshot:
     units: list[range]  # which units are pictured, for the input and for each layer
     neurons: list[Array]  # their values, [unit, up, across]
     scores: dict[str, Scores | None]
+    baselines: dict[str, Judgement]
+    judgement: Judgement | None
+    importance: dict[str, float]
 
 
 class Observer:
@@ -64,10 +69,7 @@ class Observer:
         ):
             self.plane: Plane = previous.plane
         else:
-            fits = viewpoint.axes and max(viewpoint.axes) < len(dataset.inputs.inputs)
-            self.plane = Plane(
-                dataset, viewpoint.axes if viewpoint.axes and fits else telling_axes(dataset)
-            )
+            self.plane = make_plane(dataset, viewpoint.axes, setup.experiment.data.extent)
         affordable = math.isqrt(_MULTIPLICATIONS_PER_PICTURE // architecture.size)
         self._fine = min(max(affordable, 24), 144) if len(self.plane.axes) == 2 else 400
         self._coarse = min(self._fine, 44)
@@ -83,13 +85,18 @@ class Observer:
         self._outputs = Probe(self._network, self.plane.grid(self._fine), {-1: slice(None)})
         has_validation = len(dataset.rows(VALIDATION)) > 0
         parts = [VALIDATION if has_validation else TRAIN, *([TEST] if viewpoint.show_test else [])]
+        parts = [part for part in parts if len(dataset.rows(part))]
+        self._baselines = {
+            PART_NAMES[part]: baseline(dataset, dataset.rows(part)) for part in parts
+        }
         scorer = Scorer(self._network, setup.objective)
         self._scorers = {PART_NAMES[part]: scorer.prepare(dataset.rows(part)) for part in parts}
 
     def kernels(self) -> set[Kernel]:
         return self._neurons.program.kernels() | self._outputs.program.kernels()
 
-    def observe(self, run: Run) -> Snapshot:
+    def observe(self, run: Run, *, thorough: bool = True) -> Snapshot:
+        """Only a thorough snapshot has the closer look, which takes longer than all the rest."""
         weights = run.weights(self.viewpoint.which)
         self._network.load(weights)
         outputs = self._outputs.run()[-1]
@@ -97,6 +104,10 @@ class Observer:
         answers = answers.reshape(-1, self._fine, answers.shape[1])
         first, second = _two_largest(np.moveaxis(answers, -1, 0))
         neurons = self._neurons.run().values()
+        judgement, importance, part = None, {}, self.viewpoint.judged_part
+        if thorough and part is not None and len(rows := run.dataset.rows(part)):
+            judgement = judge(self._network, self.setup.objective, rows)
+            importance = permutation_importance(self._network, self.setup.objective, rows)
         return Snapshot(
             run,
             self.viewpoint,
@@ -109,6 +120,9 @@ class Observer:
             self._units,
             [values.reshape(len(values), -1, self._coarse) for values in neurons],
             {name: score() for name, score in self._scorers.items()},
+            self._baselines,
+            judgement,
+            importance,
         )
 
     def _boundary(self, outputs: Array) -> Numbers:

@@ -165,6 +165,27 @@ SHIPPED = {
             "classification",
             "species",
         ),
+        ShippedTable(
+            "wine",
+            "Wine",
+            "Real data: tell three Italian cultivars apart by the chemistry of 178 wines.",
+            "classification",
+            "cultivar",
+        ),
+        ShippedTable(
+            "breast_cancer",
+            "Breast cancer",
+            "Real data: tell benign from malignant in 569 samples, by 30 measures of cell nuclei.",
+            "classification",
+            "diagnosis",
+        ),
+        ShippedTable(
+            "diabetes",
+            "Diabetes",
+            "Real data: predict how the disease goes on over a year in 442 patients.",
+            "regression",
+            "progression",
+        ),
     )
 }
 

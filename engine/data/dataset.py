@@ -33,7 +33,7 @@ class Dataset:
         names = problem.input_names(data)
         inputs = InputEncoding.fit(problem.train, names, data.features, data.scaling)
         if problem.task == "classification":
-            targets = TargetEncoding.of_classes(problem.table[problem.targets[0]])
+            targets = TargetEncoding.of_classes(problem.table[problem.targets[0]], data.labels)
         else:
             targets = TargetEncoding.of_numbers(problem.train, problem.targets, data.scaling)
         notices = (*source.notices, *problem.notices(data, names))
@@ -44,6 +44,10 @@ class Dataset:
     @property
     def task(self) -> Task:
         return "classification" if self.targets.classes else "regression"
+
+    @property
+    def metric(self) -> str:
+        return "accuracy" if self.targets.classes else "r2"
 
     @property
     def input_names(self) -> tuple[str, ...]:
@@ -61,6 +65,14 @@ class Dataset:
     def rows(self, part: int) -> Rows:
         return np.flatnonzero(self.parts == part)
 
+    def row_number(self, row: int) -> int:
+        """Its number in the data, from 1, counting the rows that were left out too."""
+        return int(self._source_rows[row]) + 1
+
+    @cached_property
+    def _source_rows(self) -> Rows:
+        return np.flatnonzero(self.source.has_values(self.targets.names))
+
 
 @dataclass(frozen=True, eq=False)
 class Problem:
@@ -74,9 +86,9 @@ class Problem:
 
     @classmethod
     def pose(cls, source: Table, data: Data) -> Self:
-        targets = data.targets or _default_targets(source, data)
+        targets = data.targets or default_targets(source, data)
         columns = [source[name] for name in targets]
-        _check_usable(source, targets)
+        source.check_usable(targets)
         builtin_task = BUILTIN[data.builtin].task if data.builtin and not data.target else None
         task = data.task or builtin_task or roles.guess_task(columns)
         if task == "classification" and len(targets) > 1:
@@ -87,7 +99,7 @@ class Problem:
                     f"“{column.name}” holds text, such as “{column.labels[0]}”, so it cannot be "
                     "fitted as a number. Choose classification, or another target."
                 )
-        has_target = ~np.any([np.isnan(column.values) for column in columns], axis=0)
+        has_target = source.has_values(targets)
         table = source if has_target.all() else source.keep(has_target)
         if len(table) == table.test_rows:
             raise InputError(f"No row has a value for {listed(targets)}. Choose another target.")
@@ -115,7 +127,7 @@ class Problem:
             )
         if both := set(names) & set(self.targets):
             raise InputError(f"“{both.pop()}” cannot be both an input and the target.")
-        _check_usable(self.table, names)
+        self.table.check_usable(names)
         return names
 
     def notices(self, data: Data, inputs: tuple[str, ...]) -> Iterator[str]:
@@ -145,23 +157,21 @@ def _chooses_inputs(data: Data) -> bool:
     return data.inputs is None and data.file is not None
 
 
-def _default_targets(table: Table, data: Data) -> tuple[str, ...]:
+def default_targets(table: Table, data: Data) -> tuple[str, ...]:
     if data.builtin in SHIPPED:
         return (SHIPPED[data.builtin].target,)
     return table.targets or (roles.guess_target(table),)
 
 
-def _check_usable(table: Table, names: tuple[str, ...]) -> None:
-    for name in names:
-        if table[name].problem:
-            raise InputError(table[name].problem)
-
-
 def _split(table: Table, classes: str | None, data: Data) -> Parts:
+    if data.parts is not None:
+        return np.array(data.parts, np.uint8)
     count = len(table) - table.test_rows
     groups = np.zeros(count, np.int64)
     if classes is not None:
-        TargetEncoding.of_classes(table[classes])  # Refuses thousands of classes before the work.
+        TargetEncoding.of_classes(
+            table[classes], data.labels
+        )  # Refuses thousands, before the work.
         groups = np.unique(table[classes].values[:count], return_inverse=True)[1]
     train, validation, test = data.split
     shares = (train + test, validation, 0) if table.test_rows else data.split

@@ -62,7 +62,8 @@ class Scaler(Settings):
     def scale(self, values: Numbers) -> Numbers:
         with np.errstate(over="ignore"):
             scaled: Numbers = (values - self.centre) / self.spread
-        return np.nan_to_num(scaled, copy=False).clip(-LARGEST_NUMBER, LARGEST_NUMBER, out=scaled)
+        scaled[~np.isfinite(scaled)] = 0  # Where a formula has no value, it gets the typical one.
+        return scaled.clip(-LARGEST_NUMBER, LARGEST_NUMBER, out=scaled)
 
     def unscale(self, values: Array) -> Numbers:
         unscaled: Numbers = values * np.array(self.spread) + self.centre
@@ -151,8 +152,10 @@ class TargetEncoding(Settings):
     scaler: Scaler | None = None
 
     @classmethod
-    def of_classes(cls, column: Column) -> Self:
-        classes = column.distinct_labels()
+    def of_classes(cls, column: Column, labels: tuple[str, ...] | None = None) -> Self:
+        classes = labels or column.distinct_labels()
+        if labels and np.any(column.places_in(labels) < 0):
+            raise InputError(f"data.labels must list every class in “{column.name}”.")
         _check_count(column, len(classes), "Choose another target, or regression as the task.")
         if len(classes) < 2:
             raise InputError(

@@ -7,7 +7,7 @@ from typing import Literal, Self
 import numpy as np
 
 from engine.data import roles
-from engine.data.dataset import Dataset, Problem
+from engine.data.dataset import Dataset, Problem, default_targets
 from engine.data.settings import Data
 from engine.data.table import Column, Table
 from engine.errors import InputError
@@ -36,7 +36,7 @@ class Preview:
     @classmethod
     def of(cls, table: Table, data: Data) -> Self:
         dataset, error = None, ""
-        targets = data.targets or table.targets or (roles.guess_target(table),)
+        targets = data.targets or default_targets(table, data)
         advice = {column.name: roles.advise_alone(column) for column in table.columns}
         with suppress(InputError):
             advice |= Problem.pose(table, data).advice

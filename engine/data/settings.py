@@ -39,6 +39,13 @@ class Reading(Settings):
         (), title="Also missing", description="Further spellings of a gap, such as -200."
     )
 
+    @field_validator("missing", mode="before")
+    @classmethod
+    def _spell_out(cls, missing: Any) -> Any:
+        """-200 and [-200] can only mean ["-200"]."""
+        values = missing if isinstance(missing, tuple) else (missing,)
+        return tuple(str(each) if type(each) in (int, float) else each for each in values)
+
     @field_validator("encoding")
     @classmethod
     def _check_encoding(cls, name: str | None) -> str | None:
@@ -76,6 +83,17 @@ class Data(Reading):
     )
     y: tuple[Number, ...] | tuple[str, ...] | tuple[tuple[Number, ...], ...] | None = Field(
         None, description="The target of each point in x."
+    )
+    parts: tuple[Annotated[int, Field(ge=0, le=2)], ...] | None = Field(
+        None,
+        description="The part of each point in x: 0 train, 1 validation, 2 test. It takes the "
+        "place of the split.",
+    )
+    labels: tuple[str, ...] | None = Field(
+        None, description="The classes in order, even those with no point yet. By default, sorted."
+    )
+    extent: Annotated[tuple[Number, ...], Field(min_length=4, max_length=4)] | None = Field(
+        None, description="The left, right, bottom and top of the plane. By default, the data's."
     )
     target: str | tuple[str, ...] | None = Field(
         None,
@@ -124,7 +142,7 @@ class Data(Reading):
             raise ValueError("the three shares must add up to 1, and the first must be above 0.")
         return split
 
-    @field_validator("target", "inputs", "features")
+    @field_validator("target", "inputs", "features", "labels")
     @classmethod
     def _check_names(cls, names: Any) -> Any:
         if isinstance(names, tuple) and (not names or len(set(names)) < len(names)):
@@ -135,6 +153,12 @@ class Data(Reading):
     def _check_source(self) -> Self:
         if sum(getattr(self, key) is not None for key in _SOURCES) > 1:
             raise ValueError("give only one of builtin, file and x.")
+        if self.parts is not None and (len(self.parts) != len(self.x or ()) or 0 not in self.parts):
+            raise ValueError("parts must give one part for each point in x, and at least one 0.")
+        if self.extent and not (
+            self.extent[0] < self.extent[1] and self.extent[2] < self.extent[3]
+        ):
+            raise ValueError("extent must go from left to right, then from bottom to top.")
         if self.test_file and not self.file:
             raise ValueError("test_file needs a file to train on.")
         if self.x is not None or self.y is not None:

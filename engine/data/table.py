@@ -3,6 +3,7 @@
 import difflib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -83,6 +84,7 @@ class Format:
     separator: str | None = None
     decimal: str | None = None
     encoding: str | None = None
+    width: int = 0  # its number of columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,14 +99,17 @@ class Table:
         return len(self.columns[0].values)
 
     def __getitem__(self, name: str) -> Column:
-        for column in self.columns:
-            if column.name == name:
-                return column
+        if name in self._by_name:
+            return self._by_name[name]
         guess = difflib.get_close_matches(name, self.names, n=1)
         hint = f" Did you mean “{guess[0]}”?" if guess else ""
         raise InputError(
             f"There is no column “{name}”.{hint} The columns are {listed(self.names)}."
         )
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
 
     @property
     def names(self) -> list[str]:
@@ -115,6 +120,15 @@ class Table:
         is_test = np.arange(len(self))[rows] >= len(self) - self.test_rows
         columns = tuple(column.take(rows) for column in self.columns)
         return replace(self, columns=columns, test_rows=int(is_test.sum()))
+
+    def has_values(self, names: Iterable[str]) -> NDArray[np.bool_]:
+        """For each row, whether it has a value in all of these columns."""
+        return np.asarray(~np.any([np.isnan(self[name].values) for name in names], axis=0))
+
+    def check_usable(self, names: Iterable[str]) -> None:
+        for name in names:
+            if problem := self[name].problem:
+                raise InputError(problem)
 
     def only(self, names: Iterable[str]) -> Self:
         wanted = set(names)

@@ -17,12 +17,13 @@ from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.reading.arrays import read_array
 from engine.data.reading.content import DAMAGED, open_archive, read_content
 from engine.data.split import TEST, TRAIN
-from engine.data.table import Column, Kind, Table
+from engine.data.table import Column, Format, Kind, Table
 from engine.errors import InputError, naming
 from engine.files.atomic import write_atomically
 from engine.files.preset import check_format, parse_preset, preset_text
 from engine.network import Weights
 from engine.settings import Settings
+from engine.training.film import Still
 from engine.training.history import History
 from engine.training.run import Run, Setup
 from engine.training.state import Best, Count, Counters, Mark, State
@@ -47,6 +48,7 @@ class _Manifest(Settings):
     format: Literal[1]
     columns: tuple[_ColumnEntry, ...] = Field(min_length=2)
     test_rows: Count
+    source_width: Count  # the number of columns before the unused ones were left out
     inputs: InputEncoding
     targets: TargetEncoding
     counters: Counters
@@ -54,6 +56,7 @@ class _Manifest(Settings):
     best: _BestEntry | None
     curves: tuple[str, ...]
     marks: tuple[Mark, ...]
+    stills: tuple[Count, ...] = Field(max_length=1000)  # their epochs
 
 
 def named_arrays(weights: Weights, prefix: str = "") -> Iterator[tuple[str, NDArray[Any]]]:
@@ -65,13 +68,14 @@ def named_arrays(weights: Weights, prefix: str = "") -> Iterator[tuple[str, NDAr
 
 def save_run(run: Run, path: Path) -> None:
     dataset, state = run.dataset, run.state
-    table = dataset.table.only((*dataset.input_names, *dataset.targets.names))
+    table = dataset.source.only((*dataset.input_names, *dataset.targets.names))
     manifest = _Manifest(
         format=1,
         columns=tuple(
             _ColumnEntry(name=c.name, kind=c.kind, labels=c.labels) for c in table.columns
         ),
         test_rows=table.test_rows,
+        source_width=table.format.width,
         inputs=dataset.inputs,
         targets=dataset.targets,
         counters=state.counters,
@@ -79,6 +83,7 @@ def save_run(run: Run, path: Path) -> None:
         best=_BestEntry(epoch=state.best.epoch, loss=state.best.loss) if state.best else None,
         curves=tuple(state.history.curves),
         marks=state.marks,
+        stills=tuple(still.epoch for still in state.film),
     )
     arrays: dict[str, NDArray[Any]] = {
         "parts": dataset.parts,
@@ -90,6 +95,8 @@ def save_run(run: Run, path: Path) -> None:
         arrays[f"gaps/{place}"] = np.flatnonzero(np.isnan(column.values))
     arrays.update(named_arrays(state.weights, "last/"))
     arrays.update(named_arrays(state.best.weights if state.best else (), "best/"))
+    for number, still in enumerate(state.film):
+        arrays.update(named_arrays(still.weights, f"still{number}/"))
     for number, slot in enumerate(state.slots):
         arrays.update(named_arrays(slot, f"slot{number}/"))
 
@@ -134,14 +141,17 @@ def _require(condition: bool) -> None:
 
 def _read_dataset(archive: zipfile.ZipFile, manifest: _Manifest) -> Dataset:
     parts = _read(archive, "parts", np.uint8)
-    _require(parts.min() == TRAIN and parts.max() <= TEST and manifest.test_rows < len(parts))
     columns = []
     for place, entry in enumerate(manifest.columns):
-        values = _read(archive, f"columns/{place}", np.float64, parts.shape)
+        values = _read(archive, f"columns/{place}", np.float64)
         values[_read(archive, f"gaps/{place}", np.int64)] = np.nan
         columns.append(Column(entry.name, entry.kind, values, entry.labels))
-    table = Table(tuple(columns), manifest.test_rows)
-    dataset = Dataset(table, table, parts, manifest.inputs, manifest.targets)
+    source = Table(tuple(columns), manifest.test_rows, format=Format(width=manifest.source_width))
+    table = source.keep(source.has_values(manifest.targets.names))
+    _require(
+        len(parts) == len(table) > table.test_rows and parts.min() == TRAIN and parts.max() <= TEST
+    )
+    dataset = Dataset(source, table, parts, manifest.inputs, manifest.targets)
     _require(bool(np.isfinite(dataset.x).all() and np.isfinite(dataset.y).all()))
     _require(bool(manifest.targets.classes) != bool(manifest.targets.scaler))
     return dataset
@@ -168,4 +178,5 @@ def _read_state(archive: zipfile.ZipFile, manifest: _Manifest, setup: Setup) -> 
         best=Best(weights("best/"), best.epoch, best.loss) if best else None,
         history=History(epochs, curves),
         marks=manifest.marks,
+        film=tuple(Still(epoch, weights(f"still{n}/")) for n, epoch in enumerate(manifest.stills)),
     )

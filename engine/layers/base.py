@@ -6,6 +6,7 @@ from typing import ClassVar
 
 from numpy.random import Generator
 
+from engine.graph import Graph
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate, padded
 from engine.kernels.rows import Feed
@@ -76,4 +77,12 @@ class Layer(Settings):
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         """The backward steps find ∂L/∂output in the output's gradient, and leave ∂L/∂x in x's."""
+        raise NotImplementedError
+
+    def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
+        """The code that makes its module, and the lines that apply the module `name` to x."""
+        raise NotImplementedError
+
+    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights) -> str:
+        """Add what it does while predicting, and return its output's name."""
         raise NotImplementedError

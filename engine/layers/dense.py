@@ -16,6 +16,7 @@ from pydantic import Field
 
 from engine.activations import ACTIVATIONS
 from engine.errors import InputError
+from engine.graph import Graph
 from engine.initialisers import INITIALISERS
 from engine.kernels.matrices import product, transpose
 from engine.kernels.memory import Array, allocate, padded
@@ -108,3 +109,14 @@ class Dense(Layer):
             accumulate=feed.cursor[START:],  # Later chunks of a batch add to the first.
         )
         return Plan(y, forward, backward)
+
+    def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
+        lines = [f"z = {name}(x)", f"x = {ACTIVATIONS[self.activation].pytorch}"]
+        is_linear = self.activation == "linear"
+        return f"nn.Linear({math.prod(shape)}, {self.units})", [
+            f"x = {name}(x)"
+        ] if is_linear else lines
+
+    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights) -> str:
+        z = graph.add("Gemm", x, weights["weight"], weights["bias"], transB=1)
+        return graph.expression(ACTIVATIONS[self.activation].onnx, z=z)

@@ -12,11 +12,12 @@ from typing import Literal
 
 from pydantic import Field
 
+from engine.graph import Graph
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import allocate, scalars
 from engine.kernels.rows import KEY, START
 from engine.kernels.vector import LANES, Floats, Ints, load, mix, splat, store, uniform, where
-from engine.layers.base import Layer, Plan, Tensor, Wiring
+from engine.layers.base import Layer, LayerWeights, Plan, Shape, Tensor, Wiring
 
 
 @Kernel
@@ -62,3 +63,9 @@ class Dropout(Layer):
         if not x.has_gradient:
             return Plan(y, forward)
         return Plan(y, forward, [drop_backward(x.gradient, y.gradient, mask, mask.size)])
+
+    def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
+        return f"nn.Dropout({self.rate})", [f"x = {name}(x)"]
+
+    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights) -> str:
+        return x

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from engine.data.dataset import Dataset
-from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.editing import Edit
 from engine.experiment import Experiment
@@ -24,35 +23,27 @@ _BOOKKEEPING_KEYS = {"epochs", "keep"}
 
 def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     old, new = run.experiment, edit.experiment
-    setup = Setup(new, _dataset_for(run, new.data, progress))
+    starts_again = restarts(old, edit) or not run.has_trained
+    setup = Setup(new, _dataset_for(run, edit, starts_again, progress))
     if new != old:
         setup = _without_misfit_weights(setup)
-    if restarts(old, edit) or not run.has_trained:
+    if starts_again:
         return setup.start()
 
-    state = run.state
-    origins = range(len(new.layers)) if edit.origins is None else edit.origins
-    rewired = (
-        edit.moves_layers(old)
-        or setup.architecture.shapes != run.setup.architecture.shapes
-        or new.data != old.data
-    )
+    state, rewired = run.state, _is_rewired(run.setup, setup, edit)
     if rewired:
-        fresh, places = setup.starting_weights(), [*origins, len(old.layers)]
+        origins = range(len(new.layers)) if edit.origins is None else edit.origins
+        places, fresh = [*origins, len(old.layers)], setup.starting_weights()
         state = replace(state, weights=_transplant(run.setup, state.weights, setup, fresh, places))
-    if (
-        rewired
-        or setup.architecture.layers != run.setup.architecture.layers
-        or setup.objective.loss != run.setup.objective.loss
-    ):
+    if rewired or _meaning(setup) != _meaning(run.setup):
+        state = replace(state, film=())
+    if rewired or _yardstick(setup) != _yardstick(run.setup):
         state = replace(state, best=None)
-    same_optimizer = all(
-        getattr(new.training, key) == getattr(old.training, key)
-        for key in ("optimizer", "train_biases")
-    )
-    if rewired or not same_optimizer:
+    if rewired or _optimizer(new) != _optimizer(old):
         state = replace(state, slots=(), counters=state.counters.changed(updates=0))
-    if _learning_settings(new) != _learning_settings(old) or rewired:
+    if state.counters.position >= setup.training_rows:
+        state = replace(state, counters=state.counters.changed(position=0))
+    if rewired or _learning_settings(new) != _learning_settings(old):
         mark = Mark(step=state.counters.step, epoch=run.epochs_done, text=edit.text)
         state = replace(state, marks=(*state.marks, mark))
     return Run(setup, state)
@@ -61,29 +52,60 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
 def restarts(old: Experiment, edit: Edit) -> bool:
     """Any change that could move a row to another part starts training again."""
     new = edit.experiment
+    changed = {key for key, value in new.data if value != getattr(old.data, key)}
     return (
         edit.restart
+        or edit.table is not None
         or (edit.origins is None and len(new.layers) != len(old.layers))
         or (new.seed, new.training.init) != (old.seed, old.training.init)
-        or new.data.model_dump(exclude=_INPUT_KEYS) != old.data.model_dump(exclude=_INPUT_KEYS)
+        or (bool(changed - _INPUT_KEYS) and not edit.keeps_parts)
     )
 
 
 def keeps_weights(run: Run, edit: Edit) -> bool:
     """Whether every weight stays as and where it is, so that undoing need not bring any back."""
     old, new = run.experiment, edit.experiment
-    if restarts(old, edit) or edit.moves_layers(old) or new.data != old.data:
+    if restarts(old, edit) or new.data != old.data:
         return False
-    return Setup(new, run.dataset).architecture.shapes == run.setup.architecture.shapes
+    return not _is_rewired(run.setup, Setup(new, run.dataset), edit)
 
 
-def _dataset_for(run: Run, data: Data, progress: Progress) -> Dataset:
-    """The file is not read again: it may have changed, or be on another computer."""
-    old = run.experiment.data
-    if data == old:
+def _dataset_for(run: Run, edit: Edit, starts_again: bool, progress: Progress) -> Dataset:
+    """A file is not read again: it may have changed, or be on another computer."""
+    old, data = run.experiment.data, edit.experiment.data
+    if data == old and not (starts_again and data.parts):
         return run.dataset
-    source = run.dataset.source if data.source == old.source else load_table(data, progress)
-    return Dataset.prepare(source, data)
+    is_same = data.source == old.source
+    source = edit.table or (run.dataset.source if is_same else load_table(data, progress))
+    dataset = Dataset.prepare(source, data)
+    if edit.keeps_parts and not starts_again:  # The weights rely on the scaling that they know.
+        targets = dataset.targets.changed(scaler=run.dataset.targets.scaler)
+        return replace(dataset, inputs=run.dataset.inputs, targets=targets)
+    return dataset
+
+
+def _is_rewired(old: Setup, new: Setup, edit: Edit) -> bool:
+    return (
+        edit.moves_layers(old.experiment)
+        or new.architecture.shapes != old.architecture.shapes
+        or new.dataset.inputs.labels != old.dataset.inputs.labels
+    )
+
+
+def _meaning(setup: Setup) -> object:
+    """What, beside their shape, decides the answers that some weights give."""
+    activations = [getattr(layer, "activation", None) for layer in setup.architecture.layers]
+    return activations, setup.objective.loss
+
+
+def _yardstick(setup: Setup) -> object:
+    """Validation losses can be compared only while this stays the same."""
+    objective = setup.objective
+    return setup.architecture.layers, objective.loss, objective.class_weights, setup.experiment.data
+
+
+def _optimizer(experiment: Experiment) -> object:
+    return experiment.training.optimizer, experiment.training.train_biases
 
 
 def _learning_settings(experiment: Experiment) -> object:

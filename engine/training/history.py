@@ -23,8 +23,16 @@ class History:
     def __len__(self) -> int:
         return len(self.epochs)
 
+    def until(self, epoch: int) -> Self:
+        kept = self.epochs <= epoch
+        return type(self)(
+            self.epochs[kept], {name: curve[kept] for name, curve in self.curves.items()}
+        )
+
     def extended(self, epochs: NDArray[np.int64], curves: Mapping[str, Numbers]) -> Self:
         """A long run keeps, from each stretch of epochs, every curve's lowest and highest point."""
+        if self.curves.keys() != curves.keys() and len(self):  # as when a part is painted or erased
+            return type(self)().extended(epochs, curves)
         epochs = np.concatenate([self.epochs, epochs])
         curves = {
             name: np.concatenate([self.curves.get(name, []), new]) for name, new in curves.items()

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from engine.network import Weights
 from engine.settings import Settings
+from engine.training.film import Still
 from engine.training.history import History
 
 Count = Annotated[int, Field(ge=0, le=2**62)]
@@ -44,3 +45,4 @@ class State:
     best: Best | None = None
     history: History = field(default_factory=History)
     marks: tuple[Mark, ...] = ()
+    film: tuple[Still, ...] = ()  # since the network last changed its shape

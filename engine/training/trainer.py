@@ -15,6 +15,7 @@ from engine.kernels.rows import Feed, Rows
 from engine.network import Network
 from engine.optimizers import OPTIMIZERS
 from engine.training import loop
+from engine.training.film import Still, next_still, with_still
 from engine.training.run import Run
 from engine.training.state import Best, Counters
 
@@ -29,7 +30,7 @@ class Trainer:
     """It can stop after any batch, and where it stops never changes what it learns."""
 
     def __init__(self, run: Run) -> None:
-        self._start, self._history = run, run.state.history
+        self._start, self._history, self._film = run, run.state.history, run.state.film
         setup, size = run.setup, run.setup.architecture.size
         self._optimizer = OPTIMIZERS[run.experiment.training.optimizer]
         # The weights, then each slot of the optimizer's memory.
@@ -93,13 +94,19 @@ class Trainer:
     def advance(self, batches: int = FOREVER, *, last_epoch: int = FOREVER) -> None:
         """Train for so many batches, or until the end of that epoch if it comes sooner."""
         clock = self._clock
-        clock[loop.BUDGET], clock[loop.LAST_EPOCH], clock[loop.DIVERGED] = batches, last_epoch, 0
+        clock[loop.BUDGET], clock[loop.DIVERGED] = batches, 0
         if not clock[loop.LOGGED] and not self._history:
             self._end_epoch.run()  # The curves begin with the starting weights.
             self._flush_log()
             self._set_loss_ceiling()
+        if not self._film:
+            self._take_still()
         while clock[loop.BUDGET] and self.epoch < last_epoch and not self.diverged:
+            still_due = next_still(self.epoch)
+            clock[loop.LAST_EPOCH] = min(last_epoch, still_due)
             self._program.run()
+            if self.epoch == still_due and not self.diverged:
+                self._take_still()
             if clock[loop.LOGGED] == loop.LOG_LINES:
                 self._flush_log()
         if self.diverged or (clock[loop.POSITION] and not np.isfinite(self._memory).all()):
@@ -135,6 +142,7 @@ class Trainer:
             counters=counters,
             best=best,
             history=self._history,
+            film=self._film,
         )
         self._start = replace(self._start, state=state)
         return self._start
@@ -143,9 +151,9 @@ class Trainer:
         """Forward, the loss's gradient, and backward."""
         objective = self._start.setup.objective
         passes = network.plan(objective.dataset.x, feed, gradients)
-        y, t = passes.tensors[-1], allocate(objective.outputs, feed.lanes)
-        loss = objective.kernels.gradient(y.values, t, y.gradient, *t.shape, feed.cursor)
-        return [feed.gather(t, objective.targets), *passes.forward, loss, *passes.backward]
+        y, (fetch, t, weights) = passes.tensors[-1], objective.plan_targets(feed)
+        loss = objective.form.gradient(y.values, t, weights, y.gradient, *t.shape, feed.cursor)
+        return [*fetch, *passes.forward, loss, *passes.backward]
 
     def _plan_update(self, gradients: Array) -> list[Step]:
         architecture, training = self._start.setup.architecture, self._start.experiment.training
@@ -181,6 +189,10 @@ class Trainer:
             scorings["validation"] = scorer.plan(validation, self._gauges[loop.VALIDATION_TALLY :])
         self._gauges[[loop.TRAIN_ROWS, loop.VALIDATION_ROWS]] = len(rows), max(len(validation), 1)
         return scorings
+
+    def _take_still(self) -> None:
+        weights = self._start.setup.architecture.read(self._memory[0])
+        self._film = with_still(self._film, Still(self.epoch, weights))
 
     def _load_state(self) -> None:
         run, clock = self._start, self._clock

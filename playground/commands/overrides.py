@@ -5,7 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import click
+
 from engine.data.dataset import Dataset
+from engine.data.settings import Reading
 from engine.data.sources import load_table
 from engine.editing import Edit
 from engine.errors import InputError
@@ -25,6 +28,15 @@ _SOURCE_KEYS = {"data.builtin", "data.file", "data.x"}
 _KEPT_FOR_OTHER_DATA = {"seed", "split", "scaling", "points", "noise", "classes"}
 
 
+reading_option = click.option(
+    "--set",
+    "assignments",
+    metavar="KEY=VALUE",
+    multiple=True,
+    help=f"How to read the file: {', '.join(f'data.{key}' for key in Reading.model_fields)}.",
+)
+
+
 def parse_assignments(assignments: Sequence[str]) -> Changes:
     changes = {}
     for assignment in assignments:
@@ -38,6 +50,11 @@ def parse_assignments(assignments: Sequence[str]) -> Changes:
         except (ValueError, RecursionError):
             changes[key.strip()] = text.strip()
     return changes
+
+
+def parse_reading(assignments: Sequence[str]) -> Reading:
+    changes = parse_assignments(assignments)
+    return Reading.parse({key.removeprefix("data."): value for key, value in changes.items()})
 
 
 def build_run(source: str | None, changes: Changes, progress: Progress) -> Run:

@@ -9,7 +9,8 @@ from typing import Any
 
 import click
 
-from engine.data.split import PART_NAMES
+from engine.analysis.judging import baseline
+from engine.data.split import PART_NAMES, TRAIN, VALIDATION
 from engine.data.table import counted, listed
 from engine.errors import InputError
 from engine.files.saved_run import RUN_SUFFIX, save_run
@@ -137,4 +138,9 @@ def _as_text(report: dict[str, Any], run: Run) -> str:
         if report[part]:
             cells = ("-" if value is None else f"{value:#.4g}" for value in report[part].values())
             lines.append(f"{part:10}{report['rows'][part]:9,}" + "".join(f"{c:>12}" for c in cells))
+    judged = VALIDATION if report["validation"] else TRAIN
+    trivial = baseline(run.dataset, run.dataset.rows(judged))
+    if trivial.score is not None:
+        figure = f"{PART_NAMES[judged]} {run.dataset.metric} {trivial.score:.4f}"
+        lines += ["", f"{trivial.constant_answer} would give {figure}."]
     return "\n".join(lines)

@@ -104,9 +104,7 @@ def test_exported_weights_have_pytorchs_names_and_shapes(playground, tmp_path):
 def test_an_export_never_replaces_the_data(playground, tmp_path):
     np.savez(tmp_path / "data.npz", x=np.arange(20.0), y=np.arange(20) % 2)
     playground("train", "--data", "data.npz", "-o", "a.nnp")
-    assert (
-        "the data that the run learnt from" in playground("export", "a.nnp", "-o", "data.npz").err
-    )
+    assert "the result is made from" in playground("export", "a.nnp", "-o", "data.npz").err
 
 
 def test_training_imports_no_qt_and_no_engine_py_of_the_users(tmp_path):

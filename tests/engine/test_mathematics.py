@@ -161,9 +161,9 @@ def test_dropout_drops_its_share_and_backpropagates_through_the_same_mask():
     network, feed, objective = run.network(), Feed(50), run.setup.objective
     gradients = memory.allocate(network.architecture.size)
     passes = network.plan(run.dataset.x, feed, gradients)
-    y, t = passes.tensors[-1], memory.allocate(3, feed.lanes)
-    loss = objective.kernels.gradient(y.values, t, y.gradient, 3, feed.lanes, feed.cursor)
-    steps = [feed.gather(t, objective.targets), *passes.forward, loss, *passes.backward]
+    y, (fetch, t, weights) = passes.tensors[-1], objective.plan_targets(feed)
+    loss = objective.form.gradient(y.values, t, weights, y.gradient, 3, feed.lanes, feed.cursor)
+    steps = [*fetch, *passes.forward, loss, *passes.backward]
     Program([feed.over(np.arange(50), steps)]).run()
 
     masks = [step.arguments[2][:, :50].T for step in passes.forward if step.kernel is drop]

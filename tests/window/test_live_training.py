@@ -74,7 +74,7 @@ def test_a_slider_drag_is_one_undo_step_that_keeps_later_training(user):
 
 def test_a_value_out_of_range_is_explained_and_put_back(user):
     user.type_into(user.window.training.basic.dropout.box, "3")
-    assert "below 1" in user.window.network.banner.message.text()
+    assert "below 1" in user.window.stage.banner.message.text()
     assert (user.layers, user.window.training.basic.dropout.box.text()) == ([8, 6], "off")
 
 
@@ -83,8 +83,8 @@ def test_divergence_pauses_and_says_why(user):
     user.choose(user.window.training.basic.optimizer, "SGD")
     user.type_into(user.window.training.basic.rate.box, "1000")
     user.press("Space")
-    user.wait(user.window.network.banner.isVisible)
-    assert "learning rate of 1000" in user.window.network.banner.message.text()
+    user.wait(user.window.stage.banner.isVisible)
+    assert "learning rate of 1000" in user.window.stage.banner.message.text()
     assert not user.window.live.orders.playing
     assert np.isfinite(flat(user.run.state.weights)).all()
     assert np.isfinite(user.window.result.view.line.getData()[1]).all()
@@ -137,7 +137,7 @@ def test_features_and_slices_are_chosen_by_clicking(user):
     user.settle()
     user.choose(user.window.result.across, "sepal length (cm)")
     user.settle()
-    assert user.snapshot.plane.inputs[0].name == "sepal length (cm)"
+    assert user.snapshot.plane.named_axes[0].name == "sepal length (cm)"
 
 
 def test_curves_give_values_on_hover_and_have_a_log_scale(user):

@@ -80,11 +80,11 @@ def test_undoing_an_opening_never_saves_over_the_file_that_was_opened(user, tmp_
 
 def test_the_layout_is_remembered(user, qapp):
     user.window._splitters["middle"].setSizes([300, 400])
-    share = user.window.curves.height() / user.window.network.height()
+    share = user.window.curves.height() / user.window.stage.height()
     assert user.window.close()
     again = make_window(qapp)
     again.resize(user.window.size())
     again.show()
     qapp.processEvents()
-    assert abs(again.curves.height() / again.network.height() - share) < 0.1
+    assert abs(again.curves.height() / again.stage.height() - share) < 0.1
     again.close()

@@ -11,7 +11,7 @@ LEFT = Qt.MouseButton.LeftButton
 class User:
     def __init__(self, window, qtbot, monkeypatch):
         self.window, self.qtbot, self._monkeypatch = window, qtbot, monkeypatch
-        self.canvas = window.network.canvas
+        self.canvas = window.stage.canvas
         self.messages, self.snapshot, self._failures = [], None, []
         self._dialog_actions = []
         self._watch = QTimer(interval=10)

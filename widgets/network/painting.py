@@ -50,9 +50,15 @@ def draw_card(
     )
     if name := column.lines.get("activation", ""):
         title = ACTIVATIONS[name].title
-        _text(painter, line(41).translated(-5, 0), title, look.muted)
+        _text(
+            painter,
+            line(41).translated(-5 * ("activation" in column.controls), 0),
+            title,
+            look.muted,
+        )
         half = painter.fontMetrics().horizontalAdvance(title) / 2
-        draw_chevron(painter, line(41).center() + QPointF(half + 3, 0.5))
+        if "activation" in column.controls:
+            draw_chevron(painter, line(41).center() + QPointF(half + 3, 0.5))
     _text(painter, line(41), column.lines.get("fixed activation", ""), look.muted)
     if fold := column.controls.get("fold"):
         shown = f"{column.units.start + 1}–{column.units.stop} of {column.size}"

@@ -1,5 +1,7 @@
 """A zoomable picture of the network, with notes on whatever is under the mouse."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
@@ -34,6 +36,7 @@ class NetworkView(QWidget):
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(280, 200)
+        self._is_sharp = False
         self._setup: Setup = run.setup
         self._weights: Weights = run.state.weights
         self._pictures: Pictures = {}
@@ -107,13 +110,15 @@ class NetworkView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.drawPixmap(0, 0, self._cards_pixmap())
+            if self._is_sharp:
+                self._draw_cards(painter)
+            else:
+                painter.drawPixmap(0, 0, self._cards_pixmap())
             self._draw_live_parts(painter)
 
-    def draw(self, painter: QPainter) -> None:
-        """All of it with no cached pixels, so that a vector file stays sharp."""
-        self._draw_cards(painter)
-        self._draw_live_parts(painter)
+    def set_sharp(self, is_sharp: bool) -> None:
+        """For a picture: no cached pixels, and no controls."""
+        self._is_sharp = is_sharp
 
     def _lay_out(self) -> None:
         self.diagram = Diagram(self._setup, QSizeF(self.size()), self._first_units)
@@ -159,7 +164,11 @@ class NetworkView(QWidget):
         hovered, control = self._hovered()
         self._enter_diagram(painter)
         for column in self.diagram.columns:
-            is_selected = column.index == self.highlighted
+            is_selected = column.index == self.highlighted and not self._is_sharp
+            if self._is_sharp:
+                column = replace(
+                    column, controls={k: v for k, v in column.controls.items() if k == "fold"}
+                )
             painting.draw_card(
                 painter,
                 column,

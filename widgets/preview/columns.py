@@ -5,8 +5,6 @@ from typing import Any
 
 from PySide6.QtCore import (
     QAbstractTableModel,
-    QModelIndex,
-    QPersistentModelIndex,
     QRectF,
     Qt,
     Signal,
@@ -16,9 +14,8 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from engine.data.preview import ColumnPreview
 from widgets.text import tip
+from widgets.text_table import Index, make_plain
 from widgets.theme import theme
-
-Index = QModelIndex | QPersistentModelIndex
 
 NAME, INPUT, TARGET, KIND, MISSING, BARS, VALUES, NOTE = range(8)
 _HEADINGS = ("Column", "Input", "Target", "Type", "Missing", "Distribution", "Values", "Note")
@@ -103,15 +100,8 @@ class ColumnList(QTableView):
         self._model.toggled.connect(self.toggled, Qt.ConnectionType.QueuedConnection)
         self.setModel(self._model)
         self.setItemDelegateForColumn(BARS, _Bars(self))
-        self.setAccessibleName("Columns")
-        self.setShowGrid(False)
-        self.setWordWrap(False)
-        self.setAlternatingRowColors(True)
-        self.setTabKeyNavigation(False)
-        self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(26)
+        make_plain(self, "Columns", 26)
         header = self.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setSectionResizeMode(NOTE, QHeaderView.ResizeMode.Stretch)
         for field, width in enumerate(_WIDTHS):
             self.setColumnWidth(field, width)

@@ -46,7 +46,7 @@ class PreviewDialog(QDialog):
 
     def __init__(self, parent: QWidget, data: Data) -> None:
         super().__init__(parent)
-        self.setWindowTitle(Path(data.file or "Data").name)
+        self.setWindowTitle(Path(data.file or "Columns").name)
         self.data = data
         self._preview: Preview | None = None
         self.choices = {key: Choice() for key in _OPTIONS}
@@ -122,7 +122,8 @@ class PreviewDialog(QDialog):
         if found:
             self._fields["sheet"].setVisible(len(found["sheets"]) > 1)
             for key in ("separator", "encoding", "header", "decimal"):
-                self._fields[key].setVisible(found[key] is not None)
+                self._fields[key].setVisible(found[key] is not None and self.data.file is not None)
+            self._fields["missing"].setVisible(self.data.file is not None)
 
     def _show_message(self, error: str, notices: tuple[str, ...]) -> None:
         self.message.setText((error or " ".join(notices))[:600])

@@ -9,7 +9,8 @@ from pathlib import Path
 from engine.data.reading import arrays, delimited, workbook
 from engine.data.reading.columns import type_columns
 from engine.data.reading.content import read_content
-from engine.data.reading.layout import Sheet, find_table
+from engine.data.reading.layout import find_table
+from engine.data.reading.sheet import Sheet
 from engine.data.settings import Reading
 from engine.data.table import Table
 from engine.errors import naming
@@ -24,7 +25,7 @@ def read_table(
     """With `like`, a column of the same name is read as the same kind of thing."""
     with naming(path):
         if path.suffix.lower() == ".npz":
-            return arrays.read_arrays(read_content(path))
+            return arrays.read_arrays(read_content(path), needs_targets=like is None)
         return type_columns(read_sheet(path, reading, progress), reading, like)
 
 

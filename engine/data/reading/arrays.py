@@ -15,9 +15,13 @@ from engine.data.table import LARGEST_NUMBER, Column, Table, listed
 from engine.errors import InputError
 
 
-def read_arrays(content: bytes) -> Table:
+def read_arrays(content: bytes, *, needs_targets: bool = True) -> Table:
     with open_archive(content) as archive:
         names = [name.removesuffix(".npy") for name in archive.namelist()]
+        if names == ["x"] and not needs_targets:
+            x = read_array(archive, "x")
+            table = table_of_arrays(x, np.zeros(x.shape[:1]))
+            return table.only(table.names[:-1])
         if not {"x", "y"} <= set(names) or ("x_test" in names) != ("y_test" in names):
             raise InputError(
                 "it must hold the arrays x and y, and may hold both x_test and y_test. "

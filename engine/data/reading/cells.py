@@ -76,3 +76,9 @@ def evident_mark(column: Iterable[str]) -> DecimalMark | None:
         if "." in cell or "," in cell:
             votes += (parse_number(cell, ",") is None) - (parse_number(cell, ".") is None)
     return "." if votes > 0 else "," if votes < 0 else None
+
+
+def numeric_markers(missing: Iterable[str]) -> list[float]:
+    """Those spellings of a gap that are numbers, so that -200 also stands for -200.0."""
+    numbers = (parse_number(text, evident_mark([text]) or ".") for text in missing)
+    return [number for number in numbers if number is not None]

@@ -2,14 +2,15 @@
 
 import re
 from collections import Counter
+from collections.abc import Container
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import count, islice
 
 import numpy as np
 
 from engine.data.reading import cells
 from engine.data.reading.cells import DecimalMark
-from engine.data.reading.layout import Sheet
+from engine.data.reading.sheet import Sheet
 from engine.data.reading.store import CellStore
 from engine.data.settings import Reading
 from engine.data.table import LARGEST_NUMBER, Column, Kind, Table, label_key, listed
@@ -32,31 +33,38 @@ def type_columns(sheet: Sheet, reading: Reading, like: Table | None = None) -> T
     reader = _ColumnReader(reading, file_mark, sheet.format.separator, list(sheet.notices))
     known = {column.name: column for column in like.columns} if like else {}
     columns: list[Column] = []
-    for name, heading, store in zip(*named_columns(sheet), strict=True):
+    for name, heading, store in zip(*named_columns(sheet, like), strict=True):
         column = reader.read(name, store, known.get(name))
         is_unnamed_first = bool(sheet.format.header) and not heading and not columns
-        if _is_id(column, is_unnamed_first, has_company=len(sheet.columns) > 2):
+        if like is None and _is_id(column, is_unnamed_first, has_company=len(sheet.columns) > 2):
             column = replace(column, kind="id", problem="")
         columns.append(column)
-    format = replace(sheet.format, decimal=file_mark or ".")
+    format = replace(sheet.format, decimal=file_mark or ".", width=len(columns))
     return Table(tuple(columns), notices=tuple(reader.notices), format=format)
 
 
-def named_columns(sheet: Sheet) -> tuple[list[str], list[str], list[CellStore]]:
-    """Each column's own name, its heading and its cells. Blank columns are no columns at all."""
+def named_columns(
+    sheet: Sheet, like: Table | None = None
+) -> tuple[list[str], list[str], list[CellStore]]:
+    """Each column's own name, its heading and its cells.
+
+    A blank column with no heading is no column at all, unless `like` has one in its place.
+    """
+    keeps_blank = like is not None and like.format.width == len(sheet.columns)
     kept = [
         (" ".join(heading.split()), store)
         for heading, store in zip(sheet.names, sheet.columns, strict=True)
-        if heading or store.has_numbers or any(store.spellings)
+        if heading or keeps_blank or store.has_numbers or any(store.spellings)
     ]
     names: dict[str, None] = {}
     for place, (heading, _) in enumerate(kept, 1):
-        name, copy = heading or f"column{place}", 1
-        while name in names:
-            copy += 1
-            name = f"{heading or f'column{place}'} ({copy})"
-        names[name] = None
+        names[distinct_name(heading or f"column{place}", names)] = None
     return list(names), [heading for heading, _ in kept], [store for _, store in kept]
+
+
+def distinct_name(name: str, taken: Container[str]) -> str:
+    copies = (f"{name} ({copy})" if copy > 1 else name for copy in count(1))
+    return next(each for each in copies if each not in taken)
 
 
 _MARKS: tuple[DecimalMark, ...] = (".", ",")
@@ -96,10 +104,9 @@ class _ColumnReader:
             quoted = listed([f"“{cell}”" for cell in strays], 4)
             self.notices.append(f"Took {quoted} among the numbers of “{name}” as missing.")
         values = store.values(np.array([numbers.get(cell) for cell in store.spellings], float))
-        markers = [
-            cells.parse_number(m, mark) or cells.parse_number(m, ".") for m in self.reading.missing
-        ]
-        values[np.isinf(values) | np.isin(values, [m for m in markers if m is not None])] = np.nan
+        values[np.isinf(values) | np.isin(values, cells.numeric_markers(self.reading.missing))] = (
+            np.nan
+        )
         if np.any(too_large := np.abs(values) > LARGEST_NUMBER):
             problem = (
                 f"“{name}” holds {values[too_large][0]:g}, and the limit is ±{LARGEST_NUMBER:g}. "

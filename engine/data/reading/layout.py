@@ -2,7 +2,7 @@
 
 import re
 import statistics
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 import numpy as np
@@ -10,24 +10,15 @@ import numpy as np
 from engine.data.reading import cells
 from engine.data.reading.content import check_shape
 from engine.data.reading.records import Batch, Record, Records
+from engine.data.reading.sheet import Sheet
 from engine.data.reading.store import CellStore
 from engine.data.settings import Reading
-from engine.data.table import Format, counted
+from engine.data.table import counted
 from engine.errors import InputError
 from engine.progress import Progress
 
 _LOOK_AT = 200  # records
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum(me)?|gesamt|mean|average|count)\b.{0,12}", re.I)
-
-
-@dataclass
-class Sheet:
-    """A table's cells, column by column."""
-
-    names: list[str]  # empty where the header gives none
-    format: Format
-    columns: list[CellStore]
-    notices: list[str] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

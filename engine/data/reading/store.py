@@ -67,6 +67,11 @@ class CellStore:
         """The column, given what each spelling means."""
         return np.concatenate([meanings[p] if p.dtype.kind == "i" else p for p in self._pieces])
 
+    def texts(self) -> list[str]:
+        """The cells as they were written, if the column was read `as_text`."""
+        spellings = list(self.spellings)
+        return [spellings[code] for piece in self._pieces for code in piece.tolist()]
+
     def line_of(self, spelling: str) -> int:
         for piece, lines in zip(self._pieces, self._lines, strict=True):
             if lines and (rows := np.flatnonzero(piece == self.spellings[spelling])).size:

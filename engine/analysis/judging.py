@@ -1,0 +1,144 @@
+"""A closer look at how well a network does on one part of the data."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.analysis.probe import Probe, outputs
+from engine.data.dataset import Dataset
+from engine.data.split import TRAIN
+from engine.data.table import Numbers
+from engine.kernels.rows import Rows
+from engine.network import Network
+from engine.objective import Objective
+
+_IMPORTANCE_MULTIPLICATIONS = 2e9
+
+
+@dataclass(frozen=True, eq=False)
+class Judgement:
+    """Some rows' answers beside their truth: a class's place, or each target in its own units."""
+
+    dataset: Dataset
+    rows: Rows
+    answers: Numbers
+
+    @cached_property
+    def actual(self) -> Numbers:
+        return self.dataset.targets.raw(
+            self.dataset.table.only(self.dataset.targets.names).keep(self.rows)
+        )
+
+    @cached_property
+    def actual_classes(self) -> NDArray[np.intp]:
+        return self.actual[:, 0].astype(np.intp)
+
+    @cached_property
+    def predicted_classes(self) -> NDArray[np.intp]:
+        return np.asarray(self.answers.argmax(axis=1))
+
+    @cached_property
+    def score(self) -> float | None:
+        """Accuracy, or the mean of the targets' R²."""
+        if self.dataset.task == "classification":
+            return float(np.mean(self.predicted_classes == self.actual_classes))
+        r2 = [self.r2(target) for target in range(self.actual.shape[1])]
+        return None if None in r2 else float(np.mean(np.array(r2)))
+
+    @property
+    def constant_answer(self) -> str:
+        """A baseline in words."""
+        classes = self.dataset.targets.classes
+        return f"Always “{classes[self.predicted_classes[0]]}”" if classes else "Always the mean"
+
+    def rmse(self, target: int) -> float:
+        return float(np.sqrt(np.mean(np.square(self.answers[:, target] - self.actual[:, target]))))
+
+    def r2(self, target: int) -> float | None:
+        values = self.actual[:, target]
+        return 1 - self.rmse(target) ** 2 / float(values.var()) if np.ptp(values) else None
+
+    @cached_property
+    def confusion(self) -> NDArray[np.intp]:
+        """Counts, indexed [actual, predicted]."""
+        count = self.answers.shape[1]
+        cells = self.actual_classes * count + self.predicted_classes
+        return np.bincount(cells, minlength=count * count).reshape(count, count)
+
+    def precision(self, number: int) -> float | None:
+        said = self.confusion[:, number].sum()
+        return float(self.confusion[number, number] / said) if said else None
+
+    def recall(self, number: int) -> float | None:
+        there = self.confusion[number].sum()
+        return float(self.confusion[number, number] / there) if there else None
+
+    def roc(self, number: int) -> tuple[Numbers, Numbers, float] | None:
+        """One class against the rest: false and true positive rates, and the area under them."""
+        order = np.argsort(-self.answers[:, number])
+        is_class = self.actual_classes[order] == number
+        if is_class.all() or not is_class.any():
+            return None
+        ends = np.flatnonzero(
+            np.diff(self.answers[order, number], append=-1)
+        )  # Ties move together.
+        false, true = (
+            np.append(0, np.cumsum(hits)[ends] / hits.sum()) for hits in (~is_class, is_class)
+        )
+        return false, true, float(np.trapezoid(true, false))
+
+    def worst_first(self, target: int = 0, cell: tuple[int, int] | None = None) -> NDArray[np.intp]:
+        """Places among `rows`: all of them, or those in one cell of the confusion matrix."""
+        if self.dataset.task == "regression":
+            return np.argsort(
+                -np.abs(self.answers[:, target] - self.actual[:, target]), kind="stable"
+            )
+        order = np.argsort(
+            self.answers[np.arange(len(self.rows)), self.actual_classes], kind="stable"
+        )
+        if cell is None:
+            return order
+        in_cell = (self.actual_classes == cell[0]) & (self.predicted_classes == cell[1])
+        return np.asarray(order[in_cell[order]])
+
+
+def judge(network: Network, objective: Objective, rows: Rows) -> Judgement:
+    dataset = objective.dataset
+    return Judgement(dataset, rows, objective.answers(outputs(network, dataset.x[rows])))
+
+
+def baseline(dataset: Dataset, rows: Rows) -> Judgement:
+    """What needs no inputs at all: the training rows' commonest class, or their mean."""
+    train = Judgement(dataset, dataset.rows(TRAIN), np.zeros(0))
+    if classes := len(dataset.targets.classes):
+        answer = np.bincount(train.actual_classes, minlength=classes) / len(train.rows)
+    else:
+        answer = train.actual.mean(axis=0)
+    return Judgement(dataset, rows, np.broadcast_to(answer, (len(rows), len(answer))))
+
+
+def permutation_importance(network: Network, objective: Objective, rows: Rows) -> dict[str, float]:
+    """How much the score falls when one input is shuffled among the rows."""
+    dataset, random = objective.dataset, np.random.default_rng(0)
+    affordable = int(
+        _IMPORTANCE_MULTIPLICATIONS / len(dataset.input_names) / network.architecture.size
+    )
+    # Few rows are used several times over, which steadies the result; of many, a sample is used.
+    rows = np.resize(random.permutation(rows), min(max(affordable, 100), 2000, 5 * len(rows)))
+    raw = dataset.inputs.raw(dataset.table.keep(rows))
+    x = dataset.inputs.encode(raw)
+    probe = Probe(network, x, {-1: slice(None)})
+
+    def score(values: Numbers) -> float:
+        x[...] = dataset.inputs.encode(values)
+        return Judgement(dataset, rows, objective.answers(probe.run()[-1].T)).score or 0.0
+
+    intact, falls = score(raw), {}
+    for place, name in enumerate(dataset.input_names):
+        kept = raw[:, place].copy()
+        raw[:, place] = random.permutation(kept)
+        falls[name] = intact - score(raw)
+        raw[:, place] = kept
+    return falls

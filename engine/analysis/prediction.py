@@ -1,0 +1,79 @@
+"""Predictions for new rows, with a notice wherever the network is on unfamiliar ground."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.analysis.probe import outputs
+from engine.data.dataset import Dataset
+from engine.data.split import TRAIN
+from engine.data.table import Numbers, Table, counted, listed, number_label
+from engine.errors import InputError
+from engine.training.run import Run, Which
+
+NOT_SURE = "not sure"
+
+_FAR = 0.5  # of the training range, beyond its nearer end
+
+
+@dataclass(frozen=True)
+class Prediction:
+    dataset: Dataset
+    answers: Numbers  # a row for each row: each class's probability, or each target's value
+    notices: tuple[str, ...]
+
+    def columns(self, threshold: float = 0.0) -> dict[str, list[str]]:
+        """As text, to full float32 precision. A class less likely than `threshold` is not named."""
+        targets = self.dataset.targets
+        texts = [
+            list(map(str, values)) for values in self.answers.T.clip(-3e38, 3e38).astype(np.float32)
+        ]
+        if not targets.classes:
+            names = [f"prediction({name})" for name in targets.names]
+            return dict(zip(names if len(names) > 1 else ["prediction"], texts, strict=True))
+        choices = np.where(self.answers.max(axis=1) >= threshold, self.answers.argmax(axis=1), -1)
+        labels = (*targets.classes, NOT_SURE)
+        chances = {f"p({name})": text for name, text in zip(targets.classes, texts, strict=True)}
+        return {"prediction": [labels[choice] for choice in choices], **chances}
+
+
+def predict(run: Run, table: Table, which: Which | None = None) -> Prediction:
+    """Columns are matched by name. Those that the network does not use are ignored."""
+    dataset, present = run.dataset, set(table.names)
+    if absent := [f"“{name}”" for name in dataset.input_names if name not in present]:
+        raise InputError(
+            f"the network needs {listed(absent)}, which is not among the columns "
+            f"({listed(table.names)})."
+        )
+    table.check_usable(dataset.input_names)
+    raw = dataset.inputs.raw(table)
+    answers = run.setup.objective.answers(outputs(run.network(which), dataset.inputs.encode(raw)))
+    return Prediction(dataset, answers, (*table.notices, *_notices(dataset, table, raw)))
+
+
+def _notices(dataset: Dataset, table: Table, raw: Numbers) -> Iterator[str]:
+    train = dataset.rows(TRAIN)
+    for each, values in zip(dataset.inputs.inputs, raw.T, strict=True):
+        column, known = table[each.name], dataset.table[each.name].take(train).present
+        if each.categories is not None:
+            is_strange, how = values < 0, "which training never saw"
+        elif known.size:
+            low, high = known.min(), known.max()
+            is_strange = np.abs(values - (low + high) / 2) > (0.5 + _FAR) * (high - low)
+            how = f"far outside the training range of {number_label(low)} to {number_label(high)}"
+        else:
+            continue
+        if (rows := np.flatnonzero(is_strange)).size:
+            place = f" in row {rows[0] + 1:,}" if len(table) > 1 else ""
+            more = (
+                f" The same goes for {counted(len(rows) - 1, 'more row')}." if len(rows) > 1 else ""
+            )
+            yield f"“{each.name}” is “{column.text(column.values[rows[0]])}”{place}, {how}.{more}"
+    for formula, values in zip(
+        dataset.inputs.formulas, dataset.inputs.numbers(raw).T, strict=False
+    ):
+        if count := int((~np.isfinite(values)).sum()):
+            yield f"“{formula.text}” has no value in {counted(count, 'row')}: took the mean."
+    if gaps := sum(table[name].missing for name in dataset.input_names):
+        yield f"Filled {counted(gaps, 'gap')} with typical values of the training rows."

@@ -1,0 +1,160 @@
+"""ONNX with the encoding inside: raw values in, probabilities or the target's own units out."""
+
+import json
+
+import numpy as np
+
+from engine.data.encoding import Input, InputEncoding
+from engine.data.formulas import Node
+from engine.data.reading import cells
+from engine.graph import Graph
+from engine.objective import SHARPNESS, Objective
+from engine.training.run import Run
+
+_OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
+_FLOAT, _STRING, _DOUBLE = 1, 8, 11  # ONNX's numbers for its element types
+
+_OPERATORS = {
+    "add": "Add(a, b)",
+    "subtract": "Sub(a, b)",
+    "multiply": "Mul(a, b)",
+    "divide": "Div(a, b)",
+    "power": "Pow(a, b)",
+    "negative": "Neg(a)",
+    "positive": "a",
+    "absolute": "Abs(a)",
+    "minimum": "Min(a, b)",
+    "maximum": "Max(a, b)",
+    "arctan2": "Add(Atan(Div(a, Where(Equal(b, 0), 1e-30, b))),"
+    " Where(Less(b, 0), Where(Less(a, 0), -3.14159265, 3.14159265), 0))",
+}
+
+
+def onnx_model(run: Run) -> bytes:
+    from onnx import checker, helper, numpy_helper
+
+    graph, dataset, encoding = Graph(), run.dataset, run.dataset.inputs
+    x = _encode(graph, encoding, run.experiment.data.missing)
+    for layer, weights in zip(run.setup.architecture.layers, run.weights(), strict=True):
+        x = layer.to_onnx(graph, x, weights)
+    answers = _answer(graph, run.setup.objective, x)
+
+    classes = dataset.targets.classes
+    columns = {
+        "numbers": [each.name for each in encoding.inputs if each.categories is None],
+        "categories": [each.name for each in encoding.inputs if each.categories is not None],
+    }
+    inputs = [
+        helper.make_tensor_value_info(name, kind, ["rows", len(columns[name])])
+        for name, kind in (("numbers", _FLOAT), ("categories", _STRING))
+        if columns[name]
+    ]
+    first = graph.add("Identity", answers, name="probabilities" if classes else "prediction")
+    outputs = [
+        helper.make_tensor_value_info(
+            first, _FLOAT, ["rows", len(classes or dataset.targets.names)]
+        )
+    ]
+    if classes:
+        likeliest = graph.add("ArgMax", answers, axis=1, keepdims=0)
+        graph.add("Gather", graph.constant(classes, object), likeliest, name="prediction")
+        outputs.append(helper.make_tensor_value_info("prediction", _STRING, ["rows"]))
+    nodes = [helper.make_node(op, names, [name], **more) for op, names, name, more in graph.nodes]
+    constants = [numpy_helper.from_array(values, name) for name, values in graph.constants.items()]
+    model = helper.make_model(
+        helper.make_graph(nodes, "network", inputs, outputs, constants),
+        opset_imports=[
+            helper.make_opsetid("", _OPSET),
+            helper.make_opsetid("ai.onnx.ml", _ML_OPSET),
+        ],
+        ir_version=_IR_VERSION,
+        producer_name="nn-playground",
+    )
+    about = columns | {"targets": list(dataset.targets.names), "classes": list(classes)}
+    helper.set_model_props(model, {key: json.dumps(names) for key, names in about.items()})
+    checker.check_model(model)
+    return bytes(model.SerializeToString())
+
+
+def _column(graph: Graph, table: str, place: int) -> str:
+    return graph.add("Gather", table, graph.constant([place], np.int64), axis=1)
+
+
+def _encode(graph: Graph, encoding: InputEncoding, missing: tuple[str, ...]) -> str:
+    parts = [_encode_numbers(graph, encoding, missing)] if encoding.numeric else []
+    categorical = [each for each in encoding.inputs if each.categories is not None]
+    for place, each in enumerate(categorical):
+        parts.append(_one_hot(graph, _column(graph, "categories", place), each, missing))
+    return graph.add("Concat", *parts, axis=1)
+
+
+def _encode_numbers(graph: Graph, encoding: InputEncoding, missing: tuple[str, ...]) -> str:
+    is_gap = graph.expression("Or(IsNaN(x), IsInf(x))", x="numbers")
+    for marker in cells.numeric_markers(missing):
+        is_gap = graph.add("Or", is_gap, graph.add("Equal", "numbers", marker))
+    typical = [encoding.inputs[place].typical for place in encoding.numeric]
+    filled = numbers = graph.add("Where", is_gap, typical, "numbers")
+
+    def build(node: Node) -> str:
+        if not isinstance(node, tuple):
+            return _column(graph, filled, node) if isinstance(node, int) else graph.constant(node)
+        name, arguments = node[0].__name__, dict(zip("ab", map(build, node[1]), strict=False))
+        return graph.expression(_OPERATORS.get(name, f"{name.capitalize()}(a)"), **arguments)
+
+    if encoding.formulas:
+        zeros = graph.add(
+            "Mul", _column(graph, filled, 0), 0.0
+        )  # gives a constant formula its rows
+        features = (graph.add("Add", build(formula.tree), zeros) for formula in encoding.formulas)
+        numbers = graph.add("Concat", *features, axis=1)
+    # In float32, a centre that is large beside the spread would cost most of the digits.
+    centre, spread = (
+        graph.constant(v, np.float64) for v in (encoding.scaler.centre, encoding.scaler.spread)
+    )
+    centred = graph.add("Sub", graph.add("Cast", numbers, to=_DOUBLE), centre)
+    scaled = graph.add("Cast", graph.add("Div", centred, spread), to=_FLOAT)
+    return graph.expression("Where(Or(IsNaN(x), IsInf(x)), 0, x)", x=scaled)
+
+
+def _one_hot(graph: Graph, column: str, each: Input, missing: tuple[str, ...]) -> str:
+    """ONNX compares text exactly, so the usual other spellings of each label are listed too."""
+    categories, places = each.categories or (), {}
+    for place, label in [
+        *((int(each.typical), gap) for gap in (*cells.GAPS, *missing)),
+        *enumerate(categories),
+    ]:
+        for spelling in (label.lower(), label.upper(), label.title(), label.capitalize(), label):
+            places[spelling] = place
+    keys = sorted(places)
+    found = graph.add(
+        "LabelEncoder",
+        column,
+        domain="ai.onnx.ml",
+        keys_strings=keys,
+        values_int64s=[places[key] for key in keys],
+        default_int64=-1,
+    )
+    return graph.add(
+        "Cast",
+        graph.add("Equal", found, graph.constant(range(len(categories)), np.int64)),
+        to=_FLOAT,
+    )
+
+
+def _answer(graph: Graph, objective: Objective, y: str) -> str:
+    """The same as `Objective.answers`."""
+    if scaler := objective.dataset.targets.scaler:
+        return graph.add("Add", graph.add("Mul", y, scaler.spread), scaler.centre)
+    if objective.loss.outputs == "values":
+        on = graph.add("Div", graph.add("Sub", y, objective.low), 1 - objective.low)
+        if objective.outputs == 1:
+            return graph.add(
+                "Clip", graph.add("Concat", graph.add("Sub", 1.0, on), on, axis=1), 0.0, 1.0
+            )
+        # The logarithm of a softplus, which is its own argument far below zero.
+        y = graph.expression(
+            "Where(Less(u, -7), u, Log(Softplus(u)))", u=graph.add("Mul", on, SHARPNESS)
+        )
+    elif objective.outputs == 1:
+        return graph.add("Sigmoid", graph.add("Concat", graph.add("Neg", y), y, axis=1))
+    return graph.add("Softmax", y, axis=1)

@@ -1,0 +1,86 @@
+"""Predicting for a file of rows, or for one typed row."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from engine.analysis.prediction import Prediction, predict
+from engine.data.reading import read_sheet, read_table
+from engine.data.reading.columns import distinct_name, named_columns, type_columns
+from engine.data.reading.sheet import Sheet
+from engine.data.settings import Reading
+from engine.data.table import Format, label_key, listed
+from engine.errors import InputError, naming
+from engine.files.spreadsheet import csv_text
+from engine.progress import Progress, no_progress
+from engine.training.run import Run, Which
+
+
+@dataclass(frozen=True)
+class PredictedFile:
+    cells: dict[str, list[str]]  # the file's own columns, as they were written
+    prediction: Prediction
+
+    def columns(self, threshold: float = 0.0) -> dict[str, list[str]]:
+        columns = dict(self.cells)
+        for name, texts in self.prediction.columns(threshold).items():
+            columns[distinct_name(name, columns)] = texts
+        return columns
+
+    def csv(self, threshold: float = 0.0) -> str:
+        columns = self.columns(threshold)
+        return csv_text([list(columns), *zip(*columns.values(), strict=True)])
+
+
+def predict_file(
+    run: Run,
+    path: Path,
+    reading: Reading | None = None,
+    which: Which | None = None,
+    progress: Progress = no_progress,
+) -> PredictedFile:
+    """The file may be laid out in any way, but gaps are spelled as they were in training."""
+    reading = reading or Reading()
+    reading = reading.changed(missing=(*run.experiment.data.missing, *reading.missing))
+    known = run.dataset.table
+    if path.suffix.lower() == ".npz":
+        table = read_table(path, reading, like=known)
+        cells = {column.name: list(map(column.text, column.values)) for column in table.columns}
+        with naming(path):
+            return PredictedFile(cells, predict(run, table, which))
+    with naming(path):
+        sheet = read_sheet(path, reading, progress, as_text=True)
+        names, _, stores = named_columns(sheet, known)
+        if not sheet.format.header:
+            _check_order(run, len(names))
+        spelled = {label_key(name): name for name in run.dataset.input_names if name not in names}
+        renamed = replace(sheet, names=[spelled.get(label_key(name), name) for name in sheet.names])
+        prediction = predict(run, type_columns(renamed, reading, known), which)
+    return PredictedFile(
+        {name: store.texts() for name, store in zip(names, stores, strict=True)}, prediction
+    )
+
+
+def predict_row(run: Run, typed: Mapping[str, str], which: Which | None = None) -> Prediction:
+    sheet = Sheet.of_row(typed, Format(header=True, separator="\t"))
+    reading = Reading(missing=run.experiment.data.missing)
+    return predict(run, type_columns(sheet, reading, run.dataset.table), which)
+
+
+def _check_order(run: Run, width: int) -> None:
+    """With no header, a column is known only by its place, and a missing target shifts the rest."""
+    dataset = run.dataset
+    used = [
+        name
+        for name in dataset.table.names
+        if name in (*dataset.input_names, *dataset.targets.names)
+    ]
+    ends_with_targets = set(used[-len(dataset.targets.names) :]) == set(dataset.targets.names)
+    trained_width = dataset.table.format.width
+    if width != trained_width and not (
+        ends_with_targets and width == trained_width - len(dataset.targets.names)
+    ):
+        raise InputError(
+            f"it has no header and {width} columns, and the training data had {trained_width}, so "
+            f"its columns cannot be matched. Add a header that names {listed(dataset.input_names)}."
+        )

@@ -1,0 +1,75 @@
+"""A PyTorch script of the same network and training. Users' names enter it only through repr."""
+
+import base64
+import io
+import pprint
+from pathlib import Path
+from string import Template
+
+import numpy as np
+
+from engine.data.split import PART_NAMES
+from engine.kernels.memory import Array
+from engine.objective import Objective
+from engine.optimizers import OPTIMIZERS
+from engine.training.run import Run
+
+
+def pytorch_script(run: Run) -> str:
+    setup, dataset, training = run.setup, run.dataset, run.experiment.training
+    architecture, objective = setup.architecture, setup.objective
+    modules, forward = [], []
+    arrays: dict[str, Array] = {}
+    for place, (layer, shape) in enumerate(
+        zip(architecture.layers, architecture.shapes, strict=False)
+    ):
+        name = "output" if place == len(architecture.layers) - 1 else f"{layer.kind}{place + 1}"
+        module, lines = layer.to_pytorch(f"self.{name}", shape)
+        modules.append(f"self.{name} = {module}")
+        forward += lines
+        for group, weights in (("start", setup.starting_weights()), ("exported", run.weights())):
+            arrays |= {f"{group}/{name}.{key}": values for key, values in weights[place].items()}
+    parts = {name: rows for part, name in enumerate(PART_NAMES) if len(rows := dataset.rows(part))}
+    for name, rows in parts.items():
+        arrays[f"{name}/x"], arrays[f"{name}/t"] = dataset.x[rows], objective.targets[rows]
+        weighted = objective.row_weights
+        arrays[f"{name}/w"] = (
+            np.ones(len(rows), np.float32) if weighted is None else weighted[rows, 0]
+        )
+    packed = io.BytesIO()
+    np.savez_compressed(packed, allow_pickle=False, **arrays)
+
+    optimizer = OPTIMIZERS[training.optimizer].pytorch.format(
+        arguments="parameters, lr=LEARNING_RATE", momentum=training.momentum
+    )
+    return Template(Path(__file__).with_name("pytorch_script.txt").read_text("utf-8")).substitute(
+        dict(training),
+        inputs=_literal(dataset.inputs.labels),
+        targets=_literal(list(dataset.targets.names)),
+        classes=_literal(list(dataset.targets.classes)),
+        epochs=run.state.counters.epoch or training.epochs,
+        batch_size=setup.batch_size,
+        learning_rate=training.rate,
+        keep_best=training.keep == "best",
+        seed=run.experiment.seed,
+        modules="\n".join(8 * " " + line for line in modules),
+        forward="\n".join(8 * " " + line for line in forward),
+        loss=objective.form.pytorch,
+        metric="accuracy" if dataset.task == "classification" else "R2",
+        score=_score(objective),
+        optimizer=f"torch.optim.{optimizer}",
+        parts=list(parts),
+        packed=base64.encodebytes(packed.getvalue()).decode(),
+    )
+
+
+def _literal(names: list[str]) -> str:
+    return pprint.pformat(names, width=88, compact=True, indent=4 if len(repr(names)) > 88 else 1)
+
+
+def _score(objective: Objective) -> str:
+    if objective.dataset.task == "regression":
+        return "(1 - (y - t).square().mean(0) / t.var(0, correction=0)).mean()"
+    if objective.outputs == 1:
+        return f"((y > {objective.threshold}) == (t == 1)).float().mean()"
+    return "(y.argmax(1) == t.argmax(1)).float().mean()"

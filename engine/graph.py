@@ -1,0 +1,41 @@
+"""A list of ONNX operations being put together. Values are known by their names."""
+
+import ast
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+@dataclass
+class Graph:
+    nodes: list[tuple[str, list[str], str, dict[str, Any]]] = field(default_factory=list)
+    constants: dict[str, NDArray[Any]] = field(default_factory=dict)
+
+    def add(
+        self, operator: str, *inputs: str | ArrayLike, name: str = "", **attributes: Any
+    ) -> str:
+        """An input that is not a value's name becomes a float32 constant."""
+        names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
+        name = name or f"{operator.lower()}_{len(self.nodes)}"
+        self.nodes.append((operator, names, name, attributes))
+        return name
+
+    def constant(self, values: ArrayLike, kind: type = np.float32) -> str:
+        name = f"constant_{len(self.constants)}"
+        self.constants[name] = np.array(values, kind)
+        return name
+
+    def expression(self, text: str, **values: str) -> str:
+        """Nested operators written as calls, such as `Mul(z, Sigmoid(z))`."""
+
+        def build(node: ast.expr) -> str:
+            match node:
+                case ast.Call(ast.Name(operator), arguments):
+                    return self.add(operator, *map(build, arguments))
+                case ast.Name(name):
+                    return values[name]
+            return self.constant(ast.literal_eval(node))
+
+        return build(ast.parse(text, mode="eval").body)

@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import click
+
+from engine.errors import InputError
+from engine.files.predictions import predict_file
+from engine.files.saved_run import read_run
+from playground.commands.console import notify, progress_bar
+from playground.commands.overrides import parse_reading, reading_option
+from playground.exporting import write_output
+
+
+@click.command()
+@click.argument("run_file", metavar="RUN.nnp", type=Path)
+@click.argument("file", type=Path)
+@click.option("-o", "--output", metavar="OUT.csv", type=Path, help="By default, standard output.")
+@click.option(
+    "--threshold",
+    metavar="P",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    help='Answer "not sure" where no class is this likely.',
+)
+@reading_option
+def predict(
+    run_file: Path, file: Path, output: Path | None, threshold: float, assignments: tuple[str, ...]
+) -> None:
+    """Predict for each row of a file, and write the rows out again with their predictions."""
+    run = read_run(run_file)
+    if threshold and run.dataset.task == "regression":
+        raise InputError("--threshold is for classes, and this run predicts numbers.")
+    with progress_bar("Reading") as progress:
+        predicted = predict_file(run, file, parse_reading(assignments), progress=progress)
+    for notice in predicted.prediction.notices:
+        notify(notice)
+    content = predicted.csv(threshold).encode()
+    if output:
+        write_output(run, output, content, file, run_file)
+    else:
+        click.echo(content, nl=False)

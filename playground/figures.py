@@ -1,0 +1,87 @@
+"""Pictures and animations of a run, drawn with the window's own views but with no window."""
+
+import io
+import sys
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtWidgets import QApplication
+
+from engine.analysis.snapshot import Observer, Viewpoint
+from engine.progress import Progress
+from engine.training.run import Run
+from engine.training.state import Counters, State
+from widgets.capture import capture, capture_image
+from widgets.figure import Figure
+from widgets.theme import LIGHT, apply_theme
+
+_MOST_FRAMES = 60
+_FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 100, 2000
+
+
+def draw_figure(run: Run, suffix: str, progress: Progress) -> bytes:
+    if QApplication.instance() is None:
+        apply_theme(QApplication([sys.argv[0], "-platform", "offscreen"]), LIGHT)
+    figure = Figure(run)
+    try:
+        if suffix == ".gif":
+            return _animation(run, figure, progress)
+        which = run.experiment.training.keep
+        figure.show_snapshot(
+            Observer(run.setup, Viewpoint(which=which)).observe(run),
+            f"with {run.describe_weights()}",
+        )
+        return capture(figure, suffix)
+    finally:
+        figure.deleteLater()
+
+
+def _animation(run: Run, figure: Figure, progress: Progress) -> bytes:
+    from PIL import Image
+
+    film = [still for still in run.state.film if still.epoch < run.state.counters.epoch]
+    film = (
+        [film[i] for i in np.unique(np.linspace(0, len(film) - 1, _MOST_FRAMES, dtype=int))]
+        if film
+        else []
+    )
+    moments = [
+        replace(
+            run,
+            state=State(
+                still.weights,
+                counters=Counters(epoch=still.epoch),
+                history=run.state.history.until(still.epoch),
+                marks=tuple(mark for mark in run.state.marks if mark.epoch <= still.epoch),
+            ),
+        )
+        for still in film
+    ]
+    observer = Observer(run.setup, Viewpoint())
+    frames: list[Image.Image] = []
+    for moment in [*moments, run]:
+        progress(len(frames) / (len(moments) + 2))
+        figure.show_snapshot(observer.observe(moment), f"at epoch {moment.state.counters.epoch:,}")
+        image = capture_image(figure, scale=1)
+        frames.append(
+            Image.frombytes(
+                "RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX"
+            )
+        )
+    # One palette for all frames is many times faster than one for each, and does not flicker.
+    palette = frames[-1].quantize(255)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    durations, content = (
+        [_FRAME_MILLISECONDS] * len(rest) + [_LAST_FRAME_MILLISECONDS],
+        io.BytesIO(),
+    )
+    first.save(
+        content,
+        "GIF",
+        save_all=True,
+        append_images=rest,
+        duration=durations,
+        loop=0,
+        optimize=False,
+    )
+    return content.getvalue()

@@ -1,0 +1,96 @@
+"""Keeps the Predict page up to date while it is open."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QObject, QTimer
+
+from engine.errors import InputError
+from engine.files.predictions import PredictedFile, predict_file, predict_row
+from playground.document import Document
+from playground.exporting import write_output
+from playground.file_actions import DATA_FILTER, FileActions
+from playground.messages import reporting
+from playground.tasks import run_task
+from widgets.predict_page import PredictPage
+
+_REFRESH_MILLISECONDS = 150
+
+
+class Predicting(QObject):
+    def __init__(self, page: PredictPage, document: Document, files: FileActions) -> None:
+        super().__init__(page)
+        self._page, self._document, self._files = page, document, files
+        self._file: tuple[Path, PredictedFile, str] | None = None
+        self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS, singleShot=True)
+        self._timer.timeout.connect(self._answer)
+        page.changed.connect(self._answer)
+        page.threshold.chosen.connect(self._show_file)
+        page.open_requested.connect(self._choose_file)
+        page.save_requested.connect(self._save)
+        document.changed.connect(self._forget_file)
+
+    def refresh_soon(self) -> None:
+        if self._page.isVisible() and not self._timer.isActive():
+            self._timer.start()
+
+    def refresh(self) -> None:
+        if self._page.isVisible():
+            self._answer()
+
+    def open(self, path: Path) -> None:
+        run = self._document.run
+        with reporting(self._page, "Cannot predict for this file"):
+            predicted = run_task(
+                self._page, f"Reading {path.name}", lambda p: predict_file(run, path, progress=p)
+            )
+            weights = run.describe_weights() if run.has_trained else "untrained weights"
+            self._file = (
+                path,
+                predicted,
+                f"{path.name}, predicted at epoch {run.state.counters.epoch:,} with {weights}.",
+            )
+            self._show_file()
+
+    def _answer(self) -> None:
+        run, page = self._document.run, self._page
+        page.show_dataset(run.dataset)
+        try:
+            if page.typed:
+                weights = (
+                    run.describe_weights()
+                    if run.has_trained
+                    else "untrained weights: press Play first"
+                )
+                page.show_answer(predict_row(run, page.typed), weights)
+        except InputError as error:
+            page.show_refusal(str(error))
+
+    def _choose_file(self) -> None:
+        if path := self._files.choose_file("Predict for a file", DATA_FILTER):
+            self.open(path)
+
+    def _show_file(self) -> None:
+        self._page.show_file(*(self._file[1:] if self._file else (None,)))
+
+    def _forget_file(self) -> None:
+        self._file = None
+        self._show_file()
+        self.refresh()
+
+    def _save(self) -> None:
+        if self._file is None:
+            return
+        (source, predicted, _), run, threshold = (
+            self._file,
+            self._document.run,
+            self._page.threshold.value,
+        )
+        path = self._files.choose_destination(
+            "Save predictions", ".csv", f"{source.stem}-predictions"
+        )
+        # The byte order mark tells Excel that the text is UTF-8.
+        if path and self._files.write(
+            path,
+            lambda: write_output(run, path, predicted.csv(threshold).encode("utf-8-sig"), source),
+        ):
+            self._files.done.emit(f"Saved {path.name}.")

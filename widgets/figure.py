@@ -1,0 +1,52 @@
+"""The network, the result and the curves on one page, with no controls: what an export shows."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
+
+from engine.analysis.snapshot import Snapshot
+from engine.training.run import Run
+from widgets.controls import column, row
+from widgets.curves import CurvesPanel
+from widgets.legend import Legend
+from widgets.network.view import NetworkView
+from widgets.plane_view import PlaneView, colour_key
+from widgets.text import ElidedLabel, label, main_score
+
+
+class Figure(QWidget):
+    def __init__(self, run: Run) -> None:
+        super().__init__()
+        self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+        self.setAccessibleName(run.experiment.title)
+        self._network, self._plane, self._key = NetworkView(run), PlaneView(), Legend()
+        self._curves, self._caption, title = (
+            CurvesPanel(),
+            label(style="muted"),
+            ElidedLabel("title"),
+        )
+        title.setText(run.experiment.title)
+        self._curves.hide_controls()
+        self._curves.setFixedHeight(180)
+        self._curves.span_at_least(run.epochs_done)
+        self._plane.setFixedWidth(420)
+        self._key.setFixedWidth(420)
+        heading = row(title, self._caption)
+        heading.setStretch(0, 1)
+        layout = column(
+            heading,
+            row(self._network, column(self._plane, self._key), spacing=14),
+            self._curves,
+            spacing=10,
+        )
+        layout.setContentsMargins(14, 12, 14, 12)
+        self.setLayout(layout)
+        self.setFixedSize(1100, 670)
+        self.show()
+
+    def show_snapshot(self, snapshot: Snapshot, moment: str) -> None:
+        self._network.show_snapshot(snapshot)
+        self._plane.show_snapshot(snapshot)
+        self._key.show_entries(colour_key(snapshot.run.dataset, 0))
+        self._curves.show_run(snapshot.run)
+        self._caption.setText(f"{' '.join(main_score(snapshot))} {moment}")

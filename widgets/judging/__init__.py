@@ -1,0 +1,1 @@
+"""The closer look at a network: its mistakes, and what it relies on."""

@@ -1,0 +1,86 @@
+"""The ROC curves of classes, and the two scatter plots of a regression."""
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from engine.analysis.judging import Judgement
+from engine.analysis.plane import padded_range
+from engine.data.table import Numbers
+from widgets.plots import Plot
+from widgets.theme import faded, theme
+
+_MOST_CURVES, _MOST_POINTS = 10, 1000
+
+
+class _Chart(Plot):
+    """A plot with a dashed line for comparison."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._guide = pg.PlotCurveItem()
+        self.addItem(self._guide)
+
+    def _frame(
+        self,
+        names: tuple[str, str],
+        across: tuple[float, float],
+        up: tuple[float, float],
+        guide: tuple[float, float],
+    ) -> None:
+        self.name_axis("bottom", names[0])
+        self.name_axis("left", names[1])
+        self._guide.setData(
+            np.array(across),
+            np.array(guide),
+            pen=pg.mkPen(theme().muted, style=Qt.PenStyle.DashLine),
+        )
+        self.setRange(xRange=across, yRange=up, padding=0.03)
+
+
+class RocChart(_Chart):
+    def __init__(self) -> None:
+        super().__init__("ROC curves")
+        self.curves = [pg.PlotCurveItem(antialias=True) for _ in range(_MOST_CURVES)]
+        for curve in self.curves:
+            self.addItem(curve)
+
+    def show_judgement(self, judgement: Judgement) -> float | None:
+        """Returns the mean area under the curves."""
+        self._frame(("false positive rate", "true positive rate"), (0, 1), (0, 1), (0, 1))
+        count = len(judgement.dataset.targets.classes)
+        rocs = {n: roc for n in ([1] if count == 2 else range(count)) if (roc := judgement.roc(n))}
+        for number, curve in enumerate(self.curves):
+            curve.setVisible(number in rocs)
+            if number in rocs:
+                false, true, _ = rocs[number]
+                kept = np.unique(np.linspace(0, len(false) - 1, 400, dtype=int))
+                curve.setData(
+                    false[kept], true[kept], pen=pg.mkPen(theme().class_colour(number), width=1.8)
+                )
+        return float(np.mean([area for _, _, area in rocs.values()])) if rocs else None
+
+
+class ScatterChart(_Chart):
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self.points = pg.ScatterPlotItem(size=5, pen=None)
+        self.addItem(self.points)
+
+    def show_fit(self, actual: Numbers, predicted: Numbers) -> None:
+        span = padded_range(np.concatenate([actual, predicted]), 0.02)
+        self._frame(("actual", "predicted"), span, span, span)
+        self._show_points(actual, predicted)
+
+    def show_residuals(self, actual: Numbers, predicted: Numbers) -> None:
+        errors = actual - predicted
+        span = padded_range(np.concatenate([errors, -errors]), 0.02)
+        self._frame(
+            ("predicted", "actual − predicted"), padded_range(predicted, 0.02), span, (0, 0)
+        )
+        self._show_points(predicted, errors)
+
+    def _show_points(self, x: Numbers, y: Numbers) -> None:
+        step = len(x) // _MOST_POINTS + 1
+        self.points.setData(x[::step], y[::step], brush=faded(theme().accent, 0.65))

@@ -1,0 +1,161 @@
+"""The Predict page: type a row, or see a file's predictions."""
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+
+from engine.analysis.prediction import Prediction
+from engine.data.dataset import Dataset
+from engine.data.formulas import subscripted
+from engine.data.split import TRAIN
+from engine.files.predictions import PredictedFile
+from widgets.controls import Choice, button, column, holder, row, scrolled
+from widgets.judging.bars import Bars
+from widgets.sliders import ValueSlider
+from widgets.text import ElidedLabel, class_name, label, number, tip
+from widgets.text_table import TextTable
+
+_MOST_FIELDS = 200
+
+
+class PredictPage(QWidget):
+    changed = Signal()  # the typed row or the threshold
+    open_requested = Signal()
+    save_requested = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._inputs: object = None
+        self.fields: dict[str, QLineEdit] = {}
+        self._form, self._form_note = scrolled(QWidget()), label(style="muted", wrap=True)
+        self._target, self.answer, self.chances = (
+            ElidedLabel("muted"),
+            ElidedLabel("figure"),
+            Bars(),
+        )
+        self.chances.setAccessibleName("Probabilities")
+        self.chances.setMinimumHeight(40)
+        self.notice = label(style="warning", wrap=True)
+        self.threshold = ValueSlider(
+            "Say “not sure” below",
+            tip(
+                "Confidence threshold",
+                "If no class is at least this likely, the answer is “not sure”.",
+            ),
+            (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99),
+            {0: "off"},
+        )
+        self.threshold.show_value(0)
+        self.threshold.chosen.connect(self.changed)
+
+        open_tip = tip(
+            "Predict for a file",
+            "It needs the input columns, in any order. Others are carried along.",
+        )
+        self.open_button = button("Predict for a file…", open_tip, self.open_requested.emit)
+        self.save_button = button(
+            "Save as CSV…", "Save the rows with their predictions.", self.save_requested.emit
+        )
+        self.file_note, self._weights, self.table = (
+            label(style="muted", wrap=True),
+            label(style="muted"),
+            TextTable("Predictions"),
+        )
+
+        answer = column(self._target, self.answer, self.chances, self.notice, self.threshold)
+        answer.setStretch(2, 1)
+        answer.insertStretch(4, 0)
+        typed = row(column(self._form_note, self._form), answer, spacing=24)
+        typed.setStretch(0, 1)
+        typed.setStretch(1, 1)
+        layout = column(
+            typed,
+            row(self.open_button, self.save_button, None, self._weights),
+            self.file_note,
+            self.table,
+        )
+        layout.setStretch(0, 1)
+        layout.setStretch(3, 1)
+        self.setLayout(layout)
+        self.show_file(None)
+
+    @property
+    def typed(self) -> dict[str, str]:
+        return {name: field.text() for name, field in self.fields.items()}
+
+    def show_dataset(self, dataset: Dataset) -> None:
+        self.threshold.setVisible(dataset.task == "classification")
+        self._target.setText(f"Predicted {', '.join(dataset.targets.names)}")
+        inputs = [(each.name, each.categories) for each in dataset.inputs.inputs]
+        if inputs == self._inputs:
+            return
+        self._inputs, self.fields, form = inputs, {}, QFormLayout()
+        form.setContentsMargins(0, 0, 8, 0)
+        form.setVerticalSpacing(5)
+        fits = len(inputs) <= _MOST_FIELDS
+        self._form_note.setText(
+            "Type a row. An empty box is a gap." if fits else "Too many inputs to type: use a file."
+        )
+        for each in dataset.inputs.inputs if fits else ():
+            control: QWidget
+            if each.categories:
+                control = Choice({name: name for name in each.categories})
+                control.setEditable(True)
+                control.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+                control.setCurrentIndex(int(each.typical))
+                field, hint = (
+                    control.lineEdit() or QLineEdit(),
+                    "Choose a category, or type another.",
+                )
+            else:
+                control = field = QLineEdit(f"{each.typical:.5g}")
+                known = np.append(
+                    dataset.table[each.name].take(dataset.rows(TRAIN)).present, each.typical
+                )
+                hint = f"In training: {number(known.min(), 5)} to {number(known.max(), 5)}."
+            control.setToolTip(tip(each.name, hint))
+            control.setAccessibleName(each.name)
+            field.textChanged.connect(self.changed)
+            self.fields[each.name] = field
+            form.addRow(label(subscripted(each.name)[:28]), control)
+        content = holder(form)
+        content.setObjectName("scrolled")
+        self._form.setWidget(content)
+
+    def show_answer(self, prediction: Prediction, weights: str) -> None:
+        targets, values = prediction.dataset.targets, prediction.answers[0]
+        if targets.classes:
+            self.answer.setText(
+                class_name(prediction.columns(self.threshold.value)["prediction"][0])
+            )
+        else:
+            self.answer.setText(",  ".join(number(value, 5) for value in values))
+        self.chances.show_bars(
+            dict(zip(map(class_name, targets.classes), values.tolist(), strict=False)), ".1%"
+        )
+        self.notice.setText(" ".join(prediction.notices)[:400])
+        self._weights.setText(f"Using {weights}")
+
+    def show_refusal(self, message: str) -> None:
+        self.answer.setText("–")
+        self.chances.show_bars({}, "")
+        self.notice.setText(message)
+
+    def show_file(self, predicted: PredictedFile | None, note: str = "") -> None:
+        for widget in (self.table, self.file_note, self.save_button):
+            widget.setVisible(predicted is not None)
+        if predicted is None:
+            return
+        columns = list(predicted.columns(self.threshold.value).items())
+        # The predictions come first here, where they are in sight, and with fewer digits.
+        own, has_labels = len(predicted.cells), bool(predicted.prediction.dataset.targets.classes)
+        columns, numbers = columns[own:] + columns[:own], range(has_labels, len(columns) - own)
+
+        def cell(line: int, place: int) -> str:
+            text = columns[place][1][line]
+            if place not in numbers:
+                return text
+            return f"{float(text):.1%}" if has_labels else number(float(text), 5)
+
+        self.table.show_rows([name for name, _ in columns], len(columns[0][1]), cell)
+        self.file_note.setText(" ".join((note, *predicted.prediction.notices))[:500])

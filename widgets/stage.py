@@ -1,0 +1,75 @@
+"""The large card in the middle: the network, and the pages that look at it more closely."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget
+
+from engine.data.table import counted
+from engine.network import count_parameters
+from engine.training.run import Run
+from widgets.banner import Banner
+from widgets.controls import Card, button, row, tab_bar
+from widgets.judging.page import JudgePage
+from widgets.legend import Legend, Swatch
+from widgets.network.canvas import NetworkCanvas
+from widgets.predict_page import PredictPage
+from widgets.text import label, tip
+from widgets.theme import theme
+
+
+class Stage(Card):
+    def __init__(self, run: Run) -> None:
+        super().__init__()
+        self.canvas, self.judge, self.predict = NetworkCanvas(run), JudgePage(), PredictPage()
+        self.banner, self._pages = Banner(), QStackedWidget()
+        self.tabs = tab_bar(
+            {
+                "Network": "Build the network, and watch its neurons learn.",
+                "Judge": "See where it goes wrong, and which inputs it relies on.",
+                "Predict": "Use it on new rows.",
+            }
+        )
+        for page in (self.canvas, self.judge, self.predict):
+            self._pages.addWidget(page)
+        self._key, self._parameters = Legend(Qt.AlignmentFlag.AlignRight), label(style="muted")
+        self._key.setToolTip(
+            tip(
+                "Colours",
+                "A line is a weight: the stronger the line, the larger it is. A square shows what "
+                "one neuron puts out at each point of the input plane.",
+            )
+        )
+        self._parameters.setToolTip(
+            tip("Parameters", "The weights and biases that training adjusts.")
+        )
+        self._fit_button = button(
+            "Fit", "Undo zooming and panning (Ctrl+0).", self.canvas.fit, "link"
+        )
+        heading = row(self.tabs, self._fit_button, self._key, self._parameters, spacing=10)
+        heading.setStretch(2, 1)
+        self.fill(heading, self.banner, self._pages).setStretchFactor(self._pages, 1)
+        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
+        self.tabs.currentChanged.connect(self._show_heading)
+        self.canvas.zoomed.connect(self._show_heading)
+
+    @property
+    def page(self) -> object:
+        return self._pages.currentWidget()
+
+    def show_network(self) -> None:
+        self.tabs.setCurrentIndex(0)
+        self.canvas.setFocus()
+
+    def show_run(self, run: Run) -> None:
+        self.canvas.show_run(run)
+        self.judge.show_setup(run.setup)
+        self._parameters.setText(counted(count_parameters(run.state.weights), "parameter"))
+        self._show_heading()
+
+    def _show_heading(self) -> None:
+        look, is_network = theme(), self.page is self.canvas
+        key = [
+            (Swatch.SQUARE, look.negative, "negative"),
+            (Swatch.SQUARE, look.positive, "positive"),
+        ]
+        self._key.show_entries(key if is_network else [])
+        self._fit_button.setVisible(is_network and not self.canvas.is_fitted)
