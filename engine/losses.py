@@ -178,9 +178,9 @@ LOSSES = {
             "The usual loss for classes. It punishes confident mistakes hardest.",
             "logits",
             _each_output(
-                _logistic, "F.binary_cross_entropy_with_logits(y, t, reduction='none')[:, 0]"
+                _logistic, 'F.binary_cross_entropy_with_logits(y, t, reduction="none")[:, 0]'
             ),
-            _compile("softmax", _softmax, "F.cross_entropy(y, t, reduction='none')"),
+            _compile("softmax", _softmax, 'F.cross_entropy(y, t, reduction="none")'),
         ),
         Loss(
             "hinge",
@@ -192,7 +192,7 @@ LOSSES = {
             _compile(
                 "many_margins",
                 _many_margins,
-                "F.multi_margin_loss(y, t.argmax(1), reduction='none')",
+                'F.multi_margin_loss(y, t.argmax(1), reduction="none")',
             ),
         ),
         _of_values(
@@ -221,7 +221,7 @@ LOSSES = {
             "Huber",
             "½ e² if |e| < 1, else |e| − ½, for e = y − t",
             "Squared for small errors and absolute for large ones.",
-            _each_output(_huber, "F.huber_loss(y, t, reduction='none').mean(1)"),
+            _each_output(_huber, 'F.huber_loss(y, t, reduction="none").mean(1)'),
         ),
     )
 }

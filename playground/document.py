@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from engine.editing import Edit
@@ -16,7 +17,7 @@ from engine.training.run import Run
 from playground.tasks import RunTask, run_here
 
 _GESTURE_SECONDS = 0.8
-_MOST_UNDO_STEPS = 200
+_MOST_UNDO_STEPS, _MOST_UNDO_PARAMETERS = 200, 10_000_000
 
 
 @dataclass(frozen=True)
@@ -52,8 +53,9 @@ class Document(QObject):
 
     @property
     def path(self) -> Path | None:
-        """Of its saved run."""
-        return self._file.path
+        """Of its saved run. Work on other data is other work, and must not replace that file."""
+        now, saved = self.run.experiment.data, self._file.settings.data
+        return self._file.path if (now.builtin, now.file) == (saved.builtin, saved.file) else None
 
     @property
     def has_unsaved_edits(self) -> bool:
@@ -62,6 +64,14 @@ class Document(QObject):
     @property
     def has_unsaved_training(self) -> bool:
         return self.run.has_trained and _progress(self.run) != self._file.progress
+
+    @property
+    def is_worth_keeping(self) -> bool:
+        """Not if it is only a built-in example, trained as it came: that can be done again."""
+        is_own = self._file.path is not None or self.run.experiment.data.builtin is None
+        return self.has_unsaved_edits or (
+            self.has_unsaved_training and (is_own or bool(self.run.state.marks))
+        )
 
     @property
     def undo_text(self) -> str:
@@ -95,10 +105,10 @@ class Document(QObject):
             self._gesture, self._gesture_time = edit.gesture, time.monotonic() + _GESTURE_SECONDS
         self._show(run)
 
-    def open(self, run: Run, path: Path | None = None) -> None:
-        """Like any edit, opening can be undone."""
+    def open(self, run: Run, path: Path | None = None, as_saved: Experiment | None = None) -> None:
+        """Like any edit, opening can be undone. `as_saved` is for a mended preset."""
         self._remember(_Moment(f"Open {run.experiment.title}", self.run, True, self._file))
-        self._file = _File(path, run.experiment, _progress(run))
+        self._file = _File(path, as_saved or run.experiment, _progress(run))
         self._show(run)
 
     def undo(self) -> None:
@@ -124,6 +134,8 @@ class Document(QObject):
 
     def _remember(self, moment: _Moment) -> None:
         self._past = [*self._past[1 - _MOST_UNDO_STEPS :], moment]
+        sizes = np.cumsum([each.run.setup.architecture.size for each in reversed(self._past)])
+        self._past = self._past[-max(int(np.sum(sizes <= _MOST_UNDO_PARAMETERS)), 3) :]
         self._future, self._gesture = [], ""
 
     def _travel(self, source: list[_Moment], other: list[_Moment], verb: str) -> None:

@@ -15,7 +15,7 @@ from widgets.capture import capture, capture_image
 from widgets.figure import Figure
 from widgets.theme import LIGHT, apply_theme
 
-_MOST_FRAMES = 60
+_MOST_FRAMES = 48
 _FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 100, 2000
 
 
@@ -82,6 +82,6 @@ def _animation(run: Run, figure: Figure, progress: Progress) -> bytes:
         append_images=rest,
         duration=durations,
         loop=0,
-        optimize=False,
+        optimize=True,
     )
     return content.getvalue()

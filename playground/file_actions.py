@@ -31,8 +31,11 @@ from presets import SHIPPED_PRESETS
 from widgets.capture import capture
 from widgets.gallery import Gallery
 
-DATA_FILTER = f"Data ({' '.join('*' + suffix for suffix in DATA_SUFFIXES)});;All files (*)"
-_WORK_FILTER = f"Runs and presets (*{RUN_SUFFIX} *{PRESET_SUFFIX});;{DATA_FILTER}"
+_DATA_PATTERNS = " ".join(f"*{suffix}" for suffix in DATA_SUFFIXES)
+DATA_FILTER = f"Data ({_DATA_PATTERNS});;All files (*)"
+_WORK_FILTER = (
+    f"Runs, presets and data (*{RUN_SUFFIX} *{PRESET_SUFFIX} {_DATA_PATTERNS});;All files (*)"
+)
 
 
 class FileActions(QObject):
@@ -62,10 +65,19 @@ class FileActions(QObject):
     def open(self, source: str) -> None:
         with reporting(self._window, "Cannot open this"):
             path = locate(source).absolute()
-            run = import_data(self._window, path) if is_data_file(path) else self._read(path)
-            if self._document.has_unsaved_edits and not self.offer_to_save():
+            as_saved = None
+            if is_data_file(path):
+                run = import_data(self._window, path)
+            else:
+                opened = run_task(self._window, f"Opening {path.name}", lambda _: read_source(path))
+                run, as_saved = (
+                    (opened, None)
+                    if isinstance(opened, Run)
+                    else (self._start(opened, path), opened)
+                )
+            if self._document.is_worth_keeping and not self.offer_to_save():
                 return
-            self._document.open(run, path if path.suffix.lower() == RUN_SUFFIX else None)
+            self._document.open(run, path if path.suffix.lower() == RUN_SUFFIX else None, as_saved)
             if path not in SHIPPED_PRESETS.values():
                 self._preferences.note_file(path)
             self.done.emit(run.experiment.description or f"Opened {path.name}.")
@@ -181,10 +193,6 @@ class FileActions(QObject):
             run_task(self._window, f"Saving {path.name}", lambda _: write(), can_cancel=False)
             return True
         return False
-
-    def _read(self, path: Path) -> Run:
-        opened = run_task(self._window, f"Opening {path.name}", lambda _: read_source(path))
-        return opened if isinstance(opened, Run) else self._start(opened, path)
 
     def _start(self, experiment: Experiment, path: Path) -> Run:
         try:

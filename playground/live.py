@@ -1,5 +1,6 @@
 """Training in a thread of its own, so that the window never waits for it."""
 
+import math
 import threading
 import time
 from dataclasses import dataclass, replace
@@ -164,6 +165,9 @@ class _Worker:
             self._trainer.advance(0)
         if is_new_run or orders.presses != old.presses:
             self._is_halted, self._stopped, self._paid_at = False, "", time.perf_counter()
+        has_paused = old.playing and not orders.playing and not is_new_run and not self._is_halted
+        if has_paused and orders.speed >= 2:  # End on a whole epoch, if that takes no time.
+            self._advance(FOREVER, math.ceil(self._trainer.run().epochs_done))
         self._is_stale |= orders is not old
         self._orders = orders
 

@@ -16,8 +16,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from engine import editing
+from engine.analysis.plane import make_plane
 from engine.analysis.snapshot import Snapshot
+from engine.data.table import counted
 from engine.editing import Edit
 from engine.training.divergence import explain_divergence
 from engine.training.run import Run
@@ -65,9 +66,8 @@ class MainWindow(QMainWindow):
         self.setAcceptDrops(True)
         self.menus.dark.setChecked(theme() is DARK)
         self._show_document()
-        self.status.say(
-            "Press Play to train. Drag a layer from the palette into a gap in the network."
-        )
+        self.result.view.show_plane(make_plane(run.dataset))
+        self.curves.show_run(run)
         self.stage.canvas.setFocus()
         self.live.start()
 
@@ -85,7 +85,8 @@ class MainWindow(QMainWindow):
         assert isinstance(application, QApplication)
         apply_theme(application, LIGHT if theme() is DARK else DARK)
         self.preferences.theme = theme().name
-        self._show_document()
+        self._show_setup()
+        self.live.look({})
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.document.has_unsaved_edits or self.document.has_unsaved_training:
@@ -204,10 +205,15 @@ class MainWindow(QMainWindow):
             self._columns = columns
             self.live.look({"axes": None, "show_test": False})
         self.live.load(run)
+        self._show_setup()
+        self._show_status()
+
+    def _show_setup(self) -> None:
+        run = self.document.run
         self.data.show_setup(run.setup)
         self.stage.show_run(run)
         self.result.paint_tools.show_setup(run.setup)
-        self.menus.show_history(self.document.undo_text, self.document.redo_text)
+        self.menus.show_document(self.document)
         self._show_title()
 
     def _show_page(self) -> None:
@@ -217,11 +223,10 @@ class MainWindow(QMainWindow):
         self.predicting.refresh()
 
     def _show_title(self) -> None:
-        title = self.document.run.experiment.title
-        self.transport.title.setText(title)
-        self.setWindowTitle(
-            f"{title}{' •' if self.document.has_unsaved_edits else ''} – nn-playground"
-        )
+        document = self.document
+        self.transport.title.setText(title := document.run.experiment.title)
+        name = f"{title} ({document.path.name})" if document.path else title
+        self.setWindowTitle(f"{name}{' •' if document.is_worth_keeping else ''} – nn-playground")
 
     def _show_training_settings(self) -> None:
         self.training.show_setup(self.document.run.setup, self.stage.canvas.commands.selected)
@@ -234,27 +239,35 @@ class MainWindow(QMainWindow):
         self.stage.canvas.show_snapshot(snapshot)
         self.stage.judge.show_snapshot(snapshot)
         self.predicting.refresh_soon()
+        self._show_title()
         self.result.show_snapshot(snapshot)
         self.curves.show_run(snapshot.run)
 
     def _show_playing(self, is_playing: bool) -> None:
         self.transport.show_playing(is_playing)
-        self.status.say(
-            "Training. Change anything: it takes effect at once." if is_playing else "Paused."
-        )
+        self._show_status()
         if is_playing:
             self.stage.banner.hide()
+
+    def _show_status(self) -> None:
+        if self.live.orders.playing:
+            self.status.say("Training. Change anything: it takes effect at once.")
+        else:
+            self.status.say(
+                "Press Play to train. Drag a layer from the palette into a gap in the network."
+            )
 
     def _show_stop(self, reason: str) -> None:
         run = self.document.run
         if reason == "diverged":
+            divergence = explain_divergence(run)
+            self.status.say("Stopped: training diverged.")
             self.stage.banner.say(
-                explain_divergence(run), "Reset", lambda: self.document.edit(editing.reset)
+                divergence.message, "Try that", lambda: self.document.edit(divergence.remedy)
             )
         else:
-            self.status.say(
-                f"Paused after {run.state.counters.epoch:,} epochs, as planned. Play goes on."
-            )
+            epochs = counted(run.state.counters.epoch, "epoch")
+            self.status.say(f"Paused after the planned {epochs}. Press Play to train for longer.")
 
     def _show_failure(self, error: Exception) -> None:
         traceback.print_exception(error)

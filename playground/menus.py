@@ -11,6 +11,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine import editing
+from playground.document import Document
 from playground.exporting import ALL_EXPORTS
 from playground.messages import ask
 from widgets.text import for_button, tip
@@ -48,10 +49,11 @@ class Menus:
         )
         _add(menu, "&About", "", "The version.", self._about)
 
-    def show_history(self, undo_text: str, redo_text: str) -> None:
+    def show_document(self, document: Document) -> None:
+        self.keep_best.setChecked(document.run.experiment.training.keep == "best")
         for action, verb, text in (
-            (self.undo, "&Undo", undo_text),
-            (self.redo, "&Redo", redo_text),
+            (self.undo, "&Undo", document.undo_text),
+            (self.redo, "&Redo", document.redo_text),
         ):
             action.setEnabled(bool(text))
             action.setText(f"{verb} {for_button(text[:50])}".strip())
@@ -118,6 +120,12 @@ class Menus:
                 pictures.addAction(
                     f"{suffix[1:].upper()}…", functools.partial(files.save_picture, view, suffix)
                 )
+        self.export_menu.addSeparator()
+        best_help = "Exports and predictions use the weights with the lowest validation loss."
+        self.keep_best = _add(
+            self.export_menu, "Use the &Best Weights", "", best_help, self._choose_weights
+        )
+        self.keep_best.setCheckable(True)
         menu.addSeparator()
         _add(menu, "&Quit", "Ctrl+Q", "Close the program.", self._window.close)
 
@@ -208,6 +216,12 @@ class Menus:
                 for_button(path.name), functools.partial(self._window.files.open, str(path))
             )
         self.recent.setEnabled(not self.recent.isEmpty())
+
+    def _choose_weights(self) -> None:
+        keep = "best" if self.keep_best.isChecked() else "last"
+        self._window.document.edit(
+            lambda experiment: editing.change(experiment, "training", keep=keep)
+        )
 
     def _about(self) -> None:
         text = f"nn-playground {version('nn-playground')}\nDrag a network together; watch it learn."

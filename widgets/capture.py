@@ -15,7 +15,7 @@ def capture(widget: QWidget, suffix: str) -> bytes:
     content = QBuffer()
     content.open(QBuffer.OpenModeFlag.WriteOnly)
     if suffix == ".svg":
-        drawing = QSvgGenerator()
+        drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
         drawing.setOutputDevice(content)
         drawing.setSize(widget.size())
         drawing.setViewBox(widget.rect())

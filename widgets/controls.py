@@ -14,6 +14,10 @@ from PySide6.QtWidgets import (
     QLayout,
     QPushButton,
     QScrollArea,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QStylePainter,
     QTabBar,
     QVBoxLayout,
     QWidget,
@@ -104,6 +108,7 @@ def tab_bar(tabs: Mapping[str, str]) -> QTabBar:
     """From titles and their tooltips."""
     bar = QTabBar()
     bar.setDrawBase(False)
+    bar.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # Or a box on the new page would take Space.
     bar.setExpanding(False)
     bar.setUsesScrollButtons(False)
     for title, tooltip in tabs.items():
@@ -132,6 +137,7 @@ class Choice(QComboBox):
         super().__init__()
         self._values: list[Any] = []
         self.setMaxVisibleItems(16)
+        self.setItemDelegate(QStyledItemDelegate(self))  # The default one ignores the style sheet.
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.set_options(options or {})
         self.activated.connect(lambda index: self.chosen.emit(self._values[index]))
@@ -163,8 +169,15 @@ class Choice(QComboBox):
         event.ignore()  # Scrolling a panel must not change its settings.
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        with QPainter(self) as painter:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        option.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideRight, self.width() - 30
+        )
+        painter = QStylePainter(self)
+        with painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
             draw_chevron(painter, QPointF(self.width() - 13, self.height() / 2))
 
 

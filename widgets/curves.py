@@ -5,12 +5,14 @@ import math
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPen
 
 from engine.data.table import Numbers
 from engine.training.history import extremes
 from engine.training.run import Run
 from widgets.controls import Card, button, row, tab_bar
 from widgets.legend import Legend, Swatch
+from widgets.plot_items import DotGroup, Dots, Line
 from widgets.plots import Plot
 from widgets.text import METRIC_TITLES, number, score_text, tip
 from widgets.theme import faded, theme
@@ -58,12 +60,9 @@ class CurvesPanel(Card):
         self.plot = Plot()
         self.plot.setAccessibleName("Learning curves")
         self.plot.getAxis("left").setWidth(44)
-        self._grid = pg.PlotCurveItem()
-        self._marks, self._cursor = pg.PlotCurveItem(connect="pairs"), pg.PlotCurveItem()
-        self.curves = {
-            part: pg.PlotCurveItem(antialias=True, skipFiniteCheck=True) for part in _PARTS
-        }
-        self.best, self.note = pg.ScatterPlotItem(size=9), pg.TextItem()
+        self._grid, self._marks, self._cursor = Line(), Line(), Line()
+        self.curves = {part: Line() for part in _PARTS}
+        self.best, self.note = Dots(), pg.TextItem()
         for item in (
             self._grid,
             self._marks,
@@ -73,8 +72,6 @@ class CurvesPanel(Card):
             self.note,
         ):
             self.plot.addItem(item)
-        for curve in self.curves.values():
-            curve.setSegmentedLineMode("on")  # Many times faster than one wide, wiggly path.
         heading = row(self.tabs, self.legend, self.log_button, spacing=10)
         heading.setStretch(1, 1)
         self.fill(heading, self.plot, spacing=2)
@@ -106,12 +103,10 @@ class CurvesPanel(Card):
         look = theme()
         self._colours = dict(zip(_PARTS, (look.text, look.validation), strict=True))
         for part, curve in self.curves.items():
-            curve.setPen(self._colours[part], width=1.6)
-        self._marks.setPen(faded(look.accent, 0.8), style=Qt.PenStyle.DashLine)
-        self._grid.setPen(faded(look.line, 0.55))
-        self._cursor.setPen(look.muted)
-        self.best.setBrush(look.validation)
-        self.best.setPen(look.card, width=1.5)
+            curve.set_style(self._colours[part], 1.6)
+        self._marks.set_style(faded(look.accent, 0.8), dashed=True)
+        self._grid.set_style(faded(look.line, 0.55))
+        self._cursor.set_style(look.muted)
         self.note.setColor(look.accent)
         self.note.fill = pg.mkBrush(faded(look.card, 0.9))
         self._draw()
@@ -133,36 +128,42 @@ class CurvesPanel(Card):
         }
         last_epoch = round_up(max(run.epochs_done, self._shortest_span))
         low, high = _vertical_range(metric, list(heights.values()), is_log)
-        if self._ranges != (last_epoch, low, high, is_log):
-            self._ranges = last_epoch, low, high, is_log
-            self._show_axes(last_epoch, low, high, is_log)
+        if self._ranges != (last_epoch, low, high, is_log, metric):
+            self._ranges = last_epoch, low, high, is_log, metric
+            self._show_axes(last_epoch, low, high, is_log, metric == "accuracy")
 
         bins = (history.epochs * (_BINS / last_epoch)).astype(np.int64)
         for part, curve in self.curves.items():
             curve.setVisible(part in heights)
             if part in heights:
                 kept = np.union1d([0, len(bins) - 1], extremes(bins, [heights[part]]))
-                curve.setData(
+                curve.set_points(
                     history.epochs[kept], heights[part][kept].clip(2 * low - high, 2 * high - low)
                 )
-        marks = [mark.epoch for mark in run.state.marks[-100:]]
-        self._marks.setData(np.repeat(marks, 2), np.tile([low, high], len(marks)), connect="pairs")
-        best = run.state.best
-        self.best.setVisible(best is not None and "validation" in heights and run.has_trained)
-        if best and self.best.isVisible():
-            self.best.setData(
-                [best.epoch], [np.interp(best.epoch, history.epochs, heights["validation"])]
+        self._marks.set_segments(
+            np.c_[[mark.epoch for mark in run.state.marks[-100:]]], [low, high]
+        )
+        dots = []
+        if (best := run.state.best) and "validation" in heights and run.has_trained:
+            place = np.array(
+                [[best.epoch, np.interp(best.epoch, history.epochs, heights["validation"])]]
             )
+            dots.append(
+                DotGroup(place, 4.5, QPen(QColor(theme().card), 1.5), QColor(theme().validation))
+            )
+        self.best.set_groups(dots)
         self._describe(run, metric, values, last_epoch, (low, high))
 
-    def _show_axes(self, last_epoch: float, low: float, high: float, is_log: bool) -> None:
+    def _show_axes(
+        self, last_epoch: float, low: float, high: float, is_log: bool, is_share: bool
+    ) -> None:
         step = round_up((high - low) / 4, (1, 2, 2.5, 5, 10))
         step = max(round(step), 1) if is_log else step
         ticks = step * np.arange(math.ceil(low / step - 1e-6), high / step + 1e-6)
-        self.plot.getAxis("left").setTicks([[(y, number(10**y if is_log else y)) for y in ticks]])
-        self._grid.setData(
-            np.tile([0, last_epoch], len(ticks)), np.repeat(ticks, 2), connect="pairs"
+        self.plot.getAxis("left").setTicks(
+            [[(y, f"{y:.0%}" if is_share else number(10**y if is_log else y)) for y in ticks]]
         )
+        self._grid.set_segments([0, last_epoch], ticks[:, None])
         margin = 0.04 * (high - low)
         self.plot.setRange(
             xRange=(0, 1.03 * last_epoch), yRange=(low - margin, high + margin), padding=0
@@ -183,7 +184,7 @@ class CurvesPanel(Card):
         if hovered is not None and values:
             place = int(np.abs(epochs - hovered).argmin())
             entries.append((Swatch.NONE, "", f"epoch {epochs[place]:,}"))
-            self._cursor.setData(np.repeat(epochs[place], 2), np.array(span))
+            self._cursor.set_segments([[epochs[place]]], span)
             notes = [m.text for m in run.state.marks if abs(m.epoch - hovered) < width / 80][-3:]
             if run.state.best and abs(run.state.best.epoch - hovered) < width / 80:
                 notes.append(f"Best epoch: {run.state.best.epoch:,}")

@@ -145,9 +145,8 @@ class DataPanel(Card):
         self.paint_button.setVisible(not has_columns)
         self.columns_button.setVisible(has_columns)
         self.summary.setVisible(generated is None)
-        facts = (
-            f"{counted(len(dataset.parts), 'row')}, {counted(len(dataset.input_names), 'input')}."
-        )
+        inputs = counted(len(dataset.input_names), "input column")
+        facts = f"{counted(len(dataset.parts), 'row')}, {inputs}."
         left_out = (
             len(dataset.source.columns) - len(dataset.input_names) - len(dataset.targets.names)
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from engine.activations import ACTIVATIONS
@@ -62,8 +62,8 @@ class _Tick(QCheckBox):
         self.setChecked(value)
 
 
-class SettingsForm(QWidget):
-    """Two columns of controls. By default there is one for each field that has a title."""
+class SettingsForm(QObject):
+    """Controls, for the owner to lay out. By default, one for each field that has a title."""
 
     changed = Signal(str, object)
 
@@ -72,8 +72,7 @@ class SettingsForm(QWidget):
         self.controls: dict[str, Choice | ValueSlider | _Tick] = {}
         schemas = kind.model_json_schema()["properties"]
         keys = keys or [key for key, field in kind.model_fields.items() if field.title]
-        self.grid = two_columns(self._control(kind, key, schemas[key]) for key in keys)
-        self.setLayout(self.grid)
+        self.widgets = [self._control(kind, key, schemas[key]) for key in keys]
 
     def show_settings(self, settings: Settings) -> None:
         for key, control in self.controls.items():

@@ -1,17 +1,18 @@
 """The network's answer over the input plane, with the data on top."""
 
 import numpy as np
-import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QImage, QPainter, QResizeEvent
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPen, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem
 
+from engine.analysis.plane import Plane
 from engine.analysis.snapshot import Snapshot
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN, VALIDATION
 from widgets import colours
 from widgets.legend import Entry, Swatch
 from widgets.plane_points import PlanePoints
+from widgets.plot_items import Backdrop, DotGroup, Dots, Line
 from widgets.plots import Plot
 from widgets.text import class_name, number
 from widgets.theme import faded, theme
@@ -35,18 +36,8 @@ def colour_key(dataset: Dataset, target: int) -> list[Entry]:
     ]
 
 
-class _Backdrop(pg.GraphicsObject):  # type: ignore[misc]
-    """pyqtgraph's own ImageItem spends a millisecond on levels that are not needed here."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.image, self.area = QImage(), QRectF()
-
-    def boundingRect(self) -> QRectF:
-        return self.area
-
-    def paint(self, painter: QPainter, *_: object) -> None:
-        painter.drawImage(self.area, self.image)
+def _is_curve(plane: Plane) -> bool:
+    return len(plane.axes) == 1 and plane.dataset.task == "regression"
 
 
 class PlaneView(Plot):
@@ -55,13 +46,10 @@ class PlaneView(Plot):
         self.setAccessibleName("Result")
         self.snapshot: Snapshot | None = None
         self.is_painting = False  # Then test points show too, or some strokes would seem to vanish.
-        self.extent = (0.0, 1.0, 0.0, 1.0)
-        self._target = 0
+        self.extent: tuple[float, ...] = (0.0, 1.0, 0.0, 1.0)
+        self._target, self._is_square = 0, False
         self._points_key: object = None
-        self._backdrop = _Backdrop()
-        self.line = pg.PlotCurveItem(antialias=True, connect="finite")
-        self.line.setSegmentedLineMode("on")
-        self.points = pg.ScatterPlotItem()
+        self._backdrop, self.line, self.points = Backdrop(), Line(), Dots()
         self.points.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         for item in (self._backdrop, self.line, self.points):
             self.addItem(item)
@@ -71,26 +59,18 @@ class PlaneView(Plot):
 
     def show_snapshot(self, snapshot: Snapshot, target: int = 0) -> None:
         self.snapshot, self._target, plane = snapshot, target, snapshot.plane
-        is_curve = len(plane.axes) == 1 and plane.dataset.task == "regression"
         shows_test = snapshot.viewpoint.show_test or self.is_painting
         key = plane, target, shows_test, theme()
         if key != self._points_key:
             self._points_key = key
-            self._show_plane(snapshot, is_curve, shows_test)
-        if is_curve:
+            self.show_plane(plane, shows_test)
+        if _is_curve(plane):
             values = snapshot.answers[0, :, target]
-            low, high = self.viewRange()[1]
-            self.line.setData(
-                plane.ticks(len(values))[0], values.clip(2 * low - high, 2 * high - low)
-            )
+            self.line.set_points(plane.ticks(len(values))[0], values)
         else:
-            # The plot's y axis points up, which turns images over.
-            self._backdrop.image = colours.image(colours.answer_pixels(snapshot, target)[::-1])
-            self._backdrop.update()
-            boundary = snapshot.boundary[
-                : 0 if len(snapshot.boundary) > _LONGEST_BOUNDARY else None
-            ]
-            self.line.setData(boundary[:, 0], boundary[:, 1], connect="finite")
+            self._backdrop.set_image(colours.image(colours.answer_pixels(snapshot, target)))
+            is_noise = len(snapshot.boundary) > _LONGEST_BOUNDARY
+            self.line.set_points(*snapshot.boundary[: 0 if is_noise else None].T)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -100,7 +80,7 @@ class PlaneView(Plot):
     def _keep_square(self) -> None:
         """A circle should look like one, as it does in the neurons' pictures."""
         spare = 0
-        if self.snapshot and len(self.snapshot.plane.axes) == 2:
+        if self._is_square:
             spare = int(
                 self.width()
                 - self.getAxis("left").width()
@@ -125,48 +105,34 @@ class PlaneView(Plot):
             return f"Here: {class_name(targets.classes[answer.argmax()])}, {answer.max():.0%} sure"
         return f"Here: {targets.names[self._target]} = {number(answer[self._target], 4)}"
 
-    def _show_plane(self, snapshot: Snapshot, is_curve: bool, shows_test: bool) -> None:
-        plane, look = snapshot.plane, theme()
+    def show_plane(self, plane: Plane, shows_test: bool = False) -> None:
+        """The axes and the points, which need no trained network."""
+        look, is_curve, self._is_square = theme(), _is_curve(plane), len(plane.axes) == 2
         points, targets = PlanePoints(plane, self._target), plane.dataset.targets
         names = [(axis.name, axis.categories) for axis in plane.named_axes]
         names.append((targets.names[self._target], targets.classes))
         self.name_axis("bottom", *names[0])
         self.name_axis("left", *names[1])
         self._keep_square()
-        (left, right), (bottom, top) = points.x_range, points.y_range
-        self.extent = left, right, bottom, top
-        self._backdrop.prepareGeometryChange()
-        self._backdrop.area = QRectF(left, bottom, right - left, top - bottom)
+        self.extent = (*points.x_range, *points.y_range)
         self._backdrop.setVisible(not is_curve)
         self.setRange(xRange=points.x_range, yRange=points.y_range, padding=0)
-        self.line.setPen(look.text if is_curve else look.muted, width=2.2 if is_curve else 1.3)
+        self.line.set_style(*((look.text, 2.2) if is_curve else (look.muted, 1.3)))
         self.line.setZValue(2 if is_curve else 0)
 
-        size = 7 if len(points.x) <= 1200 else 5
-        is_shaded = not is_curve and not targets.classes
-        self.points.clear()
+        radius = 3.4 if len(points.x) <= 1200 else 2.4
+        is_shaded = not is_curve and not targets.classes  # Its palest points need a dark rim.
+        rim = QPen(faded(look.text, 0.45) if is_shaded else QColor(look.card), 0.8)
+        places, groups = np.column_stack([points.x, points.y]), []
         for part in (TRAIN, VALIDATION, TEST)[: 3 if shows_test else 2]:
-            for code in np.unique(points.colours):
-                rows = (points.parts == part) & (points.colours == code)
-                colour, rim = (
-                    QColor.fromRgba(int(code)),
-                    faded(look.text, 0.45) if is_shaded else look.card,
-                )
+            for code in np.unique(points.colours[points.parts == part]):
+                colour = QColor.fromRgba(int(code))
                 style = {
-                    TRAIN: {"brush": colour, "pen": pg.mkPen(rim, width=0.8)},
-                    VALIDATION: {
-                        "brush": look.card,
-                        "pen": pg.mkPen(colour, width=1.5),
-                        "size": size - 1,
-                    },
-                    TEST: {
-                        "brush": colour,
-                        "pen": pg.mkPen(rim, width=0.5),
-                        "symbol": "x",
-                        "size": size + 3,
-                    },
+                    TRAIN: (radius, rim, colour),
+                    VALIDATION: (radius - 0.6, QPen(colour, 1.4), QColor(look.card)),
+                    TEST: (radius - 0.6, QPen(colour, 1.5), None),
                 }[part]
-                if rows.any():
-                    self.points.addPoints(
-                        points.x[rows], points.y[rows], **({"size": size} | style)
-                    )
+                groups.append(
+                    DotGroup(places[(points.parts == part) & (points.colours == code)], *style)
+                )
+        self.points.set_groups(groups)

@@ -20,10 +20,9 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         self.setStyle(
             tickLength=0, tickTextOffset=4, maxTickLevel=0, maxTextLevel=0, hideOverlappingLabels=30
         )
-        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        return [number(round(value / spacing) * spacing, 6) for value in values]
+        return [number(round(value / spacing) * spacing, 4) for value in values]
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
@@ -57,6 +56,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.setWidth(92 if categories else 50)
         else:
             axis.setHeight(34)
+        axis.resizeEvent()  # centres the new name
         names = [
             self.fontMetrics().elidedText(c, Qt.TextElideMode.ElideRight, 70)
             for c in categories or ()
@@ -95,8 +95,6 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             if is_sharp and item.cacheMode() != modes.NoCache:
                 self._uncached.append(item)
                 item.setCacheMode(modes.NoCache)
-            if isinstance(item, pg.ScatterPlotItem):
-                item.setExportMode(is_sharp, {"antialias": True})
         while not is_sharp and self._uncached:
             self._uncached.pop().setCacheMode(modes.DeviceCoordinateCache)
 

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy
 from engine.analysis.plane import COMPONENTS, offers_components, telling_axes
 from engine.analysis.snapshot import Snapshot, Viewpoint
 from engine.data.dataset import Dataset
-from engine.data.split import TEST
+from engine.data.split import TEST, VALIDATION
 from widgets.controls import Card, Choice, button, holder, row
 from widgets.legend import Legend, Swatch
 from widgets.paint_tools import PaintTools
@@ -22,6 +22,11 @@ from widgets.text import (
 )
 from widgets.theme import theme
 
+_SLICE_HELP = (
+    "With more than two inputs, the colours show one slice: the answer with every other input at "
+    "its typical value. So a point on the wrong colour may still be right."
+)
+
 
 class ResultPanel(Card):
     viewpoint_changed = Signal(object)  # the fields of the Viewpoint that are to change
@@ -30,6 +35,7 @@ class ResultPanel(Card):
         super().__init__()
         self._dataset: Dataset | None = None
         self._heading, self._readout = label("Boundary", "heading"), ElidedLabel("muted")
+        self._readout.setToolTip(tip("What the colours show", _SLICE_HELP))
         self.which = Choice({"last": "Last weights", "best": "Best weights"})
         self.which.setAccessibleName("Weights shown")
         self.which.setToolTip(
@@ -47,8 +53,7 @@ class ResultPanel(Card):
             choice.setToolTip(
                 tip(
                     f"{title}: an input to slice along",
-                    "The colours show the answer with every other input at its typical value, so a "
-                    "point on the wrong colour may still be right.",
+                    _SLICE_HELP,
                     "The principal components are the two directions in which the rows vary most.",
                 )
             )
@@ -138,6 +143,8 @@ class ResultPanel(Card):
                 {component: f"Component {-component}"} if offers_components(dataset) else {}
             )
             choice.set_options(components | dict(enumerate(dataset.input_names)))
+        self._hover(None)
+        self.which.setEnabled(len(dataset.rows(VALIDATION)) > 0)
         self._axes_row.setVisible(len(dataset.input_names) > 2)
         self.target.set_options(dict(enumerate(dataset.targets.names)))
         self.target.setVisible(len(dataset.targets.names) > 1)
@@ -152,7 +159,9 @@ class ResultPanel(Card):
 
     def _show_keys(self, dataset: Dataset, viewpoint: Viewpoint) -> None:
         self._colour_key.show_entries(colour_key(dataset, self.target.value))
-        shapes = {Swatch.DOT: "train", Swatch.RING: "validation"}
+        shapes = {Swatch.DOT: "train"} | (
+            {Swatch.RING: "validation"} if self.which.isEnabled() else {}
+        )
         if viewpoint.show_test or self.view.is_painting:
             shapes[Swatch.CROSS] = "test"
         self._shape_key.show_entries(
@@ -164,7 +173,9 @@ class ResultPanel(Card):
             self.show_snapshot(self.view.snapshot)
 
     def _hover(self, point: QPointF | None) -> None:
-        self._readout.setText("" if point is None else self.view.describe(point))
+        inputs = len(self._dataset.input_names) if self._dataset else 0
+        caption = f"a slice through {inputs} inputs" if inputs > 2 else ""
+        self._readout.setText(caption if point is None else self.view.describe(point))
 
     def _choose_axes(self) -> None:
         if self.view.snapshot is None:

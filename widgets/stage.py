@@ -30,6 +30,7 @@ class Stage(Card):
         )
         for page in (self.canvas, self.judge, self.predict):
             self._pages.addWidget(page)
+        self._pages.setMinimumSize(480, 240)  # Otherwise the pages out of sight would set the size.
         self._key, self._parameters = Legend(Qt.AlignmentFlag.AlignRight), label(style="muted")
         self._key.setToolTip(
             tip(

@@ -19,6 +19,7 @@ class Theme:
     accent_soft: str
     on_accent: str
     warning: str
+    warning_soft: str
     validation: str
     classes: tuple[str, ...]  # mostly Okabe and Ito's palette for colour-blind readers
 
@@ -59,6 +60,7 @@ LIGHT = Theme(
     accent_soft="#ebebfc",
     on_accent="#ffffff",
     warning="#b42318",
+    warning_soft="#fdeeec",
     validation="#c42a86",
     classes=("#e98a00", "#0877bd", *_MORE_CLASSES),
 )
@@ -74,6 +76,7 @@ DARK = Theme(
     accent_soft="#30335c",
     on_accent="#13151b",
     warning="#ff8f85",
+    warning_soft="#3d2527",
     validation="#f472b6",
     classes=("#f5a020", "#3ba1e6", *_MORE_CLASSES),
 )
@@ -84,7 +87,7 @@ QToolTip {{ background: {card}; color: {text}; border: 1px solid {line}; padding
 #card {{ background: {card}; border: 1px solid {line}; border-radius: 8px; }}
 #bar, QMenuBar {{ background: {card}; }}
 #bar {{ border-bottom: 1px solid {line}; }}
-#banner {{ background: {accent_soft}; border-radius: 6px; }}
+#banner {{ background: {warning_soft}; border: 1px solid {warning}; border-radius: 6px; }}
 #heading {{ font-size: 14px; font-weight: 600; }}
 #title {{ font-size: 15px; font-weight: 600; }}
 #figure {{ font-size: 19px; font-weight: 600; }}
@@ -104,9 +107,10 @@ QPushButton {{ padding: 5px 11px; }}
 QPushButton::menu-indicator, QToolButton::menu-indicator {{ image: none; width: 0; }}
 QLineEdit {{ padding: 3px 5px; }}
 QComboBox {{ padding: 4px 20px 4px 8px; combobox-popup: 0; }}
+QComboBox QAbstractItemView::item {{ padding: 4px; }}
 QComboBox::drop-down {{ border: none; width: 0; }}
 QComboBox QAbstractItemView {{
-    background: {card}; border: 1px solid {line}; outline: none;
+    background: {card}; border: 1px solid {muted}; outline: none;
     selection-background-color: {accent_soft}; selection-color: {text};
 }}
 QPushButton:hover, QToolButton:hover, QComboBox:hover {{
@@ -145,7 +149,7 @@ QTabBar::tab {{
     border-bottom: 2px solid transparent;
 }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}
-QTabBar::tab:focus {{ color: {accent}; }}
+QTabBar::tab:selected:focus {{ color: {accent}; }}
 QSplitter::handle {{ background: transparent; }}
 QScrollArea, #scrolled {{ background: transparent; border: none; }}
 QScrollBar {{ background: transparent; }}

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolButton
 from widgets.theme import theme
 
 _CAPTION_HEIGHT = 13
+_SMALL_PICTURE = 30  # says too little by itself, so it keeps its caption in a corner
 
 
 class Tile(QToolButton):
@@ -29,26 +30,27 @@ class Tile(QToolButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        area = self.rect().adjusted(3, 2, -3, -2)
-        with QPainter(self) as painter:
-            if self._picture.isNull() or area.height() >= self._side + _CAPTION_HEIGHT - 5:
-                if not self._picture.isNull():
-                    area.setBottom(area.bottom() - _CAPTION_HEIGHT)
-                self._draw_caption(painter, area)
-            self._picture.paint(painter, area)
-
-    def _draw_caption(self, painter: QPainter, picture: QRect) -> None:
-        font = self.font()
+        area, font = self.rect().adjusted(3, 2, -3, -2), self.font()
         font.setPixelSize(9)
-        painter.setFont(font)
-        painter.setPen(QColor(theme().accent if self.isChecked() else theme().muted))
-        area = (
-            self.rect()
-            if self._picture.isNull()
-            else QRect(0, picture.bottom(), self.width(), _CAPTION_HEIGHT)
-        )
-        caption = self.accessibleName().split()[0]
-        caption = painter.fontMetrics().elidedText(
-            caption, Qt.TextElideMode.ElideRight, self.width() - 3
-        )
-        painter.drawText(area, Qt.AlignmentFlag.AlignCenter, caption)
+        with QPainter(self) as painter:
+            painter.setFont(font)
+            painter.setPen(QColor(theme().accent if self.isChecked() else theme().muted))
+            caption, align = self.accessibleName().split()[0], Qt.AlignmentFlag
+            if area.height() >= self._side + _CAPTION_HEIGHT - 5:
+                painter.drawText(
+                    self.rect().adjusted(0, 0, 0, -3),
+                    align.AlignHCenter | align.AlignBottom,
+                    caption,
+                )
+                area.setBottom(area.bottom() - _CAPTION_HEIGHT)
+            elif self._side < _SMALL_PICTURE:
+                painter.drawText(
+                    area.adjusted(0, -1, 3, 0), align.AlignLeft | align.AlignTop, caption
+                )
+                area = QRect(
+                    area.right() - area.height() + 6,
+                    area.top() + 7,
+                    area.height() - 5,
+                    area.height() - 6,
+                )
+            self._picture.paint(painter, area)

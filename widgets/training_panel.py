@@ -116,23 +116,27 @@ class TrainingPanel(Card):
         self.basic = BasicTraining()
         self.basic.edited.connect(self.edited)
         self._more = SettingsForm(
-            Training, ("epochs", "keep", "momentum", "l1", "shuffle", "train_biases", "init")
+            Training, ("init", "epochs", "momentum", "l1", "shuffle", "train_biases")
         )
         self._more.changed.connect(self._changer("training"))
         self._scaling = SettingsForm(Data, ("scaling",))
-        self._scaling.grid.setColumnStretch(1, 0)
         self._scaling.changed.connect(self._changer("data"))
-        self._more.grid.addWidget(self._scaling, 3, 1)
+        init, *sliders, shuffle, biases = self._more.widgets
+        more = two_columns(
+            (init, *self._scaling.widgets, *sliders, holder(column(shuffle, biases, spacing=0)))
+        )
 
         self._output_form = SettingsForm(Output)
         self._output_form.changed.connect(self._changer("output"))
         self.layer_forms = {name: SettingsForm(kind) for name, kind in LAYERS.items()}
+        self._sheets = {
+            form: holder(two_columns(form.widgets))
+            for form in (*self.layer_forms.values(), self._output_form)
+        }
         for form in self.layer_forms.values():
             form.changed.connect(self._change_layer)
         self._layer_help = label(style="muted", wrap=True)
-        layer_page = column(
-            *self.layer_forms.values(), self._output_form, self._layer_help, None, spacing=10
-        )
+        layer_page = column(*self._sheets.values(), self._layer_help, None, spacing=10)
 
         self.tabs = tab_bar(
             {
@@ -145,10 +149,9 @@ class TrainingPanel(Card):
         for page in (
             self.basic,
             scrolled(holder(layer_page)),
-            scrolled(holder(column(self._more, None))),
+            holder(column(more, None)),
         ):
             pages.addWidget(page)
-        pages.setMinimumHeight(self.basic.sizeHint().height())
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
         self.fill(row(self.tabs, None), pages, spacing=8)
 
@@ -166,9 +169,8 @@ class TrainingPanel(Card):
         if selected == len(experiment.layers):
             shown, text = self._output_form, "The output layer's width follows from the data."
             shown.show_settings(setup.objective.output_layer)
-            shown.setEnabled(setup.objective.loss.outputs != "logits")
-            if not shown.isEnabled():
-                text += " Cross-entropy brings its own sigmoid or softmax."
+            if setup.objective.loss.outputs == "logits":
+                shown, text = None, f"{text} Cross-entropy brings its own sigmoid or softmax."
         elif selected is not None:
             self._selected, layer = selected, experiment.layers[selected]
             shown, text = (
@@ -176,8 +178,8 @@ class TrainingPanel(Card):
                 f"{layer.title}: {layer.formula}\n{layer.help}",
             )
             shown.show_settings(layer)
-        for form in (*self.layer_forms.values(), self._output_form):
-            form.setVisible(form is shown)
+        for form, sheet in self._sheets.items():
+            sheet.setVisible(form is shown)
         self._layer_help.setText(text)
 
     def _changer(self, section: str) -> Callable[[str, object], None]:

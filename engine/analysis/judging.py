@@ -51,7 +51,11 @@ class Judgement:
     def constant_answer(self) -> str:
         """A baseline in words."""
         classes = self.dataset.targets.classes
-        return f"Always “{classes[self.predicted_classes[0]]}”" if classes else "Always the mean"
+        return (
+            f"Always guessing {classes[self.predicted_classes[0]]}"
+            if classes
+            else "Always guessing the mean"
+        )
 
     def rmse(self, target: int) -> float:
         return float(np.sqrt(np.mean(np.square(self.answers[:, target] - self.actual[:, target]))))

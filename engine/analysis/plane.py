@@ -150,7 +150,7 @@ def padded_range(values: Numbers, share: float = 0.07) -> tuple[float, float]:
 
 
 def telling_axes(dataset: Dataset) -> Axes:
-    """A pair of inputs that says much about the target and little about each other."""
+    """The two inputs that, each by itself, say most about the target."""
     rows = _sample(dataset)
     x, y = dataset.inputs.raw(dataset.table.keep(rows)), dataset.y[rows].astype(float)
     # Inputs with many different values make the better picture.
@@ -158,14 +158,12 @@ def telling_axes(dataset: Dataset) -> Axes:
     if classes := len(dataset.targets.classes):
         y = (y == np.arange(classes)).astype(float)
     x, y = x - x.mean(axis=0), y - y.mean(axis=0)
-    chosen: list[int] = []
-    for _ in range(2):  # Two rounds of forward selection for a linear fit.
-        x = x / np.maximum(np.linalg.norm(x, axis=0), 1e-9)
-        explained = appeal * np.square(y.T @ x).sum(axis=0)
-        explained[chosen] = -1
-        chosen.append(int(explained.argmax()))
-        x = x - np.outer(x[:, chosen[-1]], x[:, chosen[-1]] @ x)
-    return tuple(sorted(chosen))
+    x /= np.maximum(np.linalg.norm(x, axis=0), 1e-9)
+    explained = appeal * np.square(y.T @ x).sum(axis=0)
+    first = int(explained.argmax())
+    explained[np.abs(x[:, first] @ x) > 0.975] = -1  # With a near twin, all points lie on a line.
+    explained[first] = -2
+    return tuple(sorted((first, int(explained.argmax()))))
 
 
 def _sample(dataset: Dataset) -> Rows:

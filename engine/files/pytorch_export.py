@@ -2,7 +2,6 @@
 
 import base64
 import io
-import pprint
 from pathlib import Path
 from string import Template
 
@@ -64,7 +63,8 @@ def pytorch_script(run: Run) -> str:
 
 
 def _literal(names: list[str]) -> str:
-    return pprint.pformat(names, width=88, compact=True, indent=4 if len(repr(names)) > 88 else 1)
+    lines = "".join(f"    {name!r},\n" for name in names)
+    return repr(names) if len(repr(names)) < 80 else f"[\n{lines}]"
 
 
 def _score(objective: Objective) -> str:

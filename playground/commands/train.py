@@ -63,7 +63,7 @@ def train(
         notify(notice)
     run, stopped, seconds = _train(run)
     if stopped == "diverged":
-        notify(explain_divergence(run))
+        notify(explain_divergence(run).message)
     if output:
         save_run(run, output)
     report = _report(run, stopped, seconds)
@@ -136,7 +136,7 @@ def _as_text(report: dict[str, Any], run: Run) -> str:
     ]
     for part in PART_NAMES:
         if report[part]:
-            cells = ("-" if value is None else f"{value:#.4g}" for value in report[part].values())
+            cells = ("-" if value is None else f"{value:.4f}" for value in report[part].values())
             lines.append(f"{part:10}{report['rows'][part]:9,}" + "".join(f"{c:>12}" for c in cells))
     judged = VALIDATION if report["validation"] else TRAIN
     trivial = baseline(run.dataset, run.dataset.rows(judged))

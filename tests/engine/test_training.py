@@ -88,7 +88,7 @@ def test_divergence_keeps_finite_weights_and_names_the_cause(data, training, nam
         assert np.isfinite(flat(trainer.run().state.weights)).all()
     run = trainer.run()
     assert trainer.diverged
-    assert named in explain_divergence(run)
+    assert named in explain_divergence(run).message
     assert run.state.history.epochs[-1] == run.state.counters.epoch
     assert all(np.isfinite(curve).all() for curve in run.state.history.curves.values())
 

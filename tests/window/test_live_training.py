@@ -87,16 +87,19 @@ def test_divergence_pauses_and_says_why(user):
     assert "learning rate of 1000" in user.window.stage.banner.message.text()
     assert not user.window.live.orders.playing
     assert np.isfinite(flat(user.run.state.weights)).all()
-    assert np.isfinite(user.window.result.view.line.getData()[1]).all()
+    assert np.isfinite(user.window.result.view.line.points).all()
 
 
 def test_the_test_rows_and_score_stay_hidden_until_asked_for(user):
+    def shown_points():
+        return sum(len(group.points) for group in result.view.points.groups)
+
     result = user.window.result
-    assert ("test" in user.snapshot.scores, len(result.view.points.data)) == (False, 480)
+    assert ("test" in user.snapshot.scores, shown_points()) == (False, 480)
     user.click(result.test_button)
     user.settle()
     assert f"{user.run.final_scores()['test']['accuracy']:.1%}" in result.test_button.text()
-    assert len(result.view.points.data) == 600
+    assert shown_points() == 600
 
 
 def test_every_data_set_trains_and_is_drawn(user):
@@ -150,7 +153,7 @@ def test_curves_give_values_on_hover_and_have_a_log_scale(user):
         f"train {losses[3]:.3f}",
     ]
     user.click(curves.log_button)
-    assert curves.curves["train"].getData()[1] == pytest.approx(np.log10(losses))
+    assert curves.curves["train"].points[:, 1] == pytest.approx(np.log10(losses))
 
 
 def test_every_control_explains_itself(user):

@@ -1,12 +1,13 @@
 """The ROC curves of classes, and the two scatter plots of a regression."""
 
 import numpy as np
-import pyqtgraph as pg
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QPen
 
 from engine.analysis.judging import Judgement
 from engine.analysis.plane import padded_range
 from engine.data.table import Numbers
+from widgets.plot_items import DotGroup, Dots, Line
 from widgets.plots import Plot
 from widgets.theme import faded, theme
 
@@ -19,7 +20,7 @@ class _Chart(Plot):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.setAccessibleName(name)
-        self._guide = pg.PlotCurveItem()
+        self._guide = Line()
         self.addItem(self._guide)
 
     def _frame(
@@ -31,18 +32,15 @@ class _Chart(Plot):
     ) -> None:
         self.name_axis("bottom", names[0])
         self.name_axis("left", names[1])
-        self._guide.setData(
-            np.array(across),
-            np.array(guide),
-            pen=pg.mkPen(theme().muted, style=Qt.PenStyle.DashLine),
-        )
+        self._guide.set_points(across, guide)
+        self._guide.set_style(theme().muted, dashed=True)
         self.setRange(xRange=across, yRange=up, padding=0.03)
 
 
 class RocChart(_Chart):
     def __init__(self) -> None:
         super().__init__("ROC curves")
-        self.curves = [pg.PlotCurveItem(antialias=True) for _ in range(_MOST_CURVES)]
+        self.curves = [Line() for _ in range(_MOST_CURVES)]
         for curve in self.curves:
             self.addItem(curve)
 
@@ -56,16 +54,15 @@ class RocChart(_Chart):
             if number in rocs:
                 false, true, _ = rocs[number]
                 kept = np.unique(np.linspace(0, len(false) - 1, 400, dtype=int))
-                curve.setData(
-                    false[kept], true[kept], pen=pg.mkPen(theme().class_colour(number), width=1.8)
-                )
+                curve.set_points(false[kept], true[kept])
+                curve.set_style(theme().class_colour(number), 1.8)
         return float(np.mean([area for _, _, area in rocs.values()])) if rocs else None
 
 
 class ScatterChart(_Chart):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.points = pg.ScatterPlotItem(size=5, pen=None)
+        self.points = Dots()
         self.addItem(self.points)
 
     def show_fit(self, actual: Numbers, predicted: Numbers) -> None:
@@ -83,4 +80,7 @@ class ScatterChart(_Chart):
 
     def _show_points(self, x: Numbers, y: Numbers) -> None:
         step = len(x) // _MOST_POINTS + 1
-        self.points.setData(x[::step], y[::step], brush=faded(theme().accent, 0.65))
+        points = np.column_stack([x, y])[::step]
+        self.points.set_groups(
+            [DotGroup(points, 2.4, QPen(Qt.PenStyle.NoPen), faded(theme().accent, 0.65))]
+        )

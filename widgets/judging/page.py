@@ -105,6 +105,8 @@ class JudgePage(QWidget):
         layout.setStretch(3, 2)
         self.rows.setMinimumHeight(70)
         self.setLayout(layout)
+        for widget in self._number_charts:
+            widget.hide()
         self.part.chosen.connect(self.part_chosen)
         self.target.chosen.connect(self._draw)
         self.confusion.chosen.connect(self._draw)

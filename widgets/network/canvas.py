@@ -165,6 +165,8 @@ class NetworkCanvas(NetworkView):
 
     def _highlight(self) -> None:
         self.highlighted = self.commands.selected
+        if self.highlighted is not None:
+            self.bring_into_sight(self.diagram.columns[self.highlighted + 1].card)
         self.update()
 
     def _selected_corner(self) -> QPoint:

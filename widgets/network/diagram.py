@@ -77,8 +77,8 @@ class Diagram:
         self.columns = _columns(setup)
         widths = [_width(column) for column in self.columns]
         needed = sum(widths) + _SMALLEST_GAP * (len(widths) - 1) + 2 * _MARGIN
-        self.fit = max(min(1.0, room.width() / needed), 0.45)
-        self.size = QSizeF(max(room.width() / self.fit, needed), room.height() / self.fit)
+        self.fit = min(1.0, room.width() / needed)
+        self.size = QSizeF(room.width() / self.fit, room.height() / max(self.fit, 0.7))
         gap = (self.size.width() - sum(widths) - 2 * _MARGIN) / (len(widths) - 1)
         left = float(_MARGIN)
         for column, width in zip(self.columns, widths, strict=True):
@@ -145,7 +145,7 @@ def _columns(setup: Setup) -> list[Column]:
     for place, layer in enumerate(architecture.layers, 1):
         column = Column(place, layer, place == len(architecture.layers), sizes[place], layer.title)
         column.lines["amount"] = (
-            f"{layer.rate:.0%}" if hasattr(layer, "rate") else f"{sizes[place]:,}"
+            f"{layer.rate:g}" if hasattr(layer, "rate") else f"{sizes[place]:,}"
         )
         if activation := getattr(layer, "activation", ""):
             column.lines["activation"] = activation
@@ -182,13 +182,13 @@ def _place_neurons(column: Column, first: int) -> None:
     card = column.card
     beside = column.place == 0  # Inputs have their names beside them, and outputs below.
     gap = _NEURON_GAP + (16 if column.names and not beside else 0)
-    height = card.height() - HEADER - 22
+    height = card.height() - HEADER - 22 - (gap - _NEURON_GAP)
     capacity = min(max(int((height + gap) // (_SMALLEST_NEURON + gap)), 1), PICTURED_UNITS)
     if column.size > capacity:
         height -= _FOLD_HEIGHT
         capacity = min(max(int((height + gap) // (_SMALLEST_NEURON + gap)), 1), PICTURED_UNITS)
         column.controls["fold"] = QRectF(
-            card.left() + 3, card.top() + HEADER + height + 3, card.width() - 6, 18
+            card.left() + 3, card.bottom() - 22 - _FOLD_HEIGHT + 3, card.width() - 6, 18
         )
     column.units = range(column.size)[first if capacity < column.size > first else 0 :][:capacity]
     count = min(capacity, column.size)

@@ -36,8 +36,13 @@ class Edges:
             ]
         )
 
-    def draw(self, painter: QPainter, weights: Weights, neuron: tuple[int, int] | None) -> None:
-        """With a neuron (its column's place and its unit), other neurons' edges fade."""
+    def draw(
+        self, painter: QPainter, weights: Weights, neuron: tuple[int, int] | None, hairline: float
+    ) -> None:
+        """With a neuron (its column's place and its unit), other neurons' edges fade.
+
+        A `hairline` of 0 is one device pixel, which is by far the fastest to draw.
+        """
         values = np.concatenate([shown_weights(b, weights).ravel() for b in self._bundles])
         strengths = np.tanh(np.abs(values) / max(2.0, float(np.quantile(np.abs(values), 0.9))))
         if neuron is not None:
@@ -55,6 +60,6 @@ class Edges:
             is_wide = rank >= first_wide and strength > 0.3
             colour.setAlphaF(0.5 + 0.35 * strength if is_wide else min(0.1 + 1.6 * strength, 0.8))
             pen.setColor(colour)
-            pen.setWidthF(3.6 * strength if is_wide else 0)
+            pen.setWidthF(3.6 * strength if is_wide else hairline)
             painter.setPen(pen)
             painter.drawPolyline(self._lines[edge])

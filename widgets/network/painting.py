@@ -76,7 +76,7 @@ def _draw_names(painter: QPainter, column: Column) -> None:
             align = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
             _text(painter, area, column.names[unit], theme().text, size=11, align=align)
         else:
-            area = QRectF(card.left() + 3, neuron.bottom() + 1, card.width() - 6, 15)
+            area = QRectF(card.left() + 3, neuron.bottom(), card.width() - 6, 13)
             _text(painter, area, column.names[unit], theme().text, size=11)
 
 
@@ -125,13 +125,12 @@ def draw_note(
     side = _ENLARGED if picture else 0
     width = max(side, min(max(map(metrics.horizontalAdvance, lines)) + 12, 280)) + 2 * padding
     height = side + (4 if picture else 0) + 17 * len(lines) + 2 * padding
-    left = (
-        beside.right() + 10
-        if beside.right() + 10 + width < within.right()
-        else beside.left() - 10 - width
-    )
+    # To the left if it fits, where it does not hide the edges that leave a neuron.
+    left = beside.left() - 10 - width if beside.left() - 10 - width > 0 else beside.right() + 10
     top = max(min(beside.center().y() - height / 2, within.bottom() - height - 1), 1)
-    box = QRectF(round(max(left, 1)) + 0.5, round(top) + 0.5, width, height)
+    box = QRectF(
+        round(max(min(left, within.right() - width - 1), 1)) + 0.5, round(top) + 0.5, width, height
+    )
     painter.setPen(QPen(QColor(look.muted), 1))
     painter.setBrush(QColor(look.card))
     painter.drawRoundedRect(box, 6, 6)

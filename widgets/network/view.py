@@ -25,7 +25,7 @@ from widgets.network.pictures import Pictures, neuron_pictures
 from widgets.text import number
 from widgets.theme import theme
 
-_ZOOM_LIMITS = (0.5, 8.0)
+_ZOOM_LIMITS = (0.5, 5.0)
 
 
 class NetworkView(QWidget):
@@ -76,14 +76,15 @@ class NetworkView(QWidget):
 
     def to_screen(self) -> QTransform:
         scale = self._zoom * self.diagram.fit
-        return QTransform(scale, 0, 0, scale, self._pan.x(), self._pan.y())
+        top = (self.height() - self.diagram.size.height() * self.diagram.fit) / 2 * self._zoom
+        return QTransform(scale, 0, 0, scale, self._pan.x(), self._pan.y() + top)
 
     def to_diagram(self, point: QPointF) -> QPointF:
         return self.to_screen().inverted()[0].map(point)
 
     def zoom(self, factor: float, about: QPointF | None = None) -> None:
         about = QRectF(self.rect()).center() if about is None else about
-        zoom = min(max(self._zoom * factor, _ZOOM_LIMITS[0]), _ZOOM_LIMITS[1])
+        zoom = min(max(self._zoom * factor, _ZOOM_LIMITS[0]), _ZOOM_LIMITS[1] / self.diagram.fit)
         shift = (about - self._pan) * (1 - zoom / self._zoom)
         self._zoom = zoom
         self.pan(shift)
@@ -92,10 +93,15 @@ class NetworkView(QWidget):
         """Some of the network always stays in sight."""
         size, pan = self.diagram.size * self._zoom * self.diagram.fit, self._pan + shift
         x = min(max(pan.x(), 80 - size.width()), self.width() - 80)
-        y = min(max(pan.y(), 80 - size.height()), self.height() - 80)
+        y = min(max(pan.y(), 80 - self.height() * self._zoom), self.height() - 80)
         self._pan = QPointF(x, y)
         self.zoomed.emit()
         self.update()
+
+    def bring_into_sight(self, area: QRectF) -> None:
+        shown = self.to_screen().mapRect(area)
+        if not self.is_fitted and (shown.right() < 20 or shown.left() > self.width() - 20):
+            self.pan(QPointF(self.width() / 2 - shown.center().x(), 0))
 
     def fit(self) -> None:
         self._zoom, self._pan = 1.0, QPointF()
@@ -186,7 +192,12 @@ class NetworkView(QWidget):
             else self.diagram.edge_at(point, 4 / self.to_screen().m11())
         )
         self._enter_diagram(painter)
-        self._edges.draw(painter, self._weights, (neuron[0].place, neuron[1]) if neuron else None)
+        self._edges.draw(
+            painter,
+            self._weights,
+            (neuron[0].place, neuron[1]) if neuron else None,
+            0.8 * self._is_sharp,
+        )
         if edge:
             painter.setPen(QPen(QColor(theme().text), 2))
             painter.drawPolyline(QPolygonF([QPointF(*xy) for xy in edge[0].points[edge[1:]]]))
@@ -219,7 +230,10 @@ class NetworkView(QWidget):
 
     def _describe(self, column: Column, unit: int) -> list[str]:
         if column.layer is None:
-            return [column.unit_name(unit), "Its value over the plane"]
+            return [
+                column.unit_name(unit),
+                "Flat if it is not on an axis" if len(column.names) > 2 else "Its value",
+            ]
         return [
             column.unit_name(unit),
             f"Bias {number(float(self._weights[column.index]['bias'][unit]), 4)}",
