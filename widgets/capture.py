@@ -15,7 +15,7 @@ def capture(widget: QWidget, suffix: str) -> bytes:
     content = QBuffer()
     content.open(QBuffer.OpenModeFlag.WriteOnly)
     if suffix == ".svg":
-        drawing = QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+        drawing = QSvgGenerator()
         drawing.setOutputDevice(content)
         drawing.setSize(widget.size())
         drawing.setViewBox(widget.rect())
@@ -40,7 +40,7 @@ def _render(widget: QWidget, device: QPaintDevice) -> None:
         QCoreApplication.sendPostedEvents(None, QEvent.Type.LayoutRequest)
     with _sharp(widget), QPainter(device) as painter:
         painter.fillRect(widget.rect(), QColor(theme().card))
-        widget.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+        QWidget.render(widget, painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
 
 
 @contextmanager

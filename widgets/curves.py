@@ -137,9 +137,7 @@ class CurvesPanel(Card):
             curve.setVisible(part in heights)
             if part in heights:
                 kept = np.union1d([0, len(bins) - 1], extremes(bins, [heights[part]]))
-                curve.set_points(
-                    history.epochs[kept], heights[part][kept].clip(2 * low - high, 2 * high - low)
-                )
+                curve.set_points(history.epochs[kept], heights[part][kept])
         self._marks.set_segments(
             np.c_[[mark.epoch for mark in run.state.marks[-100:]]], [low, high]
         )

@@ -22,6 +22,11 @@ class _Item(pg.GraphicsObject):  # type: ignore[misc]
     def boundingRect(self) -> QRectF:
         return QRectF(self.viewRect() or QRectF())
 
+    def _held_inside(self, points: Numbers) -> Numbers:
+        """An SVG file does not clip."""
+        area = self.boundingRect().normalized()
+        return np.asarray(points.clip((area.left(), area.top()), (area.right(), area.bottom())))
+
     def viewTransformChanged(self) -> None:
         super().viewTransformChanged()
         self.prepareGeometryChange()
@@ -32,7 +37,7 @@ def _enter_pixels(painter: QPainter, points: Numbers) -> Numbers:
     view = painter.worldTransform()
     painter.setWorldTransform(QTransform())
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    return np.asarray(points * (view.m11(), view.m22()) + (view.dx(), view.dy())).clip(-1e5, 1e5)
+    return np.asarray(points * (view.m11(), view.m22()) + (view.dx(), view.dy()))
 
 
 class Line(_Item):
@@ -61,7 +66,7 @@ class Line(_Item):
 
     def paint(self, painter: QPainter, *_: object) -> None:
         # Separate segments are drawn many times faster than one wide, wiggly path.
-        pixels = _enter_pixels(painter, self.points)
+        pixels = _enter_pixels(painter, self._held_inside(self.points))
         segments = np.hstack([pixels[:-1], pixels[1:]])
         segments = segments[~np.isnan(segments).any(axis=1)]
         if len(segments):
@@ -91,7 +96,8 @@ class Dots(_Item):
     def paint(self, painter: QPainter, *_: object) -> None:
         for group in self.groups:
             painter.save()
-            centres, radius = _enter_pixels(painter, group.points).tolist(), group.radius
+            points = group.points[(self._held_inside(group.points) == group.points).all(axis=1)]
+            centres, radius = _enter_pixels(painter, points).tolist(), group.radius
             painter.setPen(group.rim)
             if group.fill is None:
                 arms = (-radius, radius)

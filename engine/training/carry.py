@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from engine.data.dataset import Dataset
 from engine.data.sources import load_table
 from engine.editing import Edit
@@ -34,7 +36,14 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     if rewired:
         origins = range(len(new.layers)) if edit.origins is None else edit.origins
         places, fresh = [*origins, len(old.layers)], setup.starting_weights()
-        state = replace(state, weights=_transplant(run.setup, state.weights, setup, fresh, places))
+        weights = state.weights
+        if run.setup.objective.outputs == 1 < setup.objective.outputs:
+            # One output spoke for two classes. Now that a third is painted, each gets its own.
+            weights = (
+                *weights[:-1],
+                {n: np.concatenate([-v, v]) / 2 for n, v in weights[-1].items()},
+            )
+        state = replace(state, weights=_transplant(run.setup, weights, setup, fresh, places))
     if rewired or _meaning(setup) != _meaning(run.setup):
         state = replace(state, film=())
     if rewired or _yardstick(setup) != _yardstick(run.setup):

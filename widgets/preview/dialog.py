@@ -4,7 +4,8 @@ import functools
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from engine.data.dataset import Dataset
@@ -84,6 +85,14 @@ class PreviewDialog(QDialog):
     @property
     def dataset(self) -> Dataset | None:
         return self._preview.dataset if self._preview else None
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter in the box applies what was typed, and the dialog stays to show the effect."""
+        if not (
+            self.focusWidget() is self.missing
+            and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        ):
+            super().keyPressEvent(event)
 
     def show_preview(self, preview: Preview) -> None:
         self._preview, dataset, found = preview, preview.dataset, preview.table.format

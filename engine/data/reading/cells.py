@@ -23,7 +23,8 @@ _NUMBER = {
     for mark, group in ((".", ","), (",", "."))
 }
 _PLAIN = {mark: re.compile(rf"-?[0-9]+(?:[{mark}][0-9]+)?").fullmatch for mark in ".,"}
-_SIGNS = str.maketrans({"−": "-", "–": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " "})
+_SIGNS = str.maketrans("−–\u00a0\u202f\u2009．，－％", "--   .,-%")
+_WITH_UNIT = re.compile(r"(.*\d)\s?([^\W\d_]{1,4}(?:/[^\W\d_]{1,3})?[²³]?|°[CF]?)")
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = (
@@ -37,10 +38,12 @@ _DATE = re.compile(rf"(?:{_DAY})(?:[t, ]+{_TIME})?|{_TIME}", re.IGNORECASE)
 
 
 def parse_number(cell: str, mark: DecimalMark) -> float | None:
-    """Also with thousands marks, a currency, a per cent sign, or an accountant's brackets."""
+    """Also with thousands marks, a currency, a per cent sign, or an accountant's minus."""
     if _PLAIN[mark](cell):
         return float(cell.replace(",", "."))
     text, factor = cell.translate(_SIGNS), 1.0
+    if text.endswith("-") and not text.startswith("-"):
+        text, factor = text[:-1], -1.0
     if text.startswith("(") and text.endswith(")"):
         text, factor = text[1:-1], -1.0
     if text.endswith("%"):
@@ -54,6 +57,12 @@ def parse_number(cell: str, mark: DecimalMark) -> float | None:
 
 def is_number(cell: str) -> bool:
     return parse_number(cell, ".") is not None or parse_number(cell, ",") is not None
+
+
+def split_unit(cell: str) -> tuple[str, str]:
+    """12.5 kg as 12.5 and kg. Anything else has no unit."""
+    found = _WITH_UNIT.fullmatch(cell)
+    return (found[1], found[2]) if found and is_number(found[1]) else (cell, "")
 
 
 def is_date(cell: str) -> bool:

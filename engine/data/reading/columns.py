@@ -83,12 +83,18 @@ class _ColumnReader:
         found = [
             c for c in counts if not cells.is_gap_among_numbers(c) and label_key(c) not in missing
         ]
+        may_be_measures = not store.has_numbers and (like is None or like.labels is None)
+        if may_be_measures and _share_a_unit(found, is_expected=like is not None):
+            store = store.respelled(lambda cell: cells.split_unit(cell)[0])
+            found = [cells.split_unit(cell)[0] for cell in found]
+            return self._numbers(name, store, found)
         if like is not None:
             is_numeric = like.labels is None or store.has_numbers
         else:
             is_numeric = store.has_numbers or _is_mostly_numbers(found, counts)
         if is_numeric:
-            return self._numbers(name, store, found)
+            column = self._numbers(name, store, found)
+            return replace(column, kind="date") if _counts_days(column) else column
         return self._labels(name, store, counts, missing, like)
 
     def _numbers(self, name: str, store: CellStore, found: list[str]) -> Column:
@@ -163,6 +169,22 @@ class _ColumnReader:
                 f"“{name}” as the same."
             )
         return Column(name, kind, values, labels)
+
+
+def _share_a_unit(found: list[str], *, is_expected: bool) -> bool:
+    """Measures such as 12.5 kg. A few whole numbers with a letter, like 1A and 2A, are labels."""
+    if not found or not (unit := cells.split_unit(found[0])[1]):
+        return False
+    is_measure = is_expected or len(found) > 10 or any(set(cell) & set("., ") for cell in found)
+    return is_measure and all(cells.split_unit(cell)[1] == unit for cell in found)
+
+
+def _counts_days(column: Column) -> bool:
+    """A date that has lost its format: a spreadsheet's days since 1900, or 20240131."""
+    if not re.search(r"(?i)(\b|_)(date|datum|fecha)(\b|_)", column.name) or not column.present.size:
+        return False
+    low, high = column.present.min(), column.present.max()
+    return bool(10_000 < low <= high < 80_000 or 19e6 < low <= high < 22e6)
 
 
 def _is_mostly_numbers(found: list[str], counts: dict[str, int]) -> bool:

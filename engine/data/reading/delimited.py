@@ -21,7 +21,7 @@ SEPARATORS = ("\t", ";", ",", "|", " ")  # the earlier wins a tie
 _EDGE_CHARACTERS = 100_000  # at each end, where titles and footers are looked for
 _BATCH_CHARACTERS = 1_000_000
 _LONGEST_LINE = 2_000_000
-_SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?=[ \t]|$)|([^ \t]+)')
+_SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?=[ \t]|$)|((?:^# +)?[^ \t]+)')
 
 
 class Delimited:
@@ -148,5 +148,8 @@ def _find_separator(sample: str) -> str:
         splits = (widths.total() + max(widths.values())) / len(records)
         return splits + numbers - has_others
 
+    heading, *lines = sample.splitlines() or [""]
+    if lines and "," not in heading and all(re.fullmatch(r"-?\d+,?\d*", line) for line in lines):
+        return ";"  # One column, perhaps with decimal commas.
     best = max(SEPARATORS, key=merit)
     return best if merit(best) else ","

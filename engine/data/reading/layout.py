@@ -122,33 +122,24 @@ def _find_top(
 
 def _looks_like_names(record: Record, below: list[Record], pattern: _Pattern) -> bool:
     """For a first row that could pass for data: all text over text, or years or numbers."""
-    words, values = pattern.words_and_values(record)
-    if words:
-        return True
-    if values:
-        numbers = [
-            cells.parse_number(record[p], ".") for p in pattern.value_columns if p < len(record)
-        ]
-        counting = [number for number in numbers if number is not None and number % 1 == 0]
-        steps = {b - a for a, b in pairwise(counting)}
-        is_series = len(counting) == values and (steps == {1} or (values > 3 and len(steps) == 1))
-        if not is_series or steps <= {0}:
-            return False
-        if counting[0] > 1000 and values > 2:
-            return True
-        if len(pattern.value_columns) >= _filled(record):
-            rows = below[:20]
-            return counting[0] == 0 and any(
-                "." in row[0] or "." in row[1] for row in rows if row[1:]
-            )
-    columns = [
+    labels = [
         (cell.casefold(), [row[place].casefold() for row in below if place < len(row)])
         for place, cell in enumerate(record)
         if place not in pattern.value_columns
     ]
-    if any(cell and cell in column for cell, column in columns):
+    if any(cell and cell in column for cell, column in labels):
+        return False  # A name would not turn up again among its column's values.
+    words, values = pattern.words_and_values(record)
+    if words or not values:
+        return bool(words) or not pattern.value_columns
+    numbers = [cells.parse_number(cell, ".") for cell in record if cells.is_number(cell)]
+    steps = {b - a for a, b in pairwise(numbers) if a is not None and b is not None}
+    if not all(cell.isdecimal() for cell in record if cells.is_number(cell)) or len(steps) != 1:
         return False
-    return not values or any(len(set(column)) <= len(column) / 4 for _, column in columns)
+    # Years in even steps, or pandas's 0, 1, 2 over rows that look nothing like them.
+    are_years = 1500 < (numbers[0] or 0) < 2200 and values > 2 and steps <= {1, 5, 10}
+    stands_out = not record[0] or any("." in row[0] for row in below[:20])
+    return are_years or (numbers[0] == 0 and steps == {1} and not labels and stands_out)
 
 
 class _Body:
@@ -173,7 +164,7 @@ class _Body:
         kept = [
             (line, record)
             for line, record in zip(batch.lines, batch.records[:end], strict=False)
-            if any(record) and record != self._header and not self._is_aside(record)
+            if any(record) and record != self._header and not _is_comment(record)
         ]
         if not kept:
             return
@@ -202,17 +193,6 @@ class _Body:
         names = self._names + [""] * len(self._columns)
         format = replace(self._format, header=bool(self._header))
         return Sheet(names[: len(self._columns)], format, self._columns, self.notices)
-
-    def _is_aside(self, record: Record) -> bool:
-        return record[0].startswith("#") and _is_comment(record) and not self._has_values(record)
-
-    def _has_values(self, record: Record) -> bool:
-        words, values = self._pattern.words_and_values(record)
-        return (
-            self._pattern.is_wide(record)
-            and not words
-            and len(record) <= max(len(self._names), values)
-        )
 
     def _make_columns(self, records: list[Record]) -> None:
         usual = statistics.mode(map(_extent, records))
@@ -284,9 +264,11 @@ def _extent(record: Record) -> int:
 
 
 def _is_comment(record: Record) -> bool:
-    """A line that starts with #, unless that is a column's name or a spreadsheet's error."""
+    """A colour such as #ff0000 is no comment, nor is a spreadsheet's #N/A."""
     first = record[0] if record else ""
-    return first.startswith("#") and not cells.is_gap_among_numbers(first)
+    if not first.startswith("#") or cells.is_gap_among_numbers(first):
+        return False
+    return first.startswith("# ") or _filled(record) == 1
 
 
 def _uncommented(header: Record) -> Record:

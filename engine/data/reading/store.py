@@ -1,6 +1,6 @@
 """One column's cells while a file is being read."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -67,8 +67,13 @@ class CellStore:
         """The column, given what each spelling means."""
         return np.concatenate([meanings[p] if p.dtype.kind == "i" else p for p in self._pieces])
 
+    def respelled(self, respell: Callable[[str], str]) -> "CellStore":
+        other, lines = CellStore(as_text=True), [line for lines in self._lines for line in lines]
+        other.add_text(list(map(respell, self.texts())), lines)
+        return other
+
     def texts(self) -> list[str]:
-        """The cells as they were written, if the column was read `as_text`."""
+        """The cells as they were written, if none has been kept as a number."""
         spellings = list(self.spellings)
         return [spellings[code] for piece in self._pieces for code in piece.tolist()]
 

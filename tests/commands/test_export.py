@@ -1,0 +1,134 @@
+import ast
+import csv
+import os
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import numpy as np
+import onnxruntime
+import pytest
+from helpers import dense, dropout, flowers_csv, start, trained, write
+from PIL import Image
+
+from engine.activations import ACTIVATIONS
+from engine.data.builtin import SHIPPED
+from engine.data.formulas import FUNCTIONS
+from engine.files.saved_run import read_run, save_run
+
+
+def assert_onnx_agrees_with_predict(playground, run, rows_file):
+    save_run(run, rows_file.with_name("a.nnp"))
+    assert playground("export", "a.nnp", "-o", "a.onnx").status == 0
+    rows = list(csv.DictReader(playground("predict", "a.nnp", rows_file).out.splitlines()))
+    inputs = run.dataset.inputs.inputs
+    numbers = [
+        [row[i.name].replace("NA", "") or "nan" for i in inputs if not i.categories] for row in rows
+    ]
+    categories = [[row[i.name] for i in inputs if i.categories] for row in rows]
+    feed = {"numbers": np.array(numbers, np.float32), "categories": np.array(categories, object)}
+    first, *rest = onnxruntime.InferenceSession("a.onnx").run(
+        None, {k: v for k, v in feed.items() if v.size}
+    )
+    expected = np.array([list(row.values())[-first.shape[1] :] for row in rows], float)
+    assert first == pytest.approx(expected, abs=1e-4, rel=1e-5)
+    if rest:
+        assert rest[0].tolist() == [row["prediction"] for row in rows]
+
+
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+def test_onnx_takes_raw_rows_with_gaps_and_strange_categories(playground, tmp_path, activation):
+    data = {"file": str(write(tmp_path, flowers_csv())), "missing": ["-200"]}
+    run = trained(start(data=data, layers=[dense(6, activation), dropout(0.2)]), 10)
+    rows = write(tmp_path, flowers_csv() + "1.5,green,rose\n-200,RED,rose\n30,,rose\n", "new.csv")
+    assert_onnx_agrees_with_predict(playground, run, rows)
+
+
+@pytest.mark.parametrize("target", ["species", "sex"])
+@pytest.mark.parametrize(
+    ("loss", "activation"),
+    [
+        ("cross_entropy", "linear"),
+        ("hinge", "linear"),
+        ("mse", "linear"),
+        ("huber", "sigmoid"),
+        ("mae", "tanh"),
+    ],
+)
+def test_onnx_reads_every_kind_of_output_as_predict_does(
+    playground, tmp_path, target, loss, activation
+):
+    data = write(tmp_path, SHIPPED["penguins"].path.read_text())
+    run = start(
+        data={"file": str(data), "target": target},
+        output={"activation": activation},
+        training={"loss": loss},
+    )
+    assert_onnx_agrees_with_predict(playground, trained(run, 10), data)
+
+
+def test_onnx_holds_formulas_and_gives_real_units(playground, tmp_path):
+    calls = [
+        f"{name}(x1 / 50{', x2 - 17' * (function.nin - 1)})" for name, function in FUNCTIONS.items()
+    ]
+    data = {
+        "file": str(path := write(tmp_path, SHIPPED["penguins"].path.read_text())),
+        "target": ["body_mass_g", "flipper_length_mm"],
+        "features": [*calls, "-x1^2 / (x2 + 1) * +2", "3", "year"],
+    }
+    assert_onnx_agrees_with_predict(playground, trained(start(data=data), 10), path)
+
+
+def test_onnx_with_categories_alone(playground, tmp_path):
+    data = {"file": str(path := write(tmp_path, flowers_csv())), "inputs": ["colour"]}
+    assert_onnx_agrees_with_predict(playground, trained(start(data=data), 2), path)
+
+
+def test_users_names_stay_text_in_the_script(playground, tmp_path):
+    names = ("x'); import os #", "$epochs \\", "kind")
+    save_run(
+        start(title='"""', data={"file": str(write(tmp_path, flowers_csv(names=names)))}),
+        tmp_path / "a.nnp",
+    )
+    playground("export", "a.nnp", "-o", "a.py")
+    script = ast.parse((tmp_path / "a.py").read_text())
+    assigned = {
+        node.targets[0].id: node.value
+        for node in script.body
+        if isinstance(node, ast.Assign) and isinstance(node.targets[0], ast.Name)
+    }
+    assert ast.literal_eval(assigned["INPUTS"]) == [
+        names[0],
+        f"{names[1]}: red",
+        f"{names[1]}: white",
+    ]
+
+
+def test_history_is_exported_epoch_by_epoch(playground, tmp_path):
+    playground("train", "fit-a-curve", "--epochs", 7, "-o", "a.nnp")
+    playground("export", "a.nnp", "-o", "a.csv")
+    rows = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
+    assert list(rows[0]) == ["epoch", "train_loss", "train_r2", "validation_loss", "validation_r2"]
+    expected = read_run(tmp_path / "a.nnp").state.history.curves["validation_r2"]
+    assert [float(row["validation_r2"]) for row in rows] == pytest.approx(expected)
+
+
+def test_pictures_need_no_display_and_show_names_as_typed(tmp_path):
+    data = write(tmp_path, flowers_csv(names=("income<50k", "R&D", "kind")))
+    save_run(trained(start(data={"file": str(data)}), 12), tmp_path / "a.nnp")
+    bare = {
+        key: value for key, value in os.environ.items() if key not in ("DISPLAY", "QT_QPA_PLATFORM")
+    }
+    for name in ("a.png", "a.svg", "a.gif"):
+        subprocess.run(
+            [sys.executable, "-m", "playground", "export", "a.nnp", "-o", name],
+            cwd=tmp_path,
+            env=bare,
+            check=True,
+        )
+    texts = [text.strip() for text in ElementTree.parse(tmp_path / "a.svg").getroot().itertext()]
+    assert (texts.count("income<50k"), texts.count("R&D"), texts.count("R&D: red")) == (2, 1, 1)
+    with Image.open(tmp_path / "a.png") as picture, Image.open(tmp_path / "a.gif") as animation:
+        colours = {colour for _, colour in picture.convert("RGB").getcolors(10**6)}
+        assert {(0xE9, 0x8A, 0), (0x08, 0x77, 0xBD), (0, 0x9E, 0x73)} <= colours
+        assert animation.n_frames == 13
