@@ -19,7 +19,7 @@ from numba import types
 
 from engine.kernels import cache
 from engine.kernels.target import target_machine
-from engine.kernels.vector import Doubles, Floats, Ints
+from engine.kernels.vector import Bytes, Doubles, Floats, Ints
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,6 +30,7 @@ _ELEMENTS: dict[type, np.dtype[Any]] = {
     Floats: np.dtype(np.float32),
     Doubles: np.dtype(np.float64),
     Ints: np.dtype(np.int64),
+    Bytes: np.dtype(np.uint8),
 }
 _LINKING = threading.Lock()
 
@@ -49,7 +50,7 @@ class Step:
 
 
 class Kernel:
-    """Wraps a function of `Floats`, `Doubles`, `Ints` and `int` that returns nothing.
+    """Wraps a function of addresses (such as `Floats`) and `int`s that returns nothing.
 
     Calling it runs nothing: it binds arrays and numbers to the parameters and returns a Step.
     A function that is defined several times over, in a factory, needs a `variant` to name it.

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from odf import opendocument, table, text
 
-from engine.data.reading import content, read_table
+from engine.data.reading import content, delimited, read_table
 from engine.data.settings import Reading
 from engine.errors import InputError
 from engine.progress import Cancelled
@@ -275,6 +275,49 @@ def test_a_long_file_is_read_in_pieces_to_the_same_values(tmp_path, separator, m
     )
     assert len(reports) > 2
     assert reports == sorted(reports)
+
+
+@given(st.data())
+def test_the_fast_scanner_agrees_with_reading_cell_by_cell(tmp_path_factory, data):
+    odd = st.sampled_from(
+        [
+            "",
+            " 7 ",
+            "-.5",
+            "1e3",
+            "+2.",
+            "1E-2",
+            "NA",
+            '"4"',
+            '"x,y"',
+            '"a""b"',
+            "1e",
+            "é",
+            "12%",
+            "# no",
+            "1.2.3",
+            '"\n"',
+            "a",
+        ]
+    )
+    rows = [[f"{n}.5", f"{n % 7}", "pq"[n % 2]] for n in range(150)]
+    for row, column, cell in data.draw(
+        st.lists(st.tuples(st.integers(60, 90), st.integers(0, 2), odd), max_size=4)
+    ):
+        rows[row][column] = cell
+    ending = data.draw(st.sampled_from(["\n", "\r\n"]))
+    path = write(
+        tmp_path_factory.getbasetemp(), ("a,b,c\n" + joined(",", rows)).replace("\n", ending)
+    )
+    slow = read_table(path, Reading())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "_EDGE_BYTES", 100)
+        patch.setattr(delimited, "_BATCH_BYTES", 100)
+        fast = read_table(path, Reading())
+    # A few whole numbers beside a word are labels, but a long file settles that from its start.
+    for name in "ac" if slow["b"].labels else "abc":
+        assert (fast[name].labels, fast[name].problem) == (slow[name].labels, slow[name].problem)
+        assert np.array_equal(fast[name].values, slow[name].values, equal_nan=True)
 
 
 def test_reading_can_be_cancelled(tmp_path):

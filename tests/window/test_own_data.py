@@ -51,7 +51,7 @@ def test_a_file_is_dropped_on_the_window(user, tmp_path):
     user.will_answer("Use this data")
     for kind in (QDragEnterEvent, QDropEvent):
         event = kind(
-            user.at(user.window.result.view),
+            QPointF(user.at(user.window.result.view)),
             Qt.DropAction.CopyAction,
             carried,
             Qt.MouseButton.LeftButton,

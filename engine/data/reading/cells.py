@@ -13,6 +13,8 @@ _GAPS_AMONG_NUMBERS = re.compile(
     r"none|nil|missing|unknown|n\.?[ad]\.?|[.*?_-]+|[+-]?inf(inity)?|#[a-z/0]+[!?]", re.IGNORECASE
 )
 
+_CONVINCING_VOTES = 20
+
 _CURRENCY = r"(?:[$€£¥₹]|US\$|R\$|EUR|USD|GBP|CHF)"
 _DRESSING = re.compile(rf"^([+-]?){_CURRENCY}\s*|\s*{_CURRENCY}$|^'")
 _NUMBER = {
@@ -84,6 +86,8 @@ def evident_mark(column: Iterable[str]) -> DecimalMark | None:
     for cell in column:
         if "." in cell or "," in cell:
             votes += (parse_number(cell, ",") is None) - (parse_number(cell, ".") is None)
+            if abs(votes) >= _CONVINCING_VOTES:
+                break
     return "." if votes > 0 else "," if votes < 0 else None
 
 

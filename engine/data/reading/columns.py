@@ -113,7 +113,7 @@ class _ColumnReader:
         values[np.isinf(values) | np.isin(values, cells.numeric_markers(self.reading.missing))] = (
             np.nan
         )
-        if np.any(too_large := np.abs(values) > LARGEST_NUMBER):
+        if np.any(too_large := (values > LARGEST_NUMBER) | (values < -LARGEST_NUMBER)):
             problem = (
                 f"“{name}” holds {values[too_large][0]:g}, and the limit is ±{LARGEST_NUMBER:g}. "
                 "Name it as a missing value, or use a larger unit."
@@ -124,11 +124,7 @@ class _ColumnReader:
         self, name: str, store: CellStore, found: list[str]
     ) -> tuple[DecimalMark, str]:
         """The mark and, if it is only a guess between two readings, the problem to report."""
-        if (
-            mark := self.reading.decimal
-            or cells.evident_mark(found[: 10 * _SAMPLE])
-            or self.file_mark
-        ):
+        if mark := self.reading.decimal or cells.evident_mark(found) or self.file_mark:
             return mark, ""
         # Points mean decimals, and quoted commas thousands, unless the file may be a European one.
         doubtful = {";": ".,", ",": ""}.get(self.separator or "", ",")
@@ -222,10 +218,9 @@ def _kind_of_labels(labels: tuple[str, ...], rows: int) -> Kind:
 
 
 def _is_id(column: Column, is_unnamed_first: bool, has_company: bool) -> bool:
-    values = column.present
-    if column.kind not in ("number", "category") or len(values) < 3:
+    if column.kind not in ("number", "category") or np.any(column.values[:1000] % 1 > 0):
         return False
-    if np.any(values[:1000] % 1):
+    if len(values := column.present) < 3:
         return False
     distinct = len(np.unique(values))
     if is_unnamed_first or _ID_NAME.fullmatch(column.name):

@@ -1,5 +1,6 @@
 """Text files whose cells are parted by commas, semicolons, tabs, bars or runs of spaces."""
 
+import codecs
 import csv
 import io
 import re
@@ -7,101 +8,92 @@ from collections import Counter
 from collections.abc import Iterator
 
 import charset_normalizer
-import numpy as np
 
 from engine.data.reading import cells
 from engine.data.reading.content import check_shape
-from engine.data.reading.records import Batch, Record
+from engine.data.reading.records import Batch, Expectation, Record
+from engine.data.reading.scanner import count_lines, scan
 from engine.data.settings import Reading
-from engine.data.table import Format, Numbers
+from engine.data.table import Format
 from engine.errors import InputError
 
 SEPARATORS = ("\t", ";", ",", "|", " ")  # the earlier wins a tie
 
-_EDGE_CHARACTERS = 100_000  # at each end, where titles and footers are looked for
-_BATCH_CHARACTERS = 1_000_000
+_EDGE_BYTES, _EDGE_LINES = 50_000, 40  # at each end, where titles and footers are looked for
+_BATCH_BYTES = 1_000_000
 _LONGEST_LINE = 2_000_000
 _SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?=[ \t]|$)|((?:^# +)?[^ \t]+)')
 
 
 class Delimited:
     def __init__(self, content: bytes, reading: Reading) -> None:
-        text, encoding = _decode(content, reading.encoding)
-        if "\r" in text:
-            text = text.replace("\r\n", "\n").replace("\r", "\n")
-        self._text = text.removeprefix("\ufeff").removesuffix("\x1a")
-        check_shape(self._text.count("\n") - 1, 0)
-        self._separator = reading.separator or _find_separator(self._text[: self._cut(0, 20_000)])
-        self.format = Format(separator=self._separator, encoding=encoding.replace("ascii", "utf_8"))
-        self.ends_abruptly = not text.endswith("\n")
-        self.plain_numbers: tuple[int, str] | None = None
+        self._content, encoding = _as_utf8(content, reading.encoding)
+        lines = count_lines(self._content)
+        check_shape(lines - 1, 0)
+        self._edge = max(
+            _EDGE_BYTES, min(_EDGE_LINES * len(self._content) // (lines + 1), _LONGEST_LINE)
+        )
+        sample = self._text(0, self._cut(0, self._edge // 3))
+        self._separator = reading.separator or _find_separator(sample)
+        self.format = Format(separator=self._separator, encoding=encoding)
+        self.ends_abruptly = not self._content.endswith(b"\n")
+        self.expected: Expectation | None = None
 
     def batches(self) -> Iterator[Batch]:
-        start, line, length = 0, 1, len(self._text)
+        start, line, length = 0, 1, len(self._content)
         while start < length:
-            middle = length - start - _EDGE_CHARACTERS
-            size = min(_BATCH_CHARACTERS, middle) if start else 5 * _EDGE_CHARACTERS
-            end = self._cut(start, size) if min(size, middle) > 0 else length
-            piece = self._text[start:end]
-            numbers = self._as_numbers(piece) if end < length else None
-            if numbers is None:
-                yield Batch(*_split(piece, self._separator, line), end / length)
+            # A short file is one batch. A long one ends in a short batch that has its footer.
+            size = min(_BATCH_BYTES, length - start - self._edge) if start else self._edge
+            is_last = size <= 0 or length <= _BATCH_BYTES // 2
+            end = length if is_last else self._cut(start, size)
+            piece, done = self._content[start:end], end / length
+            columns = (
+                scan(piece, self._separator, self.expected)
+                if self.expected and end < length
+                else None
+            )
+            if columns:
+                yield Batch(range(line, line + columns[0].length), done, columns=columns)
             else:
-                yield Batch([line], numbers, end / length)
-            start, line = end, line + piece.count("\n")
+                lines, records = _split(self._text(start, end), self._separator, line)
+                yield Batch(lines, done, records)
+            start, line = end, line + (columns[0].length if columns else piece.count(b"\n"))
+
+    def _text(self, start: int, end: int) -> str:
+        return self._content[start:end].decode().replace("\r\n", "\n").replace("\r", "\n")
 
     def _cut(self, start: int, size: int) -> int:
         """The end of a line about `size` further on that is not inside quotes."""
-        text = self._text
-        first = end = text.find("\n", start + size) + 1 or len(text)
+        content = self._content
+        first = end = content.find(b"\n", start + size) + 1 or len(content)
         if end - start > size + _LONGEST_LINE:
             raise InputError("its lines are too long to be the rows of a table.")
-        quotes = text.count('"', start, end)
-        while quotes % 2 and end < min(len(text), first + _EDGE_CHARACTERS):
-            previous, end = end, text.find("\n", end) + 1 or len(text)
-            quotes += text.count('"', previous, end)
+        quotes = content.count(b'"', start, end) if content.find(b'"', start, end) >= 0 else 0
+        while quotes % 2 and end < min(len(content), first + _EDGE_BYTES):
+            previous, end = end, content.find(b"\n", end) + 1 or len(content)
+            quotes += content.count(b'"', previous, end)
         return first if quotes % 2 else end
 
-    def _as_numbers(self, piece: str) -> Numbers | None:
-        """NumPy's parser is many times faster than going cell by cell."""
-        if self.plain_numbers is None:
-            return None
-        (width, mark), separator = self.plain_numbers, self._separator
-        if mark == ",":
-            if separator == "," or "." in piece:
-                return None
-            piece = piece.replace(",", ".")
-        delimiter = None if separator == " " else separator
-        for prepare in (str, self._spell_out_gaps):
-            try:
-                lines = prepare(piece).split("\n")
-                numbers = np.loadtxt(lines, delimiter=delimiter, comments=None, ndmin=2)
-            except ValueError:
-                continue
-            return numbers if numbers.shape[1] == width else None
-        return None
 
-    def _spell_out_gaps(self, piece: str) -> str:
-        mark = self._separator
-        piece = f"\n{piece}".replace("NA", "nan").replace("?", "nan")
-        if mark != " ":
-            for left, right in ((mark, mark), (mark, mark), ("\n", mark), (mark, "\n")):
-                piece = piece.replace(left + right, f"{left}nan{right}")
-        return piece
-
-
-def _decode(content: bytes, encoding: str | None) -> tuple[str, str]:
-    if encoding:
-        try:
-            text = content.decode(encoding)
-        except UnicodeError:
-            raise InputError(f"it is not written in {encoding}. Try another encoding.") from None
-    else:
-        match = charset_normalizer.from_bytes(content).best()
-        text, encoding = ("\0", "") if match is None else (str(match), match.encoding)
-    if "\0" in text:
+def _as_utf8(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    """The text, with line feeds at the ends of its lines, and the encoding that it came in."""
+    if not content.isascii() or b"\0" in content or encoding:
+        content, encoding = _decode(content, encoding)
+    if b"\0" in content:
         raise InputError("it is not text. Open a CSV, text, Excel, OpenDocument or .npz file.")
-    return text, encoding
+    if b"\n" not in content:
+        content = content.replace(b"\r", b"\n")
+    return content.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a"), encoding or "utf_8"
+
+
+def _decode(content: bytes, encoding: str | None) -> tuple[bytes, str]:
+    if encoding is None:
+        match = charset_normalizer.from_bytes(content).best()
+        return (str(match).encode(errors="replace"), match.encoding) if match else (b"\0", "")
+    try:
+        return content.decode(encoding).encode(), encoding
+    except UnicodeError:
+        raise InputError(f"it is not written in {encoding}. Try another encoding.") from None
 
 
 def _split(

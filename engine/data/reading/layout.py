@@ -5,11 +5,9 @@ import statistics
 from dataclasses import dataclass, replace
 from itertools import pairwise
 
-import numpy as np
-
 from engine.data.reading import cells
 from engine.data.reading.content import check_shape
-from engine.data.reading.records import Batch, Record, Records
+from engine.data.reading.records import Batch, Expectation, Record, Records
 from engine.data.reading.sheet import Sheet
 from engine.data.reading.store import CellStore
 from engine.data.settings import Reading
@@ -67,21 +65,22 @@ class _Pattern:
 def find_table(records: Records, reading: Reading, progress: Progress, *, as_text: bool) -> Sheet:
     batches = records.batches()
     first = next(batches, None)
-    head = [] if first is None else list(first.records[:_LOOK_AT])
+    head = [] if first is None else first.records[:_LOOK_AT]
     if first is None or not any(map(any, first.records)):
         raise InputError("it is empty.")
     check_shape(0, max(map(len, head)))
     pattern = _Pattern.of([record for record in first.records if any(record)][:_LOOK_AT])
-    header_at, start = _find_top(list(first.records[: 5 * _LOOK_AT]), pattern, reading.header)
-    header = [] if header_at is None else list(first.records[header_at])
+    header_at, start = _find_top(first.records[: 5 * _LOOK_AT], pattern, reading.header)
+    header = [] if header_at is None else first.records[header_at]
     body = _Body(header, pattern, records, as_text)
     if above := sum(map(any, first.records[:start])) - (header_at is not None):
         body.notices.append(f"Skipped {counted(above, 'line')} of titles above the data.")
-    batch: Batch | None = Batch(first.lines[start:], first.records[start:], first.done)
+    batch: Batch | None = Batch(first.lines[start:], first.done, first.records[start:])
     while batch is not None:
         body.add(batch)
         progress(batch.done)
-        records.plain_numbers = body.plain_numbers(reading)
+        if batch.done < 1 and records.expected is None:
+            records.expected = body.expectation(reading)
         batch = next(batches, None)
     return body.sheet()
 
@@ -154,11 +153,10 @@ class _Body:
         self._rows = 0
 
     def add(self, batch: Batch) -> None:
-        if isinstance(batch.records, np.ndarray):
-            numbers = batch.records[~np.isnan(batch.records).all(axis=1)]
-            for store, values in zip(self._columns, numbers.T, strict=True):
-                store.add_numbers(values)
-            self._rows += len(numbers)
+        if batch.columns:
+            for store, piece in zip(self._columns, batch.columns, strict=True):
+                store.add(piece, batch.lines)
+            self._rows += len(batch.lines)
             return
         end = self._end_of_table(batch) if batch.done == 1 else len(batch.records)
         kept = [
@@ -180,12 +178,14 @@ class _Body:
         self._rows += len(rows)
         check_shape(self._rows, width)
 
-    def plain_numbers(self, reading: Reading) -> tuple[int, str] | None:
-        marks = {store.plain_mark() for store in self._columns} - {""}
-        if self._as_text or not self._columns or None in marks or len(marks) > 1:
+    def expectation(self, reading: Reading) -> Expectation | None:
+        for store in self._columns:
+            store.judge_first_cells()
+        marks = [store.plain_mark for store in self._columns]
+        mark = reading.decimal or ("," if marks.count(",") > marks.count(".") else ".")
+        if not marks or mark == self._format.separator:
             return None
-        mark = marks.pop() if marks else "."
-        return (len(self._columns), mark) if mark and reading.decimal in (None, mark) else None
+        return Expectation(self._header, [each in (mark, "") for each in marks], mark)
 
     def sheet(self) -> Sheet:
         if not self._rows:
@@ -226,10 +226,10 @@ class _Body:
     def _end_of_table(self, batch: Batch) -> int:
         records, end = batch.records, len(batch.records)
         for place in range(len(records) - 1, max(len(records) - 30, 0), -1):
-            record = list(records[place])
+            record = records[place]
             if not any(record):
                 # What follows an empty line near the end is a footer, unless it has full rows.
-                if not any(self._pattern.is_data(list(later)) for later in records[place:end]):
+                if not any(self._pattern.is_data(later) for later in records[place:end]):
                     end = place
             elif end == place + 1 and (
                 self._pattern.is_remark(record) or self._is_summary(batch, place)

@@ -1,13 +1,17 @@
 """One column's cells while a file is being read."""
 
+import contextlib
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.data.reading import cells
+from engine.data.reading.records import ScannedColumn
 from engine.data.table import Numbers
+
+_SAMPLE = 300
 
 
 class CellStore:
@@ -18,67 +22,72 @@ class CellStore:
 
     def __init__(self, as_text: bool) -> None:
         self.spellings: dict[str, int] = {}
+        # The decimal mark if the first cells were plain numbers ("" if whole), or else None.
+        self.plain_mark: str | None = None
         self._as_text = as_text
-        self._pieces: list[NDArray[Any]] = []
-        self._lines: list[Sequence[int]] = []
-        self._mark: str | None = None
-        self._has_been_judged = False
+        self._pieces: list[tuple[ScannedColumn, Sequence[int]]] = []
 
     def add_text(self, column: Sequence[str], lines: Sequence[int]) -> None:
-        if self._pieces and not self._as_text and self.plain_mark() in (".", ""):
-            try:
-                return self.add_numbers(np.array([float(cell or "nan") for cell in column]))
-            except ValueError:
-                pass
-        spellings = self.spellings
-        codes = [spellings.setdefault(cell, len(spellings)) for cell in column]
-        self._pieces.append(np.array(codes, np.int32))
-        self._lines.append(lines)
-        return None
+        rows = np.arange(len(column))
+        piece = ScannedColumn(len(column), None, rows, rows, list(column))
+        if self.plain_mark in (".", ""):
+            with contextlib.suppress(ValueError):
+                numbers = np.array([float(cell or "nan") for cell in column])
+                piece = ScannedColumn(len(column), numbers, rows[:0], rows[:0], [])
+        self.add(piece, lines)
 
-    def add_numbers(self, numbers: Numbers) -> None:
-        self._pieces.append(numbers)
-        self._lines.append(())
+    def add(self, piece: ScannedColumn, lines: Sequence[int]) -> None:
+        known = self.spellings
+        codes = np.array([known.setdefault(cell, len(known)) for cell in piece.spellings], np.intp)
+        self._pieces.append((replace(piece, codes=codes[piece.codes], spellings=[]), lines))
 
-    def plain_mark(self) -> str | None:
-        """The decimal mark if the first cells were plain numbers ("" if whole), or else None."""
-        if not self._has_been_judged:
-            self._has_been_judged = True
-            found = [cell for cell in self.spellings if not cells.is_gap_among_numbers(cell)]
-            whole = [cell for cell in found if cell.lstrip("+-").isdecimal()]
-            if len(whole) == len(found):
-                self._mark = "" if found else None
-            elif (mark := cells.evident_mark(found[:300])) and all(
-                map(cells.is_number, found[:300])
-            ):
-                self._mark = mark
-        return self._mark
+    def judge_first_cells(self) -> None:
+        found = [
+            cell for cell in list(self.spellings)[:_SAMPLE] if not cells.is_gap_among_numbers(cell)
+        ]
+        if found and not self._as_text and all(map(cells.is_number, found)):
+            is_whole = all(
+                cell.lstrip("+-").isdecimal()
+                for cell in self.spellings
+                if not cells.is_gap_among_numbers(cell)
+            )
+            self.plain_mark = "" if is_whole else cells.evident_mark(found)
 
     @property
     def has_numbers(self) -> bool:
-        return any(piece.dtype.kind == "f" for piece in self._pieces)
+        return any(piece.numbers is not None for piece, _ in self._pieces)
 
     def counts(self) -> NDArray[np.int64]:
         """How often each spelling occurs."""
-        codes = np.concatenate([piece for piece in self._pieces if piece.dtype.kind == "i"])
+        codes = np.concatenate([piece.codes for piece, _ in self._pieces])
         return np.bincount(codes, minlength=len(self.spellings))
 
     def values(self, meanings: Numbers) -> Numbers:
         """The column, given what each spelling means."""
-        return np.concatenate([meanings[p] if p.dtype.kind == "i" else p for p in self._pieces])
-
-    def respelled(self, respell: Callable[[str], str]) -> "CellStore":
-        other, lines = CellStore(as_text=True), [line for lines in self._lines for line in lines]
-        other.add_text(list(map(respell, self.texts())), lines)
-        return other
+        values, start = np.empty(sum(piece.length for piece, _ in self._pieces)), 0
+        for piece, _ in self._pieces:
+            values[start : start + piece.length] = (
+                np.nan if piece.numbers is None else piece.numbers
+            )
+            values[start + piece.spelled_rows] = meanings[piece.codes]
+            start += piece.length
+        return values
 
     def texts(self) -> list[str]:
         """The cells as they were written, if none has been kept as a number."""
-        spellings = list(self.spellings)
-        return [spellings[code] for piece in self._pieces for code in piece.tolist()]
+        spellings = [*self.spellings, ""]
+        codes = np.nan_to_num(self.values(np.arange(len(self.spellings), dtype=float)), nan=-1)
+        return [spellings[code] for code in codes.astype(int).tolist()]
+
+    def respelled(self, respell: Callable[[str], str]) -> "CellStore":
+        other = CellStore(as_text=True)
+        other.add_text(
+            list(map(respell, self.texts())), [n for _, lines in self._pieces for n in lines]
+        )
+        return other
 
     def line_of(self, spelling: str) -> int:
-        for piece, lines in zip(self._pieces, self._lines, strict=True):
-            if lines and (rows := np.flatnonzero(piece == self.spellings[spelling])).size:
+        for piece, lines in self._pieces:
+            if (rows := piece.spelled_rows[piece.codes == self.spellings[spelling]]).size:
                 return lines[int(rows[0])]
         raise KeyError(spelling)

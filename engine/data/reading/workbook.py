@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from engine.data.reading.content import check_shape, open_archive
-from engine.data.reading.records import Batch
+from engine.data.reading.records import Batch, Expectation
 from engine.data.settings import Reading
 from engine.data.table import Format, listed
 from engine.errors import InputError
@@ -32,7 +32,8 @@ class Workbook:
             if reading.sheet is not None and reading.sheet not in names:
                 raise InputError(f"it has no sheet “{reading.sheet}”, only {listed(names)}.")
             sheets = [
-                book.get_sheet_by_name(n) for n in ([reading.sheet] if reading.sheet else names)
+                book.get_sheet_by_name(n, load_merged_cells=False)
+                for n in ([reading.sheet] if reading.sheet else names)
             ]
         except CalamineError as error:
             raise InputError(f"it cannot be read as a workbook ({error}).") from None
@@ -43,12 +44,12 @@ class Workbook:
         self._sheet = next(s for s in sheets if s.height * s.width >= largest / 4)
         check_shape(self._sheet.height, self._sheet.width)
         self.format = Format(sheet=self._sheet.name, sheets=tuple(names))
-        self.plain_numbers: tuple[int, str] | None = None
+        self.expected: Expectation | None = None
 
     def batches(self) -> Iterator[Batch]:
         records = [list(map(_text, row)) for row in self._sheet.to_python()]
         first = self._sheet.start[0] + 1 if self._sheet.start else 1
-        yield Batch(list(range(first, first + len(records))), records, 1.0)
+        yield Batch(range(first, first + len(records)), 1.0, records)
 
 
 def _text(value: object) -> str:
