@@ -40,9 +40,8 @@ def main() -> None:
             changes = {"data.file": str(folder / entry["file"]), "data.target": entry["target"]}
             ours = np.mean(test_scores(changes | CORRECTIONS.get(entry["file"], {})))
             theirs = float(entry["reference"])
-            print(
-                f"| {entry['file']} | {entry['rows']} | {ours:.3f} | {theirs:.3f} | {ours - theirs:+.3f} |"
-            )
+            figures = f"{ours:.3f} | {theirs:.3f} | {ours - theirs:+.3f}"
+            print(f"| {entry['file']} | {entry['rows']} | {figures} |")
     ripley = {"data.file": str(folder / "synth.tr"), "data.test_file": str(folder / "synth.te")}
     print(f"\nMedian error on synth.te: {1 - np.median(test_scores(ripley)):.1%}")
 

@@ -1,0 +1,91 @@
+"""Writes reference.md from the declarations: uv run python docs/make_reference.py"""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from engine.activations import ACTIVATIONS
+from engine.data.builtin import BUILTIN
+from engine.data.settings import Data
+from engine.experiment import Experiment, Output, Training
+from engine.initialisers import INITIALISERS
+from engine.layers import LAYERS
+from engine.losses import LOSSES
+from engine.optimizers import OPTIMIZERS
+from engine.settings import Settings, allowed_values
+
+PAGE = Path(__file__).with_name("reference.md")
+
+
+def table(title: str, headings: str, rows: Iterable[Iterable[object]], text: str = "") -> str:
+    lines = [headings.split(", "), ["---"] * len(headings.split(", ")), *rows]
+    cells = (
+        (str(cell).replace("|", "\\|").replace("\t", "tab") for cell in line) for line in lines
+    )
+    return "\n\n".join(
+        filter(None, [f"## {title}", text, "\n".join(f"| {' | '.join(line)} |" for line in cells)])
+    )
+
+
+def keys(kind: type[Settings]) -> Iterator[tuple[str, ...]]:
+    schemas = kind.model_json_schema()["properties"]
+    for key, field in kind.model_fields.items():
+        if field.description and key != "layers":
+            default = "" if field.default is None else f"`{json.dumps(field.default)}`"
+            yield f"`{key}`", default, allowed_values(schemas[key]), field.description
+
+
+def reference() -> str:
+    headings = "Key, Default, Allowed, Meaning"
+    sections = [
+        "# Reference\n\nEvery key of a preset, and everything that a key can name. "
+        "`docs/make_reference.py` writes this page.",
+        table(
+            "Top level",
+            headings,
+            keys(Experiment),
+            "With no `layers`, there are two default dense layers.",
+        ),
+        table("`[data]`", headings, keys(Data)),
+        *(
+            table(
+                f'`[[layers]]` with `kind = "{name}"`',
+                headings,
+                keys(kind),
+                f"{kind.help} `{kind.formula}`",
+            )
+            for name, kind in LAYERS.items()
+        ),
+        table("`[output]`", headings, keys(Output)),
+        table("`[training]`", headings, keys(Training)),
+        table(
+            "Activations",
+            "Name, Formula, Auto starts with, About",
+            ((f"`{n}`", a.formula, a.init, a.help) for n, a in ACTIVATIONS.items()),
+        ),
+        table(
+            "Losses",
+            "Name, Formula, About",
+            ((f"`{n}`", e.formula, e.help) for n, e in LOSSES.items()),
+        ),
+        table(
+            "Optimizers",
+            "Name, Rule, Usual rate, About",
+            ((f"`{n}`", o.formula, o.usual_rate, o.help) for n, o in OPTIMIZERS.items()),
+        ),
+        table(
+            "Starting weights",
+            "Name, Drawn, About",
+            ((f"`{n}`", i.formula, i.help) for n, i in INITIALISERS.items()),
+        ),
+        table(
+            "Built-in data",
+            "Name, Task, About",
+            ((f"`{n}`", d.task, d.help) for n, d in BUILTIN.items()),
+        ),
+    ]
+    return "\n\n".join(sections) + "\n"
+
+
+if __name__ == "__main__":
+    PAGE.write_text(reference(), encoding="utf-8")
