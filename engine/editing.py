@@ -4,14 +4,22 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from engine.data.builtin import BUILTIN, GENERATED
+from engine.data.builtin import BUILTIN, GATES, GENERATED, SHIPPED
 from engine.data.settings import MAX_SEED, Data
 from engine.data.table import Table
+from engine.errors import InputError
 from engine.experiment import Experiment, Output
 from engine.layers import Dropout, Layer
 from engine.settings import Settings
 
 _Placed = tuple[Layer, int | None]  # a layer, and its place before the edit if it had one
+
+
+@dataclass(frozen=True)
+class WeightPlace:
+    layer: int
+    name: str
+    index: tuple[int, ...]
 
 
 @dataclass(frozen=True)
@@ -21,6 +29,7 @@ class Edit:
     origins: tuple[int | None, ...] | None = None  # each layer's old place, if any has moved
     restart: bool = False
     keeps_parts: bool = False  # though the points change, none moves to another part
+    weight: tuple[WeightPlace, float] | None = None  # set by hand
     table: Table | None = None  # the data, if it has been read anew
     gesture: str = ""  # edits of one gesture in quick succession, as from a slider, count as one
 
@@ -28,13 +37,18 @@ class Edit:
         return self.origins not in (None, tuple(range(len(old.layers))))
 
     def changes_nothing(self, old: Experiment) -> bool:
-        return self.experiment == old and not self.restart and not self.moves_layers(old)
+        return (
+            self.experiment == old
+            and not self.restart
+            and not self.weight
+            and not self.moves_layers(old)
+        )
 
 
 def change(experiment: Experiment, section: str, **changes: Any) -> Edit:
     """Set keys of `data`, `training` or `output`."""
     settings: Settings = getattr(experiment, section)
-    if changes.get("loss") == "cross_entropy":
+    if changes.get("loss") in ("cross_entropy", "perceptron"):
         experiment = experiment.changed(output=experiment.output.changed(activation="linear"))
     forgotten = {"parts": None} if "split" in changes else {}
     changed = experiment.changed(**{section: settings.changed(**changes, **forgotten)})
@@ -98,7 +112,14 @@ def choose_builtin(experiment: Experiment, name: str) -> Edit:
     has_same_inputs = _generated_inputs(old.builtin) == _generated_inputs(name) != 0
     features = old.features if has_same_inputs else None
     data = Data(builtin=name, features=features, scaling=old.scaling, **kept)
-    if old.builtin is None or BUILTIN[old.builtin].task != new.task:
+    if (name in GATES) != (old.builtin in GATES):  # Textbooks use a gate's 0 and 1 as they are.
+        data = data.changed(scaling="none" if name in GATES else "standard")
+    is_two_class_loss = (
+        experiment.training.loss == "perceptron"
+        and name not in GATES
+        and (name in SHIPPED or old.classes > 2)
+    )
+    if old.builtin is None or BUILTIN[old.builtin].task != new.task or is_two_class_loss:
         training = experiment.training.changed(loss=None)
         experiment = experiment.changed(training=training, output=Output())
     if isinstance(experiment.training.class_weights, tuple):
@@ -106,6 +127,22 @@ def choose_builtin(experiment: Experiment, name: str) -> Edit:
     return Edit(
         experiment.changed(data=data, title=new.title, description=""), f"Data: {new.title}"
     )
+
+
+def set_weight(experiment: Experiment, place: WeightPlace, value: float) -> Edit:
+    if abs(value) > 1e6:
+        raise InputError("A weight set by hand must lie within ±1,000,000.")
+    return Edit(
+        experiment, f"Set a {place.name} to {value:g}", weight=(place, value), gesture=str(place)
+    )
+
+
+def silence(experiment: Experiment, index: int, unit: int, *, silent: bool) -> Edit:
+    others = set(getattr(experiment.layers[index], "silenced", ())) - {unit}
+    edit = change_layer(
+        experiment, index, silenced=tuple(sorted(others | {unit} if silent else others))
+    )
+    return replace(edit, text=f"{'Silence' if silent else 'Wake'} neuron {unit + 1}", gesture="")
 
 
 def reset(experiment: Experiment) -> Edit:

@@ -7,9 +7,12 @@ from pydantic import Field
 from engine.data.settings import MAX_SEED, Data
 from engine.initialisers import INITIALISERS
 from engine.layers import AnyLayer, Dense
-from engine.layers.dense import ActivationName, StartingBiases, StartingWeights
+from engine.layers.base import Frozen, RateMultiplier
+from engine.layers.bending import ActivationName
+from engine.layers.dense import StartingBiases, StartingWeights
 from engine.losses import LOSSES
 from engine.optimizers import OPTIMIZERS
+from engine.schedules import SCHEDULES
 from engine.settings import Settings, one_of
 
 FORMAT = 1
@@ -21,10 +24,11 @@ class Output(Settings):
 
     activation: ActivationName = Field(
         "linear",
-        title="Activation",
         description="Bends the output before the loss sees it. Cross-entropy brings its own "
         "sigmoid or softmax.",
     )
+    rate_multiplier: RateMultiplier = 1.0
+    frozen: Frozen = False
     weights: StartingWeights = None
     biases: StartingBiases = None
 
@@ -98,6 +102,66 @@ class Training(Settings):
     )
     shuffle: bool = Field(
         True, title="Shuffle rows", description="Whether each epoch takes the rows in a new order."
+    )
+    hardest_first: bool = Field(
+        False,
+        title="Hardest first",
+        description="Each epoch takes the rows in order of their loss, worst first.",
+    )
+    input_noise: float = Field(
+        0.0,
+        ge=0,
+        le=100,
+        title="Input noise",
+        description="The spread of the normal noise that is added to the scaled inputs while training. It smooths the fit.",
+    )
+    clip: float = Field(
+        0.0,
+        ge=0,
+        le=1e12,
+        title="Clip gradient at",
+        description="A gradient with a greater norm is shortened to this. 0 is off.",
+    )
+    schedule: Annotated[str, one_of(SCHEDULES)] = Field(
+        "constant", title="Schedule", description="How the learning rate falls as the epochs go by."
+    )
+    schedule_epochs: int = Field(
+        200, ge=1, le=10**12, title="Period", description="The schedule's period, in epochs."
+    )
+    schedule_factor: float = Field(
+        0.1,
+        ge=0,
+        lt=1,
+        title="Factor",
+        description="The share of the rate that is left after one period.",
+    )
+    patience: int = Field(
+        0,
+        ge=0,
+        le=10**12,
+        title="Patience",
+        description="Stop when the validation loss has not improved for so many epochs. 0 is off.",
+    )
+    target_loss: float = Field(
+        0.0,
+        ge=0,
+        le=1e30,
+        title="Target loss",
+        description="Stop when the training loss is this low. 0 is off.",
+    )
+    min_gradient: float = Field(
+        0.0,
+        ge=0,
+        le=1e30,
+        title="Least gradient",
+        description="Stop when the gradient over all training rows, penalties included, has a norm this small. 0 is off.",
+    )
+    min_change: float = Field(
+        0.0,
+        ge=0,
+        le=1,
+        title="Least change",
+        description="Stop when the training loss has changed by at most this share of itself in each of three epochs running. 0 is off.",
     )
     epochs: int = Field(
         500,

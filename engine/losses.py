@@ -33,6 +33,7 @@ class LossForm:
     gradient: Kernel
     total: Kernel
     pytorch: str  # each row's loss, for exports
+    latex: tuple[str, str]  # L and ∂L/∂y, for the walk-through
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Loss:
     title: str
     formula: str
     help: str
-    outputs: Literal["logits", "margins", "values"]  # only values can also fit a regression
+    outputs: Literal["logits", "margins", "signs", "values"]  # only values fit a regression
     one_output: LossForm
     many_outputs: LossForm
 
@@ -49,7 +50,7 @@ class Loss:
         return self.one_output if outputs == 1 else self.many_outputs
 
 
-def _compile(name: str, python_loss: RowLoss, pytorch: str) -> LossForm:
+def _compile(name: str, python_loss: RowLoss, pytorch: str, latex: tuple[str, str]) -> LossForm:
     row_loss = inline(python_loss)
 
     @kernel_variant(name)
@@ -78,15 +79,17 @@ def _compile(name: str, python_loss: RowLoss, pytorch: str) -> LossForm:
         losses = splat(0.0)
         for lane in range(0, lanes, LANES):
             loss = row_loss(offset(y, lane), offset(t, lane), offset(dy, lane), outputs, lanes)
+            store(dy, lane, loss)  # for whoever wants each row's
             losses += real_lanes(loss * load(weights, lane), lane, cursor)
         tally[0] += lane_sum(losses)
 
-    return LossForm(gradient, total, pytorch)
+    return LossForm(gradient, total, pytorch, latex)
 
 
 def _each_output(
     python_term: Callable[[Vector, Vector], tuple[Vector, Vector]],
     pytorch: str,
+    latex: tuple[str, str],
     *,
     mean: bool = True,
 ) -> LossForm:
@@ -102,7 +105,7 @@ def _each_output(
             store(dy, k * stride, slope * share)
         return loss
 
-    return _compile(python_term.__name__, row_loss, pytorch)
+    return _compile(python_term.__name__, row_loss, pytorch, latex)
 
 
 def _logistic(y: Vector, t: Vector) -> tuple[Vector, Vector]:
@@ -147,6 +150,16 @@ def _many_margins(y: Floats, t: Floats, dy: Floats, outputs: int, stride: int) -
     return loss
 
 
+def _mistake(y: Vector, t: Vector) -> tuple[Vector, Vector]:
+    """A point on the line counts as a mistake, or learning could never start from zero weights."""
+    return f.at_least(-t * y, 0.0), where(t * y > 0.0, 0.0, -t)
+
+
+_PERCEPTRON = _each_output(
+    _mistake, "torch.where(t * y > 0, 0, -t * y)[:, 0]", (r"\max(0, -t y)", r"-t \cdot [t y \le 0]")
+)
+
+
 def _square(y: Vector, t: Vector) -> tuple[Vector, Vector]:
     return (y - t) * (y - t), 2.0 * (y - t)
 
@@ -178,9 +191,16 @@ LOSSES = {
             "The usual loss for classes. It punishes confident mistakes hardest.",
             "logits",
             _each_output(
-                _logistic, 'F.binary_cross_entropy_with_logits(y, t, reduction="none")[:, 0]'
+                _logistic,
+                'F.binary_cross_entropy_with_logits(y, t, reduction="none")[:, 0]',
+                (r"\log(1 + e^{y}) - t y", r"\mathrm{sigmoid}(y) - t"),
             ),
-            _compile("softmax", _softmax, 'F.cross_entropy(y, t, reduction="none")'),
+            _compile(
+                "softmax",
+                _softmax,
+                'F.cross_entropy(y, t, reduction="none")',
+                (r"-\sum t \log \mathrm{softmax}(y)", r"\mathrm{softmax}(y) - t"),
+            ),
         ),
         Loss(
             "hinge",
@@ -188,40 +208,68 @@ LOSSES = {
             "max(0, 1 − t y)",
             "Asks for a margin around the boundary, as a support vector machine does.",
             "margins",
-            _each_output(_margin, "F.relu(1 - t * y)[:, 0]"),
+            _each_output(
+                _margin, "F.relu(1 - t * y)[:, 0]", (r"\max(0, 1 - t y)", r"-t \cdot [t y < 1]")
+            ),
             _compile(
                 "many_margins",
                 _many_margins,
                 'F.multi_margin_loss(y, t.argmax(1), reduction="none")',
+                (r"\mathrm{mean} \max(0, 1 - y_t + y)", r"\pm \text{share of margins missed}"),
             ),
+        ),
+        Loss(
+            "perceptron",
+            "Perceptron",
+            "max(0, −t y)",
+            "Rosenblatt's rule for two classes: with SGD and one row at a time, each mistake adds "
+            "η t x to the weights. The output is a step.",
+            "signs",
+            _PERCEPTRON,
+            _PERCEPTRON,
         ),
         _of_values(
             "mse",
             "Mean squared",
             "mean (y − t)²",
             "The usual loss for numbers. Large errors count most.",
-            _each_output(_square, "(y - t).square().mean(1)"),
+            _each_output(
+                _square, "(y - t).square().mean(1)", (r"\mathrm{mean} (y - t)^2", r"2 (y - t) / n")
+            ),
         ),
         _of_values(
             "half_squared",
             "Half squared",
             "½ Σ (y − t)²",
             "The squared error as textbooks write it, so that its gradient is simply y − t.",
-            _each_output(_half_square, "(y - t).square().sum(1) / 2", mean=False),
+            _each_output(
+                _half_square,
+                "(y - t).square().sum(1) / 2",
+                (r"\frac{1}{2} \sum (y - t)^2", r"y - t"),
+                mean=False,
+            ),
         ),
         _of_values(
             "mae",
             "Mean absolute",
             "mean |y − t|",
             "Every error counts by its size, so outliers pull less.",
-            _each_output(_distance, "(y - t).abs().mean(1)"),
+            _each_output(
+                _distance,
+                "(y - t).abs().mean(1)",
+                (r"\mathrm{mean} |y - t|", r"\mathrm{sign}(y - t) / n"),
+            ),
         ),
         _of_values(
             "huber",
             "Huber",
             "½ e² if |e| < 1, else |e| − ½, for e = y − t",
             "Squared for small errors and absolute for large ones.",
-            _each_output(_huber, 'F.huber_loss(y, t, reduction="none").mean(1)'),
+            _each_output(
+                _huber,
+                'F.huber_loss(y, t, reduction="none").mean(1)',
+                (r"\mathrm{mean} \; \mathrm{huber}(y - t)", r"\mathrm{clip}(y - t, -1, 1) / n"),
+            ),
         ),
     )
 }

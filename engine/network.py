@@ -12,7 +12,7 @@ from engine.errors import InputError
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate
 from engine.kernels.rows import Feed
-from engine.layers.base import Layer, LayerWeights, Shape, Tensor, Wiring
+from engine.layers.base import Layer, LayerWeights, Plan, Shape, Tensor, Wiring
 
 Weights = tuple[LayerWeights, ...]  # an entry for every layer, empty if it has no parameters
 
@@ -56,8 +56,8 @@ class Architecture:
         return [memory[a:b].reshape(shape) for shape, (a, b) in zip(shapes, spans, strict=True)]
 
     def views(self, memory: Array) -> Weights:
-        blocks = zip(self.layers, self.blocks(memory), strict=True)
-        return tuple(layer.named_weights(block) for layer, block in blocks)
+        blocks = zip(self.layers, self.blocks(memory), self.shapes, strict=False)
+        return tuple(layer.named_weights(block, shape) for layer, block, shape in blocks)
 
     def read(self, memory: Array) -> Weights:
         """A read-only copy of the parameters in `memory`."""
@@ -70,17 +70,16 @@ class Architecture:
             for name, view in views.items():
                 view[...] = values[name]
 
-    def starting_weights(self, init: str, seed: int) -> Weights:
-        weights: list[LayerWeights] = []
-        for index, (layer, shape) in enumerate(zip(self.layers, self.shapes, strict=False)):
-            # Layers without parameters are not counted, so adding dropout redraws nothing.
-            random = np.random.default_rng([seed, sum(map(bool, weights))])
-            try:
-                weights.append(layer.starting_weights(shape, init, random))
-            except InputError as error:
-                key = "output" if index == len(self.layers) - 1 else f"layers.{index}"
-                raise InputError(f"{key}.{error}") from None
-        return tuple(weights)
+    @property
+    def needs_whole_batch(self) -> bool:
+        return any(layer.needs_whole_batch for layer in self.layers)
+
+    @cached_property
+    def parameters(self) -> int:
+        views = zip(self.layers, self.views(np.empty(self.size, np.float32)), strict=True)
+        return sum(
+            v.size for layer, named in views for n, v in named.items() if n not in layer.buffers
+        )
 
 
 @dataclass(frozen=True)
@@ -90,6 +89,7 @@ class Passes:
     tensors: list[Tensor]  # the input, then each layer's output
     forward: list[Step]
     backward: list[Step]
+    plans: list[Plan]  # the same, layer by layer
 
 
 class Network:
@@ -102,21 +102,30 @@ class Network:
     def load(self, weights: Weights) -> None:
         self.architecture.write(self.memory, weights)
 
-    def plan(self, x: Array, feed: Feed, gradients: Array | None = None) -> Passes:
-        """Steps for the rows of `x` that the feed picks: for training if `gradients` is given."""
+    def plan(
+        self, x: Array, feed: Feed, gradients: Array | None = None, *, is_learning: bool = True
+    ) -> Passes:
+        """Steps for the rows of `x` that the feed picks: and back too if `gradients` is given."""
         architecture = self.architecture
         tensor = Tensor(architecture.input_shape, feed.lanes, with_gradient=False)
-        passes = Passes([tensor], [feed.gather(tensor.values, x)], [])
+        passes = Passes([tensor], [feed.gather(tensor.values, x)], [], [])
         weights = architecture.blocks(self.memory)
         slopes = [None] * len(weights) if gradients is None else architecture.blocks(gradients)
         for position, layer in enumerate(architecture.layers):
-            wiring = Wiring(feed, position, weights[position], slopes[position])
+            wiring = Wiring(
+                feed,
+                position,
+                weights[position],
+                slopes[position],
+                is_learning and gradients is not None,
+            )
             plan = layer.plan(passes.tensors[-1], wiring)
+            passes.plans.append(plan)
             passes.tensors.append(plan.output)
             passes.forward.extend(plan.forward)
             passes.backward[:0] = plan.backward
         return passes
 
 
-def count_parameters(weights: Weights) -> int:
+def count_values(weights: Weights) -> int:
     return sum(values.size for layer in weights for values in layer.values())

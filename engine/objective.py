@@ -26,6 +26,8 @@ def unsuitable(loss: Loss, dataset: Dataset) -> str:
     """Why the loss cannot be used on this data, or nothing if it can."""
     if dataset.task == "regression" and loss.outputs != "values":
         return f"{loss.title} compares classes, and this data has numbers to predict."
+    if loss.outputs == "signs" and len(dataset.targets.classes) > 2:
+        return f"{loss.title} tells two classes apart, and this data has more."
     return ""
 
 
@@ -41,13 +43,14 @@ class Objective:
         classes, output = len(dataset.targets.classes), experiment.output
         loss = LOSSES[experiment.training.loss or ("cross_entropy" if classes else "mse")]
         if reason := unsuitable(loss, dataset):
-            allowed = ", ".join(name for name, each in LOSSES.items() if each.outputs == "values")
+            allowed = ", ".join(
+                name for name, each in LOSSES.items() if not unsuitable(each, dataset)
+            )
             raise InputError(f"training.loss: {reason} It must be one of {allowed}.")
-        if loss.outputs == "logits":
+        if loss.outputs in ("logits", "signs"):
             if output.activation != "linear" and (output.activation, classes) != ("sigmoid", 2):
                 raise InputError(
-                    "output.activation must be linear with cross_entropy, which applies its own "
-                    "sigmoid or softmax."
+                    f"output.activation must be linear with {loss.name}, which applies its own."
                 )
             output = output.changed(activation="linear")
         units = 1 if classes == 2 else classes or len(dataset.targets.names)
@@ -60,6 +63,12 @@ class Objective:
         return self.output_layer.units
 
     @property
+    def fixed_activation(self) -> str:
+        """What the loss itself applies to the outputs, if anything."""
+        squashing = "sigmoid" if self.outputs == 1 else "softmax"
+        return {"logits": squashing, "signs": "step"}.get(self.loss.outputs, "")
+
+    @property
     def form(self) -> LossForm:
         return self.loss.form(self.outputs)
 
@@ -70,7 +79,7 @@ class Objective:
         if self.loss.outputs == "values":
             is_signed = activation == "linear" and self.outputs == 1
             return -1.0 if is_signed or activation in _SIGNED_ACTIVATIONS else 0.0
-        return -1.0 if self.loss.outputs == "margins" and self.outputs == 1 else 0.0
+        return -1.0 if self.loss.outputs != "logits" and self.outputs == 1 else 0.0
 
     @property
     def threshold(self) -> float:
@@ -108,6 +117,8 @@ class Objective:
         scores = np.nan_to_num(outputs).astype(float)
         if scaler := self.dataset.targets.scaler:
             return scaler.unscale(scores)
+        if self.loss.outputs == "signs":
+            return np.hstack([scores <= 0, scores > 0]).astype(float)
         if self.loss.outputs == "values":
             on = (scores - self.low) / (1 - self.low)
             if self.outputs == 1:

@@ -33,7 +33,7 @@ class Optimizer:
     usual_rate: float
     slots: int  # how many values it remembers for each weight
     pytorch: str  # its constructor, for exports
-    update: Kernel
+    update: Kernel | None  # None for a method that works on the whole training set
 
     @property
     def uses_momentum(self) -> bool:
@@ -51,20 +51,26 @@ def _declare(
 
         @kernel_variant(name)
         def update(
-            weights: Floats, gradients: Floats, size: int, settings: Floats, updates: Ints
+            weights: Floats,
+            gradients: Floats,
+            size: int,
+            stride: int,
+            rates: Floats,
+            momenta: Floats,
+            updates: Ints,
         ) -> None:
-            """The remembered values follow the weights in memory, one block of `size` a slot."""
-            rate, context = settings[0], Context(settings[1], float(updates[0]))
+            """The remembered values follow the weights in memory, `stride` apart."""
+            rate, context = rates[0], Context(momenta[0], float(updates[0]))
             for i in range(0, size, LANES):
                 g = load(gradients, i)
-                first = load(weights, size + i) if slots > 0 else g
-                second = load(weights, 2 * size + i) if slots > 1 else g
+                first = load(weights, stride + i) if slots > 0 else g
+                second = load(weights, 2 * stride + i) if slots > 1 else g
                 step, first, second = rule(g, first, second, context)
                 store(weights, i, load(weights, i) - rate * step)
                 if slots > 0:
-                    store(weights, size + i, f.flush(first, _SMALLEST_MEMORY))
+                    store(weights, stride + i, f.flush(first, _SMALLEST_MEMORY))
                 if slots > 1:
-                    store(weights, 2 * size + i, f.flush(second, _SMALLEST_MEMORY))
+                    store(weights, 2 * stride + i, f.flush(second, _SMALLEST_MEMORY))
 
         help = python_rule.__doc__ or ""
         OPTIMIZERS[name] = Optimizer(name, title, formula, help, usual_rate, slots, pytorch, update)
@@ -154,3 +160,16 @@ def adam(g: Vector, mean: Vector, mean_square: Vector, context: Context) -> Upda
     # Both averages start at zero; these factors undo the bias that this gives them.
     unbias_mean, unbias_square = 1 / (1 - 0.9**context.t), 1 / (1 - 0.999**context.t)
     return mean * unbias_mean / (sqrt(mean_square * unbias_square) + 1e-8), mean, mean_square
+
+
+OPTIMIZERS["levenberg_marquardt"] = Optimizer(
+    "levenberg_marquardt",
+    "Levenberg-Marquardt",
+    "w ← w − (JᵀJ + λ I)⁻¹ Jᵀ r",
+    "Uses the loss's curvature over all rows, so a small network needs very few steps. It has no "
+    "learning rate or batches, needs a squared loss, and takes up to 1,000 parameters.",
+    usual_rate=0.01,
+    slots=0,
+    pytorch="Adam({arguments})  # PyTorch has no Levenberg-Marquardt",
+    update=None,
+)

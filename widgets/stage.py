@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget
 
 from engine.data.table import counted
-from engine.network import count_parameters
 from engine.training.run import Run
 from widgets.banner import Banner
 from widgets.controls import Card, button, row, tab_bar
@@ -63,7 +62,7 @@ class Stage(Card):
     def show_run(self, run: Run) -> None:
         self.canvas.show_run(run)
         self.judge.show_setup(run.setup)
-        self._parameters.setText(counted(count_parameters(run.state.weights), "parameter"))
+        self._parameters.setText(counted(run.setup.architecture.parameters, "parameter"))
         self._show_heading()
 
     def _show_heading(self) -> None:

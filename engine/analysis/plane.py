@@ -109,18 +109,23 @@ class ComponentPlane(Plane):
 
     @cached_property
     def _components(self) -> tuple[Numbers, Numbers, Numbers]:
-        """The mean, the two directions, and their shares of the variance."""
-        x = self.dataset.x[_sample(self.dataset)].astype(float)
-        mean = x.mean(axis=0)
-        x -= mean
-        # Subspace iteration: a full decomposition of a wide table would take seconds.
+        return principal_directions(self.dataset.x[_sample(self.dataset)].astype(float))
+
+
+def principal_directions(x: Numbers) -> tuple[Numbers, Numbers, Numbers]:
+    """The rows' mean, the two directions in which they vary most, and their shares of the variance."""
+    mean = x.mean(axis=0)
+    x = (x - mean) / max(float(np.abs(x - mean).max()), 1e-30)
+    if len(x) < 100:  # Few rows span few directions, however wide they are.
+        basis = np.linalg.qr(np.vstack([x, np.ones(x.shape[1])]).T)[0]
+    else:  # Subspace iteration: a full decomposition of a wide table would take seconds.
         basis = np.random.default_rng(0).normal(size=(x.shape[1], 12))
         for _ in range(8):
             basis = np.linalg.qr(x.T @ (x @ basis))[0]
-        variances, turn = np.linalg.eigh((x @ basis).T @ (x @ basis))
-        directions = (basis @ turn[:, :-3:-1]).T
-        directions *= np.sign(directions[[0, 1], np.abs(directions).argmax(axis=1)])[:, None]
-        return mean, directions, variances[:-3:-1] / max(np.square(x).sum(), 1e-30)
+    variances, turn = np.linalg.eigh((x @ basis).T @ (x @ basis))
+    directions = (basis @ turn[:, :-3:-1]).T
+    directions *= np.sign(directions[[0, 1], np.abs(directions).argmax(axis=1)])[:, None]
+    return mean, directions, variances[:-3:-1] / max(np.square(x).sum(), 1e-30)
 
 
 def offers_components(dataset: Dataset) -> bool:

@@ -95,6 +95,20 @@ class Scorer:
             steps.append(_count_hits(tally[METRIC:], y, t, *y.shape, threshold, cursor))
         return Scoring(self._feed.over(rows, steps), metric)
 
+    def prepare_row_losses(self, rows: Rows) -> Callable[[], Array]:
+        feed, scratch = self._feed, self._loss_arguments[3]
+        losses = allocate(1, -(-len(rows) // feed.lanes) * feed.lanes)
+        total = self._objective.form.total(np.zeros(1), *self._loss_arguments, feed.cursor)
+        program = Program(
+            [feed.over(rows, [*self._forward, total, feed.collect(losses, scratch[:1])])]
+        )
+
+        def measure() -> Array:
+            program.run()
+            return losses[0, : len(rows)]
+
+        return measure
+
     def prepare(self, rows: Rows) -> Callable[[], Scores | None]:
         """A function that gives `loss` and `accuracy`, or `loss`, `r2` and `rmse`, for these rows.
 

@@ -1,5 +1,6 @@
 """The data sets that ship with the program: generated points, and small real tables."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -48,6 +49,22 @@ class ShippedTable:
     @property
     def path(self) -> Path:
         return Path(__file__).parent / "tables" / f"{self.name}.csv"
+
+
+@dataclass(frozen=True)
+class Gate:
+    """A truth table. All its rows are for training, as there are no others to hold out."""
+
+    name: str
+    title: str
+    help: str
+    outputs: tuple[int, ...]
+    task: Task = "classification"
+
+    def table(self) -> Table:
+        x = np.array(list(itertools.product((0.0, 1.0), repeat=len(self.outputs) // 2)))
+        inputs = [Column(f"x{i}", "number", values) for i, values in enumerate(x.T, 1)]
+        return Table((*inputs, Column("y", "number", np.array(self.outputs, float))))
 
 
 GENERATED: dict[str, GeneratedSet] = {}
@@ -189,4 +206,19 @@ SHIPPED = {
     )
 }
 
-BUILTIN: dict[str, GeneratedSet | ShippedTable] = {**GENERATED, **SHIPPED}
+GATES = {
+    gate.name: gate
+    for gate in (
+        Gate("and", "AND gate", "Four points: on only when both inputs are.", (0, 0, 0, 1)),
+        Gate("or", "OR gate", "Four points: on when either input is.", (0, 1, 1, 1)),
+        Gate("not", "NOT gate", "Two points: on when the input is off.", (1, 0)),
+        Gate(
+            "xor4",
+            "XOR gate",
+            "Four points that no line parts: on when the inputs differ.",
+            (0, 1, 1, 0),
+        ),
+    )
+}
+
+BUILTIN: dict[str, GeneratedSet | Gate | ShippedTable] = {**GENERATED, **GATES, **SHIPPED}

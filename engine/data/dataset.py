@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 
 from engine.data import roles
-from engine.data.builtin import BUILTIN, SHIPPED, Task
+from engine.data.builtin import BUILTIN, GATES, SHIPPED, Task
 from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.settings import Data
 from engine.data.split import TEST, TRAIN, Parts, split_rows
@@ -145,7 +145,7 @@ class Problem:
                 yield f"Left out {listed(names)}: {reason}."
         if gaps := sum(self.table[name].missing for name in inputs):
             yield f"Filled {counted(gaps, 'gap')} with typical values of the training rows."
-        if self.task == "classification":
+        if self.task == "classification" and data.builtin not in GATES:
             target = self.table[self.targets[0]]
             values, counts = np.unique(target.values, return_counts=True)
             rare = [f"“{target.text(v)}”" for v in values[counts < np.count_nonzero(data.split)]]
@@ -164,6 +164,8 @@ def default_targets(table: Table, data: Data) -> tuple[str, ...]:
 
 
 def _split(table: Table, classes: str | None, data: Data) -> Parts:
+    if data.builtin in GATES:
+        return np.full(len(table), TRAIN, np.uint8)
     if data.parts is not None:
         return np.array(data.parts, np.uint8)
     count = len(table) - table.test_rows

@@ -14,7 +14,7 @@ from engine.errors import InputError
 from engine.kernels.memory import Array
 from engine.settings import Settings
 
-MAX_CATEGORIES = 1000
+MAX_CATEGORIES, MAX_WHITENED = 1000, 1000
 MAX_ENCODED_VALUES = 250_000_000
 
 
@@ -42,15 +42,18 @@ class Input(Settings):
 
 
 class Scaler(Settings):
-    """scaled = (value − centre) / spread, column by column."""
+    """scaled = (values − centre) R / spread, where the rotation R is for whitening."""
 
     centre: tuple[float, ...]
     spread: tuple[float, ...]
+    rotation: tuple[tuple[float, ...], ...] = ()
 
     @classmethod
     def fit(cls, values: Numbers, scaling: Scaling) -> Self:
         low, high = values.min(axis=0), values.max(axis=0)
-        if scaling == "standard":
+        if scaling == "whiten" and values.shape[1] > 1:
+            return cls._whitening(values)
+        if scaling in ("standard", "whiten"):
             centre, spread = values.mean(axis=0), values.std(axis=0)
         elif scaling == "range":
             centre, spread = (high + low) / 2, (high - low) / 2
@@ -59,15 +62,35 @@ class Scaler(Settings):
         spread = np.where((high > low) & (spread > 0), spread, 1.0)
         return cls(centre=centre.tolist(), spread=spread.tolist())
 
+    @classmethod
+    def _whitening(cls, values: Numbers) -> Self:
+        if values.shape[1] > MAX_WHITENED:
+            raise InputError(
+                f"Whitening takes at most {MAX_WHITENED:,} inputs. Choose standard scaling."
+            )
+        centre = values.mean(axis=0)
+        triangle = np.linalg.qr(values - centre, mode="r")
+        rotation = np.linalg.svd(triangle)[2].T
+        rotation *= np.sign(rotation[np.abs(rotation).argmax(axis=0), np.arange(len(rotation))])
+        spread = np.linalg.norm(triangle @ rotation, axis=0) / np.sqrt(len(values))
+        # A direction in which the training rows do not vary must not be blown up.
+        spread = np.where(spread > 1e-10 * spread.max(), spread, spread.max() or 1.0)
+        return cls(centre=centre.tolist(), spread=spread.tolist(), rotation=rotation.tolist())
+
     def scale(self, values: Numbers) -> Numbers:
-        with np.errstate(over="ignore"):
-            scaled: Numbers = (values - self.centre) / self.spread
+        with np.errstate(over="ignore", invalid="ignore"):
+            centred = values - self.centre
+            if self.rotation:
+                centred = np.where(np.isfinite(centred), centred, 0) @ np.array(self.rotation)
+            scaled: Numbers = centred / self.spread
         scaled[~np.isfinite(scaled)] = 0  # Where a formula has no value, it gets the typical one.
         return scaled.clip(-LARGEST_NUMBER, LARGEST_NUMBER, out=scaled)
 
     def unscale(self, values: Array) -> Numbers:
-        unscaled: Numbers = values * np.array(self.spread) + self.centre
-        return unscaled
+        centred = values * np.array(self.spread)
+        return np.asarray(
+            (centred @ np.array(self.rotation).T if self.rotation else centred) + self.centre
+        )
 
 
 class InputEncoding(Settings):
@@ -118,7 +141,8 @@ class InputEncoding(Settings):
     def labels(self) -> list[str]:
         """A name for each value that the network gets."""
         flags = [f"{each.name}: {name}" for each in self.inputs for name in each.categories or ()]
-        return self.number_labels + flags
+        components = [f"component {n + 1}" for n in range(len(self.scaler.rotation))]
+        return (components or self.number_labels) + flags
 
     def raw(self, table: Table) -> Numbers:
         """A row for each row and a column for each input, in its own units, with gaps filled."""
@@ -167,7 +191,10 @@ class TargetEncoding(Settings):
     @classmethod
     def of_numbers(cls, train: Table, names: Sequence[str], scaling: Scaling) -> Self:
         values = np.column_stack([train[name].values for name in names])
-        return cls(names=tuple(names), scaler=Scaler.fit(values, scaling))
+        return cls(
+            names=tuple(names),
+            scaler=Scaler.fit(values, "standard" if scaling == "whiten" else scaling),
+        )
 
     def raw(self, table: Table) -> Numbers:
         """A column for each target: the class's place, or the number in its own units."""

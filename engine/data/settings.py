@@ -14,7 +14,7 @@ MAX_SEED = 2**32 - 1
 
 Number = Annotated[float, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
 Share = Annotated[float, Field(ge=0, le=1)]
-Scaling = Literal["standard", "range", "none"]
+Scaling = Literal["standard", "range", "whiten", "none"]
 
 
 class Reading(Settings):
@@ -125,7 +125,8 @@ class Data(Reading):
         "standard",
         title="Scaling",
         description="Standard gives each input mean 0 and spread 1, and range fits it between −1 "
-        "and 1. Both are fitted on the training rows alone. None also leaves targets unscaled.",
+        "and 1. Whiten also removes the correlations between inputs. All are fitted on the "
+        "training rows alone. None also leaves targets unscaled.",
     )
 
     @model_validator(mode="before")

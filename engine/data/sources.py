@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.data.builtin import GENERATED, SHIPPED
+from engine.data.builtin import GATES, GENERATED, SHIPPED
 from engine.data.reading import read_table
 from engine.data.reading.arrays import table_of_arrays
 from engine.data.settings import Data, Reading
@@ -21,6 +21,8 @@ def load_table(data: Data, progress: Progress = no_progress) -> Table:
         return table
     if data.builtin in SHIPPED:
         return read_table(SHIPPED[data.builtin].path, Reading(encoding="utf-8"))
+    if data.builtin in GATES:
+        return GATES[data.builtin].table()
     if data.builtin in GENERATED:
         return GENERATED[data.builtin].table(data.seed, *data.generation)
     return table_of_arrays(np.array(data.x), np.array(data.y))

@@ -112,6 +112,8 @@ def _encode_numbers(graph: Graph, encoding: InputEncoding, missing: tuple[str, .
         graph.constant(v, np.float64) for v in (encoding.scaler.centre, encoding.scaler.spread)
     )
     centred = graph.add("Sub", graph.add("Cast", numbers, to=_DOUBLE), centre)
+    if encoding.scaler.rotation:
+        centred = graph.add("MatMul", centred, graph.constant(encoding.scaler.rotation, np.float64))
     scaled = graph.add("Cast", graph.add("Div", centred, spread), to=_FLOAT)
     return graph.expression("Where(Or(IsNaN(x), IsInf(x)), 0, x)", x=scaled)
 
@@ -145,6 +147,9 @@ def _answer(graph: Graph, objective: Objective, y: str) -> str:
     """The same as `Objective.answers`."""
     if scaler := objective.dataset.targets.scaler:
         return graph.add("Add", graph.add("Mul", y, scaler.spread), scaler.centre)
+    if objective.loss.outputs == "signs":
+        on = graph.add("Cast", graph.add("Greater", y, 0.0), to=_FLOAT)
+        return graph.add("Concat", graph.add("Sub", 1.0, on), on, axis=1)
     if objective.loss.outputs == "values":
         on = graph.add("Div", graph.add("Sub", y, objective.low), 1 - objective.low)
         if objective.outputs == 1:

@@ -8,16 +8,18 @@ from string import Template
 import numpy as np
 
 from engine.data.split import PART_NAMES
+from engine.experiment import Training
 from engine.kernels.memory import Array
 from engine.objective import Objective
 from engine.optimizers import OPTIMIZERS
+from engine.schedules import SCHEDULES
 from engine.training.run import Run
 
 
 def pytorch_script(run: Run) -> str:
     setup, dataset, training = run.setup, run.dataset, run.experiment.training
     architecture, objective = setup.architecture, setup.objective
-    modules, forward = [], []
+    modules, forward, paces = [], [], {}
     arrays: dict[str, Array] = {}
     for place, (layer, shape) in enumerate(
         zip(architecture.layers, architecture.shapes, strict=False)
@@ -26,6 +28,7 @@ def pytorch_script(run: Run) -> str:
         module, lines = layer.to_pytorch(f"self.{name}", shape)
         modules.append(f"self.{name} = {module}")
         forward += lines
+        paces[name] = layer.pace
         for group, weights in (("start", setup.starting_weights()), ("exported", run.weights())):
             arrays |= {f"{group}/{name}.{key}": values for key, values in weights[place].items()}
     parts = {name: rows for part, name in enumerate(PART_NAMES) if len(rows := dataset.rows(part))}
@@ -58,8 +61,18 @@ def pytorch_script(run: Run) -> str:
         score=_score(objective),
         optimizer=f"torch.optim.{optimizer}",
         parts=list(parts),
+        paces=paces,
+        joins=architecture.needs_whole_batch,
+        schedule_code=SCHEDULES[training.schedule].pytorch,
+        order=_order(training),
         packed=base64.encodebytes(packed.getvalue()).decode(),
     )
+
+
+def _order(training: Training) -> str:
+    if training.hardest_first:
+        return "loss_of(network.eval()(x), t).argsort(descending=True, stable=True)"
+    return "torch.randperm(len(x))" if training.shuffle else "torch.arange(len(x))"
 
 
 def _literal(names: list[str]) -> str:

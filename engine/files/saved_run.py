@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -54,6 +54,7 @@ class _Manifest(Settings):
     counters: Counters
     slots: int = Field(ge=0, le=8)
     best: _BestEntry | None
+    damping: Annotated[float, Field(gt=0)] | None
     curves: tuple[str, ...]
     marks: tuple[Mark, ...]
     stills: tuple[Count, ...] = Field(max_length=1000)  # their epochs
@@ -81,6 +82,7 @@ def save_run(run: Run, path: Path) -> None:
         counters=state.counters,
         slots=len(state.slots),
         best=_BestEntry(epoch=state.best.epoch, loss=state.best.loss) if state.best else None,
+        damping=state.damping,
         curves=tuple(state.history.curves),
         marks=state.marks,
         stills=tuple(still.epoch for still in state.film),
@@ -93,6 +95,7 @@ def save_run(run: Run, path: Path) -> None:
     for place, column in enumerate(table.columns):
         arrays[f"columns/{place}"] = np.nan_to_num(column.values)
         arrays[f"gaps/{place}"] = np.flatnonzero(np.isnan(column.values))
+    arrays["order"] = np.zeros(0, np.int64) if state.order is None else state.order
     arrays.update(named_arrays(state.weights, "last/"))
     arrays.update(named_arrays(state.best.weights if state.best else (), "best/"))
     for number, still in enumerate(state.film):
@@ -170,11 +173,14 @@ def _read_state(archive: zipfile.ZipFile, manifest: _Manifest, setup: Setup) -> 
     curves = {n: _read(archive, f"history/{n}", np.float64, epochs.shape) for n in manifest.curves}
     _require(manifest.counters.position < setup.training_rows)
     _require(not len(epochs) or "train_loss" in curves)
-    best = manifest.best
+    best, order = manifest.best, _read(archive, "order", np.int64)
+    _require(not len(order) or np.array_equal(np.sort(order), setup.dataset.rows(TRAIN)))
     return State(
         weights=weights("last/"),
         slots=tuple(weights(f"slot{number}/") for number in range(manifest.slots)),
         counters=manifest.counters,
+        damping=manifest.damping,
+        order=order if len(order) else None,
         best=Best(weights("best/"), best.epoch, best.loss) if best else None,
         history=History(epochs, curves),
         marks=manifest.marks,

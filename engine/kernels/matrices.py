@@ -9,7 +9,7 @@ from engine.kernels.compiler import Kernel, Step, kernel_variant
 from engine.kernels.memory import Array
 from engine.kernels.target import HAS_WIDE_REGISTERS
 from engine.kernels.tiles import product_tile, transpose_tile
-from engine.kernels.vector import LANES, Floats, Ints, offset
+from engine.kernels.vector import LANES, Floats, Ints, load, offset, store
 
 # The heights of tile, largest first, for each width in vectors. A tile must fit the registers.
 _TILE_HEIGHTS = (
@@ -120,3 +120,15 @@ def transpose(out: Array, source: Array) -> Step:
     if out.shape != (columns, rows) or rows % LANES or columns % LANES:
         raise ValueError(f"Cannot transpose {source.shape} into {out.shape}.")
     return _transpose(out, source, rows, columns)
+
+
+@Kernel
+def _multiply_each(out: Floats, a: Floats, b: Floats, size: int) -> None:
+    for i in range(0, size, LANES):
+        store(out, i, load(a, i) * load(b, i))
+
+
+def multiply_each(out: Array, a: Array, b: Array) -> Step:
+    if not out.shape == a.shape == b.shape:
+        raise ValueError(f"Cannot multiply {a.shape} by {b.shape} into {out.shape}.")
+    return _multiply_each(out, a, b, out.size)

@@ -1,10 +1,12 @@
 """What every kind of layer provides."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 from numpy.random import Generator
+from pydantic import Field
 
 from engine.graph import Graph
 from engine.kernels.compiler import Step
@@ -14,6 +16,19 @@ from engine.settings import Settings
 
 Shape = tuple[int, ...]
 LayerWeights = dict[str, Array]  # by PyTorch's names, in PyTorch's shapes
+
+RateMultiplier = Annotated[
+    float,
+    Field(
+        ge=0,
+        le=1e6,
+        title="Rate multiplier",
+        description="This layer learns at so many times the learning rate.",
+    ),
+]
+Frozen = Annotated[
+    bool, Field(title="Frozen", description="A frozen layer keeps its parameters as they are.")
+]
 
 
 class Tensor:
@@ -32,13 +47,24 @@ class Tensor:
 
 
 @dataclass(frozen=True)
+class Start:
+    """What a layer is given to draw its starting weights with."""
+
+    shape: Shape
+    init: str
+    random: Generator
+    inputs: Callable[[], Array]  # what reaches the layer, for a sample of the training rows
+
+
+@dataclass(frozen=True)
 class Wiring:
     """What a layer is given to plan its steps with."""
 
     feed: Feed
     position: int
     weights: Array
-    gradients: Array | None  # None when the network only predicts
+    gradients: Array | None  # None if there is to be no backward pass
+    is_learning: bool  # rather than predicting, or measuring gradients
 
 
 @dataclass(frozen=True)
@@ -46,6 +72,19 @@ class Plan:
     output: Tensor
     forward: list[Step] = field(default_factory=list)
     backward: list[Step] = field(default_factory=list)
+    sums: Array | None = None  # the z in y = f(z)
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The numbers that one row left in a layer, on its way forward and back."""
+
+    weights: LayerWeights
+    x: Array
+    z: Array
+    y: Array
+    dy: Array  # ∂L/∂y
+    dz: Array  # ∂L/∂z, or δ
 
 
 class Layer(Settings):
@@ -54,8 +93,15 @@ class Layer(Settings):
     title: ClassVar[str]
     formula: ClassVar[str]
     help: ClassVar[str]
+    needs_whole_batch: ClassVar[bool] = False  # because it mixes the rows of a batch
+    buffers: ClassVar[tuple[str, ...]] = ()  # those of its named weights that are not trained
 
     kind: str = ""
+
+    @property
+    def pace(self) -> float:
+        """The multiple of the learning rate at which it learns."""
+        return 0.0 if getattr(self, "frozen", False) else float(getattr(self, "rate_multiplier", 1))
 
     def output_shape(self, shape: Shape) -> Shape:
         return shape
@@ -64,15 +110,18 @@ class Layer(Settings):
         """The matrix that holds its parameters while it runs. Its rows are whole vectors."""
         return 0, 0
 
-    def named_weights(self, block: Array) -> LayerWeights:
+    def named_weights(self, block: Array, shape: Shape) -> LayerWeights:
         """Views of the parameters in such a block."""
         return {}
 
     def penalised(self, block: Array) -> Array:
         """The rows of the block that weight decay and penalties apply to."""
-        return block
+        return block[:0]
 
-    def starting_weights(self, shape: Shape, init: str, random: Generator) -> LayerWeights:
+    def bias_rows(self, block: Array) -> Array:
+        return block[:0]
+
+    def starting_weights(self, start: Start) -> LayerWeights:
         return {}
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
@@ -85,4 +134,19 @@ class Layer(Settings):
 
     def to_onnx(self, graph: Graph, x: str, weights: LayerWeights) -> str:
         """Add what it does while predicting, and return its output's name."""
+        raise NotImplementedError
+
+    # The walk-through's formulas, in LaTeX, with the trace's numbers in them.
+
+    def show_forward(self, trace: Trace, unit: int) -> list[str]:
+        raise NotImplementedError
+
+    def show_input_gradient(self, trace: Trace, place: int) -> str:
+        """The right-hand side of ∂L/∂x for one input."""
+        raise NotImplementedError
+
+    def show_weight_gradient(
+        self, trace: Trace, name: str, index: tuple[int, ...]
+    ) -> tuple[str, str]:
+        """One parameter's symbol, and the right-hand side of its gradient."""
         raise NotImplementedError

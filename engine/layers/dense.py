@@ -11,22 +11,41 @@ import math
 from typing import Annotated, Literal
 
 import numpy as np
-from numpy.random import Generator
 from pydantic import Field
 
+from engine import latex
 from engine.activations import ACTIVATIONS
 from engine.errors import InputError
 from engine.graph import Graph
 from engine.initialisers import INITIALISERS
-from engine.kernels.matrices import product, transpose
+from engine.kernels.matrices import multiply_each, product, transpose
 from engine.kernels.memory import Array, allocate, padded
 from engine.kernels.rows import START
-from engine.layers.base import Layer, LayerWeights, Plan, Shape, Tensor, Wiring
-from engine.settings import one_of
+from engine.layers.base import (
+    Frozen,
+    Layer,
+    LayerWeights,
+    Plan,
+    RateMultiplier,
+    Shape,
+    Start,
+    Tensor,
+    Trace,
+    Wiring,
+)
+from engine.layers.bending import ActivationName, plan_activation, pytorch_lines, show_activation
 
 MAX_UNITS = 16_384
 
-ActivationName = Annotated[str, one_of(ACTIVATIONS)]
+Units = Annotated[
+    int,
+    Field(
+        ge=1,
+        le=MAX_UNITS,
+        title="Neurons",
+        description="The width of the layer. More neurons can draw more detail.",
+    ),
+]
 Weight = Annotated[float, Field(ge=-1e30, le=1e30)]
 StartingWeights = Annotated[
     tuple[tuple[Weight, ...], ...] | None,
@@ -43,15 +62,14 @@ class Dense(Layer):
     help = "A row of neurons. Each adds up all of its inputs, weighted, and bends the sum."
 
     kind: Literal["dense"] = "dense"
-    units: int = Field(
-        8,
-        ge=1,
-        le=MAX_UNITS,
-        title="Neurons",
-        description="The width of the layer. More neurons can draw more detail.",
-    )
+    units: Units = 8
     activation: ActivationName = Field(
-        "tanh", title="Activation", description="The function that bends each neuron's sum."
+        "tanh", description="The function that bends each neuron's sum."
+    )
+    rate_multiplier: RateMultiplier = 1.0
+    frozen: Frozen = False
+    silenced: tuple[Annotated[int, Field(ge=0)], ...] = Field(
+        (), description="Neurons whose output is held at zero, counted from 0."
     )
     weights: StartingWeights = None
     biases: StartingBiases = None
@@ -62,11 +80,14 @@ class Dense(Layer):
     def block_shape(self, shape: Shape) -> tuple[int, int]:
         return math.prod(shape) + 1, padded(self.units)
 
-    def named_weights(self, block: Array) -> LayerWeights:
+    def named_weights(self, block: Array, shape: Shape) -> LayerWeights:
         return {"weight": block[:-1, : self.units].T, "bias": block[-1, : self.units]}
 
     def penalised(self, block: Array) -> Array:
         return block[:-1]
+
+    def bias_rows(self, block: Array) -> Array:
+        return block[-1:]
 
     def misfit(self, shape: Shape) -> str:
         """What is wrong with the starting values that were given, if anything."""
@@ -77,28 +98,33 @@ class Dense(Layer):
             return f"biases must be {self.units} numbers."
         return ""
 
-    def starting_weights(self, shape: Shape, init: str, random: Generator) -> LayerWeights:
-        if problem := self.misfit(shape):
+    def starting_weights(self, start: Start) -> LayerWeights:
+        if problem := self.misfit(start.shape):
             raise InputError(problem)
-        initialiser = INITIALISERS[ACTIVATIONS[self.activation].init if init == "auto" else init]
-        weights = self.weights or initialiser.draw(random, self.units, math.prod(shape))
+        init = ACTIVATIONS[self.activation].init if start.init == "auto" else start.init
+        weights = self.weights or INITIALISERS[init].draw(
+            start.random, self.units, math.prod(start.shape)
+        )
         biases = self.biases or np.zeros(self.units)
         return {"weight": np.array(weights, np.float32), "bias": np.array(biases, np.float32)}
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         feed, parameters = wiring.feed, wiring.weights[:, : self.units]
-        activation, bends = ACTIVATIONS[self.activation], self.activation != "linear"
-        y = Tensor((self.units,), feed.lanes, with_gradient=wiring.gradients is not None)
-        z = allocate(self.units, feed.lanes) if bends else y.values
+        bend = plan_activation(self.activation, (self.units,), wiring)
+        y, z, delta = bend.output, bend.sums, bend.output.gradient
+        assert z is not None
 
-        forward = product(z, parameters.T, x.values_and_one)
-        if bends:
-            forward.append(activation.forward(y.values, z, z.size))
+        forward, backward = [*product(z, parameters.T, x.values_and_one), *bend.forward], []
+        if self.silenced:
+            mask = allocate(*z.shape)
+            mask[...] = self._heard[:, None]
+            forward.append(multiply_each(y.values, y.values, mask))
+            backward += [multiply_each(delta, delta, mask)] if y.has_gradient else []
         if wiring.gradients is None:
-            return Plan(y, forward)
+            return Plan(y, forward, sums=z)
 
-        delta, delta_rows = y.gradient, allocate(feed.lanes, padded(self.units))
-        backward = [activation.backward(delta, z, y.values, z.size)] if bends else []
+        delta_rows = allocate(feed.lanes, padded(self.units))
+        backward += bend.backward
         if x.has_gradient:
             backward += product(x.gradient, parameters[:-1], delta)
         backward.append(transpose(delta_rows, y.padded_gradient))
@@ -108,15 +134,39 @@ class Dense(Layer):
             delta_rows[: feed.rows],
             accumulate=feed.cursor[START:],  # Later chunks of a batch add to the first.
         )
-        return Plan(y, forward, backward)
+        return Plan(y, forward, backward, z)
 
     def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
-        lines = [f"z = {name}(x)", f"x = {ACTIVATIONS[self.activation].pytorch}"]
-        is_linear = self.activation == "linear"
-        return f"nn.Linear({math.prod(shape)}, {self.units})", [
-            f"x = {name}(x)"
-        ] if is_linear else lines
+        lines = pytorch_lines(self.activation, f"{name}(x)")
+        if self.silenced:
+            lines.append(f"x = x * torch.tensor({self._heard.tolist()})  # silenced neurons")
+        return f"nn.Linear({math.prod(shape)}, {self.units})", lines
 
     def to_onnx(self, graph: Graph, x: str, weights: LayerWeights) -> str:
         z = graph.add("Gemm", x, weights["weight"], weights["bias"], transB=1)
-        return graph.expression(ACTIVATIONS[self.activation].onnx, z=z)
+        y = graph.expression(ACTIVATIONS[self.activation].onnx, z=z)
+        return graph.add("Mul", y, self._heard) if self.silenced else y
+
+    def show_forward(self, trace: Trace, unit: int) -> list[str]:
+        if unit in self.silenced:
+            return [r"y = 0 \quad \text{(silenced)}"]
+        terms = latex.total(map(latex.product, trace.weights["weight"][unit], trace.x))
+        bias, z = latex.factor(trace.weights["bias"][unit]), latex.value(trace.z[unit])
+        return [
+            rf"z = \sum w x + b = {terms} + {bias} = {z}",
+            show_activation(self.activation, trace, unit),
+        ]
+
+    def show_input_gradient(self, trace: Trace, place: int) -> str:
+        return rf"\sum w \delta = {latex.total(map(latex.product, trace.weights['weight'][:, place], trace.dz))}"
+
+    def show_weight_gradient(
+        self, trace: Trace, name: str, index: tuple[int, ...]
+    ) -> tuple[str, str]:
+        if name == "bias":
+            return "b", r"\delta"
+        return "w", rf"\delta \cdot x = {latex.product(trace.dz[index[0]], trace.x[index[1]])}"
+
+    @property
+    def _heard(self) -> Array:
+        return np.array([unit not in self.silenced for unit in range(self.units)], np.float32)

@@ -12,12 +12,14 @@ from typing import Literal
 
 from pydantic import Field
 
+from engine import latex
 from engine.graph import Graph
 from engine.kernels.compiler import Kernel
+from engine.kernels.matrices import multiply_each
 from engine.kernels.memory import allocate, scalars
 from engine.kernels.rows import KEY, START
 from engine.kernels.vector import LANES, Floats, Ints, load, mix, splat, store, uniform, where
-from engine.layers.base import Layer, LayerWeights, Plan, Shape, Tensor, Wiring
+from engine.layers.base import Layer, LayerWeights, Plan, Shape, Tensor, Trace, Wiring
 
 
 @Kernel
@@ -31,12 +33,6 @@ def drop(
         m = where(uniform(key, i) < p, 0.0, scale)
         store(mask, i, m)
         store(y, i, load(x, i) * m)
-
-
-@Kernel
-def drop_backward(dx: Floats, dy: Floats, mask: Floats, size: int) -> None:
-    for i in range(0, size, LANES):
-        store(dx, i, load(dy, i) * load(mask, i))
 
 
 class Dropout(Layer):
@@ -54,18 +50,33 @@ class Dropout(Layer):
     )
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
-        if wiring.gradients is None or self.rate == 0:
+        if not wiring.is_learning or self.rate == 0:
             return Plan(x)
         feed = wiring.feed
         y = Tensor(x.shape, feed.lanes, with_gradient=x.has_gradient)
         mask, rate = allocate(x.size, feed.lanes), scalars(self.rate)
         forward = [drop(y.values, x.values, mask, mask.size, rate, wiring.position, feed.cursor)]
         if not x.has_gradient:
-            return Plan(y, forward)
-        return Plan(y, forward, [drop_backward(x.gradient, y.gradient, mask, mask.size)])
+            return Plan(y, forward, sums=mask)
+        return Plan(y, forward, [multiply_each(x.gradient, y.gradient, mask)], mask)
 
     def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
         return f"nn.Dropout({self.rate})", [f"x = {name}(x)"]
 
     def to_onnx(self, graph: Graph, x: str, weights: LayerWeights) -> str:
         return x
+
+    def show_forward(self, trace: Trace, unit: int) -> list[str]:
+        mask = self._mask(trace, unit)
+        fate = r"m = 1 / (1 - p) \quad \text{(kept)}" if mask else r"m = 0 \quad \text{(dropped)}"
+        return [
+            fate,
+            rf"y = x \cdot m = {latex.product(trace.x[unit], mask)} = {latex.value(trace.y[unit])}",
+        ]
+
+    def show_input_gradient(self, trace: Trace, place: int) -> str:
+        return rf"{latex.partial('y')} \cdot m = {latex.product(trace.dy[place], self._mask(trace, place))}"
+
+    def _mask(self, trace: Trace, unit: int) -> float:
+        """Its plan gives the mask in place of sums."""
+        return float(trace.z[unit]) if self.rate else 1.0

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.data.dataset import Dataset
 from engine.data.sources import load_table
-from engine.editing import Edit
+from engine.editing import Edit, WeightPlace
 from engine.experiment import Experiment
 from engine.kernels.memory import Array
 from engine.layers import Dense, Layer
@@ -20,12 +20,12 @@ from engine.training.state import Mark
 # These settings pick among a row's values. Every row keeps its part, so training may go on.
 _INPUT_KEYS = {"features", "inputs"}
 # These change nothing about what is learnt, so they leave no mark.
-_BOOKKEEPING_KEYS = {"epochs", "keep"}
+_BOOKKEEPING_KEYS = {"epochs", "keep", "patience", "target_loss", "min_gradient", "min_change"}
 
 
 def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     old, new = run.experiment, edit.experiment
-    starts_again = restarts(old, edit) or not run.has_trained
+    starts_again = restarts(old, edit) or not (run.has_trained or edit.weight)
     setup = Setup(new, _dataset_for(run, edit, starts_again, progress))
     if new != old:
         setup = _without_misfit_weights(setup)
@@ -35,7 +35,7 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     state, rewired = run.state, _is_rewired(run.setup, setup, edit)
     if rewired:
         origins = range(len(new.layers)) if edit.origins is None else edit.origins
-        places, fresh = [*origins, len(old.layers)], setup.starting_weights()
+        places = [*origins, len(old.layers)]
         weights = state.weights
         if run.setup.objective.outputs == 1 < setup.objective.outputs:
             # One output spoke for two classes. Now that a third is painted, each gets its own.
@@ -43,16 +43,20 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
                 *weights[:-1],
                 {n: np.concatenate([-v, v]) / 2 for n, v in weights[-1].items()},
             )
-        state = replace(state, weights=_transplant(run.setup, weights, setup, fresh, places))
+        state = replace(state, weights=_transplant(run.setup, weights, setup, places))
+    if edit.weight:
+        state = replace(state, weights=_with_weight(state.weights, *edit.weight), best=None)
     if rewired or _meaning(setup) != _meaning(run.setup):
         state = replace(state, film=())
     if rewired or _yardstick(setup) != _yardstick(run.setup):
         state = replace(state, best=None)
     if rewired or _optimizer(new) != _optimizer(old):
-        state = replace(state, slots=(), counters=state.counters.changed(updates=0))
+        state = replace(state, slots=(), damping=None, counters=state.counters.changed(updates=0))
     if state.counters.position >= setup.training_rows:
         state = replace(state, counters=state.counters.changed(position=0))
-    if rewired or _learning_settings(new) != _learning_settings(old):
+    if new.data != old.data or not new.training.hardest_first:
+        state = replace(state, order=None, last_row=None)
+    if rewired or edit.weight or _learning_settings(new) != _learning_settings(old):
         mark = Mark(step=state.counters.step, epoch=run.epochs_done, text=edit.text)
         state = replace(state, marks=(*state.marks, mark))
     return Run(setup, state)
@@ -74,7 +78,7 @@ def restarts(old: Experiment, edit: Edit) -> bool:
 def keeps_weights(run: Run, edit: Edit) -> bool:
     """Whether every weight stays as and where it is, so that undoing need not bring any back."""
     old, new = run.experiment, edit.experiment
-    if restarts(old, edit) or new.data != old.data:
+    if restarts(old, edit) or new.data != old.data or edit.weight:
         return False
     return not _is_rewired(run.setup, Setup(new, run.dataset), edit)
 
@@ -138,22 +142,30 @@ def _without_misfit_weights(setup: Setup) -> Setup:
     return Setup(experiment.changed(layers=layers[:-1], output=output), setup.dataset)
 
 
-def _transplant(
-    old: Setup, weights: Weights, new: Setup, fresh: Weights, origins: Sequence[int | None]
-) -> Weights:
+def _transplant(old: Setup, weights: Weights, new: Setup, origins: Sequence[int | None]) -> Weights:
     """Every weight that still fits, and fresh ones for the rest."""
-    carried: list[LayerWeights] = []
-    for layer, origin in zip(fresh, origins, strict=True):
-        source = {} if origin is None else weights[origin]
-        if not source or source.keys() != layer.keys():
-            carried.append(layer)
-            continue
+
+    def takes_data(setup: Setup, place: int) -> bool:
+        return not any(hasattr(layer, "units") for layer in setup.architecture.layers[:place])
+
+    def amend(place: int, fresh: LayerWeights) -> LayerWeights:
+        origin = origins[place]
+        if origin is None or weights[origin].keys() != fresh.keys():
+            return fresh
         # Inputs from the data are matched by name, and inputs from a layer by position.
-        is_first = not any(carried) and not any(weights[:origin])
-        old_inputs: Sequence[object] = old.dataset.inputs.labels if is_first else ()
-        new_inputs: Sequence[object] = new.dataset.inputs.labels if is_first else ()
-        carried.append({n: _overlay(source[n], layer[n], old_inputs, new_inputs) for n in layer})
-    return tuple(carried)
+        by_name = takes_data(new, place) and takes_data(old, origin)
+        names = [setup.dataset.inputs.labels if by_name else () for setup in (old, new)]
+        return {name: _overlay(weights[origin][name], fresh[name], *names) for name in fresh}
+
+    return new.starting_weights(amend)
+
+
+def _with_weight(weights: Weights, place: WeightPlace, value: float) -> Weights:
+    values = weights[place.layer][place.name].copy()
+    values[place.index] = value
+    return tuple(
+        each | {place.name: values} if n == place.layer else each for n, each in enumerate(weights)
+    )
 
 
 def _overlay(

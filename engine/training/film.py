@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.network import Weights, count_parameters
+from engine.network import Weights, count_values
 
 _MOST_PARAMETERS = 2_000_000  # in all the stills together
 _FEWEST_STILLS = 3
@@ -23,7 +23,7 @@ def next_still(epoch: int) -> int:
 def with_still(film: tuple[Still, ...], still: Still) -> tuple[Still, ...]:
     """Past the budget, the still that is closest in proportion to its neighbours goes."""
     stills = [*film, still]
-    if len(stills) > max(_MOST_PARAMETERS // count_parameters(still.weights), _FEWEST_STILLS):
+    if len(stills) > max(_MOST_PARAMETERS // count_values(still.weights), _FEWEST_STILLS):
         inner = range(1, len(stills) - 1)
         del stills[min(inner, key=lambda i: (stills[i + 1].epoch + 1) / (stills[i - 1].epoch + 1))]
     return tuple(stills)

@@ -20,7 +20,7 @@ from engine.kernels.vector import (
 # The clock. Its first fields are the counters of a State; a copy of them follows at CHECKPOINT.
 EPOCH, POSITION, STEP, UPDATES = range(4)
 COUNTERS = CHECKPOINT = 4
-SEED, BUDGET, LAST_EPOCH, SHUFFLED_FOR, LOGGED, BEST_EPOCH, DIVERGED = range(8, 15)
+SEED, BUDGET, LAST_EPOCH, SHUFFLED_FOR, LOGGED, BEST_EPOCH, STOPPED = range(8, 15)
 CLOCK_SIZE = 15
 
 # The gauges: two tallies, then what they are divided by and compared with.
@@ -64,6 +64,7 @@ def train(
     order: Ints,
     count: int,
     batch_size: int,
+    joins_lone_row: int,
     shuffles: int,
     lanes: int,
     cursor: Ints,
@@ -75,7 +76,8 @@ def train(
         if shuffles and clock[SHUFFLED_FOR] != clock[EPOCH]:
             _shuffle(order, rows, count, mix(order_key, clock[EPOCH]))
             clock[SHUFFLED_FOR] = clock[EPOCH]
-        size = min(batch_size, count - clock[POSITION])
+        left = count - clock[POSITION]
+        size = left if left <= batch_size + joins_lone_row else batch_size
         cursor[KEY] = mix(dropout_key, clock[STEP])
         feed_rows(learn, offset(order, clock[POSITION]), size, lanes, cursor)
         clock[STEP] += 1
@@ -87,7 +89,7 @@ def train(
             clock[POSITION] = 0
             clock[EPOCH] += 1
             run(end_epoch)
-            if clock[DIVERGED] or clock[LOGGED] == LOG_LINES:
+            if clock[STOPPED] or clock[LOGGED] == LOG_LINES:
                 return
 
 
@@ -113,7 +115,7 @@ def record_epoch(
         gauges[i] = 0.0
     is_finite = (line[2] + line[3] + line[4]) * 0.0 == 0.0 and _all_finite(memory, memory_size)
     if not (is_finite and train_loss < gauges[LOSS_CEILING]):
-        clock[DIVERGED] = 1
+        clock[STOPPED] = 1  # diverged
         return
     clock[LOGGED] += 1
     _copy(checkpoint, memory, memory_size)

@@ -1,18 +1,32 @@
 """An experiment with its data and its state: what is saved, undone and looked at."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal, Self
 
+import numpy as np
+
+from engine.analysis.probe import outputs
 from engine.analysis.scores import Scorer, Scores
 from engine.data.dataset import Dataset
 from engine.data.sources import load_table
 from engine.data.split import PART_NAMES, TRAIN
+from engine.errors import InputError
 from engine.experiment import Experiment
+from engine.kernels.memory import Array
+from engine.kernels.rows import Rows
+from engine.layers.base import LayerWeights, Start
 from engine.network import Architecture, Network, Weights
 from engine.objective import Objective
+from engine.optimizers import OPTIMIZERS
 from engine.progress import Progress, no_progress
 from engine.training.state import Best, State
+
+SAMPLE_ROWS = 512
+MAX_LM_PARAMETERS, MAX_LM_ENTRIES = 1000, 10_000_000
+MAX_BATCH_VALUES = 50_000_000
 
 Which = Literal["best", "last"]
 
@@ -30,6 +44,44 @@ class Setup:
             experiment, Dataset.prepare(load_table(experiment.data, progress), experiment.data)
         )
 
+    def why_not(self, optimizer: str) -> str:
+        """Why this optimizer cannot train this network, or nothing if it can."""
+        architecture = self.architecture
+        if OPTIMIZERS[optimizer].update is not None:
+            return ""
+        if self.objective.loss.name not in ("mse", "half_squared"):
+            return "Levenberg-Marquardt needs a squared loss: mse or half_squared."
+        if architecture.needs_whole_batch or any(
+            getattr(layer, "rate", 0) for layer in architecture.layers
+        ):
+            return "Levenberg-Marquardt cannot train with dropout or batch normalisation."
+        if self.experiment.training.l1:
+            return "Levenberg-Marquardt cannot take an L1 penalty, which has a corner at zero."
+        entries = architecture.parameters * self.training_rows * self.objective.outputs
+        if architecture.parameters > MAX_LM_PARAMETERS or entries > MAX_LM_ENTRIES:
+            return (
+                f"Levenberg-Marquardt takes at most {MAX_LM_PARAMETERS:,} parameters, and "
+                f"{MAX_LM_ENTRIES:,} for parameters × training rows × outputs. Here they are "
+                f"{architecture.parameters:,} and {entries:,}."
+            )
+        return ""
+
+    def check(self) -> None:
+        """Refuse settings that are each fine, but do not go together."""
+        if reason := self.why_not(self.experiment.training.optimizer):
+            raise InputError(reason)
+        if self.architecture.needs_whole_batch:
+            if self.batch_size < 2:
+                raise InputError(
+                    "Batch normalisation needs batches of two rows or more: one row has no spread. "
+                    "Raise training.batch_size."
+                )
+            if self.batch_size * sum(map(math.prod, self.architecture.shapes)) > MAX_BATCH_VALUES:
+                raise InputError(
+                    f"With batch normalisation, a batch's rows × neurons may be {MAX_BATCH_VALUES:,} "
+                    "at most. Lower training.batch_size."
+                )
+
     @cached_property
     def objective(self) -> Objective:
         return Objective.of(self.experiment, self.dataset)
@@ -46,12 +98,47 @@ class Setup:
     @property
     def batch_size(self) -> int:
         size = self.experiment.training.batch_size
-        return self.training_rows if size == "all" else min(size, self.training_rows)
+        takes_all = size == "all" or OPTIMIZERS[self.experiment.training.optimizer].update is None
+        return self.training_rows if takes_all else min(int(size), self.training_rows)
 
-    def starting_weights(self) -> Weights:
-        return self.architecture.starting_weights(
-            self.experiment.training.init, self.experiment.seed
-        )
+    @cached_property
+    def training_sample(self) -> Rows:
+        """The fixed training rows that curves and views are measured on."""
+        rows = self.dataset.rows(TRAIN)
+        if len(rows) <= SAMPLE_ROWS:
+            return rows
+        random = np.random.default_rng([self.experiment.data.seed, 2])
+        return np.sort(random.choice(rows, SAMPLE_ROWS, replace=False))
+
+    def starting_weights(
+        self, amend: Callable[[int, LayerWeights], LayerWeights] | None = None
+    ) -> Weights:
+        """`amend` may change each layer's, given its place, before the next layer's are drawn."""
+        architecture, experiment = self.architecture, self.experiment
+        weights: list[LayerWeights] = []
+
+        def inputs() -> Array:
+            x = self.dataset.x[self.training_sample]
+            earlier = Network(
+                Architecture(architecture.input_shape, architecture.layers[: len(weights)])
+            )
+            earlier.load(tuple(weights))
+            return outputs(earlier, x) if weights else x
+
+        for index, (layer, shape) in enumerate(
+            zip(architecture.layers, architecture.shapes, strict=False)
+        ):
+            # Layers without parameters are not counted, so adding dropout redraws nothing.
+            random = np.random.default_rng([experiment.seed, sum(map(bool, weights))])
+            try:
+                drawn = layer.starting_weights(
+                    Start(shape, experiment.training.init, random, inputs)
+                )
+            except InputError as error:
+                key = "output" if index == len(experiment.layers) else f"layers.{index}"
+                raise InputError(f"{key}.{error}") from None
+            weights.append(amend(index, drawn) if amend else drawn)
+        return tuple(weights)
 
     def start(self) -> "Run":
         return Run(self, State(self.starting_weights()))
@@ -74,6 +161,9 @@ class Run:
     setup: Setup
     state: State
 
+    def __post_init__(self) -> None:
+        self.setup.check()
+
     @property
     def experiment(self) -> Experiment:
         return self.setup.experiment
@@ -84,7 +174,8 @@ class Run:
 
     @property
     def has_trained(self) -> bool:
-        return self.state.counters.step > 0
+        """Or been edited by hand: either way, its weights are no longer the starting ones."""
+        return self.state.counters.step > 0 or bool(self.state.marks)
 
     @property
     def epochs_done(self) -> float:

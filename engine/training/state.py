@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from engine.kernels.rows import Rows
 from engine.network import Weights
 from engine.settings import Settings
 from engine.training.film import Still
@@ -45,4 +46,7 @@ class State:
     best: Best | None = None
     history: History = field(default_factory=History)
     marks: tuple[Mark, ...] = ()
+    damping: float | None = None  # Levenberg-Marquardt's
+    order: Rows | None = None  # this epoch's, where it does not follow from the seed
+    last_row: int | None = None  # when learning one row at a time
     film: tuple[Still, ...] = ()  # since the network last changed its shape

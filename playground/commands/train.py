@@ -9,14 +9,15 @@ from typing import Any
 
 import click
 
+from engine.analysis.diagnosis import diagnose
 from engine.analysis.judging import baseline
 from engine.data.split import PART_NAMES, TRAIN, VALIDATION
 from engine.data.table import counted, listed
 from engine.errors import InputError
 from engine.files.saved_run import RUN_SUFFIX, save_run
-from engine.network import count_parameters
 from engine.training.divergence import explain_divergence
 from engine.training.run import Run
+from engine.training.stopping import REASONS, explain_stop
 from engine.training.trainer import Trainer
 from playground.commands.console import notify, progress_bar
 from playground.commands.overrides import build_run, parse_assignments
@@ -64,6 +65,10 @@ def train(
     run, stopped, seconds = _train(run)
     if stopped == "diverged":
         notify(explain_divergence(run).message)
+    elif stopped in REASONS:
+        notify(explain_stop(run, stopped))
+    if diagnosis := stopped != "diverged" and diagnose(run):
+        notify(diagnosis.text)
     if output:
         save_run(run, output)
     report = _report(run, stopped, seconds)
@@ -97,7 +102,7 @@ def _train(run: Run) -> tuple[Run, str, float]:
         time.perf_counter(),
     )
     with progress_bar("Training") as progress:
-        while trainer.epoch < last_epoch and not trainer.diverged and not interrupted.is_set():
+        while trainer.epoch < last_epoch and not trainer.stopped and not interrupted.is_set():
             trainer.advance_for(0.05, last_epoch=last_epoch)
             progress((trainer.step - first_step) / (training.epochs * trainer.batches_per_epoch))
     seconds = time.perf_counter() - began
@@ -107,7 +112,7 @@ def _train(run: Run) -> tuple[Run, str, float]:
     experiment = run.experiment.changed(training=training.changed(epochs=last_epoch))
     run = replace(trainer.run(), setup=replace(run.setup, experiment=experiment))
     stopped = "epochs" if trainer.epoch == last_epoch else "interrupted"
-    return run, "diverged" if trainer.diverged else stopped, seconds
+    return run, trainer.stopped or stopped, seconds
 
 
 def _report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
@@ -117,7 +122,7 @@ def _report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
         "target": targets[0] if len(targets) == 1 else list(targets),
         "inputs": list(dataset.input_names),
         "rows": {name: len(dataset.rows(part)) for part, name in enumerate(PART_NAMES)},
-        "parameters": count_parameters(run.state.weights),
+        "parameters": run.setup.architecture.parameters,
         "epochs": run.state.counters.epoch,
         "stopped": stopped,
         "seconds": round(seconds, 4),

@@ -1,0 +1,164 @@
+"""The data as each layer has warped it, and the loss over the weights."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.analysis.plane import Plane, padded_range, principal_directions
+from engine.analysis.probe import Probe
+from engine.analysis.scores import LOSS, TALLY_SIZE, Scorer
+from engine.data.encoding import Scaler
+from engine.data.split import TEST, TRAIN
+from engine.data.table import Numbers
+from engine.editing import WeightPlace
+from engine.kernels.memory import allocate
+from engine.kernels.program import Program
+from engine.kernels.rows import Rows
+from engine.network import Network, Weights
+from engine.training.run import Run
+
+_MOST_POINTS, _MOST_SCENES = 300, 8
+_GRID_LINES, _GRID_STEPS = 9, 33
+_SURFACE_MULTIPLICATIONS = 1e9
+
+
+@dataclass(frozen=True)
+class Scene:
+    title: str
+    caption: str
+    rows: Rows
+    points: Numbers
+    lines: Numbers  # a row of NaN between lines
+
+
+def _some_rows(plane: Plane) -> Rows:
+    rows = plane.shown_rows[plane.dataset.parts[plane.shown_rows] != TEST]
+    return np.random.default_rng(0).permutation(rows)[:_MOST_POINTS]
+
+
+def hidden_spaces(run: Run, network: Network, plane: Plane) -> list[Scene]:
+    """The input, then each layer. One with more than two units is seen along its widest directions."""
+    rows, layers = _some_rows(plane), network.architecture.layers
+    grid = plane.grid(_GRID_STEPS).reshape(-1, _GRID_STEPS, run.dataset.x.shape[1])
+    every = (_GRID_STEPS - 1) // (_GRID_LINES - 1)
+    lines = np.concatenate([grid[::every], grid.swapaxes(0, 1)[::every]]) if len(grid) > 1 else grid
+    x = np.concatenate([run.dataset.x[rows], lines.reshape(-1, lines.shape[-1])])
+    places = [0, *(place for place, layer in enumerate(layers, 1) if hasattr(layer, "units"))]
+    places = places if len(places) <= _MOST_SCENES else [*places[: _MOST_SCENES - 2], *places[-2:]]
+    scenes: list[Scene] = []
+    for place, tap in Probe(network, x, dict.fromkeys(places, slice(512))).run().items():
+        values, width = tap.T.astype(float), len(tap)
+        caption = "as it is" if width == 2 else f"{width} values, flattened"
+        if width == 1:
+            spread = np.random.default_rng(0).uniform(-1, 1, len(values)) * (
+                np.arange(len(values)) < len(rows)
+            )
+            values, caption = (
+                np.column_stack([values, spread * np.ptp(values) / 8]),
+                "one value, spread out",
+            )
+        elif width > 2:
+            mean, directions, _ = principal_directions(values[: len(rows)])
+            values = (values - mean) @ directions.T
+            if scenes:  # Turn it to face as the last scene does, so that it does not flip about.
+                left, _, right = np.linalg.svd(values[: len(rows)].T @ scenes[-1].points)
+                values = values @ left @ right
+        strokes = np.pad(
+            values[len(rows) :].reshape(len(lines), -1, 2),
+            ((0, 0), (0, 1), (0, 0)),
+            constant_values=np.nan,
+        )
+        title = "Input" if not place else "Output" if place == len(layers) else f"Layer {place}"
+        scenes.append(Scene(title, caption, rows, values[: len(rows)], strokes.reshape(-1, 2)))
+    return scenes
+
+
+def whitening_steps(run: Run, plane: Plane) -> list[Scene]:
+    """For the plane's two inputs, or else the first two numbers. Each has an ellipse of one spread."""
+    encoding, rows = run.dataset.inputs, _some_rows(plane)
+    pair = (
+        list(plane.axes)
+        if len(set(plane.axes) & set(encoding.numeric)) == 2
+        else encoding.numeric[:2]
+    )
+    if len(pair) < 2:
+        return []
+    train, shown = (
+        encoding.raw(run.dataset.table.keep(r))[:, pair]
+        for r in (run.dataset.rows(TRAIN)[:20_000], rows)
+    )
+    scaler, turn = Scaler.fit(train, "whiten"), np.linspace(0, 2 * np.pi, 49)
+    ellipse = scaler.unscale(np.column_stack([np.cos(turn), np.sin(turn)]).astype(np.float32))
+    values, names = (
+        np.vstack([shown, ellipse]),
+        " and ".join(encoding.inputs[place].name for place in pair),
+    )
+    centred = values - scaler.centre
+    steps = {
+        ("As given", names): values,
+        ("1. Mean removed", "the middle moves to zero"): centred,
+        ("2. Decorrelated", "turned to lie along the axes"): centred @ np.array(scaler.rotation),
+        ("3. Equal variance", "each axis is divided by its spread"): scaler.scale(values),
+    }
+    return [
+        Scene(*words, rows, each[: len(rows)], each[len(rows) :]) for words, each in steps.items()
+    ]
+
+
+@dataclass(frozen=True)
+class LossSurface:
+    extent: tuple[float, float, float, float]
+    losses: Numbers  # [up, across]
+    path: Numbers
+    explained: float | None  # the share of the path's variance that its two directions hold
+
+
+def loss_surface(
+    run: Run, weights: Weights, pair: tuple[WeightPlace, WeightPlace] | None
+) -> LossSurface:
+    """Through `weights`: over two of them with the rest held, or over the path's main directions."""
+    architecture, network = run.setup.architecture, Network(run.setup.architecture)
+    stills = [still.weights for still in run.state.film if still.epoch < run.epochs_done]
+    visited = allocate(len(stills) + 2, architecture.size)
+    for memory, each in zip(visited, [*stills, run.state.weights, weights], strict=True):
+        architecture.write(memory, each)
+    path, here, explained = visited[:-1].astype(float), visited[-1].astype(float), None
+    directions = allocate(2, architecture.size)
+    if pair:
+        for direction, place in zip(directions, pair, strict=True):
+            architecture.views(direction)[place.layer][place.name][place.index] = 1
+        origin = directions @ here
+    else:
+        # Running averages move with the weights, but they are no direction to search in.
+        moves = path - here
+        for move in moves:
+            for layer, views in zip(architecture.layers, architecture.views(move), strict=True):  # type: ignore[arg-type]
+                for name in layer.buffers:
+                    views[name][...] = 0
+        _, directions[...], shares = principal_directions(moves)
+        origin, explained = np.zeros(2), float(shares.sum())
+    points = (path - here) @ directions.T + origin
+    least = 0.25 * float(np.ptp(points, axis=0).max()) or 1.0
+    spans = [
+        padded_range(np.append(v, [o - least, o + least]), 0.2)
+        for v, o in zip(points.T, origin, strict=True)
+    ]
+
+    rows, tally = run.setup.training_sample, np.zeros(TALLY_SIZE)
+    program = Program([Scorer(network, run.setup.objective).plan(rows, tally).step])
+    side = min(
+        max(math.isqrt(int(_SURFACE_MULTIPLICATIONS / len(rows) / architecture.size)), 7), 33
+    )
+    across, up = (np.linspace(*span, side) - o for span, o in zip(spans, origin, strict=True))
+    losses = np.empty((side, side))
+    for row, column in np.ndindex(side, side):
+        network.memory[:], tally[:] = (
+            here + across[column] * directions[0] + up[row] * directions[1],
+            0,
+        )
+        program.run()
+        losses[row, column] = tally[LOSS] / len(rows)
+    return LossSurface(
+        (*spans[0], *spans[1]), np.nan_to_num(losses, nan=1e30, posinf=1e30), points, explained
+    )

@@ -1,0 +1,74 @@
+"""Each layer's vital signs: its gradient, its weights, its outputs and its stuck units."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.activations import ACTIVATIONS
+from engine.kernels.memory import Array, allocate
+from engine.kernels.program import Program
+from engine.kernels.rows import Feed
+from engine.layers import Layer
+from engine.network import Network, Weights
+from engine.training.learning import plan_gradient
+from engine.training.run import Setup
+
+_ROWS = 128
+_FLAT = 0.009  # a slope; leaky ReLU's is just above it
+
+
+@dataclass(frozen=True)
+class LayerVitals:
+    place: int
+    layer: Layer
+    gradient: float  # the root mean square over its weights
+    weights: Array
+    outputs: Array
+    stuck: float  # the share of its units that are dead or saturated
+
+
+class Monitor:
+    """Measures on a sample of the training rows, with dropout off, on a network of its own."""
+
+    def __init__(self, setup: Setup) -> None:
+        rows = setup.training_sample[:: -(-len(setup.training_sample) // _ROWS)]
+        self._network, self._count = Network(setup.architecture), len(rows)
+        self._gradients, feed = allocate(setup.architecture.size), Feed(len(rows), whole=True)
+        steps, self._passes = plan_gradient(
+            setup, self._network, feed, self._gradients, is_learning=False
+        )
+        self.program = Program([feed.over(rows, steps)])
+
+    def measure(self, weights: Weights) -> list[LayerVitals]:
+        """For each layer that has parameters."""
+        architecture = self._network.architecture
+        self._network.load(weights)
+        self.program.run()
+        vitals = []
+        for place, (layer, plan, slopes) in enumerate(
+            zip(
+                architecture.layers,
+                self._passes.plans,
+                architecture.views(self._gradients),
+                strict=True,
+            )
+        ):
+            if slopes and plan.sums is not None:
+                first = next(iter(slopes))
+                size = float(np.sqrt(np.mean(np.square(np.nan_to_num(slopes[first]), dtype=float))))
+                outputs = np.nan_to_num(plan.output.values[:, : self._count])
+                stuck = self._stuck(layer, plan.sums, plan.output.values)
+                vitals.append(
+                    LayerVitals(place, layer, size, weights[place][first], outputs, stuck)
+                )
+        return vitals
+
+    def _stuck(self, layer: Layer, z: Array, y: Array) -> float:
+        """A dead unit is flat on every row, and a saturated one on nine rows in ten."""
+        if not hasattr(layer, "activation"):
+            return float(np.mean(y[:, : self._count].max(axis=1) < _FLAT))
+        activation, slopes = ACTIVATIONS[layer.activation], allocate(*z.shape)
+        slopes[...] = 1
+        Program([activation.backward(slopes, z, y, z.size)]).run()
+        flat = np.mean(np.abs(slopes[:, : self._count]) < _FLAT, axis=1)
+        return float(np.mean(flat >= (1.0 if activation.init == "he" else 0.9)))

@@ -1,0 +1,221 @@
+"""Backpropagation for one row, a step at a time. Every number is read out of the engine's buffers."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from engine import latex
+from engine.kernels.compiler import Step
+from engine.kernels.memory import Array, allocate
+from engine.kernels.program import Program
+from engine.kernels.rows import KEY, Feed
+from engine.layers import Dropout
+from engine.layers.base import Trace
+from engine.network import Network, Weights
+from engine.optimizers import OPTIMIZERS
+from engine.schedules import SCHEDULES
+from engine.training import loop
+from engine.training.learning import plan_gradient
+from engine.training.run import Run
+from engine.training.update import plan_update
+
+MOST_UNITS = 8  # of each layer are walked through
+
+Phase = Literal["Forward", "Loss", "Backward", "Update"]
+
+
+@dataclass(frozen=True)
+class Beat:
+    """One step. A column is 0 for the input, and then counts the layers."""
+
+    phase: Phase
+    column: int
+    unit: int | None
+    source: int | None  # the one edge into the unit that is meant, if not all are
+    words: str
+    formulas: Callable[[], list[str]]
+
+
+class Walkthrough:
+    def __init__(self, run: Run, row: int) -> None:
+        self.run, self.row = run, row
+        setup, architecture = run.setup, run.setup.architecture
+        self._layers, optimizer = architecture.layers, OPTIMIZERS[run.experiment.training.optimizer]
+        memory, gradients, feed = (
+            allocate(3, architecture.size),
+            allocate(architecture.size),
+            Feed(1),
+        )
+        for block, values in zip(memory, (run.state.weights, *run.state.slots), strict=False):
+            architecture.write(block, values)
+        network, rows = Network(architecture, memory[0]), np.array([row])
+        steps, passes = plan_gradient(setup, network, feed, gradients)
+        feed.cursor[KEY] = hash((run.experiment.seed, run.state.counters.step, row))
+
+        def perform(part: list[Step]) -> None:
+            Program([feed.over(rows, part)]).run()
+
+        def lane(values: Array) -> Array:
+            return np.nan_to_num(values[:, 0])
+
+        perform(steps[: len(steps) - len(passes.backward)])
+        self.traces: list[Trace] = []
+        for plan, x, weights in reversed(
+            list(zip(passes.plans, passes.tensors, run.state.weights, strict=False))
+        ):
+            y, dy = plan.output, lane(plan.output.gradient)
+            perform(plan.backward)
+            z = y.values if plan.sums is None else plan.sums
+            self.traces.insert(
+                0, Trace(weights, lane(x.values), lane(z), lane(y.values), dy, lane(y.gradient))
+            )
+        self.gradients = architecture.read(np.nan_to_num(gradients))
+        self.loss = _loss_of(run, self.traces[-1].y, row)
+
+        self.updated: Weights | None = None
+        if optimizer.update:
+            clock = np.zeros(loop.CLOCK_SIZE, np.int64)
+            clock[[loop.EPOCH, loop.UPDATES]] = (
+                run.state.counters.epoch,
+                run.state.counters.updates + 1,
+            )
+            Program(plan_update(setup, memory, gradients, clock)).run()
+            self.updated = architecture.read(np.nan_to_num(memory[0]))
+        self.beats = list(self._beats())
+
+    @property
+    def dropped(self) -> set[tuple[int, int]]:
+        """The columns and units that dropout has switched off, and the neurons that feed them."""
+        return {
+            (column, int(unit))
+            for place, (layer, trace) in enumerate(zip(self._layers, self.traces, strict=True))
+            if isinstance(layer, Dropout) and layer.rate
+            for unit in np.flatnonzero(trace.z == 0)
+            for column in (place, place + 1)
+        }
+
+    def _beats(self) -> Iterator[Beat]:
+        places, last = range(len(self._layers)), len(self._layers)
+        for place in places:
+            for unit in self._units(place):
+                formulas = partial(self._layers[place].show_forward, self.traces[place], unit)
+                yield Beat(
+                    "Forward",
+                    place + 1,
+                    unit,
+                    None,
+                    f"{self._name(place, unit)} finds its output.",
+                    formulas,
+                )
+        yield Beat(
+            "Loss",
+            last,
+            None,
+            None,
+            "The loss compares the output with the target t.",
+            self._show_loss,
+        )
+        for place in reversed(places):
+            for unit in self._units(place) if self.traces[place].dy.size else ():
+                words = f"How much the loss depends on {self._name(place, unit).lower()}."
+                yield Beat(
+                    "Backward", place + 1, unit, None, words, partial(self._show_delta, place, unit)
+                )
+        for place in reversed(places):
+            for unit in self._units(place):
+                for name, values in self.gradients[place].items():
+                    sources = (
+                        range(min(values.shape[1], MOST_UNITS)) if values.ndim == 2 else [None]
+                    )
+                    for source in () if name in self._layers[place].buffers else sources:
+                        index = (unit,) if source is None else (unit, source)
+                        what = name.replace("_", " ") + ("" if source is None else f" {source + 1}")
+                        words = (
+                            f"{self._name(place, unit)}: the gradient of {what}, and its update."
+                        )
+                        yield Beat(
+                            "Update",
+                            place + 1,
+                            unit,
+                            source,
+                            words,
+                            partial(self._show_update, place, name, index),
+                        )
+
+    def _units(self, place: int) -> range:
+        return range(min(len(self.traces[place].y), MOST_UNITS))
+
+    def _name(self, place: int, unit: int) -> str:
+        return (
+            f"Output {unit + 1}"
+            if place == len(self._layers) - 1
+            else f"Neuron {unit + 1} of layer {place + 1}"
+        )
+
+    def _show_loss(self) -> list[str]:
+        objective = self.run.setup.objective
+
+        def listed(values: Array) -> str:
+            texts = [latex.value(value) for value in values[:4]] + [r"\ldots"] * (len(values) > 4)
+            return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
+
+        given = rf"y = {listed(self.traces[-1].y)} \qquad t = {listed(objective.targets[self.row])}"
+        return [given, f"L = {objective.form.latex[0]} = {latex.value(self.loss)}"]
+
+    def _show_delta(self, place: int, unit: int) -> list[str]:
+        trace, dy = self.traces[place], latex.partial("y")
+        if place == len(self._layers) - 1:
+            working = self.run.setup.objective.form.latex[1]
+        else:
+            working = self._layers[place + 1].show_input_gradient(self.traces[place + 1], unit)
+        lines = [f"{dy} = {working} = {latex.value(trace.dy[unit])}"]
+        if trace.weights:
+            slope = (
+                rf" = {latex.product(trace.dy[unit], trace.dz[unit] / trace.dy[unit])}"
+                if trace.dy[unit]
+                else ""
+            )
+            lines.append(
+                rf"\delta = {dy} \cdot \frac{{dy}}{{dz}}{slope} = {latex.value(trace.dz[unit])}"
+            )
+        return lines
+
+    def _show_update(self, place: int, name: str, index: tuple[int, ...]) -> list[str]:
+        layer, training = self._layers[place], self.run.experiment.training
+        symbol, working = layer.show_weight_gradient(self.traces[place], name, index)
+        slope, old = self.gradients[place][name][index], self.run.state.weights[place][name][index]
+        lines = [f"{latex.partial(symbol)} = {working} = {latex.value(slope)}"]
+        if self.updated is None:
+            return [*lines, r"\text{Levenberg-Marquardt steps only once it has every row}"]
+        new = self.updated[place][name][index]
+        if not layer.pace or (name == "bias" and not training.train_biases):
+            return [*lines, rf"{symbol} = {latex.value(new)} \quad \text{{(held as it is)}}"]
+        if training.optimizer == "sgd" and not (
+            training.l1 or training.l2 or training.weight_decay or training.clip
+        ):
+            periods = self.run.state.counters.epoch / training.schedule_epochs
+            rate = (
+                training.rate
+                * layer.pace
+                * SCHEDULES[training.schedule].share(periods, training.schedule_factor)
+            )
+            rule = (
+                rf"\eta {latex.partial(symbol)} = {latex.value(old)} - {latex.product(rate, slope)}"
+            )
+        else:
+            rule = rf"\text{{{OPTIMIZERS[training.optimizer].title} step}} = {latex.value(old)} - {latex.factor(old - new)}"
+        return [*lines, rf"{symbol} \leftarrow {symbol} - {rule} = {latex.value(new)}"]
+
+
+def _loss_of(run: Run, outputs: Array, row: int) -> float:
+    """The engine's own loss kernel, on these very outputs."""
+    objective, feed, tally = run.setup.objective, Feed(1), np.zeros(1)
+    fetch, t, weights = objective.plan_targets(feed)
+    y = allocate(*t.shape)
+    y[...] = outputs[:, None]
+    total = objective.form.total(tally, y, t, weights, allocate(*t.shape), *t.shape, feed.cursor)
+    Program([feed.over(np.array([row]), [*fetch, total])]).run()
+    return float(np.nan_to_num(tally[0]))

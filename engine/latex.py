@@ -1,0 +1,33 @@
+"""Numbers and sums as LaTeX, for formulas with real values in them."""
+
+from collections.abc import Iterable
+from typing import SupportsFloat
+
+_MOST_TERMS = 3
+
+
+def value(number: SupportsFloat, digits: int = 7) -> str:
+    """A result, to all the digits that float32 has."""
+    mantissa, _, exponent = f"{float(number) + 0.0:.{digits}g}".partition("e")
+    return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
+
+
+def factor(number: SupportsFloat) -> str:
+    """A shorter number for the working, in brackets if it needs them."""
+    text = value(number, 4)
+    return f"({text})" if text.startswith("-") or " " in text else text
+
+
+def product(*numbers: SupportsFloat) -> str:
+    return r" \cdot ".join(map(factor, numbers))
+
+
+def total(terms: Iterable[str]) -> str:
+    first, *rest = terms
+    return " + ".join(
+        [first, *rest] if len(rest) < _MOST_TERMS else [first, rest[0], r"\cdots", rest[-1]]
+    )
+
+
+def partial(of: str) -> str:
+    return rf"\frac{{\partial L}}{{\partial {of}}}"

@@ -1,0 +1,128 @@
+"""What happens between epochs: scoring, the history, the best weights, checkpoints and rules."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.analysis.scores import Scorer
+from engine.data.split import TRAIN, VALIDATION
+from engine.kernels.compiler import Step
+from engine.kernels.memory import Array, allocate
+from engine.kernels.program import Program
+from engine.kernels.rows import Feed
+from engine.network import Network
+from engine.training import loop, stopping
+from engine.training.film import Still, with_still
+from engine.training.learning import plan_gradient
+from engine.training.run import Run
+from engine.training.state import Best, State
+from engine.training.update import measure_norm, plan_penalties
+
+# A loss that has grown this many times over is not coming back, even if it is still finite.
+_HOPELESS_GROWTH = 1e12
+
+
+class Recorder:
+    def __init__(self, run: Run, network: Network, memory: Array, clock: NDArray[np.int64]) -> None:
+        setup, state = run.setup, run.state
+        self._setup, self._memory, self._clock = setup, memory, clock
+        self._history, self._film, self._best = state.history, state.film, state.best
+        self._checkpoint, self._best_memory = allocate(*memory.shape), allocate(memory.shape[1])
+        self._checkpoint[...] = memory
+        self._gauges = gauges = np.zeros(loop.GAUGES_SIZE)
+        self._log = np.empty((loop.LOG_LINES, loop.LOG_WIDTH))
+
+        self.scorer, validation = Scorer(network, setup.objective), setup.dataset.rows(VALIDATION)
+        self._scorings = {
+            "train": self.scorer.plan(setup.training_sample, gauges[loop.TRAIN_TALLY :])
+        }
+        gauges[[loop.TRAIN_ROWS, loop.VALIDATION_ROWS]] = (
+            len(setup.training_sample),
+            max(len(validation), 1),
+        )
+        gauges[loop.BEST_LOSS] = -np.inf
+        if len(validation):
+            self._scorings["validation"] = self.scorer.plan(
+                validation, gauges[loop.VALIDATION_TALLY :]
+            )
+            gauges[loop.BEST_LOSS] = state.best.loss if state.best else np.inf
+        clock[loop.BEST_EPOCH] = state.best.epoch if state.best else state.counters.epoch
+        self._set_loss_ceiling()
+
+        is_perceptron = setup.objective.loss.name == "perceptron"
+        self.limits = stopping.thresholds(
+            run.experiment.training, is_perceptron=is_perceptron, has_validation=len(validation) > 0
+        )
+        record = loop.record_epoch(
+            clock,
+            gauges,
+            self._log,
+            memory,
+            self._checkpoint,
+            memory.size,
+            self._best_memory,
+            memory.shape[1],
+        )
+        scoring = [each.step for each in self._scorings.values()]
+        self.end_epoch = Program(
+            [*scoring, record, *self._plan_rules(network, stopping.recall(run))]
+        )
+
+    def begin(self) -> None:
+        """The curves and the film begin with the starting weights."""
+        if not self._clock[loop.LOGGED] and not self._history:
+            self.end_epoch.run()
+            self.flush()
+            self._set_loss_ceiling()
+        if not self._film:
+            self.take_still()
+
+    def take_still(self) -> None:
+        weights = self._setup.architecture.read(self._memory[0])
+        self._film = with_still(self._film, Still(int(self._clock[loop.EPOCH]), weights))
+
+    def roll_back(self) -> None:
+        self._memory[...] = self._checkpoint
+        self._clock[: loop.COUNTERS] = self._clock[loop.CHECKPOINT :][: loop.COUNTERS]
+        self._clock[loop.STOPPED] = stopping.DIVERGED
+
+    def flush(self) -> None:
+        """Move the compiled loop's log into the history."""
+        if not (count := self._clock[loop.LOGGED]):
+            return
+        self._clock[loop.LOGGED] = 0
+        epochs, *means = self._log[:count].T
+        curves = {}
+        for place, (part, scoring) in enumerate(self._scorings.items()):
+            curves[f"{part}_loss"] = means[2 * place]
+            if scoring.metric:
+                curves[f"{part}_{scoring.metric}"] = scoring.metric_value(means[2 * place + 1])
+        self._history = self._history.extended(epochs.astype(np.int64), curves)
+
+    def written_into(self, state: State) -> State:
+        self.flush()
+        loss = float(self._gauges[loop.BEST_LOSS])
+        if np.isfinite(loss) and (self._best is None or loss < self._best.loss):
+            weights = self._setup.architecture.read(self._best_memory)
+            self._best = Best(weights, int(self._clock[loop.BEST_EPOCH]), loss)
+        return replace(state, best=self._best, history=self._history, film=self._film)
+
+    def _plan_rules(self, network: Network, watch: NDArray[np.float64]) -> list[Step]:
+        steps = []
+        if self.limits[[stopping.CONVERGED, stopping.GRADIENT]].max() > 0:
+            rows, gradients = self._setup.dataset.rows(TRAIN), allocate(network.architecture.size)
+            feed = Feed(len(rows))
+            whole_set = plan_gradient(self._setup, network, feed, gradients, is_learning=False)[0]
+            steps = [
+                feed.over(rows, whole_set),
+                *plan_penalties(self._setup, network.memory, gradients),
+            ]
+            steps.append(measure_norm(watch[stopping.GRADIENT_NORM :], gradients, gradients.size))
+        if self.limits.max() > 0:
+            steps.append(stopping.check_rules(self._clock, self._log, self.limits, watch))
+        return steps
+
+    def _set_loss_ceiling(self) -> None:
+        first_loss = self._history.curves["train_loss"][0] if self._history else np.inf
+        self._gauges[loop.LOSS_CEILING] = _HOPELESS_GROWTH * (1 + first_loss)

@@ -1,0 +1,114 @@
+"""From a batch's gradient to new weights: penalties, clipping, the schedule and the optimizer."""
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.kernels import functions as f
+from engine.kernels.compiler import Kernel, Step
+from engine.kernels.memory import Array, scalars
+from engine.kernels.vector import LANES, Doubles, Floats, lane_sum, load, splat, store
+from engine.optimizers import OPTIMIZERS
+from engine.schedules import SCHEDULES
+from engine.training.loop import EPOCH, UPDATES
+from engine.training.run import Setup
+
+
+@Kernel
+def _penalise(gradients: Floats, weights: Floats, size: int, strengths: Floats) -> None:
+    """Add the gradient of l1 Σ|w| + l2/2 Σw²."""
+    l1, l2 = strengths[0], strengths[1]
+    for i in range(0, size, LANES):
+        w = f.flush(load(weights, i), 1e-30)
+        store(gradients, i, load(gradients, i) + l1 * f.sign(w) + l2 * w)
+
+
+@Kernel
+def _decay(weights: Floats, size: int, rate: Floats, strength: Floats) -> None:
+    """w ← w (1 − η λ), apart from the optimizer, as in AdamW."""
+    kept = 1 - rate[0] * strength[0]
+    for i in range(0, size, LANES):
+        store(weights, i, f.flush(kept * load(weights, i), 1e-30))
+
+
+@Kernel
+def _clear(gradients: Floats, size: int) -> None:
+    for i in range(0, size, LANES):
+        store(gradients, i, splat(0.0))
+
+
+@Kernel
+def measure_norm(norm: Doubles, gradients: Floats, size: int) -> None:
+    squares = splat(0.0)
+    for i in range(0, size, LANES):
+        squares += load(gradients, i) * load(gradients, i)
+    norm[0] = math.sqrt(lane_sum(squares))
+
+
+@Kernel
+def _clip(gradients: Floats, size: int, norm: Doubles, limit: Floats) -> None:
+    factor = min(limit[0] / (norm[0] + 1e-6), 1.0)
+    for i in range(0, size, LANES):
+        store(gradients, i, factor * load(gradients, i))
+
+
+def plan_penalties(setup: Setup, weights: Array, gradients: Array) -> Iterator[Step]:
+    """Make `gradients` that of the whole objective, in the parameters that are free to learn."""
+    architecture, training = setup.architecture, setup.experiment.training
+    blocks = architecture.blocks(weights), architecture.blocks(gradients)
+    for layer, block, slopes in zip(architecture.layers, *blocks, strict=True):
+        if (penalised := layer.penalised(block)).size and (training.l1 or training.l2):
+            yield _penalise(
+                layer.penalised(slopes),
+                penalised,
+                penalised.size,
+                scalars(training.l1, training.l2),
+            )
+        held = (
+            slopes
+            if not layer.pace
+            else slopes[:0]
+            if training.train_biases
+            else layer.bias_rows(slopes)
+        )
+        if held.size:
+            yield _clear(held, held.size)
+
+
+def plan_update(
+    setup: Setup, memory: Array, gradients: Array, clock: NDArray[np.int64]
+) -> Iterator[Step]:
+    """`memory` has the weights in its first row, and the optimizer's slots in the others."""
+    architecture, training = setup.architecture, setup.experiment.training
+    update, layers = OPTIMIZERS[training.optimizer].update, architecture.layers
+    assert update is not None
+    yield from plan_penalties(setup, memory[0], gradients)
+    if training.clip:
+        norm = np.zeros(1)
+        yield measure_norm(norm, gradients, gradients.size)
+        yield _clip(gradients, gradients.size, norm, scalars(training.clip))
+
+    rates = scalars(*(training.rate * layer.pace for layer in layers))
+    if schedule := SCHEDULES[training.schedule].kernel:
+        shape = np.array([training.schedule_epochs, training.schedule_factor], float)
+        yield schedule(rates, rates.copy(), len(rates), shape, clock[EPOCH:])
+    blocks = architecture.blocks(memory[0])
+    for place, (layer, block) in enumerate(zip(layers, blocks, strict=True)):
+        if (penalised := layer.penalised(block)).size and training.weight_decay:
+            yield _decay(penalised, penalised.size, rates[place:], scalars(training.weight_decay))
+    stretches = list(zip(blocks, architecture.blocks(gradients), strict=True))
+    if all(layer.pace == 1 for layer in layers):
+        stretches = [(memory[0], gradients)]  # One step for all is faster.
+    for place, (block, slopes) in enumerate(stretches):
+        if block.size and layers[place].pace:
+            yield update(
+                block,
+                slopes,
+                block.size,
+                gradients.size,
+                rates[place:],
+                scalars(training.momentum),
+                clock[UPDATES:],
+            )
