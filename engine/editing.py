@@ -10,6 +10,8 @@ from engine.data.table import Table
 from engine.errors import InputError
 from engine.experiment import Experiment, Output
 from engine.layers import Dropout, Layer
+from engine.network import Architecture
+from engine.optimizers import OPTIMIZERS
 from engine.settings import Settings
 
 _Placed = tuple[Layer, int | None]  # a layer, and its place before the edit if it had one
@@ -20,6 +22,13 @@ class WeightPlace:
     layer: int
     name: str
     index: tuple[int, ...]
+
+    def exists_in(self, architecture: Architecture) -> bool:
+        shapes = architecture.parameter_shapes
+        shape = shapes[self.layer].get(self.name, ()) if self.layer < len(shapes) else ()
+        return len(shape) == len(self.index) and all(
+            i < n for i, n in zip(self.index, shape, strict=True)
+        )
 
 
 @dataclass(frozen=True)
@@ -39,8 +48,7 @@ class Edit:
     def changes_nothing(self, old: Experiment) -> bool:
         return (
             self.experiment == old
-            and not self.restart
-            and not self.weight
+            and not (self.restart or self.weight or self.table)
             and not self.moves_layers(old)
         )
 
@@ -87,7 +95,12 @@ def delete_layer(experiment: Experiment, index: int) -> Edit:
 
 def set_activations(experiment: Experiment, name: str) -> Edit:
     placed: list[_Placed] = [
-        (layer.changed(activation=name) if hasattr(layer, "activation") else layer, origin)
+        (
+            layer.changed(activation=name)
+            if layer.edges and hasattr(layer, "activation")
+            else layer,
+            origin,
+        )
         for layer, origin in _placed(experiment)
     ]
     return _rearranged(experiment, placed, f"Activation {name}")
@@ -114,16 +127,15 @@ def choose_builtin(experiment: Experiment, name: str) -> Edit:
     data = Data(builtin=name, features=features, scaling=old.scaling, **kept)
     if (name in GATES) != (old.builtin in GATES):  # Textbooks use a gate's 0 and 1 as they are.
         data = data.changed(scaling="none" if name in GATES else "standard")
-    is_two_class_loss = (
-        experiment.training.loss == "perceptron"
-        and name not in GATES
-        and (name in SHIPPED or old.classes > 2)
+    training, has_many = (
+        experiment.training,
+        name in SHIPPED or (name not in GATES and old.classes > 2),
     )
-    if old.builtin is None or BUILTIN[old.builtin].task != new.task or is_two_class_loss:
-        training = experiment.training.changed(loss=None)
-        experiment = experiment.changed(training=training, output=Output())
-    if isinstance(experiment.training.class_weights, tuple):
-        experiment = experiment.changed(training=experiment.training.changed(class_weights="equal"))
+    is_bound_to_classes = isinstance(training.class_weights, tuple) or (
+        training.loss == "perceptron" and has_many
+    )
+    if old.builtin is None or BUILTIN[old.builtin].task != new.task or is_bound_to_classes:
+        experiment = for_other_target(experiment)
     return Edit(
         experiment.changed(data=data, title=new.title, description=""), f"Data: {new.title}"
     )
@@ -143,6 +155,14 @@ def silence(experiment: Experiment, index: int, unit: int, *, silent: bool) -> E
         experiment, index, silenced=tuple(sorted(others | {unit} if silent else others))
     )
     return replace(edit, text=f"{'Silence' if silent else 'Wake'} neuron {unit + 1}", gesture="")
+
+
+def for_other_target(experiment: Experiment) -> Experiment:
+    """Without the settings that only suit one thing to predict."""
+    training = experiment.training.changed(loss=None, class_weights="equal")
+    if OPTIMIZERS[training.optimizer].update is None:  # It takes only a squared loss.
+        training = training.changed(loss="mse")
+    return experiment.changed(training=training, output=Output())
 
 
 def reset(experiment: Experiment) -> Edit:

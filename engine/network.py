@@ -75,11 +75,17 @@ class Architecture:
         return any(layer.needs_whole_batch for layer in self.layers)
 
     @cached_property
-    def parameters(self) -> int:
+    def parameter_shapes(self) -> list[dict[str, Shape]]:
+        """For each layer, of all that it can train."""
         views = zip(self.layers, self.views(np.empty(self.size, np.float32)), strict=True)
-        return sum(
-            v.size for layer, named in views for n, v in named.items() if n not in layer.buffers
-        )
+        return [
+            {n: v.shape for n, v in named.items() if n not in layer.buffers}
+            for layer, named in views
+        ]
+
+    @property
+    def parameters(self) -> int:
+        return sum(math.prod(shape) for layer in self.parameter_shapes for shape in layer.values())
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """Validated, immutable settings, and plain messages for the ones that are wrong."""
 
 import difflib
+import json
 from collections.abc import Iterable, Mapping
 from typing import Any, Self
 
@@ -52,7 +53,9 @@ def allowed_values(schema: Schema) -> str:
     if "const" in schema:
         return f'"{schema["const"]}"' if isinstance(schema["const"], str) else str(schema["const"])
     if "enum" in schema:
-        return "one of " + ", ".join(map(str, schema["enum"]))
+        return "one of " + ", ".join(
+            each if each.isidentifier() else json.dumps(each) for each in schema["enum"]
+        )
     bounds = {
         "minimum": "from",
         "exclusiveMinimum": "above",
@@ -106,7 +109,7 @@ def _follow(path: Iterable[str | int], root: Schema, value: Any) -> tuple[list[s
         if part in schema.get("properties", ()):
             schema, value = schema["properties"][part], dict(value).get(part)
             keys.append(str(part))
-        elif isinstance(part, int) and "items" in schema:
+        elif isinstance(part, int) and "items" in schema and isinstance(value, list | tuple):
             schema, value = schema["items"], value[part]
             keys.append(str(part))
         elif part in schema.get("discriminator", {}).get("mapping", ()):

@@ -16,8 +16,9 @@ def suggest(data: Data, dataset: Dataset) -> Experiment:
     batch_size = 32 if rows < 20_000 else 128
     epochs = min(max(round(_STEPS * batch_size / rows, -1), 10), 500)
     width = 32 if inputs < 50 else 64
+    name = Path(data.file or "").name.partition(".")[0]
     return Experiment(
-        title=Path(data.file or "Untitled").name.partition(".")[0] or "Untitled",
+        title=name.encode(errors="replace").decode() or "Untitled",
         data=data,
         layers=(Dense(units=width, activation="relu"),),
         training=Training(batch_size=batch_size, epochs=int(epochs), weight_decay=0.1),

@@ -14,6 +14,7 @@ from engine.experiment import Experiment
 from engine.progress import Cancelled
 from engine.training.carry import apply_edit, keeps_weights
 from engine.training.run import Run
+from engine.training.timeline import Timeline
 from playground.tasks import RunTask, run_here
 
 _GESTURE_SECONDS = 0.8
@@ -25,6 +26,7 @@ class _File:
     """Where the work is saved, and what was last opened or saved."""
 
     path: Path | None
+    source: object  # the data that the run at `path` is about
     settings: Experiment
     progress: object
 
@@ -37,25 +39,28 @@ class _Moment:
     run: Run
     restores_weights: bool  # otherwise only its settings come back, and training goes on
     file: _File | None = None  # set if another file was opened
+    origins: tuple[int | None, ...] | None = None  # where its layers are now
 
 
 class Document(QObject):
     changed = Signal()  # by an edit, an undo or an opening, but not by training
+    history_changed = Signal()
     refused = Signal(str)
 
     def __init__(self, run: Run, run_task: RunTask = run_here) -> None:
         super().__init__()
         self.run, self._run_task = run, run_task
+        self._timeline = Timeline.of(run)
+        self._head: Run | None = None  # where training had got to, while an earlier moment is shown
         self._past: list[_Moment] = []
         self._future: list[_Moment] = []
         self._gesture, self._gesture_time = "", 0.0
-        self._file = _File(None, run.experiment, _progress(run))
+        self._file = _File(None, None, run.experiment, _progress(run))
 
     @property
     def path(self) -> Path | None:
         """Of its saved run. Work on other data is other work, and must not replace that file."""
-        now, saved = self.run.experiment.data, self._file.settings.data
-        return self._file.path if (now.builtin, now.file) == (saved.builtin, saved.file) else None
+        return self._file.path if _source(self.run) == self._file.source else None
 
     @property
     def has_unsaved_edits(self) -> bool:
@@ -63,7 +68,7 @@ class Document(QObject):
 
     @property
     def has_unsaved_training(self) -> bool:
-        return self.run.has_trained and _progress(self.run) != self._file.progress
+        return self.latest.has_trained and _progress(self.latest) != self._file.progress
 
     @property
     def is_worth_keeping(self) -> bool:
@@ -75,11 +80,30 @@ class Document(QObject):
 
     @property
     def undo_text(self) -> str:
-        return self._past[-1].text if self._past else ""
+        return "Rewind" if self._head else self._past[-1].text if self._past else ""
 
     @property
     def redo_text(self) -> str:
         return self._future[-1].text if self._future else ""
+
+    @property
+    def latest(self) -> Run:
+        return self._head or self.run
+
+    def follow(self, run: Run) -> None:
+        """Training has got this far."""
+        if run.state.counters != self.run.state.counters:
+            self._carry_on_from_here()
+        self.run = run
+        if self._head is None:
+            self._timeline = self._timeline.noting(run)
+
+    def rewind(self, epoch: float) -> None:
+        """Nothing is lost until training or an edit goes on from there, and that can be undone."""
+        head = self.latest
+        self._head = head if epoch < head.epochs_done else None
+        self.run = self._timeline.at(max(round(epoch), 0), head) if self._head else head
+        self.changed.emit()
 
     def edit(self, make_edit: Callable[[Experiment], Edit]) -> None:
         before = self.run
@@ -92,10 +116,16 @@ class Document(QObject):
                 self.refused.emit(str(error))
             return
         if run is not before:
+            self._carry_on_from_here()
             continues = (
                 edit.gesture == self._gesture != "" and time.monotonic() < self._gesture_time
             )
-            moment = _Moment(edit.text, before, not keeps_weights(before, edit))
+            moment = _Moment(
+                edit.text,
+                before,
+                not keeps_weights(before, edit),
+                origins=_inverse(edit.origins, before),
+            )
             if continues:
                 first = self._past.pop()
                 restores = first.restores_weights or moment.restores_weights
@@ -107,9 +137,9 @@ class Document(QObject):
 
     def open(self, run: Run, path: Path | None = None, as_saved: Experiment | None = None) -> None:
         """Like any edit, opening can be undone. `as_saved` is for a mended preset."""
-        self._remember(_Moment(f"Open {run.experiment.title}", self.run, True, self._file))
-        self._file = _File(path, as_saved or run.experiment, _progress(run))
-        self._show(run)
+        self._remember(_Moment(f"Open {run.experiment.title}", self.latest, True, self._file))
+        self._file = _File(path, _source(run), as_saved or run.experiment, _progress(run))
+        self._show(run, is_other_run=True)
 
     def undo(self) -> None:
         self._travel(self._past, self._future, "Undo")
@@ -121,12 +151,12 @@ class Document(QObject):
         """With no path only the settings were saved, as a preset."""
         self._file = replace(self._file, settings=run.experiment)
         if path:
-            self._file = _File(path, run.experiment, _progress(run))
+            self._file = _File(path, _source(run), run.experiment, _progress(run))
 
     def _applied(self, run: Run, edit: Edit) -> Run:
         if edit.changes_nothing(run.experiment):
             return run
-        if edit.experiment.data == run.experiment.data:
+        if edit.experiment.data == run.experiment.data and not edit.table:
             return apply_edit(run, edit)
         return self._run_task(
             "Preparing the data", lambda progress: apply_edit(run, edit, progress)
@@ -139,18 +169,51 @@ class Document(QObject):
         self._future, self._gesture = [], ""
 
     def _travel(self, source: list[_Moment], other: list[_Moment], verb: str) -> None:
+        self._carry_on_from_here()
         if not source:
             return
         moment, self._gesture = source.pop(), ""
-        other.append(replace(moment, run=self.run, file=moment.file and self._file))
+        other.append(
+            replace(
+                moment,
+                run=self.run,
+                file=moment.file and self._file,
+                origins=_inverse(moment.origins, self.run),
+            )
+        )
         run, self._file = moment.run, moment.file or self._file
         if not moment.restores_weights:
-            run = apply_edit(self.run, Edit(run.experiment, f"{verb}: {moment.text}"))
-        self._show(run)
+            run = apply_edit(
+                self.run, Edit(run.experiment, f"{verb}: {moment.text}", moment.origins)
+            )
+        self._show(run, is_other_run=moment.restores_weights)
 
-    def _show(self, run: Run) -> None:
+    def _carry_on_from_here(self) -> None:
+        if head := self._head:
+            self._head = None
+            self._remember(_Moment("Rewind", head, restores_weights=True))
+            self.history_changed.emit()
+
+    def _show(self, run: Run, *, is_other_run: bool = False) -> None:
+        if is_other_run or not run.has_trained:
+            self._head, self._timeline = None, Timeline.of(run)
+        elif self._head is None:
+            self._timeline = self._timeline.noting(run)
         self.run = run
         self.changed.emit()
+
+
+def _inverse(origins: tuple[int | None, ...] | None, before: Run) -> tuple[int | None, ...] | None:
+    places = range(len(before.experiment.layers))
+    return (
+        None
+        if origins is None
+        else tuple(origins.index(n) if n in origins else None for n in places)
+    )
+
+
+def _source(run: Run) -> object:
+    return run.experiment.data.builtin, run.experiment.data.file
 
 
 def _progress(run: Run) -> object:

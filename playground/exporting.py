@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from engine.analysis.plane import Axes
 from engine.errors import InputError, naming
 from engine.files.atomic import write_atomically
 from engine.files.exports import EXPORTS
@@ -18,7 +19,9 @@ PICTURES = {
 ALL_EXPORTS = {suffix: (each.title, each.help) for suffix, each in EXPORTS.items()} | PICTURES
 
 
-def export_content(run: Run, path: Path, progress: Progress = no_progress) -> bytes:
+def export_content(
+    run: Run, path: Path, progress: Progress = no_progress, axes: Axes | None = None
+) -> bytes:
     """Pictures must be asked for in the main thread."""
     suffix = path.suffix.lower()
     if suffix in EXPORTS:
@@ -28,7 +31,7 @@ def export_content(run: Run, path: Path, progress: Progress = no_progress) -> by
     check_system(needs_display=False)
     from playground.figures import draw_figure
 
-    return draw_figure(run, suffix, progress)
+    return draw_figure(run, suffix, progress, axes)
 
 
 def write_output(run: Run, path: Path, content: bytes, *inputs: Path) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtWidgets import QApplication
 
+from engine.analysis.plane import Axes
 from engine.analysis.snapshot import Observer, Viewpoint
 from engine.progress import Progress
 from engine.training.run import Run
@@ -19,16 +20,16 @@ _MOST_FRAMES = 48
 _FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 100, 2000
 
 
-def draw_figure(run: Run, suffix: str, progress: Progress) -> bytes:
+def draw_figure(run: Run, suffix: str, progress: Progress, axes: Axes | None) -> bytes:
     if QApplication.instance() is None:
         apply_theme(QApplication([sys.argv[0], "-platform", "offscreen"]), LIGHT)
     figure = Figure(run)
     try:
         if suffix == ".gif":
-            return _animation(run, figure, progress)
+            return _animation(run, figure, progress, axes)
         which = run.experiment.training.keep
         figure.show_snapshot(
-            Observer(run.setup, Viewpoint(which=which)).observe(run),
+            Observer(run.setup, Viewpoint(axes, which)).observe(run),
             f"with {run.describe_weights()}",
         )
         return capture(figure, suffix)
@@ -36,7 +37,7 @@ def draw_figure(run: Run, suffix: str, progress: Progress) -> bytes:
         figure.deleteLater()
 
 
-def _animation(run: Run, figure: Figure, progress: Progress) -> bytes:
+def _animation(run: Run, figure: Figure, progress: Progress, axes: Axes | None) -> bytes:
     from PIL import Image
 
     film = [still for still in run.state.film if still.epoch < run.state.counters.epoch]
@@ -57,7 +58,7 @@ def _animation(run: Run, figure: Figure, progress: Progress) -> bytes:
         )
         for still in film
     ]
-    observer = Observer(run.setup, Viewpoint())
+    observer = Observer(run.setup, Viewpoint(axes))
     frames: list[Image.Image] = []
     for moment in [*moments, run]:
         progress(len(frames) / (len(moments) + 2))

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QFileDialog, QWidget
 
+from engine.analysis.plane import Axes
 from engine.analysis.snapshot import Snapshot
 from engine.data.reading import DATA_SUFFIXES
 from engine.data.table import counted
@@ -39,11 +40,13 @@ _WORK_FILTER = (
 
 
 class FileActions(QObject):
+    opening = Signal()
     done = Signal(str)  # a line for the status bar
 
     def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self._document, self._preferences = window, document, preferences
+        self.axes: Axes | None = None  # those on screen, for pictures
         self._previews: Mapping[str, Snapshot] = {}
 
     def choose_and_open(self, *, data: bool = False) -> None:
@@ -77,6 +80,7 @@ class FileActions(QObject):
                 )
             if self._document.is_worth_keeping and not self.offer_to_save():
                 return
+            self.opening.emit()
             self._document.open(run, path if path.suffix.lower() == RUN_SUFFIX else None, as_saved)
             if path not in SHIPPED_PRESETS.values():
                 self._preferences.note_file(path)
@@ -115,7 +119,9 @@ class FileActions(QObject):
         with reporting(self._window, "Cannot export this"):
             perform = run_drawing if suffix in PICTURES else run_task
             content = perform(
-                self._window, "Exporting", lambda progress: export_content(run, path, progress)
+                self._window,
+                "Exporting",
+                lambda progress: export_content(run, path, progress, self.axes),
             )
             if self.write(path, lambda: write_output(run, path, content)):
                 weights = (

@@ -9,9 +9,8 @@ from engine.data.preview import Preview
 from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.data.table import Table
-from engine.editing import Edit
+from engine.editing import Edit, for_other_target
 from engine.errors import InputError, MissingFile
-from engine.experiment import Output
 from engine.progress import Cancelled
 from engine.suggestion import suggest
 from engine.training.run import Run, Setup
@@ -34,9 +33,10 @@ def choose_columns(window: QWidget, run: Run) -> Edit:
     )
     data, dataset = preview(window, experiment.data, None if is_partial else source)
     if (dataset.targets.names, dataset.task) != (run.dataset.targets.names, run.dataset.task):
-        training = experiment.training.changed(loss=None, class_weights="equal")
-        experiment = experiment.changed(training=training, output=Output())
-    is_new_table = dataset.source is not source and data != experiment.data
+        experiment = for_other_target(experiment)
+    is_new_table = dataset.source is not source and (
+        data != experiment.data or not dataset.source.holds(source)
+    )
     return Edit(
         experiment.changed(data=data), "Columns", table=dataset.source if is_new_table else None
     )

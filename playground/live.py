@@ -38,7 +38,7 @@ class Frame:
     orders: Orders
     snapshot: Snapshot
     has_all_steps: bool
-    stopped: str  # "epochs" or "diverged", if training has just stopped by itself
+    stopped: str  # why training has just stopped by itself, if it has
 
 
 class LiveTraining(QObject):
@@ -56,7 +56,8 @@ class LiveTraining(QObject):
         self.orders = Orders(run)
         self.changed, self.frame_shown = threading.Event(), threading.Event()
         self.frame_shown.set()
-        self.is_closing = False
+        self.is_closing = self.has_failed = False
+        self._shown = run
         self._fulfilled: Orders | None = None
         self._frame_ready.connect(self._receive, Qt.ConnectionType.QueuedConnection)
         self._thread = threading.Thread(target=_Worker(self).work, name="training", daemon=True)
@@ -76,6 +77,7 @@ class LiveTraining(QObject):
             self._thread.join()
 
     def load(self, run: Run) -> None:
+        self._shown, self.has_failed = run, False
         self._order(run=run, generation=self.orders.generation + 1, steps=())
 
     def look(self, changes: dict[str, Any]) -> None:
@@ -85,6 +87,8 @@ class LiveTraining(QObject):
         self._order(speed=max(speed, 0.001))
 
     def set_playing(self, playing: bool) -> None:
+        if playing and self.has_failed:
+            self.load(self._shown)
         self._order(playing=playing, presses=self.orders.presses + playing)
         self.playing_changed.emit(playing)
 
@@ -107,6 +111,7 @@ class LiveTraining(QObject):
                 if has_stopped:
                     self.set_playing(False)
                 self._fulfilled = frame.orders if frame.has_all_steps else None
+                self._shown = frame.snapshot.run
                 self.snapshot_ready.emit(frame.snapshot)
                 if has_stopped:
                     self.stopped.emit(frame.stopped)
@@ -141,6 +146,7 @@ class _Worker:
             except Cancelled:
                 return
             except Exception as error:  # The window keeps its run, and an edit or undo may help.
+                live.has_failed = True
                 live.failed.emit(error)
                 while live.orders.generation == orders.generation and not live.is_closing:
                     time.sleep(FRAME_SECONDS)
@@ -164,6 +170,7 @@ class _Worker:
             compile_elsewhere(kernels, self._report_compiling)
             self._trainer.advance(0)
         if is_new_run or orders.presses != old.presses:
+            self._trainer.waive_rule()  # Play goes on past a rule that has stopped it.
             self._is_halted, self._stopped, self._paid_at = False, "", time.perf_counter()
         has_paused = old.playing and not orders.playing and not is_new_run and not self._is_halted
         if has_paused and orders.speed >= 2:  # End on a whole epoch, if that takes no time.
@@ -184,7 +191,7 @@ class _Worker:
                 self._step_target = trainer.epoch + 1
             is_batch = orders.steps[self._steps_taken] == "batch"
             self._advance(1 if is_batch else FOREVER, self._step_target)
-            if is_batch or trainer.epoch == self._step_target or trainer.diverged:
+            if is_batch or trainer.epoch == self._step_target or trainer.stopped:
                 self._steps_taken, self._step_target = self._steps_taken + 1, 0
             return True
         if not orders.playing or self._is_halted:
@@ -200,15 +207,15 @@ class _Worker:
         self._advance(wanted, last_epoch)
         done = trainer.step - first_step
         self._owed_batches = (self._owed_batches - done) if rate < 1e12 else 0.0
-        if trainer.epoch == last_epoch:
+        if trainer.epoch == last_epoch and not trainer.stopped:
             self._is_halted, self._stopped = True, "epochs"
         return done < wanted
 
     def _advance(self, batches: int, last_epoch: int) -> None:
         self._trainer.advance_for(_SLICE_SECONDS, batches, last_epoch=last_epoch)
         self._is_stale = True
-        if self._trainer.diverged:
-            self._is_halted, self._stopped = True, "diverged"
+        if self._trainer.stopped:
+            self._is_halted, self._stopped = True, self._trainer.stopped
 
     def _publish(self) -> None:
         began = time.perf_counter()
@@ -227,7 +234,7 @@ class _Worker:
             self._live.publish(frame)
             # A large network is pictured less often, so that most of the time goes to training.
             cost = time.perf_counter() - began
-            if snapshot.judgement:
+            if thorough:
                 self._next_thorough = began + max(_THOROUGH_SECONDS, 4 * cost)
             else:
                 self._next_frame = began + max(FRAME_SECONDS, 3 * cost if cost > 0.012 else 0)

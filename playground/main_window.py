@@ -4,7 +4,7 @@ import functools
 import traceback
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QPointF, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -22,6 +22,7 @@ from engine.data.table import counted
 from engine.editing import Edit
 from engine.training.divergence import explain_divergence
 from engine.training.run import Run
+from engine.training.stopping import explain_stop
 from playground.document import Document
 from playground.file_actions import FileActions
 from playground.live import LiveTraining
@@ -78,6 +79,14 @@ class MainWindow(QMainWindow):
         if accepted and title.strip():
             self.document.edit(
                 lambda experiment: Edit(experiment.changed(title=title.strip()), "Rename")
+            )
+
+    def rewind(self, epoch: float) -> None:
+        self.live.set_playing(False)
+        self.document.rewind(epoch)
+        if self.document.run is not self.document.latest:
+            self.status.say(
+                "An earlier moment. Drag on to come back, or press Play to carry on from here."
             )
 
     def switch_theme(self) -> None:
@@ -169,7 +178,8 @@ class MainWindow(QMainWindow):
             self.data,
             self.training,
             canvas.commands,
-            self.stage.judge,
+            self.stage,
+            self.status,
             self.result.paint_tools,
         ):
             source.edited.connect(document.edit)
@@ -184,8 +194,11 @@ class MainWindow(QMainWindow):
         self.data.paint_button.toggled.connect(self.result.set_painting)
         self.layer_palette.picked.connect(lambda: self.stage.tabs.setCurrentIndex(0))
         self.layer_palette.drag_began.connect(lambda: self.stage.tabs.setCurrentIndex(0))
-        self.stage.tabs.currentChanged.connect(self._show_page)
-        self.stage.judge.part_chosen.connect(self._show_page)
+        self.stage.look_changed.connect(self._show_page)
+        self.result.view.pressed.connect(self._pick_row)
+        self.curves.rewound.connect(self.rewind)
+        self.files.opening.connect(lambda: live.set_playing(False))
+        document.history_changed.connect(lambda: self.menus.show_document(document))
         charts: list[Plot | Pictured] = [*self.findChildren(Plot), *self.findChildren(Pictured)]
         for chart in charts:
             chart.picture_requested.connect(self.files.save_picture)
@@ -212,36 +225,45 @@ class MainWindow(QMainWindow):
         run = self.document.run
         self.data.show_setup(run.setup)
         self.stage.show_run(run)
+        self._show_page()
         self.result.paint_tools.show_setup(run.setup)
         self.menus.show_document(self.document)
         self._show_title()
 
     def _show_page(self) -> None:
         """A page that is out of sight costs nothing."""
-        judge = self.stage.judge
-        self.live.look({"judged_part": judge.part.value if self.stage.page is judge else None})
+        if self.stage.look != self.live.orders.viewpoint.look:
+            self.live.look({"look": self.stage.look})
         self.predicting.refresh()
+
+    def _pick_row(self, point: QPointF) -> None:
+        backprop = self.stage.inside.backprop
+        if backprop.isVisible() and not self.result.view.is_painting:
+            backprop.pick(self.result.view.training_row_near(point))
 
     def _show_title(self) -> None:
         document = self.document
         self.transport.title.setText(title := document.run.experiment.title)
         name = f"{title} ({document.path.name})" if document.path else title
-        self.setWindowTitle(f"{name}{' •' if document.is_worth_keeping else ''} – nn-playground")
+        is_unsaved = document.has_unsaved_edits or document.has_unsaved_training
+        self.setWindowTitle(f"{name}{' •' * is_unsaved} – nn-playground")
 
     def _show_training_settings(self) -> None:
         self.training.show_setup(self.document.run.setup, self.stage.canvas.commands.selected)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        self.document.run = snapshot.run
+        self.document.follow(snapshot.run)
+        self.files.axes = snapshot.plane.axes
+        if snapshot.is_thorough and not self.stage.banner.isVisible():
+            self.status.show_diagnosis(snapshot.diagnosis)
         if self.status.end_compiling():
             self.layer_palette.draw_icons()
         self.transport.show_epoch(snapshot.run.epochs_done)
-        self.stage.canvas.show_snapshot(snapshot)
-        self.stage.judge.show_snapshot(snapshot)
+        self.stage.show_snapshot(snapshot)
         self.predicting.refresh_soon()
         self._show_title()
         self.result.show_snapshot(snapshot)
-        self.curves.show_run(snapshot.run)
+        self.curves.show_run(self.document.latest, snapshot.run.epochs_done)
 
     def _show_playing(self, is_playing: bool) -> None:
         self.transport.show_playing(is_playing)
@@ -265,7 +287,9 @@ class MainWindow(QMainWindow):
             self.stage.banner.say(
                 divergence.message, "Try that", lambda: self.document.edit(divergence.remedy)
             )
-        else:
+        elif reason != "epochs":
+            self.stage.banner.say(explain_stop(run, reason), is_good_news=True)
+        elif self.status.diagnosis is None:
             epochs = counted(run.state.counters.epoch, "epoch")
             self.status.say(f"Paused after the planned {epochs}. Press Play to train for longer.")
 

@@ -164,6 +164,18 @@ class Menus:
             lambda: live.step("batch"),
         )
         menu.addSeparator()
+        for title, keys, direction in (
+            ("Re&wind", "Alt+Left", -1),
+            ("Wind &Forward", "Alt+Right", 1),
+        ):
+            _add(
+                menu,
+                title,
+                keys,
+                "Or drag along the curve.",
+                functools.partial(self._wind, direction),
+            )
+        menu.addSeparator()
         self.reset = _add(
             menu,
             "&Reset",
@@ -221,6 +233,12 @@ class Menus:
         keep = "best" if self.keep_best.isChecked() else "last"
         self._window.document.edit(
             lambda experiment: editing.change(experiment, "training", keep=keep)
+        )
+
+    def _wind(self, direction: int) -> None:
+        document = self._window.document
+        self._window.rewind(
+            document.run.epochs_done + direction * max(document.latest.epochs_done // 25, 1)
         )
 
     def _about(self) -> None:

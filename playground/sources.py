@@ -1,5 +1,6 @@
 """What a SOURCE names: a shipped preset, a preset file, a saved run or a data file."""
 
+import os
 from pathlib import Path
 
 from engine.errors import InputError, naming
@@ -13,11 +14,17 @@ from presets import SHIPPED_PRESETS
 PRESET_SUFFIX = ".toml"
 
 
+def expand(name: str) -> Path:
+    return Path(os.path.expanduser(name))  # noqa: PTH111  (pathlib's raises for an unknown user.)
+
+
 def locate(source: str) -> Path:
-    path = Path(source).expanduser()
-    if source in SHIPPED_PRESETS and not path.is_file():
+    path = expand(source)
+    with naming(path):
+        is_file, exists = path.is_file(), path.exists()
+    if source in SHIPPED_PRESETS and not is_file:
         return SHIPPED_PRESETS[source]
-    if not path.exists() and not path.suffix:
+    if not exists and not path.suffix:
         raise InputError(
             f"“{source}” is neither a file nor a shipped preset. The presets are "
             f"{', '.join(SHIPPED_PRESETS)}."

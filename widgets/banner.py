@@ -28,8 +28,15 @@ class Banner(QFrame):
         self.hide()
 
     def say(
-        self, text: str, remedy_title: str = "", remedy: Callable[[], object] | None = None
+        self,
+        text: str,
+        remedy_title: str = "",
+        remedy: Callable[[], object] | None = None,
+        *,
+        is_good_news: bool = False,
     ) -> None:
+        self.setObjectName("news" if is_good_news else "banner")
+        self.style().polish(self)
         self.message.setText(text)
         self.remedy_button.setText(remedy_title)
         self.remedy_button.setToolTip(remedy_title)

@@ -46,6 +46,12 @@ def class_pixels(classes: NDArray[np.intp], sureness: Numbers, strength: float =
     return np.asarray(ramps[classes, (sureness.clip(0, 1) * (LEVELS - 1)).astype(np.intp)])
 
 
+def shade_pixels(values: Numbers, strength: float = 1.0) -> Pixels:
+    """For amounts that have no sign or class: the card's own colour at 0, and purple at 1."""
+    ramp = _ramp(theme().card, theme().accent, strength, LEVELS)
+    return np.asarray(ramp[(values.clip(0, 1) * (LEVELS - 1)).astype(np.intp)])
+
+
 @functools.lru_cache(maxsize=1)
 def target_range(dataset: Dataset, target: int) -> tuple[float, float]:
     """The values that get the strongest orange and the strongest blue."""

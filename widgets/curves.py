@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPen
 
 from engine.data.table import Numbers
@@ -14,7 +14,7 @@ from widgets.controls import Card, button, row, tab_bar
 from widgets.legend import Legend, Swatch
 from widgets.plot_items import DotGroup, Dots, Line
 from widgets.plots import Plot
-from widgets.text import METRIC_TITLES, number, score_text, tip
+from widgets.text import METRIC_TITLES, label, number, score_text, tip
 from widgets.theme import faded, theme
 
 _PARTS = ("train", "validation")
@@ -29,11 +29,13 @@ def round_up(value: float, digits: tuple[float, ...] = (1, 1.5, 2, 3, 4, 5, 6, 8
 
 
 class CurvesPanel(Card):
+    rewound = Signal(float)  # to this epoch
+
     def __init__(self) -> None:
         super().__init__()
         self._run: Run | None = None
         self._hovered_epoch: float | None = None
-        self._shortest_span = 10.0
+        self._shortest_span, self._shown_epoch = 10.0, math.inf
         self._ranges: object = None
         self.tabs = tab_bar(
             {
@@ -57,31 +59,38 @@ class CurvesPanel(Card):
                 "The dot marks the best epoch, and dashed lines mark your edits.",
             )
         )
+        self._hint = label("drag to rewind", "muted")
         self.plot = Plot()
         self.plot.setAccessibleName("Learning curves")
         self.plot.getAxis("left").setWidth(44)
         self._grid, self._marks, self._cursor = Line(), Line(), Line()
+        self._playhead = Line()
         self.curves = {part: Line() for part in _PARTS}
         self.best, self.note = Dots(), pg.TextItem()
         for item in (
             self._grid,
             self._marks,
             self._cursor,
+            self._playhead,
             *self.curves.values(),
             self.best,
             self.note,
         ):
             self.plot.addItem(item)
-        heading = row(self.tabs, self.legend, self.log_button, spacing=10)
-        heading.setStretch(1, 1)
+        heading = row(self.tabs, self._hint, self.legend, self.log_button, spacing=10)
+        heading.setStretch(2, 1)
         self.fill(heading, self.plot, spacing=2)
         self.tabs.currentChanged.connect(self._draw)
         self.plot.hovered.connect(self._hover)
+        self.plot.viewport().setCursor(Qt.CursorShape.SplitHCursor)
+        for signal in (self.plot.pressed, self.plot.dragged):
+            signal.connect(lambda point: self.rewound.emit(point.x()))
         self.plot.restyled.connect(self._restyle)
         self._restyle()
 
-    def show_run(self, run: Run) -> None:
-        self._run = run
+    def show_run(self, run: Run, shown_epoch: float = math.inf) -> None:
+        """`shown_epoch` is the moment that the other views show."""
+        self._run, self._shown_epoch = run, shown_epoch
         title = METRIC_TITLES[run.dataset.metric]
         if title != self.tabs.tabText(1):
             self.tabs.setTabText(1, title)
@@ -89,6 +98,7 @@ class CurvesPanel(Card):
 
     def hide_controls(self) -> None:
         self.log_button.hide()
+        self._hint.hide()
         self.tabs.setTabVisible(1, False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
@@ -106,6 +116,7 @@ class CurvesPanel(Card):
             curve.set_style(self._colours[part], 1.6)
         self._marks.set_style(faded(look.accent, 0.8), dashed=True)
         self._grid.set_style(faded(look.line, 0.55))
+        self._playhead.set_style(look.accent, 2.5)
         self._cursor.set_style(look.muted)
         self.note.setColor(look.accent)
         self.note.fill = pg.mkBrush(faded(look.card, 0.9))
@@ -137,9 +148,13 @@ class CurvesPanel(Card):
             curve.setVisible(part in heights)
             if part in heights:
                 kept = np.union1d([0, len(bins) - 1], extremes(bins, [heights[part]]))
+                kept = kept[history.is_measured(f"{part}_{metric}")[kept]]
                 curve.set_points(history.epochs[kept], heights[part][kept])
         self._marks.set_segments(
             np.c_[[mark.epoch for mark in run.state.marks[-100:]]], [low, high]
+        )
+        self._playhead.set_segments(
+            np.c_[[self._shown_epoch] * (self._shown_epoch < run.epochs_done)], [low, high]
         )
         dots = []
         if (best := run.state.best) and "validation" in heights and run.has_trained:
@@ -177,6 +192,8 @@ class CurvesPanel(Card):
     ) -> None:
         """The legend gives the latest values, or those under the mouse."""
         epochs, hovered, place, entries = run.state.history.epochs, self._hovered_epoch, -1, []
+        if hovered is None and self._shown_epoch < run.epochs_done:
+            hovered = self._shown_epoch
         self._cursor.setVisible(hovered is not None and bool(values))
         self.note.setVisible(False)
         if hovered is not None and values:

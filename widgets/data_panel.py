@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QMenu
 
 from engine import editing
 from engine.analysis.plane import make_plane
-from engine.data.builtin import BUILTIN, GENERATED, SHIPPED
+from engine.data.builtin import BUILTIN, GATES, GENERATED, SHIPPED
 from engine.data.settings import Data
 from engine.data.split import PART_NAMES
 from engine.data.table import counted
@@ -67,9 +67,13 @@ class DataPanel(Card):
             "A CSV, text, Excel or .npz file. You can also drop it on the window.",
         )
         self.open_button = button("Open…", open_tip, self.open_requested.emit, "small")
-        self.more_button = button("More…", tip("More data", "Further real tables."), style="small")
+        self.more_button = button(
+            "More…", tip("More data", "Further real tables, and logic gates."), style="small"
+        )
         more = QMenu(self, toolTipsVisible=True)
-        for name, table in SHIPPED.items():
+        for name, table in [*SHIPPED.items(), *GATES.items()]:
+            if name == next(iter(GATES)):
+                more.addSeparator()
             more.addAction(table.title, functools.partial(self._choose, name)).setToolTip(
                 table.help
             )
@@ -160,8 +164,10 @@ class DataPanel(Card):
             tip("Inputs", ", ".join(dataset.input_names[:40]), *dataset.notices)
         )
 
-        self.split.show_value(data.split)
-        self._shares.setText("/".join(f"{100 * share:.0f}" for share in data.split))
+        shares = (1, 0, 0) if data.builtin in GATES else data.split
+        self.split.setEnabled(data.builtin not in GATES)
+        self.split.show_value(shares)
+        self._shares.setText("/".join(f"{100 * share:.0f}" for share in shares))
         counts = ", ".join(
             f"{len(dataset.rows(part)):,} {name}" for part, name in enumerate(PART_NAMES)
         )

@@ -58,7 +58,7 @@ class FeatureChips(QWidget):
             chip.deleteLater()
         self.chips, place, metrics = {}, 0, self.fontMetrics()
         for text in texts:
-            title = Formula(text, plain if text in plain else self._names).label
+            title = Formula(text, self._names).label
             span = min(-(-(metrics.horizontalAdvance(title) + 14) // _COLUMN_WIDTH), _COLUMNS)
             if place % _COLUMNS + span > _COLUMNS:
                 place += -place % _COLUMNS

@@ -48,5 +48,6 @@ class Figure(QWidget):
         self._network.show_snapshot(snapshot)
         self._plane.show_snapshot(snapshot)
         self._key.show_entries(colour_key(snapshot.run.dataset, 0))
-        self._curves.show_run(snapshot.run)
+        best = snapshot.run.state.best if snapshot.viewpoint.which == "best" else None
+        self._curves.show_run(snapshot.run, best.epoch if best else snapshot.run.epochs_done)
         self._caption.setText(f"{' '.join(main_score(snapshot))} {moment}")

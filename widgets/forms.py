@@ -10,6 +10,7 @@ from engine.activations import ACTIVATIONS
 from engine.initialisers import INITIALISERS
 from engine.losses import LOSSES
 from engine.optimizers import OPTIMIZERS
+from engine.schedules import SCHEDULES
 from engine.settings import Schema, Settings
 from widgets.controls import Choice, grid, titled
 from widgets.sliders import ValueSlider, decades
@@ -30,6 +31,7 @@ _CATALOGUES: dict[str, Mapping[str, Declared]] = {
     "init": INITIALISERS,
     "loss": LOSSES,
     "optimizer": OPTIMIZERS,
+    "schedule": SCHEDULES,
 }
 _COUNTS = (*range(1, 9), 10, 12, 16, 20, 24, 32, 48, 64, 96, 128, 192, 256, 512, 1024)
 _SHARES = (*(n / 20 for n in range(20)), 0.99)
@@ -94,7 +96,9 @@ class SettingsForm(QObject):
             tick.setFocusPolicy(Qt.FocusPolicy.TabFocus)
             tick.clicked.connect(lambda: report(tick.isChecked()))
             return tick
-        self.controls[key] = slider = ValueSlider(title, tooltip, _round_values(schema))
+        self.controls[key] = slider = ValueSlider(
+            title, tooltip, _round_values(schema), {0: "off"} if "0 is off" in tooltip else None
+        )
         slider.chosen.connect(report)
         return slider
 
@@ -105,6 +109,10 @@ def two_columns(controls: Iterable[QWidget]) -> QGridLayout:
 
 def _round_values(schema: Schema) -> Sequence[float]:
     if schema["type"] == "integer":
-        values = decades(0, 5) if schema["maximum"] > 1e6 else _COUNTS
+        values = [0, *decades(0, 5)] if schema["maximum"] > 1e6 else _COUNTS
         return [value for value in values if schema["minimum"] <= value <= schema["maximum"]]
-    return _SHARES if schema.get("exclusiveMaximum") == 1 else [0, *decades(-5, 0, (1, 3))]
+    return (
+        _SHARES
+        if schema.get("exclusiveMaximum") == 1
+        else [0, *decades(-6, 0 if schema["maximum"] <= 1 else 1, (1, 3))]
+    )

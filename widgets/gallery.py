@@ -26,7 +26,7 @@ class Gallery(QDialog):
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.list.setIconSize(QSize(_PICTURE, _PICTURE))
         self.list.setGridSize(QSize(_PICTURE + 22, _PICTURE + 38))
-        self.list.setMinimumSize(5 * (_PICTURE + 22) + 24, 2 * (_PICTURE + 38) + 16)
+        self.list.setMinimumSize(5 * (_PICTURE + 22) + 30, 3 * (_PICTURE + 38) + 16)
         for snapshot in trained.values():
             experiment, picture = snapshot.run.experiment, QIcon()
             for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):

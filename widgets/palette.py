@@ -53,7 +53,7 @@ class Palette(Card):
         self.activations: dict[str, Tile] = {}
         for name, kind in LAYERS.items():
             tooltip = declared_tip(kind, "Drag it into a gap in the network, or click to add it.")
-            self.layers[name] = button(kind.title, tooltip)
+            self.layers[name] = button(kind.title, tooltip, style="small")
             self.layers[name].setAccessibleName(kind.title)
             self._offer(self.layers[name], Cargo("layer", name))
         for name, activation in ACTIVATIONS.items():
@@ -63,7 +63,7 @@ class Palette(Card):
         layers = grid(self.layers.values(), 2)
         activations = grid(self.activations.values(), 4)
         heading = row(label("Layers", "heading"), None, label("drag or click", "muted"))
-        self.fill(heading, layers, label("Activations", "muted"), activations, spacing=5)
+        self.fill(heading, layers, activations, spacing=6)
         self.draw_icons()
 
     def draw_icons(self) -> None:

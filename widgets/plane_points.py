@@ -3,9 +3,24 @@
 import numpy as np
 
 from engine.analysis.plane import Plane, padded_range
+from engine.data.dataset import Dataset
 from engine.data.split import TEST
+from engine.kernels.rows import Rows
 from widgets import colours
 from widgets.theme import theme
+
+
+def row_colours(dataset: Dataset, rows: Rows, target: int = 0) -> colours.Pixels:
+    values = dataset.targets.raw(dataset.table.only(dataset.targets.names).keep(rows))[:, target]
+    if classes := len(dataset.targets.classes):
+        palette = np.array(
+            [theme().class_colour(number).rgba() for number in range(classes)], np.uint32
+        )
+        return np.asarray(palette[values.astype(int)])
+    # Twenty-one shades are enough for the eye, and points are drawn shade by shade.
+    return colours.signed_pixels(
+        np.interp(values, colours.target_range(dataset, target), (-1, 1)).round(1)
+    )
 
 
 class PlanePoints:
@@ -16,15 +31,9 @@ class PlanePoints:
         values = dataset.targets.raw(dataset.table.keep(rows))[:, target]
         self.parts = dataset.parts[rows]
         self.x, self.x_range = plane.points[:, 0], plane.ranges[0]
-        if classes := len(dataset.targets.classes):
-            palette = np.array([look.class_colour(number).rgba() for number in range(classes)])
-            self.colours = palette[values.astype(int)]
-        elif len(plane.axes) == 2:
-            # Twenty-one shades are enough for the eye, and a plot draws each shade's symbol once.
-            low, high = colours.target_range(dataset, target)
-            self.colours = colours.signed_pixels(np.interp(values, (low, high), (-1, 1)).round(1))
-        else:
-            self.colours = np.full(len(rows), look.class_colour(1).rgba())
+        self.colours, classes = row_colours(dataset, rows, target), len(dataset.targets.classes)
+        if not classes and len(plane.axes) == 1:
+            self.colours = np.full(len(rows), look.class_colour(1).rgba(), np.uint32)
         if len(plane.axes) == 2:
             self.y, self.y_range = plane.points[:, 1], plane.ranges[1]
         elif classes:

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPen, QResizeEvent
 from PySide6.QtWidgets import QGraphicsItem
 
+from engine.analysis.looks import BackpropLook
 from engine.analysis.plane import Plane
 from engine.analysis.snapshot import Snapshot
 from engine.data.dataset import Dataset
@@ -51,7 +52,9 @@ class PlaneView(Plot):
         self._points_key: object = None
         self._backdrop, self.line, self.points = Backdrop(), Line(), Dots()
         self.points.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        for item in (self._backdrop, self.line, self.points):
+        self.landmarks, self.ringed = Line(), Dots()
+        self._points: PlanePoints | None = None
+        for item in (self._backdrop, self.line, self.points, self.landmarks, self.ringed):
             self.addItem(item)
         self.restyled.connect(
             lambda: self.snapshot and self.show_snapshot(self.snapshot, self._target)
@@ -64,6 +67,11 @@ class PlaneView(Plot):
         if key != self._points_key:
             self._points_key = key
             self.show_plane(plane, shows_test)
+        self.landmarks.set_points(*snapshot.landmarks.T)
+        look = snapshot.viewpoint.look
+        self._ring(
+            plane, look.row if isinstance(look, BackpropLook) else snapshot.run.state.last_row
+        )
         if _is_curve(plane):
             values = snapshot.answers[0, :, target]
             self.line.set_points(plane.ticks(len(values))[0], values)
@@ -71,6 +79,24 @@ class PlaneView(Plot):
             self._backdrop.set_image(colours.image(colours.answer_pixels(snapshot, target)))
             is_noise = len(snapshot.boundary) > _LONGEST_BOUNDARY
             self.line.set_points(*snapshot.boundary[: 0 if is_noise else None].T)
+
+    def training_row_near(self, point: QPointF) -> int:
+        assert self._points is not None and self.snapshot is not None
+        (left, right, bottom, top), points = self.extent, self._points
+        away = np.hypot(
+            (points.x - point.x()) / (right - left), (points.y - point.y()) / (top - bottom)
+        )
+        return int(
+            self.snapshot.plane.shown_rows[np.where(points.parts == TRAIN, away, np.inf).argmin()]
+        )
+
+    def _ring(self, plane: Plane, row: int | None) -> None:
+        """Mark the one row that is being learnt from."""
+        if self._points is not None:
+            places = np.column_stack([self._points.x, self._points.y])[plane.shown_rows == row]
+            self.ringed.set_groups(
+                [DotGroup(places, 11, QPen(QColor(theme().text), 2), faded(theme().card, 0))]
+            )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -114,15 +140,17 @@ class PlaneView(Plot):
         self.name_axis("bottom", *names[0])
         self.name_axis("left", *names[1])
         self._keep_square()
+        self._points = points
+        self.landmarks.set_style(faded(look.text, 0.75), 1.5)
         self.extent = (*points.x_range, *points.y_range)
         self._backdrop.setVisible(not is_curve)
         self.setRange(xRange=points.x_range, yRange=points.y_range, padding=0)
         self.line.set_style(*((look.text, 2.2) if is_curve else (look.muted, 1.3)))
         self.line.setZValue(2 if is_curve else 0)
 
-        radius = 3.4 if len(points.x) <= 1200 else 2.4
+        radius = 7 if len(points.x) <= 12 else 3.4 if len(points.x) <= 1200 else 2.4
         is_shaded = not is_curve and not targets.classes  # Its palest points need a dark rim.
-        rim = QPen(faded(look.text, 0.45) if is_shaded else QColor(look.card), 0.8)
+        rim = QPen(faded(look.text, 0.6) if is_shaded else QColor(look.card), 0.8)
         places, groups = np.column_stack([points.x, points.y]), []
         for part in (TRAIN, VALIDATION, TEST)[: 3 if shows_test else 2]:
             for code in np.unique(points.colours[points.parts == part]):

@@ -1,5 +1,7 @@
 """The Predict page: type a row, or see a file's predictions."""
 
+import re
+
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
@@ -34,7 +36,8 @@ class PredictPage(QWidget):
             Bars(),
         )
         self.chances.setAccessibleName("Probabilities")
-        self.chances.setMinimumHeight(40)
+        self.chances.setMinimumHeight(19)
+        self._form.setMinimumHeight(54)
         self.notice = label(style="warning", wrap=True)
         self.threshold = ValueSlider(
             "Say “not sure” below",
@@ -74,8 +77,8 @@ class PredictPage(QWidget):
             self.file_note,
             self.table,
         )
-        layout.setStretch(0, 1)
-        layout.setStretch(3, 1)
+        layout.setStretch(0, 2)
+        layout.setStretch(3, 3)
         self.setLayout(layout)
         self.show_file(None)
 
@@ -108,7 +111,9 @@ class PredictPage(QWidget):
                     "Choose a category, or type another.",
                 )
             else:
-                control = field = QLineEdit(f"{each.typical:.5g}")
+                control = field = QLineEdit(
+                    f"{each.typical:.5g}".replace(".", dataset.table.format.decimal or ".")
+                )
                 known = np.append(
                     dataset.table[each.name].take(dataset.rows(TRAIN)).present, each.typical
                 )
@@ -134,12 +139,16 @@ class PredictPage(QWidget):
             dict(zip(map(class_name, targets.classes), values.tolist(), strict=False)), ".1%"
         )
         self.notice.setText(" ".join(prediction.notices)[:400])
+        self.notice.setVisible(bool(prediction.notices))
         self._weights.setText(f"Using {weights}")
 
     def show_refusal(self, message: str) -> None:
         self.answer.setText("–")
+        self.notice.show()
         self.chances.show_bars({}, "")
-        self.notice.setText(message)
+        self.notice.setText(
+            re.sub(r",? but line 1 has (.*?)\. Correct.*", r", and \1 is not one.", message)
+        )
 
     def show_file(self, predicted: PredictedFile | None, note: str = "") -> None:
         for widget in (self.table, self.file_note, self.save_button):

@@ -163,7 +163,9 @@ class ResultPanel(Card):
             {Swatch.RING: "validation"} if self.which.isEnabled() else {}
         )
         if viewpoint.show_test or self.view.is_painting:
-            shapes[Swatch.CROSS] = "test"
+            shapes = {key: name.replace("validation", "valid.") for key, name in shapes.items()} | {
+                Swatch.CROSS: "test"
+            }
         self._shape_key.show_entries(
             [(shape, theme().muted, name) for shape, name in shapes.items()]
         )

@@ -1,34 +1,51 @@
 """The large card in the middle: the network, and the pages that look at it more closely."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
+from engine.analysis.looks import Look
+from engine.analysis.snapshot import Snapshot
 from engine.data.table import counted
 from engine.training.run import Run
 from widgets.banner import Banner
-from widgets.controls import Card, button, row, tab_bar
+from widgets.controls import Card, button, column, holder, row, tab_bar
+from widgets.inside.page import InsidePage
 from widgets.judging.page import JudgePage
 from widgets.legend import Legend, Swatch
 from widgets.network.canvas import NetworkCanvas
+from widgets.network.weight_editor import WeightEditor
+from widgets.page import Page
 from widgets.predict_page import PredictPage
 from widgets.text import label, tip
 from widgets.theme import theme
 
 
 class Stage(Card):
+    edited = Signal(object)
+    look_changed = Signal()
+
     def __init__(self, run: Run) -> None:
         super().__init__()
         self.canvas, self.judge, self.predict = NetworkCanvas(run), JudgePage(), PredictPage()
         self.banner, self._pages = Banner(), QStackedWidget()
+        self.inside, self.weight_editor = InsidePage(run), WeightEditor(run)
+        self._building = holder(column(self.canvas, self.weight_editor))
+        self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.canvas.commands.weight_picked.connect(self.weight_editor.open)
+        self.weight_editor.edited.connect(self.edited)
+        for page in (self.inside, self.judge):
+            page.edited.connect(self.edited)
+            page.look_changed.connect(self.look_changed)
         self.tabs = tab_bar(
             {
                 "Network": "Build the network, and watch its neurons learn.",
+                "Inside": "Follow backpropagation, and see what the layers and the weights are doing.",
                 "Judge": "See where it goes wrong, and which inputs it relies on.",
                 "Predict": "Use it on new rows.",
             }
         )
-        for page in (self.canvas, self.judge, self.predict):
-            self._pages.addWidget(page)
+        for widget in (self._building, self.inside, self.judge, self.predict):
+            self._pages.addWidget(widget)
         self._pages.setMinimumSize(480, 240)  # Otherwise the pages out of sight would set the size.
         self._key, self._parameters = Legend(Qt.AlignmentFlag.AlignRight), label(style="muted")
         self._key.setToolTip(
@@ -49,11 +66,26 @@ class Stage(Card):
         self.fill(heading, self.banner, self._pages).setStretchFactor(self._pages, 1)
         self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
         self.tabs.currentChanged.connect(self._show_heading)
+        self.tabs.currentChanged.connect(self.look_changed)
         self.canvas.zoomed.connect(self._show_heading)
 
     @property
     def page(self) -> object:
         return self._pages.currentWidget()
+
+    @property
+    def look(self) -> Look | None:
+        return self.page.look if isinstance(self.page, Page) else None
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self.canvas.show_snapshot(snapshot)
+        self.weight_editor.show_run(snapshot.run)
+        if (
+            isinstance(self.page, Page)
+            and snapshot.is_thorough
+            and snapshot.viewpoint.look == self.look
+        ):
+            self.page.show_snapshot(snapshot)
 
     def show_network(self) -> None:
         self.tabs.setCurrentIndex(0)
@@ -61,12 +93,13 @@ class Stage(Card):
 
     def show_run(self, run: Run) -> None:
         self.canvas.show_run(run)
-        self.judge.show_setup(run.setup)
+        for view in (self.weight_editor, self.inside, self.judge):
+            view.show_run(run)
         self._parameters.setText(counted(run.setup.architecture.parameters, "parameter"))
         self._show_heading()
 
     def _show_heading(self) -> None:
-        look, is_network = theme(), self.page is self.canvas
+        look, is_network = theme(), self.page is self._building
         key = [
             (Swatch.SQUARE, look.negative, "negative"),
             (Swatch.SQUARE, look.positive, "positive"),

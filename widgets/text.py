@@ -43,7 +43,7 @@ def number(value: float | None, digits: int = 3) -> str:
 def score_text(metric: str, value: float | None) -> str:
     if value is None or abs(value) > 999 or (metric == "loss" and value < 0.001):
         return number(value, 2)
-    return f"{value:.1%}" if metric == "accuracy" else f"{value:.3f}".replace("-", "−")
+    return f"{value:.1%}" if metric == "accuracy" else f"{value:z.3f}".replace("-", "−")
 
 
 METRIC_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "r2": "R²"}

@@ -88,6 +88,7 @@ QToolTip {{ background: {card}; color: {text}; border: 1px solid {line}; padding
 #bar, QMenuBar {{ background: {card}; }}
 #bar {{ border-bottom: 1px solid {line}; }}
 #banner {{ background: {warning_soft}; border: 1px solid {warning}; border-radius: 6px; }}
+#news {{ background: {accent_soft}; border-radius: 6px; }}
 #heading {{ font-size: 14px; font-weight: 600; }}
 #title {{ font-size: 15px; font-weight: 600; }}
 #figure {{ font-size: 19px; font-weight: 600; }}
@@ -135,6 +136,9 @@ QPushButton:disabled, QToolButton:disabled, QComboBox:disabled {{
 #play:hover, #play:focus {{ border-color: {text}; }}
 #value {{ border-color: transparent; background: transparent; padding: 0; border-radius: 3px; }}
 #value:hover, #value:focus {{ border-color: {line}; }}
+QCheckBox::indicator:unchecked, QTableView::indicator:unchecked {{
+    width: 12px; height: 12px; border: 1px solid {muted}; border-radius: 2px;
+}}
 QSlider {{ min-height: 16px; }}
 QSlider::groove:horizontal {{ height: 4px; background: {line}; border-radius: 2px; }}
 QSlider::sub-page:horizontal {{ background: {accent}; border-radius: 2px; }}
@@ -145,7 +149,7 @@ QSlider::handle:horizontal:focus {{ background: {text}; }}
 QSlider::handle:horizontal:disabled, QSlider::sub-page:horizontal:disabled {{ background: {line}; }}
 QTabBar {{ font-size: 14px; outline: none; }}
 QTabBar::tab {{
-    color: {muted}; padding: 2px 0 4px 0; margin-right: 16px; font-weight: 600;
+    color: {muted}; padding: 2px 0 4px 0; margin-right: 14px; font-weight: 600;
     border-bottom: 2px solid transparent;
 }}
 QTabBar::tab:selected {{ color: {text}; border-bottom-color: {accent}; }}

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine import editing
 from engine.data.settings import Data
+from engine.data.split import VALIDATION
 from engine.experiment import Output, Training
 from engine.layers import LAYERS, Dropout
 from engine.losses import LOSSES
@@ -22,6 +23,22 @@ from widgets.text import label, tip
 
 _BATCH_SIZES = (1, 2, 4, 8, 10, 16, 32, 64, 128, 256, 512, math.inf)
 _DECAY_TITLES = {"weight_decay": "Weight decay ⇄", "l2": "L2 penalty ⇄"}
+
+
+_FURTHER = {
+    "Schedule": (
+        "How the rate falls, gradient clipping, input noise and the order of rows.",
+        ("schedule", "hardest_first", "schedule_epochs", "schedule_factor", "clip", "input_noise"),
+    ),
+    "Stop": (
+        "When training stops by itself.",
+        ("epochs", "patience", "target_loss", "min_gradient", "min_change"),
+    ),
+    "More": (
+        "Starting weights, scaling, momentum and the L1 penalty.",
+        ("init", "momentum", "l1", "shuffle", "train_biases"),
+    ),
+}
 
 
 class BasicTraining(QWidget):
@@ -72,6 +89,11 @@ class BasicTraining(QWidget):
         for name, loss in LOSSES.items():
             reason = unsuitable(loss, setup.dataset)
             self.loss.explain(name, declared_tip(loss, reason), enabled=not reason)
+        for name, optimizer in OPTIMIZERS.items():
+            reason = setup.why_not(name)
+            self.optimizer.explain(name, declared_tip(optimizer, reason), enabled=not reason)
+        for slider in (self.rate, self.batch):
+            slider.setEnabled(OPTIMIZERS[training.optimizer].update is not None)
         self.loss.show_value(setup.objective.loss.name)
         self.optimizer.show_value(training.optimizer)
         self.rate.show_value(training.rate)
@@ -115,16 +137,19 @@ class TrainingPanel(Card):
         self._selected = 0
         self.basic = BasicTraining()
         self.basic.edited.connect(self.edited)
-        self._more = SettingsForm(
-            Training, ("init", "epochs", "momentum", "l1", "shuffle", "train_biases")
-        )
-        self._more.changed.connect(self._changer("training"))
+        self._forms = {title: SettingsForm(Training, keys) for title, (_, keys) in _FURTHER.items()}
+        for form in self._forms.values():
+            form.changed.connect(self._changer("training"))
+        self.controls = {
+            key: each for form in self._forms.values() for key, each in form.controls.items()
+        }
         self._scaling = SettingsForm(Data, ("scaling",))
         self._scaling.changed.connect(self._changer("data"))
-        init, *sliders, shuffle, biases = self._more.widgets
-        more = two_columns(
-            (init, *self._scaling.widgets, *sliders, holder(column(shuffle, biases, spacing=0)))
+        schedule, stop, (init, *sliders, shuffle, biases) = (
+            form.widgets for form in self._forms.values()
         )
+        more = init, *self._scaling.widgets, *sliders, holder(column(shuffle, biases, spacing=0))
+        further = [holder(column(two_columns(widgets), None)) for widgets in (schedule, stop, more)]
 
         self._output_form = SettingsForm(Output)
         self._output_form.changed.connect(self._changer("output"))
@@ -142,14 +167,14 @@ class TrainingPanel(Card):
             {
                 "Training": "The main settings. Changing one takes effect at once, even mid-run.",
                 "Layer": "The settings of the layer that is selected in the network.",
-                "More": "Epochs, momentum, penalties, starting weights and scaling.",
+                **{title: help for title, (help, _) in _FURTHER.items()},
             }
         )
         pages = QStackedWidget()
         for page in (
             self.basic,
             scrolled(holder(layer_page)),
-            holder(column(more, None)),
+            *further,
         ):
             pages.addWidget(page)
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
@@ -159,8 +184,12 @@ class TrainingPanel(Card):
         """`selected` counts the layers, with the output layer last."""
         experiment = setup.experiment
         self.basic.show_setup(setup)
-        self._more.show_settings(experiment.training)
-        self._more.controls["momentum"].setEnabled(
+        for form in self._forms.values():
+            form.show_settings(experiment.training)
+        for key in ("schedule_epochs", "schedule_factor"):
+            self.controls[key].setEnabled(experiment.training.schedule != "constant")
+        self.controls["patience"].setEnabled(len(setup.dataset.rows(VALIDATION)) > 0)
+        self.controls["momentum"].setEnabled(
             OPTIMIZERS[experiment.training.optimizer].uses_momentum
         )
         self._scaling.show_settings(experiment.data)
@@ -169,8 +198,9 @@ class TrainingPanel(Card):
         if selected == len(experiment.layers):
             shown, text = self._output_form, "The output layer's width follows from the data."
             shown.show_settings(setup.objective.output_layer)
-            if setup.objective.loss.outputs == "logits":
-                shown, text = None, f"{text} Cross-entropy brings its own sigmoid or softmax."
+            fixed = setup.objective.fixed_activation
+            shown.widgets[0].setVisible(not fixed)
+            text += f" This loss brings its own {fixed}." if fixed else ""
         elif selected is not None:
             self._selected, layer = selected, experiment.layers[selected]
             shown, text = (

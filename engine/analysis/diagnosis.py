@@ -55,7 +55,7 @@ class _Case:
         self.epochs = history.epochs[since]
         self.curves = {name: curve[since] for name, curve in history.curves.items()}
         self.losses = self.curves["train_loss"]
-        self.hidden = [layer for layer in run.experiment.layers if hasattr(layer, "units")]
+        self.hidden = [layer for layer in run.experiment.layers if layer.edges]
         self.usual_rate = OPTIMIZERS[self.training.optimizer].usual_rate
         self.has_rate = OPTIMIZERS[self.training.optimizer].update is not None
 
@@ -106,7 +106,7 @@ def _afresh(*edits: Remedy) -> Remedy:
     """Several edits as one, from new weights."""
 
     def remedy(experiment: Experiment) -> Edit:
-        texts = []
+        texts: list[str] = []
         for make in edits:
             edit = make(experiment)
             experiment, texts = edit.experiment, [*texts, edit.text]
@@ -126,10 +126,12 @@ def _activation(name: str) -> Remedy:
 def _more_capacity(experiment: Experiment) -> Edit:
     """Twice the width, or a first hidden layer."""
     layers = [
-        layer.changed(units=max(2 * layer.units, 16)) if hasattr(layer, "units") else layer
+        layer.changed(**{layer.main_setting: max(2 * getattr(layer, layer.main_setting), 16)})
+        if layer.edges
+        else layer
         for layer in experiment.layers
     ]
-    if not any(hasattr(layer, "units") for layer in layers):
+    if not any(layer.edges for layer in layers):
         layers.append(Dense(units=16))
     if experiment.training.loss == "perceptron":  # Rosenblatt's rule is for a single layer.
         experiment = experiment.changed(
@@ -186,7 +188,7 @@ def _identical_units(case: _Case) -> Diagnosis | None:
 def _linear_stack(case: _Case) -> Diagnosis | None:
     layers = case.run.experiment.layers
     bends = (
-        getattr(layer, "activation", "" if hasattr(layer, "units") else "linear") != "linear"
+        getattr(layer, "activation", "" if layer.edges else "linear") != "linear"
         for layer in layers
     )
     if not case.hidden or any(bends) or not case.shortfall:

@@ -123,7 +123,9 @@ def baseline(dataset: Dataset, rows: Rows) -> Judgement:
     return Judgement(dataset, rows, np.broadcast_to(answer, (len(rows), len(answer))))
 
 
-def permutation_importance(network: Network, objective: Objective, rows: Rows) -> dict[str, float]:
+def permutation_importance(
+    network: Network, objective: Objective, rows: Rows, target: int = 0
+) -> dict[str, float]:
     """How much the score falls when one input is shuffled among the rows."""
     dataset, random = objective.dataset, np.random.default_rng(0)
     affordable = int(
@@ -137,7 +139,12 @@ def permutation_importance(network: Network, objective: Objective, rows: Rows) -
 
     def score(values: Numbers) -> float:
         x[...] = dataset.inputs.encode(values)
-        return Judgement(dataset, rows, objective.answers(probe.run()[-1].T)).score or 0.0
+        judgement = Judgement(dataset, rows, objective.answers(probe.run()[-1].T))
+        return (
+            judgement.score
+            if dataset.targets.classes
+            else judgement.r2(min(target, objective.outputs - 1))
+        ) or 0.0
 
     intact, falls = score(raw), {}
     for place, name in enumerate(dataset.input_names):

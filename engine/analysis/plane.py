@@ -60,7 +60,9 @@ class Plane:
             return list(zip(self.extent[::2], self.extent[1::2], strict=True))[: len(self.axes)]
         seen = self.points[self.dataset.parts[self.shown_rows] != TEST]
         return [
-            (-0.5, len(axis.categories) - 0.5) if axis.categories else padded_range(values)
+            (-0.5, len(axis.categories) - 0.5)
+            if axis.categories
+            else padded_range(values, 0.07 if len(values) > 4 else 0.6)
             for values, axis in zip(seen.T, self.named_axes, strict=True)
         ]
 

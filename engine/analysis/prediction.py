@@ -43,8 +43,8 @@ def predict(run: Run, table: Table, which: Which | None = None) -> Prediction:
     dataset, present = run.dataset, set(table.names)
     if absent := [f"“{name}”" for name in dataset.input_names if name not in present]:
         raise InputError(
-            f"the network needs {listed(absent)}, which is not among the columns "
-            f"({listed(table.names)})."
+            f"the network needs {listed(absent)}, but the columns here are only "
+            f"{listed(table.names)}."
         )
     table.check_usable(dataset.input_names)
     raw = dataset.inputs.raw(table)

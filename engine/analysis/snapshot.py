@@ -7,7 +7,10 @@ import contourpy
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.analysis.judging import Judgement, baseline, judge, permutation_importance
+from engine.analysis.diagnosis import Diagnosis, diagnose
+from engine.analysis.judging import Judgement, baseline
+from engine.analysis.landmarks import landmarks
+from engine.analysis.looks import Look
 from engine.analysis.plane import Axes, Plane, make_plane
 from engine.analysis.probe import Probe
 from engine.analysis.scores import Scorer, Scores
@@ -30,7 +33,7 @@ class Viewpoint:
     axes: Axes | None = None
     which: Which = "last"
     show_test: bool = False
-    judged_part: int | None = None  # if the closer look is open
+    look: Look | None = None  # the closer look of the page that is open
     first_units: tuple[int, ...] = ()  # the first pictured unit of the input and of each layer
 
 
@@ -50,8 +53,10 @@ class Snapshot:
     neurons: list[Array]  # their values, [unit, up, across]
     scores: dict[str, Scores | None]
     baselines: dict[str, Judgement]
-    judgement: Judgement | None
-    importance: dict[str, float]
+    landmarks: Numbers
+    is_thorough: bool
+    finding: object  # of the viewpoint's look
+    diagnosis: Diagnosis | None
 
 
 class Observer:
@@ -95,8 +100,8 @@ class Observer:
     def kernels(self) -> set[Kernel]:
         return self._neurons.program.kernels() | self._outputs.program.kernels()
 
-    def observe(self, run: Run, *, thorough: bool = True) -> Snapshot:
-        """Only a thorough snapshot has the closer look, which takes longer than all the rest."""
+    def observe(self, run: Run, *, thorough: bool = False) -> Snapshot:
+        """Only a thorough snapshot has the closer look and the diagnosis, which take longer."""
         weights = run.weights(self.viewpoint.which)
         self._network.load(weights)
         outputs = self._outputs.run()[-1]
@@ -104,10 +109,7 @@ class Observer:
         answers = answers.reshape(-1, self._fine, answers.shape[1])
         first, second = _two_largest(np.moveaxis(answers, -1, 0))
         neurons = self._neurons.run().values()
-        judgement, importance, part = None, {}, self.viewpoint.judged_part
-        if thorough and part is not None and len(rows := run.dataset.rows(part)):
-            judgement = judge(self._network, self.setup.objective, rows)
-            importance = permutation_importance(self._network, self.setup.objective, rows)
+        look = self.viewpoint.look if thorough else None
         return Snapshot(
             run,
             self.viewpoint,
@@ -121,8 +123,10 @@ class Observer:
             [values.reshape(len(values), -1, self._coarse) for values in neurons],
             {name: score() for name, score in self._scorers.items()},
             self._baselines,
-            judgement,
-            importance,
+            landmarks(run.setup, weights, self.plane),
+            thorough,
+            look.take(run, self._network, self.plane) if look else None,
+            diagnose(run) if thorough else None,
         )
 
     def _boundary(self, outputs: Array) -> Numbers:

@@ -44,7 +44,7 @@ def hidden_spaces(run: Run, network: Network, plane: Plane) -> list[Scene]:
     every = (_GRID_STEPS - 1) // (_GRID_LINES - 1)
     lines = np.concatenate([grid[::every], grid.swapaxes(0, 1)[::every]]) if len(grid) > 1 else grid
     x = np.concatenate([run.dataset.x[rows], lines.reshape(-1, lines.shape[-1])])
-    places = [0, *(place for place, layer in enumerate(layers, 1) if hasattr(layer, "units"))]
+    places = [0, *(place for place, layer in enumerate(layers, 1) if layer.edges)]
     places = places if len(places) <= _MOST_SCENES else [*places[: _MOST_SCENES - 2], *places[-2:]]
     scenes: list[Scene] = []
     for place, tap in Probe(network, x, dict.fromkeys(places, slice(512))).run().items():
@@ -133,7 +133,7 @@ def loss_surface(
         # Running averages move with the weights, but they are no direction to search in.
         moves = path - here
         for move in moves:
-            for layer, views in zip(architecture.layers, architecture.views(move), strict=True):  # type: ignore[arg-type]
+            for layer, views in zip(architecture.layers, architecture.views(move), strict=True):
                 for name in layer.buffers:
                     views[name][...] = 0
         _, directions[...], shares = principal_directions(moves)

@@ -1,7 +1,7 @@
 """A table made ready for training: its roles chosen, its rows split, its values encoded."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -12,7 +12,7 @@ from engine.data.builtin import BUILTIN, GATES, SHIPPED, Task
 from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.settings import Data
 from engine.data.split import TEST, TRAIN, Parts, split_rows
-from engine.data.table import Table, counted, listed
+from engine.data.table import Numbers, Table, counted, listed
 from engine.errors import InputError
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
@@ -28,8 +28,10 @@ class Dataset:
     notices: tuple[str, ...] = ()
 
     @classmethod
-    def prepare(cls, source: Table, data: Data) -> Self:
+    def prepare(cls, source: Table, data: Data, parts: Parts | None = None) -> Self:
+        """`parts` is a split of these same rows that has to stay as it is."""
         problem = Problem.pose(source, data)
+        problem = problem if parts is None else replace(problem, parts=parts)
         names = problem.input_names(data)
         inputs = InputEncoding.fit(problem.train, names, data.features, data.scaling)
         if problem.task == "classification":
@@ -133,6 +135,10 @@ class Problem:
     def notices(self, data: Data, inputs: tuple[str, ...]) -> Iterator[str]:
         if self.rows_without_target:
             yield f"Left out {counted(self.rows_without_target, 'row')} with no target."
+        if given := self.table.test_rows:
+            prints = _fingerprints(self.table)
+            if seen := int(np.isin(prints[-given:], prints[:-given]).sum()):
+                yield f"Found {counted(seen, 'test row')} also in the training file."
         reasons: dict[roles.Advice, list[str]] = {}
         for name, advice in self.advice.items() if _chooses_inputs(data) else ():
             if advice.reason:
@@ -143,7 +149,7 @@ class Problem:
                 yield f"Kept {listed(names)}, but {reason}. Check that it is fair to use."
             else:
                 yield f"Left out {listed(names)}: {reason}."
-        if gaps := sum(self.table[name].missing for name in inputs):
+        if gaps := sum(self.table[name].missing for name in inputs if not self.table[name].is_tick):
             yield f"Filled {counted(gaps, 'gap')} with typical values of the training rows."
         if self.task == "classification" and data.builtin not in GATES:
             target = self.table[self.targets[0]]
@@ -178,4 +184,33 @@ def _split(table: Table, classes: str | None, data: Data) -> Parts:
     train, validation, test = data.split
     shares = (train + test, validation, 0) if table.test_rows else data.split
     given_test = np.full(table.test_rows, TEST, np.uint8)
-    return np.concatenate([split_rows(groups, shares, data.seed), given_test])
+    firsts, copies = _copies(table, count) if data.file else (slice(None), slice(None))
+    return np.concatenate([split_rows(groups[firsts], shares, data.seed)[copies], given_test])
+
+
+def _fingerprints(table: Table) -> Numbers:
+    """Equal for equal rows, and all but never for others."""
+    prints = np.zeros(len(table))
+    for weight, column in zip(
+        np.random.default_rng(0).uniform(1, 2, len(table.columns)), table.columns, strict=True
+    ):
+        prints += np.sin(np.nan_to_num(column.values, nan=np.pi) * weight + weight)
+    return prints
+
+
+def _copies(table: Table, count: int) -> tuple[Rows | slice, Rows | slice]:
+    """The first of each different row, and each row's place among those. Copies share a part.
+
+    Where the columns have so few values that rows agree by chance, none is a copy.
+    """
+    _, firsts, copies = np.unique(
+        _fingerprints(table)[:count], return_index=True, return_inverse=True
+    )
+    if len(firsts) == count:
+        return slice(None), slice(None)
+    variety = sum(np.log(len(np.unique(column.values[:2000]))) for column in table.columns)
+    return (
+        (firsts, copies)
+        if len(firsts) >= 20 and variety > np.log(20 * count)
+        else (slice(None), slice(None))
+    )

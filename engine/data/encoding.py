@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from engine.data.formulas import Formula, subscripted
 from engine.data.settings import Scaling
@@ -27,6 +27,10 @@ class Input(Settings):
 
     @classmethod
     def fit(cls, column: Column) -> Self:
+        if column.is_tick:  # A gap means no, so that is what fills it.
+            return cls(
+                name=column.name, typical=1.0, categories=(*column.distinct_labels(), "(empty)")
+            )
         if column.labels is None:
             present = column.present
             return cls(name=column.name, typical=float(np.median(present)) if present.size else 0.0)
@@ -35,6 +39,12 @@ class Input(Settings):
         places = column.places_in(categories)
         commonest = np.bincount(places[places >= 0].astype(int), minlength=1).argmax()
         return cls(name=column.name, typical=float(commonest), categories=categories)
+
+    @model_validator(mode="after")
+    def _check_typical(self) -> Self:
+        if self.categories is not None and self.typical not in range(len(self.categories)):
+            raise ValueError("the typical category is not one of the categories.")
+        return self
 
     def values(self, column: Column) -> Numbers:
         values = column.values if self.categories is None else column.places_in(self.categories)
@@ -45,7 +55,7 @@ class Scaler(Settings):
     """scaled = (values − centre) R / spread, where the rotation R is for whitening."""
 
     centre: tuple[float, ...]
-    spread: tuple[float, ...]
+    spread: tuple[Annotated[float, Field(gt=0)], ...]
     rotation: tuple[tuple[float, ...], ...] = ()
 
     @classmethod
@@ -143,6 +153,23 @@ class InputEncoding(Settings):
         flags = [f"{each.name}: {name}" for each in self.inputs for name in each.categories or ()]
         components = [f"component {n + 1}" for n in range(len(self.scaler.rotation))]
         return (components or self.number_labels) + flags
+
+    def scaled_like(self, old: "InputEncoding") -> Self:
+        """With the old scaling for every number that it had too."""
+        if self.scaler.rotation or old.scaler.rotation:
+            return self
+        known = dict(
+            zip(
+                old.number_labels,
+                zip(old.scaler.centre, old.scaler.spread, strict=True),
+                strict=True,
+            )
+        )
+        fitted = zip(self.number_labels, self.scaler.centre, self.scaler.spread, strict=True)
+        pairs = [known.get(label, (centre, spread)) for label, centre, spread in fitted]
+        return self.changed(
+            scaler=Scaler(centre=tuple(c for c, _ in pairs), spread=tuple(s for _, s in pairs))
+        )
 
     def raw(self, table: Table) -> Numbers:
         """A row for each row and a column for each input, in its own units, with gaps filled."""

@@ -64,6 +64,24 @@ class Formula:
         text = re.sub(r"\^([23])(?![\d.])", lambda power: "²³"[int(power[1]) - 2], text)
         return re.sub(r"\b(sin|cos)\((x\w)\)", r"\1 \2", re.sub(r"(?<=[₁-₉])\s*\*\s*x", "x", text))
 
+    def for_inputs(self, inputs: Sequence[str]) -> str | None:
+        """Its text when the inputs are these instead, or None if one that it needs has gone."""
+
+        def uses(node: Node) -> set[str]:
+            if isinstance(node, tuple):
+                return set().union(*map(uses, node[1]))
+            return {self._inputs[node]} if isinstance(node, int) else set()
+
+        def renumbered(name: re.Match[str]) -> str:
+            old = name[0] if name[0] in self._inputs else self._inputs[int(name[1]) - 1]
+            return old if old == name[0] else f"x{inputs.index(old) + 1}"
+
+        if not uses(self.tree) <= set(inputs):
+            return None
+        return (
+            self.text if self.text in self._inputs else re.sub(r"\bx(\d+)\b", renumbered, self.text)
+        )
+
     def _parse(self) -> Node:
         if len(self.text) > MAX_LENGTH:
             raise InputError(f"A formula may be at most {MAX_LENGTH} characters long.")

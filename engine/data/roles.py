@@ -52,7 +52,7 @@ def advise_alone(column: Column) -> Advice:
     present = column.present
     if not present.size:
         return Advice(False, "it is empty")
-    if present.min() == present.max():
+    if present.min() == present.max() and not column.is_tick:
         return Advice(False, "it is the same in every row")
     if column.kind in _UNUSABLE_KINDS:
         return Advice(False, _UNUSABLE_KINDS[column.kind])
@@ -98,11 +98,12 @@ def _against_numbers(column: Column, target: Column) -> Advice | None:
     x, y = column.values, target.values
     if column.labels is not None or min(len(np.unique(x)), len(np.unique(y))) < _ENOUGH_ROWS:
         return None
-    converted = _in_line(x, y)
+    x_step, y_step = _rounding(x), _rounding(y)
+    converted = _in_line(x, x_step, y, y_step)
     if x.min() > 0:
-        converted |= _in_line(np.log(x), y)
+        converted |= _in_line(np.log(x), x_step / x, y, y_step)
     if y.min() > 0:
-        converted |= _in_line(x, np.log(y))
+        converted |= _in_line(x, x_step, np.log(y), y_step / y)
     in_step = any(np.all(np.diff(sign * y[np.lexsort((sign * y, x))]) >= 0) for sign in (1, -1))
     shorter, longer = sorted((column.name.casefold(), target.name.casefold()), key=len)
     alike = len(shorter) > 2 and shorter in longer
@@ -111,7 +112,17 @@ def _against_numbers(column: Column, target: Column) -> Advice | None:
     return _predicts(target) if converted or in_step else None
 
 
-def _in_line(x: Numbers, y: Numbers) -> bool:
+def _rounding(values: Numbers) -> float:
+    """The last decimal place that they were written to."""
+    places = next((n for n in range(12) if np.array_equal(values, values.round(n))), 12)
+    return max(10.0**-places, 1e-7 * float(np.abs(values).max()))
+
+
+def _in_line(x: Numbers, x_step: Numbers | float, y: Numbers, y_step: Numbers | float) -> bool:
     """Whether the points lie on a straight line, but for rounding."""
     with np.errstate(all="ignore"):
-        return bool(np.corrcoef(x, y)[0, 1] ** 2 > 0.9999)
+        x, y = x - x.mean(), y - y.mean()
+        slope = x @ y / (x @ x)
+        misses = np.abs(y - slope * x)
+        allowed = y_step + abs(slope) * x_step
+        return bool(np.all(misses <= allowed + np.mean(allowed)) and misses.std() < 0.02 * y.std())

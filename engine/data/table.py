@@ -34,6 +34,7 @@ class Column:
     kind: Kind
     values: Numbers
     labels: tuple[str, ...] | None = None
+    unit: str = ""  # that followed each number in the file
     problem: str = ""  # why it cannot be used as it stands
 
     @classmethod
@@ -49,6 +50,14 @@ class Column:
     @property
     def present(self) -> Numbers:
         return self.values[~np.isnan(self.values)]
+
+    @property
+    def is_tick(self) -> bool:
+        """One mark, such as x or 1, that rows either have or lack."""
+        present = self.present
+        if not 0.02 * len(self.values) < len(present) < 0.98 * len(self.values) or np.ptp(present):
+            return False
+        return self.labels is not None or bool(present[0] == 1)
 
     def take(self, rows: NDArray[Any] | slice) -> Self:
         return replace(self, values=self.values[rows])
@@ -82,7 +91,7 @@ class Format:
     sheets: tuple[str, ...] = ()
     header: bool | None = None
     separator: str | None = None
-    decimal: str | None = None
+    decimal: Literal[".", ","] | None = None
     encoding: str | None = None
     width: int = 0  # its number of columns
 
@@ -120,6 +129,15 @@ class Table:
         is_test = np.arange(len(self))[rows] >= len(self) - self.test_rows
         columns = tuple(column.take(rows) for column in self.columns)
         return replace(self, columns=columns, test_rows=int(is_test.sum()))
+
+    def holds(self, other: "Table") -> bool:
+        """Whether it has all the other's columns, with the same rows."""
+        return self.test_rows == other.test_rows and all(
+            column.name in self._by_name
+            and self[column.name].labels == column.labels
+            and np.array_equal(self[column.name].values, column.values, equal_nan=True)
+            for column in other.columns
+        )
 
     def has_values(self, names: Iterable[str]) -> NDArray[np.bool_]:
         """For each row, whether it has a value in all of these columns."""

@@ -30,7 +30,10 @@ def _weights(run: Run, _: Path) -> bytes:
 
 def _history(run: Run, _: Path) -> bytes:
     history = run.state.history
-    curves = [map(str, curve.astype(np.float32)) for curve in history.curves.values()]
+    curves = [
+        np.where(history.is_measured(name), curve.astype(np.float32).astype(str), "")
+        for name, curve in history.curves.items()
+    ]
     rows = zip(map(str, history.epochs), *curves, strict=True)
     return csv_text([["epoch", *history.curves], *rows]).encode()
 

@@ -67,6 +67,7 @@ def preset_text(setup: Setup, folder: Path) -> str:
     text = tomli_w.dumps(values) + "".join(
         f"\n{head}\n{tomli_w.dumps(keys)}" for head, keys in tables
     )
+    text = text.encode(errors="replace").decode()  # A file's name may hold bytes that are not text.
     return _FLAT_LIST.sub(
         lambda items: f"[{' '.join(map(str.strip, items[1].split(chr(10))))[:-2]}]", text
     )

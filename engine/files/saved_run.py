@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,11 +29,16 @@ from engine.training.run import Run, Setup
 from engine.training.state import Best, Count, Counters, Mark, State
 
 RUN_SUFFIX = ".nnp"
+MAX_RUN_BYTES = 4_000_000_000  # unpacked
+
+# A preset spells these out, but a run should go on following its data and its optimizer.
+OpenKey = Literal["loss", "learning_rate"]
 
 
 class _ColumnEntry(Settings):
     name: str
     kind: Kind
+    unit: str
     labels: tuple[str, ...] | None
 
 
@@ -47,7 +52,9 @@ class _Manifest(Settings):
 
     format: Literal[1]
     columns: tuple[_ColumnEntry, ...] = Field(min_length=2)
+    left_open: tuple[OpenKey, ...]
     test_rows: Count
+    decimal: Literal[".", ","] | None  # settles what a new file leaves in doubt
     source_width: Count  # the number of columns before the unused ones were left out
     inputs: InputEncoding
     targets: TargetEncoding
@@ -56,6 +63,7 @@ class _Manifest(Settings):
     best: _BestEntry | None
     damping: Annotated[float, Field(gt=0)] | None
     curves: tuple[str, ...]
+    curve_starts: dict[str, Count]
     marks: tuple[Mark, ...]
     stills: tuple[Count, ...] = Field(max_length=1000)  # their epochs
 
@@ -72,10 +80,15 @@ def save_run(run: Run, path: Path) -> None:
     table = dataset.source.only((*dataset.input_names, *dataset.targets.names))
     manifest = _Manifest(
         format=1,
+        left_open=tuple(
+            k for k in get_args(OpenKey) if getattr(run.experiment.training, k) is None
+        ),
         columns=tuple(
-            _ColumnEntry(name=c.name, kind=c.kind, labels=c.labels) for c in table.columns
+            _ColumnEntry(name=c.name, kind=c.kind, unit=c.unit, labels=c.labels)
+            for c in table.columns
         ),
         test_rows=table.test_rows,
+        decimal=table.format.decimal,
         source_width=table.format.width,
         inputs=dataset.inputs,
         targets=dataset.targets,
@@ -83,6 +96,7 @@ def save_run(run: Run, path: Path) -> None:
         slots=len(state.slots),
         best=_BestEntry(epoch=state.best.epoch, loss=state.best.loss) if state.best else None,
         damping=state.damping,
+        curve_starts=dict(state.history.starts),
         curves=tuple(state.history.curves),
         marks=state.marks,
         stills=tuple(still.epoch for still in state.film),
@@ -103,10 +117,12 @@ def save_run(run: Run, path: Path) -> None:
     for number, slot in enumerate(state.slots):
         arrays.update(named_arrays(slot, f"slot{number}/"))
 
+    if sum(values.nbytes for values in arrays.values()) > 0.99 * MAX_RUN_BYTES:
+        raise InputError("This run is too large to save whole. Export it, or save a preset.")
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
         archive.writestr("preset.toml", preset_text(run.setup, path.parent))
-        archive.writestr("run.json", manifest.model_dump_json(indent=1))
+        archive.writestr("run.json", json.dumps(manifest.model_dump(), indent=1))
         for name, values in arrays.items():
             with archive.open(f"{name}.npy", "w") as member:
                 np.save(member, values, allow_pickle=False)
@@ -115,12 +131,15 @@ def save_run(run: Run, path: Path) -> None:
 
 
 def read_run(path: Path) -> Run:
-    with naming(path), open_archive(read_content(path)) as archive:
+    with naming(path), open_archive(read_content(path, MAX_RUN_BYTES), MAX_RUN_BYTES) as archive:
         try:
             values = json.loads(archive.read("run.json"))
             check_format(values["format"])
             manifest = _Manifest.parse(values)
             experiment = parse_preset(archive.read("preset.toml"), path.parent)
+            experiment = experiment.changed(
+                training=experiment.training.changed(**dict.fromkeys(manifest.left_open))
+            )
             setup = Setup(experiment, _read_dataset(archive, manifest))
             return Run(setup, _read_state(archive, manifest, setup))
         except (LookupError, TypeError, ValueError, RuntimeError, zipfile.BadZipFile, zlib.error):
@@ -148,15 +167,28 @@ def _read_dataset(archive: zipfile.ZipFile, manifest: _Manifest) -> Dataset:
     for place, entry in enumerate(manifest.columns):
         values = _read(archive, f"columns/{place}", np.float64)
         values[_read(archive, f"gaps/{place}", np.int64)] = np.nan
-        columns.append(Column(entry.name, entry.kind, values, entry.labels))
-    source = Table(tuple(columns), manifest.test_rows, format=Format(width=manifest.source_width))
+        columns.append(Column(entry.name, entry.kind, values, entry.labels, entry.unit))
+    source = Table(
+        tuple(columns),
+        manifest.test_rows,
+        format=Format(decimal=manifest.decimal, width=manifest.source_width),
+    )
     table = source.keep(source.has_values(manifest.targets.names))
     _require(
         len(parts) == len(table) > table.test_rows and parts.min() == TRAIN and parts.max() <= TEST
     )
     dataset = Dataset(source, table, parts, manifest.inputs, manifest.targets)
     _require(bool(np.isfinite(dataset.x).all() and np.isfinite(dataset.y).all()))
-    _require(bool(manifest.targets.classes) != bool(manifest.targets.scaler))
+    if scaler := manifest.targets.scaler:
+        _require(
+            not manifest.targets.classes
+            and len(scaler.centre)
+            == len(scaler.spread)
+            == dataset.y.shape[1]
+            == len(manifest.targets.names)
+        )
+    else:
+        _require(len(manifest.targets.classes) > 1 and dataset.y.min() >= 0)
     return dataset
 
 
@@ -182,7 +214,7 @@ def _read_state(archive: zipfile.ZipFile, manifest: _Manifest, setup: Setup) -> 
         damping=manifest.damping,
         order=order if len(order) else None,
         best=Best(weights("best/"), best.epoch, best.loss) if best else None,
-        history=History(epochs, curves),
+        history=History(epochs, curves, manifest.curve_starts),
         marks=manifest.marks,
         film=tuple(Still(epoch, weights(f"still{n}/")) for n, epoch in enumerate(manifest.stills)),
     )

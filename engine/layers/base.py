@@ -94,6 +94,8 @@ class Layer(Settings):
     formula: ClassVar[str]
     help: ClassVar[str]
     needs_whole_batch: ClassVar[bool] = False  # because it mixes the rows of a batch
+    main_setting: ClassVar[str] = ""  # what − and + change on its card: a count or a share
+    edges: ClassVar[str] = ""  # its [unit, input] matrix, if it has units of its own
     buffers: ClassVar[tuple[str, ...]] = ()  # those of its named weights that are not trained
 
     kind: str = ""
@@ -120,6 +122,15 @@ class Layer(Settings):
 
     def bias_rows(self, block: Array) -> Array:
         return block[:0]
+
+    @property
+    def given_weights(self) -> dict[str, object]:
+        """Those of its settings that spell out starting values."""
+        return {}
+
+    def misfit(self, shape: Shape) -> str:
+        """What is wrong with the starting values that were given, if anything."""
+        return ""
 
     def starting_weights(self, start: Start) -> LayerWeights:
         return {}

@@ -60,6 +60,7 @@ class Dense(Layer):
     title = "Dense"
     formula = "y = f(W x + b)"
     help = "A row of neurons. Each adds up all of its inputs, weighted, and bends the sum."
+    main_setting, edges = "units", "weight"
 
     kind: Literal["dense"] = "dense"
     units: Units = 8
@@ -89,8 +90,11 @@ class Dense(Layer):
     def bias_rows(self, block: Array) -> Array:
         return block[-1:]
 
+    @property
+    def given_weights(self) -> dict[str, object]:
+        return {"weights": self.weights, "biases": self.biases}
+
     def misfit(self, shape: Shape) -> str:
-        """What is wrong with the starting values that were given, if anything."""
         inputs = math.prod(shape)
         if self.weights is not None and list(map(len, self.weights)) != [inputs] * self.units:
             return f"weights must be {self.units} rows of {inputs} numbers."

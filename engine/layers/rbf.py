@@ -88,6 +88,7 @@ class Rbf(Layer):
     title = "RBF"
     formula = "y = exp(−|x − c|² / 2σ²)"
     help = "Each neuron answers to points near its centre. The centres start from k-means."
+    main_setting, edges = "units", "centre"
 
     kind: Literal["rbf"] = "rbf"
     units: Units = 8

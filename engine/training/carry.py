@@ -10,7 +10,6 @@ from engine.data.sources import load_table
 from engine.editing import Edit, WeightPlace
 from engine.experiment import Experiment
 from engine.kernels.memory import Array
-from engine.layers import Dense, Layer
 from engine.layers.base import LayerWeights
 from engine.network import Weights
 from engine.progress import Progress, no_progress
@@ -28,7 +27,7 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     starts_again = restarts(old, edit) or not (run.has_trained or edit.weight)
     setup = Setup(new, _dataset_for(run, edit, starts_again, progress))
     if new != old:
-        setup = _without_misfit_weights(setup)
+        setup = _without_misfit_weights(setup, run.setup)
     if starts_again:
         return setup.start()
 
@@ -80,21 +79,27 @@ def keeps_weights(run: Run, edit: Edit) -> bool:
     old, new = run.experiment, edit.experiment
     if restarts(old, edit) or new.data != old.data or edit.weight:
         return False
-    return not _is_rewired(run.setup, Setup(new, run.dataset), edit)
+    origins = [*(range(len(new.layers)) if edit.origins is None else edit.origins), len(old.layers)]
+    blocks = zip(origins, Setup(new, run.dataset).architecture.parameter_shapes, strict=True)
+    before = enumerate(run.setup.architecture.parameter_shapes)
+    return [each for each in blocks if each[1]] == [each for each in before if each[1]]
 
 
 def _dataset_for(run: Run, edit: Edit, starts_again: bool, progress: Progress) -> Dataset:
     """A file is not read again: it may have changed, or be on another computer."""
-    old, data = run.experiment.data, edit.experiment.data
-    if data == old and not (starts_again and data.parts):
-        return run.dataset
-    is_same = data.source == old.source
-    source = edit.table or (run.dataset.source if is_same else load_table(data, progress))
-    dataset = Dataset.prepare(source, data)
-    if edit.keeps_parts and not starts_again:  # The weights rely on the scaling that they know.
-        targets = dataset.targets.changed(scaler=run.dataset.targets.scaler)
-        return replace(dataset, inputs=run.dataset.inputs, targets=targets)
-    return dataset
+    old, data, known = run.experiment.data, edit.experiment.data, run.dataset
+    if data == old and not edit.table and not (starts_again and data.parts):
+        return known
+    source = edit.table or (
+        known.source if data.source == old.source else load_table(data, progress)
+    )
+    if starts_again:
+        return Dataset.prepare(source, data)
+    # The weights have seen these parts, and rely on this scaling.
+    dataset = Dataset.prepare(source, data, None if edit.keeps_parts else known.parts)
+    targets = dataset.targets.changed(scaler=known.targets.scaler)
+    inputs = known.inputs if edit.keeps_parts else dataset.inputs.scaled_like(known.inputs)
+    return replace(dataset, inputs=inputs, targets=targets)
 
 
 def _is_rewired(old: Setup, new: Setup, edit: Edit) -> bool:
@@ -126,19 +131,19 @@ def _learning_settings(experiment: Experiment) -> object:
     return experiment.data, experiment.layers, experiment.output, training
 
 
-def _without_misfit_weights(setup: Setup) -> Setup:
+def _without_misfit_weights(setup: Setup, old: Setup) -> Setup:
     """Starting weights that a preset spelled out are let go when their layer changes shape."""
     architecture, experiment = setup.architecture, setup.experiment
-    layers: list[Layer] = []
-    for layer, shape in zip(architecture.layers, architecture.shapes, strict=False):
-        if isinstance(layer, Dense) and layer.misfit(shape):
-            layer = layer.changed(weights=None, biases=None)
-        layers.append(layer)
+    given = [layer.given_weights for layer in old.architecture.layers]
+    layers = [
+        layer.changed(**dict.fromkeys(layer.given_weights))
+        if layer.misfit(shape) and layer.given_weights in given
+        else layer
+        for layer, shape in zip(architecture.layers, architecture.shapes, strict=False)
+    ]
     if tuple(layers) == architecture.layers:
         return setup
-    output = experiment.output
-    if layers[-1] != architecture.layers[-1]:
-        output = output.changed(weights=None, biases=None)
+    output = experiment.output.changed(**layers[-1].given_weights)
     return Setup(experiment.changed(layers=layers[:-1], output=output), setup.dataset)
 
 
@@ -146,7 +151,7 @@ def _transplant(old: Setup, weights: Weights, new: Setup, origins: Sequence[int 
     """Every weight that still fits, and fresh ones for the rest."""
 
     def takes_data(setup: Setup, place: int) -> bool:
-        return not any(hasattr(layer, "units") for layer in setup.architecture.layers[:place])
+        return not any(layer.edges for layer in setup.architecture.layers[:place])
 
     def amend(place: int, fresh: LayerWeights) -> LayerWeights:
         origin = origins[place]

@@ -19,30 +19,37 @@ class History:
 
     epochs: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     curves: Mapping[str, Numbers] = field(default_factory=dict)  # such as "validation_loss"
+    # The first epoch of a curve that began late, as when a part is painted. Before it is padding.
+    starts: Mapping[str, int] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.epochs)
 
     def until(self, epoch: int) -> Self:
         kept = self.epochs <= epoch
-        return type(self)(
-            self.epochs[kept], {name: curve[kept] for name, curve in self.curves.items()}
-        )
+        curves = {n: c[kept] for n, c in self.curves.items() if self.starts.get(n, 0) <= epoch}
+        return type(self)(self.epochs[kept], curves, self.starts)
+
+    def is_measured(self, name: str) -> NDArray[np.bool_]:
+        return self.epochs >= self.starts.get(name, 0)
 
     def extended(self, epochs: NDArray[np.int64], curves: Mapping[str, Numbers]) -> Self:
         """A long run keeps, from each stretch of epochs, every curve's lowest and highest point."""
-        if self.curves.keys() != curves.keys() and len(self):  # as when a part is painted or erased
-            return type(self)().extended(epochs, curves)
-        epochs = np.concatenate([self.epochs, epochs])
-        curves = {
-            name: np.concatenate([self.curves.get(name, []), new]) for name, new in curves.items()
+        starts = {
+            **self.starts,
+            **{name: int(epochs[0]) for name in curves if name not in self.curves and self},
         }
+        curves = {
+            name: np.concatenate([self.curves.get(name, np.full(len(self), new[0])), new])
+            for name, new in curves.items()
+        }
+        epochs = np.concatenate([self.epochs, epochs])
         if epochs[-1] > _ALL_KEPT:
             # Stretches double as the run grows, so it does not matter when it is thinned.
             stretch = epochs >> int(epochs[-1] // _STRETCHES).bit_length()
             kept = np.union1d([0, len(epochs) - 1], extremes(stretch, list(curves.values())))
             epochs, curves = epochs[kept], {name: curve[kept] for name, curve in curves.items()}
-        return type(self)(epochs, curves)
+        return type(self)(epochs, curves, starts)
 
 
 def extremes(groups: NDArray[np.int64], curves: list[Numbers]) -> NDArray[np.int64]:

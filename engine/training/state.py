@@ -11,7 +11,7 @@ from engine.settings import Settings
 from engine.training.film import Still
 from engine.training.history import History
 
-Count = Annotated[int, Field(ge=0, le=2**62)]
+Count = Annotated[int, Field(ge=0, le=2**56)]
 
 
 class Counters(Settings):

@@ -19,12 +19,11 @@ def inspect(file: Path, assignments: tuple[str, ...], as_json: bool) -> None:
     """Show how a data file is read."""
     with progress_bar("Reading") as progress:
         table = read_table(file, parse_reading(assignments), progress)
-    # A column that can be read in two ways is an error, not a guess.
-    table.check_usable(table.names)
     for notice in table.notices:
         notify(notice)
     columns = list(map(_describe, table.columns))
     if as_json:
+        table.check_usable(table.names)  # What can be read in two ways is an error, not a guess.
         click.echo(json.dumps({"rows": len(table), "columns": columns}, allow_nan=False))
         return
     width = max(len(name) for name in [*table.names, "column"])
@@ -36,6 +35,7 @@ def inspect(file: Path, assignments: tuple[str, ...], as_json: bool) -> None:
         click.echo(
             f"{column.name:{width}}  {column.kind:8} {column.missing:8,} {mean:>12}{note}".rstrip()
         )
+    table.check_usable(table.names)
 
 
 def _describe(column: Column) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -10,7 +10,7 @@ import click
 from engine.data.dataset import Dataset
 from engine.data.settings import Reading
 from engine.data.sources import load_table
-from engine.editing import Edit
+from engine.editing import Edit, for_other_target
 from engine.errors import InputError
 from engine.experiment import Experiment
 from engine.files.preset import read_preset
@@ -19,7 +19,7 @@ from engine.suggestion import suggest
 from engine.training.carry import apply_edit, restarts
 from engine.training.run import Run, Setup
 from playground.commands.console import notify
-from playground.sources import is_data_file, locate, read_source, start_preset
+from playground.sources import expand, is_data_file, locate, read_source, start_preset
 from presets import FIRST, SHIPPED_PRESETS
 
 Changes = dict[str, Any]  # by dotted key
@@ -74,20 +74,30 @@ def build_run(source: str | None, changes: Changes, progress: Progress) -> Run:
         return start_preset(_changed(opened, changes), path, progress)
     text = ", ".join(f"{key} = {value}" for key, value in changes.items())
     edit = Edit(_changed(opened.experiment, changes), text)
+    if changes.keys() & {"data.file", "data.test_file"}:
+        table = load_table(edit.experiment.data, progress)
+        edit = edit if table.holds(opened.dataset.source) else replace(edit, table=table)
     if opened.has_trained and restarts(opened.experiment, edit):
         notify("These changes start training again from new weights.")
     return apply_edit(opened, edit, progress) if changes else opened
 
 
 def _changed(experiment: Experiment, changes: Changes) -> Experiment:
-    values = experiment.model_dump(mode="json")
+    has_other_target = changes.get("data.target", experiment.data.target) != experiment.data.target
+    # A loss that a preset chose for a task it does not name is the user's to keep.
+    if experiment.data.task and (has_other_target or "data.task" in changes):
+        experiment = for_other_target(experiment)
+    values = experiment.model_dump()
+    values["layers"] = list(values["layers"])
     if changes.keys() & _SOURCE_KEYS and not (experiment.data.file and "data.file" in changes):
-        values["data"] = experiment.data.model_dump(mode="json", include=_KEPT_FOR_OTHER_DATA)
-    if changes.get("data.target", experiment.data.target) != experiment.data.target:
+        values["data"] = experiment.data.model_dump(include=_KEPT_FOR_OTHER_DATA)
+    if has_other_target:
         values["data"] |= {"inputs": None, "task": None}
+    if "data.split" in changes:
+        values["data"]["parts"] = None
     for key, value in changes.items():
         if key in ("data.file", "data.test_file") and isinstance(value, str):
-            value = str(Path(value).expanduser().absolute())
+            value = str(expand(value).absolute())
         _assign(values, key, value)
     return Experiment.parse(values)
 
@@ -97,7 +107,10 @@ def _assign(values: dict[str, Any], key: str, value: Any) -> None:
     holder: Any = values
     try:
         for part in path:
-            holder = holder[int(part)] if isinstance(holder, list) else holder.setdefault(part, {})
+            inner = holder[int(part)] if isinstance(holder, list) else holder.setdefault(part, {})
+            if isinstance(inner, tuple):
+                inner = holder[int(part) if isinstance(holder, list) else part] = list(inner)
+            holder = inner
         holder[int(last) if isinstance(holder, list) else last] = value
     except (IndexError, ValueError, TypeError, AttributeError):
         count = len(values["layers"]) if isinstance(values["layers"], list) else 0

@@ -13,7 +13,7 @@ from engine.analysis.diagnosis import diagnose
 from engine.analysis.judging import baseline
 from engine.data.split import PART_NAMES, TRAIN, VALIDATION
 from engine.data.table import counted, listed
-from engine.errors import InputError
+from engine.errors import InputError, naming
 from engine.files.saved_run import RUN_SUFFIX, save_run
 from engine.training.divergence import explain_divergence
 from engine.training.run import Run
@@ -78,10 +78,11 @@ def train(
 
 def _check_output(path: Path) -> None:
     """Before training, so that a slip of the finger does not cost the result."""
-    if path.suffix.lower() != RUN_SUFFIX or path.is_dir():
-        raise InputError(f"{path}: a saved run must be a file whose name ends in {RUN_SUFFIX}.")
-    if not path.parent.is_dir():
-        raise InputError(f"{path}: there is no folder {path.parent}.")
+    with naming(path):
+        if path.suffix.lower() != RUN_SUFFIX or path.is_dir():
+            raise InputError(f"a saved run must be a file whose name ends in {RUN_SUFFIX}.")
+        if not path.parent.is_dir():
+            raise InputError(f"there is no folder {path.parent}.")
 
 
 def _train(run: Run) -> tuple[Run, str, float]:

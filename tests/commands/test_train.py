@@ -74,6 +74,9 @@ def test_divergence_has_status_3_and_still_saves(playground, tmp_path):
         ("train --epochs -1", "training.epochs cannot be -1"),
         ("train fit-a-curve --set training.loss=hinge", "must be one of mse"),
         ("train --set layers.0.weights=[[1]]", "layers.0.weights must be 8 rows of 2"),
+        ("train --set data.missing=true", "data.missing cannot be True"),
+        ("train --data ~nobody-here/x", "no such file"),
+        ("train " + "x" * 300, "too long"),
         ("train -o nowhere/a.nnp", "no folder"),
         ("export gone.nnp -o a.npz", "no such file"),
     ],
@@ -82,6 +85,16 @@ def test_bad_input_has_status_2_and_a_plain_message(playground, arguments, messa
     outcome = playground(*arguments.split())
     assert (outcome.status, outcome.out) == (2, "")
     assert message in outcome.err
+
+
+def test_a_saved_run_given_its_file_again_notices_new_rows(playground, tmp_path):
+    playground("train", "--data", write(tmp_path, flowers_csv(60)), "--epochs", 5, "-o", "a.nnp")
+    again = "train", "a.nnp", "--data", "data.csv", "--epochs", 5, "--json"
+    assert playground(*again).json["epochs"] == 10
+    write(tmp_path, flowers_csv(100))
+    report = playground(*again).json
+    assert (report["epochs"], report["rows"]["train"]) == (5, 60)
+    assert playground("train", "a.nnp", "--target", "length", "--json").json["task"] == "regression"
 
 
 def test_presets_are_listed(playground):

@@ -1,5 +1,7 @@
 """What an edit in the middle of a run keeps, and what it must not."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from helpers import dense, dropout, same_weights, start, trained
@@ -118,3 +120,11 @@ def test_given_starting_weights_are_let_go_when_they_no_longer_fit():
 def test_a_network_past_the_limit_is_refused():
     with pytest.raises(InputError, match="limit is 20,000,000"):
         start(layers=[dense(16_000), dense(16_000)])
+
+
+def test_a_feature_edit_keeps_the_split_that_the_weights_have_seen(run):
+    unusual = replace(run.dataset, parts=np.roll(run.dataset.parts, 1))
+    run = replace(run, setup=replace(run.setup, dataset=unusual))
+    assert np.array_equal(
+        edited(run, editing.change, "data", features=("x1",)).dataset.parts, unusual.parts
+    )

@@ -98,6 +98,10 @@ def test_painting_moves_no_row_to_another_part_and_leaves_scaling_until_reset():
     assert painted.dataset.parts[:50].tolist() == run.dataset.parts.tolist()
     assert np.bincount(painted.dataset.parts[50:]).tolist() == [6, 2, 2]
     assert painted.dataset.inputs.scaler == run.dataset.inputs.scaler
+    richer = apply_edit(
+        painted, editing.change(painted.experiment, "data", features=("x1", "x2", "x1*x2"))
+    )
+    assert richer.dataset.inputs.scaler.centre[:2] == run.dataset.inputs.scaler.centre
     assert (
         apply_edit(painted, editing.reset(painted.experiment)).dataset.inputs.scaler
         != run.dataset.inputs.scaler
@@ -129,4 +133,8 @@ def test_erasing_everything_leaves_a_run_that_still_trains():
         trained(start(data={"builtin": "wave"}), 2), lambda sketch: sketch.erased([(0, 0)], 9)
     )
     assert (len(run.dataset.parts), len(run.dataset.rows(TEST))) == (1, 0)
-    assert trained(run, 2).state.history.epochs[-1] == 4
+    run = trained(
+        sketched(trained(run, 1), lambda sketch: sketch.painted([(n, n) for n in range(5)], 0)), 1
+    )
+    assert run.state.history.epochs.tolist() == [0, 1, 2, 3, 4]
+    assert run.state.history.is_measured("validation_loss").tolist() == [False] * 4 + [True]

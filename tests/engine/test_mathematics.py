@@ -14,6 +14,7 @@ from engine.activations import ACTIVATIONS
 from engine.kernels import memory
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed
+from engine.layers import LAYERS
 from engine.layers.dropout import drop
 from engine.losses import LOSSES
 from engine.optimizers import OPTIMIZERS
@@ -113,16 +114,54 @@ def test_a_loss_matches_the_reference(loss, classes):
 
 
 class GuardedMemory:
-    """NaN on both sides of each buffer: reading it spoils the result, and writing it is seen."""
+    """A zone on both sides of each buffer. NaN there shows a stray read; numbers, a stray write."""
 
-    def __init__(self):
-        self.zones = []
+    def __init__(self, pattern):
+        self._pattern, self._zones = pattern.astype(np.float32), []
 
     def allocate(self, size):
-        block = np.full(size + 2048, np.nan, np.float32)
-        block[1024:-1024] = 0
-        self.zones += [block[:1024], block[-1024:]]
+        block = np.concatenate([self._pattern, np.zeros(size, np.float32), self._pattern])
+        self._zones += [block[:1024], block[-1024:]]
         return block[1024:-1024]
+
+    def is_intact(self):
+        return {zone.tobytes() for zone in self._zones} == {self._pattern.tobytes()}
+
+
+@given(
+    kinds=st.lists(st.sampled_from(list(LAYERS)), max_size=4),
+    widths=st.lists(st.integers(1, 40), min_size=5, max_size=5),
+    optimizer=st.sampled_from([name for name, each in OPTIMIZERS.items() if each.update]),
+    batch_size=st.integers(2, 90),
+)
+def test_no_kind_of_step_writes_outside_its_buffers(kinds, widths, optimizer, batch_size):
+    guarded = GuardedMemory(np.linspace(0.1, 0.9, 1024))
+    layers = [
+        {"kind": k} | ({"units": w} if LAYERS[k].edges else {})
+        for k, w in zip(kinds, widths, strict=False)
+    ]
+    extras = {
+        "l1": 0.01,
+        "weight_decay": 0.1,
+        "clip": 1,
+        "input_noise": 0.1,
+        "min_gradient": 1e-9,
+        "hardest_first": True,
+    }
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(memory, "_aligned_zeros", guarded.allocate)
+        training = {"optimizer": optimizer, "batch_size": batch_size, **extras}
+        output = {"rate_multiplier": batch_size % 2 + 1}
+        trained(
+            start(
+                data=random_problem(91, widths[-1], 3, 0),
+                layers=layers,
+                output=output,
+                training=training,
+            ),
+            2,
+        )
+    assert guarded.is_intact()
 
 
 @given(
@@ -138,7 +177,7 @@ class GuardedMemory:
 def test_any_network_matches_the_reference_and_stays_in_its_buffers(
     rows, inputs, hidden, classes, outputs, batch_size
 ):
-    guarded = GuardedMemory()
+    guarded = GuardedMemory(np.full(1024, np.nan))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(memory, "_aligned_zeros", guarded.allocate)
         run = start(
@@ -152,8 +191,7 @@ def test_any_network_matches_the_reference_and_stays_in_its_buffers(
             },
         )
         assert_matches_reference(run, epochs=1, tolerance=3e-6)
-    assert guarded.zones
-    assert all(np.isnan(zone).all() for zone in guarded.zones)
+    assert guarded.is_intact()
 
 
 def test_dropout_drops_its_share_and_backpropagates_through_the_same_mask():

@@ -300,24 +300,34 @@ def test_the_fast_scanner_agrees_with_reading_cell_by_cell(tmp_path_factory, dat
             "a",
         ]
     )
-    rows = [[f"{n}.5", f"{n % 7}", "pq"[n % 2]] for n in range(150)]
-    for row, column, cell in data.draw(
-        st.lists(st.tuples(st.integers(60, 90), st.integers(0, 2), odd), max_size=4)
-    ):
-        rows[row][column] = cell
-    ending = data.draw(st.sampled_from(["\n", "\r\n"]))
-    path = write(
-        tmp_path_factory.getbasetemp(), ("a,b,c\n" + joined(",", rows)).replace("\n", ending)
+    separator, mark = data.draw(st.sampled_from([",.", ";,", "\t."]))
+    rows = [[f"{n}{mark}5", f"{n % 7}", "pq"[n % 2], f"{n}"] for n in range(150)]
+    places = st.tuples(
+        st.integers(60, 149), st.integers(0, 3), odd | st.sampled_from(["1.234", "07", "more"])
     )
+    for row, column, cell in data.draw(st.lists(places, max_size=4)):
+        rows[row][column] = cell
+    text = joined(separator, [list("abcd"), *rows]).replace(
+        "\n", data.draw(st.sampled_from(["\n", "\r\n"]))
+    )
+    path = write(tmp_path_factory.getbasetemp(), text)
     slow = read_table(path, Reading())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "_EDGE_BYTES", 100)
+        patch.setattr(delimited, "_EDGE_BYTES", 200)
         patch.setattr(delimited, "_BATCH_BYTES", 100)
         fast = read_table(path, Reading())
-    # A few whole numbers beside a word are labels, but a long file settles that from its start.
-    for name in "ac" if slow["b"].labels else "abc":
-        assert (fast[name].labels, fast[name].problem) == (slow[name].labels, slow[name].problem)
+    for name in "abcd":
+        assert (fast[name].kind, fast[name].problem) == (slow[name].kind, slow[name].problem)
         assert np.array_equal(fast[name].values, slow[name].values, equal_nan=True)
+
+
+def test_a_long_files_first_rows_do_not_decide_its_later_ones(read):
+    lines = (f"{n % 9},5;{n // 20:,};{'more' if n > 50_000 else n % 3}\n" for n in range(60_000))
+    found = read(
+        "price;count;size\n" + "".join(line[:4] + line[4:].replace(",", ".") for line in lines)
+    )
+    assert found["count"].values.tolist() == [n // 20 for n in range(60_000)]
+    assert (found["size"].labels, found["size"].missing) == (("0", "1", "2", "more"), 0)
 
 
 def test_reading_can_be_cancelled(tmp_path):

@@ -183,3 +183,14 @@ def test_enter_works_the_focused_control_and_the_theme_is_remembered(user):
     assert user.run.experiment.data.builtin == "moons"
     assert (theme(), user.window.preferences.theme) == (DARK, "dark")
     assert user.window.result.view.grab().toImage().pixelColor(1, 1).name() == DARK.card
+
+
+def test_undoing_dropout_keeps_the_training_done_since(user):
+    user.train(1)
+    user.type_into(user.window.training.basic.dropout.box, "0.2")
+    user.train(2)
+    later = user.run
+    for keys, layers in (("Ctrl+Z", [8, 6]), ("Ctrl+Y", [8, 0.2, 6, 0.2])):
+        user.press(keys)
+        assert user.layers == layers
+        assert same_weights(user.run, later)

@@ -221,6 +221,8 @@ def test_work_on_other_data_is_never_saved_over_a_run_unasked(user, tmp_path):
     user.will_pick_file(tmp_path / "spirals.nnp")
     user.press("Ctrl+S")
     user.click(user.window.data.tiles["wave"])
+    user.will_pick_file(tmp_path / "wave.toml")
+    user.press("Ctrl+Alt+S")
     user.will_pick_file(tmp_path / "wave.nnp")
     user.press("Ctrl+S")
     user.train(1)

@@ -65,9 +65,9 @@ class ScatterChart(_Chart):
         self.points = Dots()
         self.addItem(self.points)
 
-    def show_fit(self, actual: Numbers, predicted: Numbers) -> None:
+    def show_fit(self, name: str, actual: Numbers, predicted: Numbers) -> None:
         span = padded_range(np.concatenate([actual, predicted]), 0.02)
-        self._frame(("actual", "predicted"), span, span, span)
+        self._frame((f"actual {name}", "predicted"), span, span, span)
         self._show_points(actual, predicted)
 
     def show_residuals(self, actual: Numbers, predicted: Numbers) -> None:

@@ -73,7 +73,7 @@ class ConfusionMatrix(Pictured):
                     if value is None
                     else f"{value:.0%}"
                     if first.width() > 30
-                    else f"{100 * value:.0f}"
+                    else f"{100 * value:.0f}".replace("100", "all")
                 )
 
             write(QRectF(whole.left(), 0, whole.width(), _LINE), "predicted")

@@ -1,20 +1,22 @@
 """The Judge page: scores beside the baseline, charts of the errors, and the worst rows."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QLabel, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox
 
 from engine import editing
 from engine.analysis.judging import Judgement, baseline
+from engine.analysis.looks import Judged, JudgeLook, Look
 from engine.analysis.snapshot import Snapshot
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.data.table import counted
 from engine.experiment import Training
-from engine.training.run import Setup
-from widgets.controls import Choice, column, holder, row
+from engine.training.run import Run
+from widgets.controls import Choice, column, row
 from widgets.forms import field_tip
 from widgets.judging.bars import Bars
 from widgets.judging.charts import RocChart, ScatterChart
 from widgets.judging.confusion import ConfusionMatrix
+from widgets.page import Page, captioned
 from widgets.text import ElidedLabel, label, number, score_text, tip
 from widgets.text_table import TextTable
 
@@ -22,23 +24,12 @@ _PARTS = {VALIDATION: "Validation rows", TRAIN: "Training rows", TEST: "Test row
 _MOST_ROWS = 500
 
 
-def _captioned(caption: QLabel, chart: QWidget, title: str, help: str) -> QWidget:
-    caption.setText(title)
-    layout = column(caption, chart, spacing=2)
-    layout.setStretch(1, 1)
-    widget = holder(layout)
-    widget.setToolTip(tip(title, help))
-    return widget
-
-
-class JudgePage(QWidget):
-    edited = Signal(object)
-    part_chosen = Signal()
-
+class JudgePage(Page):
     def __init__(self) -> None:
         super().__init__()
         self._snapshot: Snapshot | None = None
         self._names: object = None
+        self._wanted_part = VALIDATION
         self.part, self.target, self.summary = Choice(_PARTS), Choice(), label(wrap=True)
         self.part.setToolTip(
             tip("Which rows to judge", "Keep the test rows for one look at the very end.")
@@ -52,7 +43,6 @@ class JudgePage(QWidget):
             ScatterChart("Predicted against actual"),
             ScatterChart("Residuals"),
         )
-        self.importance.setAccessibleName("Importance")
         self.rows, self._rows_caption, self._roc_caption = (
             TextTable("Rows"),
             ElidedLabel("muted"),
@@ -60,38 +50,34 @@ class JudgePage(QWidget):
         )
         self.rows.setToolTip(tip("Rows", "Look at the worst for typing errors and wrong labels."))
         self._class_charts = (
-            _captioned(
-                ElidedLabel("muted"),
+            captioned(
                 self.confusion,
                 "Confusion matrix",
                 "Click a cell for its rows.",
             ),
-            _captioned(
-                self._roc_caption,
+            captioned(
                 self.roc,
                 "ROC",
                 "Each class against the rest, at every threshold. Guessing follows the dashes; the "
                 "area under a perfect curve is 1.",
+                self._roc_caption,
             ),
         )
         self._number_charts = (
-            _captioned(
-                ElidedLabel("muted"),
+            captioned(
                 self.fit,
                 "Predicted against actual",
                 "Perfect is on the dashes.",
             ),
-            _captioned(
-                ElidedLabel("muted"),
+            captioned(
                 self.residuals,
                 "Residuals",
                 "A pattern here is something left to learn.",
             ),
         )
-        importance = _captioned(
-            ElidedLabel("muted"),
+        importance = captioned(
             self.importance,
-            "Importance",
+            "Score lost if shuffled",
             "How far the score falls when this input is shuffled among the rows. Inputs that say "
             "the same thing can each look unimportant.",
         )
@@ -107,22 +93,26 @@ class JudgePage(QWidget):
         self.setLayout(layout)
         for widget in self._number_charts:
             widget.hide()
-        self.part.chosen.connect(self.part_chosen)
-        self.target.chosen.connect(self._draw)
+        self.part.chosen.connect(self._choose_part)
+        self.target.chosen.connect(self.look_changed)
         self.confusion.chosen.connect(self._draw)
         self.balance.clicked.connect(self._balance)
 
-    def show_setup(self, setup: Setup) -> None:
+    @property
+    def look(self) -> Look:
+        return JudgeLook(self.part.value, self.target.value)
+
+    def show_run(self, run: Run) -> None:
+        setup = run.setup
         dataset, has_classes = setup.dataset, setup.dataset.task == "classification"
         for part in _PARTS:
             rows = len(dataset.rows(part))
             self.part.explain(part, counted(rows, "row"), enabled=rows > 0)
         names = dataset.targets.names, dataset.input_names, setup.experiment.data.builtin
-        if names != self._names or not len(dataset.rows(self.part.value)):
-            self._names = names
-            self.part.show_value(VALIDATION if len(dataset.rows(VALIDATION)) else TRAIN)
+        if names != self._names:
+            self._names, self._wanted_part = names, VALIDATION
             self.target.set_options(dict(enumerate(dataset.targets.names)))
-            self.part_chosen.emit()
+        self.part.show_value(self._wanted_part if len(dataset.rows(self._wanted_part)) else TRAIN)
         self.target.setVisible(len(dataset.targets.names) > 1)
         self.balance.setChecked(setup.experiment.training.class_weights != "equal")
         for widget in (self.balance, *self._class_charts):
@@ -131,13 +121,20 @@ class JudgePage(QWidget):
             widget.setVisible(not has_classes)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        if snapshot.judgement:
-            self._snapshot = snapshot
-            self._draw()
+        self._snapshot = snapshot
+        self._draw()
+
+    def _choose_part(self, part: int) -> None:
+        self._wanted_part = part
+        self.look_changed.emit()
 
     def _draw(self) -> None:
-        if self._snapshot is None or (judgement := self._snapshot.judgement) is None:
+        if self._snapshot is None or not isinstance(judged := self._snapshot.finding, Judged):
             return
+        judgement, weights = (
+            judged.judgement,
+            self._snapshot.run.describe_weights(self._snapshot.viewpoint.which),
+        )
         trivial, target = baseline(judgement.dataset, judgement.rows), self.target.value
         if judgement.dataset.task == "classification":
             ours, theirs = (
@@ -147,16 +144,17 @@ class JudgePage(QWidget):
             self._roc_caption.setText(
                 f"ROC, area {score_text('area', self.roc.show_judgement(judgement))}"
             )
-            self.importance.show_bars(self._snapshot.importance, ".1%")
+            self.importance.show_bars(judged.importance, ".1%")
         else:
             ours, theirs = (
                 f"R² {score_text('r2', each.r2(target))}, RMSE {number(each.rmse(target), 4)}"
                 for each in (judgement, trivial)
             )
-            self.fit.show_fit(judgement.actual[:, target], judgement.answers[:, target])
+            name = judgement.dataset.targets.names[target]
+            self.fit.show_fit(name, judgement.actual[:, target], judgement.answers[:, target])
             self.residuals.show_residuals(judgement.actual[:, target], judgement.answers[:, target])
-            self.importance.show_bars(self._snapshot.importance, ".3f")
-        self.summary.setText(f"Network: {ours}\n{trivial.constant_answer}: {theirs}")
+            self.importance.show_bars(judged.importance, ".3f")
+        self.summary.setText(f"With {weights}: {ours}\n{trivial.constant_answer}: {theirs}")
         self._list_rows(judgement, target)
 
     def _list_rows(self, judgement: Judgement, target: int) -> None:
@@ -187,7 +185,7 @@ class JudgePage(QWidget):
                 verdict = (
                     number(actual, 5),
                     number(answer[target], 5),
-                    number(answer[target] - actual),
+                    number(actual - answer[target]),
                 )
             return (str(dataset.row_number(row)), *verdict)[field]
 
@@ -195,7 +193,7 @@ class JudgePage(QWidget):
             "row",
             "actual",
             "predicted",
-            "sure" if classes else "error",
+            "sure" if classes else "residual",
             *dataset.input_names,
         ]
         self.rows.show_rows(headings, min(len(places), _MOST_ROWS), text)

@@ -39,6 +39,7 @@ class NetworkCanvas(NetworkView):
         self.setMouseTracking(True)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._pressed_at = QPoint()
+        self._pressed_control: str | None = None
         self._held: Cargo | None = None  # a layer that a drag would move
         self._panning_from: QPointF | None = None
         self.commands = LayerCommands(self)
@@ -52,6 +53,7 @@ class NetworkCanvas(NetworkView):
         point = self.to_diagram(event.position())
         column, control = self.diagram.column_at(point), self.diagram.control_at(point)
         self._pressed_at, self._held, self._panning_from = event.position().toPoint(), None, None
+        self._pressed_control = control
         if event.button() == Qt.MouseButton.MiddleButton:
             self._panning_from = event.position()
             return
@@ -69,6 +71,22 @@ class NetworkCanvas(NetworkView):
             self._held = Cargo("move", column.title, column.index)
         else:
             self._panning_from = event.position()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        if (
+            event.button() != Qt.MouseButton.LeftButton
+            or is_drag(self._pressed_at, event)
+            or self._pressed_control
+        ):
+            return
+        point = self.to_diagram(event.position())
+        if (neuron := self.diagram.neuron_at(point)) and neuron[0].layer:
+            self.commands.pick_weight(neuron[0].index, neuron[1])
+        elif not neuron and (edge := self.diagram.edge_at(point, 4 / self.to_screen().m11())):
+            bundle, to, source = edge
+            self.commands.pick_weight(
+                bundle.target.index, bundle.target.units[to], bundle.source.units[source]
+            )
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.diagram.column_at(self.to_diagram(event.position())):

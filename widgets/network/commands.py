@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from engine import editing
 from engine.activations import ACTIVATIONS
-from engine.editing import Edit
+from engine.editing import Edit, WeightPlace
 from engine.experiment import Experiment
 from engine.layers import LAYERS, Dense, Layer
 from engine.layers.dense import MAX_UNITS
@@ -22,6 +22,7 @@ from widgets.network.dragging import Cargo
 class LayerCommands(QObject):
     edited = Signal(object)
     selection_changed = Signal()
+    weight_picked = Signal(object)
 
     def __init__(self, canvas: QWidget) -> None:
         super().__init__(canvas)
@@ -63,6 +64,7 @@ class LayerCommands(QObject):
             "delete": add("&Delete", ("Del", "Backspace"), self._delete),
         }
         self.menu.addSeparator()
+        self._weight_action = add("Edit a &Weight…", ("W",), self._edit_weight)
         add("Select &Previous", ("Left",), lambda: self._select_next(-1))
         add("Select &Next", ("Right",), lambda: self._select_next(1))
 
@@ -78,17 +80,22 @@ class LayerCommands(QObject):
         if self.selected is not None and self.selected < count:
             self.actions["left"].setEnabled(self.selected > 0)
             self.actions["right"].setEnabled(self.selected < count - 1)
-            is_wide = hasattr(self._layers[self.selected], "units")
+            key = self._layers[self.selected].main_setting
+            is_wide = key != "rate"
+            for name in ("more", "fewer"):
+                self.actions[name].setEnabled(bool(key))
             self.actions["more"].setText("&One More Neuron" if is_wide else "&Higher Rate")
             self.actions["fewer"].setText("One &Fewer Neuron" if is_wide else "L&ower Rate")
         self.activation_menu.setEnabled(
             self.selected is None or self.takes_activation(self.selected)
         )
+        shapes = self._setup.architecture.parameter_shapes if self._setup else []
+        self._weight_action.setEnabled(self.selected is not None and bool(shapes[self.selected]))
         self.selection_changed.emit()
 
     def takes_activation(self, index: int) -> bool:
         if index == len(self._layers):
-            return self._setup is not None and self._setup.objective.loss.outputs != "logits"
+            return self._setup is not None and not self._setup.objective.fixed_activation
         return index >= 0 and hasattr(self._layers[index], "activation")
 
     def pick(self, cargo: Cargo) -> None:
@@ -124,7 +131,7 @@ class LayerCommands(QObject):
         others = [each for each in self._layers if isinstance(each, Dense)]
         return (
             layer.changed(activation=others[-1].activation)
-            if others and hasattr(layer, "activation")
+            if others and isinstance(layer, Dense)
             else layer
         )
 
@@ -132,13 +139,24 @@ class LayerCommands(QObject):
         self.edited.emit(edit)
         self.select(then_select)
 
+    def pick_weight(self, layer: int, *index: int) -> None:
+        """With a unit and an input, that edge's. With a unit alone, its bias or the like."""
+        assert self._setup is not None
+        shapes = self._setup.architecture.parameter_shapes[layer]
+        name = next(name for name, shape in shapes.items() if len(shape) == len(index))
+        self.weight_picked.emit(WeightPlace(layer, name, index))
+
+    def _edit_weight(self) -> None:
+        self.pick_weight(self.selected or 0, 0)
+
     def _resize(self, step: int) -> None:
         index = self.selected or 0
-        layer = dict(self._layers[index])
-        if "units" in layer:
-            changes = {"units": min(max(layer["units"] + step, 1), MAX_UNITS)}
+        key = self._layers[index].main_setting
+        now = getattr(self._layers[index], key)
+        if isinstance(now, int):
+            changes: dict[str, float] = {key: min(max(now + step, 1), MAX_UNITS)}
         else:
-            changes = {"rate": min(max(round(layer["rate"] + 0.05 * step, 2), 0.0), 0.95)}
+            changes = {key: min(max(round(now + 0.05 * step, 2), 0.0), 0.95)}
         self._edit(lambda e: editing.change_layer(e, index, **changes), index)
 
     def _shift(self, step: int) -> None:

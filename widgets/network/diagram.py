@@ -9,12 +9,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 from engine.analysis.snapshot import PICTURED_UNITS
+from engine.analysis.walkthrough import MOST_UNITS
 from engine.data.table import Numbers, counted
 from engine.layers import Layer
 from engine.training.run import Setup
 
 HEADER = 62
-_CARD_WIDTH, _NARROW_WIDTH, _NAMES_WIDTH = 92, 70, 74
+_CARD_WIDTH, _NARROW_WIDTH, _NAMES_WIDTH = 92, 78, 74
 _SMALLEST_GAP, _MARGIN, _FOLD_HEIGHT = 30, 2, 22
 _LARGEST_NEURON, _SMALLEST_NEURON, _NEURON_GAP = 50, 22, 5
 
@@ -52,7 +53,7 @@ class Column:
     @property
     def passes_through(self) -> bool:
         """It has no units of its own, like dropout."""
-        return self.layer is not None and not hasattr(self.layer, "units")
+        return self.layer is not None and not self.layer.edges
 
     @property
     def has_long_names(self) -> bool:
@@ -72,7 +73,9 @@ class Bundle:
 
 
 class Diagram:
-    def __init__(self, setup: Setup, room: QSizeF, first_units: Sequence[int] = ()) -> None:
+    def __init__(
+        self, setup: Setup, room: QSizeF, first_units: Sequence[int] = (), *, compact: bool = False
+    ) -> None:
         """If the network is too wide for the room, the diagram is larger by 1 / `fit`."""
         self.columns = _columns(setup)
         widths = [_width(column) for column in self.columns]
@@ -84,13 +87,18 @@ class Diagram:
         for column, width in zip(self.columns, widths, strict=True):
             column.card = QRectF(round(left), _MARGIN, width, self.size.height() - 2 * _MARGIN)
             left += width + gap
-            _place_controls(column)
+            if compact:  # Its title alone.
+                column.lines = {}
+            else:
+                _place_controls(column)
             if column.passes_through:
                 _mirror_neurons(column, self.columns[column.place - 1])
             else:
-                _place_neurons(
-                    column, first_units[column.place] if column.place < len(first_units) else 0
-                )
+                first = first_units[column.place] if column.place < len(first_units) else 0
+                if compact:
+                    _place_rows(column)
+                else:
+                    _place_neurons(column, first)
         self.bundles = [
             _bundle(*pair) for pair in pairwise(self.columns) if not pair[1].passes_through
         ]
@@ -153,8 +161,8 @@ def _columns(setup: Setup) -> list[Column]:
     last, classes = columns[-1], dataset.targets.classes
     last.title, last.names = "Output", classes if len(classes) > 2 else dataset.targets.names
     last.lines["amount"] = f"{len(classes)} classes" if classes else counted(last.size, "number")
-    if objective.loss.outputs == "logits":
-        last.lines["fixed activation"] = "sigmoid" if last.size == 1 else "softmax"
+    if objective.fixed_activation:
+        last.lines["fixed activation"] = objective.fixed_activation
         del last.lines["activation"]
     return columns
 
@@ -167,10 +175,11 @@ def _width(column: Column) -> float:
 
 def _place_controls(column: Column) -> None:
     card = column.card
-    if column.is_hidden_layer:
+    if column.is_hidden_layer and column.lines["amount"]:
         inset = 1 if column.passes_through else 8
         column.controls["fewer"] = QRectF(card.left() + inset, card.top() + 23, 20, 19)
         column.controls["more"] = QRectF(card.right() - inset - 20, card.top() + 23, 20, 19)
+    if column.is_hidden_layer:
         column.controls["delete"] = QRectF(card.center().x() - 10, card.bottom() - 21, 20, 19)
     if "activation" in column.lines:
         column.controls["activation"] = QRectF(
@@ -199,6 +208,19 @@ def _place_neurons(column: Column, first: int) -> None:
     column.neurons = [
         QRectF(left, top + pitch * row, side, side) for row in range(len(column.units))
     ]
+
+
+def _place_rows(column: Column) -> None:
+    """Wide and low, to hold a number each."""
+    card, column.units = column.card, range(min(column.size, MOST_UNITS))
+    pitch = min((card.height() - 26) / len(column.units), 34)
+    top = card.top() + 23 + (card.height() - 26 - pitch * len(column.units)) / 2
+    width = _CARD_WIDTH - (38 if column.place == 0 and not column.has_long_names else 16)
+    column.neurons = [
+        QRectF(card.right() - width - 8, round(top + pitch * row), width, min(pitch - 2, 22))
+        for row in column.units
+    ]
+    column.names = column.names if column.place == 0 else ()
 
 
 def _mirror_neurons(column: Column, before: Column) -> None:

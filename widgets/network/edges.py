@@ -1,5 +1,7 @@
 """Drawing weights: blue for positive and orange for negative, and stronger the larger they are."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
@@ -16,8 +18,18 @@ _MOST_WIDE, _MOST_DRAWN = 48, 500
 
 def shown_weights(bundle: Bundle, weights: Weights) -> Numbers:
     """[to, from], for the units that are shown."""
-    matrix = weights[bundle.target.index]["weight"]
+    matrix = weights[bundle.target.index][bundle.target.layer.edges if bundle.target.layer else ""]
     return np.asarray(matrix[np.ix_(bundle.target.units, bundle.source.units)], float)
+
+
+@dataclass(frozen=True)
+class Spotlight:
+    """A neuron or a whole column, with the edges into it (or just one), out of it, or both."""
+
+    column: int
+    unit: int | None
+    source: int | None = None
+    outgoing: bool | None = None
 
 
 class Edges:
@@ -37,19 +49,29 @@ class Edges:
         )
 
     def draw(
-        self, painter: QPainter, weights: Weights, neuron: tuple[int, int] | None, hairline: float
+        self, painter: QPainter, weights: Weights, spotlight: Spotlight | None, hairline: float
     ) -> None:
-        """With a neuron (its column's place and its unit), other neurons' edges fade.
+        """Edges outside a spotlight fade.
 
         A `hairline` of 0 is one device pixel, which is by far the fastest to draw.
         """
         values = np.concatenate([shown_weights(b, weights).ravel() for b in self._bundles])
         strengths = np.tanh(np.abs(values) / max(2.0, float(np.quantile(np.abs(values), 0.9))))
-        if neuron is not None:
-            touches = (self._ends[:, :2] == neuron).all(axis=1) | (self._ends[:, 2:] == neuron).all(
-                axis=1
+        if spotlight:
+            from_column, source, to_column, target = self._ends.T
+            into = (
+                (to_column == spotlight.column)
+                & (target == spotlight.unit)
+                & (not spotlight.outgoing)
             )
-            strengths = np.where(touches, np.maximum(strengths, 0.12), 0.1 * strengths)
+            into &= spotlight.source is None or source == spotlight.source
+            out_of = (
+                (from_column == spotlight.column)
+                & (source == spotlight.unit)
+                & (spotlight.outgoing is not False)
+            )
+            least = 0.12 if spotlight.outgoing is None else 0.5
+            strengths = np.where(into | out_of, np.maximum(strengths, least), 0.1 * strengths)
         order = np.argsort(strengths)[-_MOST_DRAWN:]
         look, first_wide = theme(), len(order) - _MOST_WIDE
         colours = faded(look.negative, 1), faded(look.positive, 1)

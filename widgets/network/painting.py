@@ -1,6 +1,6 @@
 """Drawing a diagram's cards and neurons, and the notes that appear on hover."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Mapping, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
 from engine.activations import ACTIVATIONS
 from widgets.controls import draw_chevron
 from widgets.network.diagram import Column, Diagram
+from widgets.network.edges import Spotlight
 from widgets.network.pictures import Pictures
 from widgets.theme import faded, theme
 
@@ -45,7 +46,7 @@ def draw_card(
     _text(
         painter,
         line(23),
-        column.lines["amount"],
+        column.lines.get("amount", ""),
         look.text if column.is_hidden_layer else look.muted,
     )
     if name := column.lines.get("activation", ""):
@@ -105,6 +106,31 @@ def draw_neurons(painter: QPainter, diagram: Diagram, pictures: Pictures) -> Non
             if picture := pictures.get((column.place, unit)):
                 painter.drawImage(area, picture)
             painter.drawRect(area.adjusted(-0.5, -0.5, 0.5, 0.5))
+
+
+def draw_annotations(
+    painter: QPainter,
+    diagram: Diagram,
+    spotlight: Spotlight | None,
+    figures: Mapping[tuple[int, int], str],
+    dropped: Container[tuple[int, int]],
+) -> None:
+    """Numbers in neurons, a cross over those that are off, and a frame round the one meant."""
+    look = theme()
+    for column in diagram.columns:
+        silenced = getattr(column.layer, "silenced", ())
+        for unit, area in zip(column.units, column.neurons, strict=True):
+            if unit in silenced or (column.place, unit) in dropped:
+                painter.fillRect(area, faded(look.well, 0.8))
+                painter.setPen(QPen(faded(look.warning, 0.8), 1.4))
+                painter.drawLine(area.topLeft(), area.bottomRight())
+                painter.drawLine(area.bottomLeft(), area.topRight())
+            if spotlight and spotlight.column == column.place and spotlight.unit in (unit, None):
+                painter.setPen(QPen(QColor(look.accent), 2))
+                painter.setBrush(faded(look.accent, 0.15))
+                painter.drawRect(area)
+            if (figure := figures.get((column.place, unit))) and not column.passes_through:
+                _text(painter, area, figure, look.text, size=11)
 
 
 def draw_drop_target(painter: QPainter, area: QRectF) -> None:

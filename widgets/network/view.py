@@ -1,5 +1,6 @@
 """A zoomable picture of the network, with notes on whatever is under the mouse."""
 
+from collections.abc import Container, Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, Signal
@@ -20,7 +21,7 @@ from engine.network import Weights
 from engine.training.run import Run, Setup
 from widgets.network import painting
 from widgets.network.diagram import Column, Diagram
-from widgets.network.edges import Edges, shown_weights
+from widgets.network.edges import Edges, Spotlight, shown_weights
 from widgets.network.pictures import Pictures, neuron_pictures
 from widgets.text import number
 from widgets.theme import theme
@@ -32,11 +33,15 @@ class NetworkView(QWidget):
     viewpoint_changed = Signal(object)  # the fields of the Viewpoint that are to change
     zoomed = Signal()
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, *, compact: bool = False) -> None:
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMinimumSize(280, 200)
-        self._is_sharp = False
+        self._is_sharp, self._is_compact = False, compact
+        self._spotlight: Spotlight | None = None
+        self._figures: Mapping[tuple[int, int], str] = {}
+        self._dropped: Container[tuple[int, int]] = ()
+        self._snapshot: Snapshot | None = None
         self._setup: Setup = run.setup
         self._weights: Weights = run.state.weights
         self._pictures: Pictures = {}
@@ -59,7 +64,16 @@ class NetworkView(QWidget):
         self._lay_out()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        self._weights, self._pictures = snapshot.weights, neuron_pictures(snapshot)
+        self._weights, self._snapshot = snapshot.weights, snapshot
+        self.update()
+
+    def annotate(
+        self,
+        spotlight: Spotlight,
+        figures: Mapping[tuple[int, int], str],
+        dropped: Container[tuple[int, int]],
+    ) -> None:
+        self._spotlight, self._figures, self._dropped = spotlight, figures, dropped
         self.update()
 
     def turn_page(self, column: Column) -> None:
@@ -127,7 +141,9 @@ class NetworkView(QWidget):
         self._is_sharp = is_sharp
 
     def _lay_out(self) -> None:
-        self.diagram = Diagram(self._setup, QSizeF(self.size()), self._first_units)
+        self.diagram = Diagram(
+            self._setup, QSizeF(self.size()), self._first_units, compact=self._is_compact
+        )
         self._edges = Edges(self.diagram)
         self.update()
 
@@ -184,6 +200,8 @@ class NetworkView(QWidget):
         painter.restore()
 
     def _draw_live_parts(self, painter: QPainter) -> None:
+        if self._snapshot:  # Only now, as a view that is out of sight should cost nothing.
+            self._pictures, self._snapshot = neuron_pictures(self._snapshot), None
         point = None if self.mouse is None else self.to_diagram(self.mouse)
         neuron = None if point is None else self.diagram.neuron_at(point)
         edge = (
@@ -195,13 +213,16 @@ class NetworkView(QWidget):
         self._edges.draw(
             painter,
             self._weights,
-            (neuron[0].place, neuron[1]) if neuron else None,
+            Spotlight(neuron[0].place, neuron[1]) if neuron else self._spotlight,
             0.8 * self._is_sharp,
         )
         if edge:
             painter.setPen(QPen(QColor(theme().text), 2))
             painter.drawPolyline(QPolygonF([QPointF(*xy) for xy in edge[0].points[edge[1:]]]))
         painting.draw_neurons(painter, self.diagram, self._pictures)
+        painting.draw_annotations(
+            painter, self.diagram, self._spotlight, self._figures, self._dropped
+        )
         if self.drop_area:
             painting.draw_drop_target(painter, self.drop_area)
         painter.restore()
@@ -223,7 +244,10 @@ class NetworkView(QWidget):
                 bundle.source.unit_name(bundle.source.units[source]),
                 bundle.target.unit_name(bundle.target.units[to]),
             )
-            lines = [f"Weight {number(weight, 4)}", " → ".join(ends)]
+            lines = [
+                f"{bundle.target.layer.edges.capitalize() if bundle.target.layer else ''} {number(weight, 4)}",
+                " → ".join(ends),
+            ]
             painting.draw_note(
                 painter, QRectF(self.mouse, QSizeF(4, -50)), QRectF(self.rect()), lines
             )
@@ -234,7 +258,8 @@ class NetworkView(QWidget):
                 column.unit_name(unit),
                 "Flat if it is not on an axis" if len(column.names) > 2 else "Its value",
             ]
+        name, values = list(self._weights[column.index].items())[-1]
         return [
             column.unit_name(unit),
-            f"Bias {number(float(self._weights[column.index]['bias'][unit]), 4)}",
+            f"{name.replace('_', ' ').capitalize()} {number(float(values[unit]), 4)}",
         ]

@@ -100,6 +100,8 @@ class PreviewDialog(QDialog):
         self.summary.setText(
             f"{counted(len(preview.table), 'row')}, {counted(len(preview.columns), 'column')}"
         )
+        if len(targets := self._named("target")) > 1:
+            self.summary.setText(f"{self.summary.text()}, {len(targets)} targets")
         self._show_choices(vars(found) | {"task": dataset and dataset.task})
         self.choices["target"].set_options({name: name for name in preview.table.names})
         self.choices["target"].show_value(next(iter(self._named("target")), None))
@@ -159,24 +161,47 @@ class PreviewDialog(QDialog):
             self._change(missing=spellings)
 
     def _toggle(self, name: str, role: str) -> None:
-        """Ticking a target adds it to the others, if all are numbers that are being fitted."""
-        names = self._preview.table.names if self._preview else []
         inputs, targets = set(self._named("input")), set(self._named("target"))
         if role == "input" and name not in targets:
-            inputs ^= {name}
+            if chosen := self._in_order(inputs ^ {name}):
+                self._change(
+                    inputs=chosen,
+                    target=self._in_order(targets),
+                    features=self._features_for(chosen),
+                )
         elif role == "target" and targets != {name}:
-            adds = (
-                self.dataset
-                and self.dataset.task == "regression"
-                and not self.dataset.source[name].labels
-            )
-            if not adds:
-                return self._choose("target", name)
-            targets, inputs = targets ^ {name}, inputs - {name}
-        if inputs:
-            ordered = [tuple(n for n in names if n in chosen) for chosen in (inputs, targets)]
-            self._change(inputs=ordered[0], target=ordered[1], features=None)
-        return None
+            # A second tick adds to numbers that the user chose. It replaces classes, or a guess.
+            dataset = self.dataset
+            if (
+                self.data.target
+                and dataset
+                and dataset.task == "regression"
+                and not dataset.source[name].labels
+            ):
+                kept = self.data.inputs and self._in_order(inputs - {name})
+                self._change(
+                    target=self._in_order(targets ^ {name}), inputs=kept or None, features=None
+                )
+            else:
+                self._choose("target", name)
+
+    def _in_order(self, names: set[str]) -> tuple[str, ...]:
+        return (
+            tuple(name for name in self._preview.table.names if name in names)
+            if self._preview
+            else ()
+        )
+
+    def _features_for(self, inputs: tuple[str, ...]) -> tuple[str, ...] | None:
+        """The formulas that can still be worked out, and any newly ticked number as it is."""
+        if self.dataset is None or not self.data.features:
+            return None
+        numeric = [name for name in inputs if self.dataset.source[name].labels is None]
+        added = [
+            f"x{n}" for n, name in enumerate(numeric, 1) if name not in self.dataset.input_names
+        ]
+        kept = [formula.for_inputs(numeric) for formula in self.dataset.inputs.formulas]
+        return (*filter(None, kept), *added) or None
 
     def _change(self, **changes: object) -> None:
         self.data = self.data.changed(**changes)

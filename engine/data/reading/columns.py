@@ -19,10 +19,11 @@ _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|key)|id[\W_].*|#|index|idx|row(.?(names?|no|num|number))?|nr\.?|no\.?"
     r"|unnamed: \d+)|.*[a-z](Id|ID)|X"
 )
+_NUMBER_NAME = re.compile(r"(?i).+[\W_](no|nr|number)\.?")
 # Counting 1, 2, 3 is what these really do.
 _AXIS_NAME = re.compile(r"x\d*|t|(?i:time|hour|day|week|month|year|age|step|dose)s?")
 _SHORT_CODE = re.compile(r"[A-Z]{2,5}")
-_SAMPLE = 300
+_SAMPLE, _FEW = 300, 10
 
 
 def type_columns(sheet: Sheet, reading: Reading, like: Table | None = None) -> Table:
@@ -30,6 +31,7 @@ def type_columns(sheet: Sheet, reading: Reading, like: Table | None = None) -> T
     file_mark: DecimalMark | None = (
         None if marks["."] == marks[","] else max(_MARKS, key=marks.__getitem__)
     )
+    file_mark = reading.decimal or file_mark or (like.format.decimal if like else None)
     reader = _ColumnReader(reading, file_mark, sheet.format.separator, list(sheet.notices))
     known = {column.name: column for column in like.columns} if like else {}
     columns: list[Column] = []
@@ -39,6 +41,11 @@ def type_columns(sheet: Sheet, reading: Reading, like: Table | None = None) -> T
         if like is None and _is_id(column, is_unnamed_first, has_company=len(sheet.columns) > 2):
             column = replace(column, kind="id", problem="")
         columns.append(column)
+    if not reading.encoding and not (sheet.format.encoding or "utf").startswith("utf"):
+        reader.notices.append(
+            f"Guessed the encoding {sheet.format.encoding}. If accents look wrong, choose another "
+            "(data.encoding)."
+        )
     format = replace(sheet.format, decimal=file_mark or ".", width=len(columns))
     return Table(tuple(columns), notices=tuple(reader.notices), format=format)
 
@@ -79,19 +86,30 @@ class _ColumnReader:
 
     def read(self, name: str, store: CellStore, like: Column | None) -> Column:
         missing = set(map(label_key, self.reading.missing))
+        if store.has_numbers and (like.labels is not None if like else _may_be_labels(store)):
+            store.spell_out_numbers()
         counts = dict(zip(store.spellings, store.counts().tolist(), strict=True))
         found = [
             c for c in counts if not cells.is_gap_among_numbers(c) and label_key(c) not in missing
         ]
         may_be_measures = not store.has_numbers and (like is None or like.labels is None)
         if may_be_measures and _share_a_unit(found, is_expected=like is not None):
+            unit = cells.split_unit(found[0])[1]
             store = store.respelled(lambda cell: cells.split_unit(cell)[0])
             found = [cells.split_unit(cell)[0] for cell in found]
-            return self._numbers(name, store, found)
+            column = replace(self._numbers(name, store, found), unit=unit)
+            if like and unit != like.unit:
+                known = f"in {like.unit}" if like.unit else "plain numbers"
+                return replace(
+                    column, problem=f"“{name}” is in {unit} here, but was {known} in training."
+                )
+            return column
         if like is not None:
-            is_numeric = like.labels is None or store.has_numbers
+            is_numeric = like.labels is None
         else:
-            is_numeric = store.has_numbers or _is_mostly_numbers(found, counts)
+            is_numeric = store.has_numbers or (
+                _is_mostly_numbers(found, counts) and not _are_codes(name, found)
+            )
         if is_numeric:
             column = self._numbers(name, store, found)
             return replace(column, kind="date") if _counts_days(column) else column
@@ -147,6 +165,8 @@ class _ColumnReader:
         like: Column | None,
     ) -> Column:
         gaps = cells.GAPS - {"na"} if _na_is_a_label(counts, like) else cells.GAPS
+        if "+" in counts or (like and "-" in (like.labels or ())):
+            gaps = gaps - {"-"}
         spelled: dict[str, str] = {}
         for cell in sorted(counts, key=counts.__getitem__, reverse=True):
             if (key := label_key(cell)) not in gaps and key not in missing:
@@ -167,12 +187,27 @@ class _ColumnReader:
         return Column(name, kind, values, labels)
 
 
+def _may_be_labels(store: CellStore) -> bool:
+    """A long column began with numbers, but has words too, and only a few different numbers."""
+    plain = (cells.is_number(c) or cells.is_gap_among_numbers(c) for c in store.spellings)
+    return len(store.spellings) < _SAMPLE and not all(plain) and store.few_numbers(_FEW)
+
+
 def _share_a_unit(found: list[str], *, is_expected: bool) -> bool:
     """Measures such as 12.5 kg. A few whole numbers with a letter, like 1A and 2A, are labels."""
     if not found or not (unit := cells.split_unit(found[0])[1]):
         return False
     is_measure = is_expected or len(found) > 10 or any(set(cell) & set("., ") for cell in found)
     return is_measure and all(cells.split_unit(cell)[1] == unit for cell in found)
+
+
+def _are_codes(name: str, found: list[str]) -> bool:
+    """01 and 02134 are labels, which must keep their zeros."""
+    if not all(map(str.isdecimal, found)) or not any(
+        len(cell) > 1 and cell[0] == "0" for cell in found
+    ):
+        return False
+    return len(found) <= _FEW or re.search(r"(?i)zip|post|plz|code", name) is not None
 
 
 def _counts_days(column: Column) -> bool:
@@ -192,7 +227,7 @@ def _is_mostly_numbers(found: list[str], counts: dict[str, int]) -> bool:
     share = sum(counts[cell] for cell in numbers) / sum(counts[cell] for cell in sample)
     words = len(sample) - len(numbers)
     has_fractions = any("." in cell or "," in cell for cell in numbers)
-    is_varied = len(numbers) > 10 or (has_fractions and len(numbers) > 2)
+    is_varied = len(numbers) > _FEW or (has_fractions and len(numbers) > 2)
     return is_varied and (share >= 0.9 or (words <= 2 and share >= 0.5))
 
 
@@ -228,6 +263,8 @@ def _is_id(column: Column, is_unnamed_first: bool, has_company: bool) -> bool:
         if column.name == "X":  # R's name for row numbers, and everyone else's for an input.
             return has_company and is_counter
         return distinct == len(values) or (distinct > 20 and not is_unnamed_first)
+    if _NUMBER_NAME.fullmatch(column.name) and distinct == len(values) >= 8:
+        return True
     if column.labels is not None or _AXIS_NAME.fullmatch(column.name):
         return False
     counts_up = distinct == len(values) >= 8 and np.all(np.diff(values) == 1)

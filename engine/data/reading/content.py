@@ -26,12 +26,12 @@ def read_content(path: Path, limit: int = MAX_BYTES) -> bytes:
     return _gunzip(content, limit) if content.startswith(b"\x1f\x8b") else content
 
 
-def open_archive(content: bytes) -> zipfile.ZipFile:
+def open_archive(content: bytes, limit: int = MAX_BYTES) -> zipfile.ZipFile:
     try:
         archive = zipfile.ZipFile(io.BytesIO(content))
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         raise InputError(DAMAGED) from None
-    check_size(sum(member.file_size for member in archive.infolist()), MAX_BYTES)
+    check_size(sum(member.file_size for member in archive.infolist()), limit)
     return archive
 
 

@@ -1,5 +1,6 @@
 """Finding the table among a file's records: titles above it, its header, footers below it."""
 
+import math
 import re
 import statistics
 from dataclasses import dataclass, replace
@@ -74,7 +75,7 @@ def find_table(records: Records, reading: Reading, progress: Progress, *, as_tex
     header = [] if header_at is None else first.records[header_at]
     body = _Body(header, pattern, records, as_text)
     if above := sum(map(any, first.records[:start])) - (header_at is not None):
-        body.notices.append(f"Skipped {counted(above, 'line')} of titles above the data.")
+        body.notices.append(f"Skipped {counted(above, 'line')} of titles or units above the data.")
     batch: Batch | None = Batch(first.lines[start:], first.done, first.records[start:])
     while batch is not None:
         body.add(batch)
@@ -135,10 +136,17 @@ def _looks_like_names(record: Record, below: list[Record], pattern: _Pattern) ->
     steps = {b - a for a, b in pairwise(numbers) if a is not None and b is not None}
     if not all(cell.isdecimal() for cell in record if cells.is_number(cell)) or len(steps) != 1:
         return False
-    # Years in even steps, or pandas's 0, 1, 2 over rows that look nothing like them.
+    # Years or wavelengths in even steps, or pandas's 0, 1, 2 over quite unlike rows.
     are_years = 1500 < (numbers[0] or 0) < 2200 and values > 2 and steps <= {1, 5, 10}
     stands_out = not record[0] or any("." in row[0] for row in below[:20])
-    return are_years or (numbers[0] == 0 and steps == {1} and not labels and stands_out)
+    firsts = [cells.parse_number(row[0], ".") for row in below[:50]]
+    is_ruler = (
+        values > 3
+        and steps != {0}
+        and len(firsts) > 9
+        and not any(n is None or abs(n) * 5 > (numbers[0] or 0) for n in firsts)
+    )
+    return are_years or is_ruler or (numbers[0] == 0 and steps == {1} and not labels and stands_out)
 
 
 class _Body:
@@ -181,11 +189,15 @@ class _Body:
     def expectation(self, reading: Reading) -> Expectation | None:
         for store in self._columns:
             store.judge_first_cells()
-        marks = [store.plain_mark for store in self._columns]
-        mark = reading.decimal or ("," if marks.count(",") > marks.count(".") else ".")
-        if not marks or mark == self._format.separator:
-            return None
-        return Expectation(self._header, [each in (mark, "") for each in marks], mark)
+            if store.plain_mark == self._format.separator or (
+                store.plain_mark and reading.decimal not in (None, store.plain_mark)
+            ):
+                store.plain_mark = None
+        return (
+            Expectation(self._header, [store.plain_mark for store in self._columns])
+            if self._columns
+            else None
+        )
 
     def sheet(self) -> Sheet:
         if not self._rows:
@@ -244,7 +256,9 @@ class _Body:
     def _is_summary(self, batch: Batch, place: int) -> bool:
         column, label = next((i, cell) for i, cell in enumerate(batch.records[place]) if cell)
         earlier = (record[column] for record in batch.records[:place] if column < len(record))
-        return _SUMMARY.fullmatch(label) is not None and label not in earlier
+        if _SUMMARY.fullmatch(label):
+            return label not in earlier
+        return not self._rows and _adds_up(batch.records[: place + 1], self._pattern.value_columns)
 
     def _check_not_cut_off(self, rows: list[tuple[int, Record]]) -> None:
         line, last = rows[-1]
@@ -253,6 +267,20 @@ class _Body:
                 f"it stops in the middle of line {line:,}, so it seems to be cut off. Save or "
                 "download it again, or delete that line."
             )
+
+
+def _adds_up(records: list[Record], columns: list[int]) -> bool:
+    """Whether the last record has the sums of all the others, with no word to say so."""
+    sums = 0
+    for place in columns:
+        if len(records) > 5 and place < len(records[-1]) and records[-1][place]:
+            texts = [record[place] for record in records if place < len(record)]
+            mark = cells.evident_mark(texts) or "."
+            *parts, whole = (cells.parse_number(text, mark) or 0.0 for text in texts)
+            if not math.isclose(sum(parts), whole, rel_tol=1e-4):
+                return False
+            sums += whole > max(parts) > 1
+    return sums > 0
 
 
 def _filled(record: Record) -> int:

@@ -17,8 +17,7 @@ class Expectation:
     """What the first rows suggest that the rest will be like."""
 
     header: Record
-    is_numeric: list[bool]
-    mark: str
+    marks: list[str | None]  # each column's decimal mark: "" for whole numbers, None for text
 
 
 @dataclass(frozen=True)

@@ -15,6 +15,7 @@ from engine.kernels.vector import Bytes, Doubles, Ints, mix, offset
 
 _NEWLINE, _RETURN, _TAB, _SPACE, _QUOTE, _HASH, _PLUS, _MINUS, _ZERO, _E = b'\n\r\t "#+-0e'
 _POWERS_OF_TEN = np.array([float(f"1e{n}") for n in range(200)])
+_TEXT, _WHOLE = -2, -1  # in place of a column's decimal mark
 _FULL_MANTISSA = 10**17
 
 # The note on a cell that is not a plain number.
@@ -32,6 +33,8 @@ def _number(text: Bytes, at: int, mark: int, powers: Doubles) -> tuple[float, in
     """The number that starts here, or NaN, and where it ends. Exact up to 15 digits."""
     sign = -1.0 if text[at] == _MINUS else 1.0
     at += text[at] in (_MINUS, _PLUS)
+    if mark == _WHOLE and text[at] == _ZERO and _ZERO <= text[at + 1] <= _ZERO + 9:
+        return math.nan, at  # 007 may be a label.
     mantissa = exponent = digits = in_fraction = 0
     while True:
         digit = text[at] - _ZERO
@@ -64,8 +67,7 @@ def _scan(
     text: Bytes,
     length: int,
     separator: int,
-    mark: int,
-    is_numeric: Ints,
+    marks: Ints,
     width: int,
     numbers: Doubles,
     rows: int,
@@ -83,8 +85,8 @@ def _scan(
             is_quoted = text[at] == _QUOTE
             start = at = at + is_quoted
             value = math.nan
-            if is_numeric[column]:
-                value, at = _number(text, at, mark, powers)
+            if marks[column] != _TEXT:
+                value, at = _number(text, at, marks[column], powers)
             number_end = at
             while text[at] != _NEWLINE and text[at] != (_QUOTE if is_quoted else separator):
                 if separator == _SPACE and not is_quoted and _is_blank(text[at], separator):
@@ -127,20 +129,19 @@ def count_lines(text: bytes) -> int:
 
 def scan(piece: bytes, separator: str, expected: Expectation) -> list[ScannedColumn] | None:
     """`piece` is whole lines of UTF-8."""
-    rows, width = count_lines(piece), len(expected.is_numeric)
+    rows, width = count_lines(piece), len(expected.marks)
     if not piece.endswith(b"\n") or rows * width > len(piece):
         return None
     numbers, notes = np.empty((width, rows)), np.empty((width * rows, _NOTE_SIZE), np.int64)
     text, count = np.frombuffer(piece, np.uint8), np.array([-1])
-    is_numeric = np.array(expected.is_numeric, np.int64)
-    marks = ord(separator), ord(expected.mark)
+    marks = np.array([_TEXT if m is None else ord(m) if m else _WHOLE for m in expected.marks])
     Program(
         [
             _scan(
                 text,
                 len(text),
-                *marks,
-                is_numeric,
+                ord(separator),
+                marks,
                 width,
                 numbers,
                 rows,
@@ -162,7 +163,7 @@ def scan(piece: bytes, separator: str, expected: Expectation) -> list[ScannedCol
             _, firsts, codes = np.unique(own[:, _DIGEST], return_index=True, return_inverse=True)
             spans = own[firsts, _START : _END + 1].tolist()
             spellings = [piece[start:end].decode().strip() for start, end in spans]
-        values = numbers[place] if expected.is_numeric[place] else None
+        values = None if expected.marks[place] is None else numbers[place]
         columns.append(ScannedColumn(rows, values, own[:, _ROW].copy(), codes, spellings))
     has_header = expected.header and all(
         name in c.spellings for name, c in zip(expected.header, columns, strict=False) if name

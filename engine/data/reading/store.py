@@ -1,6 +1,7 @@
 """One column's cells while a file is being read."""
 
 import contextlib
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -9,9 +10,10 @@ from numpy.typing import NDArray
 
 from engine.data.reading import cells
 from engine.data.reading.records import ScannedColumn
-from engine.data.table import Numbers
+from engine.data.table import Numbers, number_label
 
 _SAMPLE = 300
+_WHOLE_NUMBERS = re.compile(r"(?:-?[1-9]\d*+|0(?!\d)|\n)*+").fullmatch
 
 
 class CellStore:
@@ -30,7 +32,7 @@ class CellStore:
     def add_text(self, column: Sequence[str], lines: Sequence[int]) -> None:
         rows = np.arange(len(column))
         piece = ScannedColumn(len(column), None, rows, rows, list(column))
-        if self.plain_mark in (".", ""):
+        if self.plain_mark == "." or (self.plain_mark == "" and _WHOLE_NUMBERS("\n".join(column))):
             with contextlib.suppress(ValueError):
                 numbers = np.array([float(cell or "nan") for cell in column])
                 piece = ScannedColumn(len(column), numbers, rows[:0], rows[:0], [])
@@ -78,6 +80,33 @@ class CellStore:
         spellings = [*self.spellings, ""]
         codes = np.nan_to_num(self.values(np.arange(len(self.spellings), dtype=float)), nan=-1)
         return [spellings[code] for code in codes.astype(int).tolist()]
+
+    def few_numbers(self, most: int) -> bool:
+        """Whether the cells that were kept as numbers have at most so many different values."""
+        seen: set[float] = set()
+        for piece, _ in self._pieces:
+            if piece.numbers is not None:
+                seen.update(np.unique(piece.numbers[~np.isnan(piece.numbers)])[: most + 1].tolist())
+                if len(seen) > most:
+                    return False
+        return True
+
+    def spell_out_numbers(self) -> None:
+        """For a column whose numbers have turned out to be labels."""
+        pieces, self._pieces = self._pieces, []
+        for piece, lines in pieces:
+            if piece.numbers is not None:
+                rows = np.flatnonzero(~np.isnan(piece.numbers))
+                distinct, codes = np.unique(piece.numbers[rows], return_inverse=True)
+                known = [
+                    self.spellings.setdefault(number_label(n), len(self.spellings))
+                    for n in distinct
+                ]
+                codes = np.append(piece.codes, np.array(known, np.intp)[codes])
+                piece = ScannedColumn(
+                    piece.length, None, np.append(piece.spelled_rows, rows), codes, []
+                )
+            self._pieces.append((piece, lines))
 
     def respelled(self, respell: Callable[[str], str]) -> "CellStore":
         other = CellStore(as_text=True)

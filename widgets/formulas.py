@@ -1,0 +1,48 @@
+"""Typeset formulas."""
+
+import functools
+from collections.abc import Sequence
+
+from PySide6.QtCore import QByteArray, QRectF
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtSvg import QSvgRenderer
+from PySide6.QtWidgets import QWidget
+
+from widgets.theme import theme
+
+_LINE = 38
+
+
+@functools.lru_cache(maxsize=64)
+def _typeset(latex: str, colour: str) -> QSvgRenderer:
+    import ziamath
+
+    ziamath.config.svg2 = False  # QtSvg does not know SVG 2's symbols.
+    return QSvgRenderer(QByteArray(ziamath.Latex(latex, size=16, color=colour).svg().encode()))
+
+
+class Formulas(QWidget):
+    """Two lines of LaTeX, each made smaller if it would not fit."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(2 * _LINE)
+        self.lines: Sequence[str] = ()
+
+    def show_lines(self, lines: Sequence[str]) -> None:
+        self.lines = lines
+        self.setAccessibleName("; ".join(lines))
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            for place, line in enumerate(self.lines):
+                picture = _typeset(line, theme().text)
+                size = picture.viewBoxF().size()
+                size *= min(1.0, self.width() / size.width(), _LINE / size.height())
+                picture.render(
+                    painter,
+                    QRectF(
+                        0, _LINE * (place + 0.5) - size.height() / 2, size.width(), size.height()
+                    ),
+                )

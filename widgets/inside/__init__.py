@@ -1,0 +1,1 @@
+"""Views of what goes on inside a network. Each is computed only while it is open."""

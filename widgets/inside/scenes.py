@@ -1,0 +1,174 @@
+"""Small pictures of the data side by side: as each layer warps it, and as whitening does."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QPolygonF
+
+from engine import editing
+from engine.analysis.looks import HiddenSpaceLook, Look, WhiteningLook
+from engine.analysis.snapshot import Snapshot
+from engine.analysis.spaces import Scene
+from engine.data.dataset import Dataset
+from engine.training.run import Run
+from widgets.controls import button, column, row
+from widgets.page import Page
+from widgets.pictured import Pictured
+from widgets.plane_points import row_colours
+from widgets.text import label, number
+from widgets.theme import faded, theme
+
+_HEADING, _GAP = 32, 10
+
+
+class Scenes(Pictured):
+    def __init__(self, name: str, *, about_zero: bool) -> None:
+        """`about_zero` draws the axes through zero, with the same scale on both."""
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setMinimumSize(200, 120)
+        self.scenes: Sequence[Scene] = ()
+        self._about_zero, self._colours = about_zero, np.zeros(0, np.uint32)
+
+    def show_scenes(self, scenes: Sequence[Scene], dataset: Dataset) -> None:
+        self.scenes = scenes
+        if scenes:
+            self._colours = row_colours(dataset, scenes[0].rows)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        def side_with(columns: int) -> float:
+            rows = math.ceil(len(self.scenes) / columns)
+            return (
+                min((self.width() + _GAP) / columns, (self.height() + _GAP) / rows - _HEADING)
+                - _GAP
+            )
+
+        if not self.scenes:
+            return
+        columns = max(range(1, len(self.scenes) + 1), key=side_with)
+        side, rows = side_with(columns), math.ceil(len(self.scenes) / columns)
+        left = (self.width() + _GAP - columns * (side + _GAP)) / 2
+        top = (self.height() + _GAP - rows * (side + _HEADING + _GAP)) / 2
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for place, scene in enumerate(self.scenes):
+                down, across = divmod(place, columns)
+                corner = (
+                    left + across * (side + _GAP),
+                    top + down * (side + _HEADING + _GAP) + _HEADING,
+                )
+                self._draw(painter, scene, QRectF(*corner, side, side))
+
+    def _draw(self, painter: QPainter, scene: Scene, area: QRectF) -> None:
+        look = theme()
+        for text, colour, rise in (
+            (scene.title, look.text, _HEADING),
+            (scene.caption, look.muted, _HEADING / 2),
+        ):
+            painter.setPen(QColor(colour))
+            shown = self.fontMetrics().elidedText(
+                text, Qt.TextElideMode.ElideRight, int(area.width())
+            )
+            painter.drawText(QRectF(area.left(), area.top() - rise, area.width(), 16), shown)
+        painter.setPen(QColor(look.line))
+        painter.setBrush(QColor(look.well))
+        painter.drawRoundedRect(area, 6, 6)
+
+        everything = np.vstack([scene.points, scene.lines])
+        low, high = np.nanmin(everything, axis=0), np.nanmax(everything, axis=0)
+        if self._about_zero:
+            high = np.full(2, np.abs([low, high]).max())
+            low = -high
+            painter.drawLine(
+                QLineF(area.left(), area.center().y(), area.right(), area.center().y())
+            )
+            painter.drawLine(
+                QLineF(area.center().x(), area.top(), area.center().x(), area.bottom())
+            )
+            painter.setPen(QColor(look.muted))
+            painter.drawText(
+                area.adjusted(4, 2, -4, -2), Qt.AlignmentFlag.AlignBottom, f"±{number(high[0], 2)}"
+            )
+        scale = (area.width() - 14) / np.maximum(high - low, 1e-30) * (1, -1)
+        centre = np.array([area.center().x(), area.center().y()])
+        lines, points = (
+            (each - (low + high) / 2) * scale + centre for each in (scene.lines, scene.points)
+        )
+        painter.setPen(QPen(faded(look.muted, 0.9 if self._about_zero else 0.45), 1))
+        for stroke in np.split(lines, np.flatnonzero(np.isnan(lines[:, 0]))):
+            painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in stroke.tolist() if x == x]))
+        painter.setPen(Qt.PenStyle.NoPen)
+        radius = 2.2 if len(points) > 20 else 5
+        for (x, y), colour in zip(points.tolist(), self._colours.tolist(), strict=True):
+            painter.setBrush(QColor.fromRgba(colour))
+            painter.drawEllipse(QPointF(x, y), radius, radius)
+
+
+class HiddenSpaceView(Page):
+    """See the data and a grid as each layer has warped them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scenes = Scenes("Hidden space", about_zero=False)
+        help = (
+            "Each layer bends the grid, until a straight cut is all that the output has left to do."
+        )
+        layout = column(self.scenes, label(help, "muted", wrap=True))
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+    @property
+    def look(self) -> Look:
+        return HiddenSpaceLook()
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        if isinstance(snapshot.finding, list):
+            self.scenes.show_scenes(snapshot.finding, snapshot.run.dataset)
+
+
+class WhiteningView(Page):
+    """See the three steps that make the inputs' cloud round, which makes the loss easier to descend."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.scenes, self._note = (
+            Scenes("Whitening", about_zero=True),
+            label(style="muted", wrap=True),
+        )
+        self.use_button = button(
+            "Whiten the inputs",
+            "Set the scaling to whiten, and start again.",
+            self._whiten,
+            "small",
+        )
+        footer = row(self._note, self.use_button)
+        footer.setStretch(0, 1)
+        layout = column(self.scenes, footer)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+
+    @property
+    def look(self) -> Look:
+        return WhiteningLook()
+
+    def show_run(self, run: Run) -> None:
+        scaling, has_two = run.experiment.data.scaling, len(run.dataset.inputs.numeric) > 1
+        self.use_button.setVisible(has_two and scaling != "whiten")
+        in_use = {"none": "none of these steps", "whiten": "all three steps"}.get(
+            scaling, "steps 1 and 3"
+        )
+        self._note.setText(
+            f"This run's scaling does {in_use}."
+            if has_two
+            else "Whitening needs two numeric inputs."
+        )
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        if isinstance(snapshot.finding, list):
+            self.scenes.show_scenes(snapshot.finding, snapshot.run.dataset)
+
+    def _whiten(self) -> None:
+        self.edited.emit(lambda experiment: editing.change(experiment, "data", scaling="whiten"))

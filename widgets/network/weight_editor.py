@@ -1,0 +1,83 @@
+"""A bar under the canvas for setting one weight by hand, or silencing its neuron."""
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from engine import editing
+from engine.editing import WeightPlace
+from engine.training.run import Run
+from widgets.controls import Choice, button, row
+from widgets.sliders import ValueSlider
+from widgets.text import tip
+from widgets.weight_names import weight_name, weight_names
+
+
+class WeightEditor(QWidget):
+    edited = Signal(object)
+
+    def __init__(self, run: Run) -> None:
+        super().__init__()
+        self._run = run
+        self.which = Choice()
+        self.which.setAccessibleName("Weight")
+        self.which.setToolTip(
+            tip(
+                "Which weight",
+                "You can also click an edge for its weight, or a neuron for its bias.",
+            )
+        )
+        value_tip = tip("Its value", "The result changes at once, and training goes on from there.")
+        self.value = ValueSlider(
+            "Value", value_tip, [n / 10 for n in range(-60, 61)], one_line=True
+        )
+        self.value.box.setFixedWidth(62)
+        self.silence = QCheckBox("Silence")
+        self.silence.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.silence.setToolTip(
+            tip("Silence this neuron", "Hold its output at zero, to see what it was doing.")
+        )
+        layout = row(
+            self.which,
+            self.value,
+            self.silence,
+            button("Done", "Close this bar.", self.hide, "small"),
+            spacing=10,
+        )
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.which.chosen.connect(lambda: self.show_run(self._run))
+        self.value.chosen.connect(
+            lambda value: self.edited.emit(lambda e: editing.set_weight(e, self.which.value, value))
+        )
+        self.silence.clicked.connect(self._silence)
+        self.hide()
+
+    def open(self, place: WeightPlace) -> None:
+        setup = self._run.setup
+        self.which.set_options(
+            weight_names(setup, place.layer) | {place: weight_name(setup, place)}
+        )
+        self.which.show_value(place)
+        self.show()
+        self.show_run(self._run)
+
+    def show_run(self, run: Run) -> None:
+        old, self._run = self._run.setup.architecture, run
+        if self.isHidden():
+            return
+        if old.parameter_shapes != run.setup.architecture.parameter_shapes:
+            self.hide()
+            return
+        place, layers = self.which.value, run.experiment.layers
+        if not self.value.box.hasFocus():
+            self.value.show_value(float(run.state.weights[place.layer][place.name][place.index]))
+        silenced = (
+            getattr(layers[place.layer], "silenced", None) if place.layer < len(layers) else None
+        )
+        self.silence.setEnabled(silenced is not None)
+        self.silence.setChecked(place.index[0] in (silenced or ()))
+
+    def _silence(self) -> None:
+        place, silent = self.which.value, self.silence.isChecked()
+        self.edited.emit(lambda e: editing.silence(e, place.layer, place.index[0], silent=silent))

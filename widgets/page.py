@@ -1,0 +1,37 @@
+"""A page that needs a closer look at the run than the usual snapshot gives."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLabel, QWidget
+
+from engine.analysis.looks import Look
+from engine.analysis.snapshot import Snapshot
+from engine.training.run import Run
+from widgets.controls import column, holder
+from widgets.text import ElidedLabel, tip
+
+
+class Page(QWidget):
+    edited = Signal(object)
+    look_changed = Signal()
+
+    @property
+    def look(self) -> Look | None:
+        raise NotImplementedError
+
+    def show_run(self, run: Run) -> None:
+        """After each edit, whether or not the page is in sight."""
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        """Only with the finding of its own look."""
+        raise NotImplementedError
+
+
+def captioned(chart: QWidget, title: str, help: str, caption: QLabel | None = None) -> QWidget:
+    caption = caption or ElidedLabel("muted")
+    caption.setText(title)
+    chart.setAccessibleName(title)
+    layout = column(caption, chart, spacing=2)
+    layout.setStretch(1, 1)
+    widget = holder(layout)
+    widget.setToolTip(tip(title, help))
+    return widget
