@@ -113,7 +113,8 @@ class Training(Settings):
         ge=0,
         le=100,
         title="Input noise",
-        description="The spread of the normal noise that is added to the scaled inputs while training. It smooths the fit.",
+        description="The spread of the normal noise that is added to the scaled inputs while "
+        "training. It smooths the fit.",
     )
     clip: float = Field(
         0.0,
@@ -154,14 +155,16 @@ class Training(Settings):
         ge=0,
         le=1e30,
         title="Least gradient",
-        description="Stop when the gradient over all training rows, penalties included, has a norm this small. 0 is off.",
+        description="Stop when the gradient over all training rows, penalties included, has a norm "
+        "this small. 0 is off.",
     )
     min_change: float = Field(
         0.0,
         ge=0,
         le=1,
         title="Least change",
-        description="Stop when the training loss has changed by at most this share of itself in each of three epochs running. 0 is off.",
+        description="Stop when the training loss has changed by at most this share of itself in "
+        "each of three epochs running. 0 is off.",
     )
     epochs: int = Field(
         500,

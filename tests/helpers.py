@@ -3,8 +3,10 @@
 import numpy as np
 
 from engine.experiment import Experiment
+from engine.files.preset import read_preset
 from engine.training.run import Setup
 from engine.training.trainer import Trainer
+from presets import SHIPPED_PRESETS
 
 
 def dense(units, activation="tanh", **more):
@@ -17,6 +19,13 @@ def dropout(rate):
 
 def start(**preset):
     return Setup.load(Experiment.parse(preset)).start()
+
+
+def shipped(name, seed=0):
+    experiment = read_preset(SHIPPED_PRESETS[name])
+    return Setup.load(
+        experiment.changed(seed=seed, data=experiment.data.changed(seed=seed))
+    ).start()
 
 
 def trained(run, epochs):

@@ -36,6 +36,8 @@ def row_losses(name, y, t):
         if y.shape[1] == 1:
             return (np.logaddexp(0, y) - t * y)[:, 0]
         return np.logaddexp.reduce(y, axis=1) - (t * y).sum(axis=1)
+    if name == "perceptron":
+        return np.maximum(0, -t * y)[:, 0]
     if name == "hinge":
         if y.shape[1] == 1:
             return np.maximum(0, 1 - t * y)[:, 0]

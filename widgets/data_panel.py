@@ -71,7 +71,8 @@ class DataPanel(Card):
             "More…", tip("More data", "Further real tables, and logic gates."), style="small"
         )
         more = QMenu(self, toolTipsVisible=True)
-        for name, table in [*SHIPPED.items(), *GATES.items()]:
+        for name in (*SHIPPED, *GATES):
+            table = BUILTIN[name]
             if name == next(iter(GATES)):
                 more.addSeparator()
             more.addAction(table.title, functools.partial(self._choose, name)).setToolTip(

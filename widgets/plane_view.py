@@ -81,7 +81,8 @@ class PlaneView(Plot):
             self.line.set_points(*snapshot.boundary[: 0 if is_noise else None].T)
 
     def training_row_near(self, point: QPointF) -> int:
-        assert self._points is not None and self.snapshot is not None
+        if self._points is None or self.snapshot is None:
+            return 0
         (left, right, bottom, top), points = self.extent, self._points
         away = np.hypot(
             (points.x - point.x()) / (right - left), (points.y - point.y()) / (top - bottom)

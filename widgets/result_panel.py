@@ -120,6 +120,8 @@ class ResultPanel(Card):
         metric, test = dataset.metric, snapshot.scores.get("test")
         trivial = next(iter(snapshot.baselines.values()))
         self.baseline.setText(f"{trivial.constant_answer}: {score_text(metric, trivial.score)}")
+        if trivial.score is None:
+            self.baseline.clear()
         self.test_button.setChecked(viewpoint.show_test)
         self.test_button.setText("Show test score")
         if test:

@@ -39,7 +39,7 @@ class Stage(Card):
         self.tabs = tab_bar(
             {
                 "Network": "Build the network, and watch its neurons learn.",
-                "Inside": "Follow backpropagation, and see what the layers and the weights are doing.",
+                "Inside": "Follow backpropagation, and see what the layers and weights are doing.",
                 "Judge": "See where it goes wrong, and which inputs it relies on.",
                 "Predict": "Use it on new rows.",
             }

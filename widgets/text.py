@@ -74,6 +74,8 @@ def main_score(snapshot: Snapshot) -> tuple[str, str]:
     """Its title and its figure, such as "Validation accuracy" and "97.5%"."""
     (part, scores), *_ = snapshot.scores.items()
     metric = snapshot.run.dataset.metric
+    if scores and scores[metric] is None:  # R² needs targets that vary.
+        metric = "loss"
     title = (
         f"{'Training' if part == 'train' else 'Validation'} {'R²' if metric == 'r2' else metric}"
     )

@@ -14,7 +14,7 @@ def squared_distances(points: Numbers, others: Numbers) -> Numbers:
 
 
 def k_means(points: Numbers, count: int, random: Generator) -> tuple[Numbers, Numbers]:
-    """The centres, by Lloyd's method from a k-means++ start, and each point's distance to its own."""
+    """The centres, by Lloyd's method from a k-means++ start, and the points' distances to them."""
     chosen, nearest = [], np.ones(len(points))
     for _ in range(min(count, len(points))):
         chosen.append(random.choice(len(points), p=nearest / nearest.sum()))

@@ -176,7 +176,7 @@ def _identical_units(case: _Case) -> Diagnosis | None:
             and np.ptp(each.weights, axis=0).max() < 1e-6
         ):
             text = (
-                f"Identical neurons: all {len(each.weights)} in layer {each.place + 1} started from "
+                f"Identical neurons: all {len(each.weights)} in layer {each.place + 1} began at "
                 "zero, get the same gradient, and still have the same weights."
             )
             return Diagnosis(
@@ -204,7 +204,10 @@ def _unscaled(case: _Case) -> Diagnosis | None:
     if sizes.max() < 20 or not case.shortfall:
         return None
     name = case.run.dataset.inputs.labels[int(sizes.argmax())]
-    text = f"Unscaled inputs: “{name}” is about {sizes.max():,.0f}, and the starting weights expect about 1."
+    text = (
+        f"Unscaled inputs: “{name}” is about {sizes.max():,.0f}, and the starting weights expect "
+        "about 1."
+    )
     return Diagnosis(
         "unscaled inputs", text, "Scale them", _afresh(_setting("data", scaling="standard"))
     )
@@ -250,7 +253,10 @@ def _vanishing(case: _Case) -> Diagnosis | None:
         or ACTIVATIONS[getattr(case.hidden[0], "activation", "relu")].init == "he"
     ):
         return None
-    text = f"Vanishing gradients: the first layer's is {last / first:,.0f} times smaller than the last's, so it hardly learns."
+    text = (
+        f"Vanishing gradients: the first layer's is {last / first:,.0f} times smaller than the "
+        "last's, so it hardly learns."
+    )
     return Diagnosis("vanishing gradients", text, "Use ReLU", _afresh(_activation("relu")))
 
 
@@ -265,7 +271,7 @@ def _rate_too_high(case: _Case) -> Diagnosis | None:
     ):
         return None
     text = (
-        f"The learning rate of {case.training.rate:g} is too high: the loss jumped up in {rises} of "
+        f"The learning rate of {case.training.rate:g} is too high: the loss rose in {rises} of "
         f"the last {len(recent)} epochs."
     )
     return Diagnosis(
@@ -286,7 +292,7 @@ def _rate_too_low(case: _Case) -> Diagnosis | None:
         return None
     text = (
         f"The learning rate of {case.training.rate:g} is too low: the loss fell by only "
-        f"{max(case.progress, 0):.1%} in the last {counted(int(np.ptp(case.epochs)) // 2, 'epoch')}."
+        f"{max(case.progress, 0):.1%} in the last {np.ptp(case.epochs) // 2:,} epochs."
     )
     change = _setting(learning_rate=case.usual_rate)
     return Diagnosis(
@@ -306,8 +312,9 @@ def _overfitting(case: _Case) -> Diagnosis | None:
         return None
     setup = case.run.setup
     text = (
-        f"Overfitting: the validation loss has risen from {best:.2g} to {now:.2g} while the training "
-        f"loss fell, with {counted(setup.architecture.parameters, 'weight')} for {counted(setup.training_rows, 'row')}."
+        f"Overfitting: the validation loss has risen from {best:.2g} to {now:.2g} while the "
+        f"training loss fell, with {counted(setup.architecture.parameters, 'weight')} for "
+        f"{counted(setup.training_rows, 'row')}."
     )
     strength = max(3 * case.training.l2, 0.01)
     return Diagnosis("overfitting", text, "Add an L2 penalty", _afresh(_setting(l2=strength)))
@@ -315,7 +322,7 @@ def _overfitting(case: _Case) -> Diagnosis | None:
 
 def _too_little_capacity(case: _Case) -> Diagnosis | None:
     is_held = any(not layer.pace for layer in case.run.setup.architecture.layers)
-    if np.ptp(case.epochs) < 100 or is_held or case.progress > 0.01 or not case.shortfall:
+    if np.ptp(case.epochs) < 100 or is_held or case.progress > 0.02 or not case.shortfall:
         return None
     text = f"Too little capacity: the loss has levelled off, yet {case.shortfall}."
     return Diagnosis("too little capacity", text, "Add neurons", _more_capacity)

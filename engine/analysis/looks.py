@@ -1,4 +1,4 @@
-"""The closer looks that a view can ask for. Each takes longer than a frame, and none changes a run."""
+"""The closer looks that a view can ask for. None of them changes a run."""
 
 from dataclasses import dataclass
 from typing import Protocol
@@ -15,7 +15,7 @@ from engine.training.run import Run
 
 class Look(Protocol):
     def take(self, run: Run, network: Network, plane: Plane) -> object:
-        """`network` has the weights that are being shown. None means that there is nothing to see."""
+        """`network` has the weights that are being shown. None means nothing to see."""
 
 
 @dataclass(frozen=True)

@@ -115,7 +115,7 @@ class ComponentPlane(Plane):
 
 
 def principal_directions(x: Numbers) -> tuple[Numbers, Numbers, Numbers]:
-    """The rows' mean, the two directions in which they vary most, and their shares of the variance."""
+    """The rows' mean, the two directions in which they vary most, and their shares of variance."""
     mean = x.mean(axis=0)
     x = (x - mean) / max(float(np.abs(x - mean).max()), 1e-30)
     if len(x) < 100:  # Few rows span few directions, however wide they are.

@@ -38,7 +38,7 @@ def _some_rows(plane: Plane) -> Rows:
 
 
 def hidden_spaces(run: Run, network: Network, plane: Plane) -> list[Scene]:
-    """The input, then each layer. One with more than two units is seen along its widest directions."""
+    """The input, then each layer. A wide one is seen along the directions of most spread."""
     rows, layers = _some_rows(plane), network.architecture.layers
     grid = plane.grid(_GRID_STEPS).reshape(-1, _GRID_STEPS, run.dataset.x.shape[1])
     every = (_GRID_STEPS - 1) // (_GRID_LINES - 1)
@@ -75,7 +75,7 @@ def hidden_spaces(run: Run, network: Network, plane: Plane) -> list[Scene]:
 
 
 def whitening_steps(run: Run, plane: Plane) -> list[Scene]:
-    """For the plane's two inputs, or else the first two numbers. Each has an ellipse of one spread."""
+    """For the plane's two inputs, or else the first two numbers, with an ellipse of one spread."""
     encoding, rows = run.dataset.inputs, _some_rows(plane)
     pair = (
         list(plane.axes)
@@ -117,7 +117,7 @@ class LossSurface:
 def loss_surface(
     run: Run, weights: Weights, pair: tuple[WeightPlace, WeightPlace] | None
 ) -> LossSurface:
-    """Through `weights`: over two of them with the rest held, or over the path's main directions."""
+    """Through `weights`: over two of them, or over the path's main directions."""
     architecture, network = run.setup.architecture, Network(run.setup.architecture)
     stills = [still.weights for still in run.state.film if still.epoch < run.epochs_done]
     visited = allocate(len(stills) + 2, architecture.size)

@@ -1,4 +1,4 @@
-"""Backpropagation for one row, a step at a time. Every number is read out of the engine's buffers."""
+"""Backpropagation for one row, a step at a time. Every number comes from the engine."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -206,7 +206,8 @@ class Walkthrough:
                 rf"\eta {latex.partial(symbol)} = {latex.value(old)} - {latex.product(rate, slope)}"
             )
         else:
-            rule = rf"\text{{{OPTIMIZERS[training.optimizer].title} step}} = {latex.value(old)} - {latex.factor(old - new)}"
+            title = OPTIMIZERS[training.optimizer].title
+            rule = rf"\text{{{title} step}} = {latex.value(old)} - {latex.factor(old - new)}"
         return [*lines, rf"{symbol} \leftarrow {symbol} - {rule} = {latex.value(new)}"]
 
 

@@ -175,7 +175,8 @@ class BatchNorm(Layer):
 
     def show_forward(self, trace: Trace, unit: int) -> list[str]:
         gamma, beta, mean, _ = (latex.factor(values[unit]) for values in trace.weights.values())
-        working = rf"{gamma} \cdot ({latex.factor(trace.x[unit])} - {mean}) / {latex.factor(_spread(trace, unit))} + {beta}"
+        x, spread = latex.factor(trace.x[unit]), latex.factor(_spread(trace, unit))
+        working = rf"{gamma} \cdot ({x} - {mean}) / {spread} + {beta}"
         z = rf"z = \gamma (x - \mu) / \sigma + \beta = {working} = {latex.value(trace.z[unit])}"
         return [z, show_activation(self.activation, trace, unit)]
 

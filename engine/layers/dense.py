@@ -162,7 +162,8 @@ class Dense(Layer):
         ]
 
     def show_input_gradient(self, trace: Trace, place: int) -> str:
-        return rf"\sum w \delta = {latex.total(map(latex.product, trace.weights['weight'][:, place], trace.dz))}"
+        terms = map(latex.product, trace.weights["weight"][:, place], trace.dz)
+        return rf"\sum w \delta = {latex.total(terms)}"
 
     def show_weight_gradient(
         self, trace: Trace, name: str, index: tuple[int, ...]

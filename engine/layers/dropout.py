@@ -76,7 +76,8 @@ class Dropout(Layer):
         ]
 
     def show_input_gradient(self, trace: Trace, place: int) -> str:
-        return rf"{latex.partial('y')} \cdot m = {latex.product(trace.dy[place], self._mask(trace, place))}"
+        working = latex.product(trace.dy[place], self._mask(trace, place))
+        return rf"{latex.partial('y')}_{{next}} \cdot m = {working}"
 
     def _mask(self, trace: Trace, unit: int) -> float:
         """Its plan gives the mask in place of sums."""

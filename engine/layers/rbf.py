@@ -132,7 +132,8 @@ class Rbf(Layer):
         )
 
     def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
-        sizes = f"centre=torch.zeros({self.units}, {math.prod(shape)}), log_width=torch.zeros({self.units})"
+        inputs = math.prod(shape)
+        sizes = f"centre=torch.zeros({self.units}, {inputs}), log_width=torch.zeros({self.units})"
         lines = [
             f"squares = (x[:, None] - {name}.centre).square().sum(2)",
             f"x = torch.exp(-squares / (2 * torch.exp(2 * {name}.log_width)))",
@@ -149,9 +150,10 @@ class Rbf(Layer):
     def show_forward(self, trace: Trace, unit: int) -> list[str]:
         pairs = zip(trace.x, trace.weights["centre"][unit], strict=True)
         squares = latex.total(f"({latex.factor(x)} - {latex.factor(c)})^2" for x, c in pairs)
+        z = latex.value(trace.z[unit])
         twice_variance = latex.factor(2 / _precisions(trace.weights)[unit])
         return [
-            rf"z = |x - c|^2 / 2 \sigma^2 = ({squares}) / {twice_variance} = {latex.value(trace.z[unit])}",
+            rf"z = |x - c|^2 / 2 \sigma^2 = ({squares}) / {twice_variance} = {z}",
             rf"y = \exp(-z) = {latex.value(trace.y[unit])}",
         ]
 

@@ -26,7 +26,7 @@ def _add_noise(x: Floats, size: int, spread: Floats, cursor: Ints) -> None:
 def plan_gradient(
     setup: Setup, network: Network, feed: Feed, gradients: Array, *, is_learning: bool = True
 ) -> tuple[list[Step], Passes]:
-    """Unless it `is_learning`, there is no dropout and no noise, and the network stays untouched."""
+    """Unless it `is_learning`, there is no dropout or noise, and the network stays untouched."""
     objective, noise = setup.objective, setup.experiment.training.input_noise
     passes = network.plan(objective.dataset.x, feed, gradients, is_learning=is_learning)
     (gather, *forward), x, y = passes.forward, passes.tensors[0].values, passes.tensors[-1]

@@ -78,7 +78,7 @@ class Setup:
                 )
             if self.batch_size * sum(map(math.prod, self.architecture.shapes)) > MAX_BATCH_VALUES:
                 raise InputError(
-                    f"With batch normalisation, a batch's rows × neurons may be {MAX_BATCH_VALUES:,} "
+                    f"With batch normalisation, batch rows × neurons may be {MAX_BATCH_VALUES:,} "
                     "at most. Lower training.batch_size."
                 )
 

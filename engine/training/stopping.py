@@ -66,7 +66,7 @@ def explain_stop(run: Run, reason: str) -> str:
         "converged": converged,
         "target": f"the training loss has reached the target of {training.target_loss:g}",
         "gradient": f"the gradient's norm has fallen below {training.min_gradient:g}",
-        "plateau": f"the loss has all but stopped changing (by under {training.min_change:g} of itself)",
+        "plateau": f"the loss now changes by less than {training.min_change:g} of itself an epoch",
         "patience": f"the validation loss has not improved for {training.patience:,} epochs",
     }[reason]
     return f"{'Converged' if reason == 'converged' else 'Stopped'} at epoch {epoch:,}: {why}."

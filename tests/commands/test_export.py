@@ -132,3 +132,26 @@ def test_pictures_need_no_display_and_show_names_as_typed(tmp_path):
         colours = {colour for _, colour in picture.convert("RGB").getcolors(10**6)}
         assert {(0xE9, 0x8A, 0), (0x08, 0x77, 0xBD), (0, 0x9E, 0x73)} <= colours
         assert animation.n_frames == 13
+
+
+@pytest.mark.parametrize(
+    ("layers", "training", "scaling"),
+    [
+        (
+            [dense(5, "linear", silenced=[1]), {"kind": "batch_norm", "activation": "relu"}],
+            {},
+            "standard",
+        ),
+        ([{"kind": "rbf", "units": 7}], {}, "whiten"),
+        ([], {"loss": "perceptron"}, "range"),
+    ],
+)
+def test_onnx_covers_every_layer_and_scaling(playground, tmp_path, layers, training, scaling):
+    data = {
+        "file": str(path := write(tmp_path, SHIPPED["penguins"].path.read_text())),
+        "target": "sex",
+        "scaling": scaling,
+    }
+    assert_onnx_agrees_with_predict(
+        playground, trained(start(data=data, layers=layers, training=training), 10), path
+    )

@@ -123,3 +123,23 @@ def test_inspect_shows_how_a_file_is_read(playground, tmp_path):
         ],
     }
     assert "3 rows" in playground("inspect", data).out
+
+
+def test_new_rows_are_read_with_the_runs_decimal_mark_and_unit(playground, tmp_path):
+    lines = "".join(
+        f"{900 + 37 * n:,};{n % 7},5 kg;{n * n % 11},25\n".replace(",", ".", 900 + 37 * n > 999)
+        for n in range(40)
+    )
+    playground(
+        "train", "--data", write(tmp_path, "price;weight;y\n" + lines), "--epochs", 3, "-o", "a.nnp"
+    )
+    rows = rows_of(
+        playground(
+            "predict", "a.nnp", write(tmp_path, "price\tweight\n1.477\t3\n1477\t3\n", "new.csv")
+        ).out
+    )
+    assert rows[0]["prediction"] == rows[1]["prediction"]
+    assert (
+        "is in lb here"
+        in playground("predict", "a.nnp", write(tmp_path, "price,weight\n9,3 lb\n", "new.csv")).err
+    )

@@ -27,7 +27,8 @@ def reopened(run, folder):
 @pytest.mark.parametrize("optimizer", OPTIMIZERS)
 def test_twenty_epochs_saved_and_twenty_more_are_exactly_forty(tmp_path, optimizer):
     run = start(
-        layers=[dense(6), dropout(0.2)], training={"optimizer": optimizer, "weight_decay": 0.01}
+        layers=[dense(6), dropout(0.2 if OPTIMIZERS[optimizer].update else 0)],
+        training={"optimizer": optimizer, "weight_decay": 0.01, "loss": "mse"},
     )
     whole, resumed = trained(run, 40), trained(reopened(trained(run, 20), tmp_path), 20)
     assert same_weights(resumed, whole)
@@ -145,8 +146,8 @@ def test_a_linear_model_stays_linear_when_saved(tmp_path):
             "layers.0.units cannot be 0. It must be a whole number from 1",
         ),
         ("[[layers]]\nkind = 'dense'\nrate = 0.1", "layers.0.rate is not a setting"),
-        ("[[layers]]\nkind = 'dence'", "layers.0.kind must be one of dense, dropout"),
-        ("[[layers]]\nunits = 3", "layers.0.kind must be one of dense, dropout"),
+        ("[[layers]]\nkind = 'dence'", "layers.0.kind must be one of batch_norm, dense,"),
+        ("[[layers]]\nunits = 3", "layers.0.kind must be one of batch_norm, dense,"),
         ("layers = [3]", "layers.0"),
         ("data = 3", "data cannot be 3"),
         ("[data]\nsplit = [0.5, 0.2, 0.1]", "data.split: the three shares must add up to 1"),

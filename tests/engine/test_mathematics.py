@@ -1,6 +1,7 @@
 """The engine against PyTorch's recorded runs, a float64 reference and a published example."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -18,18 +19,29 @@ from engine.layers import LAYERS
 from engine.layers.dropout import drop
 from engine.losses import LOSSES
 from engine.optimizers import OPTIMIZERS
+from engine.schedules import SCHEDULES
+from engine.training.state import State
 
+STEPWISE = [name for name, each in OPTIMIZERS.items() if each.update]
 RECORDED = json.loads((Path(__file__).parents[1] / "recorded/pytorch.json").read_text())
 
 
 def test_everything_declared_has_a_recording():
-    assert {*ACTIVATIONS, *LOSSES, *OPTIMIZERS} <= {name.split("-")[0] for name in RECORDED}
+    assert {*ACTIVATIONS, *LOSSES, *STEPWISE, *SCHEDULES, *LAYERS} - {
+        "dense",
+        "dropout",
+        "constant",
+    } <= {name.split("-")[0] for name in RECORDED}
 
 
 @pytest.mark.parametrize("name", RECORDED)
 def test_a_short_run_matches_pytorch(name):
     recording = RECORDED[name]
-    run = trained(start(**recording["preset"]), recording["preset"]["training"]["epochs"])
+    run = start(**recording["preset"])
+    if name == "rbf":  # PyTorch began from these centres rather than from k-means.
+        centres = {"centre": np.eye(5, 5, dtype=np.float32), "log_width": np.zeros(5, np.float32)}
+        run = replace(run, state=State((*run.state.weights[:1], centres, *run.state.weights[2:])))
+    run = trained(run, recording["preset"]["training"]["epochs"])
     assert flat(run.state.weights) == pytest.approx(recording["weights"], abs=5e-6)
     assert run.state.history.curves["train_loss"] == pytest.approx(recording["losses"], rel=5e-6)
 
@@ -93,7 +105,7 @@ def assert_matches_reference(run, epochs, tolerance):
     assert run.final_scores()["train"]["loss"] == pytest.approx(expected, rel=1e-4, abs=1e-6)
 
 
-@pytest.mark.parametrize("optimizer", OPTIMIZERS)
+@pytest.mark.parametrize("optimizer", STEPWISE)
 @pytest.mark.parametrize(
     "extras",
     [{}, {"weight_decay": 0.3}, {"l1": 0.01, "l2": 0.05}, {"train_biases": False, "momentum": 0.5}],
@@ -108,6 +120,7 @@ def test_an_optimizer_matches_the_reference(optimizer, extras):
 @pytest.mark.parametrize("loss", LOSSES)
 def test_a_loss_matches_the_reference(loss, classes):
     classes = classes or (0 if LOSSES[loss].outputs == "values" else 19)
+    classes = 2 if loss == "perceptron" else classes
     training = {"loss": loss, "optimizer": "sgd", "batch_size": 9, "shuffle": False}
     run = start(data=random_problem(40, 2, classes, 3), layers=[dense(4)], training=training)
     assert_matches_reference(run, epochs=2, tolerance=1e-5)
@@ -131,7 +144,7 @@ class GuardedMemory:
 @given(
     kinds=st.lists(st.sampled_from(list(LAYERS)), max_size=4),
     widths=st.lists(st.integers(1, 40), min_size=5, max_size=5),
-    optimizer=st.sampled_from([name for name, each in OPTIMIZERS.items() if each.update]),
+    optimizer=st.sampled_from(STEPWISE),
     batch_size=st.integers(2, 90),
 )
 def test_no_kind_of_step_writes_outside_its_buffers(kinds, widths, optimizer, batch_size):

@@ -117,3 +117,24 @@ def test_a_nine_row_file_with_a_one_row_class_trains(load):
 def test_a_hopeless_problem_is_explained(load, columns, data, message):
     with pytest.raises(InputError, match=message):
         load(columns, **data)
+
+
+def test_a_strong_but_noisy_predictor_is_no_restatement(load):
+    area = (20 * WAGE).round()
+    dataset = load({"area": area, "a": NOISE, "price": (200 * area + 900 * NOISE).round()}).dataset
+    assert dataset.input_names == ("area", "a")
+
+
+def test_a_column_of_ticks_and_blanks_has_two_categories(load):
+    dataset = load({"smoker": ["x", ""] * 30, "rh": list("+--") * 20, "y": WAGE}).dataset
+    assert dataset.inputs.labels == ["smoker: x", "smoker: (empty)", "rh: +", "rh: -"]
+    assert dataset.x[:2].tolist() == [[1, 0, 1, 0], [0, 1, 0, 1]]
+
+
+def test_copies_of_a_row_share_a_part_unless_rows_agree_by_chance(load):
+    parts = load(
+        {"a": np.tile(NOISE, 4), "b": np.tile(WAGE, 4), "y": np.tile(CLASS, 4)}
+    ).dataset.parts
+    assert np.ptp(parts.reshape(4, 60), axis=0).max() == 0
+    few = load({"a": list("pq") * 60, "y": [0, 1, 1] * 40}).dataset.parts
+    assert np.bincount(few).tolist() == [72, 24, 24]

@@ -30,6 +30,7 @@ LOSSES = {
     ("cross_entropy", 3): F.cross_entropy,
     ("hinge", 2): lambda y, t: F.relu(1 - (2 * t - 1) * y[:, 0]).mean(),
     ("hinge", 3): F.multi_margin_loss,
+    ("perceptron", 2): lambda y, t: F.relu(-(2 * t - 1) * y[:, 0]).mean(),
     ("mse", 2): lambda y, t: F.mse_loss(y[:, 0], 2.0 * t.double() - 1),
     ("mse", 0): F.mse_loss,
     ("half_squared", 0): lambda y, t: F.mse_loss(y, t, reduction="sum") / 2 / len(y),
@@ -47,49 +48,97 @@ OPTIMIZERS = {
 }
 
 
-def record(activation="tanh", loss=("cross_entropy", 3), optimizer="sgd", **penalties):
+SCHEDULERS = {
+    "step": lambda rule: torch.optim.lr_scheduler.StepLR(rule, 2, 0.25),
+    "exponential": lambda rule: torch.optim.lr_scheduler.ExponentialLR(rule, 0.25 ** (1 / 2)),
+    "cosine": lambda rule: torch.optim.lr_scheduler.CosineAnnealingLR(rule, 4, eta_min=0.025),
+}
+
+
+class Bumps(torch.nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.centres = torch.nn.Parameter(torch.eye(HIDDEN))
+        self.log_widths = torch.nn.Parameter(torch.zeros(HIDDEN))
+
+    def forward(self, x):
+        return torch.exp(
+            -torch.cdist(x, self.centres).square() / (2 * self.log_widths.exp().square())
+        )
+
+
+MIDDLES = {"batch_norm": lambda: torch.nn.BatchNorm1d(HIDDEN), "rbf": Bumps}
+
+
+def record(
+    activation="tanh",
+    loss=("cross_entropy", 3),
+    optimizer="sgd",
+    middle=None,
+    pace=1,
+    batch=BATCH,
+    **extras,
+):
     random, (loss_name, classes) = np.random.default_rng(0), loss
     x = random.normal(size=(ROWS, 3)).round(2)
     y = np.arange(ROWS) % classes if classes else random.normal(0, 1.5, (ROWS, 2)).round(2)
     outputs = {0: 2, 2: 1, 3: 3}[classes]
     shapes = (HIDDEN, 3), (HIDDEN,), (outputs, HIDDEN), (outputs,)
     start = [random.uniform(-1, 1, shape).round(3) for shape in shapes]
-    w1, b1, w2, b2 = parameters = [torch.tensor(values, requires_grad=True) for values in start]
+    w1, b1, w2, b2 = (torch.tensor(values, requires_grad=True) for values in start)
+    between = MIDDLES.get(middle, torch.nn.Identity)().double()
     kind, options = OPTIMIZERS[optimizer]
+    decay = extras.get("weight_decay", extras.get("l2", 0))
     groups = [
-        {"params": [w1, w2], "weight_decay": penalties.get("weight_decay", penalties.get("l2", 0))},
-        {"params": [b1, b2], "weight_decay": 0},
+        {"params": [w1], "weight_decay": decay, "lr": options["lr"] * pace},
+        {"params": [b1], "weight_decay": 0, "lr": options["lr"] * pace},
+        {"params": [w2], "weight_decay": decay},
+        {"params": [b2, *between.parameters()], "weight_decay": 0},
     ]
     rule = kind(groups, **options)
+    scheduler = SCHEDULERS[extras["schedule"]](rule) if "schedule" in extras else None
 
-    def measure(rows):
+    def measure(rows, learning=False):
         hidden = ACTIVATIONS[activation](F.linear(torch.tensor(x[rows]), w1, b1))
-        return LOSSES[loss](F.linear(hidden, w2, b2), torch.tensor(y[rows]))
+        return LOSSES[loss](
+            F.linear(between.train(learning)(hidden), w2, b2), torch.tensor(y[rows])
+        )
 
     losses = [measure(slice(None)).item()]
     for _ in range(EPOCHS):
-        for first in range(0, ROWS, BATCH):
+        order = np.arange(ROWS)
+        if extras.get("hardest_first"):
+            order = np.argsort([-measure(slice(row, row + 1)).item() for row in order])
+        # With batch normalisation, a last batch of one row joins the one before.
+        for rows in np.split(order, range(batch, ROWS - (middle == "batch_norm"), batch)):
             rule.zero_grad()
             sizes = w1.abs().sum() + w2.abs().sum()
-            (measure(slice(first, first + BATCH)) + penalties.get("l1", 0) * sizes).backward()
+            (measure(rows, learning=True) + extras.get("l1", 0) * sizes).backward()
+            if "clip" in extras:
+                torch.nn.utils.clip_grad_norm_([w1, b1, w2, b2], extras["clip"])
             rule.step()
+        if scheduler:
+            scheduler.step()
         losses.append(measure(slice(None)).item())
-    hidden = {"weights": start[0].tolist(), "biases": start[1].tolist()}
+    hidden = {"weights": start[0].tolist(), "biases": start[1].tolist(), "rate_multiplier": pace}
+    layers = [{"kind": "dense", "units": HIDDEN, "activation": activation, **hidden}]
+    layers += [{"kind": middle} | ({"units": HIDDEN} if middle == "rbf" else {})] if middle else []
     preset = {
         "data": {"x": x.tolist(), "y": y.tolist(), "split": [1, 0, 0], "scaling": "none"},
-        "layers": [{"kind": "dense", "units": HIDDEN, "activation": activation, **hidden}],
+        "layers": layers,
         "output": {"weights": start[2].tolist(), "biases": start[3].tolist()},
         "training": {
             "loss": loss_name,
             "optimizer": optimizer,
             "learning_rate": options["lr"],
-            "batch_size": BATCH,
+            "batch_size": batch,
             "epochs": EPOCHS,
             "shuffle": False,
-            **penalties,
+            **extras,
         },
     }
-    weights = torch.cat([values.detach().ravel() for values in parameters]).numpy()
+    inner = [values for values in between.state_dict().values() if values.ndim]
+    weights = torch.cat([values.detach().ravel() for values in (w1, b1, *inner, w2, b2)]).numpy()
     return {"preset": preset, "losses": losses, "weights": weights.round(9).tolist()}
 
 
@@ -100,5 +149,13 @@ if __name__ == "__main__":
     runs["weight_decay"] = record(optimizer="adam", weight_decay=0.5)
     runs["l2"] = record(optimizer="momentum", l2=0.1)
     runs["l1"] = record(l1=0.02)
+    runs |= {name: record(middle=name) for name in MIDDLES}
+    runs["batch_norm-lone-row"] = record(middle="batch_norm", batch=10)
+    for name in SCHEDULERS:
+        period = 4 if name == "cosine" else 2
+        runs[name] = record(schedule=name, schedule_epochs=period, schedule_factor=0.25)
+    runs["clip"] = record(clip=0.3)
+    runs["rate_multiplier"] = record(optimizer="adam", pace=3, weight_decay=0.5)
+    runs["hardest_first"] = record(hardest_first=True)
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(run)}" for name, run in runs.items())
     Path(__file__).with_name("pytorch.json").write_text(f"{{\n{lines}\n}}\n")

@@ -125,6 +125,7 @@ def test_the_picture_agrees_with_the_points_and_up_is_up(user):
             view.mapFromScene(view.getViewBox().mapViewToScene(QPointF(x, x)))
         )
         assert (colour.red() > colour.blue()) == is_orange
+    user.canvas.grab()
     output = user.canvas._pictures[3, 0]
     assert (
         output.pixelColor(2, output.height() - 3).red()

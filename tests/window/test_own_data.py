@@ -23,18 +23,6 @@ def open_data(user, path, correct=None):
     user.settle()
 
 
-def turn_to(user, title):
-    tabs = user.window.stage.tabs
-    place = [tabs.tabText(n) for n in range(tabs.count())].index(title)
-    user.click(user.at(tabs, tabs.tabRect(place).center()))
-    user.settle()
-
-
-def on_plane(user, x, y):
-    view = user.window.result.view
-    return user.at(view, view.mapFromScene(view.getViewBox().mapViewToScene(QPointF(x, y))))
-
-
 def test_cells_are_pasted_from_a_spreadsheet(user):
     QApplication.clipboard().setText(flowers_csv().replace(",", "\t"))
     user.will_answer("Use this data")
@@ -113,19 +101,19 @@ def test_points_are_painted_moved_and_erased_while_training_goes_on(user):
     user.train(3)
     user.press("Space")
     user.click(tools.brushes[2])
-    user.stroke(on_plane(user, -3.5, 3.5), on_plane(user, -2, 3.5))
+    user.stroke(user.on_plane(-3.5, 3.5), user.on_plane(-2, 3.5))
     assert user.run.dataset.targets.classes == ("0", "1", "2")
     assert user.run.state.counters.epoch >= 3
     assert user.window.live.orders.playing
     count = len(user.run.dataset.parts)
     assert count > 605
     user.click(tools.brushes[0])
-    user.click(on_plane(user, 3, -3))
+    user.click(user.on_plane(3, -3))
     user.click(tools.hand)
-    user.stroke(on_plane(user, 3, -3), on_plane(user, 3.5, -4))
+    user.stroke(user.on_plane(3, -3), user.on_plane(3.5, -4))
     assert user.run.experiment.data.x[-1] == pytest.approx((3.5, -4), abs=0.1)
     user.click(tools.eraser)
-    user.click(on_plane(user, 3.5, -4))
+    user.click(user.on_plane(3.5, -4))
     assert len(user.run.dataset.parts) == count
 
 
@@ -142,10 +130,10 @@ def test_a_formula_is_typed_as_a_feature(user):
 
 def test_a_cell_of_the_confusion_matrix_lists_its_rows(user):
     user.train(2)
-    assert user.snapshot.judgement is None
+    assert user.snapshot.finding is None
     before, judge = user.run, user.window.stage.judge
-    turn_to(user, "Judge")
-    judgement = user.snapshot.judgement
+    user.turn_to("Judge")
+    judgement = user.snapshot.finding.judgement
     assert judgement.rows.tolist() == user.run.dataset.rows(VALIDATION).tolist()
     user.click(user.at(judge.confusion, judge.confusion.cell_area(0, 1).center()))
     cells = judge.rows.model()
@@ -162,12 +150,12 @@ def test_a_regression_with_many_inputs_is_judged_in_its_units_over_its_component
         a for a in user.window.data.more_button.menu().actions() if a.text() == "Diabetes"
     ).trigger()
     user.train(5)
-    turn_to(user, "Judge")
+    user.turn_to("Judge")
     judge = user.window.stage.judge
     assert user.snapshot.plane.axes == COMPONENTS
     assert judge.fit.isVisible()
     assert not judge.confusion.isVisible()
-    assert 45 < user.snapshot.judgement.rmse(0) < 80
+    assert 45 < user.snapshot.finding.judgement.rmse(0) < 80
     assert len(judge.importance.bars) == 10
     user.choose(user.window.result.across, "age")
     user.settle()
@@ -177,7 +165,7 @@ def test_a_regression_with_many_inputs_is_judged_in_its_units_over_its_component
 def test_a_typed_row_and_a_file_are_predicted(user, tmp_path):
     open_data(user, write(tmp_path, flowers_csv()))
     user.train(20)
-    turn_to(user, "Predict")
+    user.turn_to("Predict")
     page = user.window.stage.predict
     user.type_into(page.fields["length"], "40,5")
     assert (page.answer.text(), "far outside" in page.notice.text()) == ("rose", True)

@@ -39,7 +39,9 @@ class User:
 
     @property
     def layers(self):
-        return [getattr(layer, "units", None) or layer.rate for layer in self.run.experiment.layers]
+        return [
+            getattr(layer, layer.main_setting, layer.kind) for layer in self.run.experiment.layers
+        ]
 
     def wait(self, condition):
         self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
@@ -89,6 +91,18 @@ class User:
 
     def gap(self, index):
         return self.on_canvas(self.canvas.diagram.gap_area(index).center())
+
+    def on_plot(self, plot, x, y):
+        return self.at(plot, plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(x, y))))
+
+    def on_plane(self, x, y):
+        return self.on_plot(self.window.result.view, x, y)
+
+    def turn_to(self, title, tabs=None):
+        tabs = tabs or self.window.stage.tabs
+        place = [tabs.tabText(n) for n in range(tabs.count())].index(title)
+        self.click(self.at(tabs, tabs.tabRect(place).center()))
+        self.settle()
 
     def click(self, target, button=LEFT):
         if isinstance(target, QPoint):

@@ -71,12 +71,13 @@ class OverTimeView(Page):
             captioned(
                 self.gradients,
                 "Gradient size, by epoch",
-                "The root mean square over a layer's weights. Early layers far below late ones mean that it is vanishing.",
+                "The root mean square over a layer's weights. Early layers far below late ones "
+                "mean that it is vanishing.",
             ),
             captioned(
                 self.stuck,
                 "Dead or saturated neurons",
-                "Those whose activation is flat for all or nearly all rows. They have stopped learning.",
+                "Those whose activation is flat for nearly all rows, so that they cannot learn.",
             ),
             captioned(
                 self.weights,
@@ -116,7 +117,7 @@ class OverTimeView(Page):
         )
         sizes = np.log10(found.gradients[shown].clip(min=1e-12))
         low, high = math.floor(sizes.min()), math.floor(sizes.max()) + 1
-        powers = {low, (low + high) // 2, high}
+        powers = {*range(high, low, -((high - low) // 4 + 1)), low}
         self.gradients.show_lines(
             found.epochs,
             sizes,

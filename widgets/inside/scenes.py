@@ -102,8 +102,8 @@ class Scenes(Pictured):
             painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in stroke.tolist() if x == x]))
         painter.setPen(Qt.PenStyle.NoPen)
         radius = 2.2 if len(points) > 20 else 5
-        for (x, y), colour in zip(points.tolist(), self._colours.tolist(), strict=True):
-            painter.setBrush(QColor.fromRgba(colour))
+        for (x, y), code in zip(points.tolist(), self._colours.tolist(), strict=True):
+            painter.setBrush(QColor.fromRgba(code))
             painter.drawEllipse(QPointF(x, y), radius, radius)
 
 
@@ -130,7 +130,7 @@ class HiddenSpaceView(Page):
 
 
 class WhiteningView(Page):
-    """See the three steps that make the inputs' cloud round, which makes the loss easier to descend."""
+    """See the three steps that make the inputs' cloud round, and so the loss easier to descend."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -21,7 +21,7 @@ _FEW_PARAMETERS = 3
 
 
 class WeightSpaceView(Page):
-    """See the loss as a landscape over the weights, and the path that training has taken through it."""
+    """See the loss as a landscape over the weights, with the path that training has taken."""
 
     def __init__(self) -> None:
         super().__init__()

@@ -71,6 +71,11 @@ class Bundle:
     target: Column
     points: Numbers
 
+    @property
+    def name(self) -> str:
+        """Of the weights that the edges stand for."""
+        return self.target.layer.edges if self.target.layer else ""
+
 
 class Diagram:
     def __init__(
@@ -152,9 +157,8 @@ def _columns(setup: Setup) -> list[Column]:
     columns = [first]
     for place, layer in enumerate(architecture.layers, 1):
         column = Column(place, layer, place == len(architecture.layers), sizes[place], layer.title)
-        column.lines["amount"] = (
-            f"{layer.rate:g}" if hasattr(layer, "rate") else f"{sizes[place]:,}"
-        )
+        amount = getattr(layer, layer.main_setting, None)
+        column.lines["amount"] = "" if amount is None else f"{amount:,g}"
         if activation := getattr(layer, "activation", ""):
             column.lines["activation"] = activation
         columns.append(column)

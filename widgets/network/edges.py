@@ -18,7 +18,7 @@ _MOST_WIDE, _MOST_DRAWN = 48, 500
 
 def shown_weights(bundle: Bundle, weights: Weights) -> Numbers:
     """[to, from], for the units that are shown."""
-    matrix = weights[bundle.target.index][bundle.target.layer.edges if bundle.target.layer else ""]
+    matrix = weights[bundle.target.index][bundle.name]
     return np.asarray(matrix[np.ix_(bundle.target.units, bundle.source.units)], float)
 
 

@@ -245,7 +245,7 @@ class NetworkView(QWidget):
                 bundle.target.unit_name(bundle.target.units[to]),
             )
             lines = [
-                f"{bundle.target.layer.edges.capitalize() if bundle.target.layer else ''} {number(weight, 4)}",
+                f"{bundle.name.capitalize()} {number(weight, 4)}",
                 " → ".join(ends),
             ]
             painting.draw_note(

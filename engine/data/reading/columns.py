@@ -207,7 +207,9 @@ def _are_codes(name: str, found: list[str]) -> bool:
         len(cell) > 1 and cell[0] == "0" for cell in found
     ):
         return False
-    return len(found) <= _FEW or re.search(r"(?i)zip|post|plz|code", name) is not None
+    return (len(found) <= _FEW and len(set(map(len, found))) == 1) or re.search(
+        r"(?i)zip|post|plz|code", name
+    ) is not None
 
 
 def _counts_days(column: Column) -> bool:

@@ -47,7 +47,8 @@ class CellStore:
         found = [
             cell for cell in list(self.spellings)[:_SAMPLE] if not cells.is_gap_among_numbers(cell)
         ]
-        if found and not self._as_text and all(map(cells.is_number, found)):
+        may_be_codes = any(cell.isdecimal() and len(cell) > 1 and cell[0] == "0" for cell in found)
+        if found and not self._as_text and not may_be_codes and all(map(cells.is_number, found)):
             is_whole = all(
                 cell.lstrip("+-").isdecimal()
                 for cell in self.spellings
