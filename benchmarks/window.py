@@ -14,10 +14,16 @@ import tempfile
 import time
 from itertools import pairwise
 
-SECONDS_OF_TRAINING = 8
+SECONDS_OF_TRAINING = 6
+COMPILE_THE_REST = """
+import engine.training.trainer
+from engine.kernels.compiler import KERNELS
+for kernel in KERNELS.values():
+    kernel.machine_code()
+"""
 
 
-def measure(preset: str, speed: float, launched: float) -> None:
+def measure(preset: str, speed: float, view: str, launched: float) -> None:
     """A frame is all the work of the window's thread for one snapshot, painting included."""
     from PySide6.QtCore import QEvent, QTimer
     from PySide6.QtWidgets import QApplication
@@ -34,6 +40,12 @@ def measure(preset: str, speed: float, launched: float) -> None:
     result = {"window up (s)": time.time() - launched}
     window.files.open(preset)
     window.document.edit(lambda e: editing.change(e, "training", epochs=0))
+    if view:
+        tabs, inside = window.stage.tabs, window.stage.inside.buttons
+        titles = [tabs.tabText(place) for place in range(tabs.count())]
+        tabs.setCurrentIndex(titles.index("Inside" if view in inside else view))
+        if view in inside:
+            inside[view].click()
     window.live.set_speed(speed)
     window.live.set_playing(True)
     frames: list[float] = []
@@ -69,9 +81,9 @@ def measure(preset: str, speed: float, launched: float) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--child", nargs=3, help=argparse.SUPPRESS)
+    parser.add_argument("--child", nargs=4, help=argparse.SUPPRESS)
     if child := parser.parse_args().child:
-        return measure(child[0], float(child[1]), float(child[2]))
+        return measure(child[0], float(child[1]), child[2], float(child[3]))
     cases = {
         "first start": ("two-spirals", "30"),
         "two-spirals": ("two-spirals", "30"),
@@ -79,12 +91,27 @@ def main() -> None:
         "five-arms": ("five-arms", "30"),
         "overfitting, flat out": ("overfitting", "inf"),
     }
+    views = (
+        "Backpropagation",
+        "Hidden space",
+        "Weight space",
+        "Layers",
+        "Whitening",
+        "Judge",
+        "Predict",
+    )
+    cases = {name: (*case, "") for name, case in cases.items()}
+    cases |= {f"with {view} open": ("two-spirals", "30", view) for view in views}
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"PLAYGROUND_CACHE": folder, "PLAYGROUND_CONFIG": folder}
         for place, (name, case) in enumerate(cases.items()):
             command = [sys.executable, __file__, "--child", *case, str(time.time())]
             result = json.loads(subprocess.check_output(command, env=environment))
             if not place:
+                # In the real program, the other kernels are compiled in the background next.
+                subprocess.run(
+                    [sys.executable, "-c", COMPILE_THE_REST], env=environment, check=True
+                )
                 print("| |", " | ".join(result), "|\n" + "|---" * (len(result) + 1) + "|")
             print(f"| {name} |", " | ".join(f"{value:.3g}" for value in result.values()), "|")
     return None

@@ -194,6 +194,9 @@ class Experiment(Settings):
     seed: int = Field(
         0, ge=0, le=MAX_SEED, description="Draws the starting weights, batch order and dropout."
     )
+    speed: Annotated[float, Field(ge=0.001)] | None = Field(
+        None, description="The epochs a second that the window turns to when this is opened."
+    )
     data: Data = Data()
     layers: tuple[Annotated[AnyLayer, Field(discriminator="kind")], ...] = Field(
         (Dense(), Dense()),

@@ -40,7 +40,7 @@ _WORK_FILTER = (
 
 
 class FileActions(QObject):
-    opening = Signal()
+    opening = Signal(object)  # the run
     done = Signal(str)  # a line for the status bar
 
     def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
@@ -80,7 +80,7 @@ class FileActions(QObject):
                 )
             if self._document.is_worth_keeping and not self.offer_to_save():
                 return
-            self.opening.emit()
+            self.opening.emit(run)
             self._document.open(run, path if path.suffix.lower() == RUN_SUFFIX else None, as_saved)
             if path not in SHIPPED_PRESETS.values():
                 self._preferences.note_file(path)

@@ -43,7 +43,7 @@ from widgets.status_line import StatusLine
 from widgets.text import tip
 from widgets.theme import DARK, LIGHT, apply_theme, theme
 from widgets.training_panel import TrainingPanel
-from widgets.transport import TransportBar
+from widgets.transport import USUAL_SPEED, TransportBar
 
 _SIDE_WIDTH = 242
 
@@ -197,7 +197,7 @@ class MainWindow(QMainWindow):
         self.stage.look_changed.connect(self._show_page)
         self.result.view.pressed.connect(self._pick_row)
         self.curves.rewound.connect(self.rewind)
-        self.files.opening.connect(lambda: live.set_playing(False))
+        self.files.opening.connect(self._prepare_for)
         document.history_changed.connect(lambda: self.menus.show_document(document))
         charts: list[Plot | Pictured] = [*self.findChildren(Plot), *self.findChildren(Pictured)]
         for chart in charts:
@@ -235,6 +235,13 @@ class MainWindow(QMainWindow):
         if self.stage.look != self.live.orders.viewpoint.look:
             self.live.look({"look": self.stage.look})
         self.predicting.refresh()
+
+    def _prepare_for(self, run: Run) -> None:
+        """What is opened waits for Play. A speed that came with one preset does not outlast it."""
+        self.live.set_playing(False)
+        if run.experiment.speed or self.document.run.experiment.speed:
+            self.live.set_speed(speed := run.experiment.speed or USUAL_SPEED)
+            self.transport.speed.show_value(speed)
 
     def _pick_row(self, point: QPointF) -> None:
         backprop = self.stage.inside.backprop

@@ -142,7 +142,7 @@ class PlaneView(Plot):
         self.name_axis("left", *names[1])
         self._keep_square()
         self._points = points
-        self.landmarks.set_style(faded(look.text, 0.75), 1.5)
+        self.landmarks.set_style(look.accent, 1.8)
         self.extent = (*points.x_range, *points.y_range)
         self._backdrop.setVisible(not is_curve)
         self.setRange(xRange=points.x_range, yRange=points.y_range, padding=0)

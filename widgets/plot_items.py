@@ -66,9 +66,10 @@ class Line(_Item):
 
     def paint(self, painter: QPainter, *_: object) -> None:
         # Separate segments are drawn many times faster than one wide, wiggly path.
-        pixels = _enter_pixels(painter, self._held_inside(self.points))
+        held = self._held_inside(self.points)
+        pixels, is_inside = _enter_pixels(painter, held), (held == self.points).all(axis=1)
         segments = np.hstack([pixels[:-1], pixels[1:]])
-        segments = segments[~np.isnan(segments).any(axis=1)]
+        segments = segments[~np.isnan(segments).any(axis=1) & (is_inside[:-1] | is_inside[1:])]
         if len(segments):
             self._segments.resize(len(segments))
             self._segments.ndarray()[...] = segments

@@ -97,9 +97,9 @@ def whitening_steps(run: Run, plane: Plane) -> list[Scene]:
     centred = values - scaler.centre
     steps = {
         ("As given", names): values,
-        ("1. Mean removed", "the middle moves to zero"): centred,
-        ("2. Decorrelated", "turned to lie along the axes"): centred @ np.array(scaler.rotation),
-        ("3. Equal variance", "each axis is divided by its spread"): scaler.scale(values),
+        ("1. Mean removed", "moved to zero"): centred,
+        ("2. Decorrelated", "turned to the axes"): centred @ np.array(scaler.rotation),
+        ("3. Equal variance", "squeezed to a circle"): scaler.scale(values),
     }
     return [
         Scene(*words, rows, each[: len(rows)], each[len(rows) :]) for words, each in steps.items()

@@ -161,7 +161,7 @@ class WhiteningView(Page):
             scaling, "steps 1 and 3"
         )
         self._note.setText(
-            f"This run's scaling does {in_use}."
+            f"This run's scaling does {in_use}. Correlated inputs, as in Iris, change most."
             if has_two
             else "Whitening needs two numeric inputs."
         )
