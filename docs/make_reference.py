@@ -12,6 +12,7 @@ from engine.initialisers import INITIALISERS
 from engine.layers import LAYERS
 from engine.losses import LOSSES
 from engine.optimizers import OPTIMIZERS
+from engine.schedules import SCHEDULES
 from engine.settings import Settings, allowed_values
 
 PAGE = Path(__file__).with_name("reference.md")
@@ -77,6 +78,11 @@ def reference() -> str:
             "Starting weights",
             "Name, Drawn, About",
             ((f"`{n}`", i.formula, i.help) for n, i in INITIALISERS.items()),
+        ),
+        table(
+            "Schedules",
+            "Name, Rate, About",
+            ((f"`{n}`", s.formula, s.help) for n, s in SCHEDULES.items()),
         ),
         table(
             "Built-in data",

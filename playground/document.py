@@ -17,7 +17,7 @@ from engine.training.run import Run
 from engine.training.timeline import Timeline
 from playground.tasks import RunTask, run_here
 
-_GESTURE_SECONDS = 0.8
+_GESTURE_SECONDS, _NOTE_SECONDS = 0.8, 0.1
 _MOST_UNDO_STEPS, _MOST_UNDO_PARAMETERS = 200, 10_000_000
 
 
@@ -50,7 +50,7 @@ class Document(QObject):
     def __init__(self, run: Run, run_task: RunTask = run_here) -> None:
         super().__init__()
         self.run, self._run_task = run, run_task
-        self._timeline = Timeline.of(run)
+        self._timeline, self._next_note = Timeline.of(run), 0.0
         self._head: Run | None = None  # where training had got to, while an earlier moment is shown
         self._past: list[_Moment] = []
         self._future: list[_Moment] = []
@@ -95,12 +95,16 @@ class Document(QObject):
         if run.state.counters != self.run.state.counters:
             self._carry_on_from_here()
         self.run = run
-        if self._head is None:
-            self._timeline = self._timeline.noting(run)
+        if self._head is None and time.monotonic() > self._next_note:
+            self._timeline, self._next_note = (
+                self._timeline.noting(run),
+                time.monotonic() + _NOTE_SECONDS,
+            )
 
     def rewind(self, epoch: float) -> None:
         """Nothing is lost until training or an edit goes on from there, and that can be undone."""
         head = self.latest
+        self._timeline = self._timeline.noting(head)
         self._head = head if epoch < head.epochs_done else None
         self.run = self._timeline.at(max(round(epoch), 0), head) if self._head else head
         self.changed.emit()
@@ -190,7 +194,7 @@ class Document(QObject):
 
     def _carry_on_from_here(self) -> None:
         if head := self._head:
-            self._head = None
+            self._head, self._timeline = None, self._timeline.noting(self.run)
             self._remember(_Moment("Rewind", head, restores_weights=True))
             self.history_changed.emit()
 
@@ -198,7 +202,7 @@ class Document(QObject):
         if is_other_run or not run.has_trained:
             self._head, self._timeline = None, Timeline.of(run)
         elif self._head is None:
-            self._timeline = self._timeline.noting(run)
+            self._timeline = self._timeline.noting(self.run).noting(run)
         self.run = run
         self.changed.emit()
 

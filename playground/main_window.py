@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from engine.analysis.looks import BackpropLook
 from engine.analysis.plane import make_plane
 from engine.analysis.snapshot import Snapshot
 from engine.data.table import counted
@@ -199,9 +200,8 @@ class MainWindow(QMainWindow):
         self.curves.rewound.connect(self.rewind)
         self.files.opening.connect(self._prepare_for)
         document.history_changed.connect(lambda: self.menus.show_document(document))
-        charts: list[Plot | Pictured] = [*self.findChildren(Plot), *self.findChildren(Pictured)]
-        for chart in charts:
-            chart.picture_requested.connect(self.files.save_picture)
+        self._offer_pictures(self)
+        self.stage.page_built.connect(self._offer_pictures)
         self.transport.speed.chosen.connect(live.set_speed)
         self.files.done.connect(self.status.say)
         self.files.done.connect(self._show_title)
@@ -210,6 +210,11 @@ class MainWindow(QMainWindow):
         live.stopped.connect(self._show_stop)
         live.compiling.connect(self.status.show_compiling)
         live.failed.connect(self._show_failure)
+
+    def _offer_pictures(self, parent: QWidget) -> None:
+        charts: list[Plot | Pictured] = [*parent.findChildren(Plot), *parent.findChildren(Pictured)]
+        for chart in charts:
+            chart.picture_requested.connect(self.files.save_picture)
 
     def _show_document(self) -> None:
         run = self.document.run
@@ -244,9 +249,8 @@ class MainWindow(QMainWindow):
             self.transport.speed.show_value(speed)
 
     def _pick_row(self, point: QPointF) -> None:
-        backprop = self.stage.inside.backprop
-        if backprop.isVisible() and not self.result.view.is_painting:
-            backprop.pick(self.result.view.training_row_near(point))
+        if isinstance(self.stage.look, BackpropLook) and not self.result.view.is_painting:
+            self.stage.inside.backprop.pick(self.result.view.training_row_near(point))
 
     def _show_title(self) -> None:
         document = self.document

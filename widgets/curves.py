@@ -90,6 +90,11 @@ class CurvesPanel(Card):
 
     def show_run(self, run: Run, shown_epoch: float = math.inf) -> None:
         """`shown_epoch` is the moment that the other views show."""
+        shown_epoch = shown_epoch if shown_epoch < run.epochs_done else math.inf
+        old = self._run
+        is_same = old and old.setup is run.setup and old.state.history is run.state.history
+        if is_same and shown_epoch == self._shown_epoch:
+            return
         self._run, self._shown_epoch = run, shown_epoch
         title = METRIC_TITLES[run.dataset.metric]
         if title != self.tabs.tabText(1):

@@ -1,5 +1,6 @@
 """Forms built from the declarations of settings: their titles, descriptions, choices and ranges."""
 
+import functools
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
@@ -72,7 +73,7 @@ class SettingsForm(QObject):
     def __init__(self, kind: type[Settings], keys: Sequence[str] = ()) -> None:
         super().__init__()
         self.controls: dict[str, Choice | ValueSlider | _Tick] = {}
-        schemas = kind.model_json_schema()["properties"]
+        schemas = _schemas(kind)
         keys = keys or [key for key, field in kind.model_fields.items() if field.title]
         self.widgets = [self._control(kind, key, schemas[key]) for key in keys]
 
@@ -101,6 +102,11 @@ class SettingsForm(QObject):
         )
         slider.chosen.connect(report)
         return slider
+
+
+@functools.cache
+def _schemas(kind: type[Settings]) -> Schema:
+    return dict(kind.model_json_schema()["properties"])
 
 
 def two_columns(controls: Iterable[QWidget]) -> QGridLayout:

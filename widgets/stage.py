@@ -1,5 +1,8 @@
 """The large card in the middle: the network, and the pages that look at it more closely."""
 
+import functools
+from typing import TypeVar
+
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
@@ -19,23 +22,24 @@ from widgets.predict_page import PredictPage
 from widgets.text import label, tip
 from widgets.theme import theme
 
+SomePage = TypeVar("SomePage", bound=Page)
+
 
 class Stage(Card):
     edited = Signal(object)
     look_changed = Signal()
+    page_built = Signal(object)
 
     def __init__(self, run: Run) -> None:
         super().__init__()
-        self.canvas, self.judge, self.predict = NetworkCanvas(run), JudgePage(), PredictPage()
+        self._run, self.canvas, self.predict = run, NetworkCanvas(run), PredictPage()
         self.banner, self._pages = Banner(), QStackedWidget()
-        self.inside, self.weight_editor = InsidePage(run), WeightEditor(run)
+        self.weight_editor = WeightEditor(run)
+        self._built: list[Page] = []
         self._building = holder(column(self.canvas, self.weight_editor))
         self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.canvas.commands.weight_picked.connect(self.weight_editor.open)
         self.weight_editor.edited.connect(self.edited)
-        for page in (self.inside, self.judge):
-            page.edited.connect(self.edited)
-            page.look_changed.connect(self.look_changed)
         self.tabs = tab_bar(
             {
                 "Network": "Build the network, and watch its neurons learn.",
@@ -44,7 +48,7 @@ class Stage(Card):
                 "Predict": "Use it on new rows.",
             }
         )
-        for widget in (self._building, self.inside, self.judge, self.predict):
+        for widget in (self._building, self.predict):
             self._pages.addWidget(widget)
         self._pages.setMinimumSize(480, 240)  # Otherwise the pages out of sight would set the size.
         self._key, self._parameters = Legend(Qt.AlignmentFlag.AlignRight), label(style="muted")
@@ -64,10 +68,18 @@ class Stage(Card):
         heading = row(self.tabs, self._fit_button, self._key, self._parameters, spacing=10)
         heading.setStretch(2, 1)
         self.fill(heading, self.banner, self._pages).setStretchFactor(self._pages, 1)
-        self.tabs.currentChanged.connect(self._pages.setCurrentIndex)
+        self.tabs.currentChanged.connect(self._turn_to)
         self.tabs.currentChanged.connect(self._show_heading)
         self.tabs.currentChanged.connect(self.look_changed)
         self.canvas.zoomed.connect(self._show_heading)
+
+    @functools.cached_property
+    def inside(self) -> InsidePage:
+        return self._adopt(InsidePage(self._run))
+
+    @functools.cached_property
+    def judge(self) -> JudgePage:
+        return self._adopt(JudgePage())
 
     @property
     def page(self) -> object:
@@ -93,10 +105,27 @@ class Stage(Card):
 
     def show_run(self, run: Run) -> None:
         self.canvas.show_run(run)
-        for view in (self.weight_editor, self.inside, self.judge):
-            view.show_run(run)
+        self._run = run
+        self.weight_editor.show_run(run)
+        for page in self._built:
+            page.show_run(run)
         self._parameters.setText(counted(run.setup.architecture.parameters, "parameter"))
         self._show_heading()
+
+    def _turn_to(self, tab: int) -> None:
+        self._pages.setCurrentWidget(
+            getattr(self, ("_building", "inside", "judge", "predict")[tab])
+        )
+
+    def _adopt(self, page: SomePage) -> SomePage:
+        """Pages full of plots are built when first opened, so that the window starts sooner."""
+        page.show_run(self._run)
+        page.edited.connect(self.edited)
+        page.look_changed.connect(self.look_changed)
+        self._built.append(page)
+        self._pages.addWidget(page)
+        self.page_built.emit(page)
+        return page
 
     def _show_heading(self) -> None:
         look, is_network = theme(), self.page is self._building

@@ -20,7 +20,7 @@ def load_table(data: Data, progress: Progress = no_progress) -> Table:
             table = table.with_test_rows(test)
         return table
     if data.builtin in SHIPPED:
-        return read_table(SHIPPED[data.builtin].path, Reading(encoding="utf-8"))
+        return read_table(SHIPPED[data.builtin].path, Reading(separator=",", header=True))
     if data.builtin in GATES:
         return GATES[data.builtin].table()
     if data.builtin in GENERATED:

@@ -1,3 +1,4 @@
+import gc
 import sys
 
 import click
@@ -14,6 +15,7 @@ def window(source: str | None) -> None:
     if source and not (path := locate(source)).exists():
         raise MissingFile(path)
     check_system()
+    gc.disable()  # Imports make no garbage, and the window collects at moments of its own.
     from playground.application import run_application
 
     sys.exit(run_application(source))

@@ -20,7 +20,7 @@ _SMALLEST_GAP, _MARGIN, _FOLD_HEIGHT = 30, 2, 22
 _LARGEST_NEURON, _SMALLEST_NEURON, _NEURON_GAP = 50, 22, 5
 
 # An edge is a cubic Bézier curve that leaves and arrives level, sampled at these points.
-_ALONG = np.linspace(0, 1, 17)
+_ALONG = np.linspace(0, 1, 14)
 _ACROSS = 1.5 * _ALONG * (1 - _ALONG) + _ALONG**3
 _DOWN = _ALONG**2 * (3 - 2 * _ALONG)
 

@@ -12,8 +12,9 @@ from engine.network import Weights
 from widgets.network.diagram import Bundle, Diagram
 from widgets.theme import faded, theme
 
-# A wide line costs about ten hairlines, so only the strongest edges are wide.
-_MOST_WIDE, _MOST_DRAWN = 48, 500
+# A wide line costs about ten hairlines, so only the strongest edges are wide, and the weakest of
+# a great many, which would be a haze, are not drawn.
+_MOST_WIDE, _MOST_DRAWN = 32, 160
 
 
 def shown_weights(bundle: Bundle, weights: Weights) -> Numbers:
