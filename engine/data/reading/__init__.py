@@ -1,7 +1,7 @@
 """Reading tables as people really save them.
 
-bytes → records of text (`delimited`, `workbook`) → the table among them (`layout`) → typed
-columns (`cells`, `columns`).
+bytes → records of text (`delimited`, `workbook`) → the table among them (`layout`, `body`) →
+typed columns (`cells`, `columns`).
 """
 
 from pathlib import Path

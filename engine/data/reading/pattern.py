@@ -1,0 +1,75 @@
+"""Telling a table's rows from the other lines of its file."""
+
+import statistics
+from dataclasses import dataclass
+
+from engine.data.reading import cells
+from engine.data.reading.records import Record
+
+LOOK_AT = 200  # records
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """What an ordinary row of this table looks like."""
+
+    filled: float
+    value_columns: list[int]
+
+    @classmethod
+    def of(cls, records: list[Record]) -> "Pattern":
+        filled = statistics.median_high(filled_cells(record) for record in records)
+        body = [record for record in records if filled_cells(record) > filled / 2]
+        body = body[len(body) // 4 + 1 :] or body
+        value_columns = []
+        for place in range(min(max(map(len, body)), 200)):
+            column = [record[place] for record in body if place < len(record)]
+            known = [cell for cell in column if not cells.is_gap_among_numbers(cell)]
+            if known and sum(map(cells.is_value, known)) >= 0.7 * len(known):
+                value_columns.append(place)
+        return cls(filled, value_columns)
+
+    def is_wide(self, record: Record) -> bool:
+        return filled_cells(record) > self.filled / 2
+
+    def words_and_values(self, record: Record) -> tuple[int, int]:
+        """How many of each the record has in the columns that hold numbers or dates."""
+        found = [record[place] for place in self.value_columns if place < len(record)]
+        values = sum(map(cells.is_value, found))
+        return sum(not cells.is_gap_among_numbers(cell) for cell in found) - values, values
+
+    def is_data(self, record: Record) -> bool:
+        words, values = self.words_and_values(record)
+        return self.is_wide(record) and values >= words and not is_comment(record)
+
+    def is_remark(self, record: Record) -> bool:
+        """A line of prose, which cannot be a row with gaps in it."""
+        if is_comment(record):
+            return True
+        words, values = self.words_and_values(record)
+        if words > values:
+            return True
+        return not values and not self.is_wide(record) and (len(record) == 1 or " " in record[0])
+
+
+def filled_cells(record: Record) -> int:
+    return len(record) - record.count("")
+
+
+def extent(record: Record) -> int:
+    return max((place + 1 for place, cell in enumerate(record) if cell), default=0)
+
+
+def is_comment(record: Record) -> bool:
+    """A colour such as #ff0000 is no comment, nor is a spreadsheet's #N/A."""
+    first = record[0] if record else ""
+    if not first.startswith("#") or cells.is_gap_among_numbers(first):
+        return False
+    return first.startswith("# ") or filled_cells(record) == 1
+
+
+def uncommented(header: Record) -> Record:
+    """NumPy writes `# x y` as a header."""
+    if header and header[0].startswith("# "):
+        return [header[0][2:].strip(), *header[1:]]
+    return header
