@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from engine.data.builtin import BUILTIN, GATES, GENERATED, SHIPPED
+from engine.data.builtin import BUILTIN, GATES, GENERATED
 from engine.data.settings import MAX_SEED, Data
 from engine.data.table import Table
 from engine.errors import InputError
 from engine.experiment import Experiment, Output
-from engine.layers import Dropout, Layer
+from engine.layers import Dense, Dropout, Layer
 from engine.network import Architecture
 from engine.optimizers import OPTIMIZERS
 from engine.settings import Settings
@@ -38,6 +38,8 @@ class Edit:
     origins: tuple[int | None, ...] | None = None  # each layer's old place, if any has moved
     restart: bool = False
     keeps_parts: bool = False  # though the points change, none moves to another part
+    adapts: bool = False  # Layers that do not suit another kind of data give way to some that do.
+    inherits: int = 0  # Though training starts again, so many layers keep their weights.
     weight: tuple[WeightPlace, float] | None = None  # set by hand
     table: Table | None = None  # the data, if it has been read anew
     gesture: str = ""  # edits of one gesture in quick succession, as from a slider, count as one
@@ -113,7 +115,7 @@ def set_dropout(experiment: Experiment, rate: float) -> Edit:
     dropout = Dropout().changed(rate=rate)
     for layer, origin in _placed(experiment):
         placed.append((dropout if isinstance(layer, Dropout) else layer, origin))
-        if rate and not has_dropout:
+        if rate and not has_dropout and layer.edges:
             placed.append((dropout, None))
     return replace(_rearranged(experiment, placed, f"Dropout {rate:g}"), gesture="dropout")
 
@@ -121,24 +123,49 @@ def set_dropout(experiment: Experiment, rate: float) -> Edit:
 def choose_builtin(experiment: Experiment, name: str) -> Edit:
     """The sliders stay where they are, and so do the features if the inputs are the same."""
     old, new = experiment.data, BUILTIN[name]
-    kept = {key: getattr(old, key) for key in ("seed", "points", "noise", "classes", "split")}
+    kept = {
+        key: getattr(old, key) for key in ("seed", "points", "noise", "classes", "length", "split")
+    }
     has_same_inputs = _generated_inputs(old.builtin) == _generated_inputs(name) != 0
     features = old.features if has_same_inputs else None
-    data = Data(builtin=name, features=features, scaling=old.scaling, **kept)
+    scaling = old.scaling if new.group == "points" else "standard"
+    data = Data(builtin=name, features=features, scaling=scaling, **kept)
     if (name in GATES) != (old.builtin in GATES):  # Textbooks use a gate's 0 and 1 as they are.
         data = data.changed(scaling="none" if name in GATES else "standard")
     training, has_many = (
         experiment.training,
-        name in SHIPPED or (name not in GATES and old.classes > 2),
+        name not in GATES and (name not in GENERATED or old.classes > 2),
     )
     is_bound_to_classes = isinstance(training.class_weights, tuple) or (
         training.loss == "perceptron" and has_many
     )
-    if old.builtin is None or BUILTIN[old.builtin].task != new.task or is_bound_to_classes:
+    if (
+        old.builtin is None
+        or (old.task or BUILTIN[old.builtin].task) != new.task
+        or is_bound_to_classes
+    ):
         experiment = for_other_target(experiment)
     return Edit(
-        experiment.changed(data=data, title=new.title, description=""), f"Data: {new.title}"
+        experiment.changed(data=data, title=new.title, description=""),
+        f"Data: {new.title}",
+        adapts=True,
     )
+
+
+def set_reconstruction(experiment: Experiment, *, is_on: bool) -> Edit:
+    data = experiment.data.changed(task="reconstruction" if is_on else None)
+    text = "Reconstruct the inputs" if is_on else "Predict the target"
+    return Edit(for_other_target(experiment).changed(data=data), text, adapts=True)
+
+
+def keep_encoder(
+    experiment: Experiment, layers: int, label: str, inputs: tuple[str, ...] | None
+) -> Edit:
+    """The first so many layers become the start of a classifier. Every row keeps its part."""
+    data = experiment.data.changed(task="classification", target=label, inputs=inputs)
+    classifier = (*experiment.layers[:layers], Dense(units=16, activation="relu"))
+    changed = for_other_target(experiment).changed(data=data, layers=classifier)
+    return Edit(changed, "Keep the encoder", restart=True, inherits=layers)
 
 
 def set_weight(experiment: Experiment, place: WeightPlace, value: float) -> Edit:
@@ -174,7 +201,7 @@ def new_seed(experiment: Experiment) -> Edit:
 
 
 def _generated_inputs(name: str | None) -> int:
-    return len(GENERATED[name].table(0, 4, 0, 2).columns) - 1 if name in GENERATED else 0
+    return len(GENERATED[name].table(Data(points=4).dials).columns) - 1 if name in GENERATED else 0
 
 
 def _placed(experiment: Experiment) -> list[_Placed]:

@@ -9,7 +9,11 @@ class InputError(Exception):
     """Something the user gave cannot be used. The message says what, why and what to do."""
 
 
-class MissingFile(InputError):
+class Absent(InputError):
+    """Something that the user can still go and get."""
+
+
+class MissingFile(Absent):
     def __init__(self, path: Path) -> None:
         super().__init__(f"{path}: there is no such file. Has it been moved or renamed?")
         self.path = path
@@ -20,7 +24,7 @@ def naming(path: Path) -> Iterator[None]:
     """Say which file went wrong, whether its content is at fault or the disk."""
     try:
         yield
-    except MissingFile:
+    except Absent:
         raise
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from None

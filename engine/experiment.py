@@ -116,6 +116,21 @@ class Training(Settings):
         description="The spread of the normal noise that is added to the scaled inputs while "
         "training. It smooths the fit.",
     )
+    shift: float = Field(
+        0.0,
+        ge=0,
+        le=16,
+        title="Shift",
+        description="While training, each image is moved by up to so many pixels each way. 0 is "
+        "off.",
+    )
+    rotation: float = Field(
+        0.0,
+        ge=0,
+        le=180,
+        title="Rotation",
+        description="While training, each image is turned by up to so many degrees. 0 is off.",
+    )
     clip: float = Field(
         0.0,
         ge=0,

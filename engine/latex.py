@@ -1,7 +1,10 @@
 """Numbers and sums as LaTeX, for formulas with real values in them."""
 
 from collections.abc import Iterable
-from typing import SupportsFloat
+from typing import Any, SupportsFloat
+
+import numpy as np
+from numpy.typing import NDArray
 
 _MOST_TERMS = 3
 
@@ -28,6 +31,12 @@ def total(terms: Iterable[str]) -> str:
     return " + ".join(
         [first, *rest] if len(rest) < _MOST_TERMS else [first, rest[0], r"\cdots", rest[-1]]
     )
+
+
+def dot(a: NDArray[Any], b: NDArray[Any]) -> str:
+    """A sum of products. Only those that will be shown are spelled out."""
+    shown = np.unique([0, 1, -2, -1] % np.array(a.size))
+    return total(map(product, a.ravel()[shown], b.ravel()[shown]))
 
 
 def partial(of: str) -> str:

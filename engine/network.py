@@ -11,12 +11,23 @@ import numpy as np
 from engine.errors import InputError
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate
-from engine.kernels.rows import Feed
-from engine.layers.base import Layer, LayerWeights, Plan, Shape, Tensor, Wiring
+from engine.kernels.rows import MAX_LANES, Feed
+from engine.layers.base import Layer, LayerWeights, Plan, Tensor, Wiring
+from engine.shapes import FLAT, Shape
 
 Weights = tuple[LayerWeights, ...]  # an entry for every layer, empty if it has no parameters
 
 MAX_PARAMETERS = 20_000_000
+MAX_VALUES = 1_000_000  # that one row leaves in all the layers
+
+_FLAT_DATA_HINT = (
+    " Choose images or a series as the data. For a file, give its rows a shape under Columns, or "
+    "with data.shape."
+)
+
+
+class Misfit(InputError):
+    """A layer cannot take what reaches it."""
 
 
 @dataclass(frozen=True)
@@ -32,14 +43,50 @@ class Architecture:
                 f"This network needs room for {self.size:,} parameters, and the limit is "
                 f"{MAX_PARAMETERS:,}. Make its widest layers narrower."
             )
+        if self.values > MAX_VALUES:
+            raise InputError(
+                f"This network works out {self.values:,} values for each row, and the limit is "
+                f"{MAX_VALUES:,}. Use fewer filters or neurons, or pool earlier."
+            )
 
     @cached_property
     def shapes(self) -> list[Shape]:
         """The input of each layer, then the network's output."""
         shapes = [self.input_shape]
-        for layer in self.layers:
-            shapes.append(layer.output_shape(shapes[-1]))
+        for place, layer in enumerate(self.layers):
+            if reason := layer.refusal(shapes[-1]):
+                hint = _FLAT_DATA_HINT if len(self.input_shape) == FLAT else ""
+                is_late = len(shapes[-1]) == FLAT < len(self.input_shape)
+                hint = (
+                    " Put it before the layers that flatten the data, such as Dense."
+                    if is_late
+                    else hint
+                )
+                raise Misfit(f"Layer {place + 1}: {reason}{hint}")
+            shape = layer.output_shape(shapes[-1])
+            shapes.append(shape[:1] if self.takes_last_step(place) else shape)
         return shapes
+
+    def takes_last_step(self, place: int) -> bool:
+        """A recurrent layer passes on every step only if a later layer works on steps."""
+        readers = (
+            each for each in self.layers[place + 1 :] if each.flattens or FLAT not in each.takes
+        )
+        return self.layers[place].ends_sequence and next((each.flattens for each in readers), True)
+
+    @cached_property
+    def values(self) -> int:
+        inner = (layer.inner_values(x) for layer, x in zip(self.layers, self.shapes, strict=False))
+        return sum(map(math.prod, self.shapes)) + sum(inner)
+
+    @cached_property
+    def work(self) -> int:
+        """About how many multiplications one row takes on its way forward."""
+        return sum(layer.work(x) for layer, x in zip(self.layers, self.shapes, strict=False))
+
+    def feed(self, rows: int) -> Feed:
+        """For so many rows, in chunks that suit every layer."""
+        return Feed(min(max(rows, 1), MAX_LANES, *(layer.most_lanes for layer in self.layers)))
 
     @cached_property
     def block_shapes(self) -> list[tuple[int, int]]:
@@ -109,11 +156,17 @@ class Network:
         self.architecture.write(self.memory, weights)
 
     def plan(
-        self, x: Array, feed: Feed, gradients: Array | None = None, *, is_learning: bool = True
+        self,
+        x: Array,
+        feed: Feed,
+        gradients: Array | None = None,
+        *,
+        is_learning: bool = True,
+        to_input: bool = False,
     ) -> Passes:
         """Steps for the rows of `x` that the feed picks: and back too if `gradients` is given."""
         architecture = self.architecture
-        tensor = Tensor(architecture.input_shape, feed.lanes, with_gradient=False)
+        tensor = Tensor(architecture.input_shape, feed.lanes, with_gradient=to_input)
         passes = Passes([tensor], [feed.gather(tensor.values, x)], [], [])
         weights = architecture.blocks(self.memory)
         slopes = [None] * len(weights) if gradients is None else architecture.blocks(gradients)
@@ -121,6 +174,7 @@ class Network:
             wiring = Wiring(
                 feed,
                 position,
+                architecture.shapes[position + 1],
                 weights[position],
                 slopes[position],
                 is_learning and gradients is not None,

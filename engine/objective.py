@@ -24,7 +24,7 @@ _SIGNED_ACTIVATIONS = {"tanh", "sine"}
 
 def unsuitable(loss: Loss, dataset: Dataset) -> str:
     """Why the loss cannot be used on this data, or nothing if it can."""
-    if dataset.task == "regression" and loss.outputs != "values":
+    if not dataset.has_classes and loss.outputs != "values":
         return f"{loss.title} compares classes, and this data has numbers to predict."
     if loss.outputs == "signs" and len(dataset.targets.classes) > 2:
         return f"{loss.title} tells two classes apart, and this data has more."
@@ -89,7 +89,7 @@ class Objective:
     @cached_property
     def targets(self) -> Array:
         y = self.dataset.y
-        if self.dataset.task == "regression":
+        if not self.dataset.has_classes:
             return y
         is_on = y == (1 if self.outputs == 1 else np.arange(self.outputs))
         return np.where(is_on, np.float32(1), np.float32(self.low))

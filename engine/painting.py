@@ -22,7 +22,7 @@ Point = tuple[float, float]
 
 def why_not_paintable(setup: Setup) -> str:
     data, dataset = setup.experiment.data, setup.dataset
-    inputs = 2 if dataset.task == "classification" else 1
+    inputs = 2 if dataset.has_classes else 1
     is_plain = data.builtin in GENERATED or (data.x is not None and "y" in dataset.targets.names)
     if (
         not is_plain

@@ -5,6 +5,7 @@ import sys
 import click
 
 from engine.errors import InputError
+from playground.commands.download import download
 from playground.commands.export import export
 from playground.commands.inspect import inspect
 from playground.commands.predict import predict
@@ -24,7 +25,7 @@ class _WindowByDefault(click.Group):
 
 @click.group(
     cls=_WindowByDefault,
-    commands=[window, train, presets, inspect, predict, export],
+    commands=[window, train, presets, inspect, predict, export, download],
     subcommand_metavar="[SOURCE | COMMAND ...]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

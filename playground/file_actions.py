@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 from engine.analysis.plane import Axes
 from engine.analysis.snapshot import Snapshot
 from engine.data.reading import DATA_SUFFIXES
+from engine.data.reading.images import IMAGE_SUFFIXES
 from engine.data.table import counted
 from engine.errors import MissingFile, naming
 from engine.experiment import Experiment
@@ -21,6 +22,7 @@ from engine.files.saved_run import RUN_SUFFIX, save_run
 from engine.progress import Cancelled
 from engine.training.run import Run
 from playground.document import Document
+from playground.downloading import run_with_downloads
 from playground.exporting import ALL_EXPORTS, PICTURES, export_content, write_output
 from playground.importing import choose_columns, import_data
 from playground.messages import ask, reporting
@@ -34,6 +36,10 @@ from widgets.gallery import Gallery
 
 _DATA_PATTERNS = " ".join(f"*{suffix}" for suffix in DATA_SUFFIXES)
 DATA_FILTER = f"Data ({_DATA_PATTERNS});;All files (*)"
+IMAGE_FILTER = (
+    f"Images and data ({' '.join(f'*{suffix}' for suffix in IMAGE_SUFFIXES)} "
+    f"{_DATA_PATTERNS});;All files (*)"
+)
 _WORK_FILTER = (
     f"Runs, presets and data (*{RUN_SUFFIX} *{PRESET_SUFFIX} {_DATA_PATTERNS});;All files (*)"
 )
@@ -54,6 +60,12 @@ class FileActions(QObject):
             "Open data" if data else "Open", DATA_FILTER if data else _WORK_FILTER
         ):
             self.open(str(path))
+
+    def choose_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(
+            self._window, "Open a folder of images", str(self._preferences.folder)
+        ):
+            self.open(name)
 
     def show_gallery(self) -> None:
         with reporting(self._window, "Presets"):
@@ -202,7 +214,7 @@ class FileActions(QObject):
 
     def _start(self, experiment: Experiment, path: Path) -> Run:
         try:
-            return run_task(
+            return run_with_downloads(
                 self._window, "Reading the data", lambda p: start_preset(experiment, path, p)
             )
         except MissingFile as missing:

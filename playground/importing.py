@@ -5,7 +5,9 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from engine.data.dataset import Dataset
+from engine.data.goal import default_targets
 from engine.data.preview import Preview
+from engine.data.roles import guess_image_shape
 from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.data.table import Table
@@ -21,7 +23,7 @@ from widgets.preview.dialog import PreviewDialog
 def import_data(window: QWidget, path: Path) -> Run:
     if not path.exists():
         raise MissingFile(path)
-    data, dataset = preview(window, Data(file=str(path)))
+    data, dataset = preview(window, Data(file=str(path)), may_be_images=True)
     return Setup(suggest(data, dataset), dataset).start()
 
 
@@ -38,11 +40,16 @@ def choose_columns(window: QWidget, run: Run) -> Edit:
         data != experiment.data or not dataset.source.holds(source)
     )
     return Edit(
-        experiment.changed(data=data), "Columns", table=dataset.source if is_new_table else None
+        experiment.changed(data=data),
+        "Columns",
+        adapts=True,
+        table=dataset.source if is_new_table else None,
     )
 
 
-def preview(window: QWidget, data: Data, table: Table | None = None) -> tuple[Data, Dataset]:
+def preview(
+    window: QWidget, data: Data, table: Table | None = None, *, may_be_images: bool = False
+) -> tuple[Data, Dataset]:
     """Let the user check and correct how the data is read. Raises Cancelled if they give up."""
     dialog = PreviewDialog(window, data)
     tables = {data.source: table} if table else {}
@@ -57,6 +64,11 @@ def preview(window: QWidget, data: Data, table: Table | None = None) -> tuple[Da
                     parent, title, lambda progress: load_table(data, progress)
                 )
             table = tables[data.source]
+            if may_be_images and not dialog.isVisible() and not table.shape:
+                dialog.data = data = data.changed(
+                    shape=guess_image_shape(table, default_targets(table))
+                )
+                tables[data.source] = table
             dialog.show_preview(
                 run_task(parent, "Looking at the columns", lambda _: Preview.of(table, data))
             )

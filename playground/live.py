@@ -18,6 +18,7 @@ from widgets.transport import USUAL_SPEED
 
 FRAME_SECONDS = 1 / 60
 _SLICE_SECONDS, _THOROUGH_SECONDS = 0.008, 0.4
+_SLOW_EPOCH = 2e9  # multiplications
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,12 @@ class LiveTraining(QObject):
         self._order(speed=max(speed, 0.001))
 
     def set_playing(self, playing: bool) -> None:
-        if playing and self.has_failed:
+        # Scoring a large network's epoch cannot be broken off. So that Pause need not wait for it,
+        # the moment on screen becomes the run, and the few batches since are done again later.
+        setup = self._shown.setup
+        is_slow = setup.architecture.work * len(setup.dataset.parts) > _SLOW_EPOCH
+        if (playing and self.has_failed) or (is_slow and self.orders.playing and not playing):
+            self._order(playing=False)
             self.load(self._shown)
         self._order(playing=playing, presses=self.orders.presses + playing)
         self.playing_changed.emit(playing)
@@ -108,10 +114,10 @@ class LiveTraining(QObject):
         try:
             if frame.orders.generation == self.orders.generation and not self.is_closing:
                 has_stopped = frame.stopped and frame.orders.presses == self.orders.presses
+                self._shown = frame.snapshot.run
                 if has_stopped:
                     self.set_playing(False)
                 self._fulfilled = frame.orders if frame.has_all_steps else None
-                self._shown = frame.snapshot.run
                 self.snapshot_ready.emit(frame.snapshot)
                 if has_stopped:
                     self.stopped.emit(frame.stopped)
@@ -161,7 +167,10 @@ class _Worker:
         old = self._orders
         is_new_run = orders.generation != old.generation
         if is_new_run or orders.viewpoint != old.viewpoint:
-            self._observer = Observer(orders.run.setup, orders.viewpoint, self._observer)
+            if self._observer and not is_new_run:
+                self._observer = self._observer.turned_to(orders.viewpoint)
+            else:
+                self._observer = Observer(orders.run.setup, orders.viewpoint, self._observer)
             self._is_stale, self._next_thorough = True, 0.0
         if is_new_run and self._observer:
             self._trainer, self._steps_taken, self._step_target = Trainer(orders.run), 0, 0
@@ -225,8 +234,12 @@ class _Worker:
             and began >= self._next_frame
             and self._live.frame_shown.is_set()
         ):
-            thorough = self._is_halted or not self._orders.playing or began >= self._next_thorough
-            snapshot = self._observer.observe(self._trainer.run(), thorough=thorough)
+            is_moving = self._orders.playing and not self._is_halted
+            thorough = not is_moving or began >= self._next_thorough
+            is_stepping = self._steps_taken < len(self._orders.steps)
+            snapshot = self._observer.observe(
+                self._trainer.run(), thorough=thorough, in_haste=is_moving or is_stepping
+            )
             frame = Frame(
                 self._orders, snapshot, self._steps_taken == len(self._orders.steps), self._stopped
             )

@@ -25,13 +25,13 @@ from engine.training.divergence import explain_divergence
 from engine.training.run import Run
 from engine.training.stopping import explain_stop
 from playground.document import Document
+from playground.downloading import run_with_downloads
 from playground.file_actions import FileActions
 from playground.live import LiveTraining
 from playground.menus import Menus
 from playground.predicting import Predicting
 from playground.preferences import Preferences
 from playground.sources import is_data_file
-from playground.tasks import run_task
 from widgets.controls import button, column, holder, row, scrolled
 from widgets.curves import CurvesPanel
 from widgets.data_panel import DataPanel
@@ -53,7 +53,7 @@ class MainWindow(QMainWindow):
     def __init__(self, run: Run, preferences: Preferences) -> None:
         super().__init__()
         self.preferences = preferences
-        self.document = Document(run, functools.partial(run_task, self))
+        self.document = Document(run, functools.partial(run_with_downloads, self))
         self.live = LiveTraining(run)
         self.files = FileActions(self, self.document, preferences)
         self.data, self.layer_palette, self.stage = DataPanel(), Palette(), Stage(run)
@@ -184,13 +184,14 @@ class MainWindow(QMainWindow):
             self.result.paint_tools,
         ):
             source.edited.connect(document.edit)
-        for view in (self.result, canvas):
+        for view in (self.result, canvas, self.stage):
             view.viewpoint_changed.connect(live.look)
         document.changed.connect(self._show_document)
         document.refused.connect(self.stage.banner.say)
         self.layer_palette.picked.connect(canvas.commands.pick)
         canvas.commands.selection_changed.connect(self._show_training_settings)
         self.data.open_requested.connect(lambda: self.files.choose_and_open(data=True))
+        self.data.folder_requested.connect(self.files.choose_folder)
         self.data.columns_requested.connect(self.files.choose_columns)
         self.data.paint_button.toggled.connect(self.result.set_painting)
         self.layer_palette.picked.connect(lambda: self.stage.tabs.setCurrentIndex(0))
@@ -202,6 +203,7 @@ class MainWindow(QMainWindow):
         document.history_changed.connect(lambda: self.menus.show_document(document))
         self._offer_pictures(self)
         self.stage.page_built.connect(self._offer_pictures)
+        self.result.picture.chart_built.connect(self._offer_pictures)
         self.transport.speed.chosen.connect(live.set_speed)
         self.files.done.connect(self.status.say)
         self.files.done.connect(self._show_title)
@@ -213,7 +215,7 @@ class MainWindow(QMainWindow):
 
     def _offer_pictures(self, parent: QWidget) -> None:
         charts: list[Plot | Pictured] = [*parent.findChildren(Plot), *parent.findChildren(Pictured)]
-        for chart in charts:
+        for chart in [parent] if isinstance(parent, Plot | Pictured) else charts:
             chart.picture_requested.connect(self.files.save_picture)
 
     def _show_document(self) -> None:
@@ -221,7 +223,7 @@ class MainWindow(QMainWindow):
         self.stage.banner.hide()
         if (columns := (run.dataset.input_names, run.experiment.data.builtin)) != self._columns:
             self._columns = columns
-            self.live.look({"axes": None, "show_test": False})
+            self.live.look({"axes": None, "show_test": False, "example": None})
         self.live.load(run)
         self._show_setup()
         self._show_status()

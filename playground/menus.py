@@ -73,6 +73,13 @@ class Menus:
             "A table of your own.",
             lambda: files.choose_and_open(data=True),
         )
+        _add(
+            menu,
+            "Open Image &Folder…",
+            "",
+            "A folder with a subfolder for each class.",
+            files.choose_folder,
+        )
         self.recent = menu.addMenu("Open &Recent")
         menu.aboutToShow.connect(self._list_recent_files)
         menu.addSeparator()
@@ -111,7 +118,7 @@ class Menus:
         window = self._window
         views: dict[str, QWidget] = {
             "Network": window.stage.canvas,
-            "Result": window.result.view,
+            "Result": window.result.picture,
             "Curves": window.curves.plot,
         }
         for name, view in views.items():

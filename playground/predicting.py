@@ -6,9 +6,10 @@ from PySide6.QtCore import QObject, QTimer
 
 from engine.errors import InputError
 from engine.files.predictions import PredictedFile, predict_file, predict_row
+from engine.shapes import IMAGE
 from playground.document import Document
 from playground.exporting import write_output
-from playground.file_actions import DATA_FILTER, FileActions
+from playground.file_actions import DATA_FILTER, IMAGE_FILTER, FileActions
 from playground.messages import reporting
 from playground.tasks import run_task
 from widgets.predict_page import PredictPage
@@ -66,7 +67,8 @@ class Predicting(QObject):
             page.show_refusal(str(error))
 
     def _choose_file(self) -> None:
-        if path := self._files.choose_file("Predict for a file", DATA_FILTER):
+        kinds = IMAGE_FILTER if len(self._document.run.dataset.shape) == IMAGE else DATA_FILTER
+        if path := self._files.choose_file("Predict for a file", kinds):
             self.open(path)
 
     def _show_file(self) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor, QImage
 
-from engine.analysis.snapshot import Snapshot
+from engine.analysis.slices import Surface
 from engine.data.dataset import Dataset
 from engine.data.split import TRAIN
 from engine.data.table import Numbers
@@ -64,12 +64,15 @@ def target_pixels(values: Numbers, dataset: Dataset, target: int, strength: floa
     return signed_pixels(np.interp(values, target_range(dataset, target), (-1, 1)), strength)
 
 
-def answer_pixels(snapshot: Snapshot, target: int = 0, strength: float = BACKDROP) -> Pixels:
+def answer_pixels(
+    surface: Surface, dataset: Dataset, target: int = 0, strength: float = BACKDROP
+) -> Pixels:
     """The likeliest class and its lead over the next, or the predicted value."""
-    answers, dataset = snapshot.answers, snapshot.run.dataset
-    if dataset.task == "regression":
-        return target_pixels(answers[..., target], dataset, target, min(1.0, 1.7 * strength))
-    return class_pixels(snapshot.winners, snapshot.leads, strength)
+    if not dataset.has_classes:
+        return target_pixels(
+            surface.answers[..., target], dataset, target, min(1.0, 1.7 * strength)
+        )
+    return class_pixels(surface.winners, surface.leads, strength)
 
 
 def image(pixels: Pixels) -> QImage:

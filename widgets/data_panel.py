@@ -1,32 +1,34 @@
 """Choosing the data: a set, how much of it, its split, and the features the network gets."""
 
 import functools
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QEvent, Qt, Signal
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QMenu
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QMenu
 
 from engine import editing
-from engine.analysis.plane import make_plane
 from engine.data.builtin import BUILTIN, GATES, GENERATED, SHIPPED
 from engine.data.settings import Data
 from engine.data.split import PART_NAMES
 from engine.data.table import counted
-from engine.experiment import Experiment
+from engine.experiment import Training
 from engine.painting import why_not_paintable
+from engine.shapes import IMAGE, SEQUENCE, describe
 from engine.training.run import Setup
-from widgets.controls import Card, button, grid, row
+from widgets.controls import Card, button, row, tab_bar
+from widgets.data_tiles import DataTiles
 from widgets.feature_chips import FeatureChips
 from widgets.forms import field_tip
 from widgets.sliders import SplitBar, ValueSlider
-from widgets.text import ElidedLabel, label, tip
-from widgets.theme import Theme, theme
-from widgets.thumbnails import thumbnail
-from widgets.tile import Tile
+from widgets.text import label, tip
 
-_PICTURED = {name: BUILTIN[name] for name in (*GENERATED, "iris", "penguins")}
+_GROUPS = {
+    "Data": ("points", "Points on a plane, and small tables."),
+    "Images": ("images", "Data for convolutions and autoencoders."),
+    "Series": ("series", "Data for recurrent layers."),
+}
 _POINTS = (10, 20, 40, 60, 100, 150, 200, 300, 400, 500, 600, 800, 1000, 1500, 2000, 3000, 5000)
 _NOISES = (
     *(n / 100 for n in range(10)),
@@ -37,36 +39,44 @@ _NOISES = (
     0.4,
     0.5,
 )
-_TILE = 38
-
-
-def _picture(name: str) -> QIcon:
-    data = Data(builtin=name, points=260, noise=0.02, split=(1, 0, 0))
-    dataset = Setup.load(Experiment(data=data)).dataset
-    return QIcon(thumbnail(make_plane(dataset), 4 * _TILE))
+_LENGTHS = (2, 3, 5, 8, 10, 12, 15, 20, 24, 30, 40, 50, 75, 100, 150, 200)
+# The sliders: each one's section of the experiment, title and values.
+_SLIDERS: dict[str, tuple[str, str, Sequence[float]]] = {
+    "points": ("data", "Points", _POINTS),
+    "noise": ("data", "Noise", _NOISES),
+    "classes": ("data", "Arms", range(2, 6)),
+    "length": ("data", "Length", _LENGTHS),
+    "window": ("data", "Window", (1, *_LENGTHS)),
+    "shift": ("training", "Shift", (0.0, 0.5, 1, 1.5, 2, 3, 4)),
+    "rotation": ("training", "Rotate", (0.0, 5, 10, 15, 20, 30, 45, 90, 180)),
+}
 
 
 class DataPanel(Card):
     edited = Signal(object)
     open_requested = Signal()
+    folder_requested = Signal()
     columns_requested = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self._tiles_theme: Theme | None = None
-        self.tiles: dict[str, Tile] = {}
-        for name, entry in _PICTURED.items():
-            self.tiles[name] = tile = Tile(entry.title, tip(entry.title, entry.help), _TILE)
-            tile.setCheckable(True)
-            tile.clicked.connect(functools.partial(self._choose, name))
-        tiles = grid(self.tiles.values(), 4)
-        self._draw_tiles()
+        self._source: object = None
+        self.groups = tab_bar({title: help for title, (_, help) in _GROUPS.items()})
+        self.groups.currentChanged.connect(self._show_group)
+        self._tiles = DataTiles()
+        self._tiles.chosen.connect(self._choose)
+        self.tiles = self._tiles.tiles
 
         open_tip = tip(
             "Open your own data",
             "A CSV, text, Excel or .npz file. You can also drop it on the window.",
         )
         self.open_button = button("Open…", open_tip, self.open_requested.emit, "small")
+        folder_tip = tip(
+            "Open your own images", "A folder with a subfolder for each class, or one of IDX files."
+        )
+        self.folder_button = button("Folder…", folder_tip, self.folder_requested.emit, "small")
+        self.folder_button.hide()
         self.more_button = button(
             "More…", tip("More data", "Further real tables, and logic gates."), style="small"
         )
@@ -85,16 +95,22 @@ class DataPanel(Card):
             "Columns", "Choose the target and the inputs, or correct how the file is read."
         )
         self.columns_button = button("Columns…", columns_tip, self.columns_requested.emit, "small")
-        self._name = ElidedLabel("muted")
-        self._name.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.summary = label(style="muted", wrap=True)
-
-        self.points = ValueSlider("Points", field_tip(Data, "points"), _POINTS, one_line=True)
-        self.noise = ValueSlider("Noise", field_tip(Data, "noise"), _NOISES, one_line=True)
-        self.classes = ValueSlider("Arms", field_tip(Data, "classes"), range(2, 6), one_line=True)
-        self.points.chosen.connect(lambda count: self._change(points=round(count)))
-        self.noise.chosen.connect(lambda noise: self._change(noise=noise))
-        self.classes.chosen.connect(lambda count: self._change(classes=round(count)))
+        self.reconstruct = QCheckBox("Reconstruct (autoencoder)")
+        self.reconstruct.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.reconstruct.setToolTip(
+            tip("Autoencoder", "Learn to give the inputs back through a narrow layer, the code.")
+        )
+        self.reconstruct.clicked.connect(
+            lambda: self.edited.emit(
+                lambda e: editing.set_reconstruction(e, is_on=self.reconstruct.isChecked())
+            )
+        )
+        self.sliders: dict[str, ValueSlider] = {}
+        for key, (section, title, values) in _SLIDERS.items():
+            help = field_tip(Data if section == "data" else Training, key)
+            self.sliders[key] = ValueSlider(title, help, values, one_line=True)
+            self.sliders[key].chosen.connect(functools.partial(self._slide, key))
 
         self.split, self._shares = SplitBar(), label()
         self._split_title = label("Train / validate / test", "muted")
@@ -103,43 +119,49 @@ class DataPanel(Card):
         self.features = FeatureChips()
         self.features.chosen.connect(lambda features: self._change(features=features))
 
-        heading = row(label("Data", "heading"), self._name)
-        heading.setStretch(1, 1)
         self.fill(
-            heading,
-            tiles,
+            row(self.groups, None),
+            self._tiles,
             row(
                 self.more_button,
+                self.folder_button,
                 self.open_button,
                 self.paint_button,
                 self.columns_button,
                 spacing=4,
             ),
             self.summary,
-            self.points,
-            self.noise,
-            self.classes,
+            *self.sliders.values(),
             row(self._split_title, None, self._shares, spacing=2),
             self.split,
             self.features,
+            self.reconstruct,
             None,
             spacing=5,
-        ).setStretchFactor(tiles, 100)
+        ).setStretchFactor(self._tiles, 100)
 
     def show_setup(self, setup: Setup) -> None:
         data, dataset = setup.experiment.data, setup.dataset
-        generated = GENERATED.get(data.builtin or "")
-        for name, tile in self.tiles.items():
-            tile.setChecked(name == data.builtin)
-        entry = BUILTIN.get(data.builtin or "")
-        self._name.setText(entry.title if entry else Path(data.file or "Your points").name)
-        for slider, value in zip(
-            (self.points, self.noise, self.classes), data.generation, strict=True
-        ):
-            slider.show_value(value)
-            slider.setVisible(generated is not None)
-        self.classes.setVisible(bool(generated and generated.classes_title))
-        self.classes.title.setText(generated.classes_title if generated else "")
+        self._tiles.show_choice(data.builtin)
+        if (source := (data.builtin, data.file, len(dataset.shape))) != self._source:
+            self._source = source
+            self.groups.setCurrentIndex({IMAGE: 1, SEQUENCE: 2}.get(len(dataset.shape), 0))
+        titles = dict(BUILTIN[data.builtin].dials) if data.builtin else {}
+        extras = (
+            ("window",)
+            if dataset.goal.series
+            else ("shift", "rotation") * (len(dataset.shape) == IMAGE)
+        )
+        titles |= {key: _SLIDERS[key][1] for key in extras}
+        for key, slider in self.sliders.items():
+            slider.setVisible(key in titles)
+            slider.title.setText(titles.get(key, ""))
+            value = getattr(getattr(setup.experiment, _SLIDERS[key][0]), key)
+            slider.show_value(dataset.goal.window if key == "window" else value)
+        self.reconstruct.setChecked(dataset.task == "reconstruction")
+        self.reconstruct.setVisible(
+            self.reconstruct.isChecked() or (dataset.is_shaped and not dataset.goal.series)
+        )
         reason = why_not_paintable(setup)
         self.paint_button.setEnabled(not reason)
         self.paint_button.setChecked(self.paint_button.isChecked() and not reason)
@@ -147,20 +169,10 @@ class DataPanel(Card):
             tip("Paint", reason or "Add, erase and move points on the plane, even while training.")
         )
         has_columns = data.file is not None or data.builtin in SHIPPED
-        self.paint_button.setVisible(not has_columns)
+        self.paint_button.setVisible(not has_columns and not dataset.is_shaped)
         self.columns_button.setVisible(has_columns)
-        self.summary.setVisible(generated is None)
-        inputs = counted(len(dataset.input_names), "input column")
-        facts = f"{counted(len(dataset.parts), 'row')}, {inputs}."
-        left_out = (
-            len(dataset.source.columns) - len(dataset.input_names) - len(dataset.targets.names)
-        )
-        lines = (
-            [facts, f"Target: {', '.join(dataset.targets.names)}"[:70]] if has_columns else [facts]
-        )
-        self.summary.setText(
-            "\n".join(lines + [f"{counted(left_out, 'column')} left out."] * (left_out > 0))
-        )
+        self.summary.setVisible(data.builtin not in GENERATED)
+        self.summary.setText("\n".join(_summary(setup)))
         self.summary.setToolTip(
             tip("Inputs", ", ".join(dataset.input_names[:40]), *dataset.notices)
         )
@@ -176,21 +188,51 @@ class DataPanel(Card):
             widget.setToolTip(
                 field_tip(Data, "split", f"Rows: {counts}.", "Changing it starts training again.")
             )
-        self.features.show_inputs(dataset.inputs)
+        if dataset.is_shaped or dataset.task == "reconstruction":
+            self.features.hide()
+        else:
+            self.features.show_inputs(dataset.inputs)
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange:
-            self._draw_tiles()
-        super().changeEvent(event)
+    def _show_group(self, tab: int) -> None:
+        group = _GROUPS[self.groups.tabText(tab)][0]
+        self._tiles.show_group(group)
+        self.more_button.setVisible(group == "points")
+        self.folder_button.setVisible(group == "images")
 
-    def _draw_tiles(self) -> None:
-        if self._tiles_theme is not theme():
-            self._tiles_theme = theme()
-            for name, tile in self.tiles.items():
-                tile.set_picture(_picture(name))
+    def _slide(self, key: str, value: float) -> None:
+        section, _, values = _SLIDERS[key]
+        changes = {key: round(value) if isinstance(values[0], int) else value}
+        self.edited.emit(lambda experiment: editing.change(experiment, section, **changes))
 
     def _choose(self, name: str) -> None:
         self.edited.emit(lambda experiment: editing.choose_builtin(experiment, name))
 
     def _change(self, **changes: Any) -> None:
         self.edited.emit(lambda experiment: editing.change(experiment, "data", **changes))
+
+
+def _summary(setup: Setup) -> Iterator[str]:
+    data, dataset = setup.experiment.data, setup.dataset
+    yield (
+        BUILTIN[data.builtin].title if data.builtin else Path(data.file or "Your points").name[:70]
+    )
+    if dataset.is_shaped:
+        noun = (
+            "image"
+            if len(dataset.shape) == IMAGE
+            else "window"
+            if dataset.goal.series
+            else "sequence"
+        )
+        yield f"{counted(len(dataset.parts), noun)} of {describe(dataset.shape)}."
+    else:
+        yield (
+            f"{counted(len(dataset.parts), 'row')}, "
+            f"{counted(len(dataset.input_names), 'input column')}."
+        )
+    if (data.file or data.builtin in SHIPPED) and dataset.task != "reconstruction":
+        yield f"Target: {', '.join(dataset.targets.names)}"[:70]
+    if (
+        left_out := len(dataset.source.columns) - len(dataset.used_source.columns)
+    ) and not dataset.source.shape:
+        yield f"{counted(left_out, 'column')} left out."

@@ -9,7 +9,7 @@ from widgets.controls import column, row
 from widgets.curves import CurvesPanel
 from widgets.legend import Legend
 from widgets.network.view import NetworkView
-from widgets.plane_view import PlaneView, colour_key
+from widgets.result_view import ResultView, result_key
 from widgets.text import ElidedLabel, label, main_score
 
 
@@ -19,7 +19,7 @@ class Figure(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.setAccessibleName(run.experiment.title)
-        self._network, self._plane, self._key = NetworkView(run), PlaneView(), Legend()
+        self._network, self._result, self._key = NetworkView(run), ResultView(), Legend()
         self._curves, self._caption, title = (
             CurvesPanel(),
             label(style="muted"),
@@ -29,13 +29,13 @@ class Figure(QWidget):
         self._curves.hide_controls()
         self._curves.setFixedHeight(180)
         self._curves.span_at_least(run.epochs_done)
-        self._plane.setFixedWidth(420)
+        self._result.setFixedWidth(420)
         self._key.setFixedWidth(420)
         heading = row(title, self._caption)
         heading.setStretch(0, 1)
         layout = column(
             heading,
-            row(self._network, column(self._plane, self._key), spacing=14),
+            row(self._network, column(self._result, self._key), spacing=14),
             self._curves,
             spacing=10,
         )
@@ -46,8 +46,8 @@ class Figure(QWidget):
 
     def show_snapshot(self, snapshot: Snapshot, moment: str) -> None:
         self._network.show_snapshot(snapshot)
-        self._plane.show_snapshot(snapshot)
-        self._key.show_entries(colour_key(snapshot.run.dataset, 0))
+        self._result.show_snapshot(snapshot)
+        self._key.show_entries(result_key(snapshot.run.dataset))
         best = snapshot.run.state.best if snapshot.viewpoint.which == "best" else None
         self._curves.show_run(snapshot.run, best.epoch if best else snapshot.run.epochs_done)
         self._caption.setText(f"{' '.join(main_score(snapshot))} {moment}")

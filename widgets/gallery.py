@@ -30,7 +30,7 @@ class Gallery(QDialog):
         for snapshot in trained.values():
             experiment, picture = snapshot.run.experiment, QIcon()
             for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
-                picture.addPixmap(thumbnail(snapshot.plane, 2 * _PICTURE, snapshot), mode)
+                picture.addPixmap(thumbnail(snapshot.plane, 2 * _PICTURE, snapshot.surface), mode)
             item = QListWidgetItem(picture, experiment.title, self.list)
             item.setToolTip(tip(experiment.title, experiment.description))
             item.setData(Qt.ItemDataRole.UserRole, experiment.description)

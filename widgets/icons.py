@@ -16,6 +16,7 @@ _SHAPES = {
     "reset": '<path d="M5.2 9.5A7.5 7.5 0 1 1 4.7 13.5M4.5 4.5v5h5"/>',
     "dice": '<rect x="4.5" y="4.5" width="15" height="15" rx="3"/>'
     '<path d="M9 9v.1M15 9v.1M12 12v.1M9 15v.1M15 15v.1" stroke-width="2.4"/>',
+    "download": '<path d="M12 6v8M8.5 11l3.5 3.5 3.5-3.5M6.5 17.5h11" stroke-width="1.3"/>',
     "close": '<path d="M7 7l10 10M17 7L7 17"/>',
 }
 

@@ -13,10 +13,15 @@ from widgets.text import ElidedLabel, tip
 class Page(QWidget):
     edited = Signal(object)
     look_changed = Signal()
+    viewpoint_changed = Signal(object)  # the fields of the Viewpoint that are to change
+
+    @staticmethod
+    def applies_to(run: Run) -> bool:
+        return True
 
     @property
     def look(self) -> Look | None:
-        raise NotImplementedError
+        return None
 
     def show_run(self, run: Run) -> None:
         """After each edit, whether or not the page is in sight."""

@@ -53,14 +53,14 @@ class Palette(Card):
         self.activations: dict[str, Tile] = {}
         for name, kind in LAYERS.items():
             tooltip = declared_tip(kind, "Drag it into a gap in the network, or click to add it.")
-            self.layers[name] = button(kind.title, tooltip, style="small")
+            self.layers[name] = button(kind.title, tooltip, style="tight")
             self.layers[name].setAccessibleName(kind.title)
             self._offer(self.layers[name], Cargo("layer", name))
         for name, activation in ACTIVATIONS.items():
             hint = "Drag it onto a layer, or click to give it to the selected one."
             self.activations[name] = Tile(activation.title, declared_tip(activation, hint), 22)
             self._offer(self.activations[name], Cargo("activation", name))
-        layers = grid(self.layers.values(), 2)
+        layers = grid(self.layers.values(), 3)
         activations = grid(self.activations.values(), 4)
         heading = row(label("Layers", "heading"), None, label("drag or click", "muted"))
         self.fill(heading, layers, activations, spacing=6)

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from engine.analysis.autoencoding import class_column
 from engine.analysis.plane import Plane, padded_range
 from engine.data.dataset import Dataset
 from engine.data.split import TEST
@@ -11,8 +12,15 @@ from widgets.theme import theme
 
 
 def row_colours(dataset: Dataset, rows: Rows, target: int = 0) -> colours.Pixels:
-    values = dataset.targets.raw(dataset.table.only(dataset.targets.names).keep(rows))[:, target]
-    if classes := len(dataset.targets.classes):
+    classes = len(dataset.targets.classes)
+    if label := dataset.task == "reconstruction" and class_column(dataset):
+        labels = dataset.table[label].distinct_labels()
+        classes, values = len(labels), dataset.table[label].take(rows).places_in(labels)
+    else:
+        values = dataset.targets.raw(dataset.table.only(dataset.targets.names).keep(rows))[
+            :, target
+        ]
+    if classes:
         palette = np.array(
             [theme().class_colour(number).rgba() for number in range(classes)], np.uint32
         )

@@ -38,7 +38,7 @@ def colour_key(dataset: Dataset, target: int) -> list[Entry]:
 
 
 def _is_curve(plane: Plane) -> bool:
-    return len(plane.axes) == 1 and plane.dataset.task == "regression"
+    return len(plane.axes) == 1 and not plane.dataset.has_classes
 
 
 class PlaneView(Plot):
@@ -62,6 +62,8 @@ class PlaneView(Plot):
 
     def show_snapshot(self, snapshot: Snapshot, target: int = 0) -> None:
         self.snapshot, self._target, plane = snapshot, target, snapshot.plane
+        surface = snapshot.surface
+        assert surface is not None
         shows_test = snapshot.viewpoint.show_test or self.is_painting
         key = plane, target, shows_test, theme()
         if key != self._points_key:
@@ -73,12 +75,14 @@ class PlaneView(Plot):
             plane, look.row if isinstance(look, BackpropLook) else snapshot.run.state.last_row
         )
         if _is_curve(plane):
-            values = snapshot.answers[0, :, target]
+            values = surface.answers[0, :, target]
             self.line.set_points(plane.ticks(len(values))[0], values)
         else:
-            self._backdrop.set_image(colours.image(colours.answer_pixels(snapshot, target)))
-            is_noise = len(snapshot.boundary) > _LONGEST_BOUNDARY
-            self.line.set_points(*snapshot.boundary[: 0 if is_noise else None].T)
+            self._backdrop.set_image(
+                colours.image(colours.answer_pixels(surface, plane.dataset, target))
+            )
+            is_noise = len(surface.boundary) > _LONGEST_BOUNDARY
+            self.line.set_points(*surface.boundary[: 0 if is_noise else None].T)
 
     def training_row_near(self, point: QPointF) -> int:
         if self._points is None or self.snapshot is None:
@@ -119,9 +123,9 @@ class PlaneView(Plot):
 
     def describe(self, point: QPointF) -> str:
         """The network's answer at a point of the plane, in words."""
-        if self.snapshot is None:
+        if self.snapshot is None or self.snapshot.surface is None:
             return ""
-        plane, answers = self.snapshot.plane, self.snapshot.answers
+        plane, answers = self.snapshot.plane, self.snapshot.surface.answers
         cell = [0, 0]
         for axis, (span, value) in enumerate(
             zip(plane.ranges, (point.x(), point.y()), strict=False)

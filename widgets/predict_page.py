@@ -10,6 +10,7 @@ from engine.analysis.prediction import Prediction
 from engine.data.dataset import Dataset
 from engine.data.formulas import subscripted
 from engine.data.split import TRAIN
+from engine.data.table import listed
 from engine.files.predictions import PredictedFile
 from widgets.controls import Choice, button, column, holder, row, scrolled
 from widgets.judging.bars import Bars
@@ -68,7 +69,8 @@ class PredictPage(QWidget):
         answer = column(self._target, self.answer, self.chances, self.notice, self.threshold)
         answer.setStretch(2, 1)
         answer.insertStretch(4, 0)
-        typed = row(column(self._form_note, self._form), answer, spacing=24)
+        self._answer_side = holder(answer)
+        typed = row(column(self._form_note, self._form), self._answer_side, spacing=24)
         typed.setStretch(0, 1)
         typed.setStretch(1, 1)
         layout = column(
@@ -87,17 +89,20 @@ class PredictPage(QWidget):
         return {name: field.text() for name, field in self.fields.items()}
 
     def show_dataset(self, dataset: Dataset) -> None:
-        self.threshold.setVisible(dataset.task == "classification")
-        self._target.setText(f"Predicted {', '.join(dataset.targets.names)}")
+        self.threshold.setVisible(dataset.has_classes)
+        self._target.setText(f"Predicted {listed(dataset.targets.names)}")
         inputs = [(each.name, each.categories) for each in dataset.inputs.inputs]
         if inputs == self._inputs:
             return
         self._inputs, self.fields, form = inputs, {}, QFormLayout()
         form.setContentsMargins(0, 0, 8, 0)
         form.setVerticalSpacing(5)
-        fits = len(inputs) <= _MOST_FIELDS
+        fits = len(inputs) <= _MOST_FIELDS and (bool(dataset.goal.series) or not dataset.is_shaped)
+        self._answer_side.setVisible(fits)
         self._form_note.setText(
-            "Type a row. An empty box is a gap." if fits else "Too many inputs to type: use a file."
+            "Type a row. An empty box is a gap."
+            if fits
+            else "These rows are too long to type. Open a file, or drop an image or a folder here."
         )
         for each in dataset.inputs.inputs if fits else ():
             control: QWidget
@@ -134,7 +139,7 @@ class PredictPage(QWidget):
                 class_name(prediction.columns(self.threshold.value)["prediction"][0])
             )
         else:
-            self.answer.setText(",  ".join(number(value, 5) for value in values))
+            self.answer.setText(",  ".join(number(value, 5) for value in values[:20]))
         self.chances.show_bars(
             dict(zip(map(class_name, targets.classes), values.tolist(), strict=False)), ".1%"
         )
@@ -162,7 +167,7 @@ class PredictPage(QWidget):
 
         def cell(line: int, place: int) -> str:
             text = columns[place][1][line]
-            if place not in numbers:
+            if place not in numbers or not text:
                 return text
             return f"{float(text):.1%}" if has_labels else number(float(text), 5)
 

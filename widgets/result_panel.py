@@ -12,7 +12,7 @@ from engine.data.split import TEST, VALIDATION
 from widgets.controls import Card, Choice, button, holder, row
 from widgets.legend import Legend, Swatch
 from widgets.paint_tools import PaintTools
-from widgets.plane_view import PlaneView, colour_key
+from widgets.result_view import ResultView, result_key
 from widgets.text import (
     ElidedLabel,
     label,
@@ -34,6 +34,7 @@ class ResultPanel(Card):
     def __init__(self) -> None:
         super().__init__()
         self._dataset: Dataset | None = None
+        self._snapshot: Snapshot | None = None
         self._heading, self._readout = label("Boundary", "heading"), ElidedLabel("muted")
         self._readout.setToolTip(tip("What the colours show", _SLICE_HELP))
         self.which = Choice({"last": "Last weights", "best": "Best weights"})
@@ -66,7 +67,13 @@ class ResultPanel(Card):
             axes.setStretchFactor(choice, 1)
         self._axes_row = holder(axes)
 
-        self.view = PlaneView()
+        self.mistakes_button = button(
+            "Mistakes", "Show the rows that it gets most wrong.", self._show_again, "small"
+        )
+        self.mistakes_button.setCheckable(True)
+        self.picture = ResultView()
+        self.picture.picked.connect(lambda row: self._look(example=row))
+        self.view = self.picture.plane
         self.view.hovered.connect(self._hover)
         self.paint_tools, self.baseline = PaintTools(self.view), ElidedLabel("muted")
         self.baseline.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -78,13 +85,13 @@ class ResultPanel(Card):
         )
         self._colour_key, self._shape_key = Legend(), Legend()
         self._score_title, self.score = label(style="muted"), label("–", "figure")
-        self.score.setFixedSize(72, 24)
+        self.score.setFixedSize(86, 24)
         self.score.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.test_button = button("Show test score", "", style="link")
         self.test_button.setCheckable(True)
         self.test_button.clicked.connect(lambda: self._look(show_test=self.test_button.isChecked()))
 
-        heading = row(self._heading, self._readout, self.which, spacing=8)
+        heading = row(self._heading, self._readout, self.mistakes_button, self.which, spacing=8)
         heading.setStretch(1, 1)
         footer = row(self.test_button, self.baseline)
         footer.setStretch(1, 1)
@@ -93,42 +100,44 @@ class ResultPanel(Card):
             self._axes_row,
             self.target,
             self.paint_tools,
-            self.view,
+            self.picture,
             self._colour_key,
             row(self._shape_key, self._score_title, self.score),
             footer,
             spacing=3,
         )
-        layout.setStretchFactor(self.view, 1)
-        for widget in (self._axes_row, self.target, self.paint_tools):
+        layout.setStretchFactor(self.picture, 1)
+        for widget in (self._axes_row, self.target, self.paint_tools, self.mistakes_button):
             widget.hide()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        dataset, viewpoint = snapshot.run.dataset, snapshot.viewpoint
+        self._snapshot, dataset, viewpoint = snapshot, snapshot.run.dataset, snapshot.viewpoint
         if dataset is not self._dataset:
             self._dataset = dataset
             self._show_dataset(dataset)
         for choice, axis in zip((self.across, self.up), snapshot.plane.axes, strict=False):
             if not choice.view().isVisible():
                 choice.show_value(axis)
-        self.view.show_snapshot(snapshot, self.target.value)
+        if not self.mistakes_button.isHidden():
+            self.picture.examples.worst_first = self.mistakes_button.isChecked()
+        self.picture.show_snapshot(snapshot, self.target.value)
         self._show_keys(dataset, viewpoint)
 
         title, figure = main_score(snapshot)
         self._score_title.setText(title)
         self.score.setText(figure)
         metric, test = dataset.metric, snapshot.scores.get("test")
-        trivial = next(iter(snapshot.baselines.values()))
-        self.baseline.setText(f"{trivial.constant_answer}: {score_text(metric, trivial.score)}")
-        if trivial.score is None:
-            self.baseline.clear()
+        name, trivial = next(iter(snapshot.baselines.values()))
+        self.baseline.setText("" if trivial is None else f"{name}: {score_text(metric, trivial)}")
         self.test_button.setChecked(viewpoint.show_test)
         self.test_button.setText("Show test score")
         if test:
             ours, theirs = (
-                score_text(metric, s) for s in (test[metric], snapshot.baselines["test"].score)
+                score_text(metric, s) for s in (test[metric], snapshot.baselines["test"][1])
             )
-            self.test_button.setText(f"Test {ours} (baseline {theirs})")
+            self.test_button.setText(
+                f"Test {'≈ ' * snapshot.is_estimate}{ours} (baseline {theirs})"
+            )
 
     def set_painting(self, is_painting: bool) -> None:
         self.paint_tools.setVisible(is_painting)
@@ -139,17 +148,24 @@ class ResultPanel(Card):
         self._show_again()
 
     def _show_dataset(self, dataset: Dataset) -> None:
-        self._heading.setText("Boundary" if dataset.task == "classification" else "Fit")
+        is_gallery = dataset.is_shaped and not dataset.goal.series
+        plain = "Boundary" if dataset.has_classes else "Fit"
+        self._heading.setText(
+            "Answers" if is_gallery else "Forecast" if dataset.is_shaped else plain
+        )
+        self.mistakes_button.setVisible(is_gallery)
         for choice, component in zip((self.across, self.up), COMPONENTS, strict=True):
             components = (
                 {component: f"Component {-component}"} if offers_components(dataset) else {}
             )
-            choice.set_options(components | dict(enumerate(dataset.input_names)))
+            choice.set_options(
+                components | dict(enumerate(() if dataset.is_shaped else dataset.input_names))
+            )
         self._hover(None)
         self.which.setEnabled(len(dataset.rows(VALIDATION)) > 0)
-        self._axes_row.setVisible(len(dataset.input_names) > 2)
+        self._axes_row.setVisible(len(dataset.input_names) > 2 and not dataset.is_shaped)
         self.target.set_options(dict(enumerate(dataset.targets.names)))
-        self.target.setVisible(len(dataset.targets.names) > 1)
+        self.target.setVisible(len(dataset.targets.names) > 1 and not is_gallery)
         self.test_button.setEnabled(len(dataset.rows(TEST)) > 0)
         advice = "Look once, at the end. Tuning while you watch it makes it too optimistic."
         self.test_button.setToolTip(
@@ -160,7 +176,7 @@ class ResultPanel(Card):
         )
 
     def _show_keys(self, dataset: Dataset, viewpoint: Viewpoint) -> None:
-        self._colour_key.show_entries(colour_key(dataset, self.target.value))
+        self._colour_key.show_entries(result_key(dataset, self.target.value))
         shapes = {Swatch.DOT: "train"} | (
             {Swatch.RING: "validation"} if self.which.isEnabled() else {}
         )
@@ -169,15 +185,21 @@ class ResultPanel(Card):
                 Swatch.CROSS: "test"
             }
         self._shape_key.show_entries(
-            [(shape, theme().muted, name) for shape, name in shapes.items()]
+            [
+                (shape, theme().muted, name)
+                for shape, name in shapes.items()
+                if not dataset.is_shaped
+            ]
         )
 
     def _show_again(self) -> None:
-        if self.view.snapshot:
-            self.show_snapshot(self.view.snapshot)
+        if self._snapshot:
+            self.show_snapshot(self._snapshot)
 
     def _hover(self, point: QPointF | None) -> None:
-        inputs = len(self._dataset.input_names) if self._dataset else 0
+        inputs = (
+            len(self._dataset.input_names) if self._dataset and not self._dataset.is_shaped else 0
+        )
         caption = f"a slice through {inputs} inputs" if inputs > 2 else ""
         self._readout.setText(caption if point is None else self.view.describe(point))
 

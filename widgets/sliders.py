@@ -57,7 +57,7 @@ class ValueSlider(QWidget):
         self.setToolTip(tooltip)
         self._heading = row(self.title, None, self.box, spacing=2)
         if one_line:
-            self.title.setFixedWidth(42)
+            self.title.setFixedWidth(48)
             self.setLayout(row(self.title, self.slider, self.box, spacing=4))
         else:
             self.setLayout(column(self._heading, self.slider, spacing=1))

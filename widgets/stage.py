@@ -12,6 +12,7 @@ from engine.data.table import counted
 from engine.training.run import Run
 from widgets.banner import Banner
 from widgets.controls import Card, button, column, holder, row, tab_bar
+from widgets.explore.page import ExplorePage
 from widgets.inside.page import InsidePage
 from widgets.judging.page import JudgePage
 from widgets.legend import Legend, Swatch
@@ -24,10 +25,20 @@ from widgets.theme import theme
 
 SomePage = TypeVar("SomePage", bound=Page)
 
+# By title: the attribute that holds the page, and a line of help.
+_TABS = {
+    "Network": ("_building", "Build the network, and watch its neurons learn."),
+    "Explore": ("explore", "Draw, drive, fool it, or follow it through a sequence."),
+    "Inside": ("inside", "Follow backpropagation, and see what the layers and weights are doing."),
+    "Judge": ("judge", "See where it goes wrong, and which inputs it relies on."),
+    "Predict": ("predict", "Use it on new rows."),
+}
+
 
 class Stage(Card):
     edited = Signal(object)
     look_changed = Signal()
+    viewpoint_changed = Signal(object)
     page_built = Signal(object)
 
     def __init__(self, run: Run) -> None:
@@ -40,14 +51,7 @@ class Stage(Card):
         self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.canvas.commands.weight_picked.connect(self.weight_editor.open)
         self.weight_editor.edited.connect(self.edited)
-        self.tabs = tab_bar(
-            {
-                "Network": "Build the network, and watch its neurons learn.",
-                "Inside": "Follow backpropagation, and see what the layers and weights are doing.",
-                "Judge": "See where it goes wrong, and which inputs it relies on.",
-                "Predict": "Use it on new rows.",
-            }
-        )
+        self.tabs = tab_bar({title: help for title, (_, help) in _TABS.items()})
         for widget in (self._building, self.predict):
             self._pages.addWidget(widget)
         self._pages.setMinimumSize(480, 240)  # Otherwise the pages out of sight would set the size.
@@ -76,6 +80,10 @@ class Stage(Card):
     @functools.cached_property
     def inside(self) -> InsidePage:
         return self._adopt(InsidePage(self._run))
+
+    @functools.cached_property
+    def explore(self) -> ExplorePage:
+        return self._adopt(ExplorePage())
 
     @functools.cached_property
     def judge(self) -> JudgePage:
@@ -109,19 +117,22 @@ class Stage(Card):
         self.weight_editor.show_run(run)
         for page in self._built:
             page.show_run(run)
+        explore, applies = list(_TABS).index("Explore"), ExplorePage.applies_to(run)
+        if self.tabs.currentIndex() == explore and not applies:
+            self.tabs.setCurrentIndex(0)
+        self.tabs.setTabVisible(explore, applies)
         self._parameters.setText(counted(run.setup.architecture.parameters, "parameter"))
         self._show_heading()
 
     def _turn_to(self, tab: int) -> None:
-        self._pages.setCurrentWidget(
-            getattr(self, ("_building", "inside", "judge", "predict")[tab])
-        )
+        self._pages.setCurrentWidget(getattr(self, _TABS[self.tabs.tabText(tab)][0]))
 
     def _adopt(self, page: SomePage) -> SomePage:
         """Pages full of plots are built when first opened, so that the window starts sooner."""
         page.show_run(self._run)
         page.edited.connect(self.edited)
         page.look_changed.connect(self.look_changed)
+        page.viewpoint_changed.connect(self.viewpoint_changed)
         self._built.append(page)
         self._pages.addWidget(page)
         self.page_built.emit(page)

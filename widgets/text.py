@@ -79,4 +79,6 @@ def main_score(snapshot: Snapshot) -> tuple[str, str]:
     title = (
         f"{'Training' if part == 'train' else 'Validation'} {'R²' if metric == 'r2' else metric}"
     )
-    return title, score_text(metric, scores[metric] if scores else None)
+    return title, "≈ " * snapshot.is_estimate + score_text(
+        metric, scores[metric] if scores else None
+    )

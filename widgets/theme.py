@@ -126,6 +126,7 @@ QPushButton:disabled, QToolButton:disabled, QComboBox:disabled {{
     color: {disabled}; background: {well}; border-color: {line};
 }}
 #chip {{ border-radius: 11px; padding: 3px 4px; min-height: 16px; }}
+#tight {{ padding: 2px 0; }}
 #small {{ padding: 2px 8px; }}
 #flat {{ border-color: transparent; background: transparent; padding: 4px; }}
 #flat:hover, #flat:focus {{ background: {accent_soft}; }}

@@ -5,16 +5,22 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPixmap
 
 from engine.analysis.plane import Plane
-from engine.analysis.snapshot import Snapshot
+from engine.analysis.slices import Surface
+from engine.data.dataset import Dataset
 from engine.data.split import TEST
-from widgets import colours
+from engine.shapes import IMAGE
+from widgets import colours, maps
 from widgets.icons import blank
 from widgets.plane_points import PlanePoints
 from widgets.theme import theme
 
 
-def thumbnail(plane: Plane, side: int, snapshot: Snapshot | None = None) -> QPixmap:
-    """The plane's points and, given a snapshot, what the network makes of them."""
+def thumbnail(plane: Plane, side: int, surface: Surface | None = None) -> QPixmap:
+    """The plane's points and, given a surface, what the network makes of them."""
+    if plane.dataset.is_shaped:
+        return _examples(
+            plane.dataset, side, 1 if side < 200 or len(plane.dataset.shape) < IMAGE else 3
+        )
     points, pixmap = PlanePoints(plane), blank(side)
     is_curve = len(plane.axes) == 1
 
@@ -29,20 +35,33 @@ def thumbnail(plane: Plane, side: int, snapshot: Snapshot | None = None) -> QPix
         painter.setRenderHints(
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
         )
-        if snapshot and not is_curve:
+        if surface and not is_curve:
             painter.drawImage(
-                QRectF(0, 0, side, side), colours.image(colours.answer_pixels(snapshot))
+                QRectF(0, 0, side, side),
+                colours.image(colours.answer_pixels(surface, plane.dataset)),
             )
         painter.setPen(Qt.PenStyle.NoPen)
         shown = np.flatnonzero(points.parts != TEST)[:500]
-        radius = side / (90 if snapshot else 42)
+        radius = side / (90 if surface else 42)
         for centre, colour in zip(
             pixels(points.x[shown], points.y[shown]), points.colours[shown], strict=True
         ):
             painter.setBrush(QColor.fromRgba(int(colour)))
             painter.drawEllipse(centre, radius, radius)
-        if snapshot and is_curve:
+        if surface and is_curve:
             painter.setPen(QPen(QColor(theme().text), side / 90))
-            values = snapshot.answers[0, :, -1]
+            values = surface.answers[0, :, -1]
             painter.drawPolyline(pixels(plane.ticks(len(values))[0], values))
+    return pixmap
+
+
+def _examples(dataset: Dataset, side: int, across: int) -> QPixmap:
+    pixmap, cell = blank(side), side / across
+    with QPainter(pixmap) as painter:
+        for place in range(across * across):
+            area = QRectF(place % across * cell, place // across * cell, cell, cell).adjusted(
+                3, 3, -3, -3
+            )
+            picture = maps.example_picture(dataset, dataset.x[(place + 3) % len(dataset.x)])
+            maps.draw_map(painter, maps.fitted(area, *maps.aspect(dataset)), picture)
     return pixmap

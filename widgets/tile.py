@@ -1,5 +1,7 @@
 """A button with a picture, and a caption below it whenever the window is tall enough."""
 
+import re
+
 from PySide6.QtCore import QRect, QSize, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QToolButton
@@ -35,7 +37,7 @@ class Tile(QToolButton):
         with QPainter(self) as painter:
             painter.setFont(font)
             painter.setPen(QColor(theme().accent if self.isChecked() else theme().muted))
-            caption, align = self.accessibleName().split()[0], Qt.AlignmentFlag
+            caption, align = re.split("[ -]", self.accessibleName())[0], Qt.AlignmentFlag
             if area.height() >= self._side + _CAPTION_HEIGHT - 5:
                 painter.drawText(
                     self.rect().adjusted(0, 0, 0, -3),

@@ -11,7 +11,7 @@ from engine import editing
 from engine.data.settings import Data
 from engine.data.split import VALIDATION
 from engine.experiment import Output, Training
-from engine.layers import LAYERS, Dropout
+from engine.layers import Dropout, Layer
 from engine.losses import LOSSES
 from engine.objective import unsuitable
 from engine.optimizers import OPTIMIZERS
@@ -153,15 +153,12 @@ class TrainingPanel(Card):
 
         self._output_form = SettingsForm(Output)
         self._output_form.changed.connect(self._changer("output"))
-        self.layer_forms = {name: SettingsForm(kind) for name, kind in LAYERS.items()}
-        self._sheets = {
-            form: holder(two_columns(form.widgets))
-            for form in (*self.layer_forms.values(), self._output_form)
-        }
-        for form in self.layer_forms.values():
-            form.changed.connect(self._change_layer)
+        self.layer_forms: dict[str, SettingsForm] = {}  # built when first needed
+        self._sheets = {self._output_form: holder(two_columns(self._output_form.widgets))}
         self._layer_help = label(style="muted", wrap=True)
-        layer_page = column(*self._sheets.values(), self._layer_help, None, spacing=10)
+        self._layer_page = layer_page = column(
+            *self._sheets.values(), self._layer_help, None, spacing=10
+        )
 
         self.tabs = tab_bar(
             {
@@ -204,13 +201,21 @@ class TrainingPanel(Card):
         elif selected is not None:
             self._selected, layer = selected, experiment.layers[selected]
             shown, text = (
-                self.layer_forms[layer.kind],
+                self._form_for(layer),
                 f"{layer.title}: {layer.formula}\n{layer.help}",
             )
             shown.show_settings(layer)
         for form, sheet in self._sheets.items():
             sheet.setVisible(form is shown)
         self._layer_help.setText(text)
+
+    def _form_for(self, layer: Layer) -> SettingsForm:
+        if layer.kind not in self.layer_forms:
+            self.layer_forms[layer.kind] = form = SettingsForm(type(layer))
+            form.changed.connect(self._change_layer)
+            self._sheets[form] = holder(two_columns(form.widgets))
+            self._layer_page.insertWidget(0, self._sheets[form])
+        return self.layer_forms[layer.kind]
 
     def _changer(self, section: str) -> Callable[[str, object], None]:
         return lambda key, value: self.edited.emit(

@@ -5,6 +5,7 @@ from itertools import islice
 import numpy as np
 
 from engine.editing import WeightPlace
+from engine.shapes import FLAT
 from engine.training.run import Setup
 
 _MOST = 1500
@@ -20,6 +21,8 @@ def weight_name(setup: Setup, place: WeightPlace) -> str:
     what = place.name.replace("_", " ")
     if len(place.index) == 1:
         return f"{owner}: {what}"
+    if len(setup.architecture.shapes[place.layer]) > FLAT:
+        return f"{owner}: {what} {', '.join(str(each + 1) for each in place.index[1:])}"
     takes_data = not any(layer.edges for layer in layers[: place.layer])
     source = (
         setup.dataset.inputs.labels[place.index[1]]

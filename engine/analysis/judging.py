@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from engine.analysis.probe import Probe, outputs
 from engine.data.dataset import Dataset
+from engine.data.series import past_name
 from engine.data.split import TRAIN
 from engine.data.table import Numbers
 from engine.kernels.rows import Rows
@@ -42,27 +43,39 @@ class Judgement:
     @cached_property
     def score(self) -> float | None:
         """Accuracy, or the mean of the targets' R²."""
-        if self.dataset.task == "classification":
+        if self.dataset.has_classes:
             return float(np.mean(self.predicted_classes == self.actual_classes))
+        if self.dataset.targets.are_alike:
+            return self.r2(None)
         r2 = [self.r2(target) for target in range(self.actual.shape[1])]
         return None if None in r2 else float(np.mean(np.array(r2)))
 
     @property
-    def constant_answer(self) -> str:
+    def baseline_title(self) -> str:
         """A baseline in words."""
         classes = self.dataset.targets.classes
+        if self.dataset.task == "forecast":
+            return "Same as the last value"
         return (
             f"Always guessing {classes[self.predicted_classes[0]]}"
             if classes
             else "Always guessing the mean"
         )
 
-    def rmse(self, target: int) -> float:
-        return float(np.sqrt(np.mean(np.square(self.answers[:, target] - self.actual[:, target]))))
+    def errors(self, target: int | None) -> Numbers:
+        """Each row's root mean square, over one target or over all."""
+        which = slice(None) if target is None else [target]
+        return np.asarray(
+            np.sqrt(np.square(self.answers[:, which] - self.actual[:, which]).mean(axis=1))
+        )
 
-    def r2(self, target: int) -> float | None:
-        values = self.actual[:, target]
-        return 1 - self.rmse(target) ** 2 / float(values.var()) if np.ptp(values) else None
+    def rmse(self, target: int | None) -> float:
+        return float(np.sqrt(np.mean(np.square(self.errors(target)))))
+
+    def r2(self, target: int | None) -> float | None:
+        values = self.actual if target is None else self.actual[:, [target]]
+        varies = np.ptp(values, axis=0).any()
+        return 1 - self.rmse(target) ** 2 / float(values.var(axis=0).mean()) if varies else None
 
     @cached_property
     def confusion(self) -> NDArray[np.intp]:
@@ -93,12 +106,12 @@ class Judgement:
         )
         return false, true, float(np.trapezoid(true, false))
 
-    def worst_first(self, target: int = 0, cell: tuple[int, int] | None = None) -> NDArray[np.intp]:
+    def worst_first(
+        self, target: int | None = 0, cell: tuple[int, int] | None = None
+    ) -> NDArray[np.intp]:
         """Places among `rows`: all of them, or those in one cell of the confusion matrix."""
-        if self.dataset.task == "regression":
-            return np.argsort(
-                -np.abs(self.answers[:, target] - self.actual[:, target]), kind="stable"
-            )
+        if not self.dataset.has_classes:
+            return np.argsort(-self.errors(target), kind="stable")
         order = np.argsort(
             self.answers[np.arange(len(self.rows)), self.actual_classes], kind="stable"
         )
@@ -114,12 +127,23 @@ def judge(network: Network, objective: Objective, rows: Rows) -> Judgement:
 
 
 def baseline(dataset: Dataset, rows: Rows) -> Judgement:
-    """What needs no inputs at all: the training rows' commonest class, or their mean."""
-    train = Judgement(dataset, dataset.rows(TRAIN), np.zeros(0))
-    if classes := len(dataset.targets.classes):
-        answer = np.bincount(train.actual_classes, minlength=classes) / len(train.rows)
+    """The training rows' commonest class or their mean; for a forecast, the value before."""
+    if dataset.task == "forecast":
+        inputs = dict(zip(dataset.input_names, dataset.inputs.inputs, strict=True))
+        last = [inputs[past_name(name, 1)] for name in dataset.targets.names]
+        return Judgement(
+            dataset,
+            rows,
+            np.column_stack([each.values(dataset.table[each.name])[rows] for each in last]),
+        )
+    is_train = dataset.parts == TRAIN
+    if scaler := dataset.targets.scaler:
+        answer = scaler.unscale(dataset.y.mean(axis=0, where=is_train[:, None], dtype=float))
     else:
-        answer = train.actual.mean(axis=0)
+        counts = np.bincount(
+            dataset.y[is_train, 0].astype(int), minlength=len(dataset.targets.classes)
+        )
+        answer = counts / counts.sum()
     return Judgement(dataset, rows, np.broadcast_to(answer, (len(rows), len(answer))))
 
 
@@ -128,6 +152,8 @@ def permutation_importance(
 ) -> dict[str, float]:
     """How much the score falls when one input is shuffled among the rows."""
     dataset, random = objective.dataset, np.random.default_rng(0)
+    if dataset.is_shaped:  # One pixel or step matters little by itself: saliency says more.
+        return {}
     affordable = int(
         _IMPORTANCE_MULTIPLICATIONS / len(dataset.input_names) / network.architecture.size
     )

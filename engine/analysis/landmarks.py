@@ -21,7 +21,7 @@ def landmarks(setup: Setup, weights: Weights, plane: Plane) -> Numbers:
         encoding.features in (None, ("x1", "x2"))
         and len(encoding.numeric) == len(encoding.inputs) == 2
     )
-    if not is_plain or plane.axes == COMPONENTS:
+    if not is_plain or encoding.shape or plane.axes == COMPONENTS:
         return strokes[0]
     layers = zip(setup.architecture.layers, weights, strict=True)
     first, values = next(each for each in layers if not isinstance(each[0], Dropout))

@@ -3,19 +3,31 @@
 from dataclasses import dataclass
 from typing import Protocol
 
+from engine.analysis.autoencoding import CodeSpace, code_space
 from engine.analysis.judging import Judgement, judge, permutation_importance
 from engine.analysis.over_time import LayersOverTime, layers_over_time
 from engine.analysis.plane import Plane
+from engine.analysis.saliency import Attack, attack
+from engine.analysis.showcase import Showcase
 from engine.analysis.spaces import LossSurface, Scene, hidden_spaces, loss_surface, whitening_steps
+from engine.analysis.through_time import ThroughTime, through_time
 from engine.analysis.walkthrough import Walkthrough
 from engine.editing import WeightPlace
 from engine.network import Network
 from engine.training.run import Run
 
 
+@dataclass(frozen=True)
+class Sight:
+    run: Run
+    network: Network  # with the weights that are being shown
+    plane: Plane
+    showcase: Showcase | None
+
+
 class Look(Protocol):
-    def take(self, run: Run, network: Network, plane: Plane) -> object:
-        """`network` has the weights that are being shown. None means nothing to see."""
+    def take(self, sight: Sight) -> object:
+        """None means nothing to see."""
 
 
 @dataclass(frozen=True)
@@ -27,15 +39,15 @@ class Judged:
 @dataclass(frozen=True)
 class JudgeLook:
     part: int
-    target: int = 0
+    target: int | None = 0  # None for all together
 
-    def take(self, run: Run, network: Network, plane: Plane) -> Judged | None:
-        objective, rows = run.setup.objective, run.dataset.rows(self.part)
+    def take(self, sight: Sight) -> Judged | None:
+        objective, rows = sight.run.setup.objective, sight.run.dataset.rows(self.part)
         if not len(rows):
             return None
         return Judged(
-            judge(network, objective, rows),
-            permutation_importance(network, objective, rows, self.target),
+            judge(sight.network, objective, rows),
+            permutation_importance(sight.network, objective, rows, self.target or 0),
         )
 
 
@@ -43,33 +55,64 @@ class JudgeLook:
 class BackpropLook:
     row: int
 
-    def take(self, run: Run, network: Network, plane: Plane) -> Walkthrough | None:
-        return Walkthrough(run, self.row) if self.row < len(run.dataset.parts) else None
+    def take(self, sight: Sight) -> Walkthrough | None:
+        return Walkthrough(sight.run, self.row) if self.row < len(sight.run.dataset.parts) else None
 
 
 @dataclass(frozen=True)
 class HiddenSpaceLook:
-    def take(self, run: Run, network: Network, plane: Plane) -> list[Scene]:
-        return hidden_spaces(run, network, plane)
+    def take(self, sight: Sight) -> list[Scene]:
+        return hidden_spaces(sight.run, sight.network, sight.plane)
 
 
 @dataclass(frozen=True)
 class WhiteningLook:
-    def take(self, run: Run, network: Network, plane: Plane) -> list[Scene]:
-        return whitening_steps(run, plane)
+    def take(self, sight: Sight) -> list[Scene]:
+        return whitening_steps(sight.run, sight.plane)
 
 
 @dataclass(frozen=True)
 class WeightSpaceLook:
     pair: tuple[WeightPlace, WeightPlace] | None
 
-    def take(self, run: Run, network: Network, plane: Plane) -> LossSurface | None:
-        if not all(place.exists_in(network.architecture) for place in self.pair or ()):
+    def take(self, sight: Sight) -> LossSurface | None:
+        if not all(place.exists_in(sight.network.architecture) for place in self.pair or ()):
             return None
-        return loss_surface(run, network.architecture.read(network.memory), self.pair)
+        return loss_surface(
+            sight.run, sight.network.architecture.read(sight.network.memory), self.pair
+        )
 
 
 @dataclass(frozen=True)
 class LayersLook:
-    def take(self, run: Run, network: Network, plane: Plane) -> LayersOverTime:
-        return layers_over_time(run)
+    def take(self, sight: Sight) -> LayersOverTime:
+        return layers_over_time(sight.run)
+
+
+@dataclass(frozen=True)
+class AttackLook:
+    def take(self, sight: Sight) -> Attack | None:
+        if sight.showcase is None or not sight.run.dataset.has_classes:
+            return None
+        return attack(sight.network, sight.run.setup.objective, sight.showcase.values[0].ravel())
+
+
+@dataclass(frozen=True)
+class CodeLook:
+    def take(self, sight: Sight) -> CodeSpace | None:
+        return code_space(sight.run.setup, sight.network)
+
+
+@dataclass(frozen=True)
+class ThroughTimeLook:
+    layer: int
+
+    def take(self, sight: Sight) -> ThroughTime | None:
+        layers = sight.network.architecture.layers
+        if sight.showcase is None or not (
+            self.layer < len(layers) and layers[self.layer].ends_sequence
+        ):
+            return None
+        return through_time(
+            sight.run.setup, sight.network, self.layer, sight.showcase.values[0].ravel()
+        )

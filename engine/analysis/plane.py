@@ -140,7 +140,7 @@ def make_plane(
     """With no axes, or with some that this data lacks, telling ones are chosen."""
     count = len(dataset.input_names)
     if offers_components(dataset) and (
-        axes == COMPONENTS or (axes is None and count >= _MANY_INPUTS)
+        axes == COMPONENTS or (axes is None and (count >= _MANY_INPUTS or dataset.is_shaped))
     ):
         return ComponentPlane(dataset, COMPONENTS)
     if count <= 2:

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.analysis.forecasting import Roller
 from engine.analysis.probe import outputs
 from engine.data.dataset import Dataset
+from engine.data.series import time_order, with_past
 from engine.data.split import TRAIN
 from engine.data.table import Numbers, Table, counted, listed, number_label
 from engine.errors import InputError
+from engine.kernels.memory import Array
+from engine.shapes import IMAGE
 from engine.training.run import Run, Which
 
 NOT_SURE = "not sure"
@@ -27,7 +31,8 @@ class Prediction:
         """As text, to full float32 precision. A class less likely than `threshold` is not named."""
         targets = self.dataset.targets
         texts = [
-            list(map(str, values)) for values in self.answers.T.clip(-3e38, 3e38).astype(np.float32)
+            [str(value) if value == value else "" for value in values]
+            for values in self.answers.T.clip(-3e38, 3e38).astype(np.float32)
         ]
         if not targets.classes:
             names = [f"prediction({name})" for name in targets.names]
@@ -46,14 +51,55 @@ def predict(run: Run, table: Table, which: Which | None = None) -> Prediction:
             f"the network needs {listed(absent)}, but the columns here are only "
             f"{listed(table.names)}."
         )
+    if table.shape and dataset.inputs.shape not in (None, table.shape):
+        raise InputError(
+            f"its rows have the shape {list(table.shape)}, and the network needs "
+            f"{list(dataset.inputs.shape or ())}."
+        )
     table.check_usable(dataset.input_names)
-    raw = dataset.inputs.raw(table)
-    answers = run.setup.objective.answers(outputs(run.network(which), dataset.inputs.encode(raw)))
-    return Prediction(dataset, answers, (*table.notices, *_notices(dataset, table, raw)))
+    x = dataset.inputs.encode_table(table)
+    answers = run.setup.objective.answers(outputs(run.network(which), x))
+    notices = _shaped_notices(dataset, x) if dataset.is_shaped else _notices(dataset, table)
+    return Prediction(dataset, answers, (*table.notices, *notices))
 
 
-def _notices(dataset: Dataset, table: Table, raw: Numbers) -> Iterator[str]:
-    train = dataset.rows(TRAIN)
+def predict_series(run: Run, table: Table, which: Which | None = None) -> Prediction:
+    """Each row from the window before it. Empty rows at the end are forecast one from another."""
+    dataset, goal = run.dataset, run.dataset.goal
+    table.check_usable(goal.series)
+    order = time_order(table, goal.time)
+    series = table.only(goal.series).keep(order)
+    known = int(np.flatnonzero(series.has_values(goal.targets)).max(initial=-1)) + 1
+    if known < goal.window:
+        raise InputError(
+            f"a forecast needs the last {goal.window:,} values, and there are {known:,}."
+        )
+    # One more row, whose window holds the last values.
+    windows = with_past(series.keep(np.append(np.arange(known), 0)), goal.series, goal.window)
+    found = predict(run, windows, which)
+    last = dataset.inputs.raw(windows.keep(np.array([-1])))
+    ahead = Roller(run.network(which), run.setup.objective).roll(last, len(table) - known)
+    answers = np.full((len(table), len(goal.targets)), np.nan)
+    answers[order[goal.window :]] = np.vstack([found.answers[:-1], ahead])
+    following = ", ".join(f"{value:.6g}" for value in found.answers[-1])
+    notice = (
+        f"The first {counted(goal.window, 'row')} in time fill the window. After the last value "
+        f"comes {following}."
+    )
+    return Prediction(dataset, answers, (*table.notices, notice, *found.notices))
+
+
+def _shaped_notices(dataset: Dataset, x: Array) -> Iterator[str]:
+    known = dataset.x[dataset.rows(TRAIN)[:: len(dataset.x) // 2000 + 1]]
+    low, high = float(known.min()), float(known.max())
+    if count := int((np.abs(x - (low + high) / 2) > (0.5 + _FAR) * (high - low)).any(axis=1).sum()):
+        yield f"Found values far outside the training range in {counted(count, 'row')}."
+    elif len(dataset.shape) == IMAGE and np.ptp(x) < (high - low) / 50:
+        yield "These images have far less contrast than those of training. Are they on its scale?"
+
+
+def _notices(dataset: Dataset, table: Table) -> Iterator[str]:
+    train, raw = dataset.rows(TRAIN), dataset.inputs.raw(table)
     for each, values in zip(dataset.inputs.inputs, raw.T, strict=True):
         column, known = table[each.name], dataset.table[each.name].take(train).present
         if each.categories is not None:

@@ -6,7 +6,6 @@ import numpy as np
 
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
-from engine.kernels.rows import Feed
 from engine.network import Network
 
 
@@ -18,7 +17,7 @@ class Probe:
     """
 
     def __init__(self, network: Network, x: Array, taps: Mapping[int, slice]) -> None:
-        self._rows, feed = len(x), Feed(len(x))
+        self._rows, feed = len(x), network.architecture.feed(len(x))
         passes = network.plan(x, feed)
         steps, self._kept = list(passes.forward), {}
         for place, units in taps.items():

@@ -9,7 +9,7 @@ from engine.data.table import Numbers
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, allocate, scalars
 from engine.kernels.program import Program
-from engine.kernels.rows import MAX_LANES, Feed, Rows, real_lanes
+from engine.kernels.rows import MAX_LANES, Rows, real_lanes
 from engine.kernels.vector import LANES, Doubles, Floats, Ints, lane_sum, load, splat, where
 from engine.network import Network
 from engine.objective import Objective
@@ -66,7 +66,7 @@ class Scorer:
     """Scores a network's present weights, with dropout off and without penalties."""
 
     def __init__(self, network: Network, objective: Objective) -> None:
-        self._objective, self._feed = objective, Feed(MAX_LANES)
+        self._objective, self._feed = objective, network.architecture.feed(MAX_LANES)
         passes = network.plan(objective.dataset.x, self._feed)
         self._y = passes.tensors[-1].values
         fetch, self._t, weights = objective.plan_targets(self._feed)
@@ -81,7 +81,9 @@ class Scorer:
         ]
         metric: str | None = "accuracy"
         if scaler := objective.dataset.targets.scaler:
-            variances = _variances(objective.targets[rows])
+            variances = _variances(objective.targets, rows)
+            if objective.dataset.targets.are_alike:
+                variances[:] = variances.mean()
             metric = "r2" if variances.all() else None
             weights = {METRIC: 1 / variances} if metric else {}
             if with_rmse:
@@ -125,7 +127,7 @@ class Scorer:
             program.run()
             mean = tally / len(rows)
             scores = {"loss": mean[LOSS], "accuracy": mean[METRIC]}
-            if self._objective.dataset.task == "regression":
+            if not self._objective.dataset.has_classes:
                 r2 = scoring.metric_value(mean[METRIC]) if scoring.metric else np.nan
                 scores = {"loss": mean[LOSS], "r2": r2, "rmse": np.sqrt(mean[SQUARED_ERROR])}
             return {name: float(v) if np.isfinite(v) else None for name, v in scores.items()}
@@ -133,7 +135,11 @@ class Scorer:
         return score
 
 
-def _variances(targets: Array) -> Numbers:
-    if not len(targets):
+def _variances(targets: Array, rows: Rows) -> Numbers:
+    """A few columns at a time, as a reconstruction's targets are as large as the data."""
+    if not len(rows):
         return np.zeros(targets.shape[1])
-    return np.where(np.ptp(targets, axis=0) > 0, targets.var(axis=0, dtype=float), 0.0)
+    pieces = (targets[rows, first : first + 64] for first in range(0, targets.shape[1], 64))
+    return np.concatenate(
+        [np.where(np.ptp(each, axis=0) > 0, each.var(axis=0, dtype=float), 0.0) for each in pieces]
+    )

@@ -1,19 +1,19 @@
 """Everything that the window draws of one moment in a run."""
 
-import math
-from dataclasses import dataclass
+import functools
+from dataclasses import dataclass, replace
 
-import contourpy
 import numpy as np
-from numpy.typing import NDArray
 
 from engine.analysis.diagnosis import Diagnosis, diagnose
-from engine.analysis.judging import Judgement, baseline
+from engine.analysis.judging import baseline
 from engine.analysis.landmarks import landmarks
-from engine.analysis.looks import Look
+from engine.analysis.looks import Look, Sight
 from engine.analysis.plane import Axes, Plane, make_plane
-from engine.analysis.probe import Probe
 from engine.analysis.scores import Scorer, Scores
+from engine.analysis.showcase import Example, Exhibitor, Showcase
+from engine.analysis.slices import Slicer, Surface
+from engine.data.dataset import Dataset
 from engine.data.split import PART_NAMES, TEST, TRAIN, VALIDATION
 from engine.data.table import Numbers
 from engine.kernels.compiler import Kernel
@@ -23,7 +23,7 @@ from engine.training.run import Run, Setup, Which
 
 PICTURED_UNITS = 16  # of each layer
 
-_MULTIPLICATIONS_PER_PICTURE = 200_000_000
+_SCORING_MULTIPLICATIONS, _FEWEST_SCORED, _MOST_EXHIBITED = 4e8, 64, 1000
 
 
 @dataclass(frozen=True)
@@ -35,25 +35,25 @@ class Viewpoint:
     show_test: bool = False
     look: Look | None = None  # the closer look of the page that is open
     first_units: tuple[int, ...] = ()  # the first pictured unit of the input and of each layer
+    example: Example = None
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """Pictures are indexed [up, across], from low to high. With one axis they are one row high."""
+    """It has a surface for a table or points, and a showcase for images or sequences."""
 
     run: Run
     viewpoint: Viewpoint
     plane: Plane
     weights: Weights
-    answers: Numbers  # [up, across, class or target]
-    winners: NDArray[np.intp]  # the likeliest class
-    leads: Numbers  # its probability less the next one's
-    boundary: Numbers  # the points of lines between classes, with a row of NaN between lines
+    surface: Surface | None
+    showcase: Showcase | None
     units: list[range]  # which units are pictured, for the input and for each layer
-    neurons: list[Array]  # their values, [unit, up, across]
-    scores: dict[str, Scores | None]
-    baselines: dict[str, Judgement]
+    neurons: list[Array]  # their values over the plane
     landmarks: Numbers
+    scores: dict[str, Scores | None]
+    is_estimate: bool  # The scores are of a sample.
+    baselines: dict[str, tuple[str, float | None]]  # a title and a score
     is_thorough: bool
     finding: object  # of the viewpoint's look
     diagnosis: Diagnosis | None
@@ -75,82 +75,82 @@ class Observer:
             self.plane: Plane = previous.plane
         else:
             self.plane = make_plane(dataset, viewpoint.axes, setup.experiment.data.extent)
-        affordable = math.isqrt(_MULTIPLICATIONS_PER_PICTURE // architecture.size)
-        self._fine = min(max(affordable, 24), 144) if len(self.plane.axes) == 2 else 400
-        self._coarse = min(self._fine, 44)
-        self._network = Network(architecture)
-        sizes = [math.prod(shape) for shape in architecture.shapes]
-        firsts = [*viewpoint.first_units, *[0] * len(sizes)]
+        self._network = network = Network(architecture)
+        firsts = [*viewpoint.first_units, *[0] * len(architecture.shapes)]
         self._units = [
-            range(size)[first if first < size else 0 :][:PICTURED_UNITS]
-            for size, first in zip(sizes, firsts, strict=False)
+            range(shape[0])[first if first < shape[0] else 0 :][:PICTURED_UNITS]
+            for shape, first in zip(architecture.shapes, firsts, strict=False)
         ]
-        taps = {place: slice(units.start, units.stop) for place, units in enumerate(self._units)}
-        self._neurons = Probe(self._network, self.plane.grid(self._coarse), taps)
-        self._outputs = Probe(self._network, self.plane.grid(self._fine), {-1: slice(None)})
         has_validation = len(dataset.rows(VALIDATION)) > 0
         parts = [VALIDATION if has_validation else TRAIN, *([TEST] if viewpoint.show_test else [])]
-        parts = [part for part in parts if len(dataset.rows(part))]
-        self._baselines = {
-            PART_NAMES[part]: baseline(dataset, dataset.rows(part)) for part in parts
+        rows = {PART_NAMES[part]: dataset.rows(part) for part in parts if len(dataset.rows(part))}
+        most = max(int(_SCORING_MULTIPLICATIONS / architecture.work), _FEWEST_SCORED)
+        samples = {
+            name: np.random.default_rng(0).permutation(each)[:most] for name, each in rows.items()
         }
-        scorer = Scorer(self._network, setup.objective)
-        self._scorers = {PART_NAMES[part]: scorer.prepare(dataset.rows(part)) for part in parts}
+        self._is_slow = any(len(each) > most for each in rows.values())
+        scorer = Scorer(network, setup.objective)
+        self._scorers = {name: scorer.prepare(each) for name, each in rows.items()}
+        self._estimators = {
+            name: scorer.prepare(each) for name, each in samples.items() if self._is_slow
+        }
+        self._scored: tuple[bytes, dict[str, Scores | None]] = (b"", {})
+        self._baselines = {name: _baseline(dataset, PART_NAMES.index(name)) for name in rows}
+        self._painter = (
+            Exhibitor(setup.objective, network, samples[PART_NAMES[parts[0]]][:_MOST_EXHIBITED])
+            if dataset.is_shaped
+            else Slicer(setup, network, self.plane, self._units)
+        )
+
+    def turned_to(self, viewpoint: Viewpoint) -> "Observer":
+        """Another look or example needs no new plans."""
+        if replace(self.viewpoint, look=viewpoint.look, example=viewpoint.example) != viewpoint:
+            return Observer(self.setup, viewpoint, self)
+        self.viewpoint = viewpoint
+        return self
 
     def kernels(self) -> set[Kernel]:
-        return self._neurons.program.kernels() | self._outputs.program.kernels()
+        return self._painter.kernels()
 
-    def observe(self, run: Run, *, thorough: bool = False) -> Snapshot:
+    def observe(self, run: Run, *, thorough: bool = False, in_haste: bool = False) -> Snapshot:
         """Only a thorough snapshot has the closer look and the diagnosis, which take longer."""
-        weights = run.weights(self.viewpoint.which)
+        viewpoint, painter = self.viewpoint, self._painter
+        weights, surface, showcase, neurons = run.weights(viewpoint.which), None, None, []
         self._network.load(weights)
-        outputs = self._outputs.run()[-1]
-        answers = self.setup.objective.answers(outputs.T)
-        answers = answers.reshape(-1, self._fine, answers.shape[1])
-        first, second = _two_largest(np.moveaxis(answers, -1, 0))
-        neurons = self._neurons.run().values()
-        look = self.viewpoint.look if thorough else None
+        if isinstance(painter, Slicer):
+            surface, neurons = painter.surface(), painter.neurons()
+        else:
+            showcase = painter.exhibit(viewpoint.example, show_test=viewpoint.show_test)
+        is_estimate, look = in_haste and self._is_slow, viewpoint.look if thorough else None
         return Snapshot(
             run,
-            self.viewpoint,
+            viewpoint,
             self.plane,
             weights,
-            answers,
-            answers.argmax(axis=-1),
-            first - second,
-            self._boundary(outputs.reshape(len(outputs), -1, self._fine)),
+            surface,
+            showcase,
             self._units,
-            [values.reshape(len(values), -1, self._coarse) for values in neurons],
-            {name: score() for name, score in self._scorers.items()},
-            self._baselines,
+            neurons,
             landmarks(run.setup, weights, self.plane),
+            {name: each() for name, each in self._estimators.items()}
+            if is_estimate
+            else self._scores(),
+            is_estimate,
+            self._baselines,
             thorough,
-            look.take(run, self._network, self.plane) if look else None,
+            look.take(Sight(run, self._network, self.plane, showcase)) if look else None,
             diagnose(run) if thorough else None,
         )
 
-    def _boundary(self, outputs: Array) -> Numbers:
-        """Traced on the raw outputs, which stay smooth where probabilities jump from 0 to 1."""
-        lines = [np.zeros((0, 2))]
-        if self.setup.dataset.task == "regression" or len(self.plane.axes) < 2:
-            return lines[0]
-        scores = outputs.astype(float)
-        if len(scores) == 1:
-            leads = [scores[0] - self.setup.objective.threshold]
-        else:
-            winner, runner_up = _two_largest(scores)
-            winners = np.unique(scores.argmax(axis=0))
-            leads = [scores[k] - np.where(scores[k] == winner, runner_up, winner) for k in winners]
-        across, up = self.plane.ticks(self._fine)
-        for lead in leads:
-            tracer = contourpy.contour_generator(across, up, lead, line_type="ChunkCombinedNan")
-            if (points := tracer.lines(0.0)[0][0]) is not None:
-                lines += [np.asarray(points), np.full((1, 2), np.nan)]
-        return np.concatenate(lines)
+    def _scores(self) -> dict[str, Scores | None]:
+        """Slow ones are remembered, for as long as only the viewpoint changes."""
+        key = self._network.memory.tobytes() if self._is_slow else b""
+        if not key or key != self._scored[0]:
+            self._scored = key, {name: score() for name, score in self._scorers.items()}
+        return self._scored[1]
 
 
-def _two_largest(pictures: Numbers) -> tuple[Numbers, Numbers]:
-    first, second = pictures[0], np.full_like(pictures[0], -np.inf)
-    for picture in pictures[1:]:
-        first, second = np.maximum(first, picture), np.maximum(second, np.minimum(first, picture))
-    return first, second
+@functools.lru_cache(maxsize=2)
+def _baseline(dataset: Dataset, part: int) -> tuple[str, float | None]:
+    trivial = baseline(dataset, dataset.rows(part))
+    return trivial.baseline_title, trivial.score

@@ -145,10 +145,12 @@ def loss_surface(
         for v, o in zip(points.T, origin, strict=True)
     ]
 
+    affordable = max(int(_SURFACE_MULTIPLICATIONS / 49 / architecture.work), 32)
     rows, tally = run.setup.training_sample, np.zeros(TALLY_SIZE)
+    rows = rows[:: -(-len(rows) // affordable)]
     program = Program([Scorer(network, run.setup.objective).plan(rows, tally).step])
     side = min(
-        max(math.isqrt(int(_SURFACE_MULTIPLICATIONS / len(rows) / architecture.size)), 7), 33
+        max(math.isqrt(int(_SURFACE_MULTIPLICATIONS / len(rows) / architecture.work)), 7), 33
     )
     across, up = (np.linspace(*span, side) - o for span, o in zip(spans, origin, strict=True))
     losses = np.empty((side, side))

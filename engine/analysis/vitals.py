@@ -8,13 +8,14 @@ from engine.activations import ACTIVATIONS
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed
+from engine.kernels.vector import LANES
 from engine.layers import Layer
+from engine.layers.base import Tensor
 from engine.network import Network, Weights
 from engine.training.learning import plan_gradient
 from engine.training.run import Setup
 
-_ROWS = 128
-_FLAT = 0.009  # a slope; leaky ReLU's is just above it
+_MOST_ROWS, _MOST_VALUES = 128, 1_000_000
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,10 @@ class Monitor:
     """Measures on a sample of the training rows, with dropout off, on a network of its own."""
 
     def __init__(self, setup: Setup) -> None:
-        rows = setup.training_sample[:: -(-len(setup.training_sample) // _ROWS)]
+        most = min(max(_MOST_VALUES // setup.architecture.values, LANES), _MOST_ROWS)
+        rows = setup.training_sample[:: -(-len(setup.training_sample) // most)]
         self._network, self._count = Network(setup.architecture), len(rows)
-        self._gradients, feed = allocate(setup.architecture.size), Feed(len(rows), whole=True)
+        self._gradients, feed = allocate(setup.architecture.size), Feed(len(rows))
         steps, self._passes = plan_gradient(
             setup, self._network, feed, self._gradients, is_learning=False
         )
@@ -57,18 +59,14 @@ class Monitor:
                 first = next(iter(slopes))
                 size = float(np.sqrt(np.mean(np.square(np.nan_to_num(slopes[first]), dtype=float))))
                 outputs = np.nan_to_num(plan.output.values[:, : self._count])
-                stuck = self._stuck(layer, plan.sums, plan.output.values)
+                stuck = self._stuck(layer, plan.sums, plan.output)
                 vitals.append(
                     LayerVitals(place, layer, size, weights[place][first], outputs, stuck)
                 )
         return vitals
 
-    def _stuck(self, layer: Layer, z: Array, y: Array) -> float:
+    def _stuck(self, layer: Layer, z: Array, y: Tensor) -> float:
         """A dead unit is flat on every row, and a saturated one on nine rows in ten."""
-        if not hasattr(layer, "activation"):
-            return float(np.mean(y[:, : self._count].max(axis=1) < _FLAT))
-        activation, slopes = ACTIVATIONS[layer.activation], allocate(*z.shape)
-        slopes[...] = 1
-        Program([activation.backward(slopes, z, y, z.size)]).run()
-        flat = np.mean(np.abs(slopes[:, : self._count]) < _FLAT, axis=1)
+        flat = layer.is_flat(z, y.values)[:, : self._count].reshape(y.shape[0], -1).mean(axis=1)
+        activation = ACTIVATIONS[getattr(layer, "activation", "relu")]
         return float(np.mean(flat >= (1.0 if activation.init == "he" else 0.9)))

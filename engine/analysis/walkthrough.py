@@ -17,6 +17,7 @@ from engine.layers.base import Trace
 from engine.network import Network, Weights
 from engine.optimizers import OPTIMIZERS
 from engine.schedules import SCHEDULES
+from engine.shapes import FLAT, positions
 from engine.training import loop
 from engine.training.learning import plan_gradient
 from engine.training.run import Run
@@ -43,6 +44,7 @@ class Walkthrough:
     def __init__(self, run: Run, row: int) -> None:
         self.run, self.row = run, row
         setup, architecture = run.setup, run.setup.architecture
+        self._shapes = architecture.shapes
         self._layers, optimizer = architecture.layers, OPTIMIZERS[run.experiment.training.optimizer]
         memory, gradients, feed = (
             allocate(3, architecture.size),
@@ -59,7 +61,7 @@ class Walkthrough:
             Program([feed.over(rows, part)]).run()
 
         def lane(values: Array) -> Array:
-            return np.nan_to_num(values[:, 0])
+            return np.nan_to_num(values[..., 0])
 
         perform(steps[: len(steps) - len(passes.backward)])
         self.traces: list[Trace] = []
@@ -69,8 +71,19 @@ class Walkthrough:
             y, dy = plan.output, lane(plan.output.gradient)
             perform(plan.backward)
             z = y.values if plan.sums is None else plan.sums
+            inner = {name: lane(values) for name, values in plan.inner.items()}
             self.traces.insert(
-                0, Trace(weights, lane(x.values), lane(z), lane(y.values), dy, lane(y.gradient))
+                0,
+                Trace(
+                    weights,
+                    x.shape,
+                    lane(x.values),
+                    lane(z),
+                    lane(y.values),
+                    dy,
+                    lane(y.gradient),
+                    inner,
+                ),
             )
         self.gradients = architecture.read(np.nan_to_num(gradients))
         self.loss = _loss_of(run, self.traces[-1].y, row)
@@ -93,7 +106,8 @@ class Walkthrough:
             (column, int(unit))
             for place, (layer, trace) in enumerate(zip(self._layers, self.traces, strict=True))
             if isinstance(layer, Dropout) and layer.rate
-            for unit in np.flatnonzero(trace.z == 0)
+            for unit in self._units(place)
+            if trace.z[self.spot(place + 1, unit)] == 0
             for column in (place, place + 1)
         }
 
@@ -101,7 +115,9 @@ class Walkthrough:
         places, last = range(len(self._layers)), len(self._layers)
         for place in places:
             for unit in self._units(place):
-                formulas = partial(self._layers[place].show_forward, self.traces[place], unit)
+                formulas = partial(
+                    self._layers[place].show_forward, self.traces[place], self.spot(place + 1, unit)
+                )
                 yield Beat(
                     "Forward",
                     place + 1,
@@ -122,17 +138,28 @@ class Walkthrough:
             for unit in self._units(place) if self.traces[place].dy.size else ():
                 words = f"How much the loss depends on {self._name(place, unit).lower()}."
                 yield Beat(
-                    "Backward", place + 1, unit, None, words, partial(self._show_delta, place, unit)
+                    "Backward",
+                    place + 1,
+                    unit,
+                    None,
+                    words,
+                    partial(self._show_delta, place, self.spot(place + 1, unit)),
                 )
         for place in reversed(places):
             for unit in self._units(place):
                 for name, values in self.gradients[place].items():
-                    sources = (
-                        range(min(values.shape[1], MOST_UNITS)) if values.ndim == 2 else [None]
-                    )
-                    for source in () if name in self._layers[place].buffers else sources:
-                        index = (unit,) if source is None else (unit, source)
-                        what = name.replace("_", " ") + ("" if source is None else f" {source + 1}")
+                    layer = self._layers[place]
+                    sources = range(min(values[0].size, MOST_UNITS)) if values.ndim > 1 else [None]
+                    for nth in () if name in layer.buffers else sources:
+                        rest = () if nth is None else np.unravel_index(nth, values.shape[1:])
+                        index = (unit, *map(int, rest))
+                        is_edge = nth is not None and name == layer.edges
+                        source = (
+                            index[1] // (positions(self._shapes[place]) if layer.flattens else 1)
+                            if is_edge
+                            else None
+                        )
+                        what = name.replace("_", " ") + ("" if nth is None else f" {nth + 1}")
                         words = (
                             f"{self._name(place, unit)}: the gradient of {what}, and its update."
                         )
@@ -146,13 +173,20 @@ class Walkthrough:
                         )
 
     def _units(self, place: int) -> range:
-        return range(min(len(self.traces[place].y), MOST_UNITS))
+        return range(min(self._shapes[place + 1][0], MOST_UNITS))
+
+    def spot(self, column: int, unit: int) -> int:
+        """The value that stands for a unit. Of a whole map or sequence, it is the middle one."""
+        shape = self._shapes[column]
+        return int(np.ravel_multi_index((unit, *(side // 2 for side in shape[1:])), shape))
 
     def _name(self, place: int, unit: int) -> str:
         return (
             f"Output {unit + 1}"
             if place == len(self._layers) - 1
             else f"Neuron {unit + 1} of layer {place + 1}"
+            if len(self._shapes[place + 1]) == FLAT
+            else f"The middle of map {unit + 1} of layer {place + 1}"
         )
 
     def _show_loss(self) -> list[str]:
@@ -172,7 +206,7 @@ class Walkthrough:
         else:
             working = self._layers[place + 1].show_input_gradient(self.traces[place + 1], unit)
         lines = [f"{dy} = {working} = {latex.value(trace.dy[unit])}"]
-        if trace.weights:
+        if trace.weights and not trace.inner:
             slope = (
                 rf" = {latex.product(trace.dy[unit], trace.dz[unit] / trace.dy[unit])}"
                 if trace.dy[unit]
@@ -191,7 +225,7 @@ class Walkthrough:
         if self.updated is None:
             return [*lines, r"\text{Levenberg-Marquardt steps only once it has every row}"]
         new = self.updated[place][name][index]
-        if not layer.pace or (name == "bias" and not training.train_biases):
+        if not layer.pace or (name.startswith("bias") and not training.train_biases):
             return [*lines, rf"{symbol} = {latex.value(new)} \quad \text{{(held as it is)}}"]
         if training.optimizer == "sgd" and not (
             training.l1 or training.l2 or training.weight_decay or training.clip

@@ -1,5 +1,6 @@
 """Turning a table's columns into a network's inputs and targets, as fitted on the training rows."""
 
+import math
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Annotated, Self
@@ -13,9 +14,12 @@ from engine.data.table import LARGEST_NUMBER, Column, Numbers, Table
 from engine.errors import InputError
 from engine.kernels.memory import Array
 from engine.settings import Settings
+from engine.shapes import Places, Shape, channels_first, file_order
 
 MAX_CATEGORIES, MAX_WHITENED = 1000, 1000
 MAX_ENCODED_VALUES = 250_000_000
+
+_PIECE_VALUES = 4_000_000
 
 
 class Input(Settings):
@@ -32,13 +36,17 @@ class Input(Settings):
                 name=column.name, typical=1.0, categories=(*column.distinct_labels(), "(empty)")
             )
         if column.labels is None:
-            present = column.present
-            return cls(name=column.name, typical=float(np.median(present)) if present.size else 0.0)
+            return cls.of_numbers(column)
         categories = column.distinct_labels() or ("",)
         _check_count(column, len(categories), "Leave it out of the inputs.")
         places = column.places_in(categories)
         commonest = np.bincount(places[places >= 0].astype(int), minlength=1).argmax()
         return cls(name=column.name, typical=float(commonest), categories=categories)
+
+    @classmethod
+    def of_numbers(cls, column: Column) -> Self:
+        present = column.present
+        return cls(name=column.name, typical=float(np.median(present)) if present.size else 0.0)
 
     @model_validator(mode="after")
     def _check_typical(self) -> Self:
@@ -48,7 +56,7 @@ class Input(Settings):
 
     def values(self, column: Column) -> Numbers:
         values = column.values if self.categories is None else column.places_in(self.categories)
-        return np.where(np.isnan(values), self.typical, values)
+        return np.where(np.isnan(values), np.float64(self.typical), values)
 
 
 class Scaler(Settings):
@@ -87,6 +95,9 @@ class Scaler(Settings):
         spread = np.where(spread > 1e-10 * spread.max(), spread, spread.max() or 1.0)
         return cls(centre=centre.tolist(), spread=spread.tolist(), rotation=rotation.tolist())
 
+    def repeated(self, times: int) -> Self:
+        return type(self)(centre=self.centre * times, spread=self.spread * times)
+
     def scale(self, values: Numbers) -> Numbers:
         with np.errstate(over="ignore", invalid="ignore"):
             centred = values - self.centre
@@ -109,6 +120,7 @@ class InputEncoding(Settings):
     inputs: tuple[Input, ...]
     features: tuple[str, ...] | None
     scaler: Scaler
+    shape: tuple[Annotated[int, Field(ge=1)], ...] | None = None  # with the channels last
 
     @classmethod
     def fit(
@@ -127,10 +139,29 @@ class InputEncoding(Settings):
                 )
         return unscaled.changed(scaler=Scaler.fit(numbers, scaling))
 
+    @classmethod
+    def fit_by_channel(
+        cls, train: Table, names: Sequence[str], shape: Shape, scaling: Scaling
+    ) -> Self:
+        """All the positions of a channel share one scaling, so that a pattern looks alike
+        anywhere."""
+        inputs = tuple(Input.of_numbers(train[name]) for name in names)
+        sample = slice(None, None, len(train) * len(names) // _PIECE_VALUES + 1)
+        values = np.column_stack([each.values(train[each.name].take(sample)) for each in inputs])
+        scaler = Scaler.fit(values.reshape(-1, shape[-1]), scaling).repeated(
+            len(names) // shape[-1]
+        )
+        return cls(inputs=inputs, features=None, scaler=scaler, shape=shape)
+
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
         if not len(self.scaler.centre) == len(self.scaler.spread) == len(self.number_labels):
             raise ValueError("the scaling does not fit the inputs.")
+        if self.shape and not (
+            1 < len(self.shape) < 4
+            and math.prod(self.shape) == len(self.numeric) == len(self.inputs)
+        ):
+            raise ValueError("the shape does not fit the inputs.")
         return self
 
     @cached_property
@@ -152,7 +183,15 @@ class InputEncoding(Settings):
         """A name for each value that the network gets."""
         flags = [f"{each.name}: {name}" for each in self.inputs for name in each.categories or ()]
         components = [f"component {n + 1}" for n in range(len(self.scaler.rotation))]
-        return (components or self.number_labels) + flags
+        return np.array((components or self.number_labels) + flags, object)[self.order].tolist()  # type: ignore[no-any-return]
+
+    @cached_property
+    def order(self) -> Places | slice:
+        """Which of the scaled values goes where. The network gets them channel by channel."""
+        has_channels = self.shape and self.shape[-1] > 1
+        return (
+            file_order(channels_first(self.shape)) if self.shape and has_channels else slice(None)
+        )
 
     def scaled_like(self, old: "InputEncoding") -> Self:
         """With the old scaling for every number that it had too."""
@@ -179,12 +218,33 @@ class InputEncoding(Settings):
         numbers = raw if len(self.numeric) == len(self.inputs) else raw[:, self.numeric]
         return np.column_stack([f(numbers) for f in self.formulas]) if self.formulas else numbers
 
-    def encode(self, raw: Numbers) -> Array:
-        if len(raw) * len(self.labels) > MAX_ENCODED_VALUES:
+    def encode_table(self, table: Table) -> Array:
+        """A piece at a time, as the steps on the way take eight bytes a value."""
+        if len(table) * len(self.labels) > MAX_ENCODED_VALUES:
             raise InputError(
-                f"{len(raw):,} rows of {len(self.labels):,} inputs are more than the limit of "
+                f"{len(table):,} rows of {len(self.labels):,} inputs are more than the limit of "
                 f"{MAX_ENCODED_VALUES:,} values. Leave out the columns with many categories."
             )
+        encoded, step = (
+            np.empty((len(table), len(self.labels)), np.float32),
+            _PIECE_VALUES // len(self.labels) + 1,
+        )
+        for rows in (slice(first, first + step) for first in range(0, len(table), step)):
+            raw = np.array([each.values(table[each.name].take(rows)) for each in self.inputs]).T
+            encoded[rows] = self.encode(raw)
+        return encoded
+
+    def decode(self, x: Array) -> Numbers:
+        """Images or sequences in their own units again, as [row, channel, ...]."""
+        assert self.shape is not None
+        channels = self.shape[-1]
+        spread, centre = (
+            np.array(v[:channels])[:, None] for v in (self.scaler.spread, self.scaler.centre)
+        )
+        values = x.reshape(len(x), channels, -1) * spread + centre
+        return np.asarray(values.reshape(len(x), *channels_first(self.shape)))
+
+    def encode(self, raw: Numbers) -> Array:
         encoded = np.empty((len(raw), len(self.labels)), np.float32)
         done = len(self.scaler.centre)
         encoded[:, :done] = self.scaler.scale(self.numbers(raw))
@@ -192,7 +252,7 @@ class InputEncoding(Settings):
             if count := len(each.categories or ()):
                 encoded[:, done : done + count] = places[:, None] == np.arange(count)
                 done += count
-        return encoded
+        return np.ascontiguousarray(encoded[:, self.order])
 
 
 class TargetEncoding(Settings):
@@ -201,6 +261,8 @@ class TargetEncoding(Settings):
     names: tuple[str, ...]
     classes: tuple[str, ...] = ()
     scaler: Scaler | None = None
+    are_alike: bool = False  # like the pixels of a picture, which are scored as one
+    fills: tuple[float, ...] = ()  # for gaps, where the targets are the inputs
 
     @classmethod
     def of_classes(cls, column: Column, labels: tuple[str, ...] | None = None) -> Self:
@@ -218,16 +280,34 @@ class TargetEncoding(Settings):
     @classmethod
     def of_numbers(cls, train: Table, names: Sequence[str], scaling: Scaling) -> Self:
         values = np.column_stack([train[name].values for name in names])
+        scaling, are_alike = "standard" if scaling == "whiten" else scaling, train.has_alike_targets
+        if are_alike:
+            scaler = Scaler.fit(values.reshape(-1, 1), scaling).repeated(len(names))
+        else:
+            scaler = Scaler.fit(values, scaling)
+        return cls(names=tuple(names), scaler=scaler, are_alike=are_alike)
+
+    @classmethod
+    def of_inputs(cls, encoding: InputEncoding) -> Self:
+        """In the order in which the network gets them."""
+        order = np.arange(len(encoding.inputs))[encoding.order]
+        inputs = [encoding.inputs[place] for place in order]
+        centre, spread = (
+            np.array(v)[order].tolist() for v in (encoding.scaler.centre, encoding.scaler.spread)
+        )
         return cls(
-            names=tuple(names),
-            scaler=Scaler.fit(values, "standard" if scaling == "whiten" else scaling),
+            names=tuple(each.name for each in inputs),
+            scaler=Scaler(centre=centre, spread=spread),
+            are_alike=encoding.shape is not None,
+            fills=tuple(each.typical for each in inputs),
         )
 
     def raw(self, table: Table) -> Numbers:
         """A column for each target: the class's place, or the number in its own units."""
         if self.classes:
             return table[self.names[0]].places_in(self.classes)[:, None]
-        return np.column_stack([table[name].values for name in self.names])
+        values = np.array([table[name].values for name in self.names], float).T
+        return np.where(np.isnan(values), self.fills, values) if self.fills else values
 
     def encode(self, raw: Numbers) -> Array:
         return np.ascontiguousarray(self.scaler.scale(raw) if self.scaler else raw, np.float32)

@@ -7,7 +7,9 @@ from typing import Literal, Self
 import numpy as np
 
 from engine.data import roles
-from engine.data.dataset import Dataset, Problem, default_targets
+from engine.data.dataset import Dataset
+from engine.data.goal import default_targets
+from engine.data.problem import Problem
 from engine.data.settings import Data
 from engine.data.table import Column, Table
 from engine.errors import InputError
@@ -35,17 +37,19 @@ class Preview:
 
     @classmethod
     def of(cls, table: Table, data: Data) -> Self:
-        dataset, error = None, ""
-        targets = data.targets or default_targets(table, data)
+        dataset, goal, error = None, None, ""
+        targets = data.targets or default_targets(table)
         advice = {column.name: roles.advise_alone(column) for column in table.columns}
         with suppress(InputError):
-            advice |= Problem.pose(table, data).advice
+            problem = Problem.pose(table, data)
+            goal, targets = problem.goal, problem.goal.targets
+            advice |= {} if goal.series else problem.advice
         try:
             dataset = Dataset.prepare(table, data)
         except InputError as refusal:
             error = str(refusal)
         inputs = set(data.inputs or (name for name, each in advice.items() if each.use))
-        columns = []
+        inputs, columns = set(goal.series) if goal and goal.series else inputs, []
         for column in table.columns:
             role: Role = (
                 "target"

@@ -1,13 +1,13 @@
 """Which columns to predict and which to predict from, where the user has not said."""
 
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.builtin import Task
-from engine.data.table import Column, Numbers, Table
+from engine.data.table import Column, Numbers, Table, Task
 
 HANDFUL = 10
 
@@ -71,6 +71,37 @@ def advise(table: Table, train: Table, targets: Sequence[str], task: Task) -> di
                 found = compare(train[name].take(rows), train[target].take(rows))
                 advice[name] = found if found and advice[name].use else advice[name]
     return advice
+
+
+def advise_for_numbers(columns: Iterable[Column], wanted: int | None) -> dict[str, Advice]:
+    """Where only numbers will do. If so many are `wanted`, even a constant one has its place."""
+    columns = list(columns)
+    numbers = {column.name for column in columns if column.labels is None}
+    if wanted and len(numbers) > wanted:
+        numbers = {column.name for column in columns if column.kind == "number"}
+    return {
+        column.name: Advice(False, _UNUSABLE_KINDS.get(column.kind, "it is not a number"))
+        if column.name not in numbers
+        else Advice(True)
+        if wanted
+        else advise_alone(column)
+        for column in columns
+    }
+
+
+def guess_image_shape(table: Table, targets: Sequence[str]) -> tuple[int, int, int] | None:
+    """For many columns of whole numbers from 0 to 255 that would fill a square."""
+    columns = [c for c in table.columns if c.name not in targets and c.kind == "number"]
+    for channels in (1, 3):
+        side = math.isqrt(len(columns) // channels)
+        if side >= 8 and side * side * channels == len(columns):
+            values = np.array([column.values[:200] for column in columns])
+            return (
+                (side, side, channels)
+                if np.array_equal(values, values.clip(0, 255).round())
+                else None
+            )
+    return None
 
 
 def _restates(target: Column) -> Advice:

@@ -1,59 +1,21 @@
 """The `[data]` table of a preset."""
 
-import codecs
 import math
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
-from engine.data.builtin import BUILTIN, Task
-from engine.data.table import LARGEST_NUMBER
-from engine.settings import Settings, one_of
+from engine.data.builtin import BUILTIN
+from engine.data.builtin.base import Dials
+from engine.data.reading.settings import Reading
+from engine.data.table import LARGEST_NUMBER, Task
+from engine.settings import one_of
 
 MAX_SEED = 2**32 - 1
 
 Number = Annotated[float, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Scaling = Literal["standard", "range", "whiten", "none"]
-
-
-class Reading(Settings):
-    """How to read a data file. What is left out is worked out from the file itself."""
-
-    sheet: str | None = Field(
-        None, title="Sheet", description="A workbook's sheet. By default, the first with a table."
-    )
-    header: bool | None = Field(
-        None, title="Header", description="Whether the table's first row names the columns."
-    )
-    separator: Literal[",", ";", "\t", "|", " "] | None = Field(
-        None, title="Separator", description="What stands between cells. A space means any gap."
-    )
-    decimal: Literal[".", ","] | None = Field(
-        None, title="Decimal mark", description="What stands before the fraction of a number."
-    )
-    encoding: str | None = Field(
-        None, title="Encoding", description="The text's encoding, such as utf-8 or cp1252."
-    )
-    missing: tuple[str, ...] = Field(
-        (), title="Also missing", description="Further spellings of a gap, such as -200."
-    )
-
-    @field_validator("missing", mode="before")
-    @classmethod
-    def _spell_out(cls, missing: Any) -> Any:
-        """-200 and [-200] can only mean ["-200"]."""
-        values = missing if isinstance(missing, tuple) else (missing,)
-        return tuple(str(each) if type(each) in (int, float) else each for each in values)
-
-    @field_validator("encoding")
-    @classmethod
-    def _check_encoding(cls, name: str | None) -> str | None:
-        try:
-            "".encode(codecs.lookup(name or "utf-8").name)
-        except LookupError:
-            raise ValueError(f"“{name}” is not an encoding. Try utf-8 or cp1252.") from None
-        return name
 
 
 class Data(Reading):
@@ -69,12 +31,18 @@ class Data(Reading):
         ge=0,
         le=1,
         title="Noise",
-        description="How far generated points stray, as a share of the data's radius.",
+        description="How far generated points stray, as a share of the data's radius. For printed "
+        "digits, the share of pixels that are flipped.",
     )
     classes: int = Field(
-        2, ge=2, le=5, title="Classes", description="The number of spiral arms, or of blobs."
+        2, ge=2, le=5, title="Classes", description="The number of spiral arms, blobs or symbols."
     )
-    file: str | None = Field(None, description="A data file, relative to the preset.")
+    length: int = Field(
+        30, ge=2, le=500, title="Length", description="How many steps a generated sequence has."
+    )
+    file: str | None = Field(
+        None, description="A data file or a folder of images, relative to the preset."
+    )
     test_file: str | None = Field(
         None, description="A file of test rows. The split's test share then goes to training."
     )
@@ -111,7 +79,14 @@ class Data(Reading):
         None,
         title="Task",
         description="By default, text or a handful of whole numbers means classes, and anything "
-        "else regression.",
+        "else regression. A forecast predicts a column from its own past. A reconstruction "
+        "predicts the inputs themselves, and its target only labels the rows.",
+    )
+    window: Annotated[int, Field(ge=1, le=2000)] | None = Field(
+        None,
+        title="Window",
+        description="How many past steps a forecast sees. By default 24, or a sixth of a short "
+        "series.",
     )
     split: tuple[Share, ...] = Field(
         (0.6, 0.2, 0.2),
@@ -180,11 +155,11 @@ class Data(Reading):
         """Equal for two settings that give the same table."""
         if self.file:
             return self.file, self.test_file, *(getattr(self, key) for key in Reading.model_fields)
-        return (self.x, self.y) if self.x else (self.builtin, self.seed, *self.generation)
+        return (self.x, self.y) if self.x else (self.builtin, self.dials)
 
     @property
-    def generation(self) -> tuple[int, float, int]:
-        return self.points, self.noise, self.classes
+    def dials(self) -> Dials:
+        return Dials(self.seed, self.points, self.noise, self.classes, self.length)
 
 
 _SOURCES = ("builtin", "file", "x")

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.data.builtin import GATES, GENERATED, SHIPPED
+from engine.data.builtin import BUILTIN
 from engine.data.reading import read_table
 from engine.data.reading.arrays import table_of_arrays
-from engine.data.settings import Data, Reading
+from engine.data.settings import Data
 from engine.data.table import Table
 from engine.progress import Progress, no_progress
 
@@ -19,10 +19,6 @@ def load_table(data: Data, progress: Progress = no_progress) -> Table:
             test = read_table(Path(data.test_file), data, progress, like=table)
             table = table.with_test_rows(test)
         return table
-    if data.builtin in SHIPPED:
-        return read_table(SHIPPED[data.builtin].path, Reading(separator=",", header=True))
-    if data.builtin in GATES:
-        return GATES[data.builtin].table()
-    if data.builtin in GENERATED:
-        return GENERATED[data.builtin].table(data.seed, *data.generation)
+    if data.builtin:
+        return BUILTIN[data.builtin].table(data.dials)
     return table_of_arrays(np.array(data.x), np.array(data.y))

@@ -38,3 +38,9 @@ def _reach_every_part(parts: Parts, rows: NDArray[np.int64], shares: Sequence[fl
         counts = np.bincount(parts[rows], minlength=len(shares))
         if not counts[part]:
             parts[rows[parts[rows] == counts.argmax()][-1]] = part
+
+
+def split_in_order(count: int, shares: Sequence[float]) -> Parts:
+    """The first rows train and the last are the test, as the future cannot be learnt from."""
+    cuts = np.round(np.cumsum(shares)[:-1] / sum(shares) * count).clip(min=1)
+    return np.digitize(np.arange(count), cuts).astype(np.uint8)

@@ -10,8 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.errors import InputError
+from engine.shapes import Shape
 
 Numbers = NDArray[np.float64]
+Task = Literal["classification", "regression", "forecast", "reconstruction"]
 Kind = Literal["number", "category", "text", "date", "id"]
 
 LARGEST_NUMBER = 1e30  # float32, which the networks use, ends a little further on
@@ -28,11 +30,14 @@ def label_key(label: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`values` holds numbers or, if there are `labels`, places in them. NaN marks a gap."""
+    """`values` holds numbers or, if there are `labels`, places in them. NaN marks a gap.
+
+    Pixels stay in their own small type.
+    """
 
     name: str
     kind: Kind
-    values: Numbers
+    values: NDArray[Any]
     labels: tuple[str, ...] | None = None
     unit: str = ""  # that followed each number in the file
     problem: str = ""  # why it cannot be used as it stands
@@ -49,7 +54,7 @@ class Column:
 
     @property
     def present(self) -> Numbers:
-        return self.values[~np.isnan(self.values)]
+        return np.asarray(self.values[~np.isnan(self.values)])
 
     @property
     def is_tick(self) -> bool:
@@ -101,11 +106,16 @@ class Table:
     columns: tuple[Column, ...]
     test_rows: int = 0  # this many rows at the end were given as a test set
     targets: tuple[str, ...] = ()  # the columns to predict, if the source says which
+    has_alike_targets: bool = False  # They are one picture or curve, and share a scale.
+    shape: Shape | None = None  # of a row's inputs, with the channels last, if the source says
     notices: tuple[str, ...] = ()
     format: Format = field(default_factory=Format)
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._by_name
 
     def __getitem__(self, name: str) -> Column:
         if name in self._by_name:

@@ -9,6 +9,7 @@ from engine.data.formulas import Node
 from engine.data.reading import cells
 from engine.graph import Graph
 from engine.objective import SHARPNESS, Objective
+from engine.shapes import FLAT, channels_first
 from engine.training.run import Run
 
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
@@ -35,8 +36,22 @@ def onnx_model(run: Run) -> bytes:
 
     graph, dataset, encoding = Graph(), run.dataset, run.dataset.inputs
     x = _encode(graph, encoding, run.experiment.data.missing)
-    for layer, weights in zip(run.setup.architecture.layers, run.weights(), strict=True):
-        x = layer.to_onnx(graph, x, weights)
+    architecture = run.setup.architecture
+    if encoding.shape:
+        x = graph.add("Reshape", x, graph.constant([-1, *encoding.shape], np.int64))
+        x = graph.add(
+            "Transpose", x, perm=[0, *channels_first(tuple(range(1, len(encoding.shape) + 1)))]
+        )
+    for place, (layer, weights) in enumerate(zip(architecture.layers, run.weights(), strict=True)):
+        shape = architecture.shapes[place]
+        x = layer.to_onnx(
+            graph,
+            graph.add("Flatten", x) if layer.flattens and len(shape) > FLAT else x,
+            weights,
+            shape,
+        )
+        if architecture.takes_last_step(place):
+            x = graph.add("Gather", x, graph.constant(-1, np.int64), axis=2)
     answers = _answer(graph, run.setup.objective, x)
 
     classes = dataset.targets.classes

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from engine.analysis.prediction import Prediction, predict
-from engine.data.reading import read_sheet, read_table
+import numpy as np
+
+from engine.analysis.prediction import Prediction, predict, predict_series
+from engine.data.reading import has_cells, read_sheet, read_table
 from engine.data.reading.columns import distinct_name, named_columns, type_columns
+from engine.data.reading.settings import Reading
 from engine.data.reading.sheet import Sheet
-from engine.data.settings import Reading
-from engine.data.table import Format, label_key, listed
+from engine.data.table import Column, Format, label_key, listed
 from engine.errors import InputError, naming
 from engine.files.spreadsheet import csv_text
 from engine.progress import Progress, no_progress
@@ -42,20 +44,40 @@ def predict_file(
     """The file may be laid out in any way, but gaps are spelled as they were in training."""
     reading = reading or Reading()
     reading = reading.changed(missing=(*run.experiment.data.missing, *reading.missing))
-    known = run.dataset.table
-    if path.suffix.lower() == ".npz":
-        table = read_table(path, reading, like=known)
-        cells = {column.name: list(map(column.text, column.values)) for column in table.columns}
+    dataset = run.dataset
+    known, answer = (
+        (dataset.source, predict_series) if dataset.goal.series else (dataset.table, predict)
+    )
+    if not has_cells(path):
+        table = read_table(path, reading.changed(shape=dataset.inputs.shape), progress, like=known)
+        if table.shape:  # Pixels are not written out again, and they are matched by place.
+            pixels = (
+                column for column in table.columns if column.name not in ("file", *table.targets)
+            )
+            named = (
+                replace(c, name=name) for c, name in zip(pixels, dataset.input_names, strict=False)
+            )
+            shown = table.only(["file"]).columns or (
+                Column("row", "id", np.arange(len(table)) + 1.0),
+            )
+            table = replace(table, columns=tuple(named))
+        else:
+            shown = table.columns
+        cells = {column.name: list(map(column.text, column.values)) for column in shown}
         with naming(path):
-            return PredictedFile(cells, predict(run, table, which))
+            return PredictedFile(cells, answer(run, table, which))
     with naming(path):
         sheet = read_sheet(path, reading, progress, as_text=True)
         names, _, stores = named_columns(sheet, known)
         if not sheet.format.header:
             _check_order(run, len(names))
-        spelled = {label_key(name): name for name in run.dataset.input_names if name not in names}
+        spelled = {
+            label_key(name): name
+            for name in dataset.goal.series or dataset.input_names
+            if name not in names
+        }
         renamed = replace(sheet, names=[spelled.get(label_key(name), name) for name in sheet.names])
-        prediction = predict(run, type_columns(renamed, reading, known), which)
+        prediction = answer(run, type_columns(renamed, reading, known), which)
     return PredictedFile(
         {name: store.texts() for name, store in zip(names, stores, strict=True)}, prediction
     )
@@ -69,17 +91,10 @@ def predict_row(run: Run, typed: Mapping[str, str], which: Which | None = None) 
 
 def _check_order(run: Run, width: int) -> None:
     """With no header, a column is known only by its place, and a missing target shifts the rest."""
-    dataset = run.dataset
-    used = [
-        name
-        for name in dataset.table.names
-        if name in (*dataset.input_names, *dataset.targets.names)
-    ]
-    ends_with_targets = set(used[-len(dataset.targets.names) :]) == set(dataset.targets.names)
+    dataset, targets = run.dataset, run.dataset.goal.targets
+    ends_with_targets = set(dataset.used_source.names[-len(targets) :]) == set(targets)
     trained_width = dataset.table.format.width
-    if width != trained_width and not (
-        ends_with_targets and width == trained_width - len(dataset.targets.names)
-    ):
+    if width != trained_width and not (ends_with_targets and width == trained_width - len(targets)):
         raise InputError(
             f"it has no header and {width} columns, and the training data had {trained_width}, so "
             f"its columns cannot be matched. Add a header that names {listed(dataset.input_names)}."

@@ -9,9 +9,9 @@ from typing import Any
 
 import tomli_w
 
-from engine.data.builtin import GENERATED
+from engine.data.builtin import BUILTIN
 from engine.data.reading.content import read_content
-from engine.data.settings import Reading
+from engine.data.reading.settings import Reading
 from engine.errors import InputError, naming
 from engine.experiment import FORMAT, Experiment
 from engine.files.atomic import write_atomically
@@ -56,9 +56,10 @@ def save_preset(setup: Setup, path: Path) -> None:
 def preset_text(setup: Setup, folder: Path) -> str:
     """Every value is written out, so the preset will not change when a default does."""
     experiment = _with_paths(setup.spelled_out(), lambda file: _relative(file, folder))
-    unused = set() if experiment.data.file else set(Reading.model_fields)
-    if experiment.data.builtin not in GENERATED:
-        unused |= {"points", "noise", "classes"}
+    data = experiment.data
+    unused = set() if data.file else set(Reading.model_fields) - {"shape"}
+    dials = BUILTIN[data.builtin].dials if data.builtin else {}
+    unused |= {"length"} - set(dials) | (set() if dials else {"points", "noise", "classes"})
     values = experiment.model_dump(exclude_none=True, exclude={"data": unused})
     tables: list[tuple[str, dict[str, Any]]] = [("[data]", values.pop("data"))]
     if experiment.layers:

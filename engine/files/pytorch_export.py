@@ -13,6 +13,7 @@ from engine.kernels.memory import Array
 from engine.objective import Objective
 from engine.optimizers import OPTIMIZERS
 from engine.schedules import SCHEDULES
+from engine.shapes import FLAT
 from engine.training.run import Run
 
 
@@ -21,19 +22,27 @@ def pytorch_script(run: Run) -> str:
     architecture, objective = setup.architecture, setup.objective
     modules, forward, paces = [], [], {}
     arrays: dict[str, Array] = {}
+    groups = {"start": setup.starting_weights(), "exported": run.weights()}
     for place, (layer, shape) in enumerate(
         zip(architecture.layers, architecture.shapes, strict=False)
     ):
         name = "output" if place == len(architecture.layers) - 1 else f"{layer.kind}{place + 1}"
         module, lines = layer.to_pytorch(f"self.{name}", shape)
         modules.append(f"self.{name} = {module}")
-        forward += lines
+        forward += ["x = x.flatten(1)"] * (layer.flattens and len(shape) > FLAT) + lines
+        forward += ["x = x[:, :, -1]  # the last step"] * architecture.takes_last_step(place)
+        suffix = "_l0" * layer.ends_sequence  # PyTorch numbers a recurrent module's layers.
         paces[name] = layer.pace
-        for group, weights in (("start", setup.starting_weights()), ("exported", run.weights())):
-            arrays |= {f"{group}/{name}.{key}": values for key, values in weights[place].items()}
+        for group, weights in groups.items():
+            arrays |= {
+                f"{group}/{name}.{key}{suffix}": values for key, values in weights[place].items()
+            }
     parts = {name: rows for part, name in enumerate(PART_NAMES) if len(rows := dataset.rows(part))}
     for name, rows in parts.items():
-        arrays[f"{name}/x"], arrays[f"{name}/t"] = dataset.x[rows], objective.targets[rows]
+        arrays[f"{name}/x"], arrays[f"{name}/t"] = (
+            dataset.x[rows].reshape(-1, *dataset.shape),
+            objective.targets[rows],
+        )
         weighted = objective.row_weights
         arrays[f"{name}/w"] = (
             np.ones(len(rows), np.float32) if weighted is None else weighted[rows, 0]
@@ -46,8 +55,10 @@ def pytorch_script(run: Run) -> str:
     )
     return Template(Path(__file__).with_name("pytorch_script.txt").read_text("utf-8")).substitute(
         dict(training),
-        inputs=_literal(dataset.inputs.labels),
-        targets=_literal(list(dataset.targets.names)),
+        inputs=f"{dataset.shape}  # channels first"
+        if dataset.is_shaped
+        else _literal(dataset.inputs.labels),
+        targets=_literal(list(dataset.targets.names) if dataset.task != "reconstruction" else []),
         classes=_literal(list(dataset.targets.classes)),
         epochs=run.state.counters.epoch or training.epochs,
         batch_size=setup.batch_size,
@@ -57,7 +68,7 @@ def pytorch_script(run: Run) -> str:
         modules="\n".join(8 * " " + line for line in modules),
         forward="\n".join(8 * " " + line for line in forward),
         loss=objective.form.pytorch,
-        metric="accuracy" if dataset.task == "classification" else "R2",
+        metric="accuracy" if dataset.has_classes else "R2",
         score=_score(objective),
         optimizer=f"torch.optim.{optimizer}",
         parts=list(parts),
@@ -81,7 +92,9 @@ def _literal(names: list[str]) -> str:
 
 
 def _score(objective: Objective) -> str:
-    if objective.dataset.task == "regression":
+    if not objective.dataset.has_classes:
+        if objective.dataset.targets.are_alike:
+            return "1 - (y - t).square().mean() / t.var(0, correction=0).mean()"
         return "(1 - (y - t).square().mean(0) / t.var(0, correction=0)).mean()"
     if objective.outputs == 1:
         return f"((y > {objective.threshold}) == (t == 1)).float().mean()"

@@ -14,6 +14,7 @@ from pydantic import Field
 
 from engine.data.dataset import Dataset
 from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.goal import Goal
 from engine.data.reading.arrays import read_array
 from engine.data.reading.content import DAMAGED, open_archive, read_content
 from engine.data.split import TEST, TRAIN
@@ -51,11 +52,13 @@ class _Manifest(Settings):
     """run.json: all of a run that is neither its preset nor an array."""
 
     format: Literal[1]
-    columns: tuple[_ColumnEntry, ...] = Field(min_length=2)
+    columns: tuple[_ColumnEntry, ...] = Field(min_length=1)
     left_open: tuple[OpenKey, ...]
     test_rows: Count
     decimal: Literal[".", ","] | None  # settles what a new file leaves in doubt
     source_width: Count  # the number of columns before the unused ones were left out
+    shape: tuple[Count, ...] | None  # if the source gave one
+    goal: Goal
     inputs: InputEncoding
     targets: TargetEncoding
     counters: Counters
@@ -77,7 +80,7 @@ def named_arrays(weights: Weights, prefix: str = "") -> Iterator[tuple[str, NDAr
 
 def save_run(run: Run, path: Path) -> None:
     dataset, state = run.dataset, run.state
-    table = dataset.source.only((*dataset.input_names, *dataset.targets.names))
+    table = dataset.used_source
     manifest = _Manifest(
         format=1,
         left_open=tuple(
@@ -90,6 +93,8 @@ def save_run(run: Run, path: Path) -> None:
         test_rows=table.test_rows,
         decimal=table.format.decimal,
         source_width=table.format.width,
+        shape=table.shape,
+        goal=dataset.goal,
         inputs=dataset.inputs,
         targets=dataset.targets,
         counters=state.counters,
@@ -147,11 +152,18 @@ def read_run(path: Path) -> Run:
 
 
 def _read(
-    archive: zipfile.ZipFile, name: str, kind: type, shape: tuple[int, ...] | None = None
+    archive: zipfile.ZipFile,
+    name: str,
+    kind: type | tuple[type, ...],
+    shape: tuple[int, ...] | None = None,
 ) -> NDArray[Any]:
     """Kernels check no bounds, so nothing from a file is trusted to have the right size."""
     values = read_array(archive, name)
-    _require(values.dtype == kind and values.shape == (shape or (values.size,)))
+    _require(
+        issubclass(values.dtype.type, kind)
+        and values.dtype.isnative
+        and values.shape == (shape or (values.size,))
+    )
     _require(bool(np.isfinite(values).all()))
     return values
 
@@ -165,19 +177,23 @@ def _read_dataset(archive: zipfile.ZipFile, manifest: _Manifest) -> Dataset:
     parts = _read(archive, "parts", np.uint8)
     columns = []
     for place, entry in enumerate(manifest.columns):
-        values = _read(archive, f"columns/{place}", np.float64)
-        values[_read(archive, f"gaps/{place}", np.int64)] = np.nan
+        values = _read(archive, f"columns/{place}", (np.float64, np.float32, np.uint8))
+        if len(gaps := _read(archive, f"gaps/{place}", np.int64)):
+            values[gaps] = np.nan
         columns.append(Column(entry.name, entry.kind, values, entry.labels, entry.unit))
     source = Table(
         tuple(columns),
         manifest.test_rows,
+        manifest.goal.targets,
+        manifest.targets.are_alike and manifest.goal.task != "reconstruction",
+        manifest.shape,
         format=Format(decimal=manifest.decimal, width=manifest.source_width),
     )
-    table = source.keep(source.has_values(manifest.targets.names))
+    table, rows = manifest.goal.usable(source)
     _require(
         len(parts) == len(table) > table.test_rows and parts.min() == TRAIN and parts.max() <= TEST
     )
-    dataset = Dataset(source, table, parts, manifest.inputs, manifest.targets)
+    dataset = Dataset(source, manifest.goal, table, rows, parts, manifest.inputs, manifest.targets)
     _require(bool(np.isfinite(dataset.x).all() and np.isfinite(dataset.y).all()))
     if scaler := manifest.targets.scaler:
         _require(

@@ -3,7 +3,7 @@
 import math
 
 from engine.kernels.compiler import inline
-from engine.kernels.vector import Vector, absolute, exponent, polynomial, power_of_two, where
+from engine.kernels.vector import Vector, absolute, exponent, polynomial, power_of_two, sqrt, where
 
 _EXP_SERIES = tuple(1 / math.factorial(n) for n in range(8))
 _SINE_SERIES = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(7))
@@ -106,6 +106,12 @@ def tanh(x: Vector) -> Vector:
 
 
 @inline
+def gate(x: Vector) -> Vector:
+    """A sigmoid that is faster, but whose smallest values are only near zero rather than right."""
+    return 0.5 + 0.5 * tanh(0.5 * x)
+
+
+@inline
 def _half_turns(x: Vector) -> tuple[Vector, Vector]:
     """For x = nπ + r, the pair r and (-1)ⁿ."""
     n = nearest_whole(x * (1 / math.pi))
@@ -123,6 +129,12 @@ def sin(x: Vector) -> Vector:
 def cos(x: Vector) -> Vector:
     r, flip = _half_turns(x)
     return flip * polynomial(r * r, _COSINE_SERIES)
+
+
+@inline
+def normal(first: Vector, second: Vector) -> Vector:
+    """Normal numbers from two uniform ones, by Box and Muller's transform."""
+    return sqrt(at_least(-2.0 * log(1.0 - first), 0.0)) * cos(2 * math.pi * second)
 
 
 @inline

@@ -10,6 +10,7 @@ from engine.kernels.memory import Array
 from engine.kernels.target import HAS_WIDE_REGISTERS
 from engine.kernels.tiles import product_tile, transpose_tile
 from engine.kernels.vector import LANES, Floats, Ints, load, offset, store
+from engine.shapes import Places
 
 # The heights of tile, largest first, for each width in vectors. A tile must fit the registers.
 _TILE_HEIGHTS = (
@@ -19,7 +20,7 @@ _TILE_HEIGHTS = (
 )
 # This many rows of the right-hand matrix stay in the first-level cache while tiles pass over them.
 _PANEL_DEPTH = 128
-_NEVER = np.zeros(1, np.int64)
+NEVER, ALWAYS = np.zeros(1, np.int64), np.ones(1, np.int64)
 
 
 def _product_kernel(height: int, vectors: int) -> Kernel:
@@ -69,7 +70,7 @@ _PRODUCTS = {
 }
 
 
-def product(out: Array, a: Array, b: Array, accumulate: NDArray[np.int64] = _NEVER) -> list[Step]:
+def product(out: Array, a: Array, b: Array, accumulate: NDArray[np.int64] = NEVER) -> list[Step]:
     """out = a b, or out += a b whenever `accumulate[0]` is positive.
 
     `a` may be any view, such as a transpose. The rows of `out` and `b` are whole vectors.
@@ -92,12 +93,12 @@ def product(out: Array, a: Array, b: Array, accumulate: NDArray[np.int64] = _NEV
             width,
             accumulate,
         )
-        for vectors, left, columns in _cover(width // LANES, _TILE_HEIGHTS)
-        for tile_height, top, rows in _cover(height, _TILE_HEIGHTS[vectors])
+        for vectors, left, columns in cover(width // LANES, _TILE_HEIGHTS)
+        for tile_height, top, rows in cover(height, _TILE_HEIGHTS[vectors])
     ]
 
 
-def _cover(length: int, sizes: Iterable[int]) -> Iterator[tuple[int, int, int]]:
+def cover(length: int, sizes: Iterable[int]) -> Iterator[tuple[int, int, int]]:
     """Cover a length with the largest tiles that fit: (tile size, start, length covered)."""
     start = 0
     for size in sizes:
@@ -132,3 +133,23 @@ def multiply_each(out: Array, a: Array, b: Array) -> Step:
     if not out.shape == a.shape == b.shape:
         raise ValueError(f"Cannot multiply {a.shape} by {b.shape} into {out.shape}.")
     return _multiply_each(out, a, b, out.size)
+
+
+@Kernel
+def _copy_rows(out: Floats, source: Floats, pairs: Ints, count: int, lanes: int) -> None:
+    for i in range(count):
+        to, start = pairs[2 * i] * lanes, pairs[2 * i + 1] * lanes
+        for lane in range(0, lanes, LANES):
+            store(out, to + lane, load(source, start + lane))
+
+
+def copy_rows(out: Array, to: Places, source: Array, rows: Places) -> Step:
+    """out[to] = source[rows]."""
+    if to.max() >= len(out) or rows.max() >= len(source) or out.shape[1] != source.shape[1]:
+        raise ValueError(f"Cannot copy these rows of {source.shape} into {out.shape}.")
+    return _copy_rows(out, source, pairs(to, rows), to.size, out.shape[1])
+
+
+def pairs(first: Places, second: Places) -> Places:
+    """A list that a kernel reads two entries at a time."""
+    return np.column_stack([first.ravel(), second.ravel()])

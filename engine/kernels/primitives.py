@@ -77,6 +77,12 @@ def emit_multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
     return emit_call(builder, "llvm.fmuladd.v16f32", FLOAT_LANES, a, b, c)
 
 
+def emit_lane_sum(builder: Any, x: Any) -> Any:
+    zero = ir.FloatType()(0)
+    name = "llvm.vector.reduce.fadd.v16f32"
+    return emit_call(builder, name, zero.type, zero, x, fastmath=("reassoc",))
+
+
 def _broadcast(context: Any, builder: Any, values: Any, kinds: Any) -> list[Any]:
     return [
         emit_splat(builder, context.cast(builder, value, kind, types.float32))

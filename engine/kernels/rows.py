@@ -36,9 +36,8 @@ class Feed:
     the batch's, cursor[KEY] the batch's random key, and cursor[PICKED:] the row in each lane.
     """
 
-    def __init__(self, rows: int, *, whole: bool = False) -> None:
-        self.rows = rows if whole else min(max(rows, 1), MAX_LANES)
-        self.lanes = padded(self.rows)
+    def __init__(self, rows: int) -> None:
+        self.rows, self.lanes = rows, padded(rows)
         self.cursor = np.zeros(PICKED + self.lanes, np.int64)
 
     def gather(self, out: Array, table: Array) -> Step:

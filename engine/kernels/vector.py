@@ -20,6 +20,7 @@ from engine.kernels.primitives import (
     INT_LANES,
     VECTOR,
     emit_call,
+    emit_lane_sum,
     emit_load,
     emit_multiply_add,
     emit_splat,
@@ -82,6 +83,7 @@ def _ints(value: int) -> Any:
 
 load: Callable[[Floats, int], Vector] = primitive(VECTOR)(emit_load)
 store: Callable[[Floats, int, Vector], None] = primitive(types.void)(emit_store)
+lane_sum: Callable[[Vector], float] = primitive(types.float32)(emit_lane_sum)
 
 
 @primitive(None)
@@ -98,6 +100,16 @@ def load_column(builder: Any, table: Any, rows: Any, width: Any) -> Any:
         row = builder.load(builder.gep(rows, [I64(lane)]))
         value = builder.load(builder.gep(table, [builder.mul(row, width)]))
         vector = builder.insert_element(vector, value, I32(lane))
+    return vector
+
+
+@primitive(VECTOR)
+def load_each(builder: Any, values: Any, places: Any) -> Any:
+    """`values[places[lane]]` in each lane, for whole numbers below 2²⁴."""
+    vector, indices = FLOAT_LANES(None), builder.fptosi(places, INT_LANES)
+    for lane in map(I32, range(LANES)):
+        value = builder.load(builder.gep(values, [builder.extract_element(indices, lane)]))
+        vector = builder.insert_element(vector, value, lane)
     return vector
 
 
@@ -153,13 +165,6 @@ def exponent(builder: Any, x: Any) -> Any:
     """floor(log₂ x) for positive x, read straight from the exponent bits."""
     biased = builder.lshr(builder.bitcast(x, INT_LANES), _ints(23))
     return builder.sitofp(builder.sub(biased, _ints(127)), FLOAT_LANES)
-
-
-@primitive(types.float32)
-def lane_sum(builder: Any, x: Any) -> Any:
-    zero = ir.FloatType()(0)
-    name = "llvm.vector.reduce.fadd.v16f32"
-    return emit_call(builder, name, zero.type, zero, x, fastmath=("reassoc",))
 
 
 @primitive(VECTOR)

@@ -5,16 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Annotated, ClassVar
 
+import numpy as np
 from numpy.random import Generator
+from numpy.typing import NDArray
 from pydantic import Field
 
 from engine.graph import Graph
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate, padded
-from engine.kernels.rows import Feed
+from engine.kernels.rows import MAX_LANES, Feed
 from engine.settings import Settings
+from engine.shapes import FLAT, IMAGE, SEQUENCE, Places, positions
+from engine.shapes import Shape as Shape
 
-Shape = tuple[int, ...]
 LayerWeights = dict[str, Array]  # by PyTorch's names, in PyTorch's shapes
 
 RateMultiplier = Annotated[
@@ -46,6 +49,11 @@ class Tensor:
         self.has_gradient = with_gradient
 
 
+def by_channel(values: Array, shape: Shape) -> Array:
+    """A view of a tensor's values or gradient as [channel, position, lane]."""
+    return values.reshape(shape[0], positions(shape), values.shape[-1])
+
+
 @dataclass(frozen=True)
 class Start:
     """What a layer is given to draw its starting weights with."""
@@ -62,6 +70,7 @@ class Wiring:
 
     feed: Feed
     position: int
+    output_shape: Shape
     weights: Array
     gradients: Array | None  # None if there is to be no backward pass
     is_learning: bool  # rather than predicting, or measuring gradients
@@ -73,6 +82,7 @@ class Plan:
     forward: list[Step] = field(default_factory=list)
     backward: list[Step] = field(default_factory=list)
     sums: Array | None = None  # the z in y = f(z)
+    inner: dict[str, Array] = field(default_factory=dict)  # for the views: [step, unit, lane]
 
 
 @dataclass(frozen=True)
@@ -80,11 +90,13 @@ class Trace:
     """The numbers that one row left in a layer, on its way forward and back."""
 
     weights: LayerWeights
+    shape: Shape  # of x
     x: Array
     z: Array
     y: Array
     dy: Array  # ∂L/∂y
     dz: Array  # ∂L/∂z, or δ
+    inner: dict[str, Array]
 
 
 class Layer(Settings):
@@ -95,7 +107,11 @@ class Layer(Settings):
     help: ClassVar[str]
     needs_whole_batch: ClassVar[bool] = False  # because it mixes the rows of a batch
     main_setting: ClassVar[str] = ""  # what − and + change on its card: a count or a share
-    edges: ClassVar[str] = ""  # its [unit, input] matrix, if it has units of its own
+    edges: ClassVar[str] = ""  # its weights from inputs to units, if it has units of its own
+    takes: ClassVar[tuple[int, ...]] = (FLAT, SEQUENCE, IMAGE)
+    flattens: ClassVar[bool] = False  # its input
+    ends_sequence: ClassVar[bool] = False  # It passes on its last step, unless more are wanted.
+    most_lanes: ClassVar[int] = MAX_LANES  # Fewer keep large outputs in the processor's cache.
     buffers: ClassVar[tuple[str, ...]] = ()  # those of its named weights that are not trained
 
     kind: str = ""
@@ -105,8 +121,24 @@ class Layer(Settings):
         """The multiple of the learning rate at which it learns."""
         return 0.0 if getattr(self, "frozen", False) else float(getattr(self, "rate_multiplier", 1))
 
+    def refusal(self, shape: Shape) -> str:
+        """Why it cannot take this input, or nothing if it can."""
+        if len(shape) in self.takes:
+            return ""
+        wanted = "an image or a sequence" if IMAGE in self.takes else "a sequence"
+        given = "an image" if len(shape) == IMAGE else "a plain list of numbers"
+        return f"{self.title} needs {wanted}, and here it would get {given}."
+
     def output_shape(self, shape: Shape) -> Shape:
         return shape
+
+    def work(self, shape: Shape) -> int:
+        """About how many multiplications one row takes on its way forward."""
+        return math.prod(self.block_shape(shape)) * positions(self.output_shape(shape))
+
+    def inner_values(self, shape: Shape) -> int:
+        """How many values it keeps for each row, if they are many beside its output."""
+        return 0
 
     def block_shape(self, shape: Shape) -> tuple[int, int]:
         """The matrix that holds its parameters while it runs. Its rows are whole vectors."""
@@ -135,6 +167,18 @@ class Layer(Settings):
     def starting_weights(self, start: Start) -> LayerWeights:
         return {}
 
+    def reach(self, shape: Shape, low: Places, high: Places) -> tuple[Places, Places]:
+        """The box of positions in its input that a box in its output depends on."""
+        return low, high
+
+    def by_unit(self, values: Array, shape: Shape) -> Array:
+        """A view of one of its weight arrays as [unit, input channel, the rest]."""
+        return values.reshape(len(values), shape[0] if values.ndim > 1 else 1, -1)
+
+    def is_flat(self, z: Array, y: Array) -> NDArray[np.bool_]:
+        """Where its output hardly changes with its sum, so that little gradient gets through."""
+        raise NotImplementedError
+
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         """The backward steps find ∂L/∂output in the output's gradient, and leave ∂L/∂x in x's."""
         raise NotImplementedError
@@ -143,11 +187,12 @@ class Layer(Settings):
         """The code that makes its module, and the lines that apply the module `name` to x."""
         raise NotImplementedError
 
-    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights) -> str:
+    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
         """Add what it does while predicting, and return its output's name."""
         raise NotImplementedError
 
-    # The walk-through's formulas, in LaTeX, with the trace's numbers in them.
+    # The walk-through's formulas, in LaTeX, with the trace's numbers in them. `unit` and `place`
+    # count all the values of the output and of the input.
 
     def show_forward(self, trace: Trace, unit: int) -> list[str]:
         raise NotImplementedError

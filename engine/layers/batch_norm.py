@@ -4,7 +4,7 @@ Forward:    x̂ = (x − μ) / √(σ² + ε)    z = γ x̂ + β    y = f(z)
 Backward:   ∂L/∂γ = Σ δ x̂    ∂L/∂β = Σ δ    ∂L/∂x = γ / √(σ² + ε) · (δ − mean δ − x̂ mean(δ x̂))
 
 While learning, μ and σ² are the batch's. Otherwise they are running averages, which do not depend
-on x, so the two means drop out of ∂L/∂x.
+on x, so the two means drop out of ∂L/∂x. All the positions of a channel share its statistics.
 """
 
 import math
@@ -22,7 +22,6 @@ from engine.kernels.rows import COUNT, START, real_lanes
 from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, offset, splat, store
 from engine.layers.base import (
     Frozen,
-    Layer,
     LayerWeights,
     Plan,
     RateMultiplier,
@@ -32,7 +31,14 @@ from engine.layers.base import (
     Trace,
     Wiring,
 )
-from engine.layers.bending import ActivationName, plan_activation, pytorch_lines, show_activation
+from engine.layers.bending import (
+    ActivationName,
+    Bending,
+    plan_activation,
+    pytorch_lines,
+    show_activation,
+)
+from engine.shapes import positions
 
 EPSILON, MOMENTUM = 1e-5, 0.1
 
@@ -48,33 +54,34 @@ def normalise(
     x: Floats,
     block: Floats,
     stride: int,
-    features: int,
+    channels: int,
+    positions: int,
     lanes: int,
     from_batch: int,
     momentum: Floats,
     cursor: Ints,
 ) -> None:
-    count = cursor[COUNT]
-    for feature in range(features):
-        own, first = offset(block, feature), feature * lanes
+    count, size = cursor[COUNT] * positions, positions * lanes
+    for channel in range(channels):
+        own, first = offset(block, channel), channel * size
         mean, variance = own[MEAN * stride], own[VARIANCE * stride]
         if from_batch:
             sums = squares = splat(0.0)
-            for lane in range(0, lanes, LANES):
-                sums += real_lanes(load(x, first + lane), lane, cursor)
+            for i in range(0, size, LANES):
+                sums += real_lanes(load(x, first + i), i % lanes, cursor)
             batch_mean = lane_sum(sums) / count
-            for lane in range(0, lanes, LANES):
-                spread = real_lanes(load(x, first + lane) - batch_mean, lane, cursor)
+            for i in range(0, size, LANES):
+                spread = real_lanes(load(x, first + i) - batch_mean, i % lanes, cursor)
                 squares += spread * spread
             unbiased = lane_sum(squares) / max(count - 1, 1)
             own[MEAN * stride] = mean + momentum[0] * (batch_mean - mean)
             own[VARIANCE * stride] = variance + momentum[0] * (unbiased - variance)
             mean, variance = batch_mean, lane_sum(squares) / count
-        scales[feature] = 1 / math.sqrt(variance + EPSILON)
-        for lane in range(0, lanes, LANES):
-            standard = (load(x, first + lane) - mean) * scales[feature]
-            store(x_hat, first + lane, standard)
-            store(z, first + lane, own[GAMMA * stride] * standard + own[BETA * stride])
+        scales[channel] = 1 / math.sqrt(variance + EPSILON)
+        for i in range(first, first + size, LANES):
+            standard = (load(x, i) - mean) * scales[channel]
+            store(x_hat, i, standard)
+            store(z, i, own[GAMMA * stride] * standard + own[BETA * stride])
 
 
 @Kernel
@@ -86,32 +93,29 @@ def normalise_backward(
     scales: Floats,
     block: Floats,
     stride: int,
-    features: int,
+    channels: int,
+    positions: int,
     lanes: int,
     from_batch: int,
     cursor: Ints,
 ) -> None:
-    share = from_batch / cursor[COUNT]
-    for feature in range(features):
-        own, first = offset(slopes, feature), feature * lanes
+    share, size = from_batch / (cursor[COUNT] * positions), positions * lanes
+    for channel in range(channels):
+        own, first = offset(slopes, channel), channel * size
         plain = weighted = splat(0.0)
-        for lane in range(0, lanes, LANES):
-            plain += load(delta, first + lane)
-            weighted += load(delta, first + lane) * load(x_hat, first + lane)
+        for i in range(first, first + size, LANES):
+            plain += load(delta, i)
+            weighted += load(delta, i) * load(x_hat, i)
         beta_slope, gamma_slope = lane_sum(plain), lane_sum(weighted)
         own[GAMMA * stride] = gamma_slope + (own[GAMMA * stride] if cursor[START] else 0)
         own[BETA * stride] = beta_slope + (own[BETA * stride] if cursor[START] else 0)
-        gain = block[GAMMA * stride + feature] * scales[feature]
-        for lane in range(0, lanes, LANES):
-            shared = (beta_slope + load(x_hat, first + lane) * gamma_slope) * share
-            store(
-                dx,
-                first + lane,
-                real_lanes(gain * (load(delta, first + lane) - shared), lane, cursor),
-            )
+        gain = block[GAMMA * stride + channel] * scales[channel]
+        for i in range(first, first + size, LANES):
+            shared = (beta_slope + load(x_hat, i) * gamma_slope) * share
+            store(dx, i, real_lanes(gain * (load(delta, i) - shared), i % lanes, cursor))
 
 
-class BatchNorm(Layer):
+class BatchNorm(Bending):
     title = "Batch norm"
     formula = "y = f(γ (x − μ) / σ + β)"
     help = "Gives each value mean 0 and spread 1 over the batch, which helps deep networks learn."
@@ -126,16 +130,16 @@ class BatchNorm(Layer):
     frozen: Frozen = False
 
     def block_shape(self, shape: Shape) -> tuple[int, int]:
-        return len(_ROWS), padded(math.prod(shape))
+        return len(_ROWS), padded(shape[0])
 
     def named_weights(self, block: Array, shape: Shape) -> LayerWeights:
-        return dict(zip(_ROWS, block[:, : math.prod(shape)], strict=True))
+        return dict(zip(_ROWS, block[:, : shape[0]], strict=True))
 
     def bias_rows(self, block: Array) -> Array:
         return block[BETA : BETA + 1]
 
     def starting_weights(self, start: Start) -> LayerWeights:
-        size = math.prod(start.shape)
+        size = start.shape[0]
         return {
             name: np.full(size, v, np.float32) for name, v in zip(_ROWS, (1, 0, 0, 1), strict=True)
         }
@@ -143,9 +147,10 @@ class BatchNorm(Layer):
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         feed, block = wiring.feed, wiring.weights
         bend = plan_activation(self.activation, x.shape, wiring)
-        x_hat, scales = allocate(x.size, feed.lanes), allocate(x.size)
+        x_hat, scales = allocate(x.size, feed.lanes), allocate(x.shape[0])
         # One row alone, as in the walk-through, has no spread.
-        sizes = block.shape[1], x.size, feed.lanes, wiring.is_learning and feed.rows > 1
+        from_batch = wiring.is_learning and feed.rows > 1
+        sizes = block.shape[1], x.shape[0], positions(x.shape), feed.lanes, from_batch
         momentum = scalars(0 if self.frozen else MOMENTUM)
         forward = normalise(
             bend.sums, x_hat, scales, x.values, block, *sizes, momentum, feed.cursor
@@ -165,35 +170,36 @@ class BatchNorm(Layer):
 
     def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
         still = ", momentum=0" if self.frozen else ""
-        return f"nn.BatchNorm1d({math.prod(shape)}{still})", pytorch_lines(
-            self.activation, f"{name}(x)"
-        )
+        module = f"nn.BatchNorm{max(len(shape) - 1, 1)}d({shape[0]}{still})"
+        return module, pytorch_lines(self.activation, f"{name}(x)")
 
-    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights) -> str:
+    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
         z = graph.add("BatchNormalization", x, *weights.values(), epsilon=EPSILON)
         return graph.expression(ACTIVATIONS[self.activation].onnx, z=z)
 
     def show_forward(self, trace: Trace, unit: int) -> list[str]:
-        gamma, beta, mean, _ = (latex.factor(values[unit]) for values in trace.weights.values())
-        x, spread = latex.factor(trace.x[unit]), latex.factor(_spread(trace, unit))
+        channel = unit // positions(trace.shape)
+        gamma, beta, mean, _ = (latex.factor(values[channel]) for values in trace.weights.values())
+        x, spread = latex.factor(trace.x[unit]), latex.factor(_spread(trace, channel))
         working = rf"{gamma} \cdot ({x} - {mean}) / {spread} + {beta}"
         z = rf"z = \gamma (x - \mu) / \sigma + \beta = {working} = {latex.value(trace.z[unit])}"
         return [z, show_activation(self.activation, trace, unit)]
 
     def show_input_gradient(self, trace: Trace, place: int) -> str:
-        working = latex.product(trace.dz[place], trace.weights["weight"][place])
-        return rf"\delta \gamma / \sigma = {working} / {latex.factor(_spread(trace, place))}"
+        channel = place // positions(trace.shape)
+        working = latex.product(trace.dz[place], trace.weights["weight"][channel])
+        return rf"\delta \gamma / \sigma = {working} / {latex.factor(_spread(trace, channel))}"
 
     def show_weight_gradient(
         self, trace: Trace, name: str, index: tuple[int, ...]
     ) -> tuple[str, str]:
+        x, delta = (each.reshape(trace.shape[0], -1)[index] for each in (trace.x, trace.dz))
+        total = r"\sum " * (len(x) > 1)
         if name == "bias":
-            return r"\beta", r"\delta"
-        x_hat = (trace.x[index] - trace.weights["running_mean"][index]) / _spread(trace, index[0])
-        return (
-            r"\gamma",
-            rf"\delta \cdot (x - \mu) / \sigma = {latex.product(trace.dz[index], x_hat)}",
-        )
+            return r"\beta", rf"{total}\delta"
+        x_hat = (x - trace.weights["running_mean"][index]) / _spread(trace, index[0])
+        working = latex.dot(delta, x_hat)
+        return r"\gamma", rf"{total}\delta \cdot (x - \mu) / \sigma = {working}"
 
 
 def _spread(trace: Trace, unit: int) -> float:

@@ -2,15 +2,36 @@
 
 from typing import Annotated
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from engine import latex
 from engine.activations import ACTIVATIONS
-from engine.kernels.memory import allocate
-from engine.layers.base import Plan, Shape, Tensor, Trace, Wiring
+from engine.initialisers import INITIALISERS, Initialiser
+from engine.kernels.memory import Array, allocate
+from engine.kernels.program import Program
+from engine.layers.base import Layer, Plan, Shape, Tensor, Trace, Wiring
 from engine.settings import one_of
 
 ActivationName = Annotated[str, one_of(ACTIVATIONS), Field(title="Activation")]
+
+FLAT_SLOPE = 0.009  # Leaky ReLU's is just above it.
+
+
+class Bending(Layer):
+    """A layer that ends in an activation."""
+
+    activation: ActivationName
+
+    def is_flat(self, z: Array, y: Array) -> NDArray[np.bool_]:
+        slopes = allocate(*z.shape)
+        slopes[...] = 1
+        Program([ACTIVATIONS[self.activation].backward(slopes, z, y, z.size)]).run()
+        return np.abs(slopes) < FLAT_SLOPE
+
+    def initialiser(self, init: str) -> Initialiser:
+        return INITIALISERS[ACTIVATIONS[self.activation].init if init == "auto" else init]
 
 
 def plan_activation(name: str, shape: Shape, wiring: Wiring) -> Plan:

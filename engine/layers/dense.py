@@ -17,13 +17,11 @@ from engine import latex
 from engine.activations import ACTIVATIONS
 from engine.errors import InputError
 from engine.graph import Graph
-from engine.initialisers import INITIALISERS
 from engine.kernels.matrices import multiply_each, product, transpose
 from engine.kernels.memory import Array, allocate, padded
 from engine.kernels.rows import START
 from engine.layers.base import (
     Frozen,
-    Layer,
     LayerWeights,
     Plan,
     RateMultiplier,
@@ -33,7 +31,13 @@ from engine.layers.base import (
     Trace,
     Wiring,
 )
-from engine.layers.bending import ActivationName, plan_activation, pytorch_lines, show_activation
+from engine.layers.bending import (
+    ActivationName,
+    Bending,
+    plan_activation,
+    pytorch_lines,
+    show_activation,
+)
 
 MAX_UNITS = 16_384
 
@@ -56,11 +60,12 @@ StartingBiases = Annotated[
 ]
 
 
-class Dense(Layer):
+class Dense(Bending):
     title = "Dense"
     formula = "y = f(W x + b)"
     help = "A row of neurons. Each adds up all of its inputs, weighted, and bends the sum."
     main_setting, edges = "units", "weight"
+    flattens = True
 
     kind: Literal["dense"] = "dense"
     units: Units = 8
@@ -105,8 +110,7 @@ class Dense(Layer):
     def starting_weights(self, start: Start) -> LayerWeights:
         if problem := self.misfit(start.shape):
             raise InputError(problem)
-        init = ACTIVATIONS[self.activation].init if start.init == "auto" else start.init
-        weights = self.weights or INITIALISERS[init].draw(
+        weights = self.weights or self.initialiser(start.init).draw(
             start.random, self.units, math.prod(start.shape)
         )
         biases = self.biases or np.zeros(self.units)
@@ -146,7 +150,7 @@ class Dense(Layer):
             lines.append(f"x = x * torch.tensor({self._heard.tolist()})  # silenced neurons")
         return f"nn.Linear({math.prod(shape)}, {self.units})", lines
 
-    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights) -> str:
+    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
         z = graph.add("Gemm", x, weights["weight"], weights["bias"], transB=1)
         y = graph.expression(ACTIVATIONS[self.activation].onnx, z=z)
         return graph.add("Mul", y, self._heard) if self.silenced else y
@@ -154,7 +158,7 @@ class Dense(Layer):
     def show_forward(self, trace: Trace, unit: int) -> list[str]:
         if unit in self.silenced:
             return [r"y = 0 \quad \text{(silenced)}"]
-        terms = latex.total(map(latex.product, trace.weights["weight"][unit], trace.x))
+        terms = latex.dot(trace.weights["weight"][unit], trace.x)
         bias, z = latex.factor(trace.weights["bias"][unit]), latex.value(trace.z[unit])
         return [
             rf"z = \sum w x + b = {terms} + {bias} = {z}",
@@ -162,8 +166,7 @@ class Dense(Layer):
         ]
 
     def show_input_gradient(self, trace: Trace, place: int) -> str:
-        terms = map(latex.product, trace.weights["weight"][:, place], trace.dz)
-        return rf"\sum w \delta = {latex.total(terms)}"
+        return rf"\sum w \delta = {latex.dot(trace.weights['weight'][:, place], trace.dz)}"
 
     def show_weight_gradient(
         self, trace: Trace, name: str, index: tuple[int, ...]

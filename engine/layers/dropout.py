@@ -64,7 +64,7 @@ class Dropout(Layer):
     def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
         return f"nn.Dropout({self.rate})", [f"x = {name}(x)"]
 
-    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights) -> str:
+    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
         return x
 
     def show_forward(self, trace: Trace, unit: int) -> list[str]:

@@ -10,6 +10,7 @@ import math
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine import latex
 from engine.analysis.clustering import k_means
@@ -31,6 +32,7 @@ from engine.layers.base import (
     Trace,
     Wiring,
 )
+from engine.layers.bending import FLAT_SLOPE
 from engine.layers.dense import Units
 
 
@@ -89,6 +91,7 @@ class Rbf(Layer):
     formula = "y = exp(−|x − c|² / 2σ²)"
     help = "Each neuron answers to points near its centre. The centres start from k-means."
     main_setting, edges = "units", "centre"
+    flattens = True
 
     kind: Literal["rbf"] = "rbf"
     units: Units = 8
@@ -117,6 +120,9 @@ class Rbf(Layer):
             "log_width": np.full(self.units, math.log(width), np.float32),
         }
 
+    def is_flat(self, z: Array, y: Array) -> NDArray[np.bool_]:
+        return y < FLAT_SLOPE
+
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         feed, block, slopes = wiring.feed, wiring.weights, wiring.gradients
         y, z = (
@@ -140,7 +146,7 @@ class Rbf(Layer):
         ]
         return f"nn.ParameterDict(dict({sizes}))", lines
 
-    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights) -> str:
+    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
         away = graph.add(
             "Sub", graph.add("Unsqueeze", x, graph.constant([1], np.int64)), weights["centre"]
         )
@@ -159,9 +165,7 @@ class Rbf(Layer):
 
     def show_input_gradient(self, trace: Trace, place: int) -> str:
         pulls = (trace.x[place] - trace.weights["centre"][:, place]) * _precisions(trace.weights)
-        return (
-            rf"\sum \delta (x - c) / \sigma^2 = {latex.total(map(latex.product, trace.dz, pulls))}"
-        )
+        return rf"\sum \delta (x - c) / \sigma^2 = {latex.dot(trace.dz, pulls)}"
 
     def show_weight_gradient(
         self, trace: Trace, name: str, index: tuple[int, ...]

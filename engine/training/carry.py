@@ -11,10 +11,11 @@ from engine.editing import Edit, WeightPlace
 from engine.experiment import Experiment
 from engine.kernels.memory import Array
 from engine.layers.base import LayerWeights
-from engine.network import Weights
+from engine.network import Misfit, Weights
 from engine.progress import Progress, no_progress
+from engine.suggestion import suited
 from engine.training.run import Run, Setup
-from engine.training.state import Mark
+from engine.training.state import Mark, State
 
 # These settings pick among a row's values. Every row keeps its part, so training may go on.
 _INPUT_KEYS = {"features", "inputs"}
@@ -25,9 +26,16 @@ _BOOKKEEPING_KEYS = {"epochs", "keep", "patience", "target_loss", "min_gradient"
 def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     old, new = run.experiment, edit.experiment
     starts_again = restarts(old, edit) or not (run.has_trained or edit.weight)
+    starts_again |= new.data != old.data and (
+        run.dataset.is_shaped or run.dataset.task == "reconstruction"
+    )
     setup = Setup(new, _dataset_for(run, edit, starts_again, progress))
+    if edit.adapts and not _suits(setup, run.dataset):
+        setup = Setup(suited(new, setup.dataset), setup.dataset)
     if new != old:
         setup = _without_misfit_weights(setup, run.setup)
+    if edit.inherits:
+        return _inheriting(setup, run, edit)
     if starts_again:
         return setup.start()
 
@@ -94,7 +102,7 @@ def _dataset_for(run: Run, edit: Edit, starts_again: bool, progress: Progress) -
         known.source if data.source == old.source else load_table(data, progress)
     )
     if starts_again:
-        return Dataset.prepare(source, data)
+        return Dataset.prepare(source, data, known.parts if edit.inherits else None)
     # The weights have seen these parts, and rely on this scaling.
     dataset = Dataset.prepare(source, data, None if edit.keeps_parts else known.parts)
     targets = dataset.targets.changed(scaler=known.targets.scaler)
@@ -102,10 +110,31 @@ def _dataset_for(run: Run, edit: Edit, starts_again: bool, progress: Progress) -
     return replace(dataset, inputs=inputs, targets=targets)
 
 
+def _suits(setup: Setup, old: Dataset) -> bool:
+    """Whether layers that were made for the old data can stay."""
+    kinds = [
+        (len(each.shape), each.task if each.is_shaped or each.task == "reconstruction" else "")
+        for each in (setup.dataset, old)
+    ]
+    try:
+        return kinds[0] == kinds[1] and bool(setup.architecture)
+    except Misfit:
+        return False
+
+
+def _inheriting(setup: Setup, run: Run, edit: Edit) -> Run:
+    kept = run.state.weights[: edit.inherits]
+    weights = setup.starting_weights(
+        lambda place, fresh: kept[place] if place < len(kept) else fresh
+    )
+    return Run(setup, State(weights, marks=(Mark(step=0, epoch=0, text=edit.text),)))
+
+
 def _is_rewired(old: Setup, new: Setup, edit: Edit) -> bool:
     return (
         edit.moves_layers(old.experiment)
         or new.architecture.shapes != old.architecture.shapes
+        or new.architecture.parameter_shapes != old.architecture.parameter_shapes
         or new.dataset.inputs.labels != old.dataset.inputs.labels
     )
 
@@ -113,7 +142,12 @@ def _is_rewired(old: Setup, new: Setup, edit: Edit) -> bool:
 def _meaning(setup: Setup) -> object:
     """What, beside their shape, decides the answers that some weights give."""
     activations = [getattr(layer, "activation", None) for layer in setup.architecture.layers]
-    return activations, setup.objective.loss
+    windows = [
+        getattr(layer, key, None)
+        for layer in setup.architecture.layers
+        for key in ("mode", "stride", "padding")
+    ]
+    return activations, windows, setup.objective.loss
 
 
 def _yardstick(setup: Setup) -> object:
@@ -151,7 +185,8 @@ def _transplant(old: Setup, weights: Weights, new: Setup, origins: Sequence[int 
     """Every weight that still fits, and fresh ones for the rest."""
 
     def takes_data(setup: Setup, place: int) -> bool:
-        return not any(layer.edges for layer in setup.architecture.layers[:place])
+        earlier = setup.architecture.layers[:place]
+        return not setup.dataset.is_shaped and not any(layer.edges for layer in earlier)
 
     def amend(place: int, fresh: LayerWeights) -> LayerWeights:
         origin = origins[place]
@@ -160,7 +195,15 @@ def _transplant(old: Setup, weights: Weights, new: Setup, origins: Sequence[int 
         # Inputs from the data are matched by name, and inputs from a layer by position.
         by_name = takes_data(new, place) and takes_data(old, origin)
         names = [setup.dataset.inputs.labels if by_name else () for setup in (old, new)]
-        return {name: _overlay(weights[origin][name], fresh[name], *names) for name in fresh}
+        before, after = old.architecture, new.architecture
+        kept = {name: np.array(values, order="C") for name, values in fresh.items()}
+        for name, values in kept.items():
+            _overlay(
+                before.layers[origin].by_unit(weights[origin][name], before.shapes[origin]),
+                after.layers[place].by_unit(values, after.shapes[place]),
+                *(names if values.ndim > 1 else ((), ())),
+            )
+        return kept
 
     return new.starting_weights(amend)
 
@@ -174,14 +217,15 @@ def _with_weight(weights: Weights, place: WeightPlace, value: float) -> Weights:
 
 
 def _overlay(
-    old: Array, fresh: Array, old_inputs: Sequence[object], new_inputs: Sequence[object]
-) -> Array:
-    """An old unit gives a new input the weight zero, so the result does not jump."""
-    values, units = fresh.copy(), min(len(old), len(fresh))
-    if old.ndim == 1:
-        values[:units] = old[:units]
-        return values
+    old: Array, new: Array, old_inputs: Sequence[object], new_inputs: Sequence[object]
+) -> None:
+    """An old unit gives a new input the weight zero, so the result does not jump.
+
+    Weights for a window or a map of another size do not fit at all.
+    """
+    units = min(len(old), len(new))
     places = {name: place for place, name in enumerate(old_inputs or range(old.shape[1]))}
-    for place, name in enumerate(new_inputs or range(fresh.shape[1])):
-        values[:units, place] = old[:units, places[name]] if name in places else 0
-    return values
+    for place, name in (
+        enumerate(new_inputs or range(new.shape[1])) if old.shape[2] == new.shape[2] else ()
+    ):
+        new[:units, place] = old[:units, places[name]] if name in places else 0

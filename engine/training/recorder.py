@@ -10,7 +10,6 @@ from engine.data.split import TRAIN, VALIDATION
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
-from engine.kernels.rows import Feed
 from engine.network import Network
 from engine.training import loop, stopping
 from engine.training.film import Still, with_still
@@ -112,7 +111,7 @@ class Recorder:
         steps = []
         if self.limits[[stopping.CONVERGED, stopping.GRADIENT]].max() > 0:
             rows, gradients = self._setup.dataset.rows(TRAIN), allocate(network.architecture.size)
-            feed = Feed(len(rows))
+            feed = network.architecture.feed(len(rows))
             whole_set = plan_gradient(self._setup, network, feed, gradients, is_learning=False)[0]
             steps = [
                 feed.over(rows, whole_set),

@@ -1,6 +1,5 @@
 """An experiment with its data and its state: what is saved, undone and looked at."""
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -76,7 +75,7 @@ class Setup:
                     "Batch normalisation needs batches of two rows or more: one row has no spread. "
                     "Raise training.batch_size."
                 )
-            if self.batch_size * sum(map(math.prod, self.architecture.shapes)) > MAX_BATCH_VALUES:
+            if self.batch_size * self.architecture.values > MAX_BATCH_VALUES:
                 raise InputError(
                     f"With batch normalisation, batch rows × neurons may be {MAX_BATCH_VALUES:,} "
                     "at most. Lower training.batch_size."
@@ -89,7 +88,7 @@ class Setup:
     @cached_property
     def architecture(self) -> Architecture:
         layers = (*self.experiment.layers, self.objective.output_layer)
-        return Architecture((len(self.dataset.inputs.labels),), layers)
+        return Architecture(self.dataset.shape, layers)
 
     @cached_property
     def training_rows(self) -> int:
@@ -146,10 +145,13 @@ class Setup:
     def spelled_out(self) -> Experiment:
         """The experiment with every choice that was left open written down."""
         experiment, dataset = self.experiment, self.dataset
-        data, targets = experiment.data, dataset.targets.names
+        data, goal = experiment.data, dataset.goal
         if data.builtin is None:
-            target = targets[0] if len(targets) == 1 else targets
-            data = data.changed(target=target, inputs=dataset.input_names, task=dataset.task)
+            target = goal.targets[0] if len(goal.targets) == 1 else goal.targets or None
+            inputs = goal.series or (data.inputs if dataset.is_shaped else dataset.input_names)
+            shape = None if goal.series else dataset.inputs.shape
+            data = data.changed(target=target, inputs=inputs, task=goal.task, shape=shape)
+        data = data.changed(window=goal.window or None)
         training = experiment.training.changed(
             loss=self.objective.loss.name, learning_rate=experiment.training.rate
         )

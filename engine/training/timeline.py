@@ -80,7 +80,7 @@ class Timeline:
         )
         start, end = self.moments[before], self.moments[min(before + 1, len(self.moments) - 1)]
         setup, gap = start.run.setup, epoch - start.run.epochs_done
-        is_quick = gap * setup.training_rows * 3 * setup.architecture.size < _REPLAY_MULTIPLICATIONS
+        is_quick = gap * setup.training_rows * 3 * setup.architecture.work < _REPLAY_MULTIPLICATIONS
         if gap > 0 and start.is_exact and end.run.setup is setup and is_quick:
             trainer = Trainer(_with_past(start.run, latest))
             while trainer.epoch < epoch and not trainer.diverged:  # Stopping rules were waived.

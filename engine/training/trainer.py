@@ -52,7 +52,7 @@ class Trainer:
             self._program, self._feed = self._whole_set_method.program, Feed(1)
             return
         joins = architecture.needs_whole_batch
-        self._feed = Feed(setup.batch_size + joins, whole=joins)
+        self._feed = Feed(setup.batch_size + 1) if joins else architecture.feed(setup.batch_size)
         train = loop.train(
             Program(plan_gradient(setup, network, self._feed, gradients)[0]),
             Program(plan_update(setup, self._memory, gradients, clock)),

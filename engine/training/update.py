@@ -66,15 +66,10 @@ def plan_penalties(setup: Setup, weights: Array, gradients: Array) -> Iterator[S
                 penalised.size,
                 scalars(training.l1, training.l2),
             )
-        held = (
-            slopes
-            if not layer.pace
-            else slopes[:0]
-            if training.train_biases
-            else layer.bias_rows(slopes)
-        )
-        if held.size:
-            yield _clear(held, held.size)
+        if not layer.pace:
+            yield _clear(slopes, slopes.size)
+        elif not training.train_biases:
+            yield from (_clear(row, row.size) for row in layer.bias_rows(slopes))
 
 
 def plan_update(

@@ -7,8 +7,9 @@ from typing import Any
 
 import click
 
+from engine.data.builtin import BUILTIN
 from engine.data.dataset import Dataset
-from engine.data.settings import Reading
+from engine.data.reading.settings import Reading
 from engine.data.sources import load_table
 from engine.editing import Edit, for_other_target
 from engine.errors import InputError
@@ -25,7 +26,7 @@ from presets import FIRST, SHIPPED_PRESETS
 Changes = dict[str, Any]  # by dotted key
 
 _SOURCE_KEYS = {"data.builtin", "data.file", "data.x"}
-_KEPT_FOR_OTHER_DATA = {"seed", "split", "scaling", "points", "noise", "classes"}
+_KEPT_FOR_OTHER_DATA = {"seed", "split", "scaling", "points", "noise", "classes", "length"}
 
 
 reading_option = click.option(
@@ -61,7 +62,8 @@ def build_run(source: str | None, changes: Changes, progress: Progress) -> Run:
     path = locate(source) if source else None
     if path and is_data_file(path):
         path, changes = None, {"data.file": str(path), **changes}
-    if path is None and "data.file" in changes:
+    builtin = BUILTIN.get(str(changes.get("data.builtin")))
+    if path is None and ("data.file" in changes or (builtin and builtin.group != "points")):
         data = _changed(
             Experiment(), {k: v for k, v in changes.items() if k.startswith("data.")}
         ).data

@@ -27,7 +27,7 @@ def predict(
 ) -> None:
     """Predict for each row of a file, and write the rows out again with their predictions."""
     run = read_run(run_file)
-    if threshold and run.dataset.task == "regression":
+    if threshold and not run.dataset.has_classes:
         raise InputError("--threshold is for classes, and this run predicts numbers.")
     with progress_bar("Reading") as progress:
         predicted = predict_file(run, file, parse_reading(assignments), progress=progress)

@@ -148,5 +148,5 @@ def _as_text(report: dict[str, Any], run: Run) -> str:
     trivial = baseline(run.dataset, run.dataset.rows(judged))
     if trivial.score is not None:
         figure = f"{PART_NAMES[judged]} {run.dataset.metric} {trivial.score:.4f}"
-        lines += ["", f"{trivial.constant_answer} would give {figure}."]
+        lines += ["", f"{trivial.baseline_title} would give {figure}."]
     return "\n".join(lines)

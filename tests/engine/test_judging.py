@@ -54,7 +54,7 @@ def test_the_baseline_learns_from_the_training_rows_alone():
         }
     ).dataset
     trivial = baseline(dataset, dataset.rows(VALIDATION))
-    assert (trivial.constant_answer, trivial.score) == ("Always guessing 0", 0.25)
+    assert (trivial.baseline_title, trivial.score) == ("Always guessing 0", 0.25)
 
 
 def test_importance_follows_the_variance_that_an_input_explains():

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from odf import opendocument, table, text
 
 from engine.data.reading import content, delimited, read_table
-from engine.data.settings import Reading
+from engine.data.reading.settings import Reading
 from engine.errors import InputError
 from engine.progress import Cancelled
 

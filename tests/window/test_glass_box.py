@@ -126,7 +126,7 @@ def test_a_weight_is_set_by_hand_and_a_neuron_silenced(user):
         (4,),
         -7.5,
     )
-    assert np.abs(user.snapshot.answers - edited.answers).max() > 0.2
+    assert np.abs(user.snapshot.surface.answers - edited.surface.answers).max() > 0.2
     user.press("Ctrl+Z", "Ctrl+Z")
     assert same_weights(user.run, first.run)
 

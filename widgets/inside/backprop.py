@@ -108,12 +108,17 @@ class BackpropView(Page):
         self.words.setText(beat.words)
         self.formulas.show_lines(beat.formulas())
         # Each neuron shows the latest number that the walk has found for it.
-        figures = {(0, unit): number(float(x)) for unit, x in enumerate(walk.traces[0].x[:16])}
+        units = self.diagram.diagram.columns[0].units
+        figures = {(0, unit): number(float(walk.traces[0].x[walk.spot(0, unit)])) for unit in units}
         for earlier in walk.beats[: place + 1]:
             if earlier.unit is not None and earlier.phase != "Update":
                 trace, is_forward = walk.traces[earlier.column - 1], earlier.phase == "Forward"
                 value = number(
-                    float((trace.y if is_forward else trace.dz)[earlier.unit]),
+                    float(
+                        (trace.y if is_forward else trace.dz)[
+                            walk.spot(earlier.column, earlier.unit)
+                        ]
+                    ),
                     3 if is_forward else 2,
                 )
                 figures[earlier.column, earlier.unit] = value if is_forward else f"δ {value}"

@@ -1,5 +1,6 @@
 """The Judge page: scores beside the baseline, charts of the errors, and the worst rows."""
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox
 
@@ -21,7 +22,7 @@ from widgets.text import ElidedLabel, label, number, score_text, tip
 from widgets.text_table import TextTable
 
 _PARTS = {VALIDATION: "Validation rows", TRAIN: "Training rows", TEST: "Test rows"}
-_MOST_ROWS = 500
+_MOST_ROWS, _MOST_POOLED = 500, 4000
 
 
 class JudgePage(Page):
@@ -75,7 +76,7 @@ class JudgePage(Page):
                 "A pattern here is something left to learn.",
             ),
         )
-        importance = captioned(
+        self._importance_chart = importance = captioned(
             self.importance,
             "Score lost if shuffled",
             "How far the score falls when this input is shuffled among the rows. Inputs that say "
@@ -104,16 +105,21 @@ class JudgePage(Page):
 
     def show_run(self, run: Run) -> None:
         setup = run.setup
-        dataset, has_classes = setup.dataset, setup.dataset.task == "classification"
+        dataset, has_classes = setup.dataset, setup.dataset.has_classes
         for part in _PARTS:
             rows = len(dataset.rows(part))
             self.part.explain(part, counted(rows, "row"), enabled=rows > 0)
         names = dataset.targets.names, dataset.input_names, setup.experiment.data.builtin
         if names != self._names:
             self._names, self._wanted_part = names, VALIDATION
-            self.target.set_options(dict(enumerate(dataset.targets.names)))
+            self.target.set_options(
+                {None: "All"}
+                if dataset.targets.are_alike
+                else dict(enumerate(dataset.targets.names))
+            )
         self.part.show_value(self._wanted_part if len(dataset.rows(self._wanted_part)) else TRAIN)
-        self.target.setVisible(len(dataset.targets.names) > 1)
+        self.target.setVisible(self.target.count() > 1)
+        self._importance_chart.setVisible(not dataset.is_shaped)
         self.balance.setChecked(setup.experiment.training.class_weights != "equal")
         for widget in (self.balance, *self._class_charts):
             widget.setVisible(has_classes)
@@ -136,7 +142,7 @@ class JudgePage(Page):
             self._snapshot.run.describe_weights(self._snapshot.viewpoint.which),
         )
         trivial, target = baseline(judgement.dataset, judgement.rows), self.target.value
-        if judgement.dataset.task == "classification":
+        if judgement.dataset.has_classes:
             ours, theirs = (
                 f"accuracy {score_text('accuracy', each.score)}" for each in (judgement, trivial)
             )
@@ -150,14 +156,19 @@ class JudgePage(Page):
                 f"R² {score_text('r2', each.r2(target))}, RMSE {number(each.rmse(target), 4)}"
                 for each in (judgement, trivial)
             )
-            name = judgement.dataset.targets.names[target]
-            self.fit.show_fit(name, judgement.actual[:, target], judgement.answers[:, target])
-            self.residuals.show_residuals(judgement.actual[:, target], judgement.answers[:, target])
+            name = "value" if target is None else judgement.dataset.targets.names[target]
+            some = np.s_[:: judgement.actual.size // _MOST_POOLED * 2 + 1]
+            actual, answers = (
+                each.ravel()[some] if target is None else each[:, target]
+                for each in (judgement.actual, judgement.answers)
+            )
+            self.fit.show_fit(name, actual, answers)
+            self.residuals.show_residuals(actual, answers)
             self.importance.show_bars(judged.importance, ".3f")
-        self.summary.setText(f"With {weights}: {ours}\n{trivial.constant_answer}: {theirs}")
+        self.summary.setText(f"With {weights}: {ours}\n{trivial.baseline_title}: {theirs}")
         self._list_rows(judgement, target)
 
-    def _list_rows(self, judgement: Judgement, target: int) -> None:
+    def _list_rows(self, judgement: Judgement, target: int | None) -> None:
         dataset, classes = judgement.dataset, judgement.dataset.targets.classes
         cell = self.confusion.cell if classes else None
         places = judgement.worst_first(target, cell)
@@ -165,37 +176,36 @@ class JudgePage(Page):
         self._rows_caption.setText(
             f"{classes[cell[0]]} taken for {classes[cell[1]]}: {caption}" if cell else caption
         )
-        columns = [dataset.table[name] for name in dataset.input_names]
+        names = ("file", dataset.goal.time) if dataset.is_shaped else dataset.input_names
+        columns = [dataset.table[name] for name in names if name in dataset.table]
+        kinds = (
+            ["RMSE"]
+            if target is None
+            else ["actual", "predicted", "sure" if classes else "residual"]
+        )
 
         def text(line: int, field: int) -> str:
             place = places[line]
             answer, actual, row = (
                 judgement.answers[place],
-                judgement.actual[place, target],
+                judgement.actual[place],
                 judgement.rows[place],
             )
-            if field > 3:
-                value = columns[field - 4].values[row]
-                return columns[field - 4].text(
-                    value if columns[field - 4].labels else float(f"{value:.7g}")
+            if field > len(kinds):
+                shown = columns[field - len(kinds) - 1]
+                return shown.text(
+                    shown.values[row] if shown.labels else float(f"{shown.values[row]:.7g}")
                 )
-            if classes:
-                verdict = classes[int(actual)], classes[answer.argmax()], f"{answer.max():.0%}"
+            if target is None:
+                verdict = [number(float(np.sqrt(np.square(answer - actual).mean())))]
+            elif classes:
+                verdict = [classes[int(actual[0])], classes[answer.argmax()], f"{answer.max():.0%}"]
             else:
-                verdict = (
-                    number(actual, 5),
-                    number(answer[target], 5),
-                    number(actual - answer[target]),
-                )
+                true, said = actual[target], answer[target]
+                verdict = [number(true, 5), number(said, 5), number(true - said)]
             return (str(dataset.row_number(row)), *verdict)[field]
 
-        headings = [
-            "row",
-            "actual",
-            "predicted",
-            "sure" if classes else "residual",
-            *dataset.input_names,
-        ]
+        headings = ["row", *kinds, *(each.name for each in columns)]
         self.rows.show_rows(headings, min(len(places), _MOST_ROWS), text)
 
     def _balance(self) -> None:

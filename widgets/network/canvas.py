@@ -23,8 +23,8 @@ from widgets.network.view import NetworkView
 from widgets.text import tip
 
 _CONTROL_TIPS = {
-    "more": "One more neuron, or a higher rate (Up)",
-    "fewer": "One fewer neuron, or a lower rate (Down)",
+    "more": "One more neuron or filter, or a larger setting (Up)",
+    "fewer": "One fewer neuron or filter, or a smaller setting (Down)",
     "delete": "Delete this layer (Del)",
     "activation": "Choose the function that bends each neuron's sum",
     "fold": "This layer is too wide to show whole. Click for its next neurons.",
@@ -130,7 +130,9 @@ class NetworkCanvas(NetworkView):
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         target = self._drop_target(event)
-        self._indicate(target[2] if target else None)
+        self._indicate(
+            target[2] if target else None, self.commands.refusal(*target[:2]) if target else ""
+        )
         event.setAccepted(target is not None)
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
@@ -177,8 +179,8 @@ class NetworkCanvas(NetworkView):
             else None
         )
 
-    def _indicate(self, area: QRectF | None) -> None:
-        self.drop_area, self.mouse = area, None
+    def _indicate(self, area: QRectF | None, refusal: str = "") -> None:
+        self.drop_area, self.drop_refusal, self.mouse = area, refusal, None
         self.update()
 
     def _highlight(self) -> None:

@@ -10,13 +10,23 @@ from PySide6.QtWidgets import QMenu, QWidget
 from engine import editing
 from engine.activations import ACTIVATIONS
 from engine.editing import Edit, WeightPlace
+from engine.errors import InputError
 from engine.experiment import Experiment
 from engine.layers import LAYERS, Dense, Layer
 from engine.layers.dense import MAX_UNITS
+from engine.network import Architecture
+from engine.shapes import positions
 from engine.training.run import Setup
 from widgets.forms import declared_tip
 from widgets.icons import activation_icon
 from widgets.network.dragging import Cargo
+
+_RESIZINGS = {
+    "units": ("&One More Neuron", "One &Fewer Neuron"),
+    "filters": ("&One More Filter", "One &Fewer Filter"),
+    "size": ("Lar&ger Window", "&Smaller Window"),
+    "rate": ("&Higher Rate", "L&ower Rate"),
+}
 
 
 class LayerCommands(QObject):
@@ -81,11 +91,11 @@ class LayerCommands(QObject):
             self.actions["left"].setEnabled(self.selected > 0)
             self.actions["right"].setEnabled(self.selected < count - 1)
             key = self._layers[self.selected].main_setting
-            is_wide = key != "rate"
-            for name in ("more", "fewer"):
+            for name, title in zip(
+                ("more", "fewer"), _RESIZINGS.get(key, _RESIZINGS["units"]), strict=True
+            ):
                 self.actions[name].setEnabled(bool(key))
-            self.actions["more"].setText("&One More Neuron" if is_wide else "&Higher Rate")
-            self.actions["fewer"].setText("One &Fewer Neuron" if is_wide else "L&ower Rate")
+                self.actions[name].setText(title)
         self.activation_menu.setEnabled(
             self.selected is None or self.takes_activation(self.selected)
         )
@@ -99,14 +109,31 @@ class LayerCommands(QObject):
         return index >= 0 and hasattr(self._layers[index], "activation")
 
     def pick(self, cargo: Cargo) -> None:
-        """A layer goes after the selected one. An activation goes to it, or else to every layer."""
+        """A layer goes after the selected one, or as near as it can. An activation goes to the
+        selected layer, or else to every layer."""
         count = len(self._layers)
         if cargo.what == "layer":
-            self.drop(cargo, count if self.selected is None else min(self.selected + 1, count))
+            wanted = count if self.selected is None else min(self.selected + 1, count)
+            gaps = (gap for gap in range(wanted, -1, -1) if not self.refusal(cargo, gap))
+            self.drop(cargo, next(gaps, wanted))
         elif self.selected is not None and self.takes_activation(self.selected):
             self.drop(cargo, self.selected)
         else:
             self.edited.emit(lambda experiment: editing.set_activations(experiment, cargo.name))
+
+    def refusal(self, cargo: Cargo, gap: int) -> str:
+        """Why a layer cannot go in this gap, or nothing if it can."""
+        assert self._setup is not None
+        layers = list(self._setup.architecture.layers)
+        if cargo.what == "layer":
+            layers.insert(gap, self._new_layer(cargo.name))
+        elif cargo.what == "move":
+            layers.insert(gap - (gap > cargo.index), layers.pop(cargo.index))
+        try:
+            Architecture(self._setup.dataset.shape, layers)
+        except InputError as error:
+            return str(error)
+        return ""
 
     def drop(self, cargo: Cargo, index: int) -> None:
         """`index` is a gap for a layer, and a layer for an activation."""
@@ -142,9 +169,18 @@ class LayerCommands(QObject):
     def pick_weight(self, layer: int, *index: int) -> None:
         """With a unit and an input, that edge's. With a unit alone, its bias or the like."""
         assert self._setup is not None
-        shapes = self._setup.architecture.parameter_shapes[layer]
-        name = next(name for name, shape in shapes.items() if len(shape) == len(index))
-        self.weight_picked.emit(WeightPlace(layer, name, index))
+        architecture = self._setup.architecture
+        for name, shape in architecture.parameter_shapes[layer].items():
+            if (len(shape) > 1) == (len(index) > 1):
+                # The first of the weights that an edge from a whole channel stands for.
+                run = (
+                    positions(architecture.shapes[layer])
+                    if architecture.layers[layer].flattens
+                    else 1
+                )
+                full = (index[0], *(run * source for source in index[1:]), 0, 0)[: len(shape)]
+                return self.weight_picked.emit(WeightPlace(layer, name, full))
+        return None
 
     def _edit_weight(self) -> None:
         self.pick_weight(self.selected or 0, 0)

@@ -11,12 +11,14 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from engine.analysis.snapshot import PICTURED_UNITS
 from engine.analysis.walkthrough import MOST_UNITS
 from engine.data.table import Numbers, counted
-from engine.layers import Layer
+from engine.layers import Conv, Layer, Pool
+from engine.shapes import FLAT, SEQUENCE, Shape, describe
 from engine.training.run import Setup
 
 HEADER = 62
 _CARD_WIDTH, _NARROW_WIDTH, _NAMES_WIDTH = 92, 78, 74
 _SMALLEST_GAP, _MARGIN, _FOLD_HEIGHT = 30, 2, 22
+_FACTS_HEIGHT = 26  # of the lines at the foot of a card
 _LARGEST_NEURON, _SMALLEST_NEURON, _NEURON_GAP = 50, 22, 5
 
 # An edge is a cubic Bézier curve that leaves and arrives level, sampled at these points.
@@ -32,14 +34,29 @@ class Column:
     place: int  # 0 for the input, then 1 for the first layer
     layer: Layer | None
     is_output: bool
-    size: int
+    shape: Shape  # of its output
     title: str
+    is_shaped: bool  # The data is images or sequences.
     names: Sequence[str] = ()  # of its units, if they have any
     card: QRectF = field(default_factory=QRectF)
     units: range = range(0)  # those that are shown
     neurons: list[QRectF] = field(default_factory=list)
+    filters: list[QRectF] = field(default_factory=list)  # to the left of the neurons
     controls: dict[str, QRectF] = field(default_factory=dict)
-    lines: dict[str, str] = field(default_factory=dict)  # the text of "amount" and "activation"
+    lines: dict[str, str] = field(default_factory=dict)  # such as "amount" and "activation"
+
+    @property
+    def size(self) -> int:
+        """A unit is a neuron, or a whole channel."""
+        return self.shape[0]
+
+    @property
+    def is_pictured(self) -> bool:
+        return not self.passes_through or isinstance(self.layer, Pool)
+
+    @property
+    def has_names_beside(self) -> bool:
+        return self.is_output if self.is_shaped else self.place == 0
 
     @property
     def index(self) -> int:
@@ -60,7 +77,12 @@ class Column:
         return any(len(name) > 6 for name in self.names)
 
     def unit_name(self, unit: int) -> str:
-        return self.names[unit] if self.names else f"Layer {self.place}, neuron {unit + 1}"
+        owner = (
+            f"Layer {self.place}, {'neuron' if len(self.shape) == FLAT else 'map'}"
+            if self.place
+            else "Channel"
+        )
+        return self.names[unit] if self.names else f"{owner} {unit + 1}"
 
 
 @dataclass(frozen=True)
@@ -118,7 +140,7 @@ class Diagram:
 
     def neuron_at(self, point: QPointF) -> tuple[Column, int] | None:
         column = self.column_at(point)
-        if column and not column.passes_through:
+        if column and column.is_pictured:
             for unit, area in zip(column.units, column.neurons, strict=True):
                 if area.contains(point):
                     return column, unit
@@ -151,12 +173,22 @@ class Diagram:
 
 def _columns(setup: Setup) -> list[Column]:
     dataset, objective, architecture = setup.dataset, setup.objective, setup.architecture
-    sizes = [math.prod(shape) for shape in architecture.shapes]
-    first = Column(0, None, False, sizes[0], "Input", dataset.inputs.labels)
-    first.lines["amount"] = counted(sizes[0], "feature")
+    shapes, is_shaped = architecture.shapes, dataset.is_shaped
+    first = Column(
+        0, None, False, shapes[0], "Input", is_shaped, () if is_shaped else dataset.inputs.labels
+    )
+    first.lines["amount"] = describe(shapes[0]) if is_shaped else counted(first.size, "feature")
     columns = [first]
     for place, layer in enumerate(architecture.layers, 1):
-        column = Column(place, layer, place == len(architecture.layers), sizes[place], layer.title)
+        column = Column(
+            place, layer, place == len(architecture.layers), shapes[place], layer.title, is_shaped
+        )
+        if is_shaped:
+            count = sum(map(math.prod, architecture.parameter_shapes[place - 1].values()))
+            column.lines |= {
+                "shape": f"→ {describe(column.shape)}",
+                "parameters": f"{count:,} param." * bool(count),
+            }
         amount = getattr(layer, layer.main_setting, None)
         column.lines["amount"] = "" if amount is None else f"{amount:,g}"
         if activation := getattr(layer, "activation", ""):
@@ -164,6 +196,7 @@ def _columns(setup: Setup) -> list[Column]:
         columns.append(column)
     last, classes = columns[-1], dataset.targets.classes
     last.title, last.names = "Output", classes if len(classes) > 2 else dataset.targets.names
+    last.names = () if dataset.targets.are_alike else last.names
     last.lines["amount"] = f"{len(classes)} classes" if classes else counted(last.size, "number")
     if objective.fixed_activation:
         last.lines["fixed activation"] = objective.fixed_activation
@@ -174,7 +207,10 @@ def _columns(setup: Setup) -> list[Column]:
 def _width(column: Column) -> float:
     if column.passes_through:
         return _NARROW_WIDTH
-    return _CARD_WIDTH + (_NAMES_WIDTH if column.place == 0 and column.has_long_names else 0)
+    if isinstance(column.layer, Conv):
+        return _CARD_WIDTH + 14
+    extra = _NAMES_WIDTH / (3 if column.is_shaped else 1)
+    return _CARD_WIDTH + (extra if column.has_names_beside and column.has_long_names else 0)
 
 
 def _place_controls(column: Column) -> None:
@@ -192,26 +228,44 @@ def _place_controls(column: Column) -> None:
 
 
 def _place_neurons(column: Column, first: int) -> None:
-    card = column.card
-    beside = column.place == 0  # Inputs have their names beside them, and outputs below.
+    card, beside = column.card, column.has_names_beside and bool(column.names)
     gap = _NEURON_GAP + (16 if column.names and not beside else 0)
-    height = card.height() - HEADER - 22 - (gap - _NEURON_GAP)
-    capacity = min(max(int((height + gap) // (_SMALLEST_NEURON + gap)), 1), PICTURED_UNITS)
+    foot = 22 + _FACTS_HEIGHT * column.is_shaped
+    height = card.height() - HEADER - foot - (gap - _NEURON_GAP)
+    smallest = _SMALLEST_NEURON if not column.is_shaped else 12 if beside else 30
+    capacity = min(max(int((height + gap) // (smallest + gap)), 1), PICTURED_UNITS)
     if column.size > capacity:
         height -= _FOLD_HEIGHT
-        capacity = min(max(int((height + gap) // (_SMALLEST_NEURON + gap)), 1), PICTURED_UNITS)
+        capacity = min(max(int((height + gap) // (smallest + gap)), 1), PICTURED_UNITS)
         column.controls["fold"] = QRectF(
-            card.left() + 3, card.bottom() - 22 - _FOLD_HEIGHT + 3, card.width() - 6, 18
+            card.left() + 3, card.bottom() - foot - _FOLD_HEIGHT + 3, card.width() - 6, 18
         )
     column.units = range(column.size)[first if capacity < column.size > first else 0 :][:capacity]
-    count = min(capacity, column.size)
-    side = max(min((height + gap) // count - gap, 44 if beside else _LARGEST_NEURON), 8)
+    count, largest = min(capacity, column.size), 44 if beside else _LARGEST_NEURON
+    largest = 80 if column.is_shaped and column.place == 0 else largest
+    side = max(min((height + gap) // count - gap, largest), 8)
     pitch = min((height + gap) // count, side + gap + 8)
     top = round(card.top() + HEADER + (height - pitch * (count - 1) - side) / 2)
-    left = round(card.right() - side - 7 if beside else card.center().x() - side / 2)
-    column.neurons = [
-        QRectF(left, top + pitch * row, side, side) for row in range(len(column.units))
-    ]
+    size = _picture_size(column, side)
+    filter_side = min(side, 32) if isinstance(column.layer, Conv) else 0
+    whole = size.width() + (filter_side + 4 if filter_side else 0)
+    left = round(card.right() - whole - 7 if beside else card.center().x() - whole / 2)
+    for middle in top + side / 2 + pitch * np.arange(len(column.units)):
+        corner = QPointF(left + whole - size.width(), round(middle - size.height() / 2))
+        column.neurons.append(QRectF(corner, size))
+        if filter_side:
+            column.filters.append(
+                QRectF(left, round(middle - filter_side / 2), filter_side, filter_side)
+            )
+
+
+def _picture_size(column: Column, side: float) -> QSizeF:
+    if len(column.shape) == SEQUENCE:
+        return QSizeF(80 if column.place == 0 else 60, min(side, 44))
+    height, width = column.shape[1:] or (1, 1)
+    return QSizeF(
+        max(round(side * min(width / height, 1)), 4), max(round(side * min(height / width, 1)), 4)
+    )
 
 
 def _place_rows(column: Column) -> None:
@@ -229,14 +283,18 @@ def _place_rows(column: Column) -> None:
 
 def _mirror_neurons(column: Column, before: Column) -> None:
     column.units, column.names = before.units, ()
-    x = column.card.center().x()
-    column.neurons = [QRectF(x - 6, area.center().y() - 6, 12, 12) for area in before.neurons]
+    if column.is_pictured:
+        rows = [area.center().y() for area in before.neurons]
+        size = _picture_size(column, min(np.diff(rows).min(initial=99) - _NEURON_GAP, 44))
+    for area in before.neurons:
+        column.neurons.append(QRectF(QPointF(), size if column.is_pictured else QSizeF(12, 12)))
+        column.neurons[-1].moveCenter(QPointF(column.card.center().x(), area.center().y()))
 
 
 def _bundle(source: Column, target: Column) -> Bundle:
     starts = np.array([area.center().y() for area in source.neurons])[None, :, None]
     ends = np.array([area.center().y() for area in target.neurons])[:, None, None]
-    left, right = source.neurons[0].right(), target.neurons[0].left()
+    left, right = source.neurons[0].right(), (target.filters or target.neurons)[0].left()
     ys = starts + (ends - starts) * _DOWN
     xs = np.broadcast_to(left + (right - left) * _ACROSS, ys.shape)
     return Bundle(source, target, np.stack([xs, ys], axis=-1))

@@ -18,9 +18,12 @@ _MOST_WIDE, _MOST_DRAWN = 32, 160
 
 
 def shown_weights(bundle: Bundle, weights: Weights) -> Numbers:
-    """[to, from], for the units that are shown."""
-    matrix = weights[bundle.target.index][bundle.name]
-    return np.asarray(matrix[np.ix_(bundle.target.units, bundle.source.units)], float)
+    """[to, from], for the units that are shown. An edge of many weights has their norm."""
+    layer = bundle.target.layer
+    assert layer is not None
+    every = layer.by_unit(weights[bundle.target.index][bundle.name], bundle.source.shape)
+    shown = every[np.ix_(bundle.target.units, bundle.source.units)].astype(float)
+    return np.asarray(np.copysign(np.linalg.norm(shown, axis=2), shown.sum(axis=2)))
 
 
 @dataclass(frozen=True)

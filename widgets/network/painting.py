@@ -61,6 +61,8 @@ def draw_card(
         if "activation" in column.controls:
             draw_chevron(painter, line(41).center() + QPointF(half + 3, 0.5))
     _text(painter, line(41), column.lines.get("fixed activation", ""), look.muted)
+    for rise, key in ((49, "shape"), (36, "parameters")):
+        _text(painter, line(card.height() - rise), column.lines.get(key, ""), look.muted, size=10)
     if fold := column.controls.get("fold"):
         shown = f"{column.units.start + 1}–{column.units.stop} of {column.size}"
         _text(painter, fold, shown + " ›", look.accent, size=10)
@@ -70,7 +72,7 @@ def draw_card(
 def _draw_names(painter: QPainter, column: Column) -> None:
     card = column.card
     for unit, neuron in zip(column.units if column.names else (), column.neurons, strict=False):
-        if column.place == 0:
+        if column.has_names_beside or column.place == 0:
             area = QRectF(
                 card.left() + 3, neuron.top(), neuron.left() - card.left() - 7, neuron.height()
             )
@@ -81,7 +83,9 @@ def _draw_names(painter: QPainter, column: Column) -> None:
             _text(painter, area, column.names[unit], theme().text, size=11)
 
 
-def draw_neurons(painter: QPainter, diagram: Diagram, pictures: Pictures) -> None:
+def draw_neurons(
+    painter: QPainter, diagram: Diagram, pictures: Pictures, filters: Pictures
+) -> None:
     look = theme()
     outline, dashed = (
         QPen(faded(look.muted, 0.7), 0),
@@ -89,23 +93,31 @@ def draw_neurons(painter: QPainter, diagram: Diagram, pictures: Pictures) -> Non
     )
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for column in diagram.columns:
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not column.is_shaped)
         if column.passes_through:
+            painter.setPen(dashed)
             for before, area in zip(
                 diagram.columns[column.place - 1].neurons, column.neurons, strict=True
             ):
-                painter.setPen(dashed)
                 painter.drawLine(
                     QPointF(before.right(), area.center().y()),
                     QPointF(area.left(), area.center().y()),
                 )
-                painter.setPen(outline)
-                painter.drawEllipse(area)
-            continue
         painter.setPen(outline)
-        for unit, area in zip(column.units, column.neurons, strict=True):
-            if picture := pictures.get((column.place, unit)):
-                painter.drawImage(area, picture)
-            painter.drawRect(area.adjusted(-0.5, -0.5, 0.5, 0.5))
+        for areas, images in ((column.neurons, pictures), (column.filters, filters)):
+            for unit, area in zip(column.units, areas, strict=False):
+                if not column.is_pictured:
+                    painter.drawEllipse(area)
+                    continue
+                if picture := images.get((column.place, unit)):
+                    painter.drawImage(area, picture)
+                painter.drawRect(area.adjusted(-0.5, -0.5, 0.5, 0.5))
+
+
+def draw_fields(painter: QPainter, areas: Sequence[QRectF]) -> None:
+    painter.setPen(QPen(QColor(theme().validation), 1.5))
+    painter.setBrush(faded(theme().validation, 0.2))
+    painter.drawRects(areas)
 
 
 def draw_annotations(
@@ -129,13 +141,14 @@ def draw_annotations(
                 painter.setPen(QPen(QColor(look.accent), 2))
                 painter.setBrush(faded(look.accent, 0.15))
                 painter.drawRect(area)
-            if (figure := figures.get((column.place, unit))) and not column.passes_through:
+            if (figure := figures.get((column.place, unit))) and column.is_pictured:
                 _text(painter, area, figure, look.text, size=11)
 
 
-def draw_drop_target(painter: QPainter, area: QRectF) -> None:
-    painter.setPen(QPen(QColor(theme().accent), 2, Qt.PenStyle.DashLine))
-    painter.setBrush(faded(theme().accent, 0.14))
+def draw_drop_target(painter: QPainter, area: QRectF, *, is_refused: bool) -> None:
+    colour = theme().warning if is_refused else theme().accent
+    painter.setPen(QPen(QColor(colour), 2, Qt.PenStyle.DashLine))
+    painter.setBrush(faded(colour, 0.14))
     painter.drawRoundedRect(area, 8, 8)
 
 
@@ -145,14 +158,20 @@ def draw_note(
     within: QRectF,
     lines: Sequence[str],
     picture: QImage | None = None,
+    *,
+    to_the_right: bool = False,
 ) -> None:
     """A floating box with a bold first line, and perhaps a picture above it."""
     look, metrics, padding = theme(), painter.fontMetrics(), 8
     side = _ENLARGED if picture else 0
-    width = max(side, min(max(map(metrics.horizontalAdvance, lines)) + 12, 280)) + 2 * padding
+    width = max(side, min(max(map(metrics.horizontalAdvance, lines)) + 12, 340)) + 2 * padding
     height = side + (4 if picture else 0) + 17 * len(lines) + 2 * padding
     # To the left if it fits, where it does not hide the edges that leave a neuron.
-    left = beside.left() - 10 - width if beside.left() - 10 - width > 0 else beside.right() + 10
+    left = (
+        beside.left() - 10 - width
+        if beside.left() - 10 - width > 0 and not to_the_right
+        else beside.right() + 10
+    )
     top = max(min(beside.center().y() - height / 2, within.bottom() - height - 1), 1)
     box = QRectF(
         round(max(min(left, within.right() - width - 1), 1)) + 0.5, round(top) + 0.5, width, height

@@ -1,10 +1,14 @@
-"""Each neuron's picture of the input plane."""
+"""Each neuron's picture: of the input plane, or of one image or sequence."""
 
 import numpy as np
 from PySide6.QtGui import QImage
 
+from engine.analysis.showcase import Showcase
+from engine.analysis.slices import Surface
 from engine.analysis.snapshot import Snapshot
-from widgets import colours
+from engine.layers import Conv
+from engine.shapes import FLAT
+from widgets import colours, maps
 
 Pictures = dict[tuple[int, int], QImage]  # by column and unit
 
@@ -12,22 +16,62 @@ _STRENGTH = 0.92
 
 
 def neuron_pictures(snapshot: Snapshot) -> Pictures:
+    if snapshot.showcase:
+        return _of_example(snapshot, snapshot.showcase)
+    assert snapshot.surface is not None
+    return _of_plane(snapshot, snapshot.surface)
+
+
+def filter_pictures(snapshot: Snapshot) -> Pictures:
+    layers = zip(snapshot.run.experiment.layers, snapshot.weights, snapshot.units[1:], strict=False)
+    return {
+        (place, unit): maps.mosaic(weights["weight"][unit])
+        for place, (layer, weights, units) in enumerate(layers, 1)
+        if isinstance(layer, Conv)
+        for unit in units
+    }
+
+
+def _of_plane(snapshot: Snapshot, surface: Surface) -> Pictures:
     """A neuron that goes beyond ±1 is scaled down to fit. Outputs look as they do in the result."""
     pictures: Pictures = {}
-    *inner, output_units = snapshot.units
+    (*inner, output_units), dataset = snapshot.units, snapshot.run.dataset
     for place, (units, values) in enumerate(zip(inner, snapshot.neurons, strict=False)):
         largest = np.abs(values).max(axis=(1, 2), keepdims=True).clip(min=1)
         for unit, pixels in zip(
             units, colours.signed_pixels(values / largest, _STRENGTH), strict=True
         ):
             pictures[place, unit] = colours.image(pixels)
-    has_many_classes = len(snapshot.run.dataset.targets.classes) > 2
     for unit in output_units:
-        if has_many_classes:
+        if len(dataset.targets.classes) > 2:
             pixels = colours.class_pixels(
-                np.array(unit), snapshot.answers[::2, ::2, unit], _STRENGTH
+                np.array(unit), surface.answers[::2, ::2, unit], _STRENGTH
             )
         else:
-            pixels = colours.answer_pixels(snapshot, unit, _STRENGTH)
+            pixels = colours.answer_pixels(surface, dataset, unit, _STRENGTH)
         pictures[len(inner), unit] = colours.image(pixels)
+    return pictures
+
+
+def _of_example(snapshot: Snapshot, showcase: Showcase) -> Pictures:
+    """A neuron that looks at whole maps shows its weights. Any other shows its own value."""
+    dataset, architecture = snapshot.run.dataset, snapshot.run.setup.architecture
+    pictures = {
+        (0, unit): maps.example_picture(dataset, showcase.values[0], unit)
+        for unit in snapshot.units[0]
+    }
+    for place, (layer, shape) in enumerate(
+        zip(architecture.layers, architecture.shapes, strict=False), 1
+    ):
+        values = maps.scaled_down(showcase.values[place], least=1)
+        if dataset.has_classes and place == len(architecture.layers):
+            values = showcase.answer if len(values) > 1 else np.diff(showcase.answer)
+        for unit in snapshot.units[place]:
+            if layer.flattens and len(shape) > FLAT:
+                picture = maps.mosaic(snapshot.weights[place - 1][layer.edges][unit].reshape(shape))
+            else:
+                picture = maps.map_picture(
+                    values[unit] if values.ndim > FLAT else values[unit].reshape(1, 1)
+                )
+            pictures[place, unit] = picture
     return pictures

@@ -1,5 +1,6 @@
 """A zoomable picture of the network, with notes on whatever is under the mouse."""
 
+import textwrap
 from collections.abc import Container, Mapping
 from dataclasses import replace
 
@@ -16,13 +17,16 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QWidget
 
+from engine.analysis.showcase import Showcase
 from engine.analysis.snapshot import Snapshot
 from engine.network import Weights
+from engine.shapes import FLAT
 from engine.training.run import Run, Setup
 from widgets.network import painting
 from widgets.network.diagram import Column, Diagram
 from widgets.network.edges import Edges, Spotlight, shown_weights
-from widgets.network.pictures import Pictures, neuron_pictures
+from widgets.network.fields import HoveredPixel
+from widgets.network.pictures import Pictures, filter_pictures, neuron_pictures
 from widgets.text import number
 from widgets.theme import theme
 
@@ -45,12 +49,15 @@ class NetworkView(QWidget):
         self._setup: Setup = run.setup
         self._weights: Weights = run.state.weights
         self._pictures: Pictures = {}
+        self._filters: Pictures = {}
+        self._showcase: Showcase | None = None
         self._first_units: tuple[int, ...] = ()
         self._zoom, self._pan = 1.0, QPointF()
         self._cards: tuple[object, QPixmap] | None = None
         self.highlighted: int | None = None  # a layer's index
         self.mouse: QPointF | None = None
         self.drop_area: QRectF | None = None
+        self.drop_refusal = ""
         self._lay_out()
 
     def show_run(self, run: Run) -> None:
@@ -60,11 +67,17 @@ class NetworkView(QWidget):
         ):
             self._first_units = ()
             self.viewpoint_changed.emit({"first_units": ()})
+        if run.setup.architecture != self._setup.architecture:
+            self._showcase = self._snapshot = None
         self._setup, self._weights = run.setup, run.state.weights
         self._lay_out()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        self._weights, self._snapshot = snapshot.weights, snapshot
+        self._weights, self._snapshot, self._showcase = (
+            snapshot.weights,
+            snapshot,
+            snapshot.showcase,
+        )
         self.update()
 
     def annotate(
@@ -201,6 +214,7 @@ class NetworkView(QWidget):
 
     def _draw_live_parts(self, painter: QPainter) -> None:
         if self._snapshot:  # Only now, as a view that is out of sight should cost nothing.
+            self._filters = filter_pictures(self._snapshot)
             self._pictures, self._snapshot = neuron_pictures(self._snapshot), None
         point = None if self.mouse is None else self.to_diagram(self.mouse)
         neuron = None if point is None else self.diagram.neuron_at(point)
@@ -219,23 +233,39 @@ class NetworkView(QWidget):
         if edge:
             painter.setPen(QPen(QColor(theme().text), 2))
             painter.drawPolyline(QPolygonF([QPointF(*xy) for xy in edge[0].points[edge[1:]]]))
-        painting.draw_neurons(painter, self.diagram, self._pictures)
+        painting.draw_neurons(painter, self.diagram, self._pictures, self._filters)
+        is_map = point is not None and neuron and self._showcase and len(neuron[0].shape) > FLAT
+        pixel = HoveredPixel(self.diagram, *neuron, point) if is_map and neuron and point else None
+        if pixel:
+            painting.draw_fields(painter, pixel.fields)
         painting.draw_annotations(
             painter, self.diagram, self._spotlight, self._figures, self._dropped
         )
         if self.drop_area:
-            painting.draw_drop_target(painter, self.drop_area)
+            painting.draw_drop_target(painter, self.drop_area, is_refused=bool(self.drop_refusal))
         painter.restore()
 
-        painter.setRenderHints(
-            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-        )
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, self._showcase is None)
         if neuron:
             column, unit = neuron
             area = self.to_screen().mapRect(column.neurons[unit - column.units.start])
             picture = self._pictures.get((column.place, unit))
+            if pixel and self._showcase:
+                lines, picture = pixel.describe(self._showcase, self._weights), None
+            else:
+                lines = self._describe(column, unit)
+            picture = picture if picture and picture.width() > 1 else None
             painting.draw_note(
-                painter, area, QRectF(self.rect()), self._describe(column, unit), picture
+                painter, area, QRectF(self.rect()), lines, picture, to_the_right=bool(pixel)
+            )
+        elif self.drop_area and self.drop_refusal:
+            reason = textwrap.wrap(self.drop_refusal.partition(": ")[2] or self.drop_refusal, 48)
+            painting.draw_note(
+                painter,
+                self.to_screen().mapRect(self.drop_area),
+                QRectF(self.rect()),
+                ["It cannot go here", *reason],
             )
         elif edge and self.mouse is not None:
             bundle, to, source = edge
@@ -245,7 +275,9 @@ class NetworkView(QWidget):
                 bundle.target.unit_name(bundle.target.units[to]),
             )
             lines = [
-                f"{bundle.name.capitalize()} {number(weight, 4)}",
+                f"{bundle.name.capitalize()} {number(weight, 4)}"
+                if len(bundle.source.shape) == FLAT
+                else f"Weights of norm {number(abs(weight))}",
                 " → ".join(ends),
             ]
             painting.draw_note(
@@ -258,8 +290,13 @@ class NetworkView(QWidget):
                 column.unit_name(unit),
                 "Flat if it is not on an axis" if len(column.names) > 2 else "Its value",
             ]
+        lines = [column.unit_name(unit)]
+        if self._showcase:
+            lines.append(f"Value {number(float(self._showcase.values[column.place][unit]), 4)}")
+        if not self._weights[column.index]:
+            return lines
         name, values = list(self._weights[column.index].items())[-1]
         return [
-            column.unit_name(unit),
+            *lines,
             f"{name.replace('_', ' ').capitalize()} {number(float(values[unit]), 4)}",
         ]

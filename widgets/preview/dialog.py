@@ -12,6 +12,7 @@ from engine.data.dataset import Dataset
 from engine.data.preview import Preview
 from engine.data.settings import Data
 from engine.data.table import counted
+from engine.shapes import IMAGE, shapes_for
 from widgets.controls import Choice, button, column, row, titled
 from widgets.forms import field_tip
 from widgets.preview.columns import ColumnList
@@ -36,7 +37,13 @@ _OPTIONS: dict[str, dict[Any, str]] = {
         "cp949": "Korean",
     },
     "target": {},
-    "task": {"classification": "Classes", "regression": "Numbers"},
+    "task": {
+        "classification": "Classes",
+        "regression": "Numbers",
+        "forecast": "Forecast",
+        "reconstruction": "Reconstruct",
+    },
+    "shape": {},
 }
 # Changing one of these may change the columns themselves, so their roles are chosen afresh.
 _RESHAPING = {"sheet", "header", "separator", "encoding"}
@@ -67,10 +74,15 @@ class PreviewDialog(QDialog):
         self.use_button.setDefault(True)
 
         fields = self._fields
-        roles = row(fields["target"], fields["task"], None, self.summary, spacing=10)
+        roles = row(
+            fields["target"], fields["task"], fields["shape"], None, self.summary, spacing=10
+        )
         fields["target"].setFixedWidth(260)
         fields["task"].setFixedWidth(170)
-        reading = row(*(fields[key] for key in fields if key not in ("target", "task")), spacing=10)
+        fields["shape"].setFixedWidth(220)
+        reading = row(
+            *(fields[key] for key in fields if key not in ("target", "task", "shape")), spacing=10
+        )
         for place in range(reading.count()):
             reading.setStretch(place, 1)
         buttons = row(
@@ -103,6 +115,7 @@ class PreviewDialog(QDialog):
         if len(targets := self._named("target")) > 1:
             self.summary.setText(f"{self.summary.text()}, {len(targets)} targets")
         self._show_choices(vars(found) | {"task": dataset and dataset.task})
+        self._show_shapes(preview)
         self.choices["target"].set_options({name: name for name in preview.table.names})
         self.choices["target"].show_value(next(iter(self._named("target")), None))
         self._show_message(preview.error, dataset.notices if dataset else ())
@@ -136,6 +149,24 @@ class PreviewDialog(QDialog):
                 self._fields[key].setVisible(found[key] is not None and self.data.file is not None)
             self._fields["missing"].setVisible(self.data.file is not None)
 
+    def _show_shapes(self, preview: Preview) -> None:
+        dataset, targets, own = preview.dataset, self._named("target"), preview.table.shape
+        count = sum(c.kind == "number" and c.name not in targets for c in preview.table.columns)
+        has_files = "file" in preview.table.names and own is not None
+        sizes = [(side, side, channels) for side in (16, 32, 48, 64) for channels in (1, 3)]
+        shapes = [*(sizes if has_files else shapes_for(count)), *filter(None, [self.data.shape])]
+        titles = {
+            shape: f"{'an image' if len(shape) == IMAGE else 'a sequence'} of "
+            f"{'×'.join(map(str, shape))}"
+            for shape in [*shapes, *filter(None, [own])]
+        }
+        self.choices["shape"].set_options(
+            {None: titles[own] if own and not self.data.shape else "as it comes"}
+            | {each: titles[each] for each in shapes}
+        )
+        self.choices["shape"].show_value(self.data.shape)
+        self._fields["shape"].setVisible(bool(shapes) and not (dataset and dataset.goal.series))
+
     def _show_message(self, error: str, notices: tuple[str, ...]) -> None:
         self.message.setText((error or " ".join(notices))[:600])
         self.message.setObjectName("warning" if error else "muted")
@@ -150,9 +181,15 @@ class PreviewDialog(QDialog):
         )
 
     def _choose(self, key: str, value: object) -> None:
-        forgotten = (
+        forgotten: tuple[str, ...] = (
             ("target", "inputs", "task", "features") if key in _RESHAPING | {"target"} else ()
         )
+        if key == "shape" or (
+            key == "task" and {value, self.data.task} & {"forecast", "reconstruction"}
+        ):
+            forgotten = ("inputs", "features", "window")
+        elif key == "target" and self.data.task in ("forecast", "reconstruction"):
+            forgotten = ("inputs",)
         self._change(**(dict.fromkeys(forgotten) | {key: value}))
 
     def _read_missing(self) -> None:

@@ -8,7 +8,7 @@ from engine.activations import ACTIVATIONS
 from engine.analysis.diagnosis.evidence import SETTLING_EPOCHS, Case, is_separable
 from engine.analysis.diagnosis.remedies import Remedy, activation, afresh, more_capacity, setting
 from engine.data.table import counted
-from engine.layers import Dense
+from engine.layers import Dense, Dropout
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ def _identical_units(case: Case) -> Diagnosis | None:
 def _linear_stack(case: Case) -> Diagnosis | None:
     layers = case.run.experiment.layers
     bends = (
-        getattr(layer, "activation", "" if layer.edges else "linear") != "linear"
+        getattr(layer, "activation", "linear" if isinstance(layer, Dropout) else "") != "linear"
         for layer in layers
     )
     if not case.hidden or any(bends) or not case.shortfall:

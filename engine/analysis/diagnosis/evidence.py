@@ -39,12 +39,13 @@ class Case:
     def shortfall(self) -> str:
         """The evidence that it fits poorly, if it does."""
         dataset = self.run.dataset
-        if (scores := self.curves.get(f"train_{dataset.metric}")) is None:
+        scores = self.curves.get(f"train_{dataset.metric}")
+        if scores is None or dataset.task == "reconstruction":  # A narrow code is meant to lose.
             return ""
         ours, theirs = float(np.median(scores[-9:])), _neighbours_score(dataset)
         if ours > theirs - 0.1:
             return ""
-        if dataset.task == "regression":
+        if not dataset.has_classes:
             return f"R² is {max(ours, -99):.2f} where nearest neighbours reach {theirs:.2f}"
         return f"it gets {ours:.0%} right where nearest neighbours get {theirs:.0%}"
 
@@ -61,14 +62,15 @@ def _neighbours_score(dataset: Dataset) -> float:
     """Each of some training rows, predicted from its nearest others."""
     rows = np.random.default_rng(0).permutation(dataset.rows(TRAIN))[:_NEIGHBOUR_ROWS]
     if len(rows) < 4 * _NEIGHBOURS:
-        return 1.0 if dataset.task == "classification" else 0.0
+        return 1.0 if dataset.has_classes else 0.0
     x, y = dataset.x[rows].astype(float), dataset.y[rows].astype(float)
     x = (x - x.mean(axis=0)) / (x.std(axis=0) + 1e-12)
     distances = squared_distances(x, x) + np.diag(np.full(len(x), np.inf))
     near = y[np.argpartition(distances, _NEIGHBOURS, axis=1)[:, :_NEIGHBOURS]]
-    if dataset.task == "regression":
+    if not dataset.has_classes:
+        variances = y.var(axis=0).mean() if dataset.targets.are_alike else y.var(axis=0)
         return float(
-            1 - np.mean(np.square(near.mean(axis=1) - y).mean(axis=0) / (y.var(axis=0) + 1e-30))
+            1 - np.mean(np.square(near.mean(axis=1) - y).mean(axis=0) / (variances + 1e-30))
         )
     votes = (near == np.arange(len(dataset.targets.classes))).sum(axis=1)
     return float(np.mean(votes.argmax(axis=1) == y[:, 0]))

@@ -15,9 +15,9 @@ from engine.data.reading.pattern import (
     uncommented,
 )
 from engine.data.reading.records import Batch, Expectation, Record, Records
+from engine.data.reading.settings import Reading
 from engine.data.reading.sheet import Sheet
 from engine.data.reading.store import CellStore
-from engine.data.settings import Reading
 from engine.data.table import counted
 from engine.errors import InputError
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from engine.data.reading import cells
 from engine.data.reading.cells import DecimalMark
+from engine.data.reading.settings import Reading
 from engine.data.reading.sheet import Sheet
 from engine.data.reading.store import CellStore
-from engine.data.settings import Reading
 from engine.data.table import LARGEST_NUMBER, Column, Kind, Table, label_key, listed
 
 _ID_NAME = re.compile(

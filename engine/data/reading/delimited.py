@@ -13,7 +13,7 @@ from engine.data.reading import cells
 from engine.data.reading.content import check_shape
 from engine.data.reading.records import Batch, Expectation, Record
 from engine.data.reading.scanner import count_lines, scan
-from engine.data.settings import Reading
+from engine.data.reading.settings import Reading
 from engine.data.table import Format
 from engine.errors import InputError
 

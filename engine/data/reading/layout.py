@@ -13,8 +13,8 @@ from engine.data.reading.pattern import (
     uncommented,
 )
 from engine.data.reading.records import Batch, Record, Records
+from engine.data.reading.settings import Reading
 from engine.data.reading.sheet import Sheet
-from engine.data.settings import Reading
 from engine.data.table import counted
 from engine.errors import InputError
 from engine.progress import Progress

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from engine.data.reading.content import check_shape, open_archive
 from engine.data.reading.records import Batch, Expectation
-from engine.data.settings import Reading
+from engine.data.reading.settings import Reading
 from engine.data.table import Format, listed
 from engine.errors import InputError
 

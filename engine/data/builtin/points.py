@@ -1,70 +1,54 @@
-"""The data sets that ship with the program: generated points, and small real tables."""
+"""Generated points on a line or a plane, and the logic gates."""
 
 import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal
 
 import numpy as np
 from numpy.random import Generator
 
-from engine.data.table import Column, Numbers, Table
-
-Task = Literal["classification", "regression"]
+from engine.data.builtin.base import Builtin, Dials
+from engine.data.table import Column, Numbers, Table, Task
 
 # Generated points lie within about this distance of zero: far enough for sin x to turn twice.
 RADIUS = 5.0
 
 
 @dataclass(frozen=True)
-class GeneratedSet:
-    name: str
-    title: str
-    help: str
-    task: Task
+class GeneratedSet(Builtin):
     draw: Callable[[Generator, int, int], tuple[Numbers, Numbers]]  # (random, points, classes)
     classes_title: str  # what the number of classes is called, if it can be chosen
 
-    def table(self, seed: int, points: int, noise: float, classes: int) -> Table:
-        """Noise moves the points of a classification, and the values of a regression."""
-        random = np.random.default_rng(seed)
-        x, y = self.draw(random, points, classes)
-        if self.task == "classification":
-            x = x + random.normal(0, noise * RADIUS, x.shape)
-        else:
-            y = y + random.normal(0, noise, y.shape)
-        inputs = [Column(f"x{i}", "number", values) for i, values in enumerate(x.T, 1)]
-        return Table((*inputs, Column("y", "number", y.astype(float))))
-
-
-@dataclass(frozen=True)
-class ShippedTable:
-    name: str
-    title: str
-    help: str
-    task: Task
-    target: str
-
     @property
-    def path(self) -> Path:
-        return Path(__file__).parent / "tables" / f"{self.name}.csv"
+    def dials(self) -> dict[str, str]:
+        classes = {"classes": self.classes_title} if self.classes_title else {}
+        return {"points": "Points", "noise": "Noise", **classes}
+
+    def table(self, dials: Dials) -> Table:
+        """Noise moves the points of a classification, and the values of a regression."""
+        random = np.random.default_rng(dials.seed)
+        x, y = self.draw(random, dials.points, dials.classes)
+        if self.task == "classification":
+            x = x + random.normal(0, dials.noise * RADIUS, x.shape)
+        else:
+            y = y + random.normal(0, dials.noise, y.shape)
+        return _table(x, y)
 
 
 @dataclass(frozen=True)
-class Gate:
+class Gate(Builtin):
     """A truth table. All its rows are for training, as there are no others to hold out."""
 
-    name: str
-    title: str
-    help: str
     outputs: tuple[int, ...]
-    task: Task = "classification"
 
-    def table(self) -> Table:
+    def table(self, dials: Dials) -> Table:
         x = np.array(list(itertools.product((0.0, 1.0), repeat=len(self.outputs) // 2)))
-        inputs = [Column(f"x{i}", "number", values) for i, values in enumerate(x.T, 1)]
-        return Table((*inputs, Column("y", "number", np.array(self.outputs, float))))
+        return _table(x, np.array(self.outputs))
+
+
+def _table(x: Numbers, y: Numbers) -> Table:
+    inputs = [Column(f"x{i}", "number", values) for i, values in enumerate(x.T, 1)]
+    return Table((*inputs, Column("y", "number", y.astype(float))))
 
 
 GENERATED: dict[str, GeneratedSet] = {}
@@ -165,54 +149,13 @@ def slope(random: Generator, points: int, _: int) -> tuple[Numbers, Numbers]:
     return x, (0.6 * x[:, 0] + 0.4 * x[:, 1]) / RADIUS
 
 
-SHIPPED = {
-    table.name: table
-    for table in (
-        ShippedTable(
-            "iris",
-            "Iris",
-            "Real data: tell three species of iris apart by four measurements of 150 flowers.",
-            "classification",
-            "species",
-        ),
-        ShippedTable(
-            "penguins",
-            "Penguins",
-            "Real data: tell three species apart among 344 penguins of the Palmer Archipelago.",
-            "classification",
-            "species",
-        ),
-        ShippedTable(
-            "wine",
-            "Wine",
-            "Real data: tell three Italian cultivars apart by the chemistry of 178 wines.",
-            "classification",
-            "cultivar",
-        ),
-        ShippedTable(
-            "breast_cancer",
-            "Breast cancer",
-            "Real data: tell benign from malignant in 569 samples, by 30 measures of cell nuclei.",
-            "classification",
-            "diagnosis",
-        ),
-        ShippedTable(
-            "diabetes",
-            "Diabetes",
-            "Real data: predict how the disease goes on over a year in 442 patients.",
-            "regression",
-            "progression",
-        ),
-    )
-}
-
 GATES = {
-    gate.name: gate
-    for gate in (
-        Gate("and", "AND gate", "Four points: on only when both inputs are.", (0, 0, 0, 1)),
-        Gate("or", "OR gate", "Four points: on when either input is.", (0, 1, 1, 1)),
-        Gate("not", "NOT gate", "Two points: on when the input is off.", (1, 0)),
-        Gate(
+    name: Gate(name, title, help, "classification", outputs)
+    for name, title, help, outputs in (
+        ("and", "AND gate", "Four points: on only when both inputs are.", (0, 0, 0, 1)),
+        ("or", "OR gate", "Four points: on when either input is.", (0, 1, 1, 1)),
+        ("not", "NOT gate", "Two points: on when the input is off.", (1, 0)),
+        (
             "xor4",
             "XOR gate",
             "Four points that no line parts: on when the inputs differ.",
@@ -220,5 +163,3 @@ GATES = {
         ),
     )
 }
-
-BUILTIN: dict[str, GeneratedSet | Gate | ShippedTable] = {**GENERATED, **GATES, **SHIPPED}

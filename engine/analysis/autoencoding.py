@@ -1,0 +1,63 @@
+"""An autoencoder's code: where each row lands in it, and what any point of it decodes to."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.analysis.plane import principal_directions
+from engine.analysis.probe import Probe, outputs
+from engine.data import roles
+from engine.data.dataset import Dataset
+from engine.data.split import TEST
+from engine.data.table import Numbers
+from engine.kernels.memory import Array
+from engine.kernels.rows import Rows
+from engine.network import Architecture, Network
+from engine.training.run import Setup
+
+_MOST_POINTS = 800
+
+
+def encoder_depth(architecture: Architecture) -> int:
+    """How many layers lead up to the narrowest, whose output is the code. 0 if none is hidden."""
+    hidden = [n for n, layer in enumerate(architecture.layers[:-1], 1) if layer.edges]
+    return min(hidden, key=lambda n: math.prod(architecture.shapes[n]), default=0)
+
+
+def class_column(dataset: Dataset) -> str:
+    """The column that a reconstruction's rows are classed by, or nothing."""
+    columns = [dataset.table[name] for name in dataset.goal.targets]
+    return columns[0].name if columns and roles.guess_task(columns) == "classification" else ""
+
+
+@dataclass(frozen=True)
+class CodeSpace:
+    rows: Rows
+    points: Numbers
+    width: int  # of the code. If that is not 2, the plane is along its two widest directions.
+    origin: Numbers
+    directions: Numbers
+    decoder: Network
+
+    def decode(self, point: tuple[float, float]) -> Array:
+        """As encoded inputs."""
+        code = self.origin + np.array([point]) @ self.directions
+        return np.asarray(outputs(self.decoder, code.astype(np.float32))[0])
+
+
+def code_space(setup: Setup, network: Network) -> CodeSpace | None:
+    dataset, architecture = setup.dataset, network.architecture
+    if dataset.task != "reconstruction" or not (depth := encoder_depth(architecture)):
+        return None
+    rows = np.random.default_rng(0).permutation(np.flatnonzero(dataset.parts != TEST))[
+        :_MOST_POINTS
+    ]
+    codes = Probe(network, dataset.x[rows], {depth: slice(None)}).run()[depth].T.astype(float)
+    width = codes.shape[1]
+    origin, directions = np.zeros(width), np.eye(2, width)
+    if width > 2:
+        origin, directions, _ = principal_directions(codes)
+    decoder = Network(Architecture(architecture.shapes[depth], architecture.layers[depth:]))
+    decoder.load(architecture.views(network.memory)[depth:])
+    return CodeSpace(rows, (codes - origin) @ directions.T, width, origin, directions, decoder)

@@ -1,0 +1,57 @@
+"""Forecasts along a series: one step ahead, and rolled forward on their own answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.analysis.probe import Probe, outputs
+from engine.data.split import TEST, TRAIN, VALIDATION
+from engine.data.table import Numbers
+from engine.kernels.rows import Rows
+from engine.network import Network
+from engine.objective import Objective
+
+_MOST_SHOWN, _MOST_ROLLED, _MULTIPLICATIONS = 1200, 120, 2e8
+
+
+class Roller:
+    """Feeds a network its own forecasts. Any other series stays at its last value."""
+
+    def __init__(self, network: Network, objective: Objective) -> None:
+        self._objective, self._x = (
+            objective,
+            np.zeros((1, len(objective.dataset.input_names)), np.float32),
+        )
+        self._probe = Probe(network, self._x, {-1: slice(None)})
+
+    def roll(self, window: Numbers, steps: int) -> Numbers:
+        """From one row of raw inputs, the targets of so many steps."""
+        dataset, found = self._objective.dataset, []
+        past = window.reshape(dataset.goal.window, -1)
+        for _ in range(steps):
+            self._x[...] = dataset.inputs.encode(past.reshape(1, -1))
+            found.append(self._objective.answers(self._probe.run()[-1].T)[0])
+            past = np.vstack([past[1:], [*found[-1], *past[-1, len(found[-1]) :]]])
+        return np.array(found).reshape(steps, len(dataset.targets.names))
+
+
+@dataclass(frozen=True)
+class Forecast:
+    rows: Rows  # the latest that may be seen
+    answers: Numbers  # each from the true values before it
+    rolled_from: int  # a row
+    rolled: Numbers
+
+
+def forecast(network: Network, objective: Objective, *, show_test: bool) -> Forecast:
+    """The rolled forecast starts where the training rows end."""
+    dataset, work = objective.dataset, network.architecture.work
+    start = min(len(dataset.rows(TRAIN)), len(dataset.parts) - 1)
+    end = int(np.sum(dataset.parts <= (TEST if show_test else VALIDATION)))
+    count = min(max(int(_MULTIPLICATIONS / work), 100), _MOST_SHOWN)
+    end = min(end, start + count // 2)
+    rows = np.arange(max(end - count, 0), end)
+    steps = min(max(end - start, len(rows) // 5, 1), max(count // 10, 10), _MOST_ROLLED)
+    window = dataset.inputs.raw(dataset.table.keep(np.array([start])))
+    answers = objective.answers(outputs(network, dataset.x[rows]))
+    return Forecast(rows, answers, start, Roller(network, objective).roll(window, steps))

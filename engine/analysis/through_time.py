@@ -1,0 +1,50 @@
+"""A recurrent layer step by step: its state and gates, and how far back its gradient reaches."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.data.table import Numbers
+from engine.kernels.memory import Array, allocate
+from engine.kernels.program import Program
+from engine.kernels.rows import Feed
+from engine.layers import LAYERS
+from engine.network import Network
+from engine.training.learning import plan_gradient
+from engine.training.run import Setup
+
+_ROWS = 16
+
+
+@dataclass(frozen=True)
+class ThroughTime:
+    states: dict[str, Array]  # for the example, [unit, step]
+    reach: Numbers  # the size of ∂L/∂h, by steps back from the last, as a share of its largest
+    untrained: dict[str, Numbers]  # the same for each kind of layer in its place, by title
+
+
+def through_time(setup: Setup, network: Network, place: int, example: Array) -> ThroughTime:
+    feed = Feed(1)
+    passes = network.plan(example[None].copy(), feed)
+    Program([feed.over(np.arange(1), passes.forward)]).run()
+    states = {
+        name: np.nan_to_num(values[..., 0].T)
+        for name, values in passes.plans[place].inner.items()
+        if values.size
+    }
+    layers, untrained = list(setup.experiment.layers), {}
+    for kind in (kind for kind in LAYERS.values() if kind.ends_sequence):
+        layers[place] = kind.parse({"units": setup.architecture.shapes[place + 1][0]})  # type: ignore[call-overload]
+        other = replace(setup, experiment=setup.experiment.changed(layers=layers))
+        untrained[kind.title] = _reach(other, other.start().network(), place)
+    return ThroughTime(states, _reach(setup, network, place), untrained)
+
+
+def _reach(setup: Setup, network: Network, place: int) -> Numbers:
+    rows = setup.training_sample[:: len(setup.training_sample) // _ROWS + 1]
+    feed, gradients = Feed(len(rows)), allocate(network.architecture.size)
+    steps, passes = plan_gradient(setup, network, feed, gradients, is_learning=False)
+    Program([feed.over(rows, steps)]).run()
+    slopes = np.nan_to_num(passes.plans[place].inner["gradient"]).astype(float)
+    sizes = np.sqrt(np.square(slopes).sum(axis=(1, 2)))[::-1]
+    return np.asarray(sizes / (sizes.max() or 1))

@@ -1,0 +1,11 @@
+"""The data sets that need no file of the user's."""
+
+from engine.data.builtin.base import Builtin
+from engine.data.builtin.downloads import DOWNLOADS
+from engine.data.builtin.points import GATES, GENERATED
+from engine.data.builtin.real import SHIPPED
+from engine.data.builtin.shaped import SHAPED
+
+__all__ = ["BUILTIN", "DOWNLOADS", "GATES", "GENERATED", "SHAPED", "SHIPPED"]
+
+BUILTIN: dict[str, Builtin] = {**GENERATED, **GATES, **SHIPPED, **SHAPED, **DOWNLOADS}

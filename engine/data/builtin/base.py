@@ -1,0 +1,39 @@
+"""What every built-in data set says of itself."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from engine.data.table import Table, Task
+
+Group = Literal["points", "images", "series"]
+
+
+@dataclass(frozen=True)
+class Dials:
+    """The settings that shape generated data."""
+
+    seed: int
+    points: int
+    noise: float
+    classes: int
+    length: int
+
+
+@dataclass(frozen=True)
+class Builtin:
+    name: str
+    title: str
+    help: str
+    task: Task
+
+    @property
+    def group(self) -> Group:
+        return "points"
+
+    @property
+    def dials(self) -> dict[str, str]:
+        """The keys of the dials that it heeds, and what it calls them."""
+        return {}
+
+    def table(self, dials: Dials) -> Table:
+        raise NotImplementedError

@@ -1,0 +1,58 @@
+"""The settings that say how to read a data file."""
+
+import codecs
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, field_validator
+
+from engine.settings import Settings
+
+
+class Reading(Settings):
+    """How to read a data file. What is left out is worked out from the file itself."""
+
+    sheet: str | None = Field(
+        None, title="Sheet", description="A workbook's sheet. By default, the first with a table."
+    )
+    header: bool | None = Field(
+        None, title="Header", description="Whether the table's first row names the columns."
+    )
+    separator: Literal[",", ";", "\t", "|", " "] | None = Field(
+        None, title="Separator", description="What stands between cells. A space means any gap."
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, title="Decimal mark", description="What stands before the fraction of a number."
+    )
+    encoding: str | None = Field(
+        None, title="Encoding", description="The text's encoding, such as utf-8 or cp1252."
+    )
+    missing: tuple[str, ...] = Field(
+        (), title="Also missing", description="Further spellings of a gap, such as -200."
+    )
+    shape: (
+        Annotated[
+            tuple[Annotated[int, Field(ge=1, le=20_000)], ...], Field(min_length=2, max_length=3)
+        ]
+        | None
+    ) = Field(
+        None,
+        title="Each row is",
+        description="[steps, channels] makes each row a sequence, and [height, width, channels] an "
+        "image. Images from a folder are resized to it.",
+    )
+
+    @field_validator("missing", mode="before")
+    @classmethod
+    def _spell_out(cls, missing: Any) -> Any:
+        """-200 and [-200] can only mean ["-200"]."""
+        values = missing if isinstance(missing, tuple) else (missing,)
+        return tuple(str(each) if type(each) in (int, float) else each for each in values)
+
+    @field_validator("encoding")
+    @classmethod
+    def _check_encoding(cls, name: str | None) -> str | None:
+        try:
+            "".encode(codecs.lookup(name or "utf-8").name)
+        except LookupError:
+            raise ValueError(f"“{name}” is not an encoding. Try utf-8 or cp1252.") from None
+        return name

@@ -1,0 +1,68 @@
+"""Where a window goes as it slides along a sequence or over an image."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.shapes import Places, Shape, numbered
+
+
+@dataclass(frozen=True)
+class Sliding:
+    """Places count the values of the input in its frame of zeros."""
+
+    shape: Shape
+    size: int
+    stride: int
+    margins: tuple[int, int] = (0, 0)  # before and after, along every axis
+
+    @property
+    def framed(self) -> Shape:
+        return self.shape[0], *(side + sum(self.margins) for side in self.shape[1:])
+
+    @property
+    def window(self) -> Shape:
+        return self.shape[0], *(self.size for _ in self.shape[1:])
+
+    @property
+    def steps(self) -> Shape:
+        """Along each axis. What is left over at the end is not visited."""
+        return tuple((side - self.size) // self.stride + 1 for side in self.framed[1:])
+
+    @property
+    def inside(self) -> Places:
+        """The places of the input itself."""
+        before = self.margins[0]
+        return numbered(self.framed)[:, *(slice(before, before + n) for n in self.shape[1:])]
+
+    @property
+    def taps(self) -> Places:
+        """The places in the first window."""
+        return numbered(self.framed)[tuple(map(slice, self.window))]
+
+    @property
+    def corners(self) -> Places:
+        """How far each window is from the first."""
+        return numbered(self.framed[1:])[
+            tuple(slice(0, n * self.stride, self.stride) for n in self.steps)
+        ]
+
+    def windows(self, values: NDArray[Any]) -> NDArray[Any]:
+        """One row's values as [window, place in the window]."""
+        framed = np.pad(values.reshape(self.shape), [(0, 0), *(self.margins for _ in self.steps)])
+        return np.asarray(framed.ravel()[self.corners.reshape(-1, 1) + self.taps.ravel()])
+
+    def reach(self, low: Places, high: Places) -> tuple[Places, Places]:
+        """The box of the input that a box of the output sees. The high corners are included."""
+        before = self.margins[0]
+        last = np.minimum(high * self.stride - before + self.size, self.shape[1:]) - 1
+        return np.maximum(low * self.stride - before, 0), last
+
+
+def too_large(sliding: Sliding, remedy: str) -> str:
+    if min(sliding.steps) > 0:
+        return ""
+    sides = "×".join(map(str, sliding.shape[1:]))
+    return f"A window of size {sliding.size} does not fit in an input of size {sides}. {remedy}"

@@ -1,0 +1,53 @@
+"""A page that shows one of several views at a time, and offers only those that apply."""
+
+import functools
+
+from PySide6.QtWidgets import QButtonGroup, QStackedWidget
+
+from engine.analysis.looks import Look
+from engine.analysis.snapshot import Snapshot
+from engine.training.run import Run
+from widgets.controls import button, column, row
+from widgets.page import Page
+from widgets.text import tip
+
+
+class Chooser(Page):
+    def __init__(self, views: dict[str, Page]) -> None:
+        super().__init__()
+        self.views, self.view = views, next(iter(views.values()))
+        self._stack, group, self.buttons = QStackedWidget(), QButtonGroup(self), {}
+        for title, view in views.items():
+            self._stack.addWidget(view)
+            view.edited.connect(self.edited)
+            view.look_changed.connect(self.look_changed)
+            view.viewpoint_changed.connect(self.viewpoint_changed)
+            tooltip = tip(title, view.__doc__ or "")
+            self.buttons[title] = chip = button(
+                title, tooltip, functools.partial(self._turn_to, view), "small"
+            )
+            chip.setCheckable(True)
+            chip.setChecked(view is self.view)
+            group.addButton(chip)
+        self.setLayout(column(row(*self.buttons.values(), None, spacing=4), self._stack))
+
+    @property
+    def look(self) -> Look | None:
+        return self.view.look
+
+    def show_run(self, run: Run) -> None:
+        offered = [title for title, view in self.views.items() if view.applies_to(run)]
+        for title, view in self.views.items():
+            self.buttons[title].setVisible(title in offered)
+            if title in offered:
+                view.show_run(run)
+        if offered and not self.view.applies_to(run):
+            self.buttons[offered[0]].click()
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self.view.show_snapshot(snapshot)
+
+    def _turn_to(self, view: Page) -> None:
+        self.view = view
+        self._stack.setCurrentWidget(view)
+        self.look_changed.emit()

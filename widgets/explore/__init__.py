@@ -1,0 +1,1 @@
+"""The views of the Explore page, for images, sequences and autoencoders."""

@@ -1,0 +1,125 @@
+"""A pad to draw on, and what the network makes of the drawing."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from engine.analysis.drawing import drawn_example
+from engine.analysis.snapshot import Snapshot
+from engine.data.dataset import Dataset
+from engine.shapes import IMAGE
+from engine.training.run import Run
+from widgets import maps
+from widgets.controls import button, column, row
+from widgets.explore.frame import Frame
+from widgets.judging.bars import Bars
+from widgets.page import Page, captioned
+from widgets.text import ElidedLabel
+from widgets.theme import theme
+
+
+class Pad(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.strokes: list[list[QPointF]] = []
+        self.setCursor(Qt.CursorShape.CrossCursor)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+
+    def clear(self) -> None:
+        self.strokes = []
+        self.update()
+        self.changed.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() != Qt.MouseButton.LeftButton:
+            return self.clear()
+        self.strokes.append([event.position()])
+        return self.mouseMoveEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons() & Qt.MouseButton.LeftButton and self.strokes:
+            self.strokes[-1].append(event.position() + QPointF(0.01, 0))  # A dot needs a length.
+            self.update()
+            self.changed.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look = theme()
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(look.line))
+            painter.setBrush(QColor(look.well))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+            if not self.strokes:
+                painter.setPen(QColor(look.muted))
+                painter.drawText(
+                    self.rect(), Qt.AlignmentFlag.AlignCenter, "Draw here, at any size"
+                )
+            painter.setPen(
+                QPen(QColor(look.text), 12, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+            )
+            for stroke in self.strokes:
+                painter.drawPolyline(stroke)
+
+
+class DrawView(Page):
+    """Draw a digit, and watch the probabilities change. The Network tab follows it too."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._dataset: Dataset | None = None
+        self.pad, self.seen, self.chances, self.answer = (
+            Pad(),
+            Frame(),
+            Bars(),
+            ElidedLabel("figure"),
+        )
+        self.clear_button = button(
+            "Clear", "Wipe the pad. A right-click does so too.", self.pad.clear, "small"
+        )
+        self.pad.changed.connect(self._send)
+        seen = captioned(
+            self.seen,
+            "What the network sees",
+            "Your drawing, centred, sized and inked as the training images are.",
+        )
+        chances = captioned(self.chances, "Probabilities", "Of each class, the likeliest first.")
+        middle = column(seen, self.answer)
+        middle.setStretch(0, 1)
+        layout = row(column(self.pad, row(self.clear_button, None)), middle, chances, spacing=16)
+        for place, stretch in enumerate((5, 3, 3)):
+            layout.setStretch(place, stretch)
+        self.setLayout(layout)
+
+    @staticmethod
+    def applies_to(run: Run) -> bool:
+        return len(run.dataset.shape) == IMAGE and run.dataset.has_classes
+
+    def show_run(self, run: Run) -> None:
+        if run.dataset is not self._dataset:
+            self._dataset, self.pad.strokes = run.dataset, []
+            self.pad.update()
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        if showcase := snapshot.showcase:
+            dataset = snapshot.run.dataset
+            classes = dataset.targets.classes
+            self.seen.show_picture(
+                maps.example_picture(dataset, showcase.values[0]), maps.aspect(dataset)
+            )
+            self.chances.show_bars(dict(zip(classes, showcase.answer.tolist(), strict=True)), ".1%")
+            guess = classes[showcase.answer.argmax()]
+            self.answer.setText(
+                f"Answer: {guess}" if snapshot.run.has_trained else "Press Play first"
+            )
+
+    def _send(self) -> None:
+        strokes = [
+            np.array([(point.y(), point.x()) for point in each]) for each in self.pad.strokes
+        ]
+        drawn = (
+            drawn_example(self._dataset, strokes).tobytes() if strokes and self._dataset else None
+        )
+        self.viewpoint_changed.emit({"example": drawn})

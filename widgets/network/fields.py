@@ -1,0 +1,74 @@
+"""The pixel of a feature map under the mouse: what it sees of earlier layers, and its sum."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+
+from engine.activations import ACTIVATIONS
+from engine.analysis.showcase import Showcase
+from engine.layers import Conv
+from engine.network import Weights
+from engine.shapes import IMAGE, Places
+from widgets.network.diagram import Column, Diagram
+from widgets.text import number
+
+
+class HoveredPixel:
+    def __init__(self, diagram: Diagram, column: Column, unit: int, point: QPointF) -> None:
+        self._column, self._unit = column, unit
+        area, sides = column.neurons[unit - column.units.start], np.array(column.shape[1:])
+        shares = (point.y() - area.top()) / area.height(), (point.x() - area.left()) / area.width()
+        self.position = (sides * shares[-len(sides) :]).astype(np.int64).clip(0, sides - 1)
+        low = high = self.position
+        self.fields, is_one_channel = [_box(area, column, low, high)], True
+        for later in diagram.columns[column.place : 0 : -1]:
+            earlier = diagram.columns[later.place - 1]
+            assert later.layer is not None
+            low, high = later.layer.reach(earlier.shape, low, high)
+            is_one_channel &= later.passes_through
+            for other, area in zip(earlier.units, earlier.neurons, strict=True):
+                if earlier.is_pictured and (other == unit or not is_one_channel):
+                    self.fields.append(_box(area, earlier, low, high))
+        self._seen = high - low + 1
+
+    def describe(self, showcase: Showcase, weights: Weights) -> list[str]:
+        column, unit, at = self._column, self._unit, (self._unit, *self.position)
+        where = "row {}, column {}" if len(column.shape) == IMAGE else "step {}"
+        lines = [f"{column.unit_name(unit)}: {where.format(*self.position + 1)}"]
+        layer, value, sums = (
+            column.layer,
+            number(float(showcase.values[column.place][at])),
+            showcase.sums[column.place],
+        )
+        if isinstance(layer, Conv) and sums is not None:
+            before, own = showcase.values[column.place - 1], weights[column.index]
+            x = layer.sliding(before.shape).windows(before)[
+                np.ravel_multi_index(tuple(self.position), column.shape[1:])
+            ]
+            w = own["weight"][unit].ravel()
+            terms = [
+                f"{number(float(w[k]), 2)}×{number(float(x[k]), 2)}"
+                for k in np.unique([0, len(w) - 1])
+            ]
+            lines += [
+                f"{(' + … + ' if len(w) > 2 else ' + ').join(terms)} = {number(float(w @ x))}",
+                f"with the bias {number(float(own['bias'][unit]))}, the sum is "
+                f"{number(float(sums[at]))}",
+                f"{ACTIVATIONS[layer.activation].title} gives {value}",
+            ]
+        else:
+            lines.append(f"Value {value}" + (" once scaled" if layer is None else ""))
+        return lines + [f"It sees {'×'.join(map(str, self._seen))} of the input"] * bool(layer)
+
+
+def _box(area: QRectF, column: Column, low: Places, high: Places) -> QRectF:
+    """A sequence is a picture of one row."""
+    (top, left), (bottom, right) = (
+        (fill, *(each / column.shape[1:]))[-2:] for fill, each in ((0, low), (1, high + 1))
+    )
+    width, height = area.width(), area.height()
+    return QRectF(
+        area.left() + left * width,
+        area.top() + top * height,
+        (right - left) * width,
+        (bottom - top) * height,
+    )
