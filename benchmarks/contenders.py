@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from workloads import Workload
+from workloads import FILTERS, Workload
 
 Train = Callable[[int], None]
 
@@ -22,13 +22,18 @@ def playground(workload: Workload) -> Train:
     from engine.training.trainer import Trainer
 
     layers: list[dict[str, Any]] = []
+    for filters in FILTERS[1:] if workload.front == "conv" else ():
+        layers += [{"kind": "conv", "filters": filters, "padding": "valid"}, {"kind": "pool"}]
+    if workload.front == "lstm":
+        layers.append({"kind": "lstm", "units": workload.widths[0]})
+    task = "regression" if workload.is_regression else "classification"
     for units in workload.widths[1:-1]:
         layers.append({"kind": "dense", "units": units, "activation": workload.activation})
         if workload.dropout:
             layers.append({"kind": "dropout", "rate": workload.dropout})
     experiment = Experiment.parse(
         {
-            "data": {"target": "y", "task": "classification", "split": [1, 0, 0]},
+            "data": {"target": "y", "task": task, "split": [1, 0, 0]},
             "layers": layers,
             "training": {
                 "optimizer": workload.optimizer,
@@ -57,7 +62,19 @@ def pytorch(workload: Workload) -> Train:
     torch.set_num_threads(1)
     x, y = map(torch.from_numpy, workload.data())
     y = y[:, None].float() if workload.is_binary else y
+
+    class LastState(nn.Module):
+        def forward(self, states: Any) -> Any:
+            return states[0][:, -1]
+
     layers: list[nn.Module] = []
+    if workload.front == "conv":
+        x = x.permute(0, 3, 1, 2)
+        for channels, filters in pairwise(FILTERS):  # Pooling first is the same, and less work.
+            layers += [nn.Conv2d(channels, filters, 3), nn.MaxPool2d(2), nn.ReLU()]
+        layers.append(nn.Flatten())
+    elif workload.front == "lstm":
+        layers += [nn.LSTM(workload.shape[1], workload.widths[0], batch_first=True), LastState()]
     for inputs, units in pairwise(workload.widths[:-1]):
         layers += [
             nn.Linear(inputs, units),
@@ -65,9 +82,11 @@ def pytorch(workload: Workload) -> Train:
         ]
         layers += [nn.Dropout(workload.dropout)] if workload.dropout else []
     network = nn.Sequential(*layers, nn.Linear(*workload.widths[-2:]))
+    network = network.to(memory_format=torch.channels_last)
     kind = {"adam": torch.optim.AdamW, "sgd": torch.optim.SGD}[workload.optimizer]
     optimizer = kind(network.parameters(), workload.rate, weight_decay=workload.decay, fused=True)
     loss = nn.BCEWithLogitsLoss() if workload.is_binary else nn.CrossEntropyLoss()
+    loss = nn.MSELoss() if workload.is_regression else loss
 
     def train(epochs: int) -> None:
         torch.set_flush_denormal(True)
@@ -95,12 +114,42 @@ def jax_scan(workload: Workload) -> Train:
     if workload.optimizer == "adam":
         optimizer = optax.adamw(workload.rate, weight_decay=workload.decay)
 
+    def convolve(parameters: Any, maps: Any) -> Any:
+        """As patches times a matrix, which is faster here than JAX's own convolution."""
+        for weights, biases in parameters:
+            side = maps.shape[1] - 2
+            patches = [maps[:, i : i + side, j : j + side] for i, j in np.ndindex(3, 3)]
+            half, maps = side // 2, jnp.concatenate(patches, -1) @ weights + biases
+            windows = maps[:, : 2 * half, : 2 * half].reshape(len(maps), half, 2, half, 2, -1)
+            maps = jax.nn.relu(windows.max((2, 4)))
+        return maps.reshape(len(maps), -1)
+
+    def recur(parameters: Any, steps: Any) -> Any:
+        def cell(state: Any, x: Any) -> Any:
+            i, f, g, o = jnp.split(
+                jnp.hstack([x, state[0]]) @ parameters[0][0] + parameters[0][1], 4, 1
+            )
+            c = jax.nn.sigmoid(f) * state[1] + jax.nn.sigmoid(i) * jnp.tanh(g)
+            return (jax.nn.sigmoid(o) * jnp.tanh(c), c), None
+
+        blank = jnp.zeros((len(steps), workload.widths[0]))
+        return jax.lax.scan(cell, (blank, blank), steps.swapaxes(0, 1))[0][0]
+
+    front, sizes = {
+        "conv": (convolve, [(9 * channels, filters) for channels, filters in pairwise(FILTERS)]),
+        "lstm": (recur, [(1 + workload.widths[0], 4 * workload.widths[0])]),
+        "": (lambda _, values: values, []),
+    }[workload.front]
+
     def loss(parameters: Any, values: Any, classes: Any, kept: Any) -> Any:
-        for place, (weights, biases) in enumerate(parameters[:-1]):
+        values = front(parameters[: len(sizes)], values)
+        for place, (weights, biases) in enumerate(parameters[len(sizes) : -1]):
             values = bend(values @ weights + biases)
             if workload.dropout:
                 values = jnp.where(kept[place], values / (1 - workload.dropout), 0)
         logits = values @ parameters[-1][0] + parameters[-1][1]
+        if workload.is_regression:
+            return optax.squared_error(logits, classes).mean()
         if workload.is_binary:
             return optax.sigmoid_binary_cross_entropy(logits[:, 0], classes).mean()
         return optax.softmax_cross_entropy_with_integer_labels(logits, classes).mean()
@@ -119,7 +168,7 @@ def jax_scan(workload: Workload) -> Train:
 
     parameters = [
         (jnp.asarray(random.uniform(-1, 1, (n, m)) / n**0.5, jnp.float32), jnp.zeros(m))
-        for n, m in pairwise(workload.widths)
+        for n, m in (*sizes, *pairwise(workload.widths))
     ]
     state = parameters, optimizer.init(parameters)
 

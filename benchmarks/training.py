@@ -41,10 +41,13 @@ def main() -> None:
     print("|---" * (len(PEERS) + 3) + "|")
     for name in arguments.workloads:
         makers = {"playground": playground, **PEERS}
+        if WORKLOADS[name].front:
+            del makers["scikit-learn"]  # It has dense layers only.
         contenders = {who: make(WORKLOADS[name]) for who, make in makers.items()}
         with threadpool_limits(1):
             ours, *theirs = race(contenders, arguments.rounds).values()
         times = " | ".join(f"{1000 * seconds:.3g}" for seconds in (ours, *theirs))
+        times += " | " * (len(PEERS) - len(theirs))
         print(f"| {name} | {times} | {min(theirs) / ours:.1f}x |")
 
 

@@ -33,14 +33,15 @@ def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
     epochs = min(max(round(_STEPS * batch_size / rows, -1), 10), 500)
     training: dict[str, Any] = {"batch_size": batch_size, "epochs": int(epochs)}
     width = 32 if len(dataset.inputs.labels) < 50 else 64
-    wide = Dense(units=width, activation="relu")
+    output, wide = Output(), Dense(units=width, activation="relu")
     if dataset.task == "reconstruction":
         layers: tuple[Layer, ...] = (wide, Dense(units=2, activation="linear"), wide)
         training["learning_rate"] = 0.003
     elif data.builtin in _FOR_BUILTIN:
         layers = _FOR_BUILTIN[data.builtin]
-        training["learning_rate"] = 0.003
-    elif dataset.task == "forecast":
+        if dataset.targets.are_alike:
+            output, training["learning_rate"] = Output(activation="sigmoid"), 0.001
+    elif dataset.task == "forecast":  # A linear forecast can follow a trend out of the known range.
         layers = ()
     elif dataset.is_shaped:
         layers = (*_convolutions(dataset.shape), wide)
@@ -51,7 +52,7 @@ def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
         layers, training = Experiment().layers, {}
     else:
         layers, training["weight_decay"] = (wide,), 0.1
-    return experiment.changed(layers=layers, output=Output(), training=Training(**training))
+    return experiment.changed(layers=layers, output=output, training=Training(**training))
 
 
 def _convolutions(shape: Shape) -> list[Layer]:

@@ -1,6 +1,7 @@
 """Short ways to set up and compare runs."""
 
 import numpy as np
+from PIL import Image
 
 from engine.experiment import Experiment
 from engine.files.preset import read_preset
@@ -57,3 +58,33 @@ def flowers_csv(rows=90, names=("length", "colour", "kind")):
         colour = "NA" if row % 31 == 5 else random.choice(["red", "white"])
         lines.append(f"{length},{colour},{('daisy', 'poppy', 'rose')[row % 3]}")
     return "\n".join(lines) + "\n"
+
+
+class GuardedMemory:
+    """A zone on both sides of each buffer. NaN there shows a stray read; numbers, a stray write."""
+
+    def __init__(self, pattern):
+        self._pattern, self._zones = pattern.astype(np.float32), []
+
+    def allocate(self, size):
+        block = np.concatenate([self._pattern, np.zeros(size, np.float32), self._pattern])
+        self._zones += [block[:1024], block[-1024:]]
+        return block[1024:-1024]
+
+    def is_intact(self):
+        return {zone.tobytes() for zone in self._zones} == {self._pattern.tobytes()}
+
+
+def idx_bytes(array):
+    return bytes([0, 0, 8, array.ndim]) + np.array(array.shape, ">u4").tobytes() + array.tobytes()
+
+
+def write_images(folder, each=12, seed=0):
+    """Grey images of 10 by 12 pixels, with a level or an upright line on noise."""
+    random = np.random.default_rng(seed)
+    for name in ("level", "upright"):
+        (folder / name).mkdir(parents=True)
+        for number in range(each):
+            pixels = random.integers(60, size=(10, 12), dtype=np.uint8)
+            (pixels if name == "level" else pixels.T)[random.integers(1, 9)] = 255
+            Image.fromarray(pixels).save(folder / name / f"{number}.png")

@@ -118,3 +118,56 @@ class Network:
                         training.optimizer, g, memory, updates, training.momentum
                     )
                     w -= training.rate * step
+
+
+def _sigmoid(z):
+    return ACTIVATIONS["sigmoid"](z)
+
+
+def _windows(x, size, stride):
+    """[row, channel, position..., place in the window...]."""
+    axes = tuple(range(2, x.ndim))
+    views = np.lib.stride_tricks.sliding_window_view(x, [size] * len(axes), axes)
+    return views[:, :, *[slice(None, None, stride)] * len(axes)]
+
+
+def _recur(kind, x, w):
+    h = c = np.zeros((len(x), w["weight_hh"].shape[1]))
+    states = []
+    for step in range(x.shape[2]):
+        a, b = x[..., step] @ w["weight_ih"].T + w["bias_ih"], h @ w["weight_hh"].T + w["bias_hh"]
+        if kind == "lstm":
+            i, f, g, o = np.split(a + b, 4, axis=1)
+            c = _sigmoid(f) * c + _sigmoid(i) * np.tanh(g)
+            h = _sigmoid(o) * np.tanh(c)
+        elif kind == "gru":
+            r, u, _ = np.split(_sigmoid(a + b), 3, axis=1)
+            h = (1 - u) * np.tanh(np.split(a, 3, axis=1)[2] + r * np.split(b, 3, axis=1)[2]) + u * h
+        else:
+            h = np.tanh(a + b)
+        states.append(h)
+    return np.stack(states, axis=2)
+
+
+def shaped_forward(layers, weights, x):
+    """Images or sequences with their channels first, through layers given as dictionaries."""
+    has_steps_to_spare = False
+    for layer, w in zip(layers, weights, strict=True):
+        kind, axes = layer["kind"], x.ndim - 2
+        if kind == "conv":
+            size = layer["size"]
+            margin = ((size - 1) // 2, size // 2) if layer["padding"] == "same" else (0, 0)
+            windows = _windows(np.pad(x, [(0, 0)] * 2 + [margin] * axes), size, layer["stride"])
+            sums = "ncpk,fck->npf" if axes == 1 else "ncpqkl,fckl->npqf"
+            x = np.moveaxis(np.einsum(sums, windows, w["weight"]) + w["bias"], -1, 1)
+        elif kind == "pool":
+            reduce = np.max if layer["mode"] == "max" else np.mean
+            x = reduce(_windows(x, layer["size"], layer["size"]), axis=tuple(range(-axes, 0)))
+        elif kind == "dense":
+            x = (x[..., -1] if has_steps_to_spare else x.reshape(len(x), -1)) @ w["weight"].T + w[
+                "bias"
+            ]
+        else:
+            x = _recur(kind, x, w)
+        x, has_steps_to_spare = ACTIVATIONS[layer.get("activation", "linear")](x), "weight_hh" in w
+    return x

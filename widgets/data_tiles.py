@@ -49,6 +49,8 @@ class DataTiles(QWidget):
 
     def show_group(self, group: str) -> None:
         self._group = group
+        shown = [tile for name, tile in self.tiles.items() if BUILTIN[name].group == group]
+        self.setMaximumHeight(-(-len(shown) // _COLUMNS) * (shown[0].maximumHeight() + 4))
         for name, tile in self.tiles.items():
             tile.setVisible(BUILTIN[name].group == group)
             if BUILTIN[name].group == group and self._themes.get(name) is not theme():

@@ -1,7 +1,5 @@
 """A gallery of images or sequences, each with what the network makes of it."""
 
-import math
-
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -50,7 +48,8 @@ class ExampleGrid(Pictured):
         across = (self.width() + _GAP - 2) / columns
         side = (across - _GAP) / (2 if is_paired else 1)
         down = min(side * height / width, 1.15 * side) + _GAP + _CAPTION * (not is_paired)
-        rows = max(math.floor((self.height() + _GAP - 2) / down), 1)
+        rows = max(round((self.height() + _GAP - 2) / down), 1)
+        down = min(down, (self.height() + _GAP - 2) / rows)
         places = np.arange(len(sample.rows))
         if self.worst_first:
             places = sample.worst_first(None)

@@ -31,12 +31,15 @@ class Page(QWidget):
         raise NotImplementedError
 
 
-def captioned(chart: QWidget, title: str, help: str, caption: QLabel | None = None) -> QWidget:
+def captioned(
+    chart: QWidget, title: str, help: str, caption: QLabel | None = None, *, is_live: bool = False
+) -> QWidget:
     caption = caption or ElidedLabel("muted")
     caption.setText(title)
     chart.setAccessibleName(title)
     layout = column(caption, chart, spacing=2)
     layout.setStretch(1, 1)
     widget = holder(layout)
-    widget.setToolTip(tip(title, help))
+    # A tooltip would lie in the way on a chart that follows the mouse.
+    (caption if is_live else widget).setToolTip(tip(title, help))
     return widget

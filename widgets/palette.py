@@ -61,6 +61,7 @@ class Palette(Card):
             self.activations[name] = Tile(activation.title, declared_tip(activation, hint), 22)
             self._offer(self.activations[name], Cargo("activation", name))
         layers = grid(self.layers.values(), 3)
+        layers.setColumnMinimumWidth(2, 78)
         activations = grid(self.activations.values(), 4)
         heading = row(label("Layers", "heading"), None, label("drag or click", "muted"))
         self.fill(heading, layers, activations, spacing=6)

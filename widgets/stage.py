@@ -121,6 +121,7 @@ class Stage(Card):
         if self.tabs.currentIndex() == explore and not applies:
             self.tabs.setCurrentIndex(0)
         self.tabs.setTabVisible(explore, applies)
+        self.tabs.updateGeometry()
         self._parameters.setText(counted(run.setup.architecture.parameters, "parameter"))
         self._show_heading()
 

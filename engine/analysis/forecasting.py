@@ -11,7 +11,7 @@ from engine.kernels.rows import Rows
 from engine.network import Network
 from engine.objective import Objective
 
-_MOST_SHOWN, _MOST_ROLLED, _MULTIPLICATIONS = 1200, 120, 2e8
+_MOST_SHOWN, _MOST_ROLLED, _MULTIPLICATIONS = 360, 120, 2e8
 
 
 class Roller:
@@ -51,7 +51,7 @@ def forecast(network: Network, objective: Objective, *, show_test: bool) -> Fore
     count = min(max(int(_MULTIPLICATIONS / work), 100), _MOST_SHOWN)
     end = min(end, start + count // 2)
     rows = np.arange(max(end - count, 0), end)
-    steps = min(max(end - start, len(rows) // 5, 1), max(count // 10, 10), _MOST_ROLLED)
+    steps = min(max(end - start, len(rows) // 5, 1), count // 3, _MOST_ROLLED)
     window = dataset.inputs.raw(dataset.table.keep(np.array([start])))
     answers = objective.answers(outputs(network, dataset.x[rows]))
     return Forecast(rows, answers, start, Roller(network, objective).roll(window, steps))

@@ -282,6 +282,8 @@ class TargetEncoding(Settings):
         values = np.column_stack([train[name].values for name in names])
         scaling, are_alike = "standard" if scaling == "whiten" else scaling, train.has_alike_targets
         if are_alike:
+            # Within ±1 they are left as they are, where a sigmoid or tanh output can reach them.
+            scaling = scaling if np.abs(values).max() > 1 else "none"
             scaler = Scaler.fit(values.reshape(-1, 1), scaling).repeated(len(names))
         else:
             scaler = Scaler.fit(values, scaling)

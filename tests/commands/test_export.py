@@ -67,6 +67,35 @@ def test_onnx_reads_every_kind_of_output_as_predict_does(
     assert_onnx_agrees_with_predict(playground, trained(run, 10), data)
 
 
+@pytest.mark.parametrize(
+    ("shape", "layers"),
+    [
+        (
+            [5, 4, 3],
+            [{"kind": "conv", "size": 2}, {"kind": "batch_norm"}, {"kind": "pool"}, dense(3)],
+        ),
+        (
+            [5, 6, 2],
+            [{"kind": "conv", "stride": 2}, {"kind": "pool", "mode": "average"}, {"kind": "rbf"}],
+        ),
+        (
+            [20, 3],
+            [{"kind": "conv", "padding": "valid"}, {"kind": "rnn"}, {"kind": "gru"}, dropout(0.1)],
+        ),
+        ([30, 2], [{"kind": "lstm", "units": 5}, {"kind": "pool"}, {"kind": "lstm"}, dense(3)]),
+    ],
+)
+def test_onnx_takes_images_and_sequences_as_rows(playground, tmp_path, shape, layers):
+    rows = np.random.default_rng(0).normal(5, 2, (30, 60)).round(2)
+    lines = [
+        [f"p{n}" for n in range(60)] + ["y"],
+        *([*row, "abc"[n % 3]] for n, row in enumerate(rows)),
+    ]
+    path = write(tmp_path, "\n".join(",".join(map(str, line)) for line in lines))
+    run = trained(start(data={"file": str(path), "shape": shape}, layers=layers), 3)
+    assert_onnx_agrees_with_predict(playground, run, path)
+
+
 def test_onnx_holds_formulas_and_gives_real_units(playground, tmp_path):
     calls = [
         f"{name}(x1 / 50{', x2 - 17' * (function.nin - 1)})" for name, function in FUNCTIONS.items()

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import reference
-from helpers import dense, dropout, flat, start, trained
+from helpers import GuardedMemory, dense, dropout, flat, start, trained
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -41,6 +41,13 @@ def test_a_short_run_matches_pytorch(name):
     if name == "rbf":  # PyTorch began from these centres rather than from k-means.
         centres = {"centre": np.eye(5, 5, dtype=np.float32), "log_width": np.zeros(5, np.float32)}
         run = replace(run, state=State((*run.state.weights[:1], centres, *run.state.weights[2:])))
+    if "start" in recording:
+        values = iter(recording["start"])
+        weights = [
+            {n: np.fromiter(values, np.float32, v.size).reshape(v.shape) for n, v in layer.items()}
+            for layer in run.state.weights
+        ]
+        run = replace(run, state=State(tuple(weights)))
     run = trained(run, recording["preset"]["training"]["epochs"])
     assert flat(run.state.weights) == pytest.approx(recording["weights"], abs=5e-6)
     assert run.state.history.curves["train_loss"] == pytest.approx(recording["losses"], rel=5e-6)
@@ -126,23 +133,10 @@ def test_a_loss_matches_the_reference(loss, classes):
     assert_matches_reference(run, epochs=2, tolerance=1e-5)
 
 
-class GuardedMemory:
-    """A zone on both sides of each buffer. NaN there shows a stray read; numbers, a stray write."""
-
-    def __init__(self, pattern):
-        self._pattern, self._zones = pattern.astype(np.float32), []
-
-    def allocate(self, size):
-        block = np.concatenate([self._pattern, np.zeros(size, np.float32), self._pattern])
-        self._zones += [block[:1024], block[-1024:]]
-        return block[1024:-1024]
-
-    def is_intact(self):
-        return {zone.tobytes() for zone in self._zones} == {self._pattern.tobytes()}
-
-
 @given(
-    kinds=st.lists(st.sampled_from(list(LAYERS)), max_size=4),
+    kinds=st.lists(
+        st.sampled_from([name for name, kind in LAYERS.items() if 1 in kind.takes]), max_size=4
+    ),
     widths=st.lists(st.integers(1, 40), min_size=5, max_size=5),
     optimizer=st.sampled_from(STEPWISE),
     batch_size=st.integers(2, 90),

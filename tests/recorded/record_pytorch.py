@@ -142,7 +142,98 @@ def record(
     return {"preset": preset, "losses": losses, "weights": weights.round(9).tolist()}
 
 
+class Steps(torch.nn.Module):
+    """A recurrent module for inputs that have their channels first."""
+
+    def __init__(self, module, last):
+        super().__init__()
+        self.module, self.last = module, last
+
+    def forward(self, x):
+        states = self.module(x.permute(2, 0, 1))[0]
+        return states[-1] if self.last else states.permute(1, 2, 0)
+
+
+def shaped_networks():
+    """By name: a row's shape, the layers of the preset, and the same in PyTorch."""
+    nn, image, sequence = torch.nn, [6, 5, 2], [7, 2]
+
+    def conv(**settings):
+        return {"kind": "conv", "filters": 3, "activation": "linear", **settings}
+
+    yield "conv-2d", image, [conv(size=2)], [nn.Conv2d(2, 3, 2, padding="same")]
+    yield (
+        "conv-strides",
+        image,
+        [conv(stride=2), conv(size=2, padding="valid")],
+        [nn.Conv2d(2, 3, 3, 2, 1), nn.Conv2d(3, 3, 2)],
+    )
+    yield (
+        "conv-1d",
+        sequence,
+        [conv(size=1), conv(size=5, stride=3)],
+        [nn.Conv1d(2, 3, 1), nn.Conv1d(3, 3, 5, 3, 2)],
+    )
+    yield (
+        "pool-max",
+        image,
+        [conv(activation="relu"), {"kind": "pool"}],
+        [nn.Conv2d(2, 3, 3, padding=1), nn.ReLU(), nn.MaxPool2d(2)],
+    )
+    yield (
+        "pool-average",
+        sequence,
+        [conv(), {"kind": "pool", "size": 3, "mode": "average"}],
+        [nn.Conv1d(2, 3, 3, padding=1), nn.AvgPool1d(3)],
+    )
+    yield (
+        "batch_norm-2d",
+        image,
+        [conv(activation="tanh"), {"kind": "batch_norm"}],
+        [nn.Conv2d(2, 3, 3, padding=1), nn.Tanh(), nn.BatchNorm2d(3)],
+    )
+    for kind in (nn.RNN, nn.GRU, nn.LSTM):
+        name = kind.__name__.lower()
+        layers = [{"kind": name, "units": 4}, {"kind": name, "units": 3}]
+        yield name, sequence, layers, [Steps(kind(2, 4), last=False), Steps(kind(4, 3), last=True)]
+
+
+def record_shaped(shape, layers, modules):
+    rows, y = np.random.default_rng(0).normal(size=(ROWS, *shape)).round(2), np.arange(ROWS) % 3
+    x, t = torch.tensor(np.moveaxis(rows, -1, 1)), torch.tensor(y)
+    hidden = torch.nn.Sequential(*modules, torch.nn.Flatten()).double().eval()
+    network = torch.nn.Sequential(hidden, torch.nn.Linear(hidden(x).shape[1], 3).double())
+    for values in network.parameters():
+        values.data = values.data.round(decimals=3)
+
+    def weights():
+        return (
+            torch.cat([v.ravel() for v in network.state_dict().values() if v.ndim])
+            .numpy()
+            .round(9)
+            .tolist()
+        )
+
+    rule, start = torch.optim.SGD(network.parameters(), lr=0.03, momentum=0.9), weights()
+    losses = [F.cross_entropy(network.eval()(x), t).item()]
+    for _ in range(EPOCHS):
+        for batch in torch.arange(ROWS).split(BATCH):
+            rule.zero_grad()
+            F.cross_entropy(network.train()(x[batch]), t[batch]).backward()
+            rule.step()
+        losses.append(F.cross_entropy(network.eval()(x), t).item())
+    data = {"x": rows.reshape(ROWS, -1).tolist(), "y": y.tolist(), "shape": shape}
+    training = {"optimizer": "momentum", "learning_rate": 0.03, "batch_size": BATCH}
+    preset = {
+        "data": data | {"split": [1, 0, 0], "scaling": "none"},
+        "layers": layers,
+        "training": training | {"epochs": EPOCHS, "shuffle": False},
+    }
+    return {"preset": preset, "start": start, "losses": losses, "weights": weights()}
+
+
 if __name__ == "__main__":
+    torch.manual_seed(0)
     runs = {name: record(activation=name) for name in ACTIVATIONS}
     runs |= {f"{name}-{classes}": record(loss=(name, classes)) for name, classes in LOSSES}
     runs |= {name: record(optimizer=name) for name in OPTIMIZERS}
@@ -157,5 +248,6 @@ if __name__ == "__main__":
     runs["clip"] = record(clip=0.3)
     runs["rate_multiplier"] = record(optimizer="adam", pace=3, weight_decay=0.5)
     runs["hardest_first"] = record(hardest_first=True)
+    runs |= {name: record_shaped(*network) for name, *network in shaped_networks()}
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(run)}" for name, run in runs.items())
     Path(__file__).with_name("pytorch.json").write_text(f"{{\n{lines}\n}}\n")

@@ -38,7 +38,11 @@ class CodeView(Page):
         self.keep_button = button("Keep the encoder for a classifier", "", self._keep_encoder)
         charts = row(
             captioned(
-                self.plot, "Code", "Rows that look alike land close together.", self._caption
+                self.plot,
+                "Code",
+                "Rows that look alike land close together.",
+                self._caption,
+                is_live=True,
             ),
             captioned(
                 self.decoded,

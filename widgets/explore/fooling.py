@@ -46,11 +46,19 @@ class FoolingView(Page):
                 self.fooled, "Changed example", "The example with the change added.", self.after
             ),
         )
-        controls = row(self.budget, self.flip_button, spacing=16)
-        controls.setStretch(0, 1)
-        note = label("Click an example in the result, or draw one, to try that.", "muted")
-        layout = column(grid(frames, 4, (12, 4)), controls, note)
-        layout.setStretch(0, 1)
+        note = label(
+            "Drag the slider: a change that you can hardly see may flip the answer. Click another "
+            "example in the result, or draw one, to try that.",
+            "muted",
+            wrap=True,
+        )
+        layout = row(
+            grid(frames, 2, (12, 4)),
+            column(self.budget, self.flip_button, note, None, spacing=12),
+            spacing=12,
+        )
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
 
     @staticmethod

@@ -249,7 +249,9 @@ def _place_neurons(column: Column, first: int) -> None:
     size = _picture_size(column, side)
     filter_side = min(side, 32) if isinstance(column.layer, Conv) else 0
     whole = size.width() + (filter_side + 4 if filter_side else 0)
-    left = round(card.right() - whole - 7 if beside else card.center().x() - whole / 2)
+    left = round(card.center().x() - whole / 2)
+    if beside:  # The edges must not run through the names.
+        left = round(card.left() + 7 if column.is_output else card.right() - whole - 7)
     for middle in top + side / 2 + pitch * np.arange(len(column.units)):
         corner = QPointF(left + whole - size.width(), round(middle - size.height() / 2))
         column.neurons.append(QRectF(corner, size))

@@ -73,10 +73,10 @@ def _draw_names(painter: QPainter, column: Column) -> None:
     card = column.card
     for unit, neuron in zip(column.units if column.names else (), column.neurons, strict=False):
         if column.has_names_beside or column.place == 0:
-            area = QRectF(
-                card.left() + 3, neuron.top(), neuron.left() - card.left() - 7, neuron.height()
-            )
-            align = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+            area, align = QRectF(neuron), Qt.AlignmentFlag.AlignVCenter
+            area.setLeft(neuron.right() + 5 if column.is_output else card.left() + 3)
+            area.setRight(card.right() - 3 if column.is_output else neuron.left() - 4)
+            align |= Qt.AlignmentFlag.AlignLeft if column.is_output else Qt.AlignmentFlag.AlignRight
             _text(painter, area, column.names[unit], theme().text, size=11, align=align)
         else:
             area = QRectF(card.left() + 3, neuron.bottom(), card.width() - 6, 13)

@@ -1,5 +1,6 @@
 """One function for each thing that goes wrong."""
 
+import math
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -85,7 +86,8 @@ def _crushed(case: Case) -> Diagnosis | None:
     if not strengths or not case.shortfall:
         return None
     size = float(np.mean(np.abs(np.concatenate([each.weights.ravel() for each in case.vitals]))))
-    if size > 0.05:
+    inputs = max(each.weights[0].size for each in case.vitals)  # Many inputs need small weights.
+    if size > min(0.05, 0.3 / math.sqrt(inputs)):
         return None
     text = (
         f"The penalty has crushed the weights: their mean size is {size:.1g}, and {case.shortfall}."
