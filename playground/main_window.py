@@ -239,8 +239,7 @@ class MainWindow(QMainWindow):
 
     def _show_page(self) -> None:
         """A page that is out of sight costs nothing."""
-        if self.stage.look != self.live.orders.viewpoint.look:
-            self.live.look({"look": self.stage.look})
+        self.live.look({"look": self.stage.look})
         self.predicting.refresh()
 
     def _prepare_for(self, run: Run) -> None:

@@ -4,7 +4,7 @@ from helpers import flowers_csv, start, write
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.data.builtin import BUILTIN
+from engine.data.builtin import BUILTIN, DOWNLOADS
 from engine.data.formulas import Formula
 from engine.data.split import TEST, TRAIN, split_rows
 from engine.errors import InputError
@@ -44,7 +44,7 @@ def test_held_out_rows_have_no_say_in_scaling_or_filling(tmp_path, scaling):
     assert found == pytest.approx((0, 1) if scaling == "standard" else (-1, 1), abs=1e-6)
 
 
-@pytest.mark.parametrize("name", BUILTIN)
+@pytest.mark.parametrize("name", [name for name in BUILTIN if name not in DOWNLOADS])
 def test_a_builtin_set_is_what_it_says(name):
     dataset = start(data={"builtin": name}).dataset
     assert dataset.task == BUILTIN[name].task

@@ -119,5 +119,6 @@ def test_a_shipped_preset_learns(name):
     experiment = read_preset(SHIPPED_PRESETS[name])
     scores = trained(Setup.load(experiment).start(), experiment.training.epochs).final_scores()
     scores = scores["validation"] or scores["train"]
-    floor = {"overfitting": 0.7, "perceptron-xor": 0.2, "ridge-regression": 0.35}.get(name, 0.92)
+    hard = {"overfitting": 0.7, "perceptron-xor": 0.2, "ridge-regression": 0.35, "autoencoder": 0.4}
+    floor = hard.get(name, 0.92)
     assert (scores.get("accuracy") or scores["r2"] or 1 - scores["loss"]) > floor

@@ -78,7 +78,7 @@ def test_undoing_a_deletion_brings_the_trained_weights_back(user):
 
 def test_hovering_enlarges_a_neuron_and_tells_an_edges_weight(user, monkeypatch):
     notes = []
-    monkeypatch.setattr(painting, "draw_note", lambda *arguments: notes.append(arguments[3:]))
+    monkeypatch.setattr(painting, "draw_note", lambda *arguments, **_: notes.append(arguments[3:]))
     user.hover(user.on_canvas(user.canvas.diagram.columns[1].neurons[2].center()))
     user.canvas.grab()
     assert notes[-1][0][0] == "Layer 1, neuron 3"

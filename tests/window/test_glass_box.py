@@ -85,11 +85,15 @@ def test_a_click_on_a_point_picks_it_for_the_walk_through(user):
 
 @pytest.mark.parametrize("kind", LAYERS)
 def test_every_kind_of_layer_works_on_the_canvas_and_in_every_view(user, kind):
+    if kind in ("conv", "pool", "rnn", "gru", "lstm"):
+        user.turn_to("Series", user.window.data.groups)
+        user.click(user.window.data.tiles["waves"])
     user.train(1)
-    user.drag(user.at(user.window.layer_palette.layers[kind]), user.gap(1))
-    user.press("Up", "Down", "Ctrl+Left", "Ctrl+Right", "W")
+    before = [layer.kind for layer in user.run.experiment.layers]
+    user.drag(user.at(user.window.layer_palette.layers[kind]), user.gap(0))
+    user.press("Up", "Down", "Ctrl+Right", "Ctrl+Left", "W")
     user.train(1)
-    assert [layer.kind for layer in user.run.experiment.layers] == ["dense", kind, "dense"]
+    assert [layer.kind for layer in user.run.experiment.layers] == [kind, *before]
     for title in user.window.stage.inside.views:
         look_inside(user, title)
     view = look_inside(user, "Backpropagation")
@@ -118,7 +122,7 @@ def test_a_weight_is_set_by_hand_and_a_neuron_silenced(user):
     user.settle()
     assert user.run.state.weights[2]["weight"][0, 4] == -7.5
     edited = user.snapshot
-    assert np.abs(edited.answers - first.answers).max() > 0.2
+    assert np.abs(edited.surface.answers - first.surface.answers).max() > 0.2
     user.click(user.on_canvas(user.canvas.diagram.columns[2].neurons[4].center()))
     user.click(user.at(editor.silence, QPointF(8, editor.silence.height() / 2)))
     user.settle()

@@ -4,7 +4,7 @@ from helpers import flat, same_weights, trained
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollArea
 
-from engine.data.builtin import GENERATED
+from engine.data.builtin import BUILTIN, DOWNLOADS
 from widgets.theme import DARK, theme
 
 
@@ -104,6 +104,10 @@ def test_the_test_rows_and_score_stay_hidden_until_asked_for(user):
 
 def test_every_data_set_trains_and_is_drawn(user):
     for name, tile in user.window.data.tiles.items():
+        if name in DOWNLOADS:
+            continue
+        group = {"points": "Data"}.get(BUILTIN[name].group, BUILTIN[name].group.title())
+        user.turn_to(group, user.window.data.groups)
         user.click(tile)
         user.press("Ctrl+.")
         user.settle()
@@ -111,7 +115,7 @@ def test_every_data_set_trains_and_is_drawn(user):
             name,
             1,
         )
-        assert user.window.data.points.isVisible() == (name in GENERATED)
+        assert user.window.data.sliders["points"].isVisible() == ("points" in BUILTIN[name].dials)
         assert not user.window.grab().isNull()
 
 
