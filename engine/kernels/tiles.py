@@ -1,8 +1,10 @@
 """Blocks of a matrix that are small enough to be worked on entirely in registers."""
 
-from collections.abc import Iterable
+import contextlib
+from collections.abc import Iterable, Iterator
 from typing import Any
 
+from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 
@@ -42,7 +44,7 @@ def product_tile(height: int, vectors: int) -> Any:
         with builder.if_then(adding):
             for place, total in sums.items():
                 builder.store(emit_load(builder, out, cell(*place)), total)
-        with cgutils.for_range(builder, depth) as loop:
+        with _rolled_loop(builder, depth) as loop:
             a_column = builder.gep(a, [builder.mul(loop.index, a_column_stride)])
             b_row = builder.gep(b, [builder.mul(loop.index, stride)])
             b_vectors = [emit_load(builder, b_row, I64(LANES * i)) for i in range(vectors)]
@@ -116,7 +118,7 @@ def window_tile(height: int, vectors: int) -> Any:
             for row in range(height)
             for j in range(vectors)
         }
-        with cgutils.for_range(builder, depth) as loop:
+        with _rolled_loop(builder, depth) as loop:
             term = builder.gep(terms, [builder.mul(loop.index, I64(2))])
             a_at, b_at = _entry(builder, term, 0), _entry(builder, term, 1)
             factors = (emit_splat(builder, builder.load(builder.gep(r, [a_at]))) for r in a_rows)
@@ -139,7 +141,7 @@ def dots_tile(height: int, width: int) -> Any:
         a_rows = [builder.gep(a, [_entry(builder, a_at, row)]) for row in range(height)]
         b_rows = [builder.gep(b, [_entry(builder, b_at, c)]) for c in range(width)]
         sums = _zero_sums(builder, height, width)
-        with cgutils.for_range(builder, count) as loop:
+        with _rolled_loop(builder, count) as loop:
             column = builder.gep(columns, [builder.mul(loop.index, I64(2))])
             out_at, in_at = _entry(builder, column, 0), _entry(builder, column, 1)
             factors = (emit_load(builder, row, in_at) for row in a_rows)
@@ -150,6 +152,18 @@ def dots_tile(height: int, width: int) -> Any:
             )
 
     return multiply
+
+
+@contextlib.contextmanager
+def _rolled_loop(builder: Any, count: Any) -> Iterator[Any]:
+    """A tile fills the registers. If LLVM unrolled its loop, the sums would spill to memory."""
+    with cgutils.for_range(builder, count) as loop:
+        yield loop
+        last_block = builder.block
+    rule = builder.module.add_metadata(["llvm.loop.unroll.disable"])
+    hints = ir.MDValue(builder.module, [], name=str(len(builder.module.metadata)))
+    hints.operands = hints, rule  # LLVM wants a loop's hints to begin with themselves.
+    last_block.terminator.set_metadata("llvm.loop", hints)
 
 
 def _entry(builder: Any, address: Any, index: int) -> Any:
