@@ -1,6 +1,8 @@
 """Steps that multiply and transpose matrices of any size."""
 
-from collections.abc import Iterable, Iterator
+import functools
+import itertools
+from collections import Counter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -93,18 +95,27 @@ def product(out: Array, a: Array, b: Array, accumulate: NDArray[np.int64] = NEVE
             width,
             accumulate,
         )
-        for vectors, left, columns in cover(width // LANES, _TILE_HEIGHTS)
+        for vectors, left, columns in cover(width // LANES, tuple(_TILE_HEIGHTS))
         for tile_height, top, rows in cover(height, _TILE_HEIGHTS[vectors])
     ]
 
 
-def cover(length: int, sizes: Iterable[int]) -> Iterator[tuple[int, int, int]]:
-    """Cover a length with the largest tiles that fit: (tile size, start, length covered)."""
-    start = 0
-    for size in sizes:
-        if covered := (length - start) // size * size:
-            yield size, start, covered
-            start += covered
+@functools.lru_cache(1024)
+def cover(length: int, sizes: tuple[int, ...]) -> tuple[tuple[int, int, int], ...]:
+    """Cover a length with few tiles: (tile size, start, length covered). Sizes are largest first.
+
+    A small tile waits for its own sums, so the last ones are made even: 4 + 4 rather than 6 + 2.
+    """
+    tiles = Counter({sizes[0]: max(length // sizes[0] - 1, 0)})
+    rest = length - sizes[0] * tiles.total()
+    for count in range(rest + 1):
+        endings = itertools.combinations_with_replacement(sizes, count)
+        if fitting := [ending for ending in endings if sum(ending) == rest]:
+            tiles.update(fitting[-1])
+            break
+    lengths = {size: size * count for size, count in tiles.items() if count}
+    starts = itertools.accumulate(lengths.values(), initial=0)
+    return tuple(zip(lengths, starts, lengths.values(), strict=False))
 
 
 @Kernel

@@ -57,9 +57,9 @@ def emit_splat(builder: Any, scalar: Any) -> Any:
     return builder.shuffle_vector(first, blank, INT_LANES([0] * LANES))
 
 
-def emit_load(builder: Any, floats: Any, index: Any) -> Any:
-    address = builder.bitcast(builder.gep(floats, [index]), FLOAT_LANES.as_pointer())
-    return builder.load(address, align=4)
+def emit_load(builder: Any, floats: Any, index: Any, lanes: int = LANES) -> Any:
+    kind = ir.VectorType(ir.FloatType(), lanes)
+    return builder.load(builder.bitcast(builder.gep(floats, [index]), kind.as_pointer()), align=4)
 
 
 def emit_store(builder: Any, floats: Any, index: Any, vector: Any) -> None:
@@ -74,12 +74,12 @@ def emit_call(builder: Any, name: str, returns: Any, *values: Any, **options: An
 
 
 def emit_multiply_add(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    return emit_call(builder, "llvm.fmuladd.v16f32", FLOAT_LANES, a, b, c)
+    return emit_call(builder, f"llvm.fmuladd.v{a.type.count}f32", a.type, a, b, c)
 
 
 def emit_lane_sum(builder: Any, x: Any) -> Any:
     zero = ir.FloatType()(0)
-    name = "llvm.vector.reduce.fadd.v16f32"
+    name = f"llvm.vector.reduce.fadd.v{x.type.count}f32"
     return emit_call(builder, name, zero.type, zero, x, fastmath=("reassoc",))
 
 

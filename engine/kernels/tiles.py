@@ -9,7 +9,7 @@ from numba import types
 from numba.core import cgutils
 
 from engine.kernels.primitives import (
-    FLOAT_LANES,
+    I32,
     I64,
     INT_LANES,
     LANES,
@@ -62,32 +62,41 @@ def product_tile(height: int, vectors: int) -> Any:
 @primitive(types.void)
 def transpose_tile(builder: Any, out: Any, out_stride: Any, source: Any, stride: Any) -> None:
     """Transpose 16 neighbouring rows of 16 values."""
-    rows = [emit_load(builder, source, builder.mul(stride, I64(i))) for i in range(LANES)]
-    _store_transposed(builder, out, out_stride, rows)
+    rows = [builder.gep(source, [builder.mul(stride, I64(i))]) for i in range(LANES)]
+    _transpose_rows(builder, out, out_stride, rows)
 
 
 @primitive(types.void)
 def gather_tile(builder: Any, out: Any, out_stride: Any, table: Any, rows: Any, width: Any) -> None:
     """Transpose 16 values from each of the table's rows `rows[0:16]`."""
-    numbers = (builder.load(builder.gep(rows, [I64(i)])) for i in range(LANES))
-    vectors = [emit_load(builder, table, builder.mul(number, width)) for number in numbers]
-    _store_transposed(builder, out, out_stride, vectors)
+    starts = (builder.mul(_entry(builder, rows, i), width) for i in range(LANES))
+    _transpose_rows(builder, out, out_stride, [builder.gep(table, [start]) for start in starts])
 
 
-def _store_transposed(builder: Any, out: Any, stride: Any, rows: list[Any]) -> None:
-    """Four perfect shuffles of 256 values are a 16 x 16 transposition."""
-    half = LANES // 2
+def _transpose_rows(builder: Any, out: Any, stride: Any, rows: list[Any]) -> None:
+    """Shuffles are cheap only within fours of lanes, so the loads put each four in its place.
+
+    Two perfect shuffles then transpose every 4 x 4 block.
+    """
     zips = [
-        INT_LANES([start + i // 2 + LANES * (i % 2) for i in range(LANES)]) for start in (0, half)
+        INT_LANES([i - i % 4 + start + i % 4 // 2 + LANES * (i % 2) for i in range(LANES)])
+        for start in (0, 2)
     ]
-    for _ in range(4):
-        rows = [
-            builder.shuffle_vector(rows[i], rows[i + half], pattern)
-            for i in range(half)
-            for pattern in zips
-        ]
-    for i, row in enumerate(rows):
-        emit_store(builder, out, builder.mul(stride, I64(i)), row)
+    for column in range(0, LANES, 4):
+        fours = [emit_load(builder, row, I64(column), 4) for row in rows]
+        block = [_joined(builder, fours[i::4]) for i in range(4)]
+        for _ in range(2):
+            block = [builder.shuffle_vector(*block[i::2], each) for i in (0, 1) for each in zips]
+        for i, vector in enumerate(block, column):
+            emit_store(builder, out, builder.mul(stride, I64(i)), vector)
+
+
+def _joined(builder: Any, pieces: list[Any]) -> Any:
+    if len(pieces) == 1:
+        return pieces[0]
+    middle, width = len(pieces) // 2, len(pieces) * pieces[0].type.count
+    halves = _joined(builder, pieces[:middle]), _joined(builder, pieces[middle:])
+    return builder.shuffle_vector(*halves, ir.VectorType(I32, width)(list(range(width))))
 
 
 def window_tile(height: int, vectors: int) -> Any:
@@ -130,9 +139,11 @@ def window_tile(height: int, vectors: int) -> Any:
     return multiply
 
 
-def dots_tile(height: int, width: int) -> Any:
-    """A primitive for out[r, c] = Σⱼ a[a_at[r] + in_at[j]] · b[b_at[c] + out_at[j]], over all
-    lanes."""
+def dots_tile(height: int, width: int, lanes: int) -> Any:
+    """A primitive for out[c, r] = Σⱼ a[a_at[r] + in_at[j]] · b[b_at[c] + out_at[j]].
+
+    Each term is `lanes` wide, and the lanes are summed too. Narrow terms allow a larger tile.
+    """
 
     @primitive(types.void)
     def multiply(
@@ -140,12 +151,13 @@ def dots_tile(height: int, width: int) -> Any:
     ) -> None:
         a_rows = [builder.gep(a, [_entry(builder, a_at, row)]) for row in range(height)]
         b_rows = [builder.gep(b, [_entry(builder, b_at, c)]) for c in range(width)]
-        sums = _zero_sums(builder, height, width)
+        sums = _zero_sums(builder, width, height, lanes)
         with _rolled_loop(builder, count) as loop:
             column = builder.gep(columns, [builder.mul(loop.index, I64(2))])
             out_at, in_at = _entry(builder, column, 0), _entry(builder, column, 1)
-            factors = (emit_load(builder, row, in_at) for row in a_rows)
-            _add_products(builder, sums, factors, [emit_load(builder, r, out_at) for r in b_rows])
+            vectors = [emit_load(builder, row, in_at, lanes) for row in a_rows]
+            factors = (emit_load(builder, row, out_at, lanes) for row in b_rows)
+            _add_products(builder, sums, factors, vectors)
         for place, total in enumerate(sums.values()):
             builder.store(
                 emit_lane_sum(builder, builder.load(total)), builder.gep(out, [I64(place)])
@@ -170,9 +182,13 @@ def _entry(builder: Any, address: Any, index: int) -> Any:
     return builder.load(builder.gep(address, [I64(index)]))
 
 
-def _zero_sums(builder: Any, height: int, width: int) -> dict[tuple[int, int], Any]:
+def _zero_sums(
+    builder: Any, height: int, width: int, lanes: int = LANES
+) -> dict[tuple[int, int], Any]:
     return {
-        (row, column): cgutils.alloca_once_value(builder, FLOAT_LANES(None))
+        (row, column): cgutils.alloca_once_value(
+            builder, ir.VectorType(ir.FloatType(), lanes)(None)
+        )
         for row in range(height)
         for column in range(width)
     }

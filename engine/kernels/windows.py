@@ -13,8 +13,8 @@ from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, offset, s
 from engine.shapes import Places
 
 # A tile must fit the registers.
-_HEIGHTS, _VECTORS = ((8, 4, 1), 3) if HAS_WIDE_REGISTERS else ((6, 4, 2, 1), 1)
-_TAPS, _FILTERS = (6, 4) if HAS_WIDE_REGISTERS else (5, 1)
+_HEIGHTS, _VECTORS = ((8, 4, 1), 3) if HAS_WIDE_REGISTERS else ((6, 5, 4, 3, 2, 1), 1)
+_TAPS, _FILTERS, _DOT_LANES = (6, 4, LANES) if HAS_WIDE_REGISTERS else (3, 4, LANES // 2)
 
 
 def _slide_kernel(height: int) -> Kernel:
@@ -87,7 +87,7 @@ def slide(
     ]
 
 
-_dots = dots_tile(_TAPS, _FILTERS)
+_dots = dots_tile(_TAPS, _FILTERS, _DOT_LANES)
 
 
 @Kernel
@@ -111,7 +111,7 @@ def _correlate(
             for k in range(min(_TAPS, tap_count - tap)):
                 for f in range(min(_FILTERS, filters - first)):
                     place = (tap + k) * stride + first + f
-                    slopes[place] = tile[k * _FILTERS + f] + (slopes[place] if cursor[START] else 0)
+                    slopes[place] = tile[f * _TAPS + k] + (slopes[place] if cursor[START] else 0)
 
 
 @Kernel
@@ -137,7 +137,7 @@ def correlate(
         or taps.max() + corners.max() >= len(x)
     ):
         raise ValueError(f"Cannot correlate {x.shape} and {delta.shape} into {slopes.shape}.")
-    columns, planes = _columns(np.arange(spots), corners, lanes), plane * np.arange(filters)
+    columns = _columns(np.arange(spots), corners, lanes, _DOT_LANES)
     return [
         _correlate(
             slopes,
@@ -147,7 +147,7 @@ def correlate(
             _filled(taps.ravel() * lanes, _TAPS),
             taps.size,
             delta,
-            _filled(planes, _FILTERS),
+            _filled(plane * np.arange(filters), _FILTERS),
             filters,
             columns,
             len(columns),
@@ -157,9 +157,9 @@ def correlate(
     ]
 
 
-def _columns(spots: Places, corners: Places, lanes: int) -> Places:
+def _columns(spots: Places, corners: Places, lanes: int, width: int = LANES) -> Places:
     """For each vector of the output, where it lies and where its window begins."""
-    starts = np.arange(0, lanes, LANES)
+    starts = np.arange(0, lanes, width)
     return pairs(*(places.reshape(-1, 1) * lanes + starts for places in (spots, corners)))
 
 

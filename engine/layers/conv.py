@@ -128,27 +128,22 @@ class Conv(Bending):
         return Plan(bend.output, forward + bend.forward, backward, bend.sums)
 
     def _plan_input_gradient(self, x: Tensor, y: Tensor, block: Array) -> Iterator[Step]:
-        """The filters slide back over δ.
-
-        With a stride, each phase of q meets its own share of k.
-        """
-        size, stride, before = self.size, self.stride, self.sliding(x.shape).margins[0]
-        reach = (size - 1) // stride
-        around = Sliding(y.shape, 1, 1, (reach, reach + 1))
+        """The filters slide back over δ, one band of positions q at a time."""
+        sliding, stride = self.sliding(x.shape), self.stride
+        reach, before = (self.size - 1) // stride, sliding.margins[0]
+        around = Sliding(y.shape, 1, 1, (reach, reach + (stride > 1)))
         delta, copying = _framed(y.gradient, around)
         yield from copying
-        weights = block[:-1].reshape(x.shape[0], -1)
-        picks = numbered((*[size] * len(x.shape[1:]), block.shape[1]))[..., : self.filters]
+        weights, dx = block[:-1].reshape(x.shape[0], -1), by_channel(x.gradient, x.shape)
+        picks = numbered((*sliding.window[1:], block.shape[1]))[..., : self.filters]
         places, spots = np.moveaxis(numbered(around.framed), 0, -1), numbered(x.shape[1:])
-        for starts in itertools.product(*(range(min(stride, n)) for n in x.shape[1:])):
-            shifts, phases = np.divmod(np.add(starts, before), stride)
-            these = spots[tuple(slice(start, None, stride) for start in starts)]
-            met = picks[tuple(slice(phase, None, stride) for phase in phases)]
-            # The nth of those k belongs to the position n steps back.
-            taps = places[np.ix_(*(reach - np.arange(n) for n in met.shape[:-1]))]
-            corners = places[np.ix_(*map(np.add, shifts, map(np.arange, these.shape)))][..., 0]
-            dx = by_channel(x.gradient, x.shape)
-            yield from slide(dx, these, weights, met, delta, taps, corners, allocate(len(dx)))
+        no_bias = allocate(len(dx))
+        for bands in itertools.product(*map(sliding.bands, range(len(sliding.steps)))):
+            qs, ks = zip(*bands, strict=True)
+            corners = places[np.ix_(*((q + before) // stride for q in qs))][..., 0]
+            taps = places[np.ix_(*(reach - k // stride for k in ks))]
+            these, met = spots[np.ix_(*qs)], picks[np.ix_(*ks)]
+            yield from slide(dx, these, weights, met, delta, taps, corners, no_bias)
 
     def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
         axes, (before, after) = len(shape) - 1, self.sliding(shape).margins

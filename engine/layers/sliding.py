@@ -1,5 +1,6 @@
 """Where a window goes as it slides along a sequence or over an image."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,6 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.shapes import Places, Shape, numbered
+
+_MOST_CUTS = 4  # Each band is a step to plan, so a large window's edges are not cut.
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,23 @@ class Sliding:
         return numbered(self.framed[1:])[
             tuple(slice(0, n * self.stride, self.stride) for n in self.steps)
         ]
+
+    def bands(self, axis: int) -> Iterator[tuple[Places, Places]]:
+        """Positions along an axis of the input, with the places in the window that meet them.
+
+        A stride gives each phase its own share of the window, and the edges meet less of it.
+        """
+        side, before = self.shape[1 + axis], self.margins[0]
+        for start in range(min(self.stride, side)):
+            positions = np.arange(start, side, self.stride)
+            places = np.arange((start + before) % self.stride, self.size, self.stride)
+            steps = (positions[:, None] + before - places) // self.stride
+            meets = (steps >= 0) & (steps < self.steps[axis])
+            cuts = 1 + np.flatnonzero((meets[1:] != meets[:-1]).any(axis=1))
+            for band in np.split(
+                np.arange(len(positions)), cuts if len(cuts) <= _MOST_CUTS else ()
+            ):
+                yield positions[band], places[meets[band].any(axis=0)]
 
     def windows(self, values: NDArray[Any]) -> NDArray[Any]:
         """One row's values as [window, place in the window]."""
