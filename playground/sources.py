@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import Any
 
 from engine.errors import InputError, naming
 from engine.experiment import Experiment
@@ -36,8 +37,8 @@ def is_data_file(path: Path) -> bool:
     return path.suffix.lower() not in (PRESET_SUFFIX, RUN_SUFFIX)
 
 
-def read_source(path: Path) -> Run | Experiment:
-    return read_run(path) if path.suffix.lower() == RUN_SUFFIX else read_preset(path)
+def read_source(path: Path, given_data: dict[str, Any] | None = None) -> Run | Experiment:
+    return read_run(path) if path.suffix.lower() == RUN_SUFFIX else read_preset(path, given_data)
 
 
 def start_preset(experiment: Experiment, path: Path, progress: Progress = no_progress) -> Run:

@@ -107,7 +107,7 @@ class Data(Reading):
     @model_validator(mode="before")
     @classmethod
     def _default_to_spirals(cls, values: Any) -> Any:
-        if isinstance(values, dict) and all(values.get(key) is None for key in _SOURCES):
+        if isinstance(values, dict) and all(values.get(key) is None for key in SOURCES):
             return values | {"builtin": "spirals"}
         return values
 
@@ -127,7 +127,7 @@ class Data(Reading):
 
     @model_validator(mode="after")
     def _check_source(self) -> Self:
-        if sum(getattr(self, key) is not None for key in _SOURCES) > 1:
+        if sum(getattr(self, key) is not None for key in SOURCES) > 1:
             raise ValueError("give only one of builtin, file and x.")
         if self.parts is not None and (len(self.parts) != len(self.x or ()) or 0 not in self.parts):
             raise ValueError("parts must give one part for each point in x, and at least one 0.")
@@ -162,4 +162,4 @@ class Data(Reading):
         return Dials(self.seed, self.points, self.noise, self.classes, self.length)
 
 
-_SOURCES = ("builtin", "file", "x")
+SOURCES = ("builtin", "file", "x")

@@ -12,6 +12,7 @@ import tomli_w
 from engine.data.builtin import BUILTIN
 from engine.data.reading.content import read_content
 from engine.data.reading.settings import Reading
+from engine.data.settings import SOURCES
 from engine.errors import InputError, naming
 from engine.experiment import FORMAT, Experiment
 from engine.files.atomic import write_atomically
@@ -22,13 +23,18 @@ MAX_PRESET_BYTES = 10_000_000
 _FLAT_LIST = re.compile(r"\[\n((?: +[^\s\[\]].*,\n)+) *\]")
 
 
-def read_preset(path: Path) -> Experiment:
+def read_preset(path: Path, given_data: dict[str, Any] | None = None) -> Experiment:
     with naming(path):
-        return parse_preset(read_content(path, MAX_PRESET_BYTES), path.parent)
+        return parse_preset(read_content(path, MAX_PRESET_BYTES), path.parent, given_data)
 
 
-def parse_preset(content: bytes, folder: Path) -> Experiment:
-    """Data files are looked for relative to `folder`."""
+def parse_preset(
+    content: bytes, folder: Path, given_data: dict[str, Any] | None = None
+) -> Experiment:
+    """Data files are looked for relative to `folder`.
+
+    A preset that names no data of its own takes the keys that it lacks from `given_data`.
+    """
     try:
         values = tomllib.loads(content.decode("utf-8-sig"))
     except UnicodeDecodeError:
@@ -36,6 +42,9 @@ def parse_preset(content: bytes, folder: Path) -> Experiment:
     except (ValueError, RecursionError) as error:
         raise InputError(f"this is not valid TOML. {error}") from None
     check_format(values.get("format"))
+    data = values.get("data", {})
+    if given_data and isinstance(data, dict) and not data.keys() & set(SOURCES):
+        values["data"] = given_data | data
     return _with_paths(
         Experiment.parse(values), lambda file: os.path.normpath(folder.absolute() / file)
     )

@@ -10,6 +10,7 @@ import click
 from engine.data.builtin import BUILTIN
 from engine.data.dataset import Dataset
 from engine.data.reading.settings import Reading
+from engine.data.settings import SOURCES
 from engine.data.sources import load_table
 from engine.editing import Edit, for_other_target
 from engine.errors import InputError
@@ -25,7 +26,7 @@ from presets import FIRST, SHIPPED_PRESETS
 
 Changes = dict[str, Any]  # by dotted key
 
-_SOURCE_KEYS = {"data.builtin", "data.file", "data.x"}
+_SOURCE_KEYS = {f"data.{key}" for key in SOURCES}
 _KEPT_FOR_OTHER_DATA = {"seed", "split", "scaling", "points", "noise", "classes", "length"}
 
 
@@ -71,7 +72,8 @@ def build_run(source: str | None, changes: Changes, progress: Progress) -> Run:
         return Setup(_changed(suggest(data, dataset), changes), dataset).start()
     if path is None:
         return Setup.load(_changed(read_preset(SHIPPED_PRESETS[FIRST]), changes)).start()
-    opened = read_source(path)
+    given = {key: changes[f"data.{key}"] for key in ("file", "target") if f"data.{key}" in changes}
+    opened = read_source(path, given if "file" in given else None)
     if isinstance(opened, Experiment):
         return start_preset(_changed(opened, changes), path, progress)
     text = ", ".join(f"{key} = {value}" for key, value in changes.items())

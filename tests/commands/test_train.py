@@ -53,6 +53,18 @@ def test_a_preset_can_be_given_other_data(playground, tmp_path):
     assert (report["target"], report["parameters"]) == ("kind", 12)
 
 
+def test_a_preset_that_names_no_data_keeps_its_keys_for_the_file(playground, tmp_path):
+    np.savez(tmp_path / "flat.npz", x=np.arange(240.0).reshape(40, 6), y=np.arange(40) % 2)
+    write(tmp_path, "data.shape = [6, 1]\nlayers = [{kind = 'rnn', units = 1}]", "rnn.toml")
+    assert playground("train", "rnn.toml", "--data", "flat.npz", "--json").json["parameters"] == 6
+
+    write(tmp_path, "t,level\n" + "".join(f"{t},{t % 7 / 3}\n" for t in range(60)), "series.csv")
+    write(tmp_path, "layers = []\n[data]\ntask = 'forecast'\nwindow = 7", "forecast.toml")
+    options = "--data", "series.csv", "--target", "level", "--json"
+    report = playground("train", "forecast.toml", *options).json
+    assert (report["task"], report["parameters"]) == ("forecast", 8)
+
+
 def test_divergence_has_status_3_and_still_saves(playground, tmp_path):
     changes = "--set=training.optimizer=sgd", "--set=training.learning_rate=1000"
     outcome = playground("train", "fit-a-curve", *changes, "--json", "-o", "a.nnp")
