@@ -270,12 +270,13 @@ class MainWindow(QMainWindow):
             self.status.show_diagnosis(snapshot.diagnosis)
         if self.status.end_compiling():
             self.layer_palette.draw_icons()
-        self.transport.show_epoch(snapshot.run.epochs_done)
+        self.transport.show_epoch(snapshot.run.epochs_done, is_slow=snapshot.is_estimate)
         self.stage.show_snapshot(snapshot)
         self.predicting.refresh_soon()
         self._show_title()
         self.result.show_snapshot(snapshot)
         self.curves.show_run(self.document.latest, snapshot.run.epochs_done)
+        self.curves.show_estimate(snapshot)
 
     def _show_playing(self, is_playing: bool) -> None:
         self.transport.show_playing(is_playing)

@@ -7,6 +7,8 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPen
 
+from engine.analysis.scores import Scores
+from engine.analysis.snapshot import Snapshot
 from engine.data.table import Numbers
 from engine.training.history import extremes
 from engine.training.run import Run
@@ -37,6 +39,7 @@ class CurvesPanel(Card):
         self._hovered_epoch: float | None = None
         self._shortest_span, self._shown_epoch = 10.0, math.inf
         self._ranges: object = None
+        self._estimates: dict[float, Scores] = {}  # since the last whole epoch
         self.tabs = tab_bar(
             {
                 "Loss": tip("Loss", "The error that training makes small, epoch by epoch."),
@@ -64,7 +67,7 @@ class CurvesPanel(Card):
         self.plot.setAccessibleName("Learning curves")
         self.plot.getAxis("left").setWidth(44)
         self._grid, self._marks, self._cursor = Line(), Line(), Line()
-        self._playhead = Line()
+        self._playhead, self.trail = Line(), Line()
         self.curves = {part: Line() for part in _PARTS}
         self.best, self.note = Dots(), pg.TextItem()
         for item in (
@@ -72,6 +75,7 @@ class CurvesPanel(Card):
             self._marks,
             self._cursor,
             self._playhead,
+            self.trail,
             *self.curves.values(),
             self.best,
             self.note,
@@ -95,11 +99,19 @@ class CurvesPanel(Card):
         is_same = old and old.setup is run.setup and old.state.history is run.state.history
         if is_same and shown_epoch == self._shown_epoch:
             return
-        self._run, self._shown_epoch = run, shown_epoch
+        self._run, self._shown_epoch, self._estimates = run, shown_epoch, {}
         title = METRIC_TITLES[run.dataset.metric]
         if title != self.tabs.tabText(1):
             self.tabs.setTabText(1, title)
         self._draw()
+
+    def show_estimate(self, snapshot: Snapshot) -> None:
+        """While a slow epoch lasts, a trail carries the curve on."""
+        if snapshot.is_estimate and snapshot.viewpoint.which == "last":
+            epoch, scores = snapshot.run.epochs_done, next(iter(snapshot.scores.values()))
+            earlier = {at: each for at, each in self._estimates.items() if at < epoch}
+            self._estimates = earlier | {epoch: scores or {}}
+            self._draw()
 
     def hide_controls(self) -> None:
         self.log_button.hide()
@@ -155,6 +167,7 @@ class CurvesPanel(Card):
                 kept = np.union1d([0, len(bins) - 1], extremes(bins, [heights[part]]))
                 kept = kept[history.is_measured(f"{part}_{metric}")[kept]]
                 curve.set_points(history.epochs[kept], heights[part][kept])
+        self._draw_trail(run, metric, values, is_log=is_log)
         self._marks.set_segments(
             np.c_[[mark.epoch for mark in run.state.marks[-100:]]], [low, high]
         )
@@ -171,6 +184,19 @@ class CurvesPanel(Card):
             )
         self.best.set_groups(dots)
         self._describe(run, metric, values, last_epoch, (low, high))
+
+    def _draw_trail(
+        self, run: Run, metric: str, values: dict[str, Numbers], *, is_log: bool
+    ) -> None:
+        self.trail.setVisible(bool(self._estimates and values))
+        if self.trail.isVisible():
+            part = list(values)[-1]
+            scores = np.array(
+                [values[part][-1], *(s.get(metric) for s in self._estimates.values())], float
+            )
+            heights = np.log10(scores.clip(min=_SMALLEST_LOSS)) if is_log else scores
+            self.trail.set_style(self._colours[part])
+            self.trail.set_points([run.state.history.epochs[-1], *self._estimates], heights)
 
     def _show_axes(
         self, last_epoch: float, low: float, high: float, is_log: bool, is_share: bool

@@ -70,8 +70,8 @@ class TransportBar(QFrame):
         self._is_playing = is_playing
         self._draw_icons()
 
-    def show_epoch(self, epochs: float) -> None:
-        is_slow = self.speed.value < 2 or not self._is_playing
+    def show_epoch(self, epochs: float, *, is_slow: bool) -> None:
+        is_slow = is_slow or self.speed.value < 2 or not self._is_playing
         self.epoch.setText(
             f"{epochs:,.2f}" if is_slow and epochs % 1 and epochs < 1e5 else f"{int(epochs):,}"
         )

@@ -162,7 +162,9 @@ def test_a_slow_epoch_is_shown_as_it_goes_and_pauses_where_it_was_seen(user):
         user.window.document.edit(lambda e: editing.insert_layer(e, 0, Conv(filters=48)))
     user.settle()
     user.press("Space")
-    user.wait(lambda: user.run.epochs_done % 1 > 0)
+    trail, counter = user.window.curves.trail, user.window.transport.epoch
+    user.wait(lambda: "." in counter.text() and trail.isVisible())
+    assert trail.points[-1, 0] == user.run.epochs_done
     user.press("Space")
     seen = user.run.epochs_done
     user.settle()
