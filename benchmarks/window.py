@@ -4,6 +4,7 @@ It needs a display. Each measurement runs in a fresh process with settings of it
 """
 
 import argparse
+import gc
 import json
 import os
 import resource
@@ -29,6 +30,8 @@ def measure(preset: str, speed: float, view: str, launched: float) -> None:
     from PySide6.QtWidgets import QApplication
 
     import playground.cli  # noqa: F401  (The real command imports it too.)
+
+    gc.disable()  # as the real command does
     from engine import editing
     from playground.application import make_window
 
