@@ -46,6 +46,7 @@ class Document(QObject):
     changed = Signal()  # by an edit, an undo or an opening, but not by training
     history_changed = Signal()
     refused = Signal(str)
+    remarked = Signal(str)  # on an edit that did more than was asked
 
     def __init__(self, run: Run, run_task: RunTask = run_here) -> None:
         super().__init__()
@@ -64,7 +65,7 @@ class Document(QObject):
 
     @property
     def has_unsaved_edits(self) -> bool:
-        return self.run.experiment != self._file.settings
+        return self.latest.experiment != self._file.settings
 
     @property
     def has_unsaved_training(self) -> bool:
@@ -138,6 +139,10 @@ class Document(QObject):
             self._remember(moment)
             self._gesture, self._gesture_time = edit.gesture, time.monotonic() + _GESTURE_SECONDS
         self._show(run)
+        if edit.adapts and run.experiment != edit.experiment:
+            self.remarked.emit(
+                "The network and its training now suit this. Undo brings yours back."
+            )
 
     def open(self, run: Run, path: Path | None = None, as_saved: Experiment | None = None) -> None:
         """Like any edit, opening can be undone. `as_saved` is for a mended preset."""

@@ -99,12 +99,16 @@ class FileActions(QObject):
             self.done.emit(run.experiment.description or f"Opened {path.name}.")
 
     def save_run(self, *, choose: bool = False) -> bool:
-        path = None if choose else self._document.path
-        run, path = self._document.run, path or self.choose_destination("Save run", RUN_SUFFIX)
+        """All of it, even while an earlier moment is shown."""
+        path = (not choose and self._document.path) or self.choose_destination(
+            "Save run", RUN_SUFFIX
+        )
+        run = self._document.latest  # Training goes on behind the dialog.
         if path and self.write(path, lambda: save_run(run, path)):
             self._document.mark_saved(run, path)
             self._preferences.note_file(path)
-            self.done.emit(f"Saved {path.name}, with its data and trained weights.")
+            epoch = run.state.counters.epoch
+            self.done.emit(f"Saved {path.name}, with its data and its training to epoch {epoch:,}.")
             return True
         return False
 
@@ -122,10 +126,8 @@ class FileActions(QObject):
                 ask(self._window, "Preset saved", text, "OK")
 
     def export(self, suffix: str) -> None:
-        run, path = (
-            self._document.run,
-            self.choose_destination(f"Export: {ALL_EXPORTS[suffix][0]}", suffix),
-        )
+        path = self.choose_destination(f"Export: {ALL_EXPORTS[suffix][0]}", suffix)
+        run = self._document.run
         if path is None:
             return
         with reporting(self._window, "Cannot export this"):

@@ -188,6 +188,7 @@ class MainWindow(QMainWindow):
             view.viewpoint_changed.connect(live.look)
         document.changed.connect(self._show_document)
         document.refused.connect(self.stage.banner.say)
+        document.remarked.connect(self.status.say)
         self.layer_palette.picked.connect(canvas.commands.pick)
         canvas.commands.selection_changed.connect(self._show_training_settings)
         self.data.open_requested.connect(lambda: self.files.choose_and_open(data=True))

@@ -55,14 +55,12 @@ class Predicting(QObject):
     def _answer(self) -> None:
         run, page = self._document.run, self._page
         page.show_dataset(run.dataset)
+        page.show_weights(
+            run.describe_weights() if run.has_trained else "untrained weights: press Play first"
+        )
         try:
             if page.typed:
-                weights = (
-                    run.describe_weights()
-                    if run.has_trained
-                    else "untrained weights: press Play first"
-                )
-                page.show_answer(predict_row(run, page.typed), weights)
+                page.show_answer(predict_row(run, page.typed))
         except InputError as error:
             page.show_refusal(str(error))
 

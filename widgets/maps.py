@@ -52,6 +52,14 @@ def mosaic(values: Array | Numbers) -> QImage:
     return map_picture(np.vstack(rows)[:-1, :-1])
 
 
+def overlaid(values: Array | Numbers) -> QImage:
+    """An image's channels in one picture, which has the strongest of them at each pixel."""
+    if values.ndim == IMAGE:
+        strongest = np.abs(values).argmax(axis=0)[None]
+        return mosaic(np.take_along_axis(np.asarray(values, float), strongest, axis=0))
+    return mosaic(values)
+
+
 def example_picture(dataset: Dataset, x: Array | Numbers, channel: int | None = None) -> QImage:
     """Encoded inputs as they look: in grey or in colour, or as a line of bars for each channel."""
     low, high = _range_of(dataset)

@@ -16,6 +16,9 @@ def row_colours(dataset: Dataset, rows: Rows, target: int = 0) -> colours.Pixels
     if label := dataset.task == "reconstruction" and class_column(dataset):
         labels = dataset.table[label].distinct_labels()
         classes, values = len(labels), dataset.table[label].take(rows).places_in(labels)
+    elif dataset.targets.are_alike and dataset.task == "regression":  # by where their peak is
+        peaks = dataset.y[rows].argmax(axis=1) / (dataset.y.shape[1] - 1)
+        return colours.signed_pixels((2 * peaks - 1).round(1))
     else:
         values = dataset.targets.raw(dataset.table.only(dataset.targets.names).keep(rows))[
             :, target

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
-from engine.analysis.prediction import Prediction
+from engine.analysis.prediction import Prediction, latest_window
 from engine.data.dataset import Dataset
 from engine.data.formulas import subscripted
 from engine.data.split import TRAIN
@@ -28,6 +28,7 @@ class PredictPage(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self._dataset: Dataset | None = None
         self._inputs: object = None
         self.fields: dict[str, QLineEdit] = {}
         self._form, self._form_note = scrolled(QWidget()), label(style="muted", wrap=True)
@@ -73,7 +74,7 @@ class PredictPage(QWidget):
         typed = row(column(self._form_note, self._form), self._answer_side, spacing=24)
         typed.setStretch(0, 1)
         typed.setStretch(1, 1)
-        layout = column(
+        self._layout = layout = column(
             typed,
             row(self.open_button, self.save_button, None, self._weights),
             self.file_note,
@@ -81,6 +82,8 @@ class PredictPage(QWidget):
         )
         layout.setStretch(0, 2)
         layout.setStretch(3, 3)
+        layout.addStretch(0)
+        self.table.setMinimumHeight(90)
         self.setLayout(layout)
         self.show_file(None)
 
@@ -90,21 +93,28 @@ class PredictPage(QWidget):
 
     def show_dataset(self, dataset: Dataset) -> None:
         self.threshold.setVisible(dataset.has_classes)
-        self._target.setText(f"Predicted {listed(dataset.targets.names)}")
-        inputs = [(each.name, each.categories) for each in dataset.inputs.inputs]
+        if dataset is self._dataset:
+            return
+        self._dataset, latest = dataset, latest_window(dataset) if dataset.goal.series else {}
+        self._target.setText(f"{'Next' if latest else 'Predicted'} {listed(dataset.targets.names)}")
+        inputs = [(e.name, e.categories, latest.get(e.name)) for e in dataset.inputs.inputs]
         if inputs == self._inputs:
             return
         self._inputs, self.fields, form = inputs, {}, QFormLayout()
         form.setContentsMargins(0, 0, 8, 0)
         form.setVerticalSpacing(5)
-        fits = len(inputs) <= _MOST_FIELDS and (bool(dataset.goal.series) or not dataset.is_shaped)
-        self._answer_side.setVisible(fits)
+        fits = len(inputs) <= _MOST_FIELDS and (bool(latest) or not dataset.is_shaped)
+        for widget in (self._answer_side, self._form):
+            widget.setVisible(fits)
+        self._layout.setStretch(0, 2 * fits)
         self._form_note.setText(
-            "Type a row. An empty box is a gap."
-            if fits
-            else "These rows are too long to type. Open a file, or drop an image or a folder here."
+            "These rows are too long to type. Open a file, or drop an image or a folder here."
+            if not fits
+            else "The latest values, newest first."
+            if latest
+            else "Type a row. An empty box is a gap."
         )
-        for each in dataset.inputs.inputs if fits else ():
+        for each in dataset.inputs.inputs[:: -1 if latest else 1] if fits else ():
             control: QWidget
             if each.categories:
                 control = Choice({name: name for name in each.categories})
@@ -116,9 +126,8 @@ class PredictPage(QWidget):
                     "Choose a category, or type another.",
                 )
             else:
-                control = field = QLineEdit(
-                    f"{each.typical:.5g}".replace(".", dataset.table.format.decimal or ".")
-                )
+                text = f"{latest[each.name]:.10g}" if latest else f"{each.typical:.5g}"
+                control = field = QLineEdit(text.replace(".", dataset.table.format.decimal or "."))
                 known = np.append(
                     dataset.table[each.name].take(dataset.rows(TRAIN)).present, each.typical
                 )
@@ -132,7 +141,10 @@ class PredictPage(QWidget):
         content.setObjectName("scrolled")
         self._form.setWidget(content)
 
-    def show_answer(self, prediction: Prediction, weights: str) -> None:
+    def show_weights(self, weights: str) -> None:
+        self._weights.setText(f"Using {weights}")
+
+    def show_answer(self, prediction: Prediction) -> None:
         targets, values = prediction.dataset.targets, prediction.answers[0]
         if targets.classes:
             self.answer.setText(
@@ -145,7 +157,6 @@ class PredictPage(QWidget):
         )
         self.notice.setText(" ".join(prediction.notices)[:400])
         self.notice.setVisible(bool(prediction.notices))
-        self._weights.setText(f"Using {weights}")
 
     def show_refusal(self, message: str) -> None:
         self.answer.setText("–")
@@ -172,4 +183,6 @@ class PredictPage(QWidget):
             return f"{float(text):.1%}" if has_labels else number(float(text), 5)
 
         self.table.show_rows([name for name, _ in columns], len(columns[0][1]), cell)
+        if predicted.prediction.dataset.goal.series:  # The first rows have no prediction.
+            self.table.scrollToBottom()
         self.file_note.setText(" ".join((note, *predicted.prediction.notices))[:500])

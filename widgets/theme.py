@@ -117,6 +117,7 @@ QComboBox QAbstractItemView {{
 QPushButton:hover, QToolButton:hover, QComboBox:hover {{
     background: {well}; border-color: {muted};
 }}
+QFileDialog QToolButton {{ background: #e4e6ee; }}  /* Qt's icons for these are black. */
 QPushButton:checked, QToolButton:checked {{
     background: {accent_soft}; border-color: {accent}; color: {accent};
 }}

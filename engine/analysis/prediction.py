@@ -13,6 +13,7 @@ from engine.data.split import TRAIN
 from engine.data.table import Numbers, Table, counted, listed, number_label
 from engine.errors import InputError
 from engine.kernels.memory import Array
+from engine.kernels.rows import Rows
 from engine.shapes import IMAGE
 from engine.training.run import Run, Which
 
@@ -66,16 +67,7 @@ def predict(run: Run, table: Table, which: Which | None = None) -> Prediction:
 def predict_series(run: Run, table: Table, which: Which | None = None) -> Prediction:
     """Each row from the window before it. Empty rows at the end are forecast one from another."""
     dataset, goal = run.dataset, run.dataset.goal
-    table.check_usable(goal.series)
-    order = time_order(table, goal.time)
-    series = table.only(goal.series).keep(order)
-    known = int(np.flatnonzero(series.has_values(goal.targets)).max(initial=-1)) + 1
-    if known < goal.window:
-        raise InputError(
-            f"a forecast needs the last {goal.window:,} values, and there are {known:,}."
-        )
-    # One more row, whose window holds the last values.
-    windows = with_past(series.keep(np.append(np.arange(known), 0)), goal.series, goal.window)
+    order, known, windows = _windows(dataset, table)
     found = predict(run, windows, which)
     last = dataset.inputs.raw(windows.keep(np.array([-1])))
     ahead = Roller(run.network(which), run.setup.objective).roll(last, len(table) - known)
@@ -87,6 +79,27 @@ def predict_series(run: Run, table: Table, which: Which | None = None) -> Predic
         f"comes {following}."
     )
     return Prediction(dataset, answers, (*table.notices, notice, *found.notices))
+
+
+def latest_window(dataset: Dataset) -> dict[str, float]:
+    """The inputs from which the value after the end of its series is forecast."""
+    last = dataset.inputs.raw(_windows(dataset, dataset.source)[2].keep(np.array([-1])))[0]
+    return dict(zip(dataset.input_names, last.tolist(), strict=True))
+
+
+def _windows(dataset: Dataset, table: Table) -> tuple[Rows, int, Table]:
+    """The rows' order in time, how many are known, and their windows with one more at the end."""
+    goal = dataset.goal
+    table.check_usable(goal.series)
+    order = time_order(table, goal.time)
+    series = table.only(goal.series).keep(order)
+    known = int(np.flatnonzero(series.has_values(goal.targets)).max(initial=-1)) + 1
+    if known < goal.window:
+        raise InputError(
+            f"a forecast needs the last {goal.window:,} values, and there are {known:,}."
+        )
+    longer = series.keep(np.append(np.arange(known), 0))
+    return order, known, with_past(longer, goal.series, goal.window)
 
 
 def _shaped_notices(dataset: Dataset, x: Array) -> Iterator[str]:

@@ -49,7 +49,8 @@ def hidden_spaces(run: Run, network: Network, plane: Plane) -> list[Scene]:
     scenes: list[Scene] = []
     for place, tap in Probe(network, x, dict.fromkeys(places, slice(512))).run().items():
         values, width = tap.T.astype(float), len(tap)
-        caption = "as it is" if width == 2 else f"{width} values, flattened"
+        count = math.prod(network.architecture.shapes[place])
+        caption = "as it is" if width == 2 else f"{count:,} values, flattened"
         if width == 1:
             spread = np.random.default_rng(0).uniform(-1, 1, len(values)) * (
                 np.arange(len(values)) < len(rows)

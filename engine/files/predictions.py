@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from engine.analysis.prediction import Prediction, predict, predict_series
+from engine.analysis.tones import in_training_tones
 from engine.data.reading import has_cells, read_sheet, read_table
 from engine.data.reading.columns import distinct_name, named_columns, type_columns
 from engine.data.reading.settings import Reading
@@ -60,7 +61,9 @@ def predict_file(
             shown = table.only(["file"]).columns or (
                 Column("row", "id", np.arange(len(table)) + 1.0),
             )
-            table = replace(table, columns=tuple(named))
+            is_files, table = "file" in table.names, replace(table, columns=tuple(named))
+            if is_files and table.shape == dataset.inputs.shape:
+                table = in_training_tones(dataset, table)
         else:
             shown = table.columns
         cells = {column.name: list(map(column.text, column.values)) for column in shown}

@@ -205,6 +205,19 @@ def test_digits_drawn_at_any_size_and_place_are_recognised(name):
         assert np.sum(outputs(run.network(), x).argmax(axis=1) == np.arange(10)) >= 9
 
 
+@pytest.mark.parametrize("is_black_on_white", [False, True])
+def test_image_files_are_brought_to_the_tones_of_the_training_pixels(tmp_path, is_black_on_white):
+    run = trained(shipped("convolution"), 10)
+    rows = run.dataset.rows(VALIDATION)[:20]
+    for number, image in enumerate(run.dataset.inputs.decode(run.dataset.x[rows])):
+        tones = (image[0] * 255 / 16).round().clip(0, 255).astype(np.uint8)
+        Image.fromarray(~tones if is_black_on_white else tones).save(tmp_path / f"{number:02}.png")
+    found = predict_file(run, tmp_path).prediction
+    expected = run.setup.objective.answers(outputs(run.network(None), run.dataset.x[rows]))
+    assert found.answers == pytest.approx(expected, abs=0.02)
+    assert any("Swapped" in notice for notice in found.notices) == is_black_on_white
+
+
 def test_saliency_is_the_gradient_and_the_attack_flips_within_its_budget():
     run = trained(
         start(data={"builtin": "digits"}, layers=[{"kind": "conv", "activation": "tanh"}]), 5

@@ -137,14 +137,24 @@ def test_a_folder_of_images_is_opened_trained_and_used(user, tmp_path, monkeypat
     write_images(tmp_path / "new", each=1, seed=5)
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "lines"))
     user.turn_to("Images", user.window.data.groups)
-    user.will_answer("Use this data")
+    captions = []
+    user.will_answer("Use this data", lambda dialog: captions.append(dialog.samples.item(0).text()))
     user.click(user.window.data.folder_button)
+    assert captions[0].endswith("1 of 40")
     user.window.live.set_speed(500)
     user.train(60)
     user.turn_to("Predict")
     user.will_pick_file(tmp_path / "new/upright/0.png")
     user.click(user.window.stage.predict.open_button)
     assert user.window.stage.predict.table.model().index(0, 0).data() == "upright"
+
+
+def test_a_forecast_predicts_from_the_end_of_its_series(user):
+    open_trained(user, "forecast", 3)
+    user.turn_to("Predict")
+    page, dataset = user.window.stage.predict, user.run.dataset
+    series = dataset.source[dataset.goal.targets[0]].values
+    assert list(map(float, page.typed.values()))[:3] == pytest.approx(series[:-4:-1], abs=1e-6)
 
 
 def test_a_download_is_asked_for_and_cancel_changes_nothing(user, tmp_path, monkeypatch):

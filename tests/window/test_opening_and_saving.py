@@ -1,6 +1,8 @@
 from helpers import flowers_csv, same_weights, write
+from PySide6.QtWidgets import QFileDialog
 
 from engine.files.preset import read_preset
+from engine.files.saved_run import read_run
 from playground.application import make_window
 
 
@@ -42,6 +44,27 @@ def test_a_moved_data_file_can_be_located(user, tmp_path):
     user.will_answer("Locate…")
     user.window.files.open(str(write(tmp_path, "[data]\nfile = 'gone.csv'", "a.toml")))
     assert user.run.dataset.targets.classes == ("daisy", "poppy", "rose")
+
+
+def test_saving_while_rewound_keeps_the_later_epochs(user, tmp_path):
+    user.train(12)
+    latest = user.run
+    user.click(user.on_plot(user.window.curves.plot, 4, 0.3))
+    user.will_pick_file(tmp_path / "mine.nnp")
+    user.press("Ctrl+S")
+    assert user.run.epochs_done == 4
+    assert same_weights(read_run(tmp_path / "mine.nnp"), latest)
+    assert not user.window.document.has_unsaved_training
+
+
+def test_training_that_goes_on_behind_the_dialog_is_saved(user, tmp_path, monkeypatch):
+    def choose_slowly(*_):
+        user.train(3)
+        return str(tmp_path / "mine.nnp"), ""
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", choose_slowly)
+    user.press("Ctrl+S")
+    assert read_run(tmp_path / "mine.nnp").epochs_done == user.run.epochs_done >= 3
 
 
 def test_a_preset_saved_after_mid_run_edits_says_so(user, tmp_path):

@@ -88,8 +88,8 @@ class FoolingView(Page):
         original, changed = attack.changed[[0, chosen]]
         for frame, picture in (
             (self.original, maps.example_picture(dataset, original)),
-            (self.saliency, maps.mosaic(attack.saliency.reshape(dataset.shape))),
-            (self.change, maps.mosaic((changed - original).reshape(dataset.shape))),
+            (self.saliency, maps.overlaid(attack.saliency.reshape(dataset.shape))),
+            (self.change, maps.overlaid((changed - original).reshape(dataset.shape))),
             (self.fooled, maps.example_picture(dataset, changed)),
         ):
             frame.show_picture(picture, maps.aspect(dataset))

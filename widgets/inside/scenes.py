@@ -113,9 +113,7 @@ class HiddenSpaceView(Page):
     def __init__(self) -> None:
         super().__init__()
         self.scenes = Scenes("Hidden space", about_zero=False)
-        help = (
-            "Each layer bends the grid, until a straight cut is all that the output has left to do."
-        )
+        help = "Each layer bends the grid, so that rows with like answers come together."
         layout = column(self.scenes, label(help, "muted", wrap=True))
         layout.setStretch(0, 1)
         self.setLayout(layout)

@@ -67,19 +67,18 @@ class ConfusionMatrix(Pictured):
                         ),
                     )
 
-            def share(value: float | None) -> str:
-                return (
-                    "–"
-                    if value is None
-                    else f"{value:.0%}"
-                    if first.width() > 30
-                    else f"{100 * value:.0f}".replace("100", "all")
-                )
+            def share(value: float | None, sign: str = "%") -> str:
+                return "–" if value is None else f"{100 * value:.0f}{sign}"
 
+            sign = "%" * (first.width() > 30)
             write(QRectF(whole.left(), 0, whole.width(), _LINE), "predicted")
             write(QRectF(0, _LINE, whole.left() - 5, _LINE), "actual", align=_RIGHT)
             write(QRectF(whole.right(), _LINE, _SIDE, _LINE), "recall")
-            write(QRectF(0, whole.bottom(), whole.left() - 4, _LINE), "precision", align=_RIGHT)
+            write(
+                QRectF(0, whole.bottom(), whole.left() - 4, _LINE),
+                "precision" if sign else "precision %",
+                align=_RIGHT,
+            )
             for number, name in enumerate(self._classes):
                 area = self.cell_area(number, number)
                 write(QRectF(area.left(), _LINE, area.width(), _LINE), name, look.text)
@@ -91,8 +90,8 @@ class ConfusionMatrix(Pictured):
                     share(judgement.recall(number)),
                 )
                 write(
-                    QRectF(area.left(), whole.bottom(), area.width(), _LINE),
-                    share(judgement.precision(number)),
+                    QRectF(area.left() - 2, whole.bottom(), area.width() + 4, _LINE),
+                    share(judgement.precision(number), sign),
                 )
                 for predicted, rows in enumerate(judgement.confusion[number, :count].tolist()):
                     area = self.cell_area(number, predicted).adjusted(0.5, 0.5, -0.5, -0.5)

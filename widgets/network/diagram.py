@@ -115,10 +115,13 @@ class Diagram:
             column.card = QRectF(round(left), _MARGIN, width, self.size.height() - 2 * _MARGIN)
             left += width + gap
             if compact:  # Its title alone.
-                column.lines = {}
+                is_map = column.place == 0 and column.is_shaped
+                column.lines = (
+                    {"parameters": f"middle of {column.lines['amount']}"} if is_map else {}
+                )
             else:
                 _place_controls(column)
-            if column.passes_through:
+            if column.passes_through and not (compact and column.is_pictured):
                 _mirror_neurons(column, self.columns[column.place - 1])
             else:
                 first = first_units[column.place] if column.place < len(first_units) else 0
@@ -276,6 +279,7 @@ def _place_rows(column: Column) -> None:
     pitch = min((card.height() - 26) / len(column.units), 34)
     top = card.top() + 23 + (card.height() - 26 - pitch * len(column.units)) / 2
     width = _CARD_WIDTH - (38 if column.place == 0 and not column.has_long_names else 16)
+    width = min(width, round(card.width()) - 16)
     column.neurons = [
         QRectF(card.right() - width - 8, round(top + pitch * row), width, min(pitch - 2, 22))
         for row in column.units

@@ -16,6 +16,7 @@ from engine.shapes import IMAGE, shapes_for
 from widgets.controls import Choice, button, column, row, titled
 from widgets.forms import field_tip
 from widgets.preview.columns import ColumnList
+from widgets.preview.samples import Samples
 from widgets.text import label
 
 _OPTIONS: dict[str, dict[Any, str]] = {
@@ -67,7 +68,8 @@ class PreviewDialog(QDialog):
         self.missing.setToolTip(field_tip(Data, "missing", "Part several with semicolons."))
         self.missing.editingFinished.connect(self._read_missing)
         self._fields["missing"] = titled("Also missing", self.missing)
-        self.columns = ColumnList()
+        self.columns, self.samples = ColumnList(), Samples()
+        self.samples.hide()
         self.columns.toggled.connect(self._toggle)
         self.summary, self.message = label(style="heading"), label(wrap=True)
         self.use_button = button("Use this data", "Start training on these columns.", self.accept)
@@ -89,7 +91,7 @@ class PreviewDialog(QDialog):
             self.message, button("Cancel", "Keep what is open.", self.reject), self.use_button
         )
         buttons.setStretch(0, 1)
-        layout = column(roles, self.columns, reading, buttons, spacing=12)
+        layout = column(roles, self.samples, self.columns, reading, buttons, spacing=12)
         layout.setContentsMargins(16, 14, 16, 14)
         self.setLayout(layout)
         self.resize(980, 600)
@@ -116,6 +118,7 @@ class PreviewDialog(QDialog):
             self.summary.setText(f"{self.summary.text()}, {len(targets)} targets")
         self._show_choices(vars(found) | {"task": dataset and dataset.task})
         self._show_shapes(preview)
+        self._show_images(preview)
         self.choices["target"].set_options({name: name for name in preview.table.names})
         self.choices["target"].show_value(next(iter(self._named("target")), None))
         self._show_message(preview.error, dataset.notices if dataset else ())
@@ -123,6 +126,8 @@ class PreviewDialog(QDialog):
     def show_failure(self, message: str) -> None:
         self._preview = None
         self.columns.show_columns(())
+        self.samples.hide()
+        self.columns.show()
         self.summary.clear()
         self._show_choices({})
         self._show_message(message, ())
@@ -148,6 +153,16 @@ class PreviewDialog(QDialog):
             for key in ("separator", "encoding", "header", "decimal"):
                 self._fields[key].setVisible(found[key] is not None and self.data.file is not None)
             self._fields["missing"].setVisible(self.data.file is not None)
+
+    def _show_images(self, preview: Preview) -> None:
+        """Files of images have no columns worth choosing."""
+        dataset = preview.dataset
+        has_images = dataset is not None and len(dataset.shape) == IMAGE
+        self.samples.setVisible(has_images)
+        self.columns.setVisible(not (has_images and preview.table.shape))
+        if dataset and has_images:
+            self.samples.show_dataset(dataset)
+            self.summary.setText(counted(len(preview.table), "image"))
 
     def _show_shapes(self, preview: Preview) -> None:
         dataset, targets, own = preview.dataset, self._named("target"), preview.table.shape
