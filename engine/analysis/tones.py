@@ -19,7 +19,7 @@ def in_training_tones(dataset: Dataset, table: Table) -> Table:
     low, high = float(known.min()), float(known.max())
     pixels, notices = np.column_stack([c.values for c in table.columns]).astype(np.float32), []
     if low < -0.5 or high > _WHITE + 0.5 or (high < _WHITE / 4 and pixels.max() > 2 * high):
-        low, high = map(float, np.quantile(known, (0.005, 0.995)))
+        low, high = map(float, np.quantile(known, (0.005, 0.995)).round(5) + 0.0)
         pixels = low + (high - low) / _WHITE * pixels
         notices.append(f"Scaled the pixels to the training range of {low:.3g} to {high:.3g}.")
     if known.shape[1] == 1 and high > low:
@@ -42,4 +42,4 @@ def in_training_tones(dataset: Dataset, table: Table) -> Table:
 def _backgrounds(images: Array | Numbers) -> Numbers:
     """The median of each image's rim."""
     rims = images[:, 0].take([0, -1], axis=1), images[:, 0].take([0, -1], axis=2).swapaxes(1, 2)
-    return np.asarray(np.median(np.concatenate(rims, axis=2), axis=(1, 2)))
+    return np.asarray(np.median(np.concatenate(rims, axis=2, dtype=float), axis=(1, 2)))

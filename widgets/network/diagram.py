@@ -114,11 +114,10 @@ class Diagram:
         for column, width in zip(self.columns, widths, strict=True):
             column.card = QRectF(round(left), _MARGIN, width, self.size.height() - 2 * _MARGIN)
             left += width + gap
-            if compact:  # Its title alone.
-                is_map = column.place == 0 and column.is_shaped
-                column.lines = (
-                    {"parameters": f"middle of {column.lines['amount']}"} if is_map else {}
-                )
+            if compact:  # Its title, and which of the input's values is shown.
+                has_room = column.place == 0 and column.is_shaped and column.size <= 3
+                spot = "middle step" if len(column.shape) == SEQUENCE else "middle pixel"
+                column.lines = {"amount": spot} if has_room else {}
             else:
                 _place_controls(column)
             if column.passes_through and not (compact and column.is_pictured):
