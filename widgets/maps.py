@@ -1,6 +1,5 @@
 """Pictures of images, sequences, feature maps and filters. Their pixels are drawn as squares."""
 
-import functools
 import math
 
 import numpy as np
@@ -16,8 +15,6 @@ from widgets import colours
 from widgets.theme import theme
 
 _BAR_ROWS, _MOST_TILES = 32, 16
-
-_range_of = functools.lru_cache(maxsize=1)(encoded_range)
 
 
 def upright(pixels: colours.Pixels) -> QImage:
@@ -62,7 +59,7 @@ def overlaid(values: Array | Numbers) -> QImage:
 
 def example_picture(dataset: Dataset, x: Array | Numbers, channel: int | None = None) -> QImage:
     """Encoded inputs as they look: in grey or in colour, or as a line of bars for each channel."""
-    low, high = _range_of(dataset)
+    low, high = encoded_range(dataset)
     shares = ((x.ravel() - low) / np.maximum(high - low, 1e-30)).clip(0, 1).reshape(dataset.shape)
     shares = shares if channel is None else shares[channel : channel + 1]
     if shares.ndim == IMAGE:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.data.dataset import Dataset
-from engine.data.split import TRAIN
 from engine.data.table import Numbers
 from engine.kernels.memory import Array
 
@@ -28,9 +27,7 @@ class _Hand:
 
 @functools.lru_cache(maxsize=1)
 def _hand_of(dataset: Dataset) -> _Hand:
-    images = dataset.inputs.decode(
-        dataset.x[dataset.rows(TRAIN)[:: len(dataset.x) // 500 + 1]]
-    ).mean(axis=1)
+    images = dataset.inputs.decode(dataset.training_inputs()).mean(axis=1)
     low, paper, high = np.quantile(images, (0.005, 0.5, 0.995))
     paper, ink = (low, high) if high - paper >= paper - low else (high, low)
     inked = ((images - paper) / (ink - paper or 1)).clip(0, 1)

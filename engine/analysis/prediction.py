@@ -103,7 +103,7 @@ def _windows(dataset: Dataset, table: Table) -> tuple[Rows, int, Table]:
 
 
 def _shaped_notices(dataset: Dataset, x: Array) -> Iterator[str]:
-    known = dataset.x[dataset.rows(TRAIN)[:: len(dataset.x) // 2000 + 1]]
+    known = dataset.training_inputs(2000)
     low, high = float(known.min()), float(known.max())
     if count := int((np.abs(x - (low + high) / 2) > (0.5 + _FAR) * (high - low)).any(axis=1).sum()):
         yield f"Found values far outside the training range in {counted(count, 'row')}."

@@ -1,11 +1,11 @@
 """Which inputs an answer hangs on, and the smallest change to them that flips it."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.data.dataset import Dataset
-from engine.data.split import TRAIN
 from engine.data.table import Numbers
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
@@ -31,9 +31,10 @@ class Attack:
         return int(np.argmax(winners != winners[0])) or None
 
 
+@functools.lru_cache(maxsize=1)
 def encoded_range(dataset: Dataset) -> tuple[Array, Array]:
     """The lowest and highest training value of each input's channel."""
-    x = dataset.x[dataset.rows(TRAIN)[:: len(dataset.x) // 500 + 1]]
+    x = dataset.training_inputs()
     channels = x.reshape(len(x), dataset.shape[0], -1)
     low, high = (
         each(axis=(0, 2)).repeat(channels.shape[2]) for each in (channels.min, channels.max)

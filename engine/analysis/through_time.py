@@ -1,5 +1,6 @@
 """A recurrent layer step by step: its state and gates, and how far back its gradient reaches."""
 
+import functools
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,12 +33,17 @@ def through_time(setup: Setup, network: Network, place: int, example: Array) -> 
         for name, values in passes.plans[place].inner.items()
         if values.size
     }
+    return ThroughTime(states, _reach(setup, network, place), _untrained_reaches(setup, place))
+
+
+@functools.lru_cache(maxsize=1)
+def _untrained_reaches(setup: Setup, place: int) -> dict[str, Numbers]:
     layers, untrained = list(setup.experiment.layers), {}
     for kind in (kind for kind in LAYERS.values() if kind.ends_sequence):
         layers[place] = kind.parse({"units": setup.architecture.shapes[place + 1][0]})  # type: ignore[call-overload]
         other = replace(setup, experiment=setup.experiment.changed(layers=layers))
         untrained[kind.title] = _reach(other, other.start().network(), place)
-    return ThroughTime(states, _reach(setup, network, place), untrained)
+    return untrained
 
 
 def _reach(setup: Setup, network: Network, place: int) -> Numbers:

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from engine.data.dataset import Dataset
-from engine.data.split import TRAIN
 from engine.data.table import Numbers, Table, counted
 from engine.kernels.memory import Array
 
@@ -15,7 +14,7 @@ _PLAIN = 0.25  # A background is this near to black or white, in nine training i
 
 def in_training_tones(dataset: Dataset, table: Table) -> Table:
     """`table` has the dataset's inputs, in order, as they were read from image files."""
-    known = dataset.inputs.decode(dataset.x[dataset.rows(TRAIN)[:: len(dataset.x) // 500 + 1]])
+    known = dataset.inputs.decode(dataset.training_inputs())
     low, high = float(known.min()), float(known.max())
     pixels, notices = np.column_stack([c.values for c in table.columns]).astype(np.float32), []
     if low < -0.5 or high > _WHITE + 0.5 or (high < _WHITE / 4 and pixels.max() > 2 * high):

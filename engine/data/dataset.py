@@ -10,7 +10,7 @@ from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.goal import Goal
 from engine.data.problem import Problem
 from engine.data.settings import Data
-from engine.data.split import Parts
+from engine.data.split import TRAIN, Parts
 from engine.data.table import Table, Task
 from engine.errors import InputError
 from engine.kernels.memory import Array
@@ -106,6 +106,10 @@ class Dataset:
         if self.task == "reconstruction":
             return self.x
         return self.targets.encode(self.targets.raw(self.table))
+
+    def training_inputs(self, most: int = 500) -> Array:
+        """An evenly spread sample, to see what is usual."""
+        return self.x[self.rows(TRAIN)[:: len(self.x) // most + 1]]
 
     def rows(self, part: int) -> Rows:
         return np.flatnonzero(self.parts == part)

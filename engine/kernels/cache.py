@@ -3,14 +3,13 @@
 import contextlib
 import functools
 import hashlib
-import os
 from pathlib import Path
 
 import llvmlite
 import numba
-import platformdirs
 
 from engine.files.atomic import write_atomically
+from engine.files.folders import cache_folder
 from engine.kernels.target import CPU_FEATURES, CPU_NAME
 
 _DIGEST_SIZE = hashlib.sha256().digest_size
@@ -45,5 +44,4 @@ def _folder() -> Path:
         source = path.read_bytes()
         if b"engine.kernels" in source or path.parent.name == "kernels":
             key.update(source)
-    root = os.environ.get("PLAYGROUND_CACHE") or platformdirs.user_cache_dir("nn-playground")
-    return Path(root, "kernels", key.hexdigest()[:16])
+    return cache_folder() / "kernels" / key.hexdigest()[:16]

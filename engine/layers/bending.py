@@ -53,3 +53,10 @@ def pytorch_lines(name: str, call: str) -> list[str]:
 def show_activation(name: str, trace: Trace, unit: int) -> str:
     function, z = rf"\mathrm{{{name.replace('_', '~')}}}", latex.value(trace.z[unit], 4)
     return f"y = {function}(z) = {function}({z}) = {latex.value(trace.y[unit])}"
+
+
+def show_neuron(name: str, trace: Trace, unit: int, x: Array, row: int) -> list[str]:
+    """The sum of `x` with one row of the weights, and then the activation."""
+    terms = latex.dot(trace.weights["weight"][row], x)
+    bias, z = latex.factor(trace.weights["bias"][row]), latex.value(trace.z[unit])
+    return [rf"z = \sum w x + b = {terms} + {bias} = {z}", show_activation(name, trace, unit)]

@@ -40,7 +40,7 @@ from engine.layers.bending import (
     Bending,
     plan_activation,
     pytorch_lines,
-    show_activation,
+    show_neuron,
 )
 from engine.layers.sliding import Sliding, too_large
 from engine.shapes import IMAGE, SEQUENCE, Places, Shape, numbered
@@ -161,12 +161,7 @@ class Conv(Bending):
     def show_forward(self, trace: Trace, unit: int) -> list[str]:
         windows = self.sliding(trace.shape).windows(trace.x)
         f, p = divmod(unit, len(windows))
-        terms = latex.dot(trace.weights["weight"][f], windows[p])
-        bias, z = latex.factor(trace.weights["bias"][f]), latex.value(trace.z[unit])
-        return [
-            rf"z = \sum w x + b = {terms} + {bias} = {z}",
-            show_activation(self.activation, trace, unit),
-        ]
+        return show_neuron(self.activation, trace, unit, windows[p], f)
 
     def show_input_gradient(self, trace: Trace, place: int) -> str:
         p, k = np.nonzero(self.sliding(trace.shape).windows(np.arange(len(trace.x)) == place))

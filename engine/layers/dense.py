@@ -36,7 +36,7 @@ from engine.layers.bending import (
     Bending,
     plan_activation,
     pytorch_lines,
-    show_activation,
+    show_neuron,
 )
 
 MAX_UNITS = 16_384
@@ -158,12 +158,7 @@ class Dense(Bending):
     def show_forward(self, trace: Trace, unit: int) -> list[str]:
         if unit in self.silenced:
             return [r"y = 0 \quad \text{(silenced)}"]
-        terms = latex.dot(trace.weights["weight"][unit], trace.x)
-        bias, z = latex.factor(trace.weights["bias"][unit]), latex.value(trace.z[unit])
-        return [
-            rf"z = \sum w x + b = {terms} + {bias} = {z}",
-            show_activation(self.activation, trace, unit),
-        ]
+        return show_neuron(self.activation, trace, unit, trace.x, unit)
 
     def show_input_gradient(self, trace: Trace, place: int) -> str:
         return rf"\sum w \delta = {latex.dot(trace.weights['weight'][:, place], trace.dz)}"

@@ -5,14 +5,13 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-import platformdirs
-
 from engine.data.builtin.base import Builtin, Dials, Group
 from engine.data.reading import read_table
 from engine.data.reading.settings import Reading
 from engine.data.table import Table
 from engine.errors import Absent, InputError, naming
 from engine.files.atomic import write_atomically
+from engine.files.folders import cache_folder
 from engine.progress import Progress
 
 FILES = tuple(
@@ -36,8 +35,7 @@ class Download(Builtin):
 
     @property
     def folder(self) -> Path:
-        root = os.environ.get("PLAYGROUND_CACHE") or platformdirs.user_cache_dir("nn-playground")
-        return Path(root, "data", self.name)
+        return cache_folder() / "data" / self.name
 
     @property
     def source(self) -> str:
