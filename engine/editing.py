@@ -132,10 +132,8 @@ def choose_builtin(experiment: Experiment, name: str) -> Edit:
     data = Data(builtin=name, features=features, scaling=scaling, **kept)
     if (name in GATES) != (old.builtin in GATES):  # Textbooks use a gate's 0 and 1 as they are.
         data = data.changed(scaling="none" if name in GATES else "standard")
-    training, has_many = (
-        experiment.training,
-        name not in GATES and (name not in GENERATED or old.classes > 2),
-    )
+    training = experiment.training
+    has_many = name not in GATES and (name not in GENERATED or old.classes > 2)
     is_bound_to_classes = isinstance(training.class_weights, tuple) or (
         training.loss == "perceptron" and has_many
     )

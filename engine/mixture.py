@@ -75,10 +75,8 @@ def negative_log_likelihood(
 ) -> Vector:
     components = int(constants[COMPONENTS])
     targets = (outputs // components - 1) // 2
-    joint, prior = (
-        _weigh(dy, y, t, components, targets, stride),
-        _log_sum_exp(y, components, stride),
-    )
+    joint = _weigh(dy, y, t, components, targets, stride)
+    prior = _log_sum_exp(y, components, stride)
     for k in range(components):
         r = f.flush(f.exp(load(dy, k * stride) - joint), 1e-20)
         store(dy, k * stride, f.exp(load(y, k * stride) - prior) - r)

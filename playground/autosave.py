@@ -1,13 +1,12 @@
 """A copy of the unsaved work, kept up to date in case the program is killed."""
 
 import contextlib
-import logging
 import secrets
 import threading
 import time
 from pathlib import Path
 
-from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtCore import QLockFile, QObject, QTimer, Signal
 
 from engine.errors import InputError
 from engine.files.saved_run import RUN_SUFFIX, Work, save_run
@@ -25,6 +24,8 @@ def _lock_for(path: Path) -> QLockFile:
 
 
 class Autosave(QObject):
+    failed = Signal(str)  # once, until it has worked again
+
     def __init__(self, parent: QObject, document: Document) -> None:
         super().__init__(parent)
         self._document, self._folder = document, settings_folder() / "autosave"
@@ -32,7 +33,7 @@ class Autosave(QObject):
         self._lock = _lock_for(self.path)
         self._kept: Work | None = None
         self._thread: threading.Thread | None = None
-        self._due = 0.0
+        self._due, self._is_failing = 0.0, False
         self._timer = QTimer(self, interval=1000 * _SECONDS)
         self._timer.timeout.connect(self._keep_if_due)
 
@@ -89,7 +90,9 @@ class Autosave(QObject):
                 if not self._lock.isLocked():
                     self._lock.tryLock(0)
                 save_run(work.run, self.path, work.pins, work.bookmark)
-            self._kept = work
-        except (InputError, OSError, MemoryError) as error:  # Saving by hand says what is wrong.
-            logging.getLogger(__name__).warning("Autosave failed: %s", error)
+            self._kept, self._is_failing = work, False
+        except (InputError, OSError, MemoryError) as error:
+            if work and not self._is_failing:
+                self._is_failing = True
+                self.failed.emit(f"Autosave is not working, so save your work yourself. {error}")
         self._due = began + _LEISURE * (time.monotonic() - began)

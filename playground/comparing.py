@@ -18,8 +18,8 @@ class Comparing(QObject):
 
     def serve(self, page: QWidget) -> None:
         document = self._document
+        self.jobs.serve(page)
         for view in page.findChildren(JobView):
-            self.jobs.serve(view)
             view.adopted.connect(document.adopt)
         for pins in page.findChildren(PinsView):
             pins.show_pins(document.pins)

@@ -142,10 +142,8 @@ class Document(QObject):
             self._carry_on_from_here()
         self.run = run
         if self._head is None and time.monotonic() > self._next_note:
-            self._timeline, self._next_note = (
-                self._timeline.noting(run),
-                time.monotonic() + _NOTE_SECONDS,
-            )
+            self._timeline = self._timeline.noting(run)
+            self._next_note = time.monotonic() + _NOTE_SECONDS
 
     def rewind(self, epoch: float) -> None:
         """Nothing is lost until training or an edit goes on from there, and that can be undone."""

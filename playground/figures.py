@@ -72,10 +72,8 @@ def _animation(run: Run, figure: Figure, progress: Progress, axes: Axes | None) 
     # One palette for all frames is many times faster than one for each, and does not flicker.
     palette = frames[-1].quantize(255)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    durations, content = (
-        [_FRAME_MILLISECONDS] * len(rest) + [_LAST_FRAME_MILLISECONDS],
-        io.BytesIO(),
-    )
+    durations = [_FRAME_MILLISECONDS] * len(rest) + [_LAST_FRAME_MILLISECONDS]
+    content = io.BytesIO()
     first.save(
         content,
         "GIF",

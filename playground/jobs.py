@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QWidget
 
 from engine.errors import InputError
 from engine.jobs import Job
 from engine.workers import Task, Workers
-from widgets.job_view import JobView
+from widgets.job_slot import JobSlot
 
 _POLL_MILLISECONDS = 60
 
@@ -71,47 +72,46 @@ class _Errand(threading.Thread):
 
 
 class Jobs(QObject):
-    """A view has one job at a time. Asking for another cancels the last."""
-
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.depot = _Depot()
-        self._errands: dict[JobView, _Errand] = {}
+        self._errands: dict[JobSlot, _Errand] = {}
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._deliver)
 
-    def serve(self, view: JobView) -> None:
-        view.job_requested.connect(self._start)
-        view.cancel_requested.connect(self._cancel)
+    def serve(self, widget: QWidget) -> None:
+        for slot in widget.findChildren(JobSlot):
+            slot.requested.connect(self._start)
+            slot.cancel_requested.connect(self._cancel)
 
     def close(self) -> None:
         self._timer.stop()
-        for view in self._errands:
-            self._cancel(view)
+        for slot in self._errands:
+            self._cancel(slot)
         for errand in self._errands.values():
             errand.join()
         self.depot.put_back(None)
 
-    def _start(self, view: JobView, job: Job) -> None:
-        self._cancel(view)
-        self._errands[view] = errand = _Errand(job, self.depot, self._errands.get(view))
+    def _start(self, slot: JobSlot, job: Job) -> None:
+        self._cancel(slot)
+        self._errands[slot] = errand = _Errand(job, self.depot, self._errands.get(slot))
         errand.start()
         self._timer.start()
 
-    def _cancel(self, view: JobView) -> None:
-        if view in self._errands:
-            self._errands[view].cancelled.set()
+    def _cancel(self, slot: JobSlot) -> None:
+        if slot in self._errands:
+            self._errands[slot].cancelled.set()
 
     def _deliver(self) -> None:
-        for view, errand in list(self._errands.items()):
+        for slot, errand in list(self._errands.items()):
             has_ended, latest = not errand.is_alive(), errand.latest
             if has_ended:
-                del self._errands[view]
+                del self._errands[slot]
             if latest is not None and latest is not errand.shown:
                 errand.shown = latest
-                view.take_update(*latest)
+                slot.updated.emit(*latest)
             if has_ended:
-                view.end(str(errand.error or ""))
+                slot.ended.emit(str(errand.error or ""))
                 if errand.error and not isinstance(errand.error, InputError):
                     raise errand.error
         if not self._errands:

@@ -30,13 +30,12 @@ class Library(QObject):
     @cached_property
     def gallery(self) -> Gallery:
         dialog = Gallery(self._window)
-        self._jobs.serve(dialog.painter)
+        self._jobs.serve(dialog)
         return dialog
 
     def browse(self, topic: str = "") -> None:
         self.gallery.show_entries(list(self._entries()), topic)
         is_chosen = self.gallery.exec()
-        self.gallery.painter.cancel_requested.emit(self.gallery.painter)
         if is_chosen:
             self._files.open(str(self.gallery.chosen.path))
 

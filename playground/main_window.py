@@ -224,6 +224,7 @@ class MainWindow(QMainWindow):
             view.viewpoint_changed.connect(live.look)
         document.changed.connect(self._show_document)
         document.refused.connect(self.stage.banner.say)
+        self.autosave.failed.connect(self.stage.banner.say)
         document.remarked.connect(self.status.say)
         self.layer_palette.picked.connect(canvas.commands.pick)
         canvas.commands.selection_changed.connect(self._show_training_settings)
@@ -317,7 +318,7 @@ class MainWindow(QMainWindow):
         if snapshot.is_thorough and not self.stage.banner.isVisible():
             self.status.show_diagnosis(snapshot.diagnosis)
         if self.status.end_compiling():
-            self.layer_palette.draw_icons()
+            self.layer_palette.update()  # The activations' graphs can now be drawn.
         self.transport.show_epoch(snapshot.run.epochs_done, is_slow=snapshot.is_estimate)
         self.stage.show_snapshot(snapshot)
         self.predicting.refresh_soon()

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtWidgets import QSplitter, QWidget
 
-from widgets.controls import column, holder, row, scrolled
+from widgets.layout import column, grow, holder, row, scrolled
 from widgets.theme import enlarged
 
 if TYPE_CHECKING:
@@ -15,19 +15,20 @@ if TYPE_CHECKING:
 
 _SIDE_WIDTH, _LESSON_WIDTH, _LEAST_WIDTH = 242, 268, 1140
 _RIGHT_WIDTH, _TIGHT_RIGHT_WIDTH = 350, 324
+_LAYOUT_MILLISECONDS = 30  # for nested layouts to settle
 _FRAME = QSize(4, 32)  # Its real size is not known until the window is shown.
 
 
 class Panels:
     def __init__(self, window: MainWindow) -> None:
         self._window = window
-        self._cards = cards = column(window.data, window.layer_palette, None, spacing=8)
-        cards.setStretch(0, 2)
-        cards.setStretch(1, 1)
+        self._cards = cards = column(grow(window.data), window.layer_palette, None, spacing=8)
         self.side_scroll = scrolled(holder(cards))
         self.side_scroll.setMinimumHeight(130)
-        stack = column(window.lessons.panel, self.side_scroll, spacing=8)
-        stack.setStretch(1, 1)
+        window.layer_palette.more_button.clicked.connect(
+            lambda: QTimer.singleShot(_LAYOUT_MILLISECONDS, window, self._show_palette)
+        )
+        stack = column(window.lessons.panel, grow(self.side_scroll), spacing=8)
         stack.addStretch(0)
         self._side = side = holder(stack)
         middle = _splitter(Qt.Orientation.Vertical, (window.stage, 560, 7), (window.curves, 210, 3))
@@ -39,8 +40,7 @@ class Panels:
         self._splitters = {"middle": middle, "right": right, "columns": columns}
         body = row(side, columns, spacing=8)
         body.setContentsMargins(10, 8, 10, 0)
-        page = column(window.transport, body, window.status, spacing=0)
-        page.setStretch(1, 1)
+        page = column(window.transport, grow(body), window.status, spacing=0)
         window.setCentralWidget(holder(page))
         window.resize(QSize(1400, 900).boundedTo(window.screen().availableSize() - _FRAME))
         window.restoreGeometry(window.preferences.layout("window"))
@@ -70,6 +70,9 @@ class Panels:
         window.preferences.keep_layout("window", window.saveGeometry())
         for name, splitter in self._splitters.items():
             window.preferences.keep_layout(name, splitter.saveState())
+
+    def _show_palette(self) -> None:
+        self.side_scroll.ensureWidgetVisible(self._window.layer_palette.more_button)
 
 
 def _splitter(direction: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:

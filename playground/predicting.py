@@ -110,11 +110,9 @@ class Predicting(QObject):
     def _save(self) -> None:
         if self._file is None:
             return
-        (source, predicted, _), run, threshold = (
-            self._file,
-            self._document.run,
-            self._page.threshold.value,
-        )
+        (source, predicted, _) = self._file
+        run = self._document.run
+        threshold = self._page.threshold.value
         path = self._files.choose_destination(
             "Save predictions", ".csv", f"{source.stem}-predictions"
         )

@@ -60,8 +60,8 @@ def _named_controls(window: MainWindow) -> Iterator[tuple[str, Control]]:
     groups: dict[str, tuple[Control, ...]] = {
         "data": (window.data,),
         "layers": (palette, window.stage.canvas.commands.menu.menuAction()),
-        "layers.structure": (*palette.layers.values(),),
-        "layers.activation": (*palette.activations.values(),),
+        "layers.structure": (palette.layer_box,),
+        "layers.activation": (palette.activation_box,),
         "training": (window.training,),
         "play": (transport.buttons["play"], menus.play),
         "step": (transport.buttons["step"], menus.step, menus.step_batch),

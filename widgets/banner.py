@@ -5,7 +5,8 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
 
-from widgets.controls import button, row
+from widgets.controls import button
+from widgets.layout import grow, row
 from widgets.text import label
 
 
@@ -18,11 +19,10 @@ class Banner(QFrame):
         self.message.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.remedy_button = button("", "", self._apply_remedy, "small")
         layout = row(
-            self.message,
+            grow(self.message),
             self.remedy_button,
             button("Dismiss", "Hide this message.", self.hide, "small"),
         )
-        layout.setStretch(0, 1)
         layout.setContentsMargins(10, 6, 6, 6)
         self.setLayout(layout)
         self.hide()

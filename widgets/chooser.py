@@ -8,7 +8,8 @@ from engine.analysis.looks import Look
 from engine.analysis.snapshot import Snapshot
 from engine.teaching.views import has_view
 from engine.training.run import Run
-from widgets.controls import button, column, row
+from widgets.controls import button
+from widgets.layout import column, row
 from widgets.page import Page
 from widgets.text import tip
 

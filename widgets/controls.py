@@ -1,101 +1,23 @@
-"""The small parts that panels are built from."""
+"""Buttons, tabs, ticks and lists, as every panel wants them."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from PySide6.QtCore import QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QStandardItemModel, QWheelEvent
 from PySide6.QtWidgets import (
-    QBoxLayout,
+    QCheckBox,
     QComboBox,
-    QFrame,
-    QGridLayout,
-    QHBoxLayout,
-    QLayout,
     QPushButton,
-    QScrollArea,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionComboBox,
     QStylePainter,
     QTabBar,
-    QVBoxLayout,
-    QWidget,
 )
 
-from widgets.text import for_button, label
+from widgets.text import for_button, tip
 from widgets.theme import theme
-
-Item = QWidget | QLayout | None  # None stands for a stretch
-
-
-def _fill(layout: QBoxLayout, items: Iterable[Item], spacing: int) -> None:
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(spacing)
-    for item in items:
-        if item is None:
-            layout.addStretch(1)
-        elif isinstance(item, QLayout):
-            layout.addLayout(item)
-        else:
-            layout.addWidget(item)
-
-
-def row(*items: Item, spacing: int = 6) -> QHBoxLayout:
-    layout = QHBoxLayout()
-    _fill(layout, items, spacing)
-    return layout
-
-
-def column(*items: Item, spacing: int = 6) -> QVBoxLayout:
-    layout = QVBoxLayout()
-    _fill(layout, items, spacing)
-    return layout
-
-
-def grid(
-    widgets: Iterable[QWidget], columns: int, spacing: tuple[int, int] = (4, 4)
-) -> QGridLayout:
-    """Columns of equal width, filled row by row."""
-    layout = QGridLayout()
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setHorizontalSpacing(spacing[0])
-    layout.setVerticalSpacing(spacing[1])
-    for place in range(columns):
-        layout.setColumnStretch(place, 1)
-    for place, widget in enumerate(widgets):
-        layout.addWidget(widget, *divmod(place, columns))
-    return layout
-
-
-def holder(layout: QLayout) -> QWidget:
-    widget = QWidget()
-    widget.setLayout(layout)
-    return widget
-
-
-def keep_room(widget: QWidget) -> None:
-    """Its neighbours stay where they are while it is hidden."""
-    policy = widget.sizePolicy()
-    policy.setRetainSizeWhenHidden(True)
-    widget.setSizePolicy(policy)
-
-
-def titled(title: str, control: QWidget) -> QWidget:
-    control.setAccessibleName(title)
-    widget = holder(column(label(title, "muted"), control, spacing=3))
-    widget.setToolTip(control.toolTip())
-    return widget
-
-
-def scrolled(content: QWidget) -> QScrollArea:
-    area = QScrollArea()
-    area.setWidgetResizable(True)
-    area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    content.setObjectName("scrolled")
-    area.setWidget(content)
-    return area
 
 
 def button(
@@ -123,16 +45,19 @@ def tab_bar(tabs: Mapping[str, str]) -> QTabBar:
     return bar
 
 
-class Card(QFrame):
-    def __init__(self) -> None:
-        super().__init__()
-        self.setObjectName("card")
+class Tick(QCheckBox):
+    """`chosen` fires only for what the user does."""
 
-    def fill(self, *items: Item, spacing: int = 6) -> QVBoxLayout:
-        layout = column(*items, spacing=spacing)
-        layout.setContentsMargins(12, 9, 12, 10)
-        self.setLayout(layout)
-        return layout
+    chosen = Signal(object)
+
+    def __init__(self, title: str, tooltip: str) -> None:
+        super().__init__(title)
+        self.setToolTip(tooltip)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.clicked.connect(lambda: self.chosen.emit(self.isChecked()))
+
+    def show_value(self, value: bool) -> None:
+        self.setChecked(value)
 
 
 class Choice(QComboBox):
@@ -140,8 +65,10 @@ class Choice(QComboBox):
 
     chosen = Signal(object)
 
-    def __init__(self, options: Mapping[Any, str] | None = None) -> None:
+    def __init__(self, name: str, *help: str, options: Mapping[Any, str] | None = None) -> None:
         super().__init__()
+        self.setAccessibleName(name)
+        self.setToolTip(tip(name, *help))
         self._values: list[Any] = []
         self.setMaxVisibleItems(16)
         self.setItemDelegate(QStyledItemDelegate(self))  # The default one ignores the style sheet.

@@ -11,13 +11,15 @@ from engine.analysis.scores import Scores
 from engine.analysis.snapshot import Snapshot
 from engine.data.table import Numbers
 from engine.training.run import Run
-from widgets.controls import Card, button, row, tab_bar
+from widgets.controls import button, tab_bar
+from widgets.layout import Card, grow, row
 from widgets.legend import Legend, Swatch
 from widgets.plot_items import DotGroup, Dots, Line
 from widgets.plots import Plot
 from widgets.rival_curves import RivalCurves, judged_curves, thinned
-from widgets.text import METRIC_TITLES, label, number, score_text, tip
+from widgets.text import label, tip
 from widgets.theme import enlarged, faded, theme
+from widgets.wording import METRIC_TITLES, number, score_text
 
 _PARTS = ("train", "validation")
 _AXIS_WIDTH, _WIDTH_FOR_HINT = 44, 520
@@ -84,8 +86,7 @@ class CurvesPanel(Card):
             self.note,
         ):
             self.plot.addItem(item)
-        heading = row(self.tabs, self._hint, self.legend, self.log_button, spacing=10)
-        heading.setStretch(2, 1)
+        heading = row(self.tabs, self._hint, grow(self.legend), self.log_button, spacing=10)
         self.fill(heading, self.plot, spacing=2)
         self.tabs.currentChanged.connect(self._draw)
         self.plot.hovered.connect(self._hover)
@@ -240,7 +241,7 @@ class CurvesPanel(Card):
         self._grid.set_segments([0, last_epoch], ticks[:, None])
         margin = 0.04 * (high - low)
         self.plot.setRange(
-            xRange=(0, 1.03 * last_epoch), yRange=(low - margin, high + margin), padding=0
+            xRange=(0, 1.03 * last_epoch), yRange=(low - margin, high + 2 * margin), padding=0
         )
 
     def _describe(

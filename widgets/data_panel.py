@@ -5,30 +5,26 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from engine import editing
-from engine.data.builtin import BISHOP, BUILTIN, GATES, GENERATED, SHIPPED
+from engine.data.builtin import BUILTIN, GATES, GENERATED, SHIPPED
 from engine.data.settings import Data
 from engine.data.split import PART_NAMES
 from engine.data.table import counted
 from engine.experiment import Training
 from engine.painting import why_not_paintable
-from engine.shapes import IMAGE, SEQUENCE, describe
+from engine.shapes import IMAGE, describe
 from engine.training.run import Setup
-from widgets.controls import Card, button, row, tab_bar
-from widgets.data_tiles import DataTiles
+from widgets.controls import Tick, button
+from widgets.data_tiles import DataDialog, DataTiles
 from widgets.feature_chips import FeatureChips
 from widgets.forms import field_tip
+from widgets.layout import Card, column, grow, row
 from widgets.sliders import SplitBar, ValueSlider
 from widgets.text import label, tip
 
-_GROUPS = {
-    "Data": ("points", "Points on a plane, and small tables."),
-    "Images": ("images", "Data for convolutions and autoencoders."),
-    "Series": ("series", "Data for recurrent layers."),
-}
 _POINTS = (10, 20, 40, 60, 100, 150, 200, 300, 400, 500, 600, 800, 1000, 1500, 2000, 3000, 5000)
 _NOISES = (
     *(n / 100 for n in range(10)),
@@ -60,37 +56,16 @@ class DataPanel(Card):
 
     def __init__(self) -> None:
         super().__init__()
-        self._source: object = None
-        self.groups = tab_bar({title: help for title, (_, help) in _GROUPS.items()})
-        self.groups.currentChanged.connect(self._show_group)
-        self._tiles = DataTiles()
-        self._tiles.chosen.connect(self._choose)
-        self.tiles = self._tiles.tiles
-
+        self._builtin: str | None = None
+        self.tiles = DataTiles()
+        self.tiles.chosen.connect(self._choose)
         open_tip = tip(
             "Open your own data",
             "A CSV, text, Excel or .npz file. You can also drop it on the window.",
         )
         self.open_button = button("Open…", open_tip, self.open_requested.emit, "small")
-        folder_tip = tip(
-            "Open your own images", "A folder with a subfolder for each class, or one of IDX files."
-        )
-        self.folder_button = button("Folder…", folder_tip, self.folder_requested.emit, "small")
-        self.folder_button.hide()
-        self.more_button = button(
-            "More…",
-            tip("More data", "Further real tables, Bishop's curves, and logic gates."),
-            style="small",
-        )
-        more = QMenu(self, toolTipsVisible=True)
-        for name in (*SHIPPED, *BISHOP, *GATES):
-            table = BUILTIN[name]
-            if name in (next(iter(BISHOP)), next(iter(GATES))):
-                more.addSeparator()
-            more.addAction(table.title, functools.partial(self._choose, name)).setToolTip(
-                table.help
-            )
-        self.more_button.setMenu(more)
+        more_tip = tip("More data", "Curves, real tables, images, series and logic gates.")
+        self.more_button = button("More…", more_tip, self._browse, "small")
         self.paint_button = button("Paint", "", style="small")
         self.paint_button.setCheckable(True)
         columns_tip = tip(
@@ -98,20 +73,18 @@ class DataPanel(Card):
         )
         self.columns_button = button("Columns…", columns_tip, self.columns_requested.emit, "small")
         self.summary = label(style="muted", wrap=True)
-        self.reconstruct = QCheckBox("Reconstruct (autoencoder)")
-        self.reconstruct.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.reconstruct.setToolTip(
-            tip("Autoencoder", "Learn to give the inputs back through a narrow layer, the code.")
+        self.reconstruct = Tick(
+            "Reconstruct (autoencoder)",
+            tip("Autoencoder", "Learn to give the inputs back through a narrow layer, the code."),
         )
-        self.reconstruct.clicked.connect(
-            lambda: self.edited.emit(
-                lambda e: editing.set_reconstruction(e, is_on=self.reconstruct.isChecked())
-            )
+        self.reconstruct.chosen.connect(
+            lambda is_on: self.edited.emit(lambda e: editing.set_reconstruction(e, is_on=is_on))
         )
         self.sliders: dict[str, ValueSlider] = {}
         for key, (section, title, values) in _SLIDERS.items():
             help = field_tip(Data if section == "data" else Training, key)
             self.sliders[key] = ValueSlider(title, help, values, one_line=True)
+            self.sliders[key].setMaximumHeight(36)
             self.sliders[key].chosen.connect(functools.partial(self._slide, key))
 
         self.split, self._shares = SplitBar(), label()
@@ -121,33 +94,24 @@ class DataPanel(Card):
         self.features = FeatureChips()
         self.features.chosen.connect(lambda features: self._change(features=features))
 
+        self._buttons = self.more_button, self.open_button, self.paint_button, self.columns_button
         self.fill(
-            row(self.groups, None),
-            self._tiles,
-            row(
-                self.more_button,
-                self.folder_button,
-                self.open_button,
-                self.paint_button,
-                self.columns_button,
-                spacing=4,
-            ),
+            label("Data", "heading"),
+            grow(self.tiles, 100),
+            row(*self._buttons),
             self.summary,
-            *self.sliders.values(),
-            row(self._split_title, None, self._shares, spacing=2),
-            self.split,
+            *map(grow, self.sliders.values()),
+            column(row(self._split_title, None, self._shares, spacing=2), self.split, spacing=3),
             self.features,
             self.reconstruct,
             None,
-            spacing=5,
-        ).setStretchFactor(self._tiles, 100)
+            spacing=7,
+        )
 
     def show_setup(self, setup: Setup) -> None:
         data, dataset = setup.experiment.data, setup.dataset
-        self._tiles.show_choice(data.builtin)
-        if (source := (data.builtin, data.file, len(dataset.shape))) != self._source:
-            self._source = source
-            self.groups.setCurrentIndex({IMAGE: 1, SEQUENCE: 2}.get(len(dataset.shape), 0))
+        self._builtin = data.builtin
+        self.tiles.show_choice(data.builtin)
         titles = dict(BUILTIN[data.builtin].dials) if data.builtin else {}
         extras = (
             ("window",)
@@ -197,18 +161,20 @@ class DataPanel(Card):
 
     def named_controls(self) -> Iterator[tuple[str, QWidget]]:
         """By the names that a preset knows them by."""
-        buttons = self.more_button, self.folder_button, self.open_button, self.paint_button
-        for widget in (self.groups, self._tiles, *buttons, self.columns_button, self.reconstruct):
+        for widget in (self.tiles, *self._buttons, self.reconstruct):
             yield "data.source", widget
         yield from ((f"{_SLIDERS[key][0]}.{key}", each) for key, each in self.sliders.items())
         yield from (("data.split", each) for each in (self._split_title, self._shares, self.split))
         yield "data.features", self.features
 
-    def _show_group(self, tab: int) -> None:
-        group = _GROUPS[self.groups.tabText(tab)][0]
-        self._tiles.show_group(group)
-        self.more_button.setVisible(group == "points")
-        self.folder_button.setVisible(group == "images")
+    def _browse(self) -> None:
+        dialog = DataDialog(self, self._builtin)
+        is_accepted, chosen = dialog.exec(), dialog.chosen
+        dialog.deleteLater()
+        if chosen:
+            self._choose(chosen)
+        elif is_accepted:
+            self.folder_requested.emit()
 
     def _slide(self, key: str, value: float) -> None:
         section, _, values = _SLIDERS[key]

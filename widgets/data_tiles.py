@@ -1,67 +1,123 @@
-"""The built-in data sets, a group at a time."""
+"""The built-in data sets: a few on the first screen, and all of them in a dialog."""
 
-from PySide6.QtCore import QEvent, Signal
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QWidget
+import functools
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from engine.analysis.plane import make_plane
-from engine.data.builtin import BUILTIN, DOWNLOADS, GENERATED, SHAPED
+from engine.data.builtin import BUILTIN
+from engine.data.builtin.downloads import DOWNLOADS
+from engine.data.builtin.points import BISHOP, GATES, GENERATED
+from engine.data.builtin.real import SHIPPED
 from engine.data.settings import Data
 from engine.experiment import Experiment
 from engine.training.run import Setup
-from widgets.controls import grid
+from widgets.controls import button
 from widgets.icons import icon
-from widgets.text import tip
-from widgets.theme import Theme, theme
+from widgets.layout import dialog_column, grid, row
+from widgets.text import label, tip
+from widgets.theme import Theme, enlarged, theme
 from widgets.thumbnails import thumbnail
 from widgets.tile import Tile
 
-_PICTURED = (*GENERATED, "iris", "penguins", *SHAPED, *DOWNLOADS)
-_TILE, _COLUMNS = 38, 4
+_FIRST = ("spirals", "circles", "xor", "moons", "blobs", "wave")
+_PICTURE, _WIDTH = 44, 92
 
 
-def _picture(name: str) -> QIcon:
+def _shelves() -> dict[str, list[str]]:
+    def generated(task: str) -> list[str]:
+        return [name for name, each in GENERATED.items() if each.task == task]
+
+    def shaped(group: str) -> list[str]:
+        return [name for name, each in BUILTIN.items() if each.group == group]
+
+    return {
+        "Classes": generated("classification"),
+        "Numbers": [*generated("regression"), *BISHOP],
+        "Real tables": [*SHIPPED],
+        "Images": shaped("images"),
+        "Series": shaped("series"),
+        "Logic gates": [*GATES],
+    }
+
+
+@functools.cache
+def _picture(name: str, look: Theme) -> QPixmap:
     if name in DOWNLOADS:
-        return icon("download")
-    points = 260 if name in GENERATED or name == "waves" else 10
+        return icon("download").pixmap(96)
+    points = 10 if BUILTIN[name].group == "images" else 260
     data = Data(builtin=name, points=points, noise=0.02, length=10, split=(1, 0, 0))
-    dataset = Setup.load(Experiment(data=data)).dataset
-    return QIcon(thumbnail(make_plane(dataset), 4 * _TILE))
+    return thumbnail(make_plane(Setup.load(Experiment(data=data)).dataset), 4 * _PICTURE)
+
+
+class DataTile(Tile):
+    chosen = Signal(str)
+
+    def __init__(self, name: str) -> None:
+        super().__init__(_PICTURE)
+        self.setCheckable(True)
+        self.clicked.connect(lambda: self.chosen.emit(self.name))
+        self.stand_for(name)
+
+    def stand_for(self, name: str) -> None:
+        self.name, entry = name, BUILTIN[name]
+        self.set_caption(entry.title, tip(entry.title, entry.help))
+
+    def picture(self) -> QIcon:
+        return QIcon(_picture(self.name, theme()))
 
 
 class DataTiles(QWidget):
+    """The last tile stands for whichever other set was last chosen."""
+
     chosen = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
-        self.tiles: dict[str, Tile] = {}
-        self._themes: dict[str, Theme] = {}  # that each tile was drawn in
-        self._group, layout = "points", grid((), _COLUMNS)
-        for name in _PICTURED:
-            entry = BUILTIN[name]
-            place = sum(BUILTIN[other].group == entry.group for other in self.tiles)
-            self.tiles[name] = tile = Tile(entry.title, tip(entry.title, entry.help), _TILE)
-            tile.setCheckable(True)
-            tile.clicked.connect(lambda _=False, name=name: self.chosen.emit(name))
-            layout.addWidget(tile, *divmod(place, _COLUMNS))
-        self.setLayout(layout)
-        self.show_group(self._group)
-
-    def show_group(self, group: str) -> None:
-        self._group = group
-        shown = [tile for name, tile in self.tiles.items() if BUILTIN[name].group == group]
-        self.setMaximumHeight(-(-len(shown) // _COLUMNS) * (shown[0].maximumHeight() + 4))
-        for name, tile in self.tiles.items():
-            tile.setVisible(BUILTIN[name].group == group)
-            if BUILTIN[name].group == group and self._themes.get(name) is not theme():
-                self._themes[name] = theme()
-                tile.set_picture(_picture(name))
+        self.tiles = [DataTile(name) for name in _FIRST]
+        for tile in self.tiles:
+            tile.chosen.connect(self.chosen)
+        self.setLayout(grid(self.tiles, 3, (6, 6)))
+        self.setMaximumHeight(2 * self.tiles[0].maximumHeight() + 6)
 
     def show_choice(self, builtin: str | None) -> None:
-        for name, tile in self.tiles.items():
-            tile.setChecked(name == builtin)
+        if builtin and builtin not in _FIRST[:-1]:
+            self.tiles[-1].stand_for(builtin)
+        for tile in self.tiles:
+            tile.setChecked(tile.name == builtin)
 
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange:
-            self.show_group(self._group)
-        super().changeEvent(event)
+
+class DataDialog(QDialog):
+    """Once it is accepted, `chosen` is a set's name, or None for a folder of the user's own."""
+
+    def __init__(self, parent: QWidget, builtin: str | None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Choose data")
+        self.chosen: str | None = None
+        shelves = QGridLayout()
+        for down, (title, names) in enumerate(_shelves().items()):
+            shelves.addWidget(label(title, "heading"), down, 0)
+            for across, name in enumerate(names, 1):
+                shelves.addWidget(tile := DataTile(name), down, across)
+                shelves.setColumnMinimumWidth(across, enlarged(_WIDTH))
+                tile.setMinimumHeight(tile.maximumHeight())
+                tile.chosen.connect(self._choose)
+                if name == builtin:
+                    tile.setChecked(True)
+                    tile.setFocus()
+        shelves.setColumnMinimumWidth(0, enlarged(_WIDTH))
+        help = tip(
+            "Your own images", "A folder with a subfolder for each class, or one of IDX files."
+        )
+        buttons = row(
+            button("Open a folder of images…", help, self.accept),
+            None,
+            button("Cancel", "Keep the data that is open.", self.reject),
+        )
+        self.setLayout(dialog_column(shelves, buttons))
+
+    def _choose(self, name: str) -> None:
+        self.chosen = name
+        self.accept()

@@ -8,8 +8,9 @@ from engine.analysis.judging import Judgement
 from engine.analysis.showcase import Showcase
 from widgets import maps
 from widgets.pictured import Pictured
-from widgets.text import number, tip
-from widgets.theme import theme
+from widgets.text import draw_text, set_type, tip
+from widgets.theme import enlarged, theme
+from widgets.wording import number
 
 _CELL, _CAPTION, _GAP = 58, 15, 7
 
@@ -43,11 +44,11 @@ class ExampleGrid(Pictured):
         sample = self._showcase.sample
         width, height = maps.aspect(sample.dataset)
         is_paired = sample.dataset.targets.are_alike
-        least = _CELL * (1.25 if width > height else 1) * (1.8 if is_paired else 1)
+        least = enlarged(_CELL) * (1.25 if width > height else 1) * (1.8 if is_paired else 1)
         columns = max(int((self.width() + _GAP) / (least + _GAP)), 1)
         across = (self.width() + _GAP - 2) / columns
         side = (across - _GAP) / (2 if is_paired else 1)
-        down = min(side * height / width, 1.15 * side) + _GAP + _CAPTION * (not is_paired)
+        down = min(side * height / width, 1.15 * side) + _GAP + enlarged(_CAPTION) * (not is_paired)
         rows = max(round((self.height() + _GAP - 2) / down), 1)
         down = min(down, (self.height() + _GAP - 2) / rows)
         places = np.arange(len(sample.rows))
@@ -73,10 +74,8 @@ class ExampleGrid(Pictured):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
         if step and self._showcase and (cells := self.cells()):
-            rows, row = (
-                [int(self._showcase.sample.rows[place]) for place, _ in cells],
-                self._showcase.row,
-            )
+            rows = [int(self._showcase.sample.rows[place]) for place, _ in cells]
+            row = self._showcase.row
             self.picked.emit(rows[(rows.index(row) + step) % len(rows) if row in rows else 0])
         else:
             super().keyPressEvent(event)
@@ -93,9 +92,7 @@ class ExampleGrid(Pictured):
                     Qt.AlignmentFlag.AlignCenter,
                     f"No mistakes in {len(sample.rows):,} rows.",
                 )
-            font = self.font()
-            font.setPixelSize(11)
-            painter.setFont(font)
+            set_type(painter, enlarged(11))
             for place, area in cells:
                 frame = _draw_cell(painter, sample, place, area)
                 if sample.rows[place] == self._showcase.row:
@@ -111,26 +108,19 @@ def _draw_cell(painter: QPainter, sample: Judgement, place: int, area: QRectF) -
         maps.draw_map(painter, left, picture)
         maps.draw_map(painter, left.translated(left.width(), 0), _answer_picture(sample, place))
         return left.adjusted(0, 0, left.width(), 0)
-    frame = maps.fitted(area.adjusted(0, 0, 0, -_CAPTION), *maps.aspect(dataset))
+    frame = maps.fitted(area.adjusted(0, 0, 0, -enlarged(_CAPTION)), *maps.aspect(dataset))
     maps.draw_map(painter, frame, picture)
     if classes := dataset.targets.classes:
         said, true = classes[sample.predicted_classes[place]], classes[sample.actual_classes[place]]
     else:
         said, true = number(sample.answers[place, 0]), number(sample.actual[place, 0])
     is_mistake = bool(classes) and said != true
-    painter.setPen(QPen(QColor(look.warning if is_mistake else look.text), 2))
     if is_mistake:
+        painter.setPen(QPen(QColor(look.warning), 2))
         painter.drawRect(frame)
-    text = painter.fontMetrics().elidedText(
-        said if said == true else f"{said} ({true})",
-        Qt.TextElideMode.ElideRight,
-        int(area.width()) + _GAP - 2,
-    )
-    painter.drawText(
-        area.adjusted(-_GAP, 0, _GAP, 0),
-        Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom,
-        text,
-    )
+    below = area.adjusted(1 - _GAP / 2, area.height() - enlarged(_CAPTION), _GAP / 2 - 1, 0)
+    text = said if said == true else f"{said} ({true})"
+    draw_text(painter, below, text, look.warning if is_mistake else look.text)
     return frame
 
 

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
 
 from engine.data.encoding import InputEncoding
 from engine.data.formulas import Formula
-from widgets.controls import button, column, grid, row
+from widgets.controls import button
 from widgets.formula_dialog import FormulaDialog, name_inputs
+from widgets.layout import column, grid, row
 from widgets.text import label, tip
 
 _OFFERED = {

@@ -5,12 +5,13 @@ from PySide6.QtWidgets import QWidget
 
 from engine.analysis.snapshot import Snapshot
 from engine.training.run import Run
-from widgets.controls import column, row
 from widgets.curves import CurvesPanel
+from widgets.layout import column, grow, row
 from widgets.legend import Legend
 from widgets.network.view import NetworkView
 from widgets.result_view import ResultView, result_key
-from widgets.text import ElidedLabel, label, main_score
+from widgets.text import ElidedLabel, label
+from widgets.wording import main_score
 
 
 class Figure(QWidget):
@@ -20,19 +21,16 @@ class Figure(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
         self.setAccessibleName(run.experiment.title)
         self._network, self._result, self._key = NetworkView(run), ResultView(), Legend()
-        self._curves, self._caption, title = (
-            CurvesPanel(),
-            label(style="muted"),
-            ElidedLabel("title"),
-        )
+        self._curves = CurvesPanel()
+        self._caption = label(style="muted")
+        title = ElidedLabel("title")
         title.setText(run.experiment.title)
         self._curves.hide_controls()
         self._curves.setFixedHeight(180)
         self._curves.span_at_least(run.epochs_done)
         self._result.setFixedWidth(420)
         self._key.setFixedWidth(420)
-        heading = row(title, self._caption)
-        heading.setStretch(0, 1)
+        heading = row(grow(title), self._caption)
         layout = column(
             heading,
             row(self._network, column(self._result, self._key), spacing=14),

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, Protocol
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from engine.activations import ACTIVATIONS
 from engine.initialisers import INITIALISERS
@@ -12,7 +12,8 @@ from engine.losses import LOSSES
 from engine.optimizers import OPTIMIZERS
 from engine.schedules import SCHEDULES
 from engine.settings import Schema, Settings, field_schemas
-from widgets.controls import Choice, grid, titled
+from widgets.controls import Choice, Tick
+from widgets.layout import grid, titled
 from widgets.sliders import ValueSlider, decades
 from widgets.text import tip
 
@@ -46,22 +47,21 @@ def field_tip(kind: type[Settings], key: str, *more: str) -> str:
     return tip(field.title or key, field.description or "", *more)
 
 
+def field_choice(kind: type[Settings], key: str, options: Mapping[Any, str]) -> Choice:
+    field = kind.model_fields[key]
+    return Choice(field.title or key, field.description or "", options=options)
+
+
 def catalogue_choice(kind: type[Settings], key: str, names: Sequence[str] = ()) -> Choice:
     """A list of names that explains each one that has a declaration."""
     catalogue = _CATALOGUES.get(key, {})
     titles = {
         n: catalogue[n].title if n in catalogue else n.capitalize() for n in names or catalogue
     }
-    choice = Choice(titles)
-    choice.setToolTip(field_tip(kind, key))
+    choice = field_choice(kind, key, titles)
     for name in catalogue:
         choice.explain(name, declared_tip(catalogue[name]))
     return choice
-
-
-class _Tick(QCheckBox):
-    def show_value(self, value: bool) -> None:
-        self.setChecked(value)
 
 
 class SettingsForm(QObject):
@@ -71,7 +71,7 @@ class SettingsForm(QObject):
 
     def __init__(self, kind: type[Settings], keys: Sequence[str] = ()) -> None:
         super().__init__()
-        self.controls: dict[str, Choice | ValueSlider | _Tick] = {}
+        self.controls: dict[str, Choice | ValueSlider | Tick] = {}
         schemas = field_schemas(kind)
         keys = keys or [key for key, field in kind.model_fields.items() if field.title]
         self.widgets = [self._control(kind, key, schemas[key]) for key in keys]
@@ -89,12 +89,10 @@ class SettingsForm(QObject):
         if "enum" in schema:
             self.controls[key] = choice = catalogue_choice(kind, key, schema["enum"])
             choice.chosen.connect(report)
-            return titled(title, choice)
+            return titled(choice)
         if schema["type"] == "boolean":
-            self.controls[key] = tick = _Tick(title)
-            tick.setToolTip(tooltip)
-            tick.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-            tick.clicked.connect(lambda: report(tick.isChecked()))
+            self.controls[key] = tick = Tick(title, tooltip)
+            tick.chosen.connect(report)
             return tick
         self.controls[key] = slider = ValueSlider(
             title, tooltip, _round_values(schema), {0: "off"} if "0 is off" in tooltip else None

@@ -6,7 +6,8 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from engine.data.formulas import FUNCTIONS, Formula
 from engine.errors import InputError
-from widgets.controls import button, column, row
+from widgets.controls import button
+from widgets.layout import dialog_column, row
 from widgets.text import label
 
 
@@ -31,9 +32,9 @@ class FormulaDialog(QDialog):
         self._add.setEnabled(False)
         help = f"Inputs: {name_inputs(inputs)}.\nUse + − * / ^, pi and {', '.join(FUNCTIONS)}."
         buttons = row(None, button("Cancel", "Add nothing.", self.reject), self._add)
-        layout = column(self.box, label(help, "muted", wrap=True), self.message, buttons, spacing=8)
-        layout.setContentsMargins(16, 16, 16, 14)
-        self.setLayout(layout)
+        self.setLayout(
+            dialog_column(self.box, label(help, "muted", wrap=True), self.message, buttons)
+        )
         self.setMinimumWidth(460)
         self.box.textChanged.connect(self._check)
 

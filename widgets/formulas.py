@@ -3,12 +3,12 @@
 import functools
 from collections.abc import Sequence
 
-from PySide6.QtCore import QByteArray, QRectF
+from PySide6.QtCore import QByteArray, QPointF, QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QWidget
 
-from widgets.theme import theme
+from widgets.theme import enlarged, theme
 
 _LINE = 38
 
@@ -37,12 +37,8 @@ class Formulas(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             for place, line in enumerate(self.lines):
-                picture = typeset(line, theme().text)
+                picture, height = typeset(line, theme().text, enlarged(16)), self.height() / 2
                 size = picture.viewBoxF().size()
-                size *= min(1.0, self.width() / size.width(), _LINE / size.height())
-                picture.render(
-                    painter,
-                    QRectF(
-                        0, _LINE * (place + 0.5) - size.height() / 2, size.width(), size.height()
-                    ),
-                )
+                size *= min(1.0, self.width() / size.width(), height / size.height())
+                corner = QPointF(0, height * (place + 0.5) - size.height() / 2)
+                picture.render(painter, QRectF(corner, size))

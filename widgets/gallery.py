@@ -14,9 +14,10 @@ from engine.analysis.previews import preview
 from engine.comparing.portraits import Portrait
 from engine.experiment import Experiment
 from engine.jobs import gather
-from widgets.controls import button, column, row
+from widgets.controls import button
 from widgets.icons import blank
-from widgets.job_view import JobView
+from widgets.job_slot import JobSlot
+from widgets.layout import column, dialog_column, grow, row
 from widgets.text import label, tip
 from widgets.theme import faded, theme
 from widgets.thumbnails import thumbnail
@@ -38,20 +39,6 @@ class Entry:
     whereabouts: str = ""  # of one of the user's own
 
 
-class _Painter(JobView):
-    """Fills the pictures in. It is never in sight itself."""
-
-    def __init__(self, gallery: "Gallery") -> None:
-        super().__init__("")
-        self.setParent(gallery)
-        self.hide()
-        self._gallery, self.wanted = gallery, list[Entry]()
-
-    def show_result(self, result: Mapping[int, Any]) -> None:
-        for place, entry in enumerate(self.wanted):
-            self._gallery.take_picture(entry, result.get(place))
-
-
 class Gallery(QDialog):
     def __init__(self, parent: QWidget) -> None:
         super().__init__(parent)
@@ -59,7 +46,10 @@ class Gallery(QDialog):
         self.entries: Sequence[Entry] = ()
         self.shown: Sequence[Entry] = ()
         self._pictures: dict[Path, tuple[object, QIcon]] = {}
-        self.painter = _Painter(self)
+        self._wanted: list[Entry] = []  # whose pictures are being made
+        self._painting = JobSlot(self)
+        self._painting.updated.connect(self._take_pictures)
+        self.finished.connect(self._painting.cancel)
         self.search, self.topics, self.list = QLineEdit(), QListWidget(), QListWidget()
         self.search.setPlaceholderText("Search")
         self.search.setClearButtonEnabled(True)
@@ -84,14 +74,13 @@ class Gallery(QDialog):
         self.open_button = button("Open", "Open the selected preset.", self.accept)
         self.open_button.setDefault(True)
         buttons = row(
-            self.description, button("Cancel", "Keep what is open.", self.reject), self.open_button
+            grow(self.description),
+            button("Cancel", "Keep what is open.", self.reject),
+            self.open_button,
         )
-        buttons.setStretch(0, 1)
-        layout = column(
-            row(column(self.search, self.topics), self.list, spacing=10), buttons, spacing=10
+        self.setLayout(
+            dialog_column(row(column(self.search, self.topics), self.list, spacing=10), buttons)
         )
-        layout.setContentsMargins(14, 14, 14, 12)
-        self.setLayout(layout)
         self.search.textChanged.connect(self._filter)
         self.topics.currentRowChanged.connect(self.search.clear)
         self.topics.currentRowChanged.connect(self._filter)
@@ -104,7 +93,7 @@ class Gallery(QDialog):
 
     def show_entries(self, entries: Sequence[Entry], topic: str = "") -> None:
         topic = topic or (self.topics.currentItem().text() if self.entries else EVERYTHING)
-        self.entries, self.painter.wanted = (), []
+        self.entries = ()
         self._show(())
         topics = list(
             dict.fromkeys([EVERYTHING, LESSONS, OWN, *(t for e in entries for t in e.topics)])
@@ -114,14 +103,18 @@ class Gallery(QDialog):
         self.entries = entries
         self.topics.setCurrentRow(topics.index(topic) if topic in topics else 0)
         self.search.setFocus()
-        self.painter.wanted = wanted = [
+        self._wanted = wanted = [
             each
             for each in entries
             if each.may_be_read and self._pictures.get(each.path, [None])[0] != _look_of(each)
         ]
-        self.painter.start_job(gather([functools.partial(preview, e.experiment) for e in wanted]))
+        self._painting.start(gather([functools.partial(preview, e.experiment) for e in wanted]))
 
-    def take_picture(self, entry: Entry, found: Any) -> None:
+    def _take_pictures(self, _: float, found: Mapping[int, Any]) -> None:
+        for place, each in found.items():
+            self._take_picture(self._wanted[place], each)
+
+    def _take_picture(self, entry: Entry, found: Any) -> None:
         if found and self._pictures.get(entry.path, [None])[0] != _look_of(entry):
             plane, surface = found
             picture, pixmap = QIcon(), thumbnail(plane, 2 * _PICTURE, Portrait(surface=surface))

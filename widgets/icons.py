@@ -1,12 +1,14 @@
 """Small pictures for buttons, drawn in the theme's colours."""
 
+import functools
+
 import numpy as np
 from PySide6.QtCore import QByteArray, QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
 from PySide6.QtSvg import QSvgRenderer
 
-from engine.activations import Activation
-from widgets.theme import theme
+from engine.activations import ACTIVATIONS, Activation
+from widgets.theme import Theme, theme
 
 _SIDE = 96
 _SHAPES = {
@@ -40,10 +42,13 @@ def icon(name: str, colour: str = "") -> QIcon:
 
 def activation_icon(activation: Activation) -> QIcon:
     """The function's own graph. Empty while its kernel is still being compiled."""
-    if not activation.forward.is_compiled:
-        return QIcon()
+    return QIcon(_graph(activation.name, theme())) if activation.forward.is_compiled else QIcon()
+
+
+@functools.cache
+def _graph(name: str, look: Theme) -> QPixmap:
     z = np.linspace(-3.4, 3.4, 49, dtype=np.float32)
-    y = activation(z)
+    y = ACTIVATIONS[name](z)
     low, high = min(float(y.min()), -0.2), max(float(y.max()), 1.2)
     xs = np.interp([*z, 0], (z[0], z[-1]), (6, _SIDE - 6))
     ys = np.interp([*y, 0], (low, high), (_SIDE - 14, 14))
@@ -51,9 +56,9 @@ def activation_icon(activation: Activation) -> QIcon:
     pixmap = blank()
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(QColor(theme().line), 4))
+        painter.setPen(QPen(QColor(look.line), 4))
         painter.drawLine(QPointF(0, origin.y()), QPointF(_SIDE, origin.y()))
         painter.drawLine(QPointF(origin.x(), 4), QPointF(origin.x(), _SIDE - 4))
-        painter.setPen(QPen(QColor(theme().text), 6.5, c=Qt.PenCapStyle.RoundCap))
+        painter.setPen(QPen(QColor(look.text), 6.5, c=Qt.PenCapStyle.RoundCap))
         painter.drawPolyline(curve)
-    return QIcon(pixmap)
+    return pixmap

@@ -10,7 +10,9 @@ from engine.errors import InputError
 from engine.experiment import Experiment
 from engine.jobs import Job
 from engine.training.run import Run
-from widgets.controls import button, keep_room
+from widgets.controls import button
+from widgets.job_slot import JobSlot
+from widgets.layout import keep_room
 from widgets.page import Page
 from widgets.text import label
 
@@ -18,8 +20,6 @@ from widgets.text import label
 class JobView(Page):
     """Its owner lays out `start_button`, `progress` and `message`."""
 
-    job_requested = Signal(object, object)  # this view, and the job
-    cancel_requested = Signal(object)
     adopted = Signal(object, str)  # a function of a Progress that gives a run, and its name
 
     follows_run = False  # It works its result out again by itself, so that is never out of date.
@@ -31,6 +31,9 @@ class JobView(Page):
         self._subject: object = None
         self._result: Any = None
         self._made_with: Experiment | None = None
+        self._slot = JobSlot(self)
+        self._slot.updated.connect(self._take_update)
+        self._slot.ended.connect(self.end)
         self.start_button = button(
             "Start", "Cancelling keeps what has finished.", self._toggle, "go"
         )
@@ -66,7 +69,7 @@ class JobView(Page):
 
     def discard(self) -> None:
         self._is_wanted, self._result, self._made_with = False, None, None
-        self.cancel_requested.emit(self)
+        self._slot.cancel()
         self.clear()
         self.message.setText(self._invitation)
 
@@ -78,17 +81,15 @@ class JobView(Page):
         if self.snapshot is None:
             return
         try:
-            self.start_job(self.plan(self.snapshot))
-            self._made_with = self.snapshot.run.experiment
+            job = self.plan(self.snapshot)
         except InputError as error:
             self.message.setText(str(error))
-
-    def start_job(self, job: Job) -> None:
-        self._is_wanted, self._result = True, None
+            return
+        self._is_wanted, self._result, self._made_with = True, None, self.snapshot.run.experiment
         self._show_busy(is_busy=True)
-        self.job_requested.emit(self, job)
+        self._slot.start(job)
 
-    def take_update(self, done: float, result: Any) -> None:
+    def _take_update(self, done: float, result: Any) -> None:
         self.progress.setRange(0, 1000)
         self.progress.setValue(round(1000 * done))
         if self._is_wanted:
@@ -109,7 +110,7 @@ class JobView(Page):
 
     def _toggle(self) -> None:
         if self.is_busy:
-            self.cancel_requested.emit(self)
+            self._slot.cancel()
         else:
             self.start()
 

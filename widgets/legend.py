@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from widgets.text import draw_text
 from widgets.theme import theme
 
 
@@ -48,13 +49,9 @@ class Legend(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for (swatch, colour, text), width in zip(self.entries, widths, strict=True):
                 _draw_swatch(painter, swatch, QColor(colour), QPointF(x + 5.5, height / 2))
-                painter.setPen(QColor(colour if swatch is Swatch.LINE else theme().muted))
-                shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
-                painter.drawText(
-                    QRectF(x + _SWATCH_WIDTH, 0, width + 2, height),
-                    Qt.AlignmentFlag.AlignVCenter,
-                    shown,
-                )
+                area = QRectF(x + _SWATCH_WIDTH, 0, width, height)
+                ink = colour if swatch is Swatch.LINE else theme().muted
+                draw_text(painter, area, text, ink, Qt.AlignmentFlag.AlignLeft)
                 x += _SWATCH_WIDTH + width + _GAP
 
 

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QLabel, QWidget
 from engine.analysis.looks import Look
 from engine.analysis.snapshot import Snapshot
 from engine.training.run import Run
-from widgets.controls import column, holder
+from widgets.layout import column, grow, holder
 from widgets.text import ElidedLabel, tip
 
 
@@ -33,8 +33,7 @@ def captioned(
     caption = caption or ElidedLabel("muted")
     caption.setText(title)
     chart.setAccessibleName(title)
-    layout = column(caption, chart, spacing=2)
-    layout.setStretch(1, 1)
+    layout = column(caption, grow(chart), spacing=2)
     widget = holder(layout)
     # A tooltip would lie in the way on a chart that follows the mouse.
     (caption if is_live else widget).setToolTip(tip(title, help))

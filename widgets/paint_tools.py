@@ -9,8 +9,9 @@ from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
 
 from engine.painting import MAX_CLASSES, Point, Sketch
 from engine.training.run import Setup
-from widgets.controls import button, row
+from widgets.controls import button
 from widgets.icons import blank
+from widgets.layout import row
 from widgets.plane_view import PlaneView
 from widgets.text import tip
 from widgets.theme import theme

@@ -3,17 +3,20 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QAbstractButton
+from PySide6.QtGui import QIcon, QMouseEvent
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
-from engine.activations import ACTIVATIONS
+from engine.activations import ACTIVATIONS, Activation
 from engine.layers import LAYERS
-from widgets.controls import Card, button, grid, row
+from widgets.controls import button
 from widgets.forms import declared_tip
 from widgets.icons import activation_icon
+from widgets.layout import Card, column, grid, holder, row
 from widgets.network.dragging import Cargo, is_drag, start_drag
 from widgets.text import label
 from widgets.tile import Tile
+
+_FIRST_ACTIVATIONS = 4
 
 
 class _Draggable(QObject):
@@ -45,28 +48,51 @@ class _Draggable(QObject):
         return event.type() == QEvent.Type.MouseButtonDblClick
 
 
+class _ActivationTile(Tile):
+    def __init__(self, activation: Activation) -> None:
+        super().__init__(26)
+        self.setFixedHeight(48)
+        self._activation = activation
+        hint = "Drag it onto a layer, or click to give it to the selected one."
+        self.set_caption(activation.title, declared_tip(activation, hint))
+
+    def picture(self) -> QIcon:
+        return activation_icon(self._activation)
+
+
 class Palette(Card):
+    """Until it is unfolded, it has the commonest activations and the layers that suit the data."""
+
     picked = Signal(object)  # the Cargo, by a click or a key rather than a drag
     drag_began = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        self.layers: dict[str, QAbstractButton] = {}
-        self.activations: dict[str, Tile] = {}
-        for name, kind in LAYERS.items():
-            self.layers[name] = button(kind.title, "", style="tight")
-            self.layers[name].setAccessibleName(kind.title)
-            self._offer(self.layers[name], Cargo("layer", name))
-        for name, activation in ACTIVATIONS.items():
-            hint = "Drag it onto a layer, or click to give it to the selected one."
-            self.activations[name] = Tile(activation.title, declared_tip(activation, hint), 22)
-            self._offer(self.activations[name], Cargo("activation", name))
-        layers = grid(self.layers.values(), 3)
-        layers.setColumnMinimumWidth(2, 78)
-        activations = grid(self.activations.values(), 4)
-        heading = row(label("Layers", "heading"), None, label("drag or click", "muted"))
-        self.fill(heading, layers, activations, spacing=6)
-        self.draw_icons()
+        self.layers = {name: button(kind.title, "", style="tight") for name, kind in LAYERS.items()}
+        self.activations = {name: _ActivationTile(each) for name, each in ACTIVATIONS.items()}
+        for name, layer in self.layers.items():
+            layer.setAccessibleName(layer.text())
+            self._offer(layer, Cargo("layer", name))
+        for name, tile in self.activations.items():
+            self._offer(tile, Cargo("activation", name))
+        self.more_button = button(
+            "", "Every layer and activation, or just the usual ones.", self._fold, "link"
+        )
+        self.more_button.setCheckable(True)
+        self._layer_grid = grid(self.layers.values(), 2)
+        self._refused: set[str] = set()
+        self.layer_box = holder(self._layer_grid)
+        tiles = grid(self.activations.values(), _FIRST_ACTIVATIONS)
+        self.activation_box = holder(column(label("Activations", "muted"), tiles, spacing=3))
+        self.fill(
+            row(label("Layers", "heading"), None, label("drag or click", "muted")),
+            self.layer_box,
+            self.activation_box,
+            row(self.more_button, None),
+            spacing=7,
+        )
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._fold()
 
     def show_refusals(self, refusals: Mapping[str, str]) -> None:
         """A layer that fits nowhere is dimmed, and its tooltip says why."""
@@ -74,15 +100,25 @@ class Palette(Card):
             hint = reason or "Drag it into a gap in the network, or click to add it."
             self.layers[name].setEnabled(not reason)
             self.layers[name].setToolTip(declared_tip(LAYERS[name], hint))
+        if (refused := set(filter(refusals.get, refusals))) != self._refused:
+            self._refused = refused
+            self._fold()
 
-    def draw_icons(self) -> None:
-        for name, tile in self.activations.items():
-            tile.set_picture(activation_icon(ACTIVATIONS[name]))
-
-    def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange:
-            self.draw_icons()
-        super().changeEvent(event)
+    def _fold(self) -> None:
+        is_whole = self.more_button.isChecked()
+        self.more_button.setText("Show fewer" if is_whole else "Show all")
+        for place, tile in enumerate(self.activations.values()):
+            tile.setVisible(is_whole or place < _FIRST_ACTIVATIONS)
+        shown = [
+            each for name, each in self.layers.items() if is_whole or name not in self._refused
+        ]
+        for layer in self.layers.values():
+            self._layer_grid.removeWidget(layer)
+            layer.setVisible(layer in shown)
+        columns = 2 if len(shown) <= 4 else 3
+        self._layer_grid.setColumnStretch(2, columns - 2)
+        for place, layer in enumerate(shown):
+            self._layer_grid.addWidget(layer, *divmod(place, columns))
 
     def _offer(self, source: QAbstractButton, cargo: Cargo) -> None:
         _Draggable(source, cargo).began.connect(self.drag_began)

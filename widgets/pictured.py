@@ -1,8 +1,8 @@
-"""Right-click a chart to save it as a picture."""
+"""Widgets that paint themselves. A right-click on a chart saves it as a picture."""
 
-from PySide6.QtCore import QPoint, Qt, Signal, SignalInstance
-from PySide6.QtGui import QContextMenuEvent
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, Signal, SignalInstance
+from PySide6.QtGui import QContextMenuEvent, QHelpEvent
+from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 
 def offer_picture(chart: QWidget, place: QPoint, request: SignalInstance) -> None:
@@ -14,8 +14,26 @@ def offer_picture(chart: QWidget, place: QPoint, request: SignalInstance) -> Non
     menu.popup(place)
 
 
-class Pictured(QWidget):
-    """A chart that paints itself."""
+class Painted(QWidget):
+    """Each of its parts may have a tooltip of its own."""
+
+    def tooltip_at(self, point: QPointF) -> str:
+        return self.toolTip()
+
+    def event(self, event: QEvent) -> bool:
+        is_asked = event.type() == QEvent.Type.ToolTip
+        if (
+            is_asked
+            and isinstance(event, QHelpEvent)
+            and (text := self.tooltip_at(QPointF(event.pos())))
+        ):
+            QToolTip.showText(event.globalPos(), text, self)
+            return True
+        return super().event(event)
+
+
+class Pictured(Painted):
+    """A chart."""
 
     picture_requested = Signal(object, str)  # the chart, and the file's ending
 

@@ -16,8 +16,8 @@ from widgets.legend import Entry, Swatch
 from widgets.plane_points import PlanePoints
 from widgets.plot_items import Backdrop, DotGroup, Dots, Line
 from widgets.plots import Plot
-from widgets.text import class_name, number
 from widgets.theme import faded, theme
+from widgets.wording import class_name, number
 
 _LONGEST_BOUNDARY = 6000  # points; beyond that it is noise, and slow to draw
 

@@ -9,8 +9,8 @@ from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QGraphicsItem
 
 from widgets.pictured import offer_picture
-from widgets.text import number
 from widgets.theme import enlarged, theme
+from widgets.wording import number
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]

@@ -4,10 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
-    QHelpEvent,
     QKeyEvent,
     QMouseEvent,
     QPainter,
@@ -15,17 +14,17 @@ from PySide6.QtGui import (
     QPen,
     QPixmap,
 )
-from PySide6.QtWidgets import QSizePolicy, QToolTip
+from PySide6.QtWidgets import QSizePolicy
 
 from engine.analysis.plane import Plane
 from engine.comparing.portraits import Portrait
 from widgets.icons import blank
 from widgets.pictured import Pictured
+from widgets.text import draw_text, set_type
 from widgets.theme import enlarged, faded, theme
 from widgets.thumbnails import draw_portrait, draw_trace
 
 _GAP = 6
-_CENTRE = Qt.AlignmentFlag.AlignCenter
 
 
 @dataclass(frozen=True)
@@ -85,9 +84,7 @@ class PortraitGrid(Pictured):
         known, self._pictures = self._pictures, {}
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            font = self.font()
-            font.setPixelSize(enlarged(11))
-            painter.setFont(font)
+            set_type(painter, enlarged(11))
             for place, cell in enumerate(self.cells()):
                 area = self.draw_cell(painter, cell, self.exhibits[place])
                 self._draw_picture(painter, area, self.exhibits[place], known)
@@ -108,9 +105,9 @@ class PortraitGrid(Pictured):
                 QRectF(area.left(), area.bottom() - 2, side, 5), QColor(exhibit.colour)
             )
         line = QRectF(cell.left() - 2, area.bottom() + 2, cell.width() + 4, _line())
-        write(painter, line, exhibit.title, theme().text)
+        draw_text(painter, line, exhibit.title, theme().text)
         figure = "★ " * exhibit.is_best + exhibit.figure
-        write(
+        draw_text(
             painter,
             line.translated(0, _line() - 2),
             figure,
@@ -125,13 +122,9 @@ class PortraitGrid(Pictured):
     def shows_points(self) -> bool:
         return True
 
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            place = self._place_at(QPointF(event.pos()))
-            text = "" if place is None else self.exhibits[place].tooltip
-            QToolTip.showText(event.globalPos(), text, self)
-            return True
-        return super().event(event)
+    def tooltip_at(self, point: QPointF) -> str:
+        place = self._place_at(point)
+        return "" if place is None else self.exhibits[place].tooltip
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         place = self._place_at(event.position())
@@ -175,7 +168,7 @@ class PortraitGrid(Pictured):
                 painter.fillRect(
                     area.adjusted(0, (1 - share) * area.height(), 0, 0), faded(theme().accent, 0.3)
                 )
-            write(painter, area, exhibit.note, theme().warning)
+            draw_text(painter, area, exhibit.note, theme().warning)
             return
         side = round(area.width() * self.devicePixelRatioF())
         key = plane, portrait.surface, id(portrait.borders), side, theme()
@@ -228,15 +221,15 @@ class HeatMap(PortraitGrid):
             room = inner.adjusted(-2, side, 2, 2)
         if room.height() >= _line() - 2:
             figure = "★ " * exhibit.is_best + exhibit.figure
-            write(painter, room, figure, look.on_accent if shade > 0.55 else look.text)
+            draw_text(painter, room, figure, look.on_accent if shade > 0.55 else look.text)
         return area
 
     def draw_headings(self, painter: QPainter) -> None:
         cells = self.cells()
         for cell, text in zip(cells, self._across, strict=False):
-            write(painter, QRectF(cell.left(), 0, cell.width(), _line()), text, theme().muted)
+            draw_text(painter, QRectF(cell.left(), 0, cell.width(), _line()), text, theme().muted)
         for cell, text in zip(cells[:: self._columns()], self._down, strict=False):
-            write(
+            draw_text(
                 painter, QRectF(0, cell.top(), self._MARGIN - 2, cell.height()), text, theme().muted
             )
 
@@ -246,9 +239,3 @@ class HeatMap(PortraitGrid):
 
 def _line() -> int:
     return enlarged(15)
-
-
-def write(painter: QPainter, area: QRectF, text: str, colour: str) -> None:
-    painter.setPen(QColor(colour))
-    shown = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(area.width()))
-    painter.drawText(area, _CENTRE, shown)

@@ -12,11 +12,13 @@ from engine.data.formulas import subscripted
 from engine.data.split import TRAIN
 from engine.data.table import listed
 from engine.files.predictions import PredictedFile
-from widgets.controls import Choice, button, column, holder, row, scrolled
+from widgets.controls import Choice, button
 from widgets.judging.bars import Bars
+from widgets.layout import column, grow, holder, row, scrolled
 from widgets.sliders import ValueSlider
-from widgets.text import ElidedLabel, class_name, label, number, tip
+from widgets.text import ElidedLabel, label, tip
 from widgets.text_table import TextTable
+from widgets.wording import class_name, number
 
 _MOST_FIELDS = 200
 
@@ -33,11 +35,9 @@ class PredictPage(QWidget):
         self._inputs: object = None
         self.fields: dict[str, QLineEdit] = {}
         self._form, self._form_note = scrolled(QWidget()), label(style="muted", wrap=True)
-        self._target, self.answer, self.chances = (
-            ElidedLabel("muted"),
-            ElidedLabel("figure"),
-            Bars(),
-        )
+        self._target = ElidedLabel("muted")
+        self.answer = ElidedLabel("figure")
+        self.chances = Bars()
         self.chances.setAccessibleName("Probabilities")
         self.chances.setMinimumHeight(19)
         self._form.setMinimumHeight(54)
@@ -55,11 +55,10 @@ class PredictPage(QWidget):
         self.threshold.chosen.connect(self.changed)
 
         self.interval = Choice(
-            {0: "No interval"} | {p: f"{p:.0%} interval" for p in (0.5, 0.8, 0.9, 0.95, 0.99)}
-        )
-        self.interval.setAccessibleName("Interval")
-        self.interval.setToolTip(
-            tip("Interval", "Where the true value should lie: by the mixture, or else by Laplace.")
+            "Interval",
+            "Where the true value should lie: by the mixture, or else by Laplace.",
+            options={0: "No interval"}
+            | {p: f"{p:.0%} interval" for p in (0.5, 0.8, 0.9, 0.95, 0.99)},
         )
         self.interval.chosen.connect(self.interval_requested)
         self.bounds = ElidedLabel()
@@ -75,35 +74,28 @@ class PredictPage(QWidget):
         self.save_button = button(
             "Save as CSV…", "Save the rows with their predictions.", self.save_requested.emit
         )
-        self.file_note, self._weights, self.table = (
-            label(style="muted", wrap=True),
-            label(style="muted"),
-            TextTable("Predictions"),
-        )
+        self.file_note = label(style="muted", wrap=True)
+        self._weights = label(style="muted")
+        self.table = TextTable("Predictions")
 
         answer = column(
             self._target,
             self.answer,
             self.bounds,
             row(self.update_button, None),
-            self.chances,
+            grow(self.chances),
             self.notice,
             self.threshold,
         )
-        answer.setStretch(4, 1)
         answer.insertStretch(6, 0)
         self._answer_side = holder(answer)
-        typed = row(column(self._form_note, self._form), self._answer_side, spacing=24)
-        typed.setStretch(0, 1)
-        typed.setStretch(1, 1)
+        typed = row(grow(column(self._form_note, self._form)), grow(self._answer_side), spacing=24)
         self._layout = layout = column(
-            typed,
+            grow(typed, 2),
             row(self.open_button, self.save_button, self.interval, None, self._weights),
             self.file_note,
-            self.table,
+            grow(self.table, 3),
         )
-        layout.setStretch(0, 2)
-        layout.setStretch(3, 3)
         layout.addStretch(0)
         self.table.setMinimumHeight(90)
         self.setLayout(layout)
@@ -145,14 +137,12 @@ class PredictPage(QWidget):
         for each in dataset.inputs.inputs[:: -1 if latest else 1] if fits else ():
             control: QWidget
             if each.categories:
-                control = Choice({name: name for name in each.categories})
+                control = Choice(each.name, options={name: name for name in each.categories})
                 control.setEditable(True)
                 control.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
                 control.setCurrentIndex(int(each.typical))
-                field, hint = (
-                    control.lineEdit() or QLineEdit(),
-                    "Choose a category, or type another.",
-                )
+                field = control.lineEdit() or QLineEdit()
+                hint = "Choose a category, or type another."
             else:
                 text = f"{latest[each.name]:.10g}" if latest else f"{each.typical:.5g}"
                 control = field = QLineEdit(text.replace(".", dataset.table.format.decimal or "."))

@@ -9,23 +9,20 @@ from engine.analysis.plane import COMPONENTS, offers_components, telling_axes
 from engine.analysis.snapshot import Snapshot, Viewpoint
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, VALIDATION
-from widgets.controls import Card, Choice, button, holder, row
+from widgets.controls import Choice, button
+from widgets.layout import Card, grow, holder, row
 from widgets.legend import Legend, Swatch
 from widgets.paint_tools import PaintTools
 from widgets.result_view import ResultView, result_key
-from widgets.text import (
-    ElidedLabel,
-    label,
-    main_score,
-    score_text,
-    tip,
-)
+from widgets.text import ElidedLabel, label, tip
 from widgets.theme import enlarged, theme
+from widgets.wording import main_score, score_text
 
 _SLICE_HELP = (
     "With more than two inputs, the colours show one slice: the answer with every other input at "
     "its typical value. So a point on the wrong colour may still be right."
 )
+_COMPONENTS_HELP = "The principal components are the two directions in which the rows vary most."
 
 
 class ResultPanel(Card):
@@ -37,34 +34,23 @@ class ResultPanel(Card):
         self._snapshot: Snapshot | None = None
         self._heading, self._readout = label("Boundary", "heading"), ElidedLabel("muted")
         self._readout.setToolTip(tip("What the colours show", _SLICE_HELP))
-        self.which = Choice({"last": "Last weights", "best": "Best weights"})
-        self.which.setAccessibleName("Weights shown")
-        self.which.setToolTip(
-            tip(
-                "Which weights are shown",
-                "The last are where training stands. The best had the lowest validation loss. "
-                "Training always goes on from the last.",
-            )
+        self.which = Choice(
+            "Weights shown",
+            "The last are where training stands. The best had the lowest validation loss. "
+            "Training always goes on from the last.",
+            options={"last": "Last weights", "best": "Best weights"},
         )
         self.which.chosen.connect(lambda which: self._look(which=which))
-
-        self.across, self.up, self.target = Choice(), Choice(), Choice()
-        for choice, title in ((self.across, "Across"), (self.up, "Up")):
-            choice.setAccessibleName(title)
-            choice.setToolTip(
-                tip(
-                    f"{title}: an input to slice along",
-                    _SLICE_HELP,
-                    "The principal components are the two directions in which the rows vary most.",
-                )
-            )
-            choice.chosen.connect(self._choose_axes)
-        self.target.setToolTip(tip("Target", "Which of the predicted columns to show."))
-        self.target.chosen.connect(self._show_again)
-        axes = row(label("Across", "muted"), self.across, label(" Up", "muted"), self.up)
+        self.across = Choice("Across: an input to slice along", _SLICE_HELP, _COMPONENTS_HELP)
+        self.up = Choice("Up: an input to slice along", _SLICE_HELP, _COMPONENTS_HELP)
         for choice in (self.across, self.up):
             choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            axes.setStretchFactor(choice, 1)
+            choice.chosen.connect(self._choose_axes)
+        self.target = Choice("Target", "Which of the predicted columns to show.")
+        self.target.chosen.connect(self._show_again)
+        axes = row(
+            label("Across", "muted"), grow(self.across), label(" Up", "muted"), grow(self.up)
+        )
         self._axes_row = holder(axes)
 
         self.mistakes_button = button(
@@ -91,22 +77,21 @@ class ResultPanel(Card):
         self.test_button.setCheckable(True)
         self.test_button.clicked.connect(lambda: self._look(show_test=self.test_button.isChecked()))
 
-        heading = row(self._heading, self._readout, self.mistakes_button, self.which, spacing=8)
-        heading.setStretch(1, 1)
-        footer = row(self.test_button, self.baseline)
-        footer.setStretch(1, 1)
-        layout = self.fill(
+        heading = row(
+            self._heading, grow(self._readout), self.mistakes_button, self.which, spacing=8
+        )
+        footer = row(self.test_button, grow(self.baseline))
+        self.fill(
             heading,
             self._axes_row,
             self.target,
             self.paint_tools,
-            self.picture,
+            grow(self.picture),
             self._colour_key,
             row(self._shape_key, self._score_title, self.score),
             footer,
             spacing=3,
         )
-        layout.setStretchFactor(self.picture, 1)
         for widget in (self._axes_row, self.target, self.paint_tools, self.mistakes_button):
             widget.hide()
 

@@ -1,15 +1,19 @@
 """Sliders over round values, and the bar that splits the rows."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen, QWheelEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
-from widgets.controls import column, row
-from widgets.text import label, number
+from widgets.layout import column, row
+from widgets.text import label
 from widgets.theme import theme
+from widgets.wording import number
+
+_GROUPED = re.compile(r"[1-9]\d{0,2}(,\d{3})+")  # as in 1,000 epochs
 
 
 def decades(lowest: int, highest: int, digits: Sequence[int] = (1, 2, 3, 5)) -> list[float]:
@@ -88,6 +92,8 @@ class ValueSlider(QWidget):
         self.box.setModified(False)
         self.box.clearFocus()  # so that Space plays again
         named = {word.casefold(): value for value, word in self._words.items()}
+        if _GROUPED.fullmatch(text) and self._values[-1] >= 100:
+            text = text.replace(",", "")
         try:
             value = (
                 named[text] if text in named else float(text.replace(",", ".").replace("−", "-"))

@@ -14,10 +14,11 @@ from engine.training.run import Run
 from widgets.banner import Banner
 from widgets.chooser import Chooser
 from widgets.compare.page import ComparePage
-from widgets.controls import Card, button, column, holder, row, tab_bar
+from widgets.controls import button, tab_bar
 from widgets.explore.page import ExplorePage
 from widgets.inside.page import InsidePage
 from widgets.judging.page import JudgePage
+from widgets.layout import Card, column, grow, holder, row
 from widgets.legend import Legend, Swatch
 from widgets.network.canvas import NetworkCanvas
 from widgets.network.weight_editor import WeightEditor
@@ -78,7 +79,7 @@ class Stage(Card):
         self._building = holder(column(self.canvas, footer, self.weight_editor, spacing=0))
         for widget in (self._building, self.predict):
             self._pages.addWidget(widget)
-        self.fill(row(self.tabs, None), self.banner, self._pages).setStretchFactor(self._pages, 1)
+        self.fill(row(self.tabs, None), self.banner, grow(self._pages))
         self.tabs.currentChanged.connect(self._turn_to)
         self.tabs.currentChanged.connect(self.look_changed)
         self.canvas.zoomed.connect(self._show_footer)

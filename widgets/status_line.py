@@ -4,7 +4,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from engine.analysis.diagnosis import Diagnosis
-from widgets.controls import button, holder, row
+from widgets.controls import button
+from widgets.layout import grow, holder, row
 from widgets.text import ElidedLabel, for_button, label, tip
 
 
@@ -24,9 +25,9 @@ class StatusLine(QWidget):
             row(label("Tuning the engine to this computer, once only"), self._bar, spacing=10)
         )
         self.compiling.hide()
-        layout = row(self.message, self._finding, self.remedy_button, self.compiling, spacing=10)
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
+        layout = row(
+            grow(self.message), grow(self._finding), self.remedy_button, self.compiling, spacing=10
+        )
         layout.setContentsMargins(14, 0, 10, 0)
         self.setLayout(layout)
         self.setFixedHeight(27)

@@ -1,15 +1,10 @@
 """Showing text. Qt reads `<` as HTML and `&` as a shortcut, and users' names must stay as typed."""
 
 import html
-import re
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy
-
-from engine.analysis.snapshot import Snapshot
-from engine.data.dataset import Dataset
-from engine.data.split import TRAIN
 
 
 def tip(title: str, *paragraphs: str) -> str:
@@ -31,26 +26,6 @@ def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
     return widget
 
 
-def number(value: float | None, digits: int = 3) -> str:
-    """About so many significant digits, in plain notation where that stays short."""
-    if value is None:
-        return "–"
-    if 10**digits <= abs(value) < 1e7:
-        return f"{value:,.0f}".replace("-", "−")
-    if 1e-5 <= abs(value) < 1e-4:
-        return f"{value:.{digits + 4}f}".rstrip("0").replace("-", "−")
-    return re.sub(r"e\+?(-?)0?", r"e\1", f"{value + 0.0:.{digits}g}").replace("-", "−")
-
-
-def score_text(metric: str, value: float | None) -> str:
-    if value is None or abs(value) > 999 or (metric == "loss" and abs(value) < 0.001):
-        return number(value, 2)
-    return f"{value:.1%}" if metric == "accuracy" else f"{value:z.3f}".replace("-", "−")
-
-
-METRIC_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "r2": "R²"}
-
-
 class ElidedLabel(QLabel):
     """One line of plain text that ends in … rather than push its neighbours aside."""
 
@@ -67,25 +42,22 @@ class ElidedLabel(QLabel):
         QPainter(self).drawText(self.rect(), self.alignment(), shown)
 
 
-def class_name(name: str) -> str:
-    """A bare 0 or 1 would not be recognised as a class."""
-    return f"class {name}" if name.isdecimal() else name
+def draw_text(
+    painter: QPainter,
+    area: QRectF,
+    text: str,
+    colour: str,
+    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
+    elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
+) -> None:
+    """One line, shortened to fit."""
+    shown = painter.fontMetrics().elidedText(text, elide, int(area.width()))
+    painter.setPen(QColor(colour))
+    painter.drawText(area, align | Qt.AlignmentFlag.AlignVCenter, shown)
 
 
-def judged_title(dataset: Dataset, metric: str = "") -> str:
-    """Such as "Validation accuracy"."""
-    metric = metric or dataset.metric
-    part = "Training" if dataset.judged_part == TRAIN else "Validation"
-    return f"{part} {'R²' if metric == 'r2' else metric}"
-
-
-def main_score(snapshot: Snapshot) -> tuple[str, str]:
-    """Its title and its figure, such as "Validation accuracy" and "97.5%"."""
-    scores = next(iter(snapshot.scores.values()))
-    metric = snapshot.run.setup.objective.metric
-    if scores and scores[metric] is None:  # R² needs targets that vary.
-        metric = "loss"
-    title = judged_title(snapshot.run.dataset, metric)
-    return title, "≈ " * snapshot.is_estimate + score_text(
-        metric, scores[metric] if scores else None
-    )
+def set_type(painter: QPainter, pixels: int, *, bold: bool = False) -> None:
+    font = painter.font()
+    font.setPixelSize(pixels)
+    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    painter.setFont(font)

@@ -95,6 +95,7 @@ QToolTip {{ background: {card}; color: {text}; border: 1px solid {line}; padding
 #banner {{ background: {warning_soft}; border: 1px solid {warning}; border-radius: 6px; }}
 #news {{ background: {accent_soft}; border-radius: 6px; }}
 #heading {{ font-size: 14px; font-weight: 600; }}
+#section {{ font-weight: 600; }}
 #title {{ font-size: 15px; font-weight: 600; }}
 #figure {{ font-size: 19px; font-weight: 600; }}
 #muted, QStatusBar QLabel {{ color: {muted}; }}
@@ -139,7 +140,7 @@ QPushButton:disabled, QToolButton:disabled, QComboBox:disabled {{
 #topics {{ border: none; background: transparent; outline: none; }}
 #topics::item {{ padding: 6px 8px; border-radius: 6px; }}
 #topics::item:selected {{ background: {accent_soft}; color: {accent}; }}
-#tight {{ padding: 2px 0; }}
+#tight {{ padding: 5px 0; }}
 #small {{ padding: 2px 8px; }}
 #flat {{ border-color: transparent; background: transparent; padding: 4px; }}
 #flat:hover, #flat:focus {{ background: {accent_soft}; }}

@@ -16,8 +16,9 @@ from engine.losses import LOSSES
 from engine.objective import unsuitable
 from engine.optimizers import OPTIMIZERS
 from engine.training.run import Setup
-from widgets.controls import Card, button, column, holder, row, scrolled, tab_bar, titled
+from widgets.controls import button, tab_bar
 from widgets.forms import SettingsForm, catalogue_choice, declared_tip, field_tip, two_columns
+from widgets.layout import Card, column, holder, row, scrolled, titled
 from widgets.sliders import ValueSlider, decades
 from widgets.text import label, tip
 
@@ -26,18 +27,17 @@ _DECAY_TITLES = {"weight_decay": "Weight decay ⇄", "l2": "L2 penalty ⇄"}
 
 
 _FURTHER = {
-    "Schedule": (
-        "How the rate falls, gradient clipping, input noise and the order of rows.",
-        ("schedule", "hardest_first", "schedule_epochs", "schedule_factor", "clip", "input_noise"),
+    "Start": ("init", "shuffle", "train_biases"),
+    "Steps": (
+        "schedule",
+        "momentum",
+        "schedule_epochs",
+        "schedule_factor",
+        "clip",
+        "hardest_first",
     ),
-    "Stop": (
-        "When training stops by itself.",
-        ("epochs", "patience", "target_loss", "min_gradient", "min_change"),
-    ),
-    "More": (
-        "Starting weights, scaling, momentum and the L1 penalty.",
-        ("init", "momentum", "l1", "shuffle", "train_biases"),
-    ),
+    "Against overfitting": ("l1", "input_noise"),
+    "Stopping": ("epochs", "patience", "target_loss", "min_gradient", "min_change"),
 }
 
 
@@ -69,8 +69,8 @@ class BasicTraining(QWidget):
         self.dropout = ValueSlider("Dropout", "", [n / 20 for n in range(17)], {0: "off"})
 
         self.named: dict[str, QWidget] = {
-            "training.loss": titled("Loss", self.loss),
-            "training.optimizer": titled("Optimizer", self.optimizer),
+            "training.loss": titled(self.loss),
+            "training.optimizer": titled(self.optimizer),
             "training.learning_rate": self.rate,
             "training.batch_size": self.batch,
             "training.weight_decay": self.decay,
@@ -142,7 +142,7 @@ class TrainingPanel(Card):
         self._selected = 0
         self.basic = BasicTraining()
         self.basic.edited.connect(self.edited)
-        self._forms = {title: SettingsForm(Training, keys) for title, (_, keys) in _FURTHER.items()}
+        self._forms = {title: SettingsForm(Training, keys) for title, keys in _FURTHER.items()}
         for form in self._forms.values():
             form.changed.connect(self._changer("training"))
         self.controls = {
@@ -150,12 +150,13 @@ class TrainingPanel(Card):
         }
         self._scaling = SettingsForm(Data, ("scaling",))
         self._scaling.changed.connect(self._changer("data"))
-        schedule, stop, (init, *sliders, shuffle, biases) = (
-            form.widgets for form in self._forms.values()
+        sections = {title: list(form.widgets) for title, form in self._forms.items()}
+        sections["Start"][1:1] = self._scaling.widgets
+        further = (
+            column(label(title, "section"), two_columns(widgets), spacing=4)
+            for title, widgets in sections.items()
         )
-        more = init, *self._scaling.widgets, *sliders, holder(column(shuffle, biases, spacing=0))
-        further = [holder(column(two_columns(widgets), None)) for widgets in (schedule, stop, more)]
-
+        self._more = scrolled(holder(column(*further, None, spacing=14)))
         self._output_form = SettingsForm(Output)
         self._output_form.changed.connect(self._changer("output"))
         self.layer_forms: dict[str, SettingsForm] = {}  # built when first needed
@@ -169,15 +170,11 @@ class TrainingPanel(Card):
             {
                 "Training": "The main settings. Changing one takes effect at once, even mid-run.",
                 "Layer": "The settings of the layer that is selected in the network.",
-                **{title: help for title, (help, _) in _FURTHER.items()},
+                "More": "Starting weights, scaling, schedules, penalties and stopping rules.",
             }
         )
         self._pages = pages = QStackedWidget()
-        for page in (
-            self.basic,
-            scrolled(holder(layer_page)),
-            *further,
-        ):
+        for page in (self.basic, scrolled(holder(layer_page)), self._more):
             pages.addWidget(page)
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
         self.fill(row(self.tabs, None), pages, spacing=8)
@@ -206,10 +203,8 @@ class TrainingPanel(Card):
             text += f" This loss brings its own {fixed}." * (fixed not in ("", "mixture"))
         elif selected is not None:
             self._selected, layer = selected, experiment.layers[selected]
-            shown, text = (
-                self._form_for(layer),
-                f"{layer.title}: {layer.formula}\n{layer.help}",
-            )
+            shown = self._form_for(layer)
+            text = f"{layer.title}: {layer.formula}\n{layer.help}"
             shown.show_settings(layer)
         for form, sheet in self._sheets.items():
             sheet.setVisible(form is shown)
@@ -227,6 +222,8 @@ class TrainingPanel(Card):
         for place in range(self._pages.count()):
             if (page := self._pages.widget(place)) and page.isAncestorOf(control):
                 self.tabs.setCurrentIndex(place)
+        if self._more.isAncestorOf(control):
+            self._more.ensureWidgetVisible(control, 0, 24)
 
     def _form_for(self, layer: Layer) -> SettingsForm:
         if layer.kind not in self.layer_forms:

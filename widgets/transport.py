@@ -7,8 +7,8 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
-from widgets.controls import column, row
 from widgets.icons import icon
+from widgets.layout import column, grow, row
 from widgets.sliders import ValueSlider
 from widgets.text import ElidedLabel, label, tip
 from widgets.theme import theme
@@ -58,9 +58,12 @@ class TransportBar(QFrame):
         counter = column(None, label("Epoch", "muted"), self.epoch, None, spacing=0)
         counter.setContentsMargins(12, 0, 0, 0)
         layout = row(
-            *self.buttons.values(), counter, column(None, self.speed, None), self.title, *others
+            *self.buttons.values(),
+            counter,
+            column(None, self.speed, None),
+            grow(self.title),
+            *others,
         )
-        layout.setStretchFactor(self.title, 1)
         layout.setContentsMargins(12, 2, 10, 6)
         self.setLayout(layout)
         self.setFixedHeight(52)

@@ -31,10 +31,8 @@ def _hand_of(dataset: Dataset) -> _Hand:
     low, paper, high = np.quantile(images, (0.005, 0.5, 0.995))
     paper, ink = (low, high) if high - paper >= paper - low else (high, low)
     inked = ((images - paper) / (ink - paper or 1)).clip(0, 1)
-    weights, places = (
-        inked.mean(axis=0).ravel() + 1e-12,
-        np.indices(images.shape[1:]).reshape(2, -1).T,
-    )
+    weights = inked.mean(axis=0).ravel() + 1e-12
+    places = np.indices(images.shape[1:]).reshape(2, -1).T
     centre = np.average(places, axis=0, weights=weights)
     spread = np.sqrt(np.average(np.square(places - centre), axis=0, weights=weights))
     # A stroke's area is its thickness times half its outline.

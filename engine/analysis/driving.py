@@ -51,10 +51,8 @@ class Drive:
     def road_around(self, behind: float, ahead: float) -> Numbers:
         """The road's middle as the driver sees it from above: to the right, and ahead."""
         along = np.arange(-round(behind / STRIDE), round(ahead / STRIDE)) * STRIDE
-        here, angles = (
-            round(behind / STRIDE),
-            STRIDE * np.cumsum(road.bend_at(self.distance + along)),
-        )
+        here = round(behind / STRIDE)
+        angles = STRIDE * np.cumsum(road.bend_at(self.distance + along))
         angles -= angles[here] + self.heading
         points = STRIDE * np.cumsum(np.column_stack([np.sin(angles), np.cos(angles)]), axis=0)
         return np.asarray(

@@ -18,10 +18,8 @@ class Roller:
     """Feeds a network its own forecasts. Any other series stays at its last value."""
 
     def __init__(self, network: Network, objective: Objective) -> None:
-        self._objective, self._x = (
-            objective,
-            np.zeros((1, len(objective.dataset.input_names)), np.float32),
-        )
+        self._objective = objective
+        self._x = np.zeros((1, len(objective.dataset.input_names)), np.float32)
         self._probe = Probe(network, self._x, {-1: slice(None)})
 
     def roll(self, window: Numbers, steps: int) -> Numbers:

@@ -55,10 +55,8 @@ def hidden_spaces(run: Run, network: Network, plane: Plane) -> list[Scene]:
             spread = np.random.default_rng(0).uniform(-1, 1, len(values)) * (
                 np.arange(len(values)) < len(rows)
             )
-            values, caption = (
-                np.column_stack([values, spread * np.ptp(values) / 8]),
-                "one value, spread out",
-            )
+            values = np.column_stack([values, spread * np.ptp(values) / 8])
+            caption = "one value, spread out"
         elif width > 2:
             mean, directions, _ = principal_directions(values[: len(rows)])
             values = (values - mean) @ directions.T
@@ -91,10 +89,8 @@ def whitening_steps(run: Run, plane: Plane) -> list[Scene]:
     )
     scaler, turn = Scaler.fit(train, "whiten"), np.linspace(0, 2 * np.pi, 49)
     ellipse = scaler.unscale(np.column_stack([np.cos(turn), np.sin(turn)]).astype(np.float32))
-    values, names = (
-        np.vstack([shown, ellipse]),
-        " and ".join(encoding.inputs[place].name for place in pair),
-    )
+    values = np.vstack([shown, ellipse])
+    names = " and ".join(encoding.inputs[place].name for place in pair)
     centred = values - scaler.centre
     steps = {
         ("As given", names): values,
@@ -156,10 +152,8 @@ def loss_surface(
     across, up = (np.linspace(*span, side) - o for span, o in zip(spans, origin, strict=True))
     losses = np.empty((side, side))
     for row, column in np.ndindex(side, side):
-        network.memory[:], tally[:] = (
-            here + across[column] * directions[0] + up[row] * directions[1],
-            0,
-        )
+        network.memory[:] = here + across[column] * directions[0] + up[row] * directions[1]
+        tally[:] = 0
         program.run()
         losses[row, column] = tally[LOSS] / len(rows)
     return LossSurface(

@@ -46,11 +46,9 @@ class Walkthrough:
         setup, architecture = run.setup, run.setup.architecture
         self._shapes = architecture.shapes
         self._layers, optimizer = architecture.layers, OPTIMIZERS[run.experiment.training.optimizer]
-        memory, gradients, feed = (
-            allocate(3, architecture.size),
-            allocate(architecture.size),
-            Feed(1),
-        )
+        memory = allocate(3, architecture.size)
+        gradients = allocate(architecture.size)
+        feed = Feed(1)
         for block, values in zip(memory, (run.state.weights, *run.state.slots), strict=False):
             architecture.write(block, values)
         network, rows = Network(architecture, memory[0]), np.array([row])

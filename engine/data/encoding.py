@@ -221,10 +221,8 @@ class InputEncoding(Settings):
     def encode_table(self, table: Table) -> Array:
         """A piece at a time, as the steps on the way take eight bytes a value."""
         check_values(len(table), len(self.labels))
-        encoded, step = (
-            np.empty((len(table), len(self.labels)), np.float32),
-            _PIECE_VALUES // len(self.labels) + 1,
-        )
+        encoded = np.empty((len(table), len(self.labels)), np.float32)
+        step = _PIECE_VALUES // len(self.labels) + 1
         for rows in (slice(first, first + step) for first in range(0, len(table), step)):
             raw = np.array([each.values(table[each.name].take(rows)) for each in self.inputs]).T
             encoded[rows] = self.encode(raw)

@@ -42,10 +42,8 @@ def pytorch_script(run: Run) -> str:
             }
     parts = {name: rows for part, name in enumerate(PART_NAMES) if len(rows := dataset.rows(part))}
     for name, rows in parts.items():
-        arrays[f"{name}/x"], arrays[f"{name}/t"] = (
-            dataset.x[rows].reshape(-1, *dataset.shape),
-            objective.targets[rows],
-        )
+        arrays[f"{name}/x"] = dataset.x[rows].reshape(-1, *dataset.shape)
+        arrays[f"{name}/t"] = objective.targets[rows]
         weighted = objective.row_weights
         arrays[f"{name}/w"] = (
             np.ones(len(rows), np.float32) if weighted is None else weighted[rows, 0]

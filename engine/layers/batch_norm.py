@@ -157,10 +157,8 @@ class BatchNorm(Bending):
         )
         backward = list(bend.backward)
         if wiring.gradients is not None:
-            dx, delta = (
-                x.gradient if x.has_gradient else allocate(*x_hat.shape),
-                bend.output.gradient,
-            )
+            dx = x.gradient if x.has_gradient else allocate(*x_hat.shape)
+            delta = bend.output.gradient
             backward.append(
                 normalise_backward(
                     dx, wiring.gradients, delta, x_hat, scales, block, *sizes, feed.cursor

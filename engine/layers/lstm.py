@@ -66,10 +66,8 @@ class Lstm(Recurrent):
 
     def show_cell(self, now: dict[str, Any], before: dict[str, Any]) -> list[str]:
         kept = latex.product(now["forget gate"], before["cell state"])
-        written, c = (
-            latex.product(now["input gate"], now["new gate"]),
-            latex.factor(now["cell state"]),
-        )
+        written = latex.product(now["input gate"], now["new gate"])
+        c = latex.factor(now["cell state"])
         return [
             f"c_t = f c_{{t-1}} + i g = {kept} + {written} = {c}",
             show_state(r"o \tanh c_t", rf"{latex.factor(now['output gate'])} \cdot \tanh {c}", now),

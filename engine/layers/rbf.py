@@ -125,10 +125,8 @@ class Rbf(Layer):
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         feed, block, slopes = wiring.feed, wiring.weights, wiring.gradients
-        y, z = (
-            Tensor((self.units,), feed.lanes, with_gradient=slopes is not None),
-            allocate(self.units, feed.lanes),
-        )
+        y = Tensor((self.units,), feed.lanes, with_gradient=slopes is not None)
+        z = allocate(self.units, feed.lanes)
         shared = y.values, z, x.values, block, block.shape[1], x.size, self.units, feed.lanes
         if slopes is None:
             return Plan(y, [bump(*shared)], sums=z)

@@ -220,10 +220,8 @@ class _Unrolled:
         x, y, feed, width = self._x, self.y, self._feed, self._layer.width
         (steps, units, lanes), nothing = self.dh.shape, allocate(1, feed.lanes)
         later = allocate(2, units, lanes)  # ∂L/∂h from the step after, and the cell's carry
-        dx, deltas = (
-            allocate(steps, x.shape[0], lanes),
-            allocate(len(self._parts), padded(width), lanes),
-        )
+        dx = allocate(steps, x.shape[0], lanes)
+        deltas = allocate(len(self._parts), padded(width), lanes)
         dh, delta_rows = self.dh.reshape(-1, lanes), allocate(lanes, padded(width))
         for buffer in (dh, later.reshape(-1, lanes)):
             yield copy_rows(

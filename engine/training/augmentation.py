@@ -76,10 +76,8 @@ def _move(
             for channel in range(channels):
                 image = offset(old, channel * plane + lane)
                 a, b = load_each(image, top + left * lanes), load_each(image, top + far * lanes)
-                c, d = (
-                    load_each(image, bottom + left * lanes),
-                    load_each(image, bottom + far * lanes),
-                )
+                c = load_each(image, bottom + left * lanes)
+                d = load_each(image, bottom + far * lanes)
                 above, below = a + further * (b - a), c + further * (d - c)
                 store(x, channel * plane + pixel * lanes + lane, above + lower * (below - above))
 

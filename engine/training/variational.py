@@ -70,11 +70,9 @@ def _pull_to_prior(
 
 
 def plan_prior(setup: Setup, weights: Array, gradients: Array, step: Places) -> Iterator[Step]:
-    architecture, objective, training = (
-        setup.architecture,
-        setup.objective,
-        setup.experiment.training,
-    )
+    architecture = setup.architecture
+    objective = setup.objective
+    training = setup.experiment.training
     noise = architecture.views(weights)[-1].get("noise", scalars(1))
     share = 2 / objective.outputs if objective.loss.name == "mse" else 1
     factors = scalars(share / setup.training_rows, training.prior_spread**-2, training.warm_up)

@@ -53,10 +53,8 @@ class Interval:
         if len(rows := dataset.rows(VALIDATION)[:_MOST_CHECKED]):
             actual = Judgement(dataset, rows, np.zeros(0)).actual
             reach = np.abs(2 * self.distribution(dataset.x[rows]).share_below(actual) - 1)
-            inside, chance = (
-                np.mean(reach <= self.share),
-                math.sqrt(self.share * (1 - self.share) / len(rows)),
-            )
+            inside = np.mean(reach <= self.share)
+            chance = math.sqrt(self.share * (1 - self.share) / len(rows))
             if abs(inside - self.share) > 2.5 * chance:
                 fault = "narrow" if inside < self.share else "wide"
                 yield f"The intervals are too {fault}: {inside:.0%} of validation rows are inside."

@@ -241,10 +241,8 @@ class Laplace:
     def _reestimate(self, posterior: Posterior) -> float:
         """MacKay's updates α = γ / Σw² and β = (N − γ) / Σe². It returns how far they moved."""
         gammas = (1 - self._precisions * posterior.covariance.diagonal()).clip(0, 1)
-        of_weights, squares = (
-            gammas[self._is_weight].sum(),
-            np.square(self._weights[self._is_weight]).sum(),
-        )
+        of_weights = gammas[self._is_weight].sum()
+        squares = np.square(self._weights[self._is_weight]).sum()
         if self._is_gaussian:
             spent = gammas.sum() - of_weights * bool(self._tie)
             errors = 2 * self._misfit()[0] + self._tie * squares

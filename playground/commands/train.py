@@ -71,11 +71,9 @@ def _train(run: Run) -> tuple[Run, str, float]:
 
     interrupted = threading.Event()
     usual_handler = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
-    first_step, last_epoch, began = (
-        trainer.step,
-        trainer.epoch + training.epochs,
-        time.perf_counter(),
-    )
+    first_step = trainer.step
+    last_epoch = trainer.epoch + training.epochs
+    began = time.perf_counter()
     with progress_bar("Training") as progress:
         while trainer.epoch < last_epoch and not trainer.stopped and not interrupted.is_set():
             trainer.advance_for(0.05, last_epoch=last_epoch)

@@ -1,9 +1,10 @@
 """A screen reader can name everything that the keyboard can reach."""
 
 import pytest
+from helpers import flowers_csv, write
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QTabBar, QWidget
 
 from widgets.chooser import Chooser
 
@@ -19,6 +20,8 @@ def nameless(window):
 
 
 def name_of(widget):
+    if isinstance(widget, QComboBox):  # Qt would give its value for its name.
+        return widget.accessibleName()
     return QAccessible.queryAccessibleInterface(widget).text(QAccessible.Text.Name)
 
 
@@ -42,7 +45,7 @@ def test_every_control_has_a_name(user, source):
     window.files.open(source)
     user.train(1)
     user.click(user.card(0))
-    for tabs in (window.training.tabs, window.data.groups, window.stage.tabs):
+    for tabs in (window.training.tabs, window.stage.tabs):
         for place in filter(tabs.isTabVisible, range(tabs.count())) if tabs.isVisible() else ():
             user.turn_to(tabs.tabText(place), tabs)
             found.update(nameless(window))
@@ -53,3 +56,35 @@ def test_every_control_has_a_name(user, source):
                     user.settle()
                     found.update(nameless(window))
     assert not found, "\n".join(sorted(found))
+
+
+def test_every_control_in_a_dialog_has_a_name(user, tmp_path):
+    window, found = user.window, {}
+    openers = (
+        window.data.more_button.click,
+        window.data.features.add_button.click,
+        window.library.browse,
+        window.choose_controls,
+        window.rename,
+        window.comparing.choose_cluster,
+        lambda: window.files.open(str(write(tmp_path, flowers_csv()))),
+    )
+    for open_dialog in openers:
+        user.will_answer(
+            "Cancel", lambda dialog: found.update({dialog.windowTitle(): list(nameless(dialog))})
+        )
+        open_dialog()
+    assert list(found.values()) == [[]] * len(openers), found
+
+
+def test_the_first_screen_has_no_more_controls_than_a_beginner_can_take_in(user):
+    page = user.window.centralWidget()
+    controls = [
+        each
+        for kind in (QAbstractButton, QAbstractSlider, QComboBox)
+        for each in page.findChildren(kind)
+        if each.isVisible()
+    ]
+    tabs = [bar.isTabVisible(n) for bar in page.findChildren(QTabBar) for n in range(bar.count())]
+    assert 40 < len(controls) + sum(tabs) <= 60
+    assert not user.window.panels.side_scroll.verticalScrollBar().isVisible()

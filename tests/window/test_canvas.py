@@ -21,7 +21,11 @@ def test_a_layer_dragged_from_the_palette_is_trained(user):
 def test_layers_are_reordered_and_given_activations_by_dragging(user):
     user.drag(user.card(0), user.gap(2))
     assert user.layers == [6, 8]
-    user.drag(user.at(user.window.layer_palette.activations["gelu"]), user.card(1))
+    palette = user.window.layer_palette
+    assert not palette.activations["gelu"].isVisible()
+    user.click(palette.more_button)
+    user.wait(lambda: not palette.activations["gaussian"].visibleRegion().isEmpty())
+    user.drag(user.at(palette.activations["gelu"]), user.card(1))
     assert [layer.activation for layer in user.run.experiment.layers] == ["tanh", "gelu"]
 
 

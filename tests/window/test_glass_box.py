@@ -86,8 +86,7 @@ def test_a_click_on_a_point_picks_it_for_the_walk_through(user):
 @pytest.mark.parametrize("kind", LAYERS)
 def test_every_kind_of_layer_works_on_the_canvas_and_in_every_view(user, kind):
     if kind in ("conv", "pool", "rnn", "gru", "lstm"):
-        user.turn_to("Series", user.window.data.groups)
-        user.click(user.window.data.tiles["waves"])
+        user.choose_data("waves")
     user.train(1)
     before = [layer.kind for layer in user.run.experiment.layers]
     user.drag(user.at(user.window.layer_palette.layers[kind]), user.gap(0))
@@ -106,7 +105,7 @@ def test_every_kind_of_layer_works_on_the_canvas_and_in_every_view(user, kind):
 def test_every_loss_is_typeset(user):
     view = look_inside(user, "Backpropagation")
     for tile in ("moons", "iris"):
-        user.click(user.window.data.tiles[tile])
+        user.choose_data(tile)
         for loss in (each for each in LOSSES.values() if not unsuitable(each, user.run.dataset)):
             user.choose(user.window.training.basic.loss, loss.title)
             user.settle()
@@ -146,7 +145,7 @@ def test_the_perceptron_announces_convergence_or_says_why_not(user):
 
 
 def test_a_remedy_is_one_click_and_can_be_undone(user):
-    user.click(user.window.data.tiles["circles"])
+    user.choose_data("circles")
     user.click(user.window.layer_palette.activations["linear"])
     play_until_it_stops(user)
     broken = user.run
@@ -159,7 +158,7 @@ def test_a_remedy_is_one_click_and_can_be_undone(user):
 
 def test_a_stopping_rule_is_set_in_the_window_and_play_goes_on_past_it(user):
     training = user.window.training
-    user.turn_to("Stop", training.tabs)
+    user.turn_to("More", training.tabs)
     user.type_into(training.controls["target_loss"].box, "0.5")
     play_until_it_stops(user)
     assert "reached the target of 0.5" in user.window.stage.banner.message.text()
@@ -172,7 +171,7 @@ def test_levenberg_marquardt_is_offered_only_where_it_works(user):
     item = optimizers.model().item(optimizers.findText("Levenberg-Marquardt"))
     assert not item.isEnabled()
     assert "squared loss" in item.toolTip()
-    user.click(user.window.data.tiles["wave"])
+    user.choose_data("wave")
     user.choose(optimizers, "Levenberg-Marquardt")
     user.train(25)
     assert user.snapshot.scores["validation"]["r2"] > 0.95

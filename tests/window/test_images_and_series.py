@@ -27,12 +27,11 @@ def explore(user, title):
 
 
 def test_a_convolution_is_dragged_in_where_it_can_work_and_refused_where_it_cannot(user):
-    conv = user.at(user.window.layer_palette.layers["conv"])
     assert "needs an image or a sequence" in user.window.layer_palette.layers["conv"].toolTip()
-    user.turn_to("Images", user.window.data.groups)
-    user.click(user.window.data.tiles["digits"])
+    user.choose_data("digits")
     user.settle()
     assert user.layers == [8, 2, 64]
+    conv = user.at(user.window.layer_palette.layers["conv"])
     user.drag(conv, user.gap(3))
     assert "before the layers that flatten" in user.window.stage.banner.message.text()
     user.drag(conv, user.gap(2))
@@ -135,10 +134,10 @@ def test_a_folder_of_images_is_opened_trained_and_used(user, tmp_path, monkeypat
     write_images(tmp_path / "lines", each=40)
     write_images(tmp_path / "new", each=1, seed=5)
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "lines"))
-    user.turn_to("Images", user.window.data.groups)
     captions = []
+    user.will_answer("Open a folder of images…")
     user.will_answer("Use this data", lambda dialog: captions.append(dialog.samples.item(0).text()))
-    user.click(user.window.data.folder_button)
+    user.click(user.window.data.more_button)
     assert captions[0].endswith("1 of 40")
     user.window.live.set_speed(500)
     user.train(60)
@@ -158,9 +157,8 @@ def test_a_forecast_predicts_from_the_end_of_its_series(user):
 
 def test_a_download_is_asked_for_and_cancel_changes_nothing(user, tmp_path, monkeypatch):
     monkeypatch.setenv("PLAYGROUND_CACHE", str(tmp_path))
-    user.turn_to("Images", user.window.data.groups)
     user.will_answer("Cancel")
-    user.click(user.window.data.tiles["mnist"])
+    user.choose_data("mnist")
     assert "MNIST is 12 MB" in user.messages[0]
     assert user.run.experiment.data.builtin == "spirals"
 

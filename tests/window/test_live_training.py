@@ -79,7 +79,7 @@ def test_a_value_out_of_range_is_explained_and_put_back(user):
 
 
 def test_divergence_pauses_and_says_why(user):
-    user.click(user.window.data.tiles["wave"])
+    user.choose_data("wave")
     user.choose(user.window.training.basic.optimizer, "SGD")
     user.type_into(user.window.training.basic.rate.box, "1000")
     user.press("Space")
@@ -103,12 +103,10 @@ def test_the_test_rows_and_score_stay_hidden_until_asked_for(user):
 
 
 def test_every_data_set_trains_and_is_drawn(user):
-    for name, tile in user.window.data.tiles.items():
+    for name in BUILTIN:
         if name in DOWNLOADS:
             continue
-        group = {"points": "Data"}.get(BUILTIN[name].group, BUILTIN[name].group.title())
-        user.turn_to(group, user.window.data.groups)
-        user.click(tile)
+        user.choose_data(name)
         user.press("Ctrl+.")
         user.settle()
         assert (user.snapshot.run.experiment.data.builtin, user.run.state.counters.epoch) == (
@@ -120,7 +118,7 @@ def test_every_data_set_trains_and_is_drawn(user):
 
 
 def test_the_picture_agrees_with_the_points_and_up_is_up(user):
-    user.click(user.window.data.tiles["blobs"])  # Class 0 is at the lower left.
+    user.choose_data("blobs")  # Class 0 is at the lower left.
     user.train(10)
     view = user.window.result.view
     picture = view.grab().toImage()
@@ -141,7 +139,7 @@ def test_the_picture_agrees_with_the_points_and_up_is_up(user):
 def test_features_and_slices_are_chosen_by_clicking(user):
     user.click(user.window.data.features.chips["x1*x2"])
     assert user.run.dataset.inputs.labels == ["x₁", "x₂", "x₁x₂"]
-    user.click(user.window.data.tiles["iris"])
+    user.choose_data("iris")
     user.settle()
     user.choose(user.window.result.across, "sepal length (cm)")
     user.settle()
@@ -183,7 +181,7 @@ def test_the_first_screen_fits_1280_by_720(user):
 
 
 def test_enter_works_the_focused_control_and_the_theme_is_remembered(user):
-    user.window.data.tiles["moons"].setFocus(Qt.FocusReason.TabFocusReason)
+    user.window.data.tiles.tiles[3].setFocus(Qt.FocusReason.TabFocusReason)
     user.press("Return", "Ctrl+T")
     assert user.run.experiment.data.builtin == "moons"
     assert (theme(), user.window.preferences.theme) == (DARK, "dark")
@@ -199,3 +197,9 @@ def test_undoing_dropout_keeps_the_training_done_since(user):
         user.press(keys)
         assert user.layers == layers
         assert same_weights(user.run, later)
+
+
+def test_a_typed_comma_groups_thousands_in_a_count_and_is_a_decimal_mark_in_a_rate(user):
+    user.type_into(user.window.data.sliders["points"].box, "1,000")
+    user.type_into(user.window.training.basic.rate.box, "1,250")
+    assert (user.run.experiment.data.points, user.run.experiment.training.rate) == (1000, 1.25)

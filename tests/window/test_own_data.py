@@ -96,7 +96,7 @@ def test_a_column_that_restates_the_target_is_restored_with_one_click(user, tmp_
 
 def test_points_are_painted_moved_and_erased_while_training_goes_on(user):
     tools = user.window.result.paint_tools
-    user.click(user.window.data.tiles["blobs"])
+    user.choose_data("blobs")
     user.click(user.window.data.paint_button)
     user.train(3)
     user.press("Space")
@@ -146,9 +146,7 @@ def test_a_cell_of_the_confusion_matrix_lists_its_rows(user):
 
 
 def test_a_regression_with_many_inputs_is_judged_in_its_units_over_its_components(user):
-    next(
-        a for a in user.window.data.more_button.menu().actions() if a.text() == "Diabetes"
-    ).trigger()
+    user.choose_data("diabetes")
     user.train(5)
     user.turn_to("Judge")
     judge = user.window.stage.judge
@@ -208,7 +206,7 @@ def test_every_export_is_in_the_menu_and_a_plot_is_saved_by_right_click(user, tm
 def test_work_on_other_data_is_never_saved_over_a_run_unasked(user, tmp_path):
     user.will_pick_file(tmp_path / "spirals.nnp")
     user.press("Ctrl+S")
-    user.click(user.window.data.tiles["wave"])
+    user.choose_data("wave")
     user.will_pick_file(tmp_path / "wave.toml")
     user.press("Ctrl+Alt+S")
     user.will_pick_file(tmp_path / "wave.nnp")

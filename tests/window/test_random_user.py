@@ -3,6 +3,7 @@
 RANDOM_USER_ACTIONS=20000 makes a long run of it.
 """
 
+import itertools
 import os
 import re
 
@@ -23,8 +24,10 @@ from PySide6.QtWidgets import (
     QTabBar,
 )
 
+from engine.data.builtin.downloads import DOWNLOADS
 from presets import SHIPPED_PRESETS
 from widgets.controls import Choice
+from widgets.data_tiles import DataDialog, DataTile
 from widgets.legend import Legend
 from widgets.plots import Plot
 from widgets.portrait_grid import PortraitGrid
@@ -33,6 +36,8 @@ ACTIONS, STEPS = int(os.environ.get("RANDOM_USER_ACTIONS", 150)), 50
 KEYS = "Space Space Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+R Ctrl+Shift+R Ctrl+. Ctrl+, Ctrl+K Alt+Left Ctrl+L"
 CANVAS_KEYS = "Up Up Down Del Ctrl+D Ctrl+Left Ctrl+Right W"
 NOT_A_NUMBER = re.compile(r"(?i)(?<![a-z])(nan|inf)(?![a-z])")
+
+TURNS = itertools.count(step=7)
 
 any_of = st.integers(0, 9999)
 
@@ -43,6 +48,9 @@ def dismiss_dialogs():
         answers = {each.text(): each for each in dialog.buttons()}
         assert "Unexpected" not in dialog.windowTitle()
         (answers.get("Don't save") or dialog.escapeButton()).click()
+    elif isinstance(dialog, DataDialog):
+        tiles = [each for each in dialog.findChildren(DataTile) if each.name not in DOWNLOADS]
+        tiles[next(TURNS) % len(tiles)].click()
     elif dialog and not isinstance(dialog, QProgressDialog):
         openers = [each for each in dialog.findChildren(QAbstractButton) if "Use" in each.text()]
         openers[0].click() if openers and openers[0].isEnabled() else dialog.reject()
@@ -93,7 +101,7 @@ class RandomUser(RuleBasedStateMachine):
     @rule(number=any_of)
     def click_a_button(self, number):
         button = self.pick(QAbstractButton, number)
-        opens_files = re.search("Open|Folder|file|Save|Export|Presets", button.text())
+        opens_files = re.search("Open|file|Save|Export|Presets", button.text())
         if not opens_files:
             self.user.click(button)
 
@@ -107,7 +115,7 @@ class RandomUser(RuleBasedStateMachine):
     @rule(number=any_of)
     def swap_the_data(self, number):
         if tile := self.pick(QAbstractButton, number, self.window.data):
-            self.user.click(tile) if not re.search("Open|Folder", tile.text()) else None
+            self.user.click(tile) if not re.search("Open", tile.text()) else None
 
     @rule(number=any_of, across=any_of)
     def move_a_slider(self, number, across):

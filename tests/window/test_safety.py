@@ -67,3 +67,17 @@ def test_an_unexpected_error_is_told_once_logged_and_keeps_the_work(user, monkey
     assert "ZeroDivisionError" in user.messages[0]
     assert log_path().read_text().count("Traceback") == 1
     assert same_weights(read_work(window.autosave.path).run, user.run)
+
+
+def test_an_autosave_that_fails_is_told_in_the_window_once(user):
+    autosave, banner = user.window.autosave, user.window.stage.banner
+    autosave.path.parent.parent.mkdir(exist_ok=True)
+    autosave.path.parent.write_text("a file in the folder's place")
+    user.train(1)
+    for is_told in (True, False):
+        autosave.keep()
+        autosave.wait()
+        user.qtbot.wait(20)
+        assert banner.isVisible() == is_told
+        banner.hide()
+    assert banner.message.text().startswith("Autosave is not working")

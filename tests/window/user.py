@@ -5,6 +5,8 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox
 
+from engine.data.builtin import BUILTIN
+
 LEFT = Qt.MouseButton.LeftButton
 
 
@@ -104,6 +106,14 @@ class User:
         self.click(self.at(tabs, tabs.tabRect(place).center()))
         self.settle()
 
+    def choose_data(self, name):
+        data = self.window.data
+        if tile := next((tile for tile in data.tiles.tiles if tile.name == name), None):
+            self.click(tile)
+        else:
+            self.will_answer(BUILTIN[name].title, is_first=True)
+            self.click(data.more_button)
+
     def open_view(self, tab, title):
         self.turn_to(tab)
         chooser = self.window.stage.page
@@ -160,9 +170,9 @@ class User:
         for name in ("getOpenFileName", "getSaveFileName"):
             self._monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), ""))
 
-    def will_answer(self, text, before=None):
+    def will_answer(self, text, before=None, *, is_first=False):
         """In the next dialog that has this button, do `before(dialog)` and then press it."""
-        self._dialog_actions.append((text, before))
+        self._dialog_actions.insert(0 if is_first else len(self._dialog_actions), (text, before))
 
     def _attend_to_dialogs(self):
         dialog = QApplication.activeModalWidget()
@@ -170,7 +180,7 @@ class User:
             return
         text, before = self._dialog_actions[0]
         for button in dialog.findChildren(QAbstractButton):
-            if button.text() == text:
+            if text in (button.text().replace("&", ""), button.accessibleName()):
                 self._dialog_actions.pop(0)
                 if isinstance(dialog, QMessageBox):
                     self.messages.append(dialog.text())

@@ -12,11 +12,12 @@ from engine.comparing.portraits import Portrait, portray_bayes, portray_model, p
 from engine.comparing.trials import Trial
 from engine.errors import InputError
 from engine.jobs import Job, gather
-from widgets.controls import column, grid, holder
 from widgets.forms import SettingsForm
 from widgets.job_view import JobView
+from widgets.layout import column, grid, grow, holder
 from widgets.portrait_grid import Exhibit, PortraitGrid
-from widgets.text import judged_title, score_text, tip
+from widgets.text import tip
+from widgets.wording import judged_title, score_text
 
 _BAYES_HELP = (
     "No model can do better on average: it knows the Gaussians that the points came from. Its "
@@ -45,9 +46,9 @@ class ClassicalView(JobView):
             form.changed.connect(functools.partial(self._change, name))
             form.show_settings(MODELS[name])
             self._sheets.addWidget(holder(grid(form.widgets, 3, (14, 0))))
-        layout = column(self.progress, self.grid, self.message, self._sheets, spacing=3)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(
+            column(self.progress, grow(self.grid), self.message, self._sheets, spacing=3)
+        )
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         super().show_snapshot(snapshot)

@@ -24,12 +24,13 @@ from engine.data.table import counted
 from engine.jobs import Job, gather
 from engine.training.run import Run
 from widgets.compare.pins import pin_name
-from widgets.controls import column, row
 from widgets.job_view import JobView
+from widgets.layout import column, grow, row
 from widgets.pictured import Pictured
 from widgets.sliders import ValueSlider
-from widgets.text import METRIC_TITLES, ElidedLabel, score_text, tip
+from widgets.text import ElidedLabel, tip
 from widgets.theme import enlarged, faded, theme
+from widgets.wording import METRIC_TITLES, score_text
 
 _NAMES, _FIGURES = 128, 170
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -124,11 +125,8 @@ class FoldsView(JobView):
         self.folds.setFixedWidth(200)
         self.folds.show_value(5)
         self.chart, self._caption = StandingsChart(), ElidedLabel("muted")
-        heading = row(self.folds, self._caption, self.start_button, spacing=14)
-        heading.setStretch(1, 1)
-        layout = column(heading, self.progress, self.chart, self.message, spacing=3)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        heading = row(self.folds, grow(self._caption), self.start_button, spacing=14)
+        self.setLayout(column(heading, self.progress, grow(self.chart), self.message, spacing=3))
 
     def plan(self, snapshot: Snapshot) -> Job:
         run = snapshot.run

@@ -6,12 +6,14 @@ from engine.analysis.snapshot import Snapshot
 from engine.comparing.differences import differences
 from engine.comparing.portraits import PinsLook
 from engine.training.run import Run
-from widgets.controls import button, column, row
+from widgets.controls import button
+from widgets.layout import column, grow, row
 from widgets.page import Page
 from widgets.portrait_grid import Exhibit, PortraitGrid
-from widgets.text import METRIC_TITLES, ElidedLabel, judged_title, score_text, tip
+from widgets.text import ElidedLabel, tip
 from widgets.text_table import TextTable
 from widgets.theme import theme
+from widgets.wording import METRIC_TITLES, judged_title, score_text
 
 
 def pin_name(place: int) -> str:
@@ -50,12 +52,8 @@ class PinsView(Page):
             "small",
         )
         self._message = ElidedLabel("muted")
-        buttons = row(self._message, self.pin_button, self.restore_button, self.unpin_button)
-        buttons.setStretch(0, 1)
-        layout = column(buttons, self.grid, self.table)
-        layout.setStretch(1, 3)
-        layout.setStretch(2, 2)
-        self.setLayout(layout)
+        buttons = row(grow(self._message), self.pin_button, self.restore_button, self.unpin_button)
+        self.setLayout(column(buttons, grow(self.grid, 3), grow(self.table, 2)))
         self.show_pins(())
 
     @property
@@ -78,7 +76,8 @@ class PinsView(Page):
             tooltip = tip(name, run.experiment.title, judged_title(run.dataset, metric))
             colour = theme().rival_colour(place - 1) if place else ""
             exhibits.append(Exhibit(name, figure, plane, portrait, "", tooltip, colour))
-        self.grid.show_exhibits(exhibits)
+        vacancy = [] if self.pins else [Exhibit(pin_name(0), "Nothing is pinned yet")]
+        self.grid.show_exhibits(exhibits + vacancy)
         self._message.setText(
             "Pins on this data also have a curve below."
             if self.pins
@@ -90,6 +89,6 @@ class PinsView(Page):
         self.table.show_rows(headings, len(rows), lambda row, column: rows[row][column])
 
     def _choose(self, place: int) -> None:
-        if place >= 0 or not self.pins:
+        if 0 <= place < len(self.pins) or not self.pins:
             self._chosen = place
             self.grid.select(place + 1 if self.pins else None)

@@ -5,14 +5,15 @@ from engine.comparing.race import Race, Runner
 from engine.jobs import Job
 from engine.training.run import Run
 from widgets.compare.vary import Vary
-from widgets.controls import column, row
 from widgets.curves import round_up
 from widgets.job_view import JobView
+from widgets.layout import column, grow, row
 from widgets.plots import Plot
 from widgets.portrait_grid import Exhibit, PortraitGrid
 from widgets.rival_curves import RivalCurves, judged_curves
-from widgets.text import judged_title, score_text, tip
+from widgets.text import tip
 from widgets.theme import theme
+from widgets.wording import judged_title, score_text
 
 
 class RaceView(JobView):
@@ -28,17 +29,16 @@ class RaceView(JobView):
         self.plot.setAccessibleName("The race's curves")
         self.grid.picked.connect(self._adopt)
         self._curves = RivalCurves(self.plot)
-        layout = column(
-            row(self.vary, self.start_button),
-            self.progress,
-            self.grid,
-            self.plot,
-            self.message,
-            spacing=3,
+        self.setLayout(
+            column(
+                row(self.vary, self.start_button),
+                self.progress,
+                grow(self.grid, 5),
+                grow(self.plot, 6),
+                self.message,
+                spacing=3,
+            )
         )
-        layout.setStretch(2, 5)
-        layout.setStretch(3, 6)
-        self.setLayout(layout)
 
     def show_run(self, run: Run) -> None:
         super().show_run(run)

@@ -17,14 +17,16 @@ from engine.data.builtin.points import RADIUS
 from engine.jobs import Job, gather
 from widgets.compare.sweep import SweepingView
 from widgets.compare.sweep_charts import SweepCurve, part_key
-from widgets.controls import Choice, column, holder, row
+from widgets.controls import Choice
 from widgets.job_view import JobView
+from widgets.layout import column, grow, holder, row
 from widgets.legend import Legend, Swatch
 from widgets.plot_items import Line
 from widgets.plots import Plot
 from widgets.sliders import ValueSlider
-from widgets.text import number, tip
+from widgets.text import tip
 from widgets.theme import faded, theme
+from widgets.wording import number
 
 
 class StudyView(SweepingView):
@@ -33,18 +35,24 @@ class StudyView(SweepingView):
     def __init__(self) -> None:
         super().__init__("Your network is trained again and again, with three seeds each time.")
         self.question = Choice(
-            {"amount": "Error against the amount of data", "width": "Error against width"}
+            "Study",
+            options={"amount": "Error against the amount of data", "width": "Error against width"},
         )
-        self.question.setAccessibleName("Study")
         self.question.setMinimumWidth(230)
         self.question.chosen.connect(self.discard)
         self.lengths = SweepCurve("Description length")
         self._charts = holder(row(self.curve, self.lengths))
         heading = row(self.question, self.legend, self.start_button, spacing=12)
-        layout = column(heading, self.progress, self.heat, self._charts, self.message, spacing=3)
-        layout.setStretchFactor(self.heat, 1)
-        layout.setStretchFactor(self._charts, 2)
-        self.setLayout(layout)
+        self.setLayout(
+            column(
+                heading,
+                self.progress,
+                grow(self.heat),
+                grow(self._charts, 2),
+                self.message,
+                spacing=3,
+            )
+        )
 
     def plan(self, snapshot: Snapshot) -> Job:
         setup, is_width = snapshot.run.setup, self.question.value == "width"
@@ -131,9 +139,9 @@ class BiasVarianceView(JobView):
         for line in (self._fits, self._mean, self._truth):
             self.plot.addItem(line)
         controls = row(self.points, self.noise, self.start_button, spacing=16)
-        layout = column(controls, self.progress, self._legend, self.plot, self.message, spacing=3)
-        layout.setStretchFactor(self.plot, 1)
-        self.setLayout(layout)
+        self.setLayout(
+            column(controls, self.progress, self._legend, grow(self.plot), self.message, spacing=3)
+        )
 
     def plan(self, snapshot: Snapshot) -> Job:
         study = Resampling.plan(snapshot.run.setup, round(self.points.value), self.noise.value)

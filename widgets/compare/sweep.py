@@ -5,6 +5,7 @@ import math
 from engine.analysis.plane import Plane
 from engine.analysis.snapshot import Snapshot
 from engine.comparing.sweeps import Outcomes, Sweep
+from engine.data.table import counted
 from engine.editing import spelled
 from engine.errors import InputError
 from engine.jobs import Job, gather
@@ -12,11 +13,12 @@ from engine.keys import key_title
 from engine.training.run import Run
 from widgets.compare.sweep_charts import SweepCurve, part_key, show_heat
 from widgets.compare.vary import Vary
-from widgets.controls import Choice, column, holder, row
+from widgets.controls import Choice
 from widgets.job_view import JobView
+from widgets.layout import column, grow, holder, row
 from widgets.legend import Legend
 from widgets.portrait_grid import HeatMap
-from widgets.text import METRIC_TITLES, judged_title, tip
+from widgets.wording import METRIC_TITLES, judged_title
 
 _MOST_CELLS = 400
 
@@ -46,10 +48,8 @@ class SweepingView(JobView):
 
     def describe(self, cell: int) -> str:
         assert self.sweep is not None
-        settings, experiment = (
-            self.sweep.settings[cell * self.sweep.seeds],
-            self.sweep.setup.experiment,
-        )
+        settings = self.sweep.settings[cell * self.sweep.seeds]
+        experiment = self.sweep.setup.experiment
         return ", ".join(
             f"{key_title(experiment, key)} {spelled(settings[key])}" for key in self.sweep.values
         )
@@ -72,10 +72,10 @@ class SweepView(SweepingView):
         )
         self.across = Vary("Across", "training.learning_rate")
         self.down = Vary("Down", "", is_optional=True)
-        self.seeds = Choice({n: f"{n} seed" + "s" * (n > 1) for n in (1, 2, 3, 5, 10)})
-        self.seeds.setAccessibleName("Seeds")
-        self.seeds.setToolTip(
-            tip("Seeds", "Train each so many times, from other starting weights.")
+        self.seeds = Choice(
+            "Seeds",
+            "Train each so many times, from other starting weights.",
+            options={n: counted(n, "seed") for n in (1, 2, 3, 5, 10)},
         )
         self.seeds.setFixedWidth(84)
         self.seeds.show_value(3)
@@ -84,10 +84,16 @@ class SweepView(SweepingView):
             vary.entered.connect(self.start)
         self._chart = holder(column(self.legend, self.curve, spacing=0))
         controls = row(self.across, self.seeds), row(self.down, self.start_button)
-        layout = column(*controls, self.progress, self.heat, self._chart, self.message, spacing=3)
-        layout.setStretchFactor(self.heat, 2)
-        layout.setStretchFactor(self._chart, 3)
-        self.setLayout(layout)
+        self.setLayout(
+            column(
+                *controls,
+                self.progress,
+                grow(self.heat, 2),
+                grow(self._chart, 3),
+                self.message,
+                spacing=3,
+            )
+        )
 
     def show_run(self, run: Run) -> None:
         super().show_run(run)

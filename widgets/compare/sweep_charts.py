@@ -16,8 +16,9 @@ from widgets.legend import Entry, Swatch
 from widgets.plot_items import DotGroup, Dots, Line
 from widgets.plots import Plot
 from widgets.portrait_grid import Exhibit, HeatMap
-from widgets.text import judged_title, score_text, tip
+from widgets.text import tip
 from widgets.theme import faded, theme
+from widgets.wording import judged_title, score_text
 
 _PARTS = ("train", "validation")
 

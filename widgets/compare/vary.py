@@ -8,7 +8,8 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from engine.comparing.variables import variables
 from engine.keys import key_title, parse_values, value_text
 from engine.training.run import Setup
-from widgets.controls import Choice, row
+from widgets.controls import Choice
+from widgets.layout import row
 from widgets.text import label, tip
 
 
@@ -19,9 +20,8 @@ class Vary(QWidget):
         super().__init__()
         self._first_key, self._is_optional = first_key, is_optional
         self._usual: dict[str, tuple[Any, ...]] = {}
-        self.choice, self.box = Choice(), QLineEdit()
-        self.choice.setAccessibleName(f"{title}: setting")
-        self.choice.setToolTip(tip("The setting to vary", "All others stay as they are."))
+        self.choice = Choice(f"{title}: setting", "All others stay as they are.")
+        self.box = QLineEdit()
         self.choice.setFixedWidth(168)
         self.choice.chosen.connect(self.show_key)
         self.box.setAccessibleName(f"{title}: values")

@@ -11,8 +11,9 @@ from engine.analysis.plane import padded_range
 from engine.analysis.snapshot import Snapshot
 from engine.training.run import Run
 from widgets import maps
-from widgets.controls import button, column, row
+from widgets.controls import button
 from widgets.explore.frame import Frame
+from widgets.layout import column, grow, row
 from widgets.legend import Legend, Swatch
 from widgets.page import Page, captioned
 from widgets.plane_points import row_colours
@@ -37,25 +38,26 @@ class CodeView(Page):
         self.plot.hovered.connect(self._hover)
         self.keep_button = button("Keep the encoder for a classifier", "", self._keep_encoder)
         charts = row(
-            captioned(
-                self.plot,
-                "Code",
-                "Rows that look alike land close together.",
-                self._caption,
-                is_live=True,
+            grow(
+                captioned(
+                    self.plot,
+                    "Code",
+                    "Rows that look alike land close together.",
+                    self._caption,
+                    is_live=True,
+                ),
+                2,
             ),
-            captioned(
-                self.decoded,
-                "Decoded from the ring",
-                "What the rest of the network makes of that point.",
+            grow(
+                captioned(
+                    self.decoded,
+                    "Decoded from the ring",
+                    "What the rest of the network makes of that point.",
+                )
             ),
             spacing=16,
         )
-        charts.setStretch(0, 2)
-        charts.setStretch(1, 1)
-        layout = column(charts, row(self._key, self.keep_button))
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(column(grow(charts), row(self._key, self.keep_button)))
 
     @property
     def look(self) -> Look:
@@ -78,11 +80,9 @@ class CodeView(Page):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if not isinstance(space := snapshot.finding, CodeSpace):
             return
-        self.space, codes, rim = (
-            space,
-            row_colours(snapshot.run.dataset, space.rows),
-            QPen(faded(theme().muted, 0.4), 0.5),
-        )
+        self.space = space
+        codes = row_colours(snapshot.run.dataset, space.rows)
+        rim = QPen(faded(theme().muted, 0.4), 0.5)
         self._dots.set_groups(
             [
                 DotGroup(space.points[codes == code], 2.6, rim, QColor.fromRgba(int(code)))

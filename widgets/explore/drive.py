@@ -10,8 +10,9 @@ from engine.data.builtin import road
 from engine.data.table import counted
 from engine.training.run import Run
 from widgets import maps
-from widgets.controls import button, column, row
+from widgets.controls import button
 from widgets.explore.frame import Frame
+from widgets.layout import column, grow, row
 from widgets.page import Page, captioned
 from widgets.pictured import Pictured
 from widgets.text import ElidedLabel
@@ -56,41 +57,39 @@ class DriveView(Page):
     def __init__(self) -> None:
         super().__init__()
         self.drive: Drive | None = None
-        self._overhead, self._camera, self._outputs, self.log = (
-            _Overhead(),
-            Frame(),
-            Frame(),
-            ElidedLabel(),
-        )
+        self._overhead = _Overhead()
+        self._camera = Frame()
+        self._outputs = Frame()
+        self.log = ElidedLabel()
         self._timer = QTimer(self, interval=_TICK_MILLISECONDS)
         self._timer.timeout.connect(self._advance)
         side = column(
-            captioned(
-                self._camera, "The camera", "All that the network is given: 30 by 32 pixels."
+            grow(
+                captioned(
+                    self._camera, "The camera", "All that the network is given: 30 by 32 pixels."
+                ),
+                3,
             ),
-            captioned(
-                self._outputs,
-                "Outputs, from hard left to hard right",
-                "The car steers to the middle of the hill.",
+            grow(
+                captioned(
+                    self._outputs,
+                    "Outputs, from hard left to hard right",
+                    "The car steers to the middle of the hill.",
+                )
             ),
         )
-        side.setStretch(0, 3)
-        side.setStretch(1, 1)
         charts = row(
-            captioned(self._overhead, "From above", "A car that leaves the road is put back."),
-            side,
+            grow(
+                captioned(self._overhead, "From above", "A car that leaves the road is put back.")
+            ),
+            grow(side),
             spacing=16,
         )
-        charts.setStretch(0, 1)
-        charts.setStretch(1, 1)
         footer = row(
-            self.log,
+            grow(self.log),
             button("Start again", "Go back to the start of the road.", self._restart, "small"),
         )
-        footer.setStretch(0, 1)
-        layout = column(charts, footer)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(column(grow(charts), footer))
 
     def show_run(self, run: Run) -> None:
         self.drive = self._overhead.drive = None

@@ -4,11 +4,13 @@ from engine.analysis.looks import AttackLook, Look
 from engine.analysis.saliency import BUDGETS, Attack
 from engine.analysis.snapshot import Snapshot
 from widgets import maps
-from widgets.controls import button, column, grid, row
+from widgets.controls import button
 from widgets.explore.frame import Frame
+from widgets.layout import column, grid, grow, row
 from widgets.page import Page, captioned
 from widgets.sliders import ValueSlider
-from widgets.text import ElidedLabel, class_name, label, tip
+from widgets.text import ElidedLabel, label, tip
+from widgets.wording import class_name
 
 
 class FoolingView(Page):
@@ -51,14 +53,13 @@ class FoolingView(Page):
             "muted",
             wrap=True,
         )
-        layout = row(
-            grid(frames, 2, (12, 4)),
-            column(self.budget, self.flip_button, note, None, spacing=12),
-            spacing=12,
+        self.setLayout(
+            row(
+                grow(grid(frames, 2, (12, 4)), 2),
+                grow(column(self.budget, self.flip_button, note, None, spacing=12)),
+                spacing=12,
+            )
         )
-        layout.setStretch(0, 2)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
 
     @property
     def look(self) -> Look:
@@ -76,10 +77,8 @@ class FoolingView(Page):
     def _draw(self) -> None:
         if self._snapshot is None or not isinstance(attack := self._snapshot.finding, Attack):
             return
-        dataset, chosen = (
-            self._snapshot.run.dataset,
-            abs(100 * BUDGETS - self.budget.value).argmin(),
-        )
+        dataset = self._snapshot.run.dataset
+        chosen = abs(100 * BUDGETS - self.budget.value).argmin()
         original, changed = attack.changed[[0, chosen]]
         for frame, picture in (
             (self.original, maps.example_picture(dataset, original)),

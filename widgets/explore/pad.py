@@ -10,9 +10,10 @@ from engine.analysis.snapshot import Snapshot
 from engine.data.dataset import Dataset
 from engine.training.run import Run
 from widgets import maps
-from widgets.controls import button, column, row
+from widgets.controls import button
 from widgets.explore.frame import Frame
 from widgets.judging.bars import Bars
+from widgets.layout import column, grow, row
 from widgets.page import Page, captioned
 from widgets.text import ElidedLabel
 from widgets.theme import theme
@@ -69,12 +70,10 @@ class DrawView(Page):
     def __init__(self) -> None:
         super().__init__()
         self._dataset: Dataset | None = None
-        self.pad, self.seen, self.chances, self.answer = (
-            Pad(),
-            Frame(),
-            Bars(),
-            ElidedLabel("figure"),
-        )
+        self.pad = Pad()
+        self.seen = Frame()
+        self.chances = Bars()
+        self.answer = ElidedLabel("figure")
         self.clear_button = button(
             "Clear", "Wipe the pad. A right-click does so too.", self.pad.clear, "small"
         )
@@ -85,12 +84,9 @@ class DrawView(Page):
             "Your drawing, centred, sized and inked as the training images are.",
         )
         chances = captioned(self.chances, "Probabilities", "Of each class, the likeliest first.")
-        middle = column(seen, self.answer)
-        middle.setStretch(0, 1)
-        layout = row(column(self.pad, row(self.clear_button, None)), middle, chances, spacing=16)
-        for place, stretch in enumerate((5, 3, 3)):
-            layout.setStretch(place, stretch)
-        self.setLayout(layout)
+        middle = column(grow(seen), self.answer)
+        pad = column(self.pad, row(self.clear_button, None))
+        self.setLayout(row(grow(pad, 5), grow(middle, 3), grow(chances, 3), spacing=16))
 
     def show_run(self, run: Run) -> None:
         if run.dataset is not self._dataset:

@@ -9,13 +9,13 @@ from engine.analysis.snapshot import Snapshot
 from engine.analysis.through_time import ThroughTime
 from engine.training.run import Run
 from widgets import colours, maps
-from widgets.controls import Choice, column, row
+from widgets.controls import Choice
 from widgets.explore.frame import Frame
+from widgets.layout import column, grow, row
 from widgets.legend import Legend, Swatch
 from widgets.page import Page, captioned
 from widgets.plot_items import Line
 from widgets.plots import Plot
-from widgets.text import tip
 from widgets.theme import theme
 
 _LOWEST_POWER = -12
@@ -27,17 +27,11 @@ class ThroughTimeView(Page):
     def __init__(self) -> None:
         super().__init__()
         self.found: ThroughTime | None = None
-        self.layer, self.quantity, self._key = Choice(), Choice(), Legend()
-        for choice, title, help in (
-            (self.layer, "Layer", "Which recurrent layer to look at."),
-            (
-                self.quantity,
-                "What to show",
-                "A gate is open where it is blue, and shut where it is blank.",
-            ),
-        ):
-            choice.setAccessibleName(title)
-            choice.setToolTip(tip(title, help))
+        self.layer = Choice("Layer", "Which recurrent layer to look at.")
+        self.quantity = Choice(
+            "What to show", "A gate is open where it is blue, and shut where it is blank."
+        )
+        self._key = Legend()
         self.quantity.setMinimumWidth(130)
         self.layer.chosen.connect(self.look_changed)
         self.quantity.chosen.connect(self._draw)
@@ -48,26 +42,28 @@ class ThroughTimeView(Page):
         self.plot.name_axis("bottom", "steps back from the last")
         left = column(
             row(self.layer, self.quantity, None),
-            captioned(
-                self._input, "The example, from first step to last", "Click another in the result."
+            grow(
+                captioned(
+                    self._input,
+                    "The example, from first step to last",
+                    "Click another in the result.",
+                )
             ),
-            captioned(
-                self.states,
-                "Each neuron through those steps",
-                "Orange is negative, and blue positive.",
+            grow(
+                captioned(
+                    self.states,
+                    "Each neuron through those steps",
+                    "Orange is negative, and blue positive.",
+                ),
+                3,
             ),
         )
-        left.setStretch(1, 1)
-        left.setStretch(2, 3)
         help = (
             "The size of ∂L/∂h, as a share of its largest. Where it has faded, nothing can be "
             "learnt. The dashes are untrained layers of the same width."
         )
         right = column(captioned(self.plot, "Gradient size (dashes: untrained)", help), self._key)
-        layout = row(left, right, spacing=16)
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(grow(left), grow(right), spacing=16))
 
     @property
     def look(self) -> Look:

@@ -10,12 +10,14 @@ from engine.analysis.snapshot import Snapshot
 from engine.analysis.walkthrough import MOST_UNITS, Walkthrough
 from engine.data.split import TRAIN
 from engine.training.run import Run
-from widgets.controls import button, column, row
+from widgets.controls import button
 from widgets.formulas import Formulas
+from widgets.layout import column, grow, row
 from widgets.network.edges import Spotlight
 from widgets.network.view import NetworkView
 from widgets.page import Page
-from widgets.text import ElidedLabel, number, tip
+from widgets.text import ElidedLabel, tip
+from widgets.wording import number
 
 _PHASES = {
     "Forward": "Each neuron finds its output, from left to right.",
@@ -32,11 +34,9 @@ class BackpropView(Page):
         super().__init__()
         self.row, self._run = 0, run
         self.walk: Walkthrough | None = None
-        self.diagram, self.formulas, self.words = (
-            NetworkView(run, compact=True),
-            Formulas(),
-            ElidedLabel(),
-        )
+        self.diagram = NetworkView(run, compact=True)
+        self.formulas = Formulas()
+        self.words = ElidedLabel()
         self.diagram.setMinimumHeight(110)
         self.slider = QSlider(Qt.Orientation.Horizontal)
         self.slider.setAccessibleName("Step")
@@ -59,12 +59,9 @@ class BackpropView(Page):
             )
             chip.setCheckable(True)
             group.addButton(chip)
-        words = row(self.words, self._row_button)
-        words.setStretch(0, 1)
+        words = row(grow(self.words), self._row_button)
         controls = row(*self.phases.values(), self.slider, self.back, self.next, spacing=4)
-        layout = column(self.diagram, controls, words, self.formulas, spacing=3)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(column(grow(self.diagram), controls, words, self.formulas, spacing=3))
 
     @property
     def look(self) -> Look:

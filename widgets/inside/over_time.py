@@ -9,13 +9,14 @@ from engine.analysis.over_time import Histograms, LayersOverTime
 from engine.analysis.snapshot import Snapshot
 from engine.data.table import Numbers
 from widgets import colours
-from widgets.controls import Choice, column, grid, row
+from widgets.controls import Choice
+from widgets.layout import column, grid, grow, row
 from widgets.legend import Legend, Swatch
 from widgets.page import Page, captioned
 from widgets.plot_items import Backdrop, Line
 from widgets.plots import Plot
-from widgets.text import number, tip
 from widgets.theme import theme
+from widgets.wording import number
 
 _MOST_LINES = 8
 
@@ -62,9 +63,8 @@ class OverTimeView(Page):
     def __init__(self) -> None:
         super().__init__()
         self.found: LayersOverTime | None = None
-        self.layer, self._key = Choice(), Legend()
-        self.layer.setAccessibleName("Layer")
-        self.layer.setToolTip(tip("Layer", "Whose weights and outputs the two lower charts show."))
+        self.layer = Choice("Layer", "Whose weights and outputs the two lower charts show.")
+        self._key = Legend()
         self.layer.chosen.connect(self._draw)
         self.gradients, self.stuck, self.weights, self.outputs = (_Chart() for _ in range(4))
         charts = (
@@ -90,9 +90,9 @@ class OverTimeView(Page):
                 "A histogram for each epoch, over some training rows.",
             ),
         )
-        layout = column(row(self._key, self.layer), grid(charts, 2, (14, 2)), spacing=2)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(
+            column(row(self._key, self.layer), grow(grid(charts, 2, (14, 2))), spacing=2)
+        )
 
     @property
     def look(self) -> Look:

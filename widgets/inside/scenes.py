@@ -13,12 +13,14 @@ from engine.analysis.snapshot import Snapshot
 from engine.analysis.spaces import Scene
 from engine.data.dataset import Dataset
 from engine.training.run import Run
-from widgets.controls import button, column, row
+from widgets.controls import button
+from widgets.layout import column, grow, row
 from widgets.page import Page
 from widgets.pictured import Pictured
 from widgets.plane_points import row_colours
-from widgets.text import label, number
-from widgets.theme import faded, theme
+from widgets.text import draw_text, label
+from widgets.theme import enlarged, faded, theme
+from widgets.wording import number
 
 _HEADING, _GAP = 32, 10
 
@@ -39,11 +41,12 @@ class Scenes(Pictured):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
+        heading = enlarged(_HEADING)
+
         def side_with(columns: int) -> float:
             rows = math.ceil(len(self.scenes) / columns)
             return (
-                min((self.width() + _GAP) / columns, (self.height() + _GAP) / rows - _HEADING)
-                - _GAP
+                min((self.width() + _GAP) / columns, (self.height() + _GAP) / rows - heading) - _GAP
             )
 
         if not self.scenes:
@@ -51,28 +54,23 @@ class Scenes(Pictured):
         columns = max(range(1, len(self.scenes) + 1), key=side_with)
         side, rows = side_with(columns), math.ceil(len(self.scenes) / columns)
         left = (self.width() + _GAP - columns * (side + _GAP)) / 2
-        top = (self.height() + _GAP - rows * (side + _HEADING + _GAP)) / 2
+        top = (self.height() + _GAP - rows * (side + heading + _GAP)) / 2
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for place, scene in enumerate(self.scenes):
                 down, across = divmod(place, columns)
                 corner = (
                     left + across * (side + _GAP),
-                    top + down * (side + _HEADING + _GAP) + _HEADING,
+                    top + down * (side + heading + _GAP) + heading,
                 )
                 self._draw(painter, scene, QRectF(*corner, side, side))
 
     def _draw(self, painter: QPainter, scene: Scene, area: QRectF) -> None:
         look = theme()
-        for text, colour, rise in (
-            (scene.title, look.text, _HEADING),
-            (scene.caption, look.muted, _HEADING / 2),
-        ):
-            painter.setPen(QColor(colour))
-            shown = self.fontMetrics().elidedText(
-                text, Qt.TextElideMode.ElideRight, int(area.width())
-            )
-            painter.drawText(QRectF(area.left(), area.top() - rise, area.width(), 16), shown)
+        height, left = enlarged(_HEADING) / 2, Qt.AlignmentFlag.AlignLeft
+        line = QRectF(area.left(), area.top() - height - 1, area.width(), height)
+        draw_text(painter, line.translated(0, -height), scene.title, look.text, left)
+        draw_text(painter, line, scene.caption, look.muted, left)
         painter.setPen(QColor(look.line))
         painter.setBrush(QColor(look.well))
         painter.drawRoundedRect(area, 6, 6)
@@ -114,9 +112,7 @@ class HiddenSpaceView(Page):
         super().__init__()
         self.scenes = Scenes("Hidden space", about_zero=False)
         help = "Each layer bends the grid, so that rows with like answers come together."
-        layout = column(self.scenes, label(help, "muted", wrap=True))
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(column(grow(self.scenes), label(help, "muted", wrap=True)))
 
     @property
     def look(self) -> Look:
@@ -132,21 +128,16 @@ class WhiteningView(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.scenes, self._note = (
-            Scenes("Whitening", about_zero=True),
-            label(style="muted", wrap=True),
-        )
+        self.scenes = Scenes("Whitening", about_zero=True)
+        self._note = label(style="muted", wrap=True)
         self.use_button = button(
             "Whiten the inputs",
             "Set the scaling to whiten, and start again.",
             self._whiten,
             "small",
         )
-        footer = row(self._note, self.use_button)
-        footer.setStretch(0, 1)
-        layout = column(self.scenes, footer)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        footer = row(grow(self._note), self.use_button)
+        self.setLayout(column(grow(self.scenes), footer))
 
     @property
     def look(self) -> Look:

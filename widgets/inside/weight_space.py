@@ -9,13 +9,15 @@ from engine.analysis.snapshot import Snapshot
 from engine.analysis.spaces import LossSurface
 from engine.training.run import Run
 from widgets import colours
-from widgets.controls import Choice, column, row
+from widgets.controls import Choice
+from widgets.layout import column, grow, row
 from widgets.page import Page
 from widgets.plot_items import Backdrop, DotGroup, Dots, Line
 from widgets.plots import Plot
-from widgets.text import label, number, tip
+from widgets.text import label
 from widgets.theme import faded, theme
 from widgets.weight_names import weight_names
+from widgets.wording import number
 
 _FEW_PARAMETERS = 3
 
@@ -27,24 +29,20 @@ class WeightSpaceView(Page):
         super().__init__()
         self._shapes: object = None
         self._run: Run | None = None
-        self.across, self.up, self.note = Choice(), Choice(), label(style="muted", wrap=True)
-        for choice, title in ((self.across, "Across"), (self.up, "Up")):
-            choice.setAccessibleName(title)
-            choice.setToolTip(
-                tip(title, "One weight, or a direction in which the path spreads most.")
-            )
+        help = "One weight, or a direction in which the path spreads most."
+        self.across, self.up = Choice("Across", help), Choice("Up", help)
+        self.note = label(style="muted", wrap=True)
+        for choice in (self.across, self.up):
             choice.chosen.connect(self._choose)
         self.plot = Plot()
         self.plot.setAccessibleName("Weight space")
         self._backdrop, self._contours, self.path, self._ends = Backdrop(), Line(), Line(), Dots()
         for item in (self._backdrop, self._contours, self.path, self._ends):
             self.plot.addItem(item)
-        choices = row(label("Across", "muted"), self.across, label(" Up", "muted"), self.up)
-        for choice in (self.across, self.up):
-            choices.setStretchFactor(choice, 1)
-        layout = column(choices, self.plot, self.note, spacing=4)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        choices = row(
+            label("Across", "muted"), grow(self.across), label(" Up", "muted"), grow(self.up)
+        )
+        self.setLayout(column(choices, grow(self.plot), self.note, spacing=4))
 
     @property
     def look(self) -> Look:

@@ -6,9 +6,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
 from widgets.pictured import Pictured
-from widgets.theme import theme
+from widgets.text import draw_text, set_type
+from widgets.theme import enlarged, theme
 
-_ROW, _FIGURE = 19, 40
+_ROW, _FIGURE = 19, 46
 
 
 class Bars(Pictured):
@@ -26,24 +27,16 @@ class Bars(Pictured):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look, shown = theme(), self.bars[: self.height() // _ROW]
+        look, pitch, line = theme(), enlarged(_ROW), enlarged(14)
+        shown, room = self.bars[: self.height() // pitch], self.width() - enlarged(_FIGURE)
+        align, elide = Qt.AlignmentFlag, Qt.TextElideMode.ElideMiddle
         with QPainter(self) as painter:
-            font = self.font()
-            font.setPixelSize(11)
-            painter.setFont(font)
-            room, metrics = self.width() - _FIGURE - 6, painter.fontMetrics()
+            set_type(painter, enlarged(11))
             for place, (name, length, figure) in enumerate(shown):
-                top = place * _ROW
-                painter.fillRect(
-                    QRectF(0, top + 14, room * max(length, 0) / max(shown[0][1], 1e-9), 3),
-                    QColor(look.accent),
+                top, share = place * pitch, max(length, 0) / max(shown[0][1], 1e-9)
+                painter.fillRect(QRectF(0, top + line, room * share, 3), QColor(look.accent))
+                draw_text(
+                    painter, QRectF(0, top, room, line), name, look.text, align.AlignLeft, elide
                 )
-                painter.setPen(QColor(look.text))
-                painter.drawText(
-                    QRectF(0, top, room, 14),
-                    metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, room),
-                )
-                painter.setPen(QColor(look.muted))
-                painter.drawText(
-                    QRectF(room, top, _FIGURE + 6, 14), Qt.AlignmentFlag.AlignRight, figure
-                )
+                beside = QRectF(room, top, self.width() - room, line)
+                draw_text(painter, beside, figure, look.muted, align.AlignRight)

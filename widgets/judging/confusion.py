@@ -1,18 +1,18 @@
 """The confusion matrix, with recall down its side and precision along its foot."""
 
-from PySide6.QtCore import QEvent, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QToolTip
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 
 from engine.analysis.judging import Judgement
 from engine.data.table import counted
 from widgets.pictured import Pictured
-from widgets.text import tip
-from widgets.theme import faded, theme
+from widgets.text import draw_text, set_type, tip
+from widgets.theme import enlarged, faded, theme
 
 _MOST_CLASSES = 40
 _LINE, _SIDE = 16, 40
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight
 
 
 class ConfusionMatrix(Pictured):
@@ -36,71 +36,21 @@ class ConfusionMatrix(Pictured):
 
     def cell_area(self, actual: int, predicted: int) -> QRectF:
         widest = max(map(self.fontMetrics().horizontalAdvance, (*self._classes, "precision")))
-        left, count = min(widest + 6, self.width() / 3.5), len(self._classes)
-        width = (self.width() - left - _SIDE) / count
-        height = min((self.height() - 3 * _LINE) / count, 1.2 * width)
-        return QRectF(left + predicted * width, 2 * _LINE + actual * height, width, height)
+        left, count, line = min(widest + 6, self.width() / 3.5), len(self._classes), enlarged(_LINE)
+        width = (self.width() - left - enlarged(_SIDE)) / count
+        height = min((self.height() - 3 * line) / count, 1.2 * width)
+        return QRectF(left + predicted * width, 2 * line + actual * height, width, height)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        if (judgement := self._judgement) is None:
+        if self._judgement is None:
             return
-        look, count, first = theme(), len(self._classes), self.cell_area(0, 0)
-        whole = first.united(self.cell_area(count - 1, count - 1))
         with QPainter(self) as painter:
-            font = self.font()
-            font.setPixelSize(11 if first.width() > 34 else 9)
-            painter.setFont(font)
-
-            def write(
-                area: QRectF,
-                text: str,
-                colour: str = look.muted,
-                align: int = Qt.AlignmentFlag.AlignCenter,
-            ) -> None:
-                if area.height() >= 9:
-                    painter.setPen(QColor(colour))
-                    painter.drawText(
-                        area,
-                        align,
-                        painter.fontMetrics().elidedText(
-                            text, Qt.TextElideMode.ElideRight, int(area.width())
-                        ),
-                    )
-
-            def share(value: float | None, sign: str = "%") -> str:
-                return "–" if value is None else f"{100 * value:.0f}{sign}"
-
-            sign = "%" * (first.width() > 30)
-            write(QRectF(whole.left(), 0, whole.width(), _LINE), "predicted")
-            write(QRectF(0, _LINE, whole.left() - 5, _LINE), "actual", align=_RIGHT)
-            write(QRectF(whole.right(), _LINE, _SIDE, _LINE), "recall")
-            write(
-                QRectF(0, whole.bottom(), whole.left() - 4, _LINE),
-                "precision" if sign else "precision %",
-                align=_RIGHT,
-            )
-            for number, name in enumerate(self._classes):
-                area = self.cell_area(number, number)
-                write(QRectF(area.left(), _LINE, area.width(), _LINE), name, look.text)
-                write(
-                    QRectF(0, area.top(), whole.left() - 5, area.height()), name, look.text, _RIGHT
-                )
-                write(
-                    QRectF(whole.right(), area.top(), _SIDE, area.height()),
-                    share(judgement.recall(number)),
-                )
-                write(
-                    QRectF(area.left() - 2, whole.bottom(), area.width() + 4, _LINE),
-                    share(judgement.precision(number), sign),
-                )
-                for predicted, rows in enumerate(judgement.confusion[number, :count].tolist()):
-                    area = self.cell_area(number, predicted).adjusted(0.5, 0.5, -0.5, -0.5)
-                    strength = 0.12 + 0.45 * rows / max(judgement.confusion[number].sum(), 1)
-                    colour = faded(look.accent if predicted == number else look.warning, strength)
-                    painter.fillRect(area, colour if rows else QColor(look.well))
-                    write(area, str(rows), look.text if rows else look.muted)
+            width = self.cell_area(0, 0).width()
+            set_type(painter, next((n for n in (enlarged(11), 11) if width > 3.1 * n), 9))
+            self._draw_margins(painter, self._judgement)
+            self._draw_cells(painter, self._judgement)
             if self.cell:
-                painter.setPen(QPen(QColor(look.text), 2))
+                painter.setPen(QPen(QColor(theme().text), 2))
                 painter.drawRect(self.cell_area(*self.cell).adjusted(1, 1, -1, -1))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -125,15 +75,8 @@ class ConfusionMatrix(Pictured):
         else:
             super().keyPressEvent(event)
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
-            QToolTip.showText(
-                event.globalPos(), self._tooltip(self._cell_at(event.x(), event.y())), self
-            )
-            return True
-        return super().event(event)
-
-    def _tooltip(self, cell: tuple[int, int] | None) -> str:
+    def tooltip_at(self, point: QPointF) -> str:
+        cell = self._cell_at(point.x(), point.y())
         if cell is None or self._judgement is None:
             return tip(
                 "Confusion matrix",
@@ -143,6 +86,36 @@ class ConfusionMatrix(Pictured):
         actual, predicted = (self._classes[number] for number in cell)
         rows = counted(int(self._judgement.confusion[cell]), "row")
         return tip(f"{rows} of {actual}, taken for {predicted}", "Click to list them.")
+
+    def _draw_margins(self, painter: QPainter, judgement: Judgement) -> None:
+        look, last, first = theme(), len(self._classes) - 1, self.cell_area(0, 0)
+        whole = first.united(self.cell_area(last, last))
+        line, side, left = enlarged(_LINE), enlarged(_SIDE), whole.left() - 4
+        sign = "%" * (first.width() > 30)
+        _write(painter, QRectF(whole.left(), 0, whole.width(), line), "predicted", look.muted)
+        _write(painter, QRectF(0, line, left, line), "actual", look.muted, _RIGHT)
+        _write(painter, QRectF(whole.right(), line, side, line), "recall", look.muted)
+        foot = "precision" if sign else "precision %"
+        _write(painter, QRectF(0, whole.bottom(), left, line), foot, look.muted, _RIGHT)
+        for number, name in enumerate(self._classes):
+            cell = self.cell_area(number, number)
+            x, y, width, height = cell.left(), cell.top(), cell.width(), cell.height()
+            recall = _percent(judgement.recall(number), "%")
+            precision = _percent(judgement.precision(number), sign)
+            _write(painter, QRectF(x, line, width, line), name, look.text)
+            _write(painter, QRectF(0, y, left, height), name, look.text, _RIGHT)
+            _write(painter, QRectF(whole.right(), y, side, height), recall, look.muted)
+            _write(painter, QRectF(x - 2, whole.bottom(), width + 4, line), precision, look.muted)
+
+    def _draw_cells(self, painter: QPainter, judgement: Judgement) -> None:
+        look, count = theme(), len(self._classes)
+        for actual, predicted in np.ndindex(count, count):
+            rows = int(judgement.confusion[actual, predicted])
+            area = self.cell_area(actual, predicted).adjusted(0.5, 0.5, -0.5, -0.5)
+            strength = 0.12 + 0.45 * rows / max(judgement.confusion[actual].sum(), 1)
+            colour = faded(look.accent if predicted == actual else look.warning, strength)
+            painter.fillRect(area, colour if rows else QColor(look.well))
+            _write(painter, area, str(rows), look.text if rows else look.muted)
 
     def _cell_at(self, x: float, y: float) -> tuple[int, int] | None:
         if not self._classes:
@@ -155,3 +128,18 @@ class ConfusionMatrix(Pictured):
         self.cell = cell
         self.update()
         self.chosen.emit()
+
+
+def _percent(share: float | None, sign: str) -> str:
+    return "–" if share is None else f"{100 * share:.0f}{sign}"
+
+
+def _write(
+    painter: QPainter,
+    area: QRectF,
+    text: str,
+    colour: str,
+    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
+) -> None:
+    if area.height() >= 9:
+        draw_text(painter, area, text, colour, align)

@@ -1,8 +1,6 @@
 """The Judge page: scores beside the baseline, charts of the errors, and the worst rows."""
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox
 
 from engine import editing
 from engine.analysis.judging import Judgement, baseline
@@ -12,14 +10,16 @@ from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.data.table import counted
 from engine.experiment import Training
 from engine.training.run import Run
-from widgets.controls import Choice, column, row
+from widgets.controls import Choice, Tick
 from widgets.forms import field_tip
 from widgets.judging.bars import Bars
 from widgets.judging.charts import RocChart, ScatterChart
 from widgets.judging.confusion import ConfusionMatrix
+from widgets.layout import column, grow, row
 from widgets.page import Page, captioned
-from widgets.text import ElidedLabel, label, number, score_text, tip
+from widgets.text import ElidedLabel, label, tip
 from widgets.text_table import TextTable
+from widgets.wording import number, score_text
 
 _PARTS = {VALIDATION: "Validation rows", TRAIN: "Training rows", TEST: "Test rows"}
 _MOST_ROWS, _MOST_POOLED = 500, 4000
@@ -31,24 +31,20 @@ class JudgePage(Page):
         self._snapshot: Snapshot | None = None
         self._names: object = None
         self._wanted_part = VALIDATION
-        self.part, self.target, self.summary = Choice(_PARTS), Choice(), label(wrap=True)
-        self.part.setToolTip(
-            tip("Which rows to judge", "Keep the test rows for one look at the very end.")
+        self.part = Choice(
+            "Which rows to judge",
+            "Keep the test rows for one look at the very end.",
+            options=_PARTS,
         )
-        self.target.setToolTip(tip("Target", "Which of the predicted columns to judge."))
-        self.balance = QCheckBox("Balance classes")
-        self.balance.setToolTip(field_tip(Training, "class_weights"))
-        self.balance.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.target = Choice("Target", "Which of the predicted columns to judge.")
+        self.summary = label(wrap=True)
+        self.balance = Tick("Balance classes", field_tip(Training, "class_weights"))
         self.confusion, self.roc, self.importance = ConfusionMatrix(), RocChart(), Bars()
-        self.fit, self.residuals = (
-            ScatterChart("Predicted against actual"),
-            ScatterChart("Residuals"),
-        )
-        self.rows, self._rows_caption, self._roc_caption = (
-            TextTable("Rows"),
-            ElidedLabel("muted"),
-            ElidedLabel("muted"),
-        )
+        self.fit = ScatterChart("Predicted against actual")
+        self.residuals = ScatterChart("Residuals")
+        self.rows = TextTable("Rows")
+        self._rows_caption = ElidedLabel("muted")
+        self._roc_caption = ElidedLabel("muted")
         self.rows.setToolTip(tip("Rows", "Look at the worst for typing errors and wrong labels."))
         self._class_charts = (
             captioned(
@@ -82,14 +78,10 @@ class JudgePage(Page):
             "How far the score falls when this input is shuffled among the rows. Inputs that say "
             "the same thing can each look unimportant.",
         )
-        charts = row(*self._class_charts, *self._number_charts, importance, spacing=14)
-        for place, stretch in enumerate((7, 5, 6, 6, 4)):
-            charts.setStretch(place, stretch)
-        heading = row(self.part, self.target, self.summary, self.balance, spacing=10)
-        heading.setStretch(2, 1)
-        layout = column(heading, charts, self._rows_caption, self.rows, spacing=5)
-        layout.setStretch(1, 3)
-        layout.setStretch(3, 2)
+        every_chart = *self._class_charts, *self._number_charts, importance
+        charts = row(*map(grow, every_chart, (7, 5, 6, 6, 4)), spacing=14)
+        heading = row(self.part, self.target, grow(self.summary), self.balance, spacing=10)
+        layout = column(heading, grow(charts, 3), self._rows_caption, grow(self.rows, 2), spacing=5)
         self.rows.setMinimumHeight(70)
         self.setLayout(layout)
         for widget in self._number_charts:
@@ -137,10 +129,8 @@ class JudgePage(Page):
     def _draw(self) -> None:
         if self._snapshot is None or not isinstance(judged := self._snapshot.finding, Judged):
             return
-        judgement, weights = (
-            judged.judgement,
-            self._snapshot.run.describe_weights(self._snapshot.viewpoint.which),
-        )
+        judgement = judged.judgement
+        weights = self._snapshot.run.describe_weights(self._snapshot.viewpoint.which)
         trivial, target = baseline(judgement.dataset, judgement.rows), self.target.value
         if judgement.dataset.has_classes:
             ours, theirs = (
@@ -186,11 +176,9 @@ class JudgePage(Page):
 
         def text(line: int, field: int) -> str:
             place = places[line]
-            answer, actual, row = (
-                judgement.answers[place],
-                judgement.actual[place],
-                judgement.rows[place],
-            )
+            answer = judgement.answers[place]
+            actual = judgement.actual[place]
+            row = judgement.rows[place]
             if field > len(kinds):
                 shown = columns[field - len(kinds) - 1]
                 return shown.text(

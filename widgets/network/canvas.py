@@ -1,18 +1,16 @@
 """The network view, made editable by mouse, keyboard and drag and drop."""
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import (
     QContextMenuEvent,
     QDragEnterEvent,
     QDragLeaveEvent,
     QDragMoveEvent,
     QDropEvent,
-    QHelpEvent,
     QKeyEvent,
     QMouseEvent,
     QWheelEvent,
 )
-from PySide6.QtWidgets import QToolTip
 
 from engine.training.run import Run
 from widgets.forms import declared_tip
@@ -153,15 +151,8 @@ class NetworkCanvas(NetworkView):
             self.setFocus()
             self.commands.drop(target[0], target[1])
 
-    def event(self, event: QEvent) -> bool:
-        if event.type() == QEvent.Type.ToolTip and isinstance(event, QHelpEvent):
-            QToolTip.showText(
-                event.globalPos(), self._tooltip(self.to_diagram(QPointF(event.pos()))), self
-            )
-            return True
-        return super().event(event)
-
-    def _tooltip(self, point: QPointF) -> str:
+    def tooltip_at(self, point: QPointF) -> str:
+        point = self.to_diagram(point)
         column, control = self.diagram.column_at(point), self.diagram.control_at(point)
         if control:
             return _CONTROL_TIPS[control]

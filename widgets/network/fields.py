@@ -9,7 +9,7 @@ from engine.layers import Conv
 from engine.network import Weights
 from engine.shapes import IMAGE, Places
 from widgets.network.diagram import Column, Diagram
-from widgets.text import number
+from widgets.wording import number
 
 
 class HoveredPixel:
@@ -34,11 +34,9 @@ class HoveredPixel:
         column, unit, at = self._column, self._unit, (self._unit, *self.position)
         where = "row {}, column {}" if len(column.shape) == IMAGE else "step {}"
         lines = [f"{column.unit_name(unit)}: {where.format(*self.position + 1)}"]
-        layer, value, sums = (
-            column.layer,
-            number(float(showcase.values[column.place][at])),
-            showcase.sums[column.place],
-        )
+        layer = column.layer
+        value = number(float(showcase.values[column.place][at]))
+        sums = showcase.sums[column.place]
         if isinstance(layer, Conv) and sums is not None:
             before, own = showcase.values[column.place - 1], weights[column.index]
             x = layer.sliding(before.shape).windows(before)[

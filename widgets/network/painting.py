@@ -3,13 +3,14 @@
 from collections.abc import Container, Mapping, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
 from engine.activations import ACTIVATIONS
 from widgets.controls import draw_chevron
 from widgets.network.diagram import Column, Diagram
 from widgets.network.edges import Spotlight
 from widgets.network.pictures import Pictures
+from widgets.text import draw_text, set_type
 from widgets.theme import faded, theme
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
@@ -87,10 +88,8 @@ def draw_neurons(
     painter: QPainter, diagram: Diagram, pictures: Pictures, filters: Pictures
 ) -> None:
     look = theme()
-    outline, dashed = (
-        QPen(faded(look.muted, 0.7), 0),
-        QPen(QColor(look.muted), 0, Qt.PenStyle.DotLine),
-    )
+    outline = QPen(faded(look.muted, 0.7), 0)
+    dashed = QPen(QColor(look.muted), 0, Qt.PenStyle.DotLine)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for column in diagram.columns:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not column.is_shaped)
@@ -200,13 +199,5 @@ def _text(
     bold: bool = False,
     align: Qt.AlignmentFlag = _CENTRED,
 ) -> None:
-    font = painter.font()
-    font.setPixelSize(size)
-    font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
-    painter.setFont(font)
-    painter.setPen(QColor(colour))
-    painter.drawText(
-        area,
-        align,
-        painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(area.width())),
-    )
+    set_type(painter, size, bold=bold)
+    draw_text(painter, area, text, colour, align, Qt.TextElideMode.ElideMiddle)

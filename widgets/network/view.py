@@ -15,7 +15,6 @@ from PySide6.QtGui import (
     QResizeEvent,
     QTransform,
 )
-from PySide6.QtWidgets import QWidget
 
 from engine.analysis.showcase import Showcase
 from engine.analysis.snapshot import Snapshot
@@ -27,13 +26,14 @@ from widgets.network.diagram import Column, Diagram
 from widgets.network.edges import Edges, Spotlight, shown_spreads, shown_weights
 from widgets.network.fields import HoveredPixel
 from widgets.network.pictures import Pictures, filter_pictures, neuron_pictures
-from widgets.text import number
+from widgets.pictured import Painted
 from widgets.theme import enlarged, theme
+from widgets.wording import number
 
 _ZOOM_LIMITS = (0.5, 5.0)
 
 
-class NetworkView(QWidget):
+class NetworkView(Painted):
     viewpoint_changed = Signal(object)  # the fields of the Viewpoint that are to change
     zoomed = Signal()
 
@@ -73,11 +73,9 @@ class NetworkView(QWidget):
         self._lay_out()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        self._weights, self._snapshot, self._showcase = (
-            snapshot.weights,
-            snapshot,
-            snapshot.showcase,
-        )
+        self._weights = snapshot.weights
+        self._snapshot = snapshot
+        self._showcase = snapshot.showcase
         self.update()
 
     def annotate(

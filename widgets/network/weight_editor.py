@@ -1,12 +1,13 @@
 """A bar under the canvas for setting one weight by hand, or silencing its neuron."""
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QWidget
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
 
 from engine import editing
 from engine.editing import WeightPlace
 from engine.training.run import Run
-from widgets.controls import Choice, button, row
+from widgets.controls import Choice, Tick, button
+from widgets.layout import grow, row
 from widgets.sliders import ValueSlider
 from widgets.text import tip
 from widgets.weight_names import weight_name, weight_names
@@ -18,34 +19,27 @@ class WeightEditor(QWidget):
     def __init__(self, run: Run) -> None:
         super().__init__()
         self._run = run
-        self.which = Choice()
-        self.which.setAccessibleName("Weight")
-        self.which.setToolTip(
-            tip(
-                "Which weight",
-                "You can also click an edge for its weight, or a neuron for its bias.",
-            )
+        self.which = Choice(
+            "Weight", "You can also click an edge for its weight, or a neuron for its bias."
         )
         value_tip = tip("Its value", "The result changes at once, and training goes on from there.")
         self.value = ValueSlider(
             "Value", value_tip, [n / 10 for n in range(-60, 61)], one_line=True
         )
         self.value.box.setFixedWidth(62)
-        self.silence = QCheckBox("Silence")
-        self.silence.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.silence.setToolTip(
-            tip("Silence this neuron", "Hold its output at zero, to see what it was doing.")
+        self.silence = Tick(
+            "Silence",
+            tip("Silence this neuron", "Hold its output at zero, to see what it was doing."),
         )
-        layout = row(
-            self.which,
-            self.value,
-            self.silence,
-            button("Done", "Close this bar.", self.hide, "small"),
-            spacing=10,
+        self.setLayout(
+            row(
+                grow(self.which),
+                grow(self.value),
+                self.silence,
+                button("Done", "Close this bar.", self.hide, "small"),
+                spacing=10,
+            )
         )
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
         self.which.chosen.connect(lambda: self.show_run(self._run))
         self.value.chosen.connect(
             lambda value: self.edited.emit(lambda e: editing.set_weight(e, self.which.value, value))

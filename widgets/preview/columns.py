@@ -80,10 +80,8 @@ class _Model(QAbstractTableModel):
 
 class _Bars(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        bars, area = (
-            index.data(Qt.ItemDataRole.UserRole),
-            QRectF(option.rect).adjusted(4, 4, -8, -3),
-        )
+        bars = index.data(Qt.ItemDataRole.UserRole)
+        area = QRectF(option.rect).adjusted(4, 4, -8, -3)
         width = area.width() / max(len(bars), 8)
         for place, count in enumerate(bars):
             height = max(area.height() * count / max(bars), 1 if count else 0)

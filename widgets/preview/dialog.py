@@ -13,8 +13,9 @@ from engine.data.preview import Preview
 from engine.data.settings import Data
 from engine.data.table import counted
 from engine.shapes import IMAGE, shapes_for
-from widgets.controls import Choice, button, column, row, titled
-from widgets.forms import field_tip
+from widgets.controls import button
+from widgets.forms import field_choice, field_tip
+from widgets.layout import dialog_column, grow, row, titled
 from widgets.preview.columns import ColumnList
 from widgets.preview.samples import Samples
 from widgets.text import label
@@ -58,16 +59,16 @@ class PreviewDialog(QDialog):
         self.setWindowTitle(Path(data.file or "Columns").name)
         self.data = data
         self._preview: Preview | None = None
-        self.choices = {key: Choice() for key in _OPTIONS}
+        self.choices = {key: field_choice(Data, key, {}) for key in _OPTIONS}
         self._fields: dict[str, QWidget] = {}
         for key, choice in self.choices.items():
-            choice.setToolTip(field_tip(Data, key))
             choice.chosen.connect(functools.partial(self._choose, key))
-            self._fields[key] = titled(Data.model_fields[key].title or key, choice)
+            self._fields[key] = titled(choice)
         self.missing = QLineEdit("; ".join(data.missing), placeholderText="such as -200; unknown")
         self.missing.setToolTip(field_tip(Data, "missing", "Part several with semicolons."))
         self.missing.editingFinished.connect(self._read_missing)
-        self._fields["missing"] = titled("Also missing", self.missing)
+        self.missing.setAccessibleName("Also missing")
+        self._fields["missing"] = titled(self.missing)
         self.columns, self.samples = ColumnList(), Samples()
         self.samples.hide()
         self.columns.toggled.connect(self._toggle)
@@ -83,17 +84,13 @@ class PreviewDialog(QDialog):
         fields["task"].setFixedWidth(170)
         fields["shape"].setFixedWidth(220)
         reading = row(
-            *(fields[key] for key in fields if key not in ("target", "task", "shape")), spacing=10
+            *(grow(fields[key]) for key in fields if key not in ("target", "task", "shape")),
+            spacing=10,
         )
-        for place in range(reading.count()):
-            reading.setStretch(place, 1)
         buttons = row(
-            self.message, button("Cancel", "Keep what is open.", self.reject), self.use_button
+            grow(self.message), button("Cancel", "Keep what is open.", self.reject), self.use_button
         )
-        buttons.setStretch(0, 1)
-        layout = column(roles, self.samples, self.columns, reading, buttons, spacing=12)
-        layout.setContentsMargins(16, 14, 16, 14)
-        self.setLayout(layout)
+        self.setLayout(dialog_column(roles, self.samples, self.columns, reading, buttons))
         self.resize(980, 600)
 
     @property

@@ -3,7 +3,8 @@
 from PySide6.QtWidgets import QDialog, QFormLayout, QWidget
 
 from engine.teaching.controls import CONTROLS, Controls
-from widgets.controls import Choice, button, column, holder, row, scrolled
+from widgets.controls import Choice, button
+from widgets.layout import dialog_column, holder, row, scrolled
 from widgets.text import label
 
 _STATES = {"": "Free", "lock": "Locked", "hide": "Hidden"}
@@ -13,10 +14,9 @@ class ControlsDialog(QDialog):
     def __init__(self, parent: QWidget, controls: Controls) -> None:
         super().__init__(parent)
         self.setWindowTitle("Hide or lock controls")
-        self.choices = {name: Choice(_STATES) for name in CONTROLS}
+        self.choices = {name: Choice(title, options=_STATES) for name, title in CONTROLS.items()}
         form = QFormLayout()
         for name, choice in self.choices.items():
-            choice.setAccessibleName(CONTROLS[name])
             choice.setFixedWidth(96)
             choice.show_value(next((state for state, names in controls if name in names), ""))
             form.addRow(label("      " * ("." in name) + CONTROLS[name]), choice)
@@ -24,9 +24,7 @@ class ControlsDialog(QDialog):
         apply.setDefault(True)
         note = label("Save a preset afterwards, and it will open like this.", "muted")
         buttons = row(None, button("Cancel", "", self.reject), apply)
-        layout = column(note, scrolled(holder(form)), buttons, spacing=10)
-        layout.setContentsMargins(14, 14, 14, 12)
-        self.setLayout(layout)
+        self.setLayout(dialog_column(note, scrolled(holder(form)), buttons))
         self.resize(440, 560)
 
     @property

@@ -8,9 +8,11 @@ from PySide6.QtWidgets import QFrame, QSizePolicy
 from engine.editing import spelled
 from engine.teaching.lesson import Finding
 from engine.teaching.steps import Step
-from widgets.controls import Card, button, column, row
+from widgets.controls import button
+from widgets.layout import Card, column, grow, row
 from widgets.teaching.prose import Prose
-from widgets.text import label, number, score_text, tip
+from widgets.text import label, tip
+from widgets.wording import number, score_text
 
 _SCORES = ("loss", "accuracy", "r2", "rmse")
 _WORDS = {
@@ -57,12 +59,11 @@ class LessonPanel(Card):
         self.close_button.setAccessibleName("Leave the lesson")
         self.close_button.setFixedWidth(18)
         self._count = label(style="muted")
-        heading = row(self.heading, self.close_button)
-        heading.setStretch(0, 1)
+        heading = row(grow(self.heading), self.close_button)
         turning = row(
             self.back_button, self.restart_button, None, self._count, self.next_button, spacing=5
         )
-        self.fill(heading, self.prose, self._goal_box, turning).setStretchFactor(self.prose, 1)
+        self.fill(heading, grow(self.prose), self._goal_box, turning)
 
     def show_step(self, step: Step, place: int, count: int) -> None:
         self.heading.setText(step.title)

@@ -11,8 +11,8 @@ from engine.comparing.sweeps import Sweep
 from engine.jobs import Job, gather
 from engine.uncertainty.evidence import evidence_study, log_evidence
 from widgets.compare.sweep_charts import SweepCurve
-from widgets.controls import column, keep_room, row
 from widgets.job_view import JobView
+from widgets.layout import column, grow, keep_room, row
 from widgets.theme import theme
 
 
@@ -27,11 +27,8 @@ class EvidenceView(JobView):
         self._study: Sweep | None = None
         self.curve = SweepCurve("Evidence")
         keep_room(self.curve)
-        heading = row(self.message, self.start_button, spacing=12)
-        heading.setStretch(0, 1)
-        layout = column(heading, self.progress, self.curve, spacing=3)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        heading = row(grow(self.message), self.start_button, spacing=12)
+        self.setLayout(column(heading, self.progress, grow(self.curve), spacing=3))
 
     def plan(self, snapshot: Snapshot) -> Job:
         self._study = study = evidence_study(snapshot.run.setup)

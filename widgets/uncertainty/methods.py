@@ -12,25 +12,30 @@ from engine.uncertainty.doubt import Doubt
 from engine.uncertainty.laplace import why_not_laplace
 from widgets.controls import Choice, button
 from widgets.forms import SettingsForm
-from widgets.text import number, tip
+from widgets.text import tip
 from widgets.uncertainty.view import DoubtView, Obstacle
+from widgets.wording import number
 
 
 class LaplaceView(DoubtView):
     """A Gaussian over the weights, fitted to the loss's curvature at its minimum."""
 
     def __init__(self) -> None:
-        self.prior = Choice({True: "Prior from the L2 penalty", False: "Prior from the evidence"})
-        self.take_button = button("", "", self._take_penalty, "small")
-        super().__init__(self.prior, self.take_button)
         link = (
             "An L2 penalty is a Gaussian prior on the weights: its precision α is the penalty "
             "times the number of training rows, and for numbers also over the noise's variance."
         )
-        self.prior.setAccessibleName("Prior")
-        self.prior.setToolTip(tip("The prior", link, "The evidence finds α from the data alone."))
+        self.prior = Choice(
+            "Prior",
+            link,
+            "The evidence finds α from the data alone.",
+            options={True: "Prior from the L2 penalty", False: "Prior from the evidence"},
+        )
+        self.take_button = button(
+            "", tip("Train with this penalty", link), self._take_penalty, "small"
+        )
+        super().__init__(self.prior, self.take_button)
         self.prior.chosen.connect(self.refresh)
-        self.take_button.setToolTip(tip("Train with this penalty", link))
 
     def obstacle(self, run: Run) -> Obstacle | None:
         reason = why_not_laplace(run.setup)

@@ -1,66 +1,57 @@
 """A mixture density network's whole answer."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QObject, QPointF, Qt
 from PySide6.QtGui import QColor, QPen
-from PySide6.QtWidgets import QCheckBox
 
 from engine import editing
-from engine.analysis.plane import make_plane
+from engine.analysis.plane import Plane, make_plane
 from engine.analysis.snapshot import Snapshot
 from engine.comparing.trials import Outcome, Trial
 from engine.experiment import Output
 from engine.jobs import Job, gather
-from engine.training.run import Run
+from engine.training.run import Run, Setup
 from engine.uncertainty.doubt import Doubt
+from widgets.controls import Tick
 from widgets.forms import SettingsForm
-from widgets.job_view import JobView
+from widgets.job_slot import JobSlot
 from widgets.legend import Swatch
 from widgets.page import captioned
 from widgets.plot_items import DotGroup, Dots, Line
 from widgets.plots import Plot
 from widgets.rival_curves import RivalCurves
-from widgets.text import ElidedLabel, number
+from widgets.text import ElidedLabel
 from widgets.theme import theme
 from widgets.uncertainty.view import DoubtView, Obstacle
+from widgets.wording import number
 
 _FAINTEST = 0.03  # A component with less weight is not drawn there.
 
 
-class _LeastSquares(JobView):
-    """The same network, trained on the squared error. It is never in sight itself."""
+class _LeastSquares(QObject):
+    """The curve of the same network, trained on the squared error."""
 
-    def __init__(self, parent: DoubtView) -> None:
-        super().__init__("")
-        self.setParent(parent)
-        self.hide()
-        self.line, self.target = Line(), 0
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.line, self._slot = Line(), JobSlot(self)
         self._fitted: object = None
-        self._trial: Trial
+        self._slot.updated.connect(self._show)
 
-    def follow(self, snapshot: Snapshot, doubt: Doubt, target: int) -> None:
-        changes = {"training.loss": "mse", "output.components": 1}
-        self._trial = Trial.of(snapshot.run.setup, changes, doubt.plane.axes)
-        if (fitted := (self._trial.experiment, doubt.plane)) != self._fitted:
-            self.clear()
-            self._fitted, self.snapshot, self.target = fitted, snapshot, target
-            self.start()
+    def follow(self, setup: Setup, plane: Plane, target: int) -> None:
+        trial = Trial.of(setup, {"training.loss": "mse", "output.components": 1}, plane.axes)
+        if (fitted := (trial.experiment, plane, target)) != self._fitted:
+            self._fitted, self._target = fitted, target
+            self._plane = make_plane(setup.dataset, trial.axes, trial.experiment.data.extent)
+            self.line.set_points([], [])
+            self._slot.start(gather([trial]))
 
-    def plan(self, snapshot: Snapshot) -> Job:
-        return gather([self._trial])
-
-    def clear(self) -> None:
-        self.line.set_points([], [])
-
-    def show_result(self, result: Mapping[int, Outcome]) -> None:
-        if self.snapshot and (surface := result[0].surface):
-            values = surface.answers[0, :, self.target]
-            plane = make_plane(
-                self.snapshot.run.dataset, self._trial.axes, self._trial.experiment.data.extent
-            )
-            self.line.set_points(plane.ticks(len(values))[0], values)
+    def _show(self, _: float, result: Mapping[int, Outcome]) -> None:
+        if surface := result[0].surface:
+            values = surface.answers[0, :, self._target]
+            self.line.set_points(self._plane.ticks(len(values))[0], values)
 
 
 class MixtureView(DoubtView):
@@ -69,9 +60,9 @@ class MixtureView(DoubtView):
     reach = 0.0
 
     def __init__(self) -> None:
-        self.form, self.samples_tick = (
-            SettingsForm(Output, ("components",)),
-            QCheckBox("Draw samples"),
+        self.form = SettingsForm(Output, ("components",))
+        self.samples_tick = Tick(
+            "Draw samples", "Points drawn from the mixture, in place of the data."
         )
         super().__init__(self.samples_tick, *self.form.widgets)
         self.form.changed.connect(
@@ -79,8 +70,6 @@ class MixtureView(DoubtView):
                 lambda e: editing.change(e, "output", **{key: value})
             )
         )
-        self.samples_tick.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self.samples_tick.setToolTip("Points drawn from the mixture, in place of the data.")
         self.samples_tick.clicked.connect(self.redraw)
         self.least_squares, self.samples, self._cursor = _LeastSquares(self), Dots(), Line()
         self._means, self._widths = RivalCurves(self.chart), RivalCurves(self.chart)
@@ -101,7 +90,7 @@ class MixtureView(DoubtView):
         help = "Move the mouse over the large picture to choose the input."
         self.right.insertWidget(0, captioned(self.section, "Density", help, self._at), 2)
         self.right.setStretch(1, 3)
-        self._across: float | None = None
+        self._across = math.nan
         self.chart.hovered.connect(self._hover)
 
     def show_run(self, run: Run) -> None:
@@ -147,7 +136,7 @@ class MixtureView(DoubtView):
         self.chart.points.setOpacity(0 if self.samples_tick.isChecked() else 0.22)
         self.least_squares.line.set_style(look.text, 2)
         if self.snapshot:
-            self.least_squares.follow(self.snapshot, doubt, target)
+            self.least_squares.follow(self.snapshot.run.setup, doubt.plane, target)
         self.legend.show_entries(
             [
                 (Swatch.SQUARE, look.accent, "likely"),
@@ -161,9 +150,7 @@ class MixtureView(DoubtView):
             return
         (left, right, bottom, top), gaussians = self.chart.extent, self.doubt.gaussians
         self._across = self._across if point is None else point.x()
-        across = (
-            self._across if self._across and left < self._across < right else (left + right) / 2
-        )
+        across = self._across if left < self._across < right else (left + right) / 2
         values, count = np.linspace(bottom, top, 200), len(gaussians.weights)
         row = min(int((across - left) / (right - left) * count), count - 1)
         density = gaussians.of_row(row).density(values, self.target.value, (top - bottom) / 300)[

@@ -13,8 +13,9 @@ from engine.experiment import Experiment
 from engine.training.run import Run
 from engine.uncertainty.doubt import Doubt, widened
 from engine.uncertainty.jobs import Question
-from widgets.controls import Choice, button, column, holder, keep_room, row
+from widgets.controls import Choice, button
 from widgets.job_view import JobView
+from widgets.layout import column, grow, holder, keep_room, row
 from widgets.legend import Legend
 from widgets.page import captioned
 from widgets.text import label
@@ -42,25 +43,19 @@ class DoubtView(JobView):
         self._dataset: Dataset | None = None
         self._plane: tuple[object, Plane] | None = None
         self.chart, self.calibration, self.legend = DoubtChart(), CalibrationChart(), Legend()
-        self.target = Choice()
-        self.target.setAccessibleName("Target")
+        self.target = Choice("Target", "Which of the predicted columns to show.")
         self.target.chosen.connect(self.refresh)
         self.calibration.restyled.connect(self.redraw)
         help = "On the dashed line it is as sure as it should be. Below it, it is too sure."
-        self.left = column(self.legend, self.chart, spacing=0)
+        self.left = column(self.legend, grow(self.chart, 3), spacing=0)
         self.right = column(
-            captioned(self.calibration, "Calibration", help), *controls, self.target
+            grow(captioned(self.calibration, "Calibration", help)), *controls, self.target
         )
         self._picture = holder(self.left)
-        charts = row(self._picture, self.right, spacing=12)
-        charts.setStretch(0, 2)
-        charts.setStretch(1, 1)
-        self.left.setStretch(1, 3)
-        self.right.setStretch(0, 1)
+        charts = row(grow(self._picture, 2), grow(self.right), spacing=12)
         self._charts = holder(charts)
         keep_room(self._charts)
-        body = column(self.progress, self._charts, self.message, spacing=3)
-        body.setStretch(1, 1)
+        body = column(self.progress, grow(self._charts), self.message, spacing=3)
         self._reason, self.remedy_button = label(wrap=True), button("", "", self._mend, "go")
         self.remedy_button.setMinimumWidth(170)
         self._sheets = QStackedWidget()

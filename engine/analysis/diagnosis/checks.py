@@ -170,11 +170,9 @@ def _rate_too_low(case: Case) -> Diagnosis | None:
 def _overfitting(case: Case) -> Diagnosis | None:
     if (held_out := case.curves.get("validation_loss")) is None:
         return None
-    now, best, train = (
-        float(np.median(held_out[-9:])),
-        float(held_out.min()),
-        float(np.median(case.losses[-9:])),
-    )
+    now = float(np.median(held_out[-9:]))
+    best = float(held_out.min())
+    train = float(np.median(case.losses[-9:]))
     earlier = min(case.losses[held_out.argmin()], now)
     if now < best + 0.3 * abs(best) + 0.2 or train > earlier - 0.3 * abs(earlier):
         return None

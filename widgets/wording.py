@@ -1,0 +1,51 @@
+"""Numbers and scores, in words."""
+
+import re
+
+from engine.analysis.snapshot import Snapshot
+from engine.data.dataset import Dataset
+from engine.data.split import TRAIN
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """About so many significant digits, in plain notation where that stays short."""
+    if value is None:
+        return "–"
+    if 10**digits <= abs(value) < 1e7:
+        return f"{value:,.0f}".replace("-", "−")
+    if 1e-5 <= abs(value) < 1e-4:
+        return f"{value:.{digits + 4}f}".rstrip("0").replace("-", "−")
+    return re.sub(r"e\+?(-?)0?", r"e\1", f"{value + 0.0:.{digits}g}").replace("-", "−")
+
+
+def score_text(metric: str, value: float | None) -> str:
+    if value is None or abs(value) > 999 or (metric == "loss" and abs(value) < 0.001):
+        return number(value, 2)
+    return f"{value:.1%}" if metric == "accuracy" else f"{value:z.3f}".replace("-", "−")
+
+
+METRIC_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "r2": "R²"}
+
+
+def class_name(name: str) -> str:
+    """A bare 0 or 1 would not be recognised as a class."""
+    return f"class {name}" if name.isdecimal() else name
+
+
+def judged_title(dataset: Dataset, metric: str = "") -> str:
+    """Such as "Validation accuracy"."""
+    metric = metric or dataset.metric
+    part = "Training" if dataset.judged_part == TRAIN else "Validation"
+    return f"{part} {'R²' if metric == 'r2' else metric}"
+
+
+def main_score(snapshot: Snapshot) -> tuple[str, str]:
+    """Its title and its figure, such as "Validation accuracy" and "97.5%"."""
+    scores = next(iter(snapshot.scores.values()))
+    metric = snapshot.run.setup.objective.metric
+    if scores and scores[metric] is None:  # R² needs targets that vary.
+        metric = "loss"
+    title = judged_title(snapshot.run.dataset, metric)
+    return title, "≈ " * snapshot.is_estimate + score_text(
+        metric, scores[metric] if scores else None
+    )
