@@ -18,7 +18,7 @@ Matrices = list[tuple[Any, Any]]
 def playground(workload: Workload) -> Callable[[], Any]:
     from engine.analysis.probe import Probe
 
-    return Probe(setup_of(workload).start().network(), GRID, {-1: slice(None)}).run
+    return Probe(setup_of(workload).start().network(), GRID).run
 
 
 def matrices(workload: Workload, convert: Callable[[Any], Any]) -> Matrices:

@@ -42,7 +42,7 @@ def measure(preset: str, speed: float, view: str, launched: float) -> None:
     window.show()
     application.processEvents()
     result = {"window up (s)": time.time() - launched}
-    window.files.open(preset)
+    window.opener.open(preset)
     window.document.edit(lambda e: editing.change(e, "training", epochs=200 * ("Sweep" in view)))
     if view:
         window.stage.turn_to(*view.split("/"))

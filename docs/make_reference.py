@@ -8,7 +8,6 @@ from engine.activations import ACTIVATIONS
 from engine.comparing.classical import MODELS
 from engine.data.builtin import BUILTIN
 from engine.data.settings import Data
-from engine.editing import spelled
 from engine.experiment import Experiment, Output, Training
 from engine.initialisers import INITIALISERS
 from engine.layers import LAYERS
@@ -18,6 +17,7 @@ from engine.schedules import SCHEDULES
 from engine.settings import Settings, allowed_values
 from engine.teaching.controls import CONTROLS, Controls
 from engine.teaching.steps import Goal, Step
+from engine.words import spelled
 
 PAGE = Path(__file__).with_name("reference.md")
 

@@ -13,6 +13,7 @@ from engine.layers import Dense, Dropout, Layer
 from engine.network import Architecture
 from engine.optimizers import OPTIMIZERS
 from engine.settings import Settings
+from engine.words import spelled
 
 _Placed = tuple[Layer, int | None]  # a layer, and its place before the edit if it had one
 
@@ -222,15 +223,6 @@ def _placed(experiment: Experiment) -> list[_Placed]:
 def _rearranged(experiment: Experiment, placed: Sequence[_Placed], text: str) -> Edit:
     layers, origins = tuple(layer for layer, _ in placed), tuple(origin for _, origin in placed)
     return Edit(experiment.changed(layers=layers), text, origins)
-
-
-def spelled(value: object) -> str:
-    """A setting's value, for people to read."""
-    if isinstance(value, tuple | list):
-        return ", ".join(map(spelled, value))
-    if isinstance(value, bool):
-        return "on" if value else "off"
-    return f"{value:g}" if isinstance(value, float) else str("default" if value is None else value)
 
 
 def _describe(settings: Settings, changes: dict[str, Any]) -> str:

@@ -17,6 +17,7 @@ from engine.kernels.memory import Array, allocate, scalars
 from engine.kernels.rows import Feed
 from engine.layers import Dense
 from engine.losses import LOSSES, Loss, LossForm
+from engine.numerics import softmax
 
 SHARPNESS = 20.0  # of the soft floor at zero under scores that stand in for probabilities
 
@@ -163,7 +164,7 @@ class Objective:
         elif self.outputs == 1:
             weights = 1 / (1 + np.exp(np.hstack([scores, -scores]).clip(max=700)))
         else:
-            weights = np.exp(scores - scores.max(axis=1, keepdims=True))
+            return softmax(scores)
         shares: Numbers = weights / weights.sum(axis=1, keepdims=True)
         return shares
 

@@ -44,9 +44,9 @@ def make_window(application: QApplication) -> MainWindow:
 
 
 def begin(window: MainWindow, source: str | None) -> None:
-    window.files.offer_recovery(window.autosave)
+    window.opener.offer_recovery(window.autosave)
     if source:
-        window.files.open(source)
+        window.opener.open(source)
 
 
 def run_application(source: str | None) -> int:

@@ -4,11 +4,11 @@ import io
 import sys
 from dataclasses import replace
 
-import numpy as np
 from PySide6.QtWidgets import QApplication
 
 from engine.analysis.plane import Axes
 from engine.analysis.snapshot import Observer, Viewpoint
+from engine.numerics import evenly
 from engine.progress import Progress
 from engine.training.run import Run
 from engine.training.state import Counters, State
@@ -41,11 +41,7 @@ def _animation(run: Run, figure: Figure, progress: Progress, axes: Axes | None) 
     from PIL import Image
 
     film = [still for still in run.state.film if still.epoch < run.state.counters.epoch]
-    film = (
-        [film[i] for i in np.unique(np.linspace(0, len(film) - 1, _MOST_FRAMES, dtype=int))]
-        if film
-        else []
-    )
+    film = [film[place] for place in evenly(len(film), _MOST_FRAMES)]
     moments = [
         replace(
             run,

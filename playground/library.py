@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QWidget
 from engine.errors import InputError
 from engine.experiment import Experiment
 from engine.files.preset import outside_files, read_preset
-from playground.file_actions import FileActions
 from playground.jobs import Jobs
 from playground.messages import ask
+from playground.opening import Opener
 from playground.preferences import Preferences
 from presets import EXAMPLES, LESSONS
 from widgets import gallery
@@ -22,10 +22,15 @@ from widgets.gallery import Entry, Gallery
 
 class Library(QObject):
     def __init__(
-        self, window: QWidget, files: FileActions, preferences: Preferences, jobs: Jobs
+        self, window: QWidget, opener: Opener, preferences: Preferences, jobs: Jobs
     ) -> None:
         super().__init__(window)
-        self._window, self._files, self._preferences, self._jobs = window, files, preferences, jobs
+        self._window, self._opener, self._preferences, self._jobs = (
+            window,
+            opener,
+            preferences,
+            jobs,
+        )
 
     @cached_property
     def gallery(self) -> Gallery:
@@ -37,7 +42,7 @@ class Library(QObject):
         self.gallery.show_entries(list(self._entries()), topic)
         is_chosen = self.gallery.exec()
         if is_chosen:
-            self._files.open(str(self.gallery.chosen.path))
+            self._opener.open(str(self.gallery.chosen.path))
 
     def offer_next(self, finished: Experiment) -> None:
         lessons = [entry for entry in self._entries() if entry.path in LESSONS.values()]
@@ -48,7 +53,7 @@ class Library(QObject):
         answers = [*["Next lesson"] * bool(later), "All lessons", "Stay here"]
         answer = ask(self._window, "Lesson finished", text, *answers)
         if answer == "Next lesson":
-            self._files.open(str(later[0].path))
+            self._opener.open(str(later[0].path))
         elif answer == "All lessons":
             self.browse(gallery.LESSONS)
 

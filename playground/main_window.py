@@ -17,27 +17,28 @@ from PySide6.QtWidgets import (
 from engine.analysis.looks import BackpropLook
 from engine.analysis.plane import make_plane
 from engine.analysis.snapshot import Snapshot
-from engine.data.table import counted
 from engine.editing import Edit
 from engine.files.tf_playground import is_link
 from engine.training.divergence import explain_divergence
 from engine.training.run import Run
 from engine.training.stopping import explain_stop
+from engine.words import counted
 from playground.autosave import Autosave
 from playground.comparing import Comparing
 from playground.document import Document
 from playground.downloading import run_with_downloads
-from playground.file_actions import FileActions
 from playground.lessons import Lessons
 from playground.library import Library
 from playground.live import LiveTraining
 from playground.menus import Menus
 from playground.mishaps import Mishaps
+from playground.opening import Opener
 from playground.panels import Panels
 from playground.predicting import Predicting
 from playground.preferences import Preferences
 from playground.presenting import enlarge_fixed_sizes, present
 from playground.restrictions import Restrictions
+from playground.saving import Saver
 from playground.sources import is_data_file
 from presets import TOUR
 from widgets.controls import button
@@ -64,13 +65,14 @@ class MainWindow(QMainWindow):
         self.live = LiveTraining(run)
         self.autosave = Autosave(self, self.document)
         self.mishaps = Mishaps(self, self.autosave)
-        self.files = FileActions(self, self.document, preferences)
+        self.saver = Saver(self, self.document, preferences)
+        self.opener = Opener(self, self.document, preferences, self.saver)
         self.data, self.layer_palette, self.stage = DataPanel(), Palette(), Stage(run)
         self.curves, self.result, self.training = CurvesPanel(), ResultPanel(), TrainingPanel()
         self.status = StatusLine()
-        self.predicting = Predicting(self.stage.predict, self.document, self.files)
+        self.predicting = Predicting(self.stage.predict, self.document, self.opener, self.saver)
         self.comparing = Comparing(self, self.document)
-        self.library = Library(self, self.files, preferences, self.comparing.jobs)
+        self.library = Library(self, self.opener, preferences, self.comparing.jobs)
         self.lessons = Lessons(self)
         self.menus = Menus(self)
         self.transport = self._make_transport()
@@ -105,7 +107,7 @@ class MainWindow(QMainWindow):
     def offer_tour(self) -> None:
         text = "New here? A tour of the window takes a minute."
         self.stage.banner.say(
-            text, "Take the tour", lambda: self.files.open(TOUR), is_good_news=True
+            text, "Take the tour", lambda: self.opener.open(TOUR), is_good_news=True
         )
 
     def set_presenting(self, is_on: bool) -> None:
@@ -147,7 +149,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.document.is_unsaved:
             self.live.set_playing(False)
-            if not self.files.offer_to_save():
+            if not self.saver.offer_to_save():
                 event.ignore()
                 return
         if self.isFullScreen():
@@ -187,7 +189,7 @@ class MainWindow(QMainWindow):
         take = (
             functools.partial(self.predicting.open, Path(path))
             if is_for_predicting
-            else functools.partial(self.files.open, path)
+            else functools.partial(self.opener.open, path)
         )
         QTimer.singleShot(0, self, take)  # Let the file manager go first.
 
@@ -228,17 +230,17 @@ class MainWindow(QMainWindow):
         document.remarked.connect(self.status.say)
         self.layer_palette.picked.connect(canvas.commands.pick)
         canvas.commands.selection_changed.connect(self._show_training_settings)
-        self.data.open_requested.connect(lambda: self.files.choose_and_open(data=True))
-        self.data.folder_requested.connect(self.files.choose_folder)
-        self.data.columns_requested.connect(self.files.choose_columns)
+        self.data.open_requested.connect(lambda: self.opener.choose_and_open(data=True))
+        self.data.folder_requested.connect(self.opener.choose_folder)
+        self.data.columns_requested.connect(self.opener.choose_columns)
         self.data.paint_button.toggled.connect(self.result.set_painting)
         self.layer_palette.picked.connect(lambda: self.stage.tabs.setCurrentIndex(0))
         self.layer_palette.drag_began.connect(lambda: self.stage.tabs.setCurrentIndex(0))
         self.stage.look_changed.connect(self._show_page)
         self.result.view.pressed.connect(self._pick_row)
         self.curves.rewound.connect(self.rewind)
-        self.files.opening.connect(self._prepare_for)
-        self.files.opened.connect(self.lessons.begin)
+        self.opener.opening.connect(self._prepare_for)
+        self.opener.opened.connect(self.lessons.begin)
         self.stage.page_built.connect(enlarge_fixed_sizes)
         document.history_changed.connect(lambda: self.menus.show_document(document))
         self._offer_pictures(self)
@@ -250,9 +252,10 @@ class MainWindow(QMainWindow):
         document.replaced.connect(lambda: live.set_playing(False))
         self.result.picture.chart_built.connect(self._offer_pictures)
         self.transport.speed.chosen.connect(live.set_speed)
-        self.files.done.connect(self.status.say)
-        self.files.done.connect(self._show_title)
-        self.files.done.connect(self.autosave.keep)
+        for done in (self.opener.done, self.saver.done):
+            done.connect(self.status.say)
+            done.connect(self._show_title)
+            done.connect(self.autosave.keep)
         live.snapshot_ready.connect(self.show_snapshot)
         live.playing_changed.connect(self._show_playing)
         live.stopped.connect(self._show_stop)
@@ -262,7 +265,7 @@ class MainWindow(QMainWindow):
     def _offer_pictures(self, parent: QWidget) -> None:
         charts: list[Plot | Pictured] = [*parent.findChildren(Plot), *parent.findChildren(Pictured)]
         for chart in [parent] if isinstance(parent, Plot | Pictured) else charts:
-            chart.picture_requested.connect(self.files.save_picture)
+            chart.picture_requested.connect(self.saver.save_picture)
 
     def _show_document(self) -> None:
         run = self.document.run
@@ -314,7 +317,7 @@ class MainWindow(QMainWindow):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.document.follow(snapshot.run)
-        self.files.axes = snapshot.plane.axes
+        self.saver.axes = snapshot.plane.axes
         if snapshot.is_thorough and not self.stage.banner.isVisible():
             self.status.show_diagnosis(snapshot.diagnosis)
         if self.status.end_compiling():

@@ -49,7 +49,9 @@ class Menus:
             "The mouse and the keys.",
             lambda: ask(window, "How to use it", _HOW_TO, "OK"),
         )
-        _add(menu, "Take the &Tour", "", "A minute's look around.", lambda: window.files.open(TOUR))
+        _add(
+            menu, "Take the &Tour", "", "A minute's look around.", lambda: window.opener.open(TOUR)
+        )
         _add(
             menu,
             "&Lessons…",
@@ -69,7 +71,7 @@ class Menus:
             action.setText(f"{verb} {for_button(text[:50])}".strip())
 
     def _add_file_menu(self) -> None:
-        menu, files = self._menu("&File"), self._window.files
+        menu, opener, saver = self._menu("&File"), self._window.opener, self._window.saver
         self.gallery = _add(
             menu,
             "&Presets…",
@@ -78,21 +80,25 @@ class Menus:
             lambda: self._window.library.browse(),
         )
         self.open = _add(
-            menu, "&Open…", "Ctrl+O", "A saved run, a preset or a data file.", files.choose_and_open
+            menu,
+            "&Open…",
+            "Ctrl+O",
+            "A saved run, a preset or a data file.",
+            opener.choose_and_open,
         )
         _add(
             menu,
             "Open &Data…",
             "Ctrl+Shift+O",
             "A table of your own.",
-            lambda: files.choose_and_open(data=True),
+            lambda: opener.choose_and_open(data=True),
         )
         _add(
             menu,
             "Open Image &Folder…",
             "",
             "A folder with a subfolder for each class.",
-            files.choose_folder,
+            opener.choose_folder,
         )
         self.recent = menu.addMenu("Open &Recent")
         menu.aboutToShow.connect(self._list_recent_files)
@@ -101,20 +107,20 @@ class Menus:
         whole = "Everything in one file: settings, data, trained weights and curves."
         self.save_menu.addActions(
             [
-                _add(menu, "&Save Run", "Ctrl+S", whole, files.save_run),
+                _add(menu, "&Save Run", "Ctrl+S", whole, saver.save_run),
                 _add(
                     menu,
                     "Save Run &As…",
                     "Ctrl+Shift+S",
                     whole,
-                    lambda: files.save_run(choose=True),
+                    lambda: saver.save_run(choose=True),
                 ),
                 _add(
                     menu,
                     "Save Prese&t…",
                     "Ctrl+Alt+S",
                     "The settings alone, as text.",
-                    files.save_preset,
+                    saver.save_preset,
                 ),
             ]
         )
@@ -126,7 +132,7 @@ class Menus:
                 f"{title} ({suffix})…",
                 "",
                 help,
-                functools.partial(files.export, suffix),
+                functools.partial(saver.export, suffix),
             )
         self.export_menu.addSeparator()
         window = self._window
@@ -139,7 +145,7 @@ class Menus:
             pictures = self.export_menu.addMenu(f"{name} Alone")
             for suffix in (".png", ".svg"):
                 pictures.addAction(
-                    f"{suffix[1:].upper()}…", functools.partial(files.save_picture, view, suffix)
+                    f"{suffix[1:].upper()}…", functools.partial(saver.save_picture, view, suffix)
                 )
         self.export_menu.addSeparator()
         best_help = "Exports and predictions use the weights with the lowest validation loss."
@@ -161,14 +167,14 @@ class Menus:
             "&Copy Experiment",
             "Ctrl+C",
             "Its settings as text, to send to someone.",
-            self._window.files.copy,
+            self._window.saver.copy,
         )
         _add(
             menu,
             "&Paste",
             "Ctrl+V",
             "Cells from a spreadsheet, an experiment or a TensorFlow Playground link.",
-            self._window.files.paste,
+            self._window.opener.paste,
         )
         menu.addSeparator()
         _add(
@@ -274,7 +280,7 @@ class Menus:
         self.recent.clear()
         for path in self._window.preferences.recent_files:
             self.recent.addAction(
-                for_button(path.name), functools.partial(self._window.files.open, str(path))
+                for_button(path.name), functools.partial(self._window.opener.open, str(path))
             )
         self.recent.setEnabled(not self.recent.isEmpty())
 

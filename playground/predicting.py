@@ -14,8 +14,10 @@ from engine.training.run import Run
 from engine.uncertainty.intervals import Distribution, Interval, distribution
 from playground.document import Document
 from playground.exporting import write_output
-from playground.file_actions import DATA_FILTER, IMAGE_FILTER, FileActions
+from playground.file_dialogs import DATA_FILTER, IMAGE_FILTER
 from playground.messages import reporting
+from playground.opening import Opener
+from playground.saving import Saver
 from playground.tasks import run_task
 from widgets.predict_page import PredictPage
 
@@ -23,9 +25,9 @@ _REFRESH_MILLISECONDS = 150
 
 
 class Predicting(QObject):
-    def __init__(self, page: PredictPage, document: Document, files: FileActions) -> None:
+    def __init__(self, page: PredictPage, document: Document, opener: Opener, saver: Saver) -> None:
         super().__init__(page)
-        self._page, self._document, self._files = page, document, files
+        self._page, self._document, self._opener, self._saver = page, document, opener, saver
         self._file: tuple[Path, PredictedFile, str] | None = None
         self._known: tuple[Run, Distribution] | None = None
         self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS, singleShot=True)
@@ -96,7 +98,7 @@ class Predicting(QObject):
 
     def _choose_file(self) -> None:
         kinds = IMAGE_FILTER if len(self._document.run.dataset.shape) == IMAGE else DATA_FILTER
-        if path := self._files.choose_file("Predict for a file", kinds):
+        if path := self._opener.choose_file("Predict for a file", kinds):
             self.open(path)
 
     def _show_file(self) -> None:
@@ -113,17 +115,17 @@ class Predicting(QObject):
         (source, predicted, _) = self._file
         run = self._document.run
         threshold = self._page.threshold.value
-        path = self._files.choose_destination(
+        path = self._saver.choose_destination(
             "Save predictions", ".csv", f"{source.stem}-predictions"
         )
         # The byte order mark tells Excel that the text is UTF-8.
-        if path and self._files.write(
+        if path and self._saver.write(
             path,
             lambda: write_output(
                 run, path, predicted.csv_in_own_marks(threshold).encode("utf-8-sig"), source
             ),
         ):
-            self._files.done.emit(f"Saved {path.name}.")
+            self._saver.done.emit(f"Saved {path.name}.")
 
 
 def _predict_alike(one: Run, other: Run) -> bool:

@@ -8,6 +8,7 @@ import platformdirs
 from PySide6.QtCore import QByteArray, QSettings
 
 from engine.experiment import Experiment
+from playground.sources import PRESET_SUFFIX
 
 _MOST_RECENT, _MOST_PRESETS = 8, 100
 
@@ -35,16 +36,13 @@ class Preferences:
         return [Path(line) for line in str(self._store.value("recent", "")).splitlines()]
 
     def note_file(self, path: Path) -> None:
-        paths = dict.fromkeys([path.absolute(), *self.recent_files])
-        self._store.setValue("recent", "\n".join(map(str, list(paths)[:_MOST_RECENT])))
+        self._put_first("recent", path, self.recent_files, _MOST_RECENT)
+        if path.suffix.lower() == PRESET_SUFFIX:
+            self._put_first("presets", path, self.own_presets, _MOST_PRESETS)
 
     @property
     def own_presets(self) -> list[Path]:
         return [Path(line) for line in str(self._store.value("presets", "")).splitlines()]
-
-    def note_preset(self, path: Path) -> None:
-        paths = dict.fromkeys([path.absolute(), *self.own_presets])
-        self._store.setValue("presets", "\n".join(map(str, list(paths)[:_MOST_PRESETS])))
 
     def lesson_progress(self, lesson: Experiment) -> int:
         """The step that was last open, counted from 0. One past the last means finished."""
@@ -75,6 +73,10 @@ class Preferences:
     def keep_layout(self, part: str, state: QByteArray) -> None:
         self._store.setValue(f"layout/{part}", state)
         self._store.sync()
+
+    def _put_first(self, key: str, path: Path, others: list[Path], most: int) -> None:
+        paths = list(dict.fromkeys([path.absolute(), *others]))[:most]
+        self._store.setValue(key, "\n".join(map(str, paths)))
 
 
 def _lesson_key(lesson: Experiment) -> str:

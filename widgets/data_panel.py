@@ -12,11 +12,11 @@ from engine import editing
 from engine.data.builtin import BUILTIN, GATES, GENERATED, SHIPPED
 from engine.data.settings import Data
 from engine.data.split import PART_NAMES
-from engine.data.table import counted
 from engine.experiment import Training
 from engine.painting import why_not_paintable
 from engine.shapes import IMAGE, describe
 from engine.training.run import Setup
+from engine.words import counted
 from widgets.controls import Tick, button
 from widgets.data_tiles import DataDialog, DataTiles
 from widgets.feature_chips import FeatureChips

@@ -20,9 +20,7 @@ def row_colours(dataset: Dataset, rows: Rows, target: int = 0) -> colours.Pixels
         peaks = dataset.y[rows].argmax(axis=1) / (dataset.y.shape[1] - 1)
         return colours.signed_pixels((2 * peaks - 1).round(1))
     else:
-        values = dataset.targets.raw(dataset.table.only(dataset.targets.names).keep(rows))[
-            :, target
-        ]
+        values = dataset.raw_targets(rows)[:, target]
     if classes:
         palette = np.array(
             [theme().class_colour(number).rgba() for number in range(classes)], np.uint32
@@ -39,7 +37,7 @@ class PlanePoints:
 
     def __init__(self, plane: Plane, target: int = 0) -> None:
         dataset, rows, look = plane.dataset, plane.shown_rows, theme()
-        values = dataset.targets.raw(dataset.table.keep(rows))[:, target]
+        values = dataset.raw_targets(rows)[:, target]
         self.parts = dataset.parts[rows]
         self.x, self.x_range = plane.points[:, 0], plane.ranges[0]
         self.colours, classes = row_colours(dataset, rows, target), len(dataset.targets.classes)

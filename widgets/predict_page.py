@@ -1,7 +1,5 @@
 """The Predict page: type a row, or see a file's predictions."""
 
-import re
-
 import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
@@ -10,8 +8,8 @@ from engine.analysis.prediction import Prediction, latest_window
 from engine.data.dataset import Dataset
 from engine.data.formulas import subscripted
 from engine.data.split import TRAIN
-from engine.data.table import listed
 from engine.files.predictions import PredictedFile
+from engine.words import listed
 from widgets.controls import Choice, button
 from widgets.judging.bars import Bars
 from widgets.layout import column, grow, holder, row, scrolled
@@ -185,9 +183,7 @@ class PredictPage(QWidget):
         self.bounds.hide()
         self.notice.show()
         self.chances.show_bars({}, "")
-        self.notice.setText(
-            re.sub(r",? but line 1 has (.*?)\. Correct.*", r", and \1 is not one.", message)
-        )
+        self.notice.setText(message)
 
     def show_file(self, predicted: PredictedFile | None, note: str = "") -> None:
         for widget in (self.table, self.file_note, self.save_button):

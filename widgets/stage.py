@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 
 from engine.analysis.looks import Look
 from engine.analysis.snapshot import Snapshot
-from engine.data.table import counted
 from engine.teaching.views import has_view
 from engine.training.run import Run
+from engine.words import counted
 from widgets.banner import Banner
 from widgets.chooser import Chooser
 from widgets.compare.page import ComparePage

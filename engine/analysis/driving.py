@@ -15,7 +15,7 @@ class Drive:
     def __init__(self, setup: Setup) -> None:
         self.setup, self._random = setup, np.random.default_rng(0)
         self._network, self.x = Network(setup.architecture), setup.dataset.x[:1].copy()
-        self._probe = Probe(self._network, self.x, {-1: slice(None)})
+        self._probe = Probe(self._network, self.x)
         self.outputs = np.zeros(road.DIRECTIONS)
         self.restart()
 
@@ -36,7 +36,7 @@ class Drive:
             0
         ].astype(float)
         self.x[...] = self.setup.dataset.inputs.encode(image.reshape(1, -1))
-        self.outputs = self.setup.objective.answers(self._probe.run()[-1].T)[0]
+        self.outputs = self.setup.objective.answers(self._probe.outputs())[0]
         steering = float(road.read_steering(self.outputs[None])[0])
         self.heading += STRIDE * (
             road.SHARPEST_TURN * steering - float(road.bend_at(self.distance))

@@ -20,7 +20,7 @@ class Roller:
     def __init__(self, network: Network, objective: Objective) -> None:
         self._objective = objective
         self._x = np.zeros((1, len(objective.dataset.input_names)), np.float32)
-        self._probe = Probe(network, self._x, {-1: slice(None)})
+        self._probe = Probe(network, self._x)
 
     def roll(self, window: Numbers, steps: int) -> Numbers:
         """From one row of raw inputs, the targets of so many steps."""
@@ -28,7 +28,7 @@ class Roller:
         past = window.reshape(dataset.goal.window, -1)
         for _ in range(steps):
             self._x[...] = dataset.inputs.encode(past.reshape(1, -1))
-            found.append(self._objective.answers(self._probe.run()[-1].T)[0])
+            found.append(self._objective.answers(self._probe.outputs())[0])
             past = np.vstack([past[1:], [*found[-1], *past[-1, len(found[-1]) :]]])
         return np.array(found).reshape(steps, len(dataset.targets.names))
 
@@ -50,6 +50,6 @@ def forecast(network: Network, objective: Objective, *, show_test: bool) -> Fore
     end = min(end, start + count // 2)
     rows = np.arange(max(end - count, 0), end)
     steps = min(max(end - start, len(rows) // 5, 1), count // 3, _MOST_ROLLED)
-    window = dataset.inputs.raw(dataset.table.keep(np.array([start])))
+    window = dataset.raw_inputs(np.array([start]))
     answers = objective.answers(outputs(network, dataset.x[rows]))
     return Forecast(rows, answers, start, Roller(network, objective).roll(window, steps))

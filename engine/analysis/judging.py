@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.analysis.probe import Probe, outputs
+from engine.analysis.probe import outputs
 from engine.data.dataset import Dataset
 from engine.data.series import past_name
 from engine.data.split import TRAIN
@@ -14,8 +14,6 @@ from engine.data.table import Numbers
 from engine.kernels.rows import Rows
 from engine.network import Network
 from engine.objective import Objective
-
-_IMPORTANCE_MULTIPLICATIONS = 2e9
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,9 +26,7 @@ class Judgement:
 
     @cached_property
     def actual(self) -> Numbers:
-        return self.dataset.targets.raw(
-            self.dataset.table.only(self.dataset.targets.names).keep(self.rows)
-        )
+        return self.dataset.raw_targets(self.rows)
 
     @cached_property
     def actual_classes(self) -> NDArray[np.intp]:
@@ -145,37 +141,3 @@ def baseline(dataset: Dataset, rows: Rows) -> Judgement:
         )
         answer = counts / counts.sum()
     return Judgement(dataset, rows, np.broadcast_to(answer, (len(rows), len(answer))))
-
-
-def permutation_importance(
-    network: Network, objective: Objective, rows: Rows, target: int = 0
-) -> dict[str, float]:
-    """How much the score falls when one input is shuffled among the rows."""
-    dataset, random = objective.dataset, np.random.default_rng(0)
-    if dataset.is_shaped:  # One pixel or step matters little by itself: saliency says more.
-        return {}
-    affordable = int(
-        _IMPORTANCE_MULTIPLICATIONS / len(dataset.input_names) / network.architecture.size
-    )
-    # Few rows are used several times over, which steadies the result; of many, a sample is used.
-    rows = np.resize(random.permutation(rows), min(max(affordable, 100), 2000, 5 * len(rows)))
-    raw = dataset.inputs.raw(dataset.table.keep(rows))
-    x = dataset.inputs.encode(raw)
-    probe = Probe(network, x, {-1: slice(None)})
-
-    def score(values: Numbers) -> float:
-        x[...] = dataset.inputs.encode(values)
-        judgement = Judgement(dataset, rows, objective.answers(probe.run()[-1].T))
-        return (
-            judgement.score
-            if dataset.targets.classes
-            else judgement.r2(min(target, len(dataset.targets.names) - 1))
-        ) or 0.0
-
-    intact, falls = score(raw), {}
-    for place, name in enumerate(dataset.input_names):
-        kept = raw[:, place].copy()
-        raw[:, place] = random.permutation(kept)
-        falls[name] = intact - score(raw)
-        raw[:, place] = kept
-    return falls

@@ -4,12 +4,14 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from engine.analysis.autoencoding import CodeSpace, code_space
-from engine.analysis.judging import Judgement, judge, permutation_importance
+from engine.analysis.importance import permutation_importance
+from engine.analysis.judging import Judgement, judge
+from engine.analysis.loss_surface import LossSurface, loss_surface
 from engine.analysis.over_time import LayersOverTime, layers_over_time
 from engine.analysis.plane import Plane
 from engine.analysis.saliency import Attack, attack
 from engine.analysis.showcase import Showcase
-from engine.analysis.spaces import LossSurface, Scene, hidden_spaces, loss_surface, whitening_steps
+from engine.analysis.spaces import Scene, hidden_spaces, whitening_steps
 from engine.analysis.through_time import ThroughTime, through_time
 from engine.analysis.walkthrough import Walkthrough
 from engine.editing import WeightPlace

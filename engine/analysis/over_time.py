@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.analysis.vitals import Monitor
 from engine.data.table import Numbers
+from engine.numerics import evenly
 from engine.training.run import Run
 
 _MOST_MOMENTS, _BINS, _MOST_VALUES = 40, 41, 4000
@@ -32,10 +33,7 @@ def layers_over_time(run: Run) -> LayersOverTime:
         run.state.counters.epoch: run.state.weights
     }
     every = list(moments)
-    epochs = [
-        every[place]
-        for place in np.unique(np.linspace(0, len(every) - 1, _MOST_MOMENTS, dtype=int))
-    ]
+    epochs = [every[place] for place in evenly(len(every), _MOST_MOMENTS)]
     monitor = Monitor(run.setup)
     layers = list(zip(*(monitor.measure(moments[epoch]) for epoch in epochs), strict=True))
     return LayersOverTime(

@@ -162,7 +162,7 @@ def padded_range(values: Numbers, share: float = 0.07) -> tuple[float, float]:
 def telling_axes(dataset: Dataset) -> Axes:
     """The two inputs that, each by itself, say most about the target."""
     rows = _sample(dataset)
-    x, y = dataset.inputs.raw(dataset.table.keep(rows)), dataset.y[rows].astype(float)
+    x, y = dataset.raw_inputs(rows), dataset.y[rows].astype(float)
     # Inputs with many different values make the better picture.
     appeal = [1.0 if len(np.unique(values[:500])) > 10 else 0.3 for values in x.T]
     if classes := len(dataset.targets.classes):

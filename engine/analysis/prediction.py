@@ -10,13 +10,14 @@ from engine.analysis.probe import outputs
 from engine.data.dataset import Dataset
 from engine.data.series import time_order, with_past
 from engine.data.split import TRAIN
-from engine.data.table import Numbers, Table, counted, listed, number_label
+from engine.data.table import Numbers, Table, number_label
 from engine.errors import InputError
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
 from engine.shapes import IMAGE
 from engine.training.run import Run
 from engine.uncertainty.intervals import Interval
+from engine.words import counted, listed
 
 NOT_SURE = "not sure"
 

@@ -9,6 +9,8 @@ from engine.kernels.program import Program
 from engine.kernels.rows import KEY
 from engine.network import Network
 
+_OUTPUTS = {-1: slice(None)}
+
 
 class Probe:
     """Planned once for some inputs, and run again whenever the network's weights have changed.
@@ -18,7 +20,12 @@ class Probe:
     """
 
     def __init__(
-        self, network: Network, x: Array, taps: Mapping[int, slice], *, is_sampling: bool = False
+        self,
+        network: Network,
+        x: Array,
+        taps: Mapping[int, slice] = _OUTPUTS,
+        *,
+        is_sampling: bool = False,
     ) -> None:
         self._rows, feed = len(x), network.architecture.feed(len(x))
         passes, self._cursor = network.plan(x, feed, is_sampling=is_sampling), feed.cursor
@@ -38,6 +45,10 @@ class Probe:
         self.program.run()
         return {place: _finite_copy(kept[:, : self._rows]) for place, kept in self._kept.items()}
 
+    def outputs(self, sample: int = 0) -> Array:
+        """A row of outputs for each row of inputs."""
+        return self.run(sample)[-1].T
+
 
 def _finite_copy(values: Array) -> Array:
     """Mending takes far longer than looking."""
@@ -45,5 +56,4 @@ def _finite_copy(values: Array) -> Array:
 
 
 def outputs(network: Network, x: Array) -> Array:
-    """A row of outputs for each row of inputs."""
-    return Probe(network, x, {-1: slice(None)}).run()[-1].T
+    return Probe(network, x).outputs()

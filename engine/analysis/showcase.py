@@ -35,7 +35,7 @@ class Exhibitor:
         self._x, feed = objective.dataset.x[:1].copy(), Feed(1)
         self._passes = network.plan(self._x, feed)
         self._program = Program([feed.over(np.arange(1), self._passes.forward)])
-        self._sample = Probe(network, objective.dataset.x[rows], {-1: slice(None)})
+        self._sample = Probe(network, objective.dataset.x[rows])
 
     def kernels(self) -> set[Kernel]:
         return self._program.kernels() | self._sample.program.kernels()
@@ -64,7 +64,7 @@ class Exhibitor:
             values,
             [None, *sums],
             objective.answers(values[-1][None])[0],
-            Judgement(dataset, self._rows, objective.answers(self._sample.run()[-1].T)),
+            Judgement(dataset, self._rows, objective.answers(self._sample.outputs())),
             forecast(self._network, objective, show_test=show_test)
             if dataset.goal.series
             else None,

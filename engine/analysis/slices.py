@@ -46,7 +46,7 @@ class Slicer:
         self._coarse = min(self._fine, 44)
         taps = {place: slice(shown.start, shown.stop) for place, shown in enumerate(units)}
         self._neurons = Probe(network, plane.grid(self._coarse), taps)
-        self._outputs = Probe(network, plane.grid(self._fine), {-1: slice(None)})
+        self._outputs = Probe(network, plane.grid(self._fine))
 
     def kernels(self) -> set[Kernel]:
         return self._neurons.program.kernels() | self._outputs.program.kernels()

@@ -1,26 +1,21 @@
-"""The data as each layer has warped it, and the loss over the weights."""
+"""The data as each layer has warped it, and as whitening does."""
 
 import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.plane import Plane, padded_range, principal_directions
+from engine.analysis.plane import Plane, principal_directions
 from engine.analysis.probe import Probe
-from engine.analysis.scores import LOSS, TALLY_SIZE, Scorer
-from engine.data.encoding import Scaler
+from engine.data.scaling import Scaler
 from engine.data.split import TEST, TRAIN
 from engine.data.table import Numbers
-from engine.editing import WeightPlace
-from engine.kernels.memory import allocate
-from engine.kernels.program import Program
 from engine.kernels.rows import Rows
-from engine.network import Network, Weights
+from engine.network import Network
 from engine.training.run import Run
 
 _MOST_POINTS, _MOST_SCENES = 300, 8
 _GRID_LINES, _GRID_STEPS = 9, 33
-_SURFACE_MULTIPLICATIONS = 1e9
 
 
 @dataclass(frozen=True)
@@ -101,61 +96,3 @@ def whitening_steps(run: Run, plane: Plane) -> list[Scene]:
     return [
         Scene(*words, rows, each[: len(rows)], each[len(rows) :]) for words, each in steps.items()
     ]
-
-
-@dataclass(frozen=True)
-class LossSurface:
-    extent: tuple[float, float, float, float]
-    losses: Numbers  # [up, across]
-    path: Numbers
-    explained: float | None  # the share of the path's variance that its two directions hold
-
-
-def loss_surface(
-    run: Run, weights: Weights, pair: tuple[WeightPlace, WeightPlace] | None
-) -> LossSurface:
-    """Through `weights`: over two of them, or over the path's main directions."""
-    architecture, network = run.setup.architecture, Network(run.setup.architecture)
-    stills = [still.weights for still in run.state.film if still.epoch < run.epochs_done]
-    visited = allocate(len(stills) + 2, architecture.size)
-    for memory, each in zip(visited, [*stills, run.state.weights, weights], strict=True):
-        architecture.write(memory, each)
-    path, here, explained = visited[:-1].astype(float), visited[-1].astype(float), None
-    directions = allocate(2, architecture.size)
-    if pair:
-        for direction, place in zip(directions, pair, strict=True):
-            architecture.views(direction)[place.layer][place.name][place.index] = 1
-        origin = directions @ here
-    else:
-        # Running averages move with the weights, but they are no direction to search in.
-        moves = path - here
-        for move in moves:
-            for layer, views in zip(architecture.layers, architecture.views(move), strict=True):
-                for name in views.keys() & {*layer.buffers, *layer.spreads}:
-                    views[name][...] = 0
-        _, directions[...], shares = principal_directions(moves)
-        origin, explained = np.zeros(2), float(shares.sum())
-    points = (path - here) @ directions.T + origin
-    least = 0.25 * float(np.ptp(points, axis=0).max()) or 1.0
-    spans = [
-        padded_range(np.append(v, [o - least, o + least]), 0.2)
-        for v, o in zip(points.T, origin, strict=True)
-    ]
-
-    affordable = max(int(_SURFACE_MULTIPLICATIONS / 49 / architecture.work), 32)
-    rows, tally = run.setup.training_sample, np.zeros(TALLY_SIZE)
-    rows = rows[:: -(-len(rows) // affordable)]
-    program = Program([Scorer(network, run.setup.objective).plan(rows, tally).step])
-    side = min(
-        max(math.isqrt(int(_SURFACE_MULTIPLICATIONS / len(rows) / architecture.work)), 7), 33
-    )
-    across, up = (np.linspace(*span, side) - o for span, o in zip(spans, origin, strict=True))
-    losses = np.empty((side, side))
-    for row, column in np.ndindex(side, side):
-        network.memory[:] = here + across[column] * directions[0] + up[row] * directions[1]
-        tally[:] = 0
-        program.run()
-        losses[row, column] = tally[LOSS] / len(rows)
-    return LossSurface(
-        (*spans[0], *spans[1]), np.nan_to_num(losses, nan=1e30, posinf=1e30), points, explained
-    )

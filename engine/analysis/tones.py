@@ -5,8 +5,9 @@ from dataclasses import replace
 import numpy as np
 
 from engine.data.dataset import Dataset
-from engine.data.table import Numbers, Table, counted
+from engine.data.table import Numbers, Table
 from engine.kernels.memory import Array
+from engine.words import counted
 
 _WHITE = 255
 _PLAIN = 0.25  # A background is this near to black or white, in nine training images of ten.

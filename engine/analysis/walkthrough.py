@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -114,62 +115,33 @@ class Walkthrough:
         places, last = range(len(self._layers)), len(self._layers)
         for place in places:
             for unit in self._units(place):
-                formulas = partial(
-                    self._layers[place].show_forward, self.traces[place], self.spot(place + 1, unit)
-                )
-                yield Beat(
-                    "Forward",
-                    place + 1,
-                    unit,
-                    None,
-                    f"{self._name(place, unit)} finds its output.",
-                    formulas,
-                )
-        yield Beat(
-            "Loss",
-            last,
-            None,
-            None,
-            "The loss compares the output with the target t.",
-            self._show_loss,
-        )
+                show, spot = self._layers[place].show_forward, self.spot(place + 1, unit)
+                words = f"{self._name(place, unit)} finds its output."
+                formulas = partial(show, self.traces[place], spot)
+                yield Beat("Forward", place + 1, unit, None, words, formulas)
+        words = "The loss compares the output with the target t."
+        yield Beat("Loss", last, None, None, words, self._show_loss)
         for place in reversed(places):
             for unit in self._units(place) if self.traces[place].dy.size else ():
                 words = f"How much the loss depends on {self._name(place, unit).lower()}."
-                yield Beat(
-                    "Backward",
-                    place + 1,
-                    unit,
-                    None,
-                    words,
-                    partial(self._show_delta, place, self.spot(place + 1, unit)),
-                )
+                formulas = partial(self._show_delta, place, self.spot(place + 1, unit))
+                yield Beat("Backward", place + 1, unit, None, words, formulas)
         for place in reversed(places):
             for unit in self._units(place):
-                for name, values in self.gradients[place].items():
-                    layer = self._layers[place]
-                    sources = range(min(values[0].size, MOST_UNITS)) if values.ndim > 1 else [None]
-                    for nth in () if name in (*layer.buffers, *layer.spreads) else sources:
-                        rest = () if nth is None else np.unravel_index(nth, values.shape[1:])
-                        index = (unit, *map(int, rest))
-                        is_edge = nth is not None and name == layer.edges
-                        source = (
-                            index[1] // (positions(self._shapes[place]) if layer.flattens else 1)
-                            if is_edge
-                            else None
-                        )
-                        what = name.replace("_", " ") + ("" if nth is None else f" {nth + 1}")
-                        words = (
-                            f"{self._name(place, unit)}: the gradient of {what}, and its update."
-                        )
-                        yield Beat(
-                            "Update",
-                            place + 1,
-                            unit,
-                            source,
-                            words,
-                            partial(self._show_update, place, name, index),
-                        )
+                yield from self._update_beats(place, unit)
+
+    def _update_beats(self, place: int, unit: int) -> Iterator[Beat]:
+        layer, owner = self._layers[place], self._name(place, unit)
+        per_source = positions(self._shapes[place]) if layer.flattens else 1
+        for name, values in self.gradients[place].items():
+            if name in (*layer.buffers, *layer.spreads):
+                continue
+            for nth, rest in enumerate(islice(np.ndindex(values.shape[1:]), MOST_UNITS), 1):
+                source = rest[0] // per_source if rest and name == layer.edges else None
+                what = name.replace("_", " ") + (f" {nth}" if rest else "")
+                words = f"{owner}: the gradient of {what}, and its update."
+                formulas = partial(self._show_update, place, name, (unit, *rest))
+                yield Beat("Update", place + 1, unit, source, words, formulas)
 
     def _units(self, place: int) -> range:
         return range(min(self._shapes[place + 1][0], MOST_UNITS))

@@ -13,6 +13,7 @@ from engine.data.table import Numbers
 from engine.errors import InputError
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
+from engine.numerics import softmax
 from engine.settings import Settings
 
 _MOST_SVM_TARGETS, _MOST_SVM_STEPS = 10, 1_000_000
@@ -84,8 +85,7 @@ class Fitted:
                 return shares
         margins = estimator.decision_function(values)
         margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
-        weights = np.exp(margins - margins.max(axis=1, keepdims=True))
-        shares[:, estimator.classes_] = weights / weights.sum(axis=1, keepdims=True)
+        shares[:, estimator.classes_] = softmax(margins)
         return shares
 
     @property

@@ -230,7 +230,7 @@ def _standing(name: str, results: list[Numbers | str]) -> Standing:
 def _target_variances(dataset: Dataset, rows: Rows) -> Numbers:
     if dataset.has_classes:
         return np.ones(1)
-    variances = dataset.targets.raw(dataset.table.keep(rows)).var(axis=0)
+    variances = dataset.raw_targets(rows).var(axis=0)
     if dataset.targets.are_alike:
         variances[:] = variances.mean()
     if not variances.all():

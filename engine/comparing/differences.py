@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from engine.data.builtin import BUILTIN
-from engine.editing import spelled
 from engine.keys import by_key, key_title
 from engine.training.run import Run
+from engine.words import spelled
 
 # These are told in other words, or are too long to list.
 _UNLISTED = {"builtin", "file", "x", "y", "parts", "extent", "labels", "weights", "biases"}

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.analysis.clustering import squared_distances
 from engine.analysis.judging import Judgement
 from engine.analysis.looks import Sight
 from engine.analysis.plane import Axes, Plane, make_plane
@@ -18,6 +17,7 @@ from engine.analysis.slices import (
     surface_of_answers,
     trace_borders,
 )
+from engine.clustering import squared_distances
 from engine.comparing.classical import Fitted, Model
 from engine.comparing.trials import Trial
 from engine.data.builtin.points import blob_centres, blob_variance
@@ -28,6 +28,7 @@ from engine.errors import InputError
 from engine.files.saved_run import MAX_PINS
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
+from engine.numerics import softmax
 from engine.training.run import Run
 
 _RESOLUTION, _TRACED = 120, 40
@@ -126,13 +127,10 @@ def portray_bayes(data: Data, plane: Plane) -> Portrait | None:
         return None
 
     def chances(points: Numbers) -> Numbers:
-        logs = -squared_distances(points, blob_centres(data.classes)) / (
-            2 * blob_variance(data.noise)
-        )
-        weights = np.exp(logs - logs.max(axis=1, keepdims=True))
-        return np.asarray(weights / weights.sum(axis=1, keepdims=True))
+        distances = squared_distances(points, blob_centres(data.classes))
+        return softmax(-distances / (2 * blob_variance(data.noise)))
 
     rows = dataset.rows(dataset.judged_part)
-    score = Judgement(dataset, rows, chances(dataset.inputs.raw(dataset.table.keep(rows)))).score
+    score = Judgement(dataset, rows, chances(dataset.raw_inputs(rows))).score
     surface = surface_of_answers(plane, chances(plane.cells(_RESOLUTION)), _RESOLUTION)
     return Portrait(score, surface)

@@ -9,7 +9,6 @@ from typing import Any
 from engine.analysis.plane import Axes, Plane, make_plane
 from engine.comparing.portraits import Portrait, portray_run
 from engine.comparing.trials import Trial
-from engine.editing import spelled
 from engine.errors import InputError
 from engine.jobs import Each, Updates
 from engine.progress import no_progress
@@ -17,6 +16,7 @@ from engine.training.run import Run, Setup
 from engine.training.state import State
 from engine.training.trainer import Trainer
 from engine.warmup import compile_elsewhere
+from engine.words import spelled
 
 MAX_RUNNERS = 6
 

@@ -1,28 +1,21 @@
-"""Ready-made questions: how the error depends on the data's amount, the width and the sample."""
+"""Ready-made questions: how the error depends on the amount of data, and on the width."""
 
 import math
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import replace
 
 import numpy as np
 
 from engine.analysis.plane import Axes
 from engine.comparing.sweeps import Cell, Outcomes, Sweep
-from engine.comparing.trials import Trial
-from engine.data.builtin import GENERATED
-from engine.data.builtin.points import RADIUS
-from engine.data.settings import Data
 from engine.data.split import TEST, TRAIN, VALIDATION, fair_order
 from engine.data.table import Numbers
-from engine.editing import for_other_target
 from engine.errors import InputError
 from engine.keys import with_changes
 from engine.training.run import Setup
 
 ROWS, WIDTH = "training rows", "layers.*.units"
-KNOWN_CURVES = ("wave", "steps")
 
-_SEEDS, _AMOUNTS, _SAMPLES = 3, 7, 20
+_SEEDS, _AMOUNTS = 3, 7
 _WIDTHS = (1, 2, 3, 4, 6, 8, 12, 16, 32)
 
 
@@ -88,55 +81,3 @@ def need_width(setup: Setup) -> None:
 def _need_validation(setup: Setup) -> None:
     if setup.dataset.judged_part != VALIDATION:
         raise InputError("This study needs validation rows. Give them a share of the split.")
-
-
-@dataclass(frozen=True)
-class Decomposition:
-    """The expected squared error on a new point is bias² + variance + noise."""
-
-    fits: Numbers  # [sample, place]
-    bias_squared: float
-    variance: float
-    noise: float
-
-
-@dataclass(frozen=True, eq=False)
-class Resampling:
-    """The same network fitted to many fresh samples of a known curve."""
-
-    curve: str
-    noise: float
-    trials: list[Trial]
-
-    @classmethod
-    def plan(cls, setup: Setup, points: int, noise: float) -> Self:
-        experiment, old = setup.experiment, setup.experiment.data
-        if setup.dataset.is_shaped:
-            raise InputError("This study fits curves. Choose point data, such as Wave, first.")
-        is_known = old.builtin in KNOWN_CURVES
-        curve = str(old.builtin) if is_known else KNOWN_CURVES[0]
-        data = Data(builtin=curve, split=(1, 0, 0), extent=(-RADIUS, RADIUS, -1, 1))
-        data = data.changed(points=points, noise=noise, features=old.features if is_known else None)
-        experiment = experiment if is_known else for_other_target(experiment)
-        samples = (data.changed(seed=seed) for seed in range(_SAMPLES))
-        trials = [Trial(experiment.changed(data=d, seed=d.seed), axes=(0,)) for d in samples]
-        return cls(curve, noise, trials)
-
-    def truth(self, places: Numbers) -> Numbers:
-        x, y = GENERATED[self.curve].draw(np.random.default_rng(0), 20_000, 0)
-        order = np.argsort(x[:, 0])
-        return np.asarray(np.interp(places, x[order, 0], y[order]))
-
-    @staticmethod
-    def places(count: int) -> Numbers:
-        return np.linspace(-RADIUS, RADIUS, 2 * count + 1)[1::2]
-
-    def decompose(self, outcomes: Outcomes) -> Decomposition | None:
-        surfaces = (outcomes[place].surface for place in sorted(outcomes))
-        fits = np.array([each.answers[0, :, 0] for each in surfaces if each])
-        if len(fits) < 2:
-            return None
-        bias = fits.mean(axis=0) - self.truth(self.places(fits.shape[1]))
-        return Decomposition(
-            fits, float(np.mean(bias**2)), float(fits.var(axis=0).mean()), self.noise**2
-        )

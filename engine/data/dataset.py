@@ -11,7 +11,7 @@ from engine.data.goal import Goal
 from engine.data.problem import Problem
 from engine.data.settings import Data
 from engine.data.split import TRAIN, VALIDATION, Parts
-from engine.data.table import Table, Task
+from engine.data.table import Numbers, Table, Task
 from engine.errors import InputError
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
@@ -106,6 +106,14 @@ class Dataset:
         if self.task == "reconstruction":
             return self.x
         return self.targets.encode(self.targets.raw(self.table))
+
+    def raw_inputs(self, rows: Rows) -> Numbers:
+        """In their own units, with gaps filled."""
+        return self.inputs.raw(self.table.keep(rows))
+
+    def raw_targets(self, rows: Rows) -> Numbers:
+        """The class's place, or each target in its own units."""
+        return self.targets.raw(self.table.only(self.targets.names).keep(rows))
 
     def training_inputs(self, most: int = 500) -> Array:
         """An evenly spread sample, to see what is usual."""

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from engine.data.formulas import Formula, subscripted
+from engine.data.scaling import Scaler
 from engine.data.settings import Scaling
 from engine.data.table import LARGEST_NUMBER, Column, Numbers, Table, check_values
 from engine.errors import InputError
@@ -16,8 +17,7 @@ from engine.kernels.memory import Array
 from engine.settings import Settings
 from engine.shapes import Places, Shape, channels_first, file_order
 
-MAX_CATEGORIES, MAX_WHITENED = 1000, 1000
-
+MAX_CATEGORIES = 1000
 _PIECE_VALUES = 4_000_000
 
 
@@ -56,61 +56,6 @@ class Input(Settings):
     def values(self, column: Column) -> Numbers:
         values = column.values if self.categories is None else column.places_in(self.categories)
         return np.where(np.isnan(values), np.float64(self.typical), values)
-
-
-class Scaler(Settings):
-    """scaled = (values − centre) R / spread, where the rotation R is for whitening."""
-
-    centre: tuple[float, ...]
-    spread: tuple[Annotated[float, Field(gt=0)], ...]
-    rotation: tuple[tuple[float, ...], ...] = ()
-
-    @classmethod
-    def fit(cls, values: Numbers, scaling: Scaling) -> Self:
-        low, high = values.min(axis=0), values.max(axis=0)
-        if scaling == "whiten" and values.shape[1] > 1:
-            return cls._whitening(values)
-        if scaling in ("standard", "whiten"):
-            centre, spread = values.mean(axis=0), values.std(axis=0)
-        elif scaling == "range":
-            centre, spread = (high + low) / 2, (high - low) / 2
-        else:
-            centre, spread = np.zeros_like(low), np.ones_like(low)
-        spread = np.where((high > low) & (spread > 0), spread, 1.0)
-        return cls(centre=centre.tolist(), spread=spread.tolist())
-
-    @classmethod
-    def _whitening(cls, values: Numbers) -> Self:
-        if values.shape[1] > MAX_WHITENED:
-            raise InputError(
-                f"Whitening takes at most {MAX_WHITENED:,} inputs. Choose standard scaling."
-            )
-        centre = values.mean(axis=0)
-        triangle = np.linalg.qr(values - centre, mode="r")
-        rotation = np.linalg.svd(triangle)[2].T
-        rotation *= np.sign(rotation[np.abs(rotation).argmax(axis=0), np.arange(len(rotation))])
-        spread = np.linalg.norm(triangle @ rotation, axis=0) / np.sqrt(len(values))
-        # A direction in which the training rows do not vary must not be blown up.
-        spread = np.where(spread > 1e-10 * spread.max(), spread, spread.max() or 1.0)
-        return cls(centre=centre.tolist(), spread=spread.tolist(), rotation=rotation.tolist())
-
-    def repeated(self, times: int) -> Self:
-        return type(self)(centre=self.centre * times, spread=self.spread * times)
-
-    def scale(self, values: Numbers) -> Numbers:
-        with np.errstate(over="ignore", invalid="ignore"):
-            centred = values - self.centre
-            if self.rotation:
-                centred = np.where(np.isfinite(centred), centred, 0) @ np.array(self.rotation)
-            scaled: Numbers = centred / self.spread
-        scaled[~np.isfinite(scaled)] = 0  # Where a formula has no value, it gets the typical one.
-        return scaled.clip(-LARGEST_NUMBER, LARGEST_NUMBER, out=scaled)
-
-    def unscale(self, values: Array) -> Numbers:
-        centred = values * np.array(self.spread)
-        return np.asarray(
-            (centred @ np.array(self.rotation).T if self.rotation else centred) + self.centre
-        )
 
 
 class InputEncoding(Settings):

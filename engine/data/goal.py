@@ -11,10 +11,11 @@ from engine.data import roles
 from engine.data.builtin import BUILTIN
 from engine.data.series import time_column, time_order, with_past
 from engine.data.settings import Data
-from engine.data.table import Table, Task, listed
+from engine.data.table import Table, Task
 from engine.errors import InputError
 from engine.kernels.rows import Rows
 from engine.settings import Settings
+from engine.words import listed
 
 _USUAL_WINDOW = 24
 

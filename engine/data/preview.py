@@ -26,6 +26,7 @@ class ColumnPreview:
     note: str
     bars: list[int]  # a histogram, or the commonest labels' counts
     examples: str
+    is_coded: bool | None  # Its numbers are taken as categories. None if there is no such choice.
 
 
 @dataclass(frozen=True)
@@ -51,15 +52,12 @@ class Preview:
         inputs = set(data.inputs or (name for name, each in advice.items() if each.use))
         inputs, columns = set(goal.series) if goal and goal.series else inputs, []
         for column in table.columns:
-            role: Role = (
-                "target"
-                if column.name in targets
-                else "input"
-                if column.name in inputs
-                else "unused"
-            )
-            note = column.problem or ("" if role == "target" else advice[column.name].reason)
-            columns.append(ColumnPreview(column, role, note, *_distribution(column)))
+            name = column.name
+            role: Role = "target" if name in targets else "input" if name in inputs else "unused"
+            note = column.problem or ("" if role == "target" else advice[name].reason)
+            may_be_coded = data.file and table.format.width and column.labels is None
+            is_coded = True if name in data.categories else False if may_be_coded else None
+            columns.append(ColumnPreview(column, role, note, *_distribution(column), is_coded))
         return cls(table, columns, dataset, error)
 
 

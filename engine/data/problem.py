@@ -16,10 +16,11 @@ from engine.data.goal import Goal
 from engine.data.series import past_names
 from engine.data.settings import Data
 from engine.data.split import TEST, TRAIN, Parts, split_in_order, split_rows
-from engine.data.table import Table, counted, listed
+from engine.data.table import Table
 from engine.errors import InputError
 from engine.kernels.rows import Rows
 from engine.shapes import Shape
+from engine.words import counted, listed
 
 
 @dataclass(frozen=True, eq=False)

@@ -17,7 +17,7 @@ def split_rows(groups: NDArray[np.int64], shares: Sequence[float], seed: int) ->
     cuts = np.round(np.cumsum(shares)[:-1] / sum(shares) * len(groups))
     parts = np.empty(len(groups), np.uint8)
     parts[order] = np.digitize(np.arange(len(groups)), cuts)
-    for rows in _members(groups, np.random.default_rng([seed, 1])):
+    for rows in _members(groups, np.random.default_rng([seed, 1])):  # as `fair_order` shuffled them
         _reach_every_part(parts, rows, shares)
     return parts
 

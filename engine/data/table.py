@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from engine.errors import InputError
 from engine.shapes import Shape
+from engine.words import listed
 
 Numbers = NDArray[np.float64]
 Task = Literal["classification", "regression", "forecast", "reconstruction"]
@@ -194,12 +195,3 @@ def _joined(column: Column, test: Table) -> Column:
             problem = f"“{column.name}” holds numbers, but text in the test file."
     values = np.concatenate([column.values, values])
     return replace(column, values=values, labels=labels, problem=column.problem or problem)
-
-
-def listed(names: Sequence[str], most: int = 12) -> str:
-    more = f" and {len(names) - most:,} more" if len(names) > most else ""
-    return ", ".join(names[:most]) + more
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.data.encoding import Scaler
+from engine.data.scaling import Scaler
 from engine.graph import Graph
 from engine.mixture import CLIMBS, FLOOR
 from engine.objective import Objective

@@ -1,6 +1,6 @@
 """Predicting for a file of rows, or for one typed row."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,17 +8,20 @@ import numpy as np
 
 from engine.analysis.prediction import Prediction, predict, predict_series
 from engine.analysis.tones import in_training_tones
+from engine.data.dataset import Dataset
 from engine.data.reading import has_cells, read_sheet, read_table
 from engine.data.reading.cells import evident_mark
 from engine.data.reading.columns import distinct_name, named_columns, type_columns
+from engine.data.reading.images import FILE_NAMES
 from engine.data.reading.settings import Reading
 from engine.data.reading.sheet import Sheet
-from engine.data.table import Column, Format, Table, label_key, listed
+from engine.data.table import Column, Format, Table, label_key
 from engine.errors import InputError, naming
 from engine.files.spreadsheet import csv_text
 from engine.progress import Progress, no_progress
 from engine.training.run import Run
 from engine.uncertainty.intervals import Interval
+from engine.words import listed
 
 _SAMPLE = 300  # cells
 
@@ -52,46 +55,60 @@ def predict_file(
     interval: Interval | None = None,
     progress: Progress = no_progress,
 ) -> PredictedFile:
-    """The file may be laid out in any way, but gaps are spelled as they were in training."""
-    reading = reading or Reading()
-    reading = reading.changed(missing=(*run.experiment.data.missing, *reading.missing))
-    dataset = run.dataset
-    known, answer = (
-        (dataset.source, predict_series) if dataset.goal.series else (dataset.table, predict)
+    """The file may be laid out in any way, but gaps and codes are as they were in training."""
+    reading = _as_in_training(run, reading or Reading())
+    if has_cells(path):
+        return _predict_cells(run, path, reading, interval, progress)
+    shaped = reading.changed(shape=run.dataset.inputs.shape)
+    shown, table = _as_inputs(run.dataset, read_table(path, shaped, progress, _known(run.dataset)))
+    cells = {column.name: list(map(column.text, column.values)) for column in shown}
+    with naming(path):
+        return PredictedFile(cells, _answer(run, table, interval))
+
+
+def _as_in_training(run: Run, reading: Reading) -> Reading:
+    data = run.experiment.data
+    return reading.changed(
+        missing=(*data.missing, *reading.missing),
+        categories=(*data.categories, *reading.categories),
     )
-    if not has_cells(path):
-        table = read_table(path, reading.changed(shape=dataset.inputs.shape), progress, like=known)
-        if table.shape:  # Pixels are not written out again, and they are matched by place.
-            pixels = (
-                column for column in table.columns if column.name not in ("file", *table.targets)
-            )
-            named = (
-                replace(c, name=name) for c, name in zip(pixels, dataset.input_names, strict=False)
-            )
-            shown = table.only(["file"]).columns or (
-                Column("row", "id", np.arange(len(table)) + 1.0),
-            )
-            is_files, table = "file" in table.names, replace(table, columns=tuple(named))
-            if is_files and table.shape == dataset.inputs.shape:
-                table = in_training_tones(dataset, table)
-        else:
-            shown = table.columns
-        cells = {column.name: list(map(column.text, column.values)) for column in shown}
-        with naming(path):
-            return PredictedFile(cells, answer(run, table, interval))
+
+
+def _known(dataset: Dataset) -> Table:
+    return dataset.source if dataset.goal.series else dataset.table
+
+
+def _answer(run: Run, table: Table, interval: Interval | None) -> Prediction:
+    return (predict_series if run.dataset.goal.series else predict)(run, table, interval)
+
+
+def _as_inputs(dataset: Dataset, table: Table) -> tuple[Sequence[Column], Table]:
+    """The columns to write out again, and the inputs. Pixels are matched by place."""
+    if not table.shape:
+        return table.columns, table
+    pixels = (each for each in table.columns if each.name not in (FILE_NAMES, *table.targets))
+    named = (replace(c, name=name) for c, name in zip(pixels, dataset.input_names, strict=False))
+    inputs = replace(table, columns=tuple(named))
+    if FILE_NAMES not in table:
+        return [Column("row", "id", np.arange(len(table)) + 1.0)], inputs
+    fits = table.shape == dataset.inputs.shape
+    return [table[FILE_NAMES]], in_training_tones(dataset, inputs) if fits else inputs
+
+
+def _predict_cells(
+    run: Run, path: Path, reading: Reading, interval: Interval | None, progress: Progress
+) -> PredictedFile:
+    dataset, known = run.dataset, _known(run.dataset)
     with naming(path):
         sheet = read_sheet(path, reading, progress, as_text=True)
         names, _, stores = named_columns(sheet, known)
         if not sheet.format.header:
             _check_order(run, len(names))
-        spelled = {
-            label_key(name): name
-            for name in dataset.goal.series or dataset.input_names
-            if name not in names
-        }
+        wanted = dataset.goal.series or dataset.input_names
+        spelled = {label_key(name): name for name in wanted if name not in names}
         renamed = replace(sheet, names=[spelled.get(label_key(name), name) for name in sheet.names])
         table = type_columns(renamed, reading, known)
-        prediction = answer(run, table, interval)
+        prediction = _answer(run, table, interval)
     cells = {name: store.texts() for name, store in zip(names, stores, strict=True)}
     return PredictedFile(cells, prediction, *_marks(sheet.format.separator, cells, table))
 
@@ -110,7 +127,7 @@ def _marks(separator: str | None, cells: dict[str, list[str]], table: Table) -> 
 
 def predict_row(run: Run, typed: Mapping[str, str], interval: Interval | None = None) -> Prediction:
     sheet = Sheet.of_row(typed, Format(header=True, separator="\t"))
-    reading = Reading(missing=run.experiment.data.missing)
+    reading = _as_in_training(run, Reading())
     return predict(run, type_columns(sheet, reading, run.dataset.table), interval)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine import latex
-from engine.analysis.clustering import k_means
+from engine.clustering import k_means
 from engine.graph import Graph
 from engine.kernels import functions as f
 from engine.kernels.compiler import Kernel

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from engine.editing import spelled
 from engine.errors import InputError
 from engine.experiment import Experiment
 from engine.keys import Changes, with_changes
@@ -12,6 +11,7 @@ from engine.teaching.locks import check_locks
 from engine.teaching.views import has_view
 from engine.training.run import Run, Setup
 from engine.training.trainer import Trainer
+from engine.words import spelled
 
 SEEDS, NEEDED = 5, 4
 

@@ -1,6 +1,5 @@
 """Carrying a run over an edit: what is kept, what is forgotten, and when training starts again."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,13 +8,12 @@ from engine.data.dataset import Dataset
 from engine.data.sources import load_table
 from engine.editing import Edit, WeightPlace
 from engine.experiment import Experiment
-from engine.kernels.memory import Array
-from engine.layers.base import LayerWeights
 from engine.network import Misfit, Weights
 from engine.progress import Progress, no_progress
 from engine.suggestion import suited
 from engine.training.run import Run, Setup
 from engine.training.state import Mark, State
+from engine.training.transplant import transplant
 
 # These settings pick among a row's values. Every row keeps its part, so training may go on.
 _INPUT_KEYS = {"features", "inputs"}
@@ -54,7 +52,7 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
                     for n in ("weight", "bias")
                 },
             )
-        state = replace(state, weights=_transplant(run.setup, weights, setup, places))
+        state = replace(state, weights=transplant(run.setup, weights, setup, places))
     if edit.weight:
         state = replace(state, weights=_with_weight(state.weights, *edit.weight), best=None)
     if rewired or _meaning(setup) != _meaning(run.setup):
@@ -189,59 +187,9 @@ def _without_misfit_weights(setup: Setup, old: Setup) -> Setup:
     return Setup(experiment.changed(layers=hidden, output=output), setup.dataset)
 
 
-def _transplant(old: Setup, weights: Weights, new: Setup, origins: Sequence[int | None]) -> Weights:
-    """Every weight that still fits, and fresh ones for the rest."""
-
-    def takes_data(setup: Setup, place: int) -> bool:
-        earlier = setup.architecture.layers[:place]
-        return not setup.dataset.is_shaped and not any(layer.edges for layer in earlier)
-
-    def amend(place: int, fresh: LayerWeights) -> LayerWeights:
-        origin = origins[place]
-        if origin is None:
-            return fresh
-        # Inputs from the data are matched by name, and inputs from a layer by position.
-        by_name = takes_data(new, place) and takes_data(old, origin)
-        names = [setup.dataset.inputs.labels if by_name else () for setup in (old, new)]
-        before, after = old.architecture, new.architecture
-        kept = {name: np.array(values, order="C") for name, values in fresh.items()}
-        for name in kept.keys() & weights[origin].keys():
-            values = kept[name]
-            _overlay(
-                before.layers[origin].by_unit(weights[origin][name], before.shapes[origin]),
-                after.layers[place].by_unit(values, after.shapes[place]),
-                *(names if values.ndim > 1 else ((), ())),
-                silences_new=name not in after.layers[place].spreads,
-            )
-        return kept
-
-    return new.starting_weights(amend)
-
-
 def _with_weight(weights: Weights, place: WeightPlace, value: float) -> Weights:
     values = weights[place.layer][place.name].copy()
     values[place.index] = value
     return tuple(
         each | {place.name: values} if n == place.layer else each for n, each in enumerate(weights)
     )
-
-
-def _overlay(
-    old: Array,
-    new: Array,
-    old_inputs: Sequence[object],
-    new_inputs: Sequence[object],
-    *,
-    silences_new: bool,
-) -> None:
-    """An old unit gives a new input the weight zero, so the result does not jump.
-
-    Weights for a window or a map of another size do not fit at all.
-    """
-    units = min(len(old), len(new))
-    places = {name: place for place, name in enumerate(old_inputs or range(old.shape[1]))}
-    for place, name in (
-        enumerate(new_inputs or range(new.shape[1])) if old.shape[2] == new.shape[2] else ()
-    ):
-        if name in places or silences_new:
-            new[:units, place] = old[:units, places[name]] if name in places else 0

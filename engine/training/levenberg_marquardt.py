@@ -32,7 +32,7 @@ class LevenbergMarquardt:
         share = 2 / outputs if objective.loss.name == "mse" else 1
         self._factors = np.tile(np.sqrt(share * weights.astype(float) / len(rows)), outputs)
         self._targets = objective.targets[rows].T.ravel().astype(float)
-        self._outputs = Probe(network, setup.dataset.x[rows], {-1: slice(None)})
+        self._outputs = Probe(network, setup.dataset.x[rows])
         self.program, self._jacobian = plan_jacobian(network, setup.dataset.x[rows], self._free)
 
     def step(self, damping: float) -> float | None:

@@ -66,10 +66,10 @@ class EnsembleBelief:
 
     def _members(self, x: Array) -> list[Array]:
         network, is_sampling = Network(self._setup.architecture), len(self._weights) == 1
-        probe, found = Probe(network, x, {-1: slice(None)}, is_sampling=is_sampling), []
+        probe, found = Probe(network, x, is_sampling=is_sampling), []
         for weights in self._weights:
             network.load(weights)
-            found += [probe.run(sample)[-1].T for sample in range(SAMPLES if is_sampling else 1)]
+            found += [probe.outputs(sample) for sample in range(SAMPLES if is_sampling else 1)]
         return found
 
     def _noise(self) -> Numbers:

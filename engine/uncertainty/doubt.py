@@ -4,7 +4,6 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from engine.analysis.judging import Judgement
 from engine.analysis.plane import COMPONENTS, Plane, padded_range, telling_axes
 from engine.analysis.slices import Surface, resolution_for, surface_of_answers, trace_boundary
 from engine.data.split import PART_NAMES, TEST
@@ -82,7 +81,7 @@ def _calibrate(setup: Setup, belief: Belief, target: int) -> tuple[Numbers, str,
         )
         return np.array(points), text, len(opinion.members)
     assert opinion.gaussians is not None
-    actual = Judgement(dataset, rows, np.zeros(0)).actual
+    actual = dataset.raw_targets(rows)
     reach = np.abs(2 * opinion.gaussians.share_below(actual)[:, target] - 1)
     inside = (reach <= LEVELS[:, None]).mean(axis=1)
     text = f"Its 95% intervals hold {inside[-2]:.0%} of the {part} rows."

@@ -7,10 +7,11 @@ from typing import Self
 
 import numpy as np
 
-from engine.data.encoding import Scaler
+from engine.data.scaling import Scaler
 from engine.data.table import Numbers
 from engine.kernels.memory import Array
 from engine.mixture import FLOOR
+from engine.numerics import softmax
 from engine.objective import Objective
 
 _Z = np.linspace(-8, 8, 8001)
@@ -29,12 +30,9 @@ class Gaussians:
     @classmethod
     def of_mixture(cls, objective: Objective, outputs: Array) -> Self:
         count, values = objective.components, outputs.astype(float)
-        weights = np.exp(values[:, :count] - values[:, :count].max(axis=1, keepdims=True))
         means, logs = values[:, count:].reshape(len(values), 2, count, -1).swapaxes(0, 1)
         spreads = np.exp(logs.clip(max=80)) + FLOOR
-        return cls._unscaled(
-            objective, weights / weights.sum(axis=1, keepdims=True), means, spreads
-        )
+        return cls._unscaled(objective, softmax(values[:, :count]), means, spreads)
 
     @classmethod
     def around(

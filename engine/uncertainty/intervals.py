@@ -6,17 +6,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.judging import Judgement
 from engine.analysis.probe import outputs
 from engine.data.dataset import Dataset
 from engine.data.split import VALIDATION
-from engine.data.table import Numbers, counted
+from engine.data.table import Numbers
 from engine.errors import InputError
 from engine.kernels.memory import Array
 from engine.progress import Progress, no_progress
 from engine.training.run import Run
 from engine.uncertainty.gaussians import Gaussians
 from engine.uncertainty.laplace import Laplace
+from engine.words import counted
 
 Distribution = Callable[[Array], Gaussians]  # of encoded rows
 
@@ -51,7 +51,7 @@ class Interval:
     def _coverage(self, dataset: Dataset) -> Iterator[str]:
         """Only if it is further from its share than chance would explain."""
         if len(rows := dataset.rows(VALIDATION)[:_MOST_CHECKED]):
-            actual = Judgement(dataset, rows, np.zeros(0)).actual
+            actual = dataset.raw_targets(rows)
             reach = np.abs(2 * self.distribution(dataset.x[rows]).share_below(actual) - 1)
             inside = np.mean(reach <= self.share)
             chance = math.sqrt(self.share * (1 - self.share) / len(rows))

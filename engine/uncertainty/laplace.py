@@ -129,7 +129,7 @@ class Laplace:
         )
         rows = np.sort(rows[fair_order(dataset.strata[rows], 0)[:most]])
         x, self._t = self._part.features(dataset.x[rows]), objective.targets[rows].astype(float)
-        self._outputs = Probe(self._part.network, x, {-1: slice(None)})
+        self._outputs = Probe(self._part.network, x)
         self.program, self._jacobian = plan_jacobian(self._part.network, x, self._part.free)
         weights = objective.row_weights
         self._row_weights = (
@@ -176,7 +176,7 @@ class Laplace:
 
     def _misfit(self) -> tuple[float, Numbers]:
         """Half the squared error or the cross-entropy, summed; and the values that it is about."""
-        y, t = self._outputs.run()[-1].T.astype(float), self._t
+        y, t = self._outputs.outputs().astype(float), self._t
         if self._is_gaussian:
             return float(np.square(y - t).sum() / 2), y
         log_total = (

@@ -6,9 +6,9 @@ import click
 from engine.comparing.classical import MODELS
 from engine.comparing.cross_validation import BASELINE, CrossValidation, Standing, verdict
 from engine.data.split import TEST
-from engine.data.table import counted
 from engine.errors import InputError
 from engine.files.saved_run import Work
+from engine.words import counted
 from playground.commands.console import INTERRUPTED, figure, notify
 from playground.commands.overrides import json_option, takes_run
 from playground.commands.working import finish, worker_options

@@ -6,10 +6,10 @@ import click
 
 from engine.comparing.sweeps import Outcomes, Sweep
 from engine.data.split import PART_NAMES
-from engine.editing import spelled
 from engine.errors import InputError
 from engine.files.saved_run import Work
 from engine.keys import parse_values
+from engine.words import spelled
 from playground.commands.console import INTERRUPTED, figure, notify
 from playground.commands.overrides import json_option, takes_run
 from playground.commands.working import finish, worker_options

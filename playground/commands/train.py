@@ -12,13 +12,13 @@ import click
 from engine.analysis.diagnosis import diagnose
 from engine.analysis.judging import baseline
 from engine.data.split import PART_NAMES
-from engine.data.table import counted, listed
 from engine.errors import InputError, naming
 from engine.files.saved_run import RUN_SUFFIX, Work, save_run
 from engine.training.divergence import explain_divergence
 from engine.training.run import Run
 from engine.training.stopping import REASONS, explain_stop
 from engine.training.trainer import Trainer
+from engine.words import counted, listed
 from engine.workers import usable_cores
 from playground.commands.console import INTERRUPTED, figure, notify, progress_bar
 from playground.commands.overrides import json_option, takes_run

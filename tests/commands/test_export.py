@@ -58,7 +58,7 @@ def test_onnx_takes_raw_rows_with_gaps_and_strange_categories(playground, tmp_pa
 def test_onnx_reads_every_kind_of_output_as_predict_does(
     playground, tmp_path, target, loss, activation
 ):
-    data = write(tmp_path, SHIPPED["penguins"].path.read_text())
+    data = write(tmp_path, SHIPPED["penguins"].path.read_text("utf-8"))
     run = start(
         data={"file": str(data), "target": target},
         output={"activation": activation},
@@ -101,7 +101,7 @@ def test_onnx_holds_formulas_and_gives_real_units(playground, tmp_path):
         f"{name}(x1 / 50{', x2 - 17' * (function.nin - 1)})" for name, function in FUNCTIONS.items()
     ]
     data = {
-        "file": str(path := write(tmp_path, SHIPPED["penguins"].path.read_text())),
+        "file": str(path := write(tmp_path, SHIPPED["penguins"].path.read_text("utf-8"))),
         "target": ["body_mass_g", "flipper_length_mm"],
         "features": [*calls, "-x1^2 / (x2 + 1) * +2", "3", "year"],
     }
@@ -120,7 +120,7 @@ def test_users_names_stay_text_in_the_script(playground, tmp_path):
         tmp_path / "a.nnp",
     )
     playground("export", "a.nnp", "-o", "a.py")
-    script = ast.parse((tmp_path / "a.py").read_text())
+    script = ast.parse((tmp_path / "a.py").read_text("utf-8"))
     assigned = {
         node.targets[0].id: node.value
         for node in script.body
@@ -136,7 +136,7 @@ def test_users_names_stay_text_in_the_script(playground, tmp_path):
 def test_history_is_exported_epoch_by_epoch(playground, tmp_path):
     playground("train", "fit-a-curve", "--epochs", 7, "-o", "a.nnp")
     playground("export", "a.nnp", "-o", "a.csv")
-    rows = list(csv.DictReader((tmp_path / "a.csv").read_text().splitlines()))
+    rows = list(csv.DictReader((tmp_path / "a.csv").read_text("utf-8").splitlines()))
     assert list(rows[0]) == ["epoch", "train_loss", "train_r2", "validation_loss", "validation_r2"]
     expected = read_run(tmp_path / "a.nnp").state.history.curves["validation_r2"]
     assert [float(row["validation_r2"]) for row in rows] == pytest.approx(expected)
@@ -177,7 +177,7 @@ def test_pictures_need_no_display_and_show_names_as_typed(tmp_path):
 )
 def test_onnx_covers_every_layer_and_scaling(playground, tmp_path, layers, training, scaling):
     data = {
-        "file": str(path := write(tmp_path, SHIPPED["penguins"].path.read_text())),
+        "file": str(path := write(tmp_path, SHIPPED["penguins"].path.read_text("utf-8"))),
         "target": "sex",
         "scaling": scaling,
     }

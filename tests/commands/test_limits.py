@@ -11,18 +11,18 @@ import numpy as np
 import pytest
 from helpers import shipped, write
 
+from engine.data.dataset import Dataset
 from engine.files.saved_run import read_run, save_run
 from engine.training.trainer import Trainer
-
-resource = pytest.importorskip("resource")
 
 COMMAND = [sys.executable, "-m", "playground"]
 
 
 def limited(kind, limit, *arguments, folder):
+    resource = pytest.importorskip("resource")
     return subprocess.run(
         [*COMMAND, *map(str, arguments)],
-        preexec_fn=lambda: resource.setrlimit(kind, (limit, limit)),
+        preexec_fn=lambda: resource.setrlimit(getattr(resource, kind), (limit, limit)),
         env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
         cwd=folder,
         capture_output=True,
@@ -97,7 +97,7 @@ TOO_MUCH = {
 @pytest.mark.parametrize("name", TOO_MUCH)
 def test_too_much_is_refused_within_two_gigabytes(tmp_path, name):
     make, message = TOO_MUCH[name]
-    result = limited(resource.RLIMIT_AS, 2 * 10**9, "train", make(tmp_path), folder=tmp_path)
+    result = limited("RLIMIT_AS", 2 * 10**9, "train", make(tmp_path), folder=tmp_path)
     assert result.returncode == 2, result.stderr[-500:]
     assert message in result.stderr
 
@@ -106,7 +106,7 @@ def test_a_full_disk_leaves_the_old_run_whole(tmp_path):
     save_run(shipped("xor"), path := tmp_path / "a.nnp")
     before = path.read_bytes()
     result = limited(
-        resource.RLIMIT_FSIZE, 4000, "train", path, "--epochs", 0, "-o", path, folder=tmp_path
+        "RLIMIT_FSIZE", 4000, "train", path, "--epochs", 0, "-o", path, folder=tmp_path
     )
     assert (result.returncode, path.read_bytes()) == (2, before)
     assert list(tmp_path.iterdir()) == [path]
@@ -120,7 +120,7 @@ def test_a_kill_in_the_middle_of_saving_leaves_the_old_run_whole(tmp_path):
         "os.fsync = lambda _: os.kill(os.getpid(), 9); path = Path(sys.argv[1]);"
         "run = read_run(path); save_run(run, path, [run])"
     )
-    assert subprocess.run([sys.executable, "-c", code, path]).returncode == -9
+    assert subprocess.run([sys.executable, "-c", code, path]).returncode in (-9, 9)
     assert path.read_bytes() == before
 
 
@@ -143,3 +143,9 @@ def test_two_copies_can_fill_an_empty_cache_at_once(tmp_path):
     options = {"env": os.environ | {"PLAYGROUND_CACHE": str(tmp_path)}, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, **options) as one, subprocess.Popen(command, **options) as other:
         assert all(b'"accuracy": 1.0' in each.communicate()[0] for each in (one, other))
+
+
+def test_ctrl_c_while_reading_ends_quietly_and_writes_nothing(playground, tmp_path, monkeypatch):
+    monkeypatch.setattr(Dataset, "prepare", lambda *_: signal.raise_signal(signal.SIGINT))
+    result = playground("train", "xor", "-o", "a.nnp")
+    assert (result.status, list(tmp_path.iterdir())) == (130, [])

@@ -13,12 +13,13 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from engine.analysis.plane import make_plane
+from engine.comparing.bias_variance import Resampling
 from engine.comparing.classical import MODELS
 from engine.comparing.cross_validation import CrossValidation, Folding, chance_of_gap, verdict
 from engine.comparing.differences import differences
 from engine.comparing.portraits import portray_bayes, portray_model
 from engine.comparing.race import Race
-from engine.comparing.studies import Resampling, amount_study, description_lengths, width_study
+from engine.comparing.studies import amount_study, description_lengths, width_study
 from engine.comparing.sweeps import Sweep
 from engine.comparing.trials import Trial
 from engine.comparing.variables import variables

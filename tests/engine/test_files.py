@@ -107,7 +107,7 @@ def test_a_saved_preset_spells_everything_out_and_gives_the_same_run(tmp_path):
         layers=[dense(3), dropout(0.1)],
     )
     save_preset(run.setup, path := tmp_path / "presets/mine.toml")
-    values = tomllib.loads(path.read_text())
+    values = tomllib.loads(path.read_text("utf-8"))
     assert (values["data"]["file"], values["data"]["inputs"]) == (
         "../data.csv",
         ["length", "colour"],
@@ -176,7 +176,9 @@ def test_a_failed_save_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatc
     monkeypatch.setattr(os, "fsync", fail)
     with pytest.raises(InputError, match="No space left"):
         save_preset(start().setup, path)
-    assert [(each.name, each.read_text()) for each in tmp_path.iterdir()] == [("a.toml", "old")]
+    assert [(each.name, each.read_text("utf-8")) for each in tmp_path.iterdir()] == [
+        ("a.toml", "old")
+    ]
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Windows has no such modes.")
@@ -184,4 +186,4 @@ def test_saving_keeps_a_files_mode(tmp_path):
     path = write(tmp_path, "old")
     path.chmod(0o640)
     write_atomically(path, b"new")
-    assert (path.read_text(), path.stat().st_mode & 0o777) == ("new", 0o640)
+    assert (path.read_text("utf-8"), path.stat().st_mode & 0o777) == ("new", 0o640)

@@ -13,7 +13,7 @@ from engine.files.saved_run import read_run
 from engine.training.run import Setup
 
 FOLDER = Path(__file__).parents[1] / "recorded/format-1"
-ANSWERS = json.loads((FOLDER / "answers.json").read_text())
+ANSWERS = json.loads((FOLDER / "answers.json").read_text("utf-8"))
 
 
 def answers(run):

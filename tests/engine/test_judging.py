@@ -4,7 +4,8 @@ import reference
 from helpers import flat, same_weights, start, trained
 
 from engine import editing
-from engine.analysis.judging import Judgement, baseline, judge, permutation_importance
+from engine.analysis.importance import permutation_importance
+from engine.analysis.judging import Judgement, baseline, judge
 from engine.analysis.plane import COMPONENTS, make_plane
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.files.preset import read_preset, save_preset

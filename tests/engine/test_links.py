@@ -9,13 +9,16 @@ from helpers import flat, trained
 from engine import editing
 from engine.errors import InputError
 from engine.files.preset import parse_preset, preset_text
-from engine.files.tf_playground import Stream, experiment_of_link, is_link
+from engine.files.tf_playground import experiment_of_link, is_link
+from engine.files.tf_points import Stream
 from engine.training.carry import apply_edit
 from engine.training.divergence import explain_divergence
 from engine.training.run import Setup
 from engine.training.trainer import Trainer
 
-RECORDED = json.loads((Path(__file__).parents[1] / "recorded/tf_playground.json").read_text())
+RECORDED = json.loads(
+    (Path(__file__).parents[1] / "recorded/tf_playground.json").read_text("utf-8")
+)
 HOME = "https://playground.tensorflow.org/#"
 
 

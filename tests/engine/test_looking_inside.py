@@ -7,9 +7,10 @@ from helpers import dense, dropout, flat, same_weights, shipped, start, trained
 
 from engine import editing
 from engine.analysis.landmarks import landmarks
+from engine.analysis.loss_surface import loss_surface
 from engine.analysis.over_time import layers_over_time
 from engine.analysis.plane import make_plane
-from engine.analysis.spaces import hidden_spaces, loss_surface, whitening_steps
+from engine.analysis.spaces import hidden_spaces, whitening_steps
 from engine.analysis.walkthrough import Walkthrough
 from engine.editing import WeightPlace
 from engine.training import timeline

@@ -23,7 +23,7 @@ from engine.schedules import SCHEDULES
 from engine.training.state import State
 
 STEPWISE = [name for name, each in OPTIMIZERS.items() if each.update]
-RECORDED = json.loads((Path(__file__).parents[1] / "recorded/pytorch.json").read_text())
+RECORDED = json.loads((Path(__file__).parents[1] / "recorded/pytorch.json").read_text("utf-8"))
 
 
 def test_everything_declared_has_a_recording():

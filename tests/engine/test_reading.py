@@ -364,3 +364,19 @@ def test_any_text_is_read_or_explained(tmp_path_factory, pieces):
 def test_points_and_commas_in_one_column_are_named_as_the_problem(tmp_path):
     table = read_table(write(tmp_path, "a;b\n-3.5;1\n1,5;2\n"), Reading())
     assert "1,5" in table["a"].problem
+
+
+@pytest.mark.parametrize("rows", [6, 90_000])
+def test_named_codes_are_categories_however_they_are_written(tmp_path, rows):
+    lines = "1,5\n2.0,6\n-9,7\n2,8\n10,9\n,10\n" * (rows // 6)
+    path = write(tmp_path, "id,y\n" + lines)
+    column = read_table(path, Reading(categories=("id",), missing=("-9.0",)))["id"]
+    assert (column.kind, column.distinct_labels()) == ("category", ("1", "2", "10"))
+    assert list(map(column.text, column.values[-6:])) == ["1", "2", "", "2", "10", ""]
+    with pytest.raises(InputError, match="no column “di”"):
+        read_table(path, Reading(categories=("di",)))
+
+
+@pytest.mark.parametrize("name", ["trial_idx1.tsv", "idx2.csv.gz", "ubyte.txt"])
+def test_a_table_whose_name_looks_like_idx_is_still_a_table(tmp_path, name):
+    assert read_table(write(tmp_path, "a,b\n1,2\n3,4\n", name), Reading()).names == ["a", "b"]

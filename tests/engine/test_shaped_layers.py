@@ -8,8 +8,8 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from engine import editing
+from engine.analysis.loss_surface import loss_surface
 from engine.analysis.over_time import layers_over_time
-from engine.analysis.spaces import loss_surface
 from engine.analysis.walkthrough import Walkthrough
 from engine.errors import InputError
 from engine.files.saved_run import read_run, save_run

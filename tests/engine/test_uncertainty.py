@@ -236,7 +236,7 @@ def test_drop_connect_drops_its_share_of_weights_and_their_gradients():
 )
 def test_a_thinned_network_is_the_same_for_every_row_and_they_average_to_the_whole(layers):
     run = start(layers=layers)
-    probe = Probe(run.network(), np.ones((150, 2), np.float32), {-1: slice(None)}, is_sampling=True)
+    probe = Probe(run.network(), np.ones((150, 2), np.float32), is_sampling=True)
     members = np.array([probe.run(sample)[-1][0] for sample in range(4000)])
     assert np.ptp(members, axis=1).max() == 0
     whole = outputs(run.network(), np.ones((1, 2), np.float32))[0, 0]

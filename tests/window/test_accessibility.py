@@ -42,7 +42,7 @@ def test_a_control_without_a_name_is_noticed(user):
 )
 def test_every_control_has_a_name(user, source):
     window, found = user.window, set()
-    window.files.open(source)
+    window.opener.open(source)
     user.train(1)
     user.click(user.card(0))
     for tabs in (window.training.tabs, window.stage.tabs):
@@ -67,7 +67,7 @@ def test_every_control_in_a_dialog_has_a_name(user, tmp_path):
         window.choose_controls,
         window.rename,
         window.comparing.choose_cluster,
-        lambda: window.files.open(str(write(tmp_path, flowers_csv()))),
+        lambda: window.opener.open(str(write(tmp_path, flowers_csv()))),
     )
     for open_dialog in openers:
         user.will_answer(

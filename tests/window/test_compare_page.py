@@ -37,7 +37,7 @@ def test_pin_change_compare_restore_and_save(user, tmp_path):
 def test_pins_outlast_opening_a_preset_and_are_not_lost_to_a_run_unasked(user, tmp_path):
     user.will_pick_file(tmp_path / "a.nnp")
     user.press("Ctrl+S", "Ctrl+K")
-    user.window.files.open("xor")
+    user.window.opener.open("xor")
     assert len(user.window.document.pins) == 1
     user.will_answer("Don't save")
     user.press("Ctrl+O")
@@ -77,7 +77,7 @@ def test_other_models_follow_their_settings_into_cross_validation(user):
 
 
 def test_a_sweep_marks_a_diverged_trial_and_a_click_takes_another(user):
-    user.window.files.open("fit-a-curve")
+    user.window.opener.open("fit-a-curve")
     user.choose(user.window.training.basic.optimizer, "SGD")
     view = user.open_view("Compare", "Sweep")
     user.choose(view.down.choice, "Layer 1: neurons")
@@ -101,5 +101,5 @@ def test_the_studies_fill_in_and_other_data_clears_them(user):
     resampling = user.open_view("Compare", "Bias and variance")
     user.run_job(resampling)
     assert resampling.found.fits.shape[0] == 20
-    user.window.files.open("iris")
+    user.window.opener.open("iris")
     assert not view.heat.exhibits

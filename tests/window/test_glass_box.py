@@ -9,7 +9,7 @@ from engine.objective import unsuitable
 
 
 def open_preset(user, name):
-    user.window.files.open(name)
+    user.window.opener.open(name)
     user.settle()
 
 

@@ -14,7 +14,7 @@ from widgets.network.fields import HoveredPixel
 
 
 def open_trained(user, name, epochs):
-    user.window.files.open(name)
+    user.window.opener.open(name)
     user.window.live.set_speed(500)
     user.train(epochs)
 
@@ -126,7 +126,7 @@ def test_every_page_opens_and_leaves_the_weights_alone(user, name, tmp_path):
         np.array_equal(values, user.run.state.weights[0][key]) for key, values in before.items()
     )
     user.will_pick_file(tmp_path / "figure.svg")
-    user.window.files.export(".svg")
+    user.window.saver.export(".svg")
     assert (tmp_path / "figure.svg").stat().st_size > 20_000
 
 
@@ -164,7 +164,7 @@ def test_a_download_is_asked_for_and_cancel_changes_nothing(user, tmp_path, monk
 
 
 def test_a_slow_epoch_is_shown_as_it_goes_and_pauses_where_it_was_seen(user):
-    user.window.files.open("alvinn")
+    user.window.opener.open("alvinn")
     for _ in range(2):
         user.window.document.edit(lambda e: editing.insert_layer(e, 0, Conv(filters=48)))
     user.settle()

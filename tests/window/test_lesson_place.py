@@ -25,7 +25,7 @@ def panel(user):
 
 @pytest.fixture
 def at_step_two(user, panel, tmp_path):
-    user.window.files.open(str(write(tmp_path, LESSON, "lesson.toml")))
+    user.window.opener.open(str(write(tmp_path, LESSON, "lesson.toml")))
     user.click(panel.next_button)
     assert user.layers == [12]
 
@@ -35,7 +35,7 @@ def test_a_preset_saved_from_a_later_step_keeps_the_start(user, at_step_two, tmp
     user.press("Ctrl+Alt+S")
     assert read_preset(tmp_path / "saved.toml").layers[0].units == 8
     user.will_pick_file(tmp_path / "exported.toml")
-    user.window.files.export(".toml")
+    user.window.saver.export(".toml")
     assert read_preset(tmp_path / "exported.toml").layers[0].units == 8
 
 
@@ -43,9 +43,9 @@ def test_a_run_saved_from_a_later_step_keeps_the_start(user, panel, at_step_two,
     user.train(1)
     user.will_pick_file(tmp_path / "saved.nnp")
     user.press("Ctrl+S")
-    user.window.files.open("xor")
+    user.window.opener.open("xor")
     user.window.preferences.keep_lesson_progress(read_preset(tmp_path / "lesson.toml"), 0)
-    user.window.files.open(str(tmp_path / "saved.nnp"))
+    user.window.opener.open(str(tmp_path / "saved.nnp"))
     assert (panel.heading.text(), user.layers, user.run.has_trained) == ("Two", [12], True)
     user.click(panel.back_button)
     assert user.layers == [8]
@@ -57,9 +57,9 @@ def test_an_untrained_run_opens_as_saved_whatever_step_was_reached(
     user.click(panel.back_button)
     user.will_pick_file(tmp_path / "saved.nnp")
     user.press("Ctrl+S")
-    user.window.files.open("xor")
+    user.window.opener.open("xor")
     user.window.preferences.keep_lesson_progress(read_preset(tmp_path / "lesson.toml"), 1)
-    user.window.files.open(str(tmp_path / "saved.nnp"))
+    user.window.opener.open(str(tmp_path / "saved.nnp"))
     assert (panel.heading.text(), user.layers) == ("One", [8])
 
 
@@ -83,7 +83,7 @@ def test_locks_hold_for_the_whole_lesson(user, panel, at_step_two, tmp_path):
     copied = parse_preset(QGuiApplication.clipboard().text().encode(), tmp_path)
     assert (copied.controls.lock, copied.layers[0].units) == (("speed",), 8)
     user.will_answer("Cancel")
-    user.window.files.open("xor")
+    user.window.opener.open("xor")
     assert "Your changes" in user.messages[0]
     user.press(*["Ctrl+Z"] * 4)
     user.click(panel.restart_button)
@@ -96,7 +96,7 @@ def test_undo_turns_the_text_back_with_the_experiment(user, panel, at_step_two):
     user.press("Ctrl+Shift+Z")
     assert (panel.heading.text(), user.layers) == ("Two", [12])
     user.press("F6", "Right", "Up")
-    user.window.files.open("lesson-perceptron")
+    user.window.opener.open("lesson-perceptron")
     user.press("Ctrl+Z")
     assert (panel.heading.text(), user.layers) == ("Two", [13])
     user.click(panel.back_button)
@@ -104,11 +104,11 @@ def test_undo_turns_the_text_back_with_the_experiment(user, panel, at_step_two):
 
 
 def test_coming_back_to_a_step_brings_the_training_that_it_assumes(user, panel):
-    user.window.files.open("lesson-your-data")
+    user.window.opener.open("lesson-your-data")
     user.click(panel.next_button)
     for epochs in (0, 100):  # Step 2 asks for the training, and step 3 looks at it.
-        user.window.files.open("xor")
-        user.window.files.open("lesson-your-data")
+        user.window.opener.open("xor")
+        user.window.opener.open("lesson-your-data")
         user.settle()
         assert user.run.epochs_done == epochs
         assert not user.window.document.is_unsaved
@@ -117,7 +117,7 @@ def test_coming_back_to_a_step_brings_the_training_that_it_assumes(user, panel):
 
 def test_pins_stay_behind_with_their_lesson(user, at_step_two):
     user.press("Ctrl+K")
-    user.window.files.open("xor")
+    user.window.opener.open("xor")
     assert not user.window.document.pins
     assert not user.window.document.is_unsaved
     user.press("Ctrl+Z")
@@ -125,7 +125,7 @@ def test_pins_stay_behind_with_their_lesson(user, at_step_two):
 
 
 def test_delete_works_at_once_on_a_step_about_the_layers(user, panel):
-    user.window.files.open("lesson-memory")
+    user.window.opener.open("lesson-memory")
     user.click(user.card(0))
     for _ in range(2):
         user.click(panel.next_button)

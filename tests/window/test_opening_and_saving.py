@@ -42,7 +42,7 @@ def test_a_bad_preset_is_explained_and_leaves_the_work_alone(user, tmp_path):
 def test_a_moved_data_file_can_be_located(user, tmp_path):
     user.will_pick_file(write(tmp_path, flowers_csv(), "moved.csv"))
     user.will_answer("Locate…")
-    user.window.files.open(str(write(tmp_path, "[data]\nfile = 'gone.csv'", "a.toml")))
+    user.window.opener.open(str(write(tmp_path, "[data]\nfile = 'gone.csv'", "a.toml")))
     assert user.run.dataset.targets.classes == ("daisy", "poppy", "rose")
 
 
@@ -92,7 +92,7 @@ def test_closing_asks_about_unsaved_work_and_a_failed_save_keeps_the_window(user
 def test_undoing_an_opening_never_saves_over_the_file_that_was_opened(user, tmp_path):
     user.will_pick_file(tmp_path / "first.nnp")
     user.press("Ctrl+S")
-    user.window.files.open("iris")
+    user.window.opener.open("iris")
     assert user.window.document.path is None
     user.press("Ctrl+Z")
     assert (user.window.document.path.name, user.run.experiment.title) == (

@@ -13,13 +13,14 @@ from PySide6.QtWidgets import QApplication
 
 from engine.analysis.plane import COMPONENTS
 from engine.data.split import VALIDATION
-from engine.files.predictions import predict_row
-from widgets.preview.columns import INPUT, NOTE
+from engine.files.predictions import predict_file, predict_row
+from engine.files.saved_run import read_run
+from widgets.preview.columns import CODED, INPUT, NOTE
 
 
 def open_data(user, path, correct=None):
     user.will_answer("Use this data", correct)
-    user.window.files.open(str(path))
+    user.window.opener.open(str(path))
     user.settle()
 
 
@@ -213,5 +214,23 @@ def test_work_on_other_data_is_never_saved_over_a_run_unasked(user, tmp_path):
     user.press("Ctrl+S")
     user.train(1)
     user.will_answer("Cancel")
-    user.window.files.open("iris")
+    user.window.opener.open("iris")
     assert user.window.document.path.name == "wave.nnp"
+
+
+def test_number_codes_are_ticked_as_categories_and_stay_so_in_new_rows(user, tmp_path):
+    lines = "".join(f"{n * 7 % 3 + 1},{n * n % 11},{n * 5 % 13}.5\n" for n in range(60))
+
+    def tick(dialog):
+        dialog.columns.setCurrentIndex(dialog.columns.model().index(0, CODED))
+        QTest.keyClick(dialog.columns, Qt.Key.Key_Space)
+        QApplication.processEvents()
+
+    open_data(user, write(tmp_path, "region,age,wage\n" + lines), tick)
+    assert user.run.dataset.inputs.labels == ["age", "region: 1", "region: 2", "region: 3"]
+    user.will_pick_file(tmp_path / "a.nnp")
+    user.press("Ctrl+S")
+    new = write(tmp_path, "age;region\n4;2\n4;2,0\n4;3\n4;7\n", "new.csv")
+    prediction = predict_file(read_run(tmp_path / "a.nnp"), new).prediction
+    assert prediction.answers[0] == prediction.answers[1] != prediction.answers[2]
+    assert prediction.notices == ("“region” is “7” in row 4, which training never saw.",)

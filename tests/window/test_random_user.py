@@ -62,7 +62,7 @@ class RandomUser(RuleBasedStateMachine):
     def __init__(self, user, folder, count):
         super().__init__()
         self.user, self.window, self.folder, self.count = user, user.window, folder, count
-        self.window.files.open("two-spirals")
+        self.window.opener.open("two-spirals")
         self.user.press("Space")
 
     def pick(self, kind, number, parent=None):
@@ -149,7 +149,7 @@ class RandomUser(RuleBasedStateMachine):
 
     @rule(preset=st.sampled_from([*SHIPPED_PRESETS, *["data.csv"] * 4]))
     def open_something_and_play(self, preset):
-        self.window.files.open(preset)
+        self.window.opener.open(preset)
         self.user.press("Space")
 
     @rule(is_run=st.booleans())

@@ -30,7 +30,7 @@ def test_work_is_offered_after_a_kill_but_not_while_its_program_runs(user):
         finally:
             other.kill()
     user.will_answer("Recover")
-    window.files.offer_recovery(window.autosave)
+    window.opener.offer_recovery(window.autosave)
     assert (user.layers, len(window.document.pins)) == ([13, 6], 1)
     assert window.document.is_worth_keeping
     assert list(folder.glob("*.nnp")) == [window.autosave.path]
@@ -48,10 +48,10 @@ def test_the_copy_goes_once_the_work_is_saved_or_given_up(user, tmp_path):
     autosave.wait()
     assert not autosave.path.exists()
     user.will_answer("Not now")
-    user.window.files.offer_recovery(autosave)
+    user.window.opener.offer_recovery(autosave)
     assert orphan.exists()
     user.will_answer("Discard")
-    user.window.files.offer_recovery(autosave)
+    user.window.opener.offer_recovery(autosave)
     assert not orphan.exists()
 
 
@@ -65,7 +65,7 @@ def test_an_unexpected_error_is_told_once_logged_and_keeps_the_work(user, monkey
     user.wait(lambda: user.messages)
     window.autosave.wait()
     assert "ZeroDivisionError" in user.messages[0]
-    assert log_path().read_text().count("Traceback") == 1
+    assert log_path().read_text("utf-8").count("Traceback") == 1
     assert same_weights(read_work(window.autosave.path).run, user.run)
 
 

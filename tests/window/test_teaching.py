@@ -14,7 +14,7 @@ from presets import LESSONS
 
 def test_a_lesson_sets_up_points_checks_and_remembers(user):
     window, panel = user.window, user.window.lessons.panel
-    window.files.open("lesson-learning-rate")
+    window.opener.open("lesson-learning-rate")
     user.settle()
     assert window.data.isHidden()
     assert not window.training.basic.optimizer.isEnabled()
@@ -31,11 +31,11 @@ def test_a_lesson_sets_up_points_checks_and_remembers(user):
     user.train(20)
     assert panel.is_met
 
-    window.files.open("xor")
+    window.opener.open("xor")
     assert panel.isHidden()
     assert window.data.isVisible()
     assert window.training.basic.optimizer.isEnabled()
-    window.files.open("lesson-learning-rate")
+    window.opener.open("lesson-learning-rate")
     assert panel.heading.text() == "In between"
     assert user.run.experiment.training.epochs == 20
     user.click(panel.solution_button)
@@ -50,7 +50,7 @@ def test_a_lesson_sets_up_points_checks_and_remembers(user):
 def test_every_step_opens_its_view_and_finds_its_control(user, names):
     window, panel = user.window, user.window.lessons.panel
     for name in names:
-        window.files.open(name)
+        window.opener.open(name)
         steps = read_preset(LESSONS[name]).steps
         for place, step in enumerate(steps):
             user.settle()
@@ -86,7 +86,7 @@ def test_a_strangers_lesson_shows_no_picture_or_html(user, tmp_path):
     Image.new("RGB", (300, 300), "#ff0000").save(secret := tmp_path / "secret.png")
     text = f"![a]({secret}) ![b](file://{secret}) ![c][r] <img src='{secret}'>"
     text += f" $\\frac{{$ costs $5 or $6\n\n[r]: {secret}"
-    user.window.files.open(str(write(tmp_path, f"[[steps]]\ntext = '''{text}'''", "a.toml")))
+    user.window.opener.open(str(write(tmp_path, f"[[steps]]\ntext = '''{text}'''", "a.toml")))
     user.settle()
     prose = user.window.lessons.panel.prose
     picture = prose.grab().toImage()
@@ -105,11 +105,11 @@ def test_the_window_asks_before_a_preset_reads_outside_its_folder(user, tmp_path
     write(tmp_path, flowers_csv())
     preset = write(tmp_path / "course", "data.file = '../data.csv'", "a.toml")
     user.will_answer("Cancel")
-    user.window.files.open(str(preset))
+    user.window.opener.open(str(preset))
     assert str(tmp_path / "data.csv") in user.messages[0]
     assert user.run.experiment.data.file is None
     user.will_answer("Read it")
-    user.window.files.open(str(preset))
+    user.window.opener.open(str(preset))
     assert user.run.dataset.targets.names == ("kind",)
 
 
@@ -119,13 +119,13 @@ def test_enter_does_not_allow_reading_outside_the_folder(user, tmp_path):
     preset = write(tmp_path / "course", "data.file = '../data.csv'", "a.toml")
     defaults = []
     user.will_answer("Cancel", lambda box: defaults.append(box.defaultButton().text()))
-    user.window.files.open(str(preset))
+    user.window.opener.open(str(preset))
     assert defaults == ["Cancel"]
 
 
 def test_a_formula_may_stand_on_lines_of_its_own(user, tmp_path):
     text = "So\n\n$$\ny = x^2\n$$\n\nand $$ a $$ or $b$"
-    user.window.files.open(str(write(tmp_path, f"[[steps]]\ntext = '''{text}'''", "a.toml")))
+    user.window.opener.open(str(write(tmp_path, f"[[steps]]\ntext = '''{text}'''", "a.toml")))
     assert user.window.lessons.panel.prose.toPlainText() == "So\n\ufffc\nand \ufffc or \ufffc"
 
 
@@ -185,8 +185,8 @@ def test_the_gallery_searches_pictures_and_lists_my_presets(user, tmp_path):
 )
 def test_a_search_puts_the_title_and_the_highlighted_topic_first(user, tmp_path, words, title):
     for name in ("a.toml", "b.toml"):
-        user.window.files.open(str(write(tmp_path, "title = 'Small spirals'", name)))
-    user.window.files.open("xor")
+        user.window.opener.open(str(write(tmp_path, "title = 'Small spirals'", name)))
+    user.window.opener.open("xor")
 
     def search(gallery):
         gallery.topics.setCurrentRow(1)
@@ -222,7 +222,7 @@ def test_the_presentation_mode_enlarges_the_type_and_goes_back(user):
 
 def test_presenting_on_a_small_screen_keeps_the_palette_for_a_step_that_needs_it(user):
     window = user.window
-    window.files.open("lesson-perceptron")
+    window.opener.open("lesson-perceptron")
     user.press("F5")
     assert not window.layer_palette.isVisible()
     for _ in range(3):
@@ -233,7 +233,7 @@ def test_presenting_on_a_small_screen_keeps_the_palette_for_a_step_that_needs_it
 
 def test_a_short_text_leaves_the_goal_its_room(user, tmp_path):
     text = "[[steps]]\ntext = 'Go.'\ngoal = { text = 'Shrink it.', at_most.parameters = 9 }"
-    user.window.files.open(str(write(tmp_path, text, "a.toml")))
+    user.window.opener.open(str(write(tmp_path, text, "a.toml")))
     user.settle()
     panel = user.window.lessons.panel
     user.wait(lambda: panel.height() >= panel.layout().totalMinimumHeightForWidth(panel.width()))
@@ -241,13 +241,13 @@ def test_a_short_text_leaves_the_goal_its_room(user, tmp_path):
 
 def test_a_score_next_to_its_limit_gets_more_digits(user):
     panel = user.window.lessons.panel
-    user.window.files.open("lesson-backpropagation")
+    user.window.opener.open("lesson-backpropagation")
     panel.show_findings([Finding("train.loss", "≤", 0.002, 0.001998, holds=True)])
     assert panel.standing.text() == "✓ train loss: 0.001998"
 
 
 def test_the_loss_axis_has_room_for_large_labels(user):
-    user.window.files.open("lesson-learning-rate")
+    user.window.opener.open("lesson-learning-rate")
     user.type_into(user.window.training.basic.rate.box, "1")
     user.window.live.set_speed(1000)
     user.train(20)
@@ -263,5 +263,5 @@ def test_layers_that_fit_nowhere_are_dimmed_with_the_reason(user):
     dimmed = {name for name, button in layers.items() if not button.isEnabled()}
     assert dimmed == {"conv", "pool", "rnn", "gru", "lstm"}
     assert "sequence" in layers["rnn"].toolTip()
-    user.window.files.open("lesson-memory")
+    user.window.opener.open("lesson-memory")
     assert layers["conv"].isEnabled()

@@ -4,7 +4,7 @@ from helpers import same_weights
 
 
 def opened(user, preset, epochs):
-    user.window.files.open(preset)
+    user.window.opener.open(preset)
     user.window.live.set_speed(1000)
     user.train(epochs)
 
@@ -37,7 +37,7 @@ def test_a_method_that_needs_a_change_offers_it(user, title):
 
 
 def test_seeds_vote_and_the_evidence_picks_a_width(user):
-    user.window.files.open("error-bars")
+    user.window.opener.open("error-bars")
     assert finished(user, user.open_view("Uncertainty", "Seeds")).gaussians.weights.shape[1] == 8
     view = user.open_view("Uncertainty", "Evidence")
     user.run_job(view)

@@ -20,9 +20,9 @@ from engine.comparing.cross_validation import (
 )
 from engine.comparing.trials import has_same_rows
 from engine.data.split import TEST
-from engine.data.table import counted
 from engine.jobs import Job, gather
 from engine.training.run import Run
+from engine.words import counted
 from widgets.compare.pins import pin_name
 from widgets.job_view import JobView
 from widgets.layout import column, grow, row

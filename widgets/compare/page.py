@@ -1,11 +1,12 @@
 """The Compare page."""
 
 from widgets.chooser import Chooser
+from widgets.compare.bias_variance import BiasVarianceView
 from widgets.compare.classical import ClassicalView
 from widgets.compare.folds import FoldsView
 from widgets.compare.pins import PinsView
 from widgets.compare.race import RaceView
-from widgets.compare.studies import BiasVarianceView, StudyView
+from widgets.compare.studies import StudyView
 from widgets.compare.sweep import SweepView
 
 

@@ -5,12 +5,11 @@ import math
 from engine.analysis.plane import Plane
 from engine.analysis.snapshot import Snapshot
 from engine.comparing.sweeps import Outcomes, Sweep
-from engine.data.table import counted
-from engine.editing import spelled
 from engine.errors import InputError
 from engine.jobs import Job, gather
 from engine.keys import key_title
 from engine.training.run import Run
+from engine.words import counted, spelled
 from widgets.compare.sweep_charts import SweepCurve, part_key, show_heat
 from widgets.compare.vary import Vary
 from widgets.controls import Choice

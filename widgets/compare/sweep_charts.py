@@ -10,8 +10,8 @@ from engine.analysis.plane import Plane, padded_range
 from engine.comparing.portraits import Portrait
 from engine.comparing.sweeps import Cell, Outcomes, Sweep
 from engine.data.dataset import Dataset
-from engine.data.table import Numbers, counted
-from engine.editing import spelled
+from engine.data.table import Numbers
+from engine.words import counted, spelled
 from widgets.legend import Entry, Swatch
 from widgets.plot_items import DotGroup, Dots, Line
 from widgets.plots import Plot

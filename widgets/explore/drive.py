@@ -7,8 +7,8 @@ from PySide6.QtGui import QColor, QHideEvent, QPainter, QPaintEvent, QPen, QShow
 from engine.analysis.driving import Drive
 from engine.analysis.snapshot import Snapshot
 from engine.data.builtin import road
-from engine.data.table import counted
 from engine.training.run import Run
+from engine.words import counted
 from widgets import maps
 from widgets.controls import button
 from widgets.explore.frame import Frame

@@ -8,6 +8,7 @@ from engine.analysis.looks import LayersLook, Look
 from engine.analysis.over_time import Histograms, LayersOverTime
 from engine.analysis.snapshot import Snapshot
 from engine.data.table import Numbers
+from engine.numerics import evenly
 from widgets import colours
 from widgets.controls import Choice
 from widgets.layout import column, grid, grow, row
@@ -108,7 +109,7 @@ class OverTimeView(Page):
     def _draw(self) -> None:
         if (found := self.found) is None:
             return
-        shown = np.unique(np.linspace(0, len(found.titles) - 1, _MOST_LINES).round().astype(int))
+        shown = evenly(len(found.titles), _MOST_LINES)
         self._key.show_entries(
             [
                 (Swatch.LINE, theme().class_colour(n + 2).name(), found.titles[p])

@@ -5,8 +5,8 @@ import numpy as np
 from PySide6.QtGui import QColor, QPen
 
 from engine.analysis.looks import Look, WeightSpaceLook
+from engine.analysis.loss_surface import LossSurface
 from engine.analysis.snapshot import Snapshot
-from engine.analysis.spaces import LossSurface
 from engine.training.run import Run
 from widgets import colours
 from widgets.controls import Choice

@@ -7,6 +7,7 @@ from PySide6.QtGui import QPen
 from engine.analysis.judging import Judgement
 from engine.analysis.plane import padded_range
 from engine.data.table import Numbers
+from engine.numerics import evenly
 from widgets.plot_items import DotGroup, Dots, Line
 from widgets.plots import Plot
 from widgets.theme import faded, theme
@@ -53,7 +54,7 @@ class RocChart(_Chart):
             curve.setVisible(number in rocs)
             if number in rocs:
                 false, true, _ = rocs[number]
-                kept = np.unique(np.linspace(0, len(false) - 1, 400, dtype=int))
+                kept = evenly(len(false), 400)
                 curve.set_points(false[kept], true[kept])
                 curve.set_style(theme().class_colour(number), 1.8)
         return float(np.mean([area for _, _, area in rocs.values()])) if rocs else None

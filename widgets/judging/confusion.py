@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 
 from engine.analysis.judging import Judgement
-from engine.data.table import counted
+from engine.words import counted
 from widgets.pictured import Pictured
 from widgets.text import draw_text, set_type, tip
 from widgets.theme import enlarged, faded, theme

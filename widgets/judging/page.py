@@ -6,10 +6,11 @@ from engine import editing
 from engine.analysis.judging import Judgement, baseline
 from engine.analysis.looks import Judged, JudgeLook, Look
 from engine.analysis.snapshot import Snapshot
+from engine.data.reading.images import FILE_NAMES
 from engine.data.split import TEST, TRAIN, VALIDATION
-from engine.data.table import counted
 from engine.experiment import Training
 from engine.training.run import Run
+from engine.words import counted
 from widgets.controls import Choice, Tick
 from widgets.forms import field_tip
 from widgets.judging.bars import Bars
@@ -166,7 +167,7 @@ class JudgePage(Page):
         self._rows_caption.setText(
             f"{classes[cell[0]]} taken for {classes[cell[1]]}: {caption}" if cell else caption
         )
-        names = ("file", dataset.goal.time) if dataset.is_shaped else dataset.input_names
+        names = (FILE_NAMES, dataset.goal.time) if dataset.is_shaped else dataset.input_names
         columns = [dataset.table[name] for name in names if name in dataset.table]
         kinds = (
             ["RMSE"]

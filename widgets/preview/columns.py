@@ -13,14 +13,33 @@ from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from engine.data.preview import ColumnPreview
+from engine.data.settings import Data
+from widgets.forms import field_tip
 from widgets.text import tip
 from widgets.text_table import Index, make_plain
 from widgets.theme import theme
 
-NAME, INPUT, TARGET, KIND, MISSING, BARS, VALUES, NOTE = range(8)
-_HEADINGS = ("Column", "Input", "Target", "Type", "Missing", "Distribution", "Values", "Note")
-_WIDTHS = (160, 48, 54, 74, 62, 100, 170)
-_ROLES = {INPUT: "input", TARGET: "target"}
+NAME, INPUT, TARGET, KIND, CODED, MISSING, BARS, VALUES, NOTE = range(9)
+_HEADINGS = (
+    "Column",
+    "Input",
+    "Target",
+    "Type",
+    "Codes",
+    "Missing",
+    "Distribution",
+    "Values",
+    "Note",
+)
+_WIDTHS = (160, 48, 54, 70, 52, 62, 96, 160)
+_TICKS = {INPUT: "input", TARGET: "target", CODED: "codes"}
+
+
+def _is_ticked(entry: ColumnPreview, field: int) -> bool | None:
+    """None where there is nothing to tick."""
+    if field == CODED:
+        return entry.is_coded
+    return entry.role == _TICKS[field] if field in _TICKS else None
 
 
 class _Model(QAbstractTableModel):
@@ -45,12 +64,13 @@ class _Model(QAbstractTableModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         flags = Qt.ItemFlag.ItemIsEnabled
-        return flags | Qt.ItemFlag.ItemIsUserCheckable if index.column() in _ROLES else flags
+        has_tick = _is_ticked(self.columns[index.row()], index.column()) is not None
+        return flags | Qt.ItemFlag.ItemIsUserCheckable if has_tick else flags
 
     def data(self, index: Index, role: int = 0) -> Any:
         entry, field, wanted = self.columns[index.row()], index.column(), Qt.ItemDataRole
-        if role == wanted.CheckStateRole and field in _ROLES:
-            return Qt.CheckState.Checked if entry.role == _ROLES[field] else Qt.CheckState.Unchecked
+        if role == wanted.CheckStateRole and (is_ticked := _is_ticked(entry, field)) is not None:
+            return Qt.CheckState.Checked if is_ticked else Qt.CheckState.Unchecked
         if role == wanted.DisplayRole:
             column = entry.column
             gaps = f"{column.missing:,}" if field == MISSING and column.missing else ""
@@ -61,6 +81,8 @@ class _Model(QAbstractTableModel):
                 VALUES: entry.examples,
                 NOTE: entry.note,
             }.get(field)
+        if role == wanted.ToolTipRole and field == CODED:
+            return field_tip(Data, "categories")
         if role == wanted.ToolTipRole:
             return tip(entry.column.name, entry.examples, entry.note)
         if role == wanted.ForegroundRole:
@@ -74,7 +96,7 @@ class _Model(QAbstractTableModel):
         return entry.bars if role == wanted.UserRole else None
 
     def setData(self, index: Index, value: Any, role: int = 0) -> bool:
-        self.toggled.emit(self.columns[index.row()].column.name, _ROLES[index.column()])
+        self.toggled.emit(self.columns[index.row()].column.name, _TICKS[index.column()])
         return True
 
 
@@ -90,7 +112,7 @@ class _Bars(QStyledItemDelegate):
 
 
 class ColumnList(QTableView):
-    toggled = Signal(str, str)  # a column's name, and the role that was ticked or unticked
+    toggled = Signal(str, str)  # a column's name, and what was ticked or unticked
 
     def __init__(self) -> None:
         super().__init__()

@@ -10,9 +10,10 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from engine.data.dataset import Dataset
 from engine.data.preview import Preview
+from engine.data.reading.images import FILE_NAMES
 from engine.data.settings import Data
-from engine.data.table import counted
 from engine.shapes import IMAGE, shapes_for
+from engine.words import counted
 from widgets.controls import button
 from widgets.forms import field_choice, field_tip
 from widgets.layout import dialog_column, grow, row, titled
@@ -164,7 +165,7 @@ class PreviewDialog(QDialog):
     def _show_shapes(self, preview: Preview) -> None:
         dataset, targets, own = preview.dataset, self._named("target"), preview.table.shape
         count = sum(c.kind == "number" and c.name not in targets for c in preview.table.columns)
-        has_files = "file" in preview.table.names and own is not None
+        has_files = FILE_NAMES in preview.table.names and own is not None
         sizes = [(side, side, channels) for side in (16, 32, 48, 64) for channels in (1, 3)]
         shapes = [*(sizes if has_files else shapes_for(count)), *filter(None, [self.data.shape])]
         titles = {
@@ -202,7 +203,8 @@ class PreviewDialog(QDialog):
             forgotten = ("inputs", "features", "window")
         elif key == "target" and self.data.task in ("forecast", "reconstruction"):
             forgotten = ("inputs",)
-        self._change(**(dict.fromkeys(forgotten) | {key: value}))
+        uncoded = {"categories": ()} if key in _RESHAPING else {}
+        self._change(**(dict.fromkeys(forgotten) | uncoded | {key: value}))
 
     def _read_missing(self) -> None:
         spellings = tuple(filter(None, map(str.strip, self.missing.text().split(";"))))
@@ -211,7 +213,11 @@ class PreviewDialog(QDialog):
 
     def _toggle(self, name: str, role: str) -> None:
         inputs, targets = set(self._named("input")), set(self._named("target"))
-        if role == "input" and name not in targets:
+        if role == "codes":
+            coded = self._in_order(set(self.data.categories) ^ {name})
+            task = None if name in targets else self.data.task
+            self._change(categories=coded, features=None, task=task)
+        elif role == "input" and name not in targets:
             if chosen := self._in_order(inputs ^ {name}):
                 self._change(
                     inputs=chosen,

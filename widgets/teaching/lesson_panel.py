@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
-from engine.editing import spelled
 from engine.teaching.lesson import Finding
 from engine.teaching.steps import Step
+from engine.words import spelled
 from widgets.controls import button
 from widgets.layout import Card, column, grow, row
 from widgets.teaching.prose import Prose

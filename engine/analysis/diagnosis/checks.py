@@ -8,8 +8,8 @@ import numpy as np
 from engine.activations import ACTIVATIONS
 from engine.analysis.diagnosis.evidence import SETTLING_EPOCHS, Case, is_separable
 from engine.analysis.diagnosis.remedies import Remedy, activation, afresh, more_capacity, setting
-from engine.data.table import counted
 from engine.layers import Dense, Dropout
+from engine.words import counted
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ import functools
 
 import numpy as np
 
-from engine.analysis.clustering import squared_distances
 from engine.analysis.vitals import LayerVitals, Monitor
+from engine.clustering import squared_distances
 from engine.data.dataset import Dataset
 from engine.data.split import TRAIN
 from engine.optimizers import OPTIMIZERS

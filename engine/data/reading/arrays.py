@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.data.reading.content import DAMAGED, check_shape, open_archive
-from engine.data.table import LARGEST_NUMBER, Column, Table, listed
+from engine.data.table import LARGEST_NUMBER, Column, Table
 from engine.errors import InputError
+from engine.words import listed
 
 
 def read_arrays(content: bytes, *, needs_targets: bool = True) -> Table:

@@ -18,8 +18,8 @@ from engine.data.reading.records import Batch, Expectation, Record, Records
 from engine.data.reading.settings import Reading
 from engine.data.reading.sheet import Sheet
 from engine.data.reading.store import CellStore
-from engine.data.table import counted
 from engine.errors import InputError
+from engine.words import counted
 
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum(me)?|gesamt|mean|average|count)\b.{0,12}", re.I)
 

@@ -1,5 +1,6 @@
 """Deciding what each column holds, and reading its cells accordingly."""
 
+import functools
 import re
 from collections import Counter
 from collections.abc import Container
@@ -11,9 +12,10 @@ import numpy as np
 from engine.data.reading import cells
 from engine.data.reading.cells import DecimalMark
 from engine.data.reading.settings import Reading
-from engine.data.reading.sheet import Sheet
+from engine.data.reading.sheet import TYPED, Sheet
 from engine.data.reading.store import CellStore
-from engine.data.table import LARGEST_NUMBER, Column, Kind, Table, label_key, listed
+from engine.data.table import LARGEST_NUMBER, Column, Kind, Table, label_key, number_label
+from engine.words import listed
 
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|key)|id[\W_].*|#|index|idx|row(.?(names?|no|num|number))?|nr\.?|no\.?"
@@ -38,7 +40,8 @@ def type_columns(sheet: Sheet, reading: Reading, like: Table | None = None) -> T
     for name, heading, store in zip(*named_columns(sheet, like), strict=True):
         column = reader.read(name, store, known.get(name))
         is_unnamed_first = bool(sheet.format.header) and not heading and not columns
-        if like is None and _is_id(column, is_unnamed_first, has_company=len(sheet.columns) > 2):
+        is_guessed = like is None and name not in reading.categories
+        if is_guessed and _is_id(column, is_unnamed_first, has_company=len(sheet.columns) > 2):
             column = replace(column, kind="id", problem="")
         columns.append(column)
     if not reading.encoding and not (sheet.format.encoding or "utf").startswith("utf"):
@@ -47,7 +50,9 @@ def type_columns(sheet: Sheet, reading: Reading, like: Table | None = None) -> T
             "(data.encoding)."
         )
     format = replace(sheet.format, decimal=file_mark or ".", width=len(columns))
-    return Table(tuple(columns), notices=tuple(reader.notices), format=format)
+    table = Table(tuple(columns), notices=tuple(reader.notices), format=format)
+    table.check_usable(() if like else reading.categories)  # It names one that is not there.
+    return table
 
 
 def named_columns(
@@ -86,6 +91,8 @@ class _ColumnReader:
 
     def read(self, name: str, store: CellStore, like: Column | None) -> Column:
         missing = set(map(label_key, self.reading.missing))
+        if name in self.reading.categories:
+            return self._codes(name, store, missing, like)
         if store.has_numbers and (like.labels is not None if like else _may_be_labels(store)):
             store.spell_out_numbers()
         counts = dict(zip(store.spellings, store.counts().tolist(), strict=True))
@@ -115,15 +122,26 @@ class _ColumnReader:
             return replace(column, kind="date") if _counts_days(column) else column
         return self._labels(name, store, counts, missing, like)
 
+    def _codes(self, name: str, store: CellStore, missing: set[str], like: Column | None) -> Column:
+        """2, 2.0 and 2,0 are one code."""
+        mark = self.reading.decimal or cells.evident_mark(store.spellings) or self.file_mark or "."
+
+        def plain(cell: str) -> str:
+            number = None if cell.isdecimal() else cells.parse_number(cell, mark)
+            return cell if number is None else number_label(number)
+
+        store.spell_out_numbers()
+        store = store.respelled(functools.cache(plain))
+        counts = dict(zip(store.spellings, store.counts().tolist(), strict=True))
+        gaps = {label_key(plain(cell)) for cell in missing}
+        return replace(self._labels(name, store, counts, gaps, like), kind="category")
+
     def _numbers(self, name: str, store: CellStore, found: list[str]) -> Column:
         mark, problem = self._decimal_mark(name, store, found)
         numbers = {cell: cells.parse_number(cell, mark) for cell in found}
         strays = [cell for cell, number in numbers.items() if number is None]
         if unclear := [cell for cell in strays if re.search(r"\d", cell)]:
-            problem = (
-                f"“{name}” holds numbers, but line {store.line_of(unclear[0]):,} has "
-                f"“{unclear[0]}”. Correct that cell, or name it as a missing value."
-            )
+            problem = _not_a_number(name, unclear[0], store.line_of(unclear[0]))
         elif strays:
             quoted = listed([f"“{cell}”" for cell in strays], 4)
             self.notices.append(f"Took {quoted} among the numbers of “{name}” as missing.")
@@ -151,8 +169,11 @@ class _ColumnReader:
                 as_point, as_comma = (cells.parse_number(cell, mark) for mark in _MARKS)
                 if as_point is None or as_comma is None:
                     continue
+                line = store.line_of(cell)
+                if line == TYPED:
+                    return ".", f"“{cell}” could mean {as_point:g} or {as_comma:g}. Type one."
                 return ".", (
-                    f"“{cell}” in “{name}” (line {store.line_of(cell):,}) could mean "
+                    f"“{cell}” in “{name}” (line {line:,}) could mean "
                     f"{as_point:g} or {as_comma:g}. Say whether the decimal mark is a point or a "
                     "comma (data.decimal)."
                 )
@@ -187,6 +208,15 @@ class _ColumnReader:
                 f"“{name}” as the same."
             )
         return Column(name, kind, values, labels)
+
+
+def _not_a_number(name: str, cell: str, line: int) -> str:
+    if line == TYPED:
+        return f"“{name}” holds numbers, and “{cell}” is not one."
+    return (
+        f"“{name}” holds numbers, but line {line:,} has “{cell}”. Correct that cell, or name it as "
+        "a missing value."
+    )
 
 
 def _may_be_labels(store: CellStore) -> bool:

@@ -14,11 +14,12 @@ from engine.data.table import Table
 from engine.errors import InputError
 
 _NAME = re.compile(r"idx\d|ubyte|\.idx$", re.IGNORECASE)
+_OTHER_KIND = re.compile(r"\.(csv|tsv|txt|data|xlsx?|ods|npz|png|jpe?g)(\.gz)?$", re.IGNORECASE)
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 
 
 def is_idx(path: Path) -> bool:
-    return _NAME.search(path.name) is not None and path.suffix.lower() not in (".csv", ".npz")
+    return _NAME.search(path.name) is not None and not _OTHER_KIND.search(path.name)
 
 
 def read_idx(path: Path, *, needs_targets: bool = True) -> Table:

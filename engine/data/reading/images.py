@@ -10,12 +10,14 @@ from numpy.typing import NDArray
 
 from engine.data.reading.arrays import table_of_inputs
 from engine.data.reading.content import MAX_COLUMNS, check_shape
-from engine.data.table import Column, Table, counted, listed
+from engine.data.table import Column, Table
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.shapes import IMAGE, Shape, channels_first, describe
+from engine.words import counted, listed
 
 IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
+FILE_NAMES = "file"  # the column that has them
 MAX_PIXELS = 250_000_000  # in all the images, once resized
 
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")  # Others may start other programs.
@@ -61,7 +63,7 @@ def read_images(
         notices.append(
             f"Skipped {counted(len(skipped), 'file')} that could not be read: {listed(skipped)}."
         )
-    file_names = replace(Column.of_labels("file", [names[place] for place in kept]), kind="id")
+    file_names = replace(Column.of_labels(FILE_NAMES, [names[place] for place in kept]), kind="id")
     classes = Column.of_labels(
         "class", [files[place][1].encode(errors="replace").decode() for place in kept]
     )

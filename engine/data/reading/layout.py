@@ -15,9 +15,9 @@ from engine.data.reading.pattern import (
 from engine.data.reading.records import Batch, Record, Records
 from engine.data.reading.settings import Reading
 from engine.data.reading.sheet import Sheet
-from engine.data.table import counted
 from engine.errors import InputError
 from engine.progress import Progress
+from engine.words import counted
 
 
 def find_table(records: Records, reading: Reading, progress: Progress, *, as_text: bool) -> Sheet:

@@ -29,6 +29,11 @@ class Reading(Settings):
     missing: tuple[str, ...] = Field(
         (), title="Also missing", description="Further spellings of a gap, such as -200."
     )
+    categories: tuple[str, ...] = Field(
+        (),
+        title="As categories",
+        description="Columns whose numbers are only codes, such as 1, 2 and 3 for three regions.",
+    )
     shape: (
         Annotated[
             tuple[Annotated[int, Field(ge=1, le=20_000)], ...], Field(min_length=2, max_length=3)
@@ -41,11 +46,11 @@ class Reading(Settings):
         "image. Images from a folder are resized to it.",
     )
 
-    @field_validator("missing", mode="before")
+    @field_validator("missing", "categories", mode="before")
     @classmethod
-    def _spell_out(cls, missing: Any) -> Any:
+    def _spell_out(cls, given: Any) -> Any:
         """-200 and [-200] can only mean ["-200"]."""
-        values = missing if isinstance(missing, tuple) else (missing,)
+        values = given if isinstance(given, tuple) else (given,)
         return tuple(str(each) if type(each) in (int, float) else each for each in values)
 
     @field_validator("encoding")

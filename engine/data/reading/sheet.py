@@ -7,6 +7,8 @@ from typing import Self
 from engine.data.reading.store import CellStore
 from engine.data.table import Format
 
+TYPED = 0  # the line number of a row that is in no file
+
 
 @dataclass
 class Sheet:
@@ -19,5 +21,5 @@ class Sheet:
     def of_row(cls, cells: Mapping[str, str], format: Format) -> Self:
         columns = [CellStore(as_text=True) for _ in cells]
         for store, cell in zip(columns, cells.values(), strict=True):
-            store.add_text([cell.strip()], [1])
+            store.add_text([cell.strip()], [TYPED])
         return cls(list(cells), format, columns)

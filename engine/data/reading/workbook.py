@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from engine.data.reading.content import check_shape, open_archive
 from engine.data.reading.records import Batch, Expectation
 from engine.data.reading.settings import Reading
-from engine.data.table import Format, listed
+from engine.data.table import Format
 from engine.errors import InputError
+from engine.words import listed
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 

@@ -1,0 +1,21 @@
+"""Lists, counts and values, for people to read."""
+
+from collections.abc import Sequence
+
+
+def listed(names: Sequence[str], most: int = 12) -> str:
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def spelled(value: object) -> str:
+    """A setting's value, for people to read."""
+    if isinstance(value, tuple | list):
+        return ", ".join(map(spelled, value))
+    if isinstance(value, bool):
+        return "on" if value else "off"
+    return f"{value:g}" if isinstance(value, float) else str("default" if value is None else value)
