@@ -7,25 +7,28 @@ from workloads import FILTERS, Workload
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import allocate
 from engine.kernels.program import Program
+from engine.kernels.target import HAS_WIDE_REGISTERS
 from engine.kernels.vector import LANES, Floats, load, store
 
-_ROUNDS, _CHAINS = 1_000_000, 6
+# Independent chains fill the multipliers. An AVX2 vector takes two registers, so it needs fewer.
+_ROUNDS, _CHAINS = 1_000_000, 8 if HAS_WIDE_REGISTERS else 6
 SPIN_OPERATIONS = 2 * LANES * _CHAINS * _ROUNDS
 
 
 @Kernel
 def _multiply_add(values: Floats, rounds: int) -> None:
-    """Six independent chains fill an AVX2 core's multipliers. With AVX-512 this reads low."""
     a, b, c = load(values, 0), load(values, LANES), load(values, 2 * LANES)
     d, e, f = load(values, 3 * LANES), load(values, 4 * LANES), load(values, 5 * LANES)
-    x = load(values, 6 * LANES)
+    g, h, x = load(values, 6 * LANES), load(values, 7 * LANES), load(values, 8 * LANES)
     for _ in range(rounds):
         a, b, c, d, e, f = a * x + x, b * x + x, c * x + x, d * x + x, e * x + x, f * x + x
-    store(values, 0, a + b + c + d + e + f)
+        if _CHAINS == 8:
+            g, h = g * x + x, h * x + x
+    store(values, 0, a + b + c + d + e + f + g + h)
 
 
 def spin(times: int) -> None:
-    Program([_multiply_add(allocate(_CHAINS + 1, LANES), times * _ROUNDS)]).run()
+    Program([_multiply_add(allocate(9, LANES), times * _ROUNDS)]).run()
 
 
 def operations(workload: Workload) -> int:

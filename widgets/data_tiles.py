@@ -15,7 +15,7 @@ from engine.data.settings import Data
 from engine.experiment import Experiment
 from engine.training.run import Setup
 from widgets.controls import button
-from widgets.icons import icon
+from widgets.icons import symbol
 from widgets.layout import dialog_column, grid, row
 from widgets.text import label, tip
 from widgets.theme import Theme, enlarged, theme
@@ -46,7 +46,7 @@ def _shelves() -> dict[str, list[str]]:
 @functools.cache
 def _picture(name: str, look: Theme) -> QPixmap:
     if name in DOWNLOADS:
-        return icon("download").pixmap(96)
+        return symbol("download", 4 * _PICTURE)
     points = 10 if BUILTIN[name].group == "images" else 260
     data = Data(builtin=name, points=points, noise=0.02, length=10, split=(1, 0, 0))
     return thumbnail(make_plane(Setup.load(Experiment(data=data)).dataset), 4 * _PICTURE)

@@ -19,7 +19,8 @@ _SHAPES = {
     "dice": '<rect x="4.5" y="4.5" width="15" height="15" rx="3"/>'
     '<path d="M9 9v.1M15 9v.1M12 12v.1M9 15v.1M15 15v.1" stroke-width="2.4"/>',
     "download": '<path d="M12 6v8M8.5 11l3.5 3.5 3.5-3.5M6.5 17.5h11" stroke-width="1.3"/>',
-    "close": '<path d="M7 7l10 10M17 7L7 17"/>',
+    "network": '<path d="M4 8h16L12 16H4l8-8 8 8h-8L4 8" stroke-width="0.35"/>'
+    '<path d="M4 8v.01M12 8v.01M20 8v.01M4 16v.01M12 16v.01M20 16v.01" stroke-width="3.6"/>',
 }
 
 
@@ -30,14 +31,18 @@ def blank(side: int = _SIDE) -> QPixmap:
 
 
 def icon(name: str, colour: str = "") -> QIcon:
+    return QIcon(symbol(name, _SIDE, colour))
+
+
+def symbol(name: str, side: int, colour: str = "") -> QPixmap:
     drawing = (
         '<svg viewBox="0 0 24 24"><g fill="none" stroke="INK" stroke-width="1.8" '
         f'stroke-linecap="round" stroke-linejoin="round">{_SHAPES[name]}</g></svg>'
     ).replace("INK", colour or theme().muted)
-    pixmap = blank()
+    pixmap = blank(side)
     with QPainter(pixmap) as painter:
         QSvgRenderer(QByteArray(drawing.encode())).render(painter)
-    return QIcon(pixmap)
+    return pixmap
 
 
 def activation_icon(activation: Activation) -> QIcon:

@@ -13,7 +13,7 @@ from engine.data.split import TEST
 from engine.data.table import Numbers
 from engine.shapes import IMAGE
 from widgets import colours, maps
-from widgets.icons import blank
+from widgets.icons import blank, symbol
 from widgets.plane_points import PlanePoints
 from widgets.theme import Theme, theme
 
@@ -22,6 +22,8 @@ _LONGEST_LINE = 3000  # points; beyond that it is noise
 
 def thumbnail(plane: Plane, side: int, portrait: Portrait | None = None) -> QPixmap:
     """The plane's points and, given a portrait, what a model makes of them."""
+    if len(plane.dataset.parts) == 1:  # A worked example is about its network.
+        return symbol("network", side, theme().accent)
     if plane.dataset.is_shaped:
         return _examples(
             plane.dataset, side, 1 if side < 200 or len(plane.dataset.shape) < IMAGE else 3
@@ -31,7 +33,8 @@ def thumbnail(plane: Plane, side: int, portrait: Portrait | None = None) -> QPix
         if portrait:
             draw_portrait(painter, side, plane, portrait)
         else:
-            painter.drawImage(0, 0, _dots(plane, side, side / 42, theme(), is_grey=False))
+            radius = side / (12 if len(plane.shown_rows) <= 4 else 42)
+            painter.drawImage(0, 0, _dots(plane, side, radius, theme(), is_grey=False))
     return pixmap
 
 
@@ -121,12 +124,15 @@ def _pixels(points: PlanePoints, side: int, x: Numbers, y: Numbers) -> Numbers:
 
 
 def _examples(dataset: Dataset, side: int, across: int) -> QPixmap:
-    pixmap, cell = blank(side), side / across
+    pixmap, cell, x = blank(side), side / across, dataset.x[:16]
+    liveliest = x[np.abs(np.diff(x)).sum(axis=1).argmax()]
     with QPainter(pixmap) as painter:
         for place in range(across * across):
             area = QRectF(place % across * cell, place // across * cell, cell, cell).adjusted(
                 3, 3, -3, -3
             )
-            picture = maps.example_picture(dataset, dataset.x[(place + 3) % len(dataset.x)])
+            picture = maps.example_picture(
+                dataset, x[(place + 3) % len(x)] if across > 1 else liveliest
+            )
             maps.draw_map(painter, maps.fitted(area, *maps.aspect(dataset)), picture)
     return pixmap
