@@ -19,3 +19,8 @@ def spelled(value: object) -> str:
     if isinstance(value, bool):
         return "on" if value else "off"
     return f"{value:g}" if isinstance(value, float) else str("default" if value is None else value)
+
+
+def metric_name(metric: str) -> str:
+    """Within a sentence."""
+    return "R²" if metric == "r2" else metric

@@ -1,10 +1,11 @@
 """Connects the pins, and the views that run jobs, to the document."""
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QInputDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.document import Document
 from playground.jobs import Jobs
+from playground.messages import ask_for_text
 from widgets.compare.pins import PinsView, pin_name
 from widgets.job_view import JobView
 
@@ -36,16 +37,16 @@ class Comparing(QObject):
             )
 
     def choose_cluster(self) -> None:
-        address, accepted = QInputDialog.getText(
+        address = ask_for_text(
             self._window,
             "Use a cluster",
             "The address of a Dask scheduler that you trust. Your data is sent to it.\n"
             "Leave it empty to use this computer's cores.",
-            text=self.jobs.depot.scheduler,
+            self.jobs.depot.scheduler,
         )
-        if accepted:
-            self.jobs.depot.scheduler = address.strip()
-            self.said.emit(f"Trials now run on {address.strip() or 'this computer'}.")
+        if address is not None:
+            self.jobs.depot.scheduler = address
+            self.said.emit(f"Trials now run on {address or 'this computer'}.")
 
     def _restore(self, place: int) -> None:
         pin = self._document.pins[place]

@@ -184,6 +184,8 @@ class Document(QObject):
                 moment = replace(first, text=edit.text, restores_weights=restores)
                 run = _with_one_mark(run, first.run)
             self._remember(moment)
+            if self.bookmark and not run.experiment.steps and not self.is_worth_keeping:
+                self._take_as_given(run)  # What is built after a lesson is the user's own.
             self.bookmark = turning_to or (
                 self.bookmark and self.bookmark.after_edit(before.experiment, run.experiment)
             )
@@ -203,10 +205,7 @@ class Document(QObject):
             with contextlib.suppress(Cancelled):
                 train = functools.partial(train_as_planned, self.run)
                 self._show(self._run_task("Doing the earlier steps", train)[0], is_other_run=True)
-        if self._file.path is None:
-            self._file = replace(
-                self._file, settings=self.run.experiment, progress=_progress(self.run)
-            )
+        self._take_as_given(self.run)
 
     def open(
         self, work: Work, path: Path | None = None, as_saved: Experiment | None = None
@@ -267,6 +266,10 @@ class Document(QObject):
             self.bookmark = replace(bookmark, start=bookmark.start_to_save(run), is_amended=False)
         if path:
             self._file = _File(path, _source(run), run.experiment, _progress(run), pins)
+
+    def _take_as_given(self, run: Run) -> None:
+        if self._file.path is None:
+            self._file = replace(self._file, settings=run.experiment, progress=_progress(run))
 
     def _change_pins(self, pins: tuple[Run, ...], text: str) -> None:
         self._remember(_Moment(text, self.latest, restores_weights=False, pins=self.pins))

@@ -1,5 +1,6 @@
 """Writing an export, for the window and the command line alike."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from engine.analysis.plane import Axes
@@ -7,7 +8,7 @@ from engine.errors import InputError, naming
 from engine.files.atomic import write_atomically
 from engine.files.exports import EXPORTS
 from engine.progress import Progress, no_progress
-from engine.training.run import Run
+from engine.training.run import Run, Which
 from playground.system_check import check_system
 
 PICTURES = {
@@ -19,8 +20,17 @@ PICTURES = {
 ALL_EXPORTS = {suffix: (each.title, each.help) for suffix, each in EXPORTS.items()} | PICTURES
 
 
+@dataclass(frozen=True)
+class OnScreen:
+    """A picture from the window shows what the window does."""
+
+    axes: Axes | None
+    which: Which
+    pins: tuple[Run, ...]
+
+
 def export_content(
-    run: Run, path: Path, progress: Progress = no_progress, axes: Axes | None = None
+    run: Run, path: Path, progress: Progress = no_progress, screen: OnScreen | None = None
 ) -> bytes:
     """Pictures must be asked for in the main thread."""
     suffix = path.suffix.lower()
@@ -31,7 +41,7 @@ def export_content(
     check_system(needs_display=False)
     from playground.figures import draw_figure
 
-    return draw_figure(run, suffix, progress, axes)
+    return draw_figure(run, suffix, progress, screen)
 
 
 def write_output(run: Run, path: Path, content: bytes, *inputs: Path) -> None:

@@ -12,6 +12,7 @@ from engine.numerics import evenly
 from engine.progress import Progress
 from engine.training.run import Run
 from engine.training.state import Counters, State
+from playground.exporting import OnScreen
 from widgets.capture import capture, capture_image
 from widgets.figure import Figure
 from widgets.theme import LIGHT, apply_theme
@@ -20,17 +21,17 @@ _MOST_FRAMES = 48
 _FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 100, 2000
 
 
-def draw_figure(run: Run, suffix: str, progress: Progress, axes: Axes | None) -> bytes:
+def draw_figure(run: Run, suffix: str, progress: Progress, screen: OnScreen | None) -> bytes:
     if QApplication.instance() is None:
         apply_theme(QApplication([sys.argv[0], "-platform", "offscreen"]), LIGHT)
-    figure = Figure(run)
+    screen = screen or OnScreen(None, run.experiment.training.keep, ())
+    figure, axes, which = Figure(run, screen.pins), screen.axes, screen.which
     try:
         if suffix == ".gif":
             return _animation(run, figure, progress, axes)
-        which = run.experiment.training.keep
         figure.show_snapshot(
             Observer(run.setup, Viewpoint(axes, which)).observe(run),
-            f"with {run.describe_weights()}",
+            f"with {run.describe_weights(which)}",
         )
         return capture(figure, suffix)
     finally:

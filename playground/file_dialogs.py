@@ -22,16 +22,33 @@ WORK_FILTER = (
 
 
 def choose_file(parent: QWidget, title: str, folder: Path, kinds: str) -> Path | None:
-    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder), kinds)
-    return Path(name) if name else None
+    dialog = QFileDialog(parent, title, str(folder), kinds)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _chosen(dialog)
+
+
+def choose_folder(parent: QWidget, title: str, folder: Path) -> Path | None:
+    dialog = QFileDialog(parent, title, str(folder))
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    return _chosen(dialog)
 
 
 def choose_destination(parent: QWidget, title: str, start: Path) -> Path | None:
     """It gets the ending of `start`, if the user leaves that out."""
-    name, _ = QFileDialog.getSaveFileName(parent, title, str(start), f"*{start.suffix}")
-    if not name or Path(name).suffix.lower() == start.suffix:
-        return Path(name) if name else None
-    path = Path(name + start.suffix)
+    dialog = QFileDialog(parent, title, str(start.parent), f"*{start.suffix}")
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.selectFile(start.name)
+    path = _chosen(dialog)
+    if path is None or path.suffix.lower() == start.suffix:
+        return path
+    path = path.with_name(path.name + start.suffix)
     question = f"{path.name} exists already. Replace it?"
     is_refused = path.exists() and ask(parent, title, question, "Replace", "Cancel") == "Cancel"
     return None if is_refused else path
+
+
+def _chosen(dialog: QFileDialog) -> Path | None:
+    names = dialog.selectedFiles() if dialog.exec() else []
+    dialog.deleteLater()
+    return Path(names[0]) if names else None

@@ -33,7 +33,7 @@ class Lessons(QObject):
         self._shown: tuple[Experiment, int] | None = None  # the lesson and the step
         self._challenge: Challenge | None = None
         self.panel.turned.connect(self._turn)
-        self.panel.restarted.connect(lambda: self._set_up(self._bookmark))
+        self.panel.restarted.connect(self._restart)
         self.panel.solution_requested.connect(self._solve)
         self.panel.closed.connect(self._leave)
         self._document.travelled.connect(self._keep_place)
@@ -122,6 +122,10 @@ class Lessons(QObject):
         )
         window.live.look({"which": "last"})
         window.result.which.show_value("last")
+
+    def _restart(self) -> None:
+        self._set_up(self._bookmark)
+        self._show_step()
 
     def _solve(self) -> None:
         if self._step and self._step.goal:

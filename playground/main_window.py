@@ -9,7 +9,6 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
     QComboBox,
-    QInputDialog,
     QMainWindow,
     QWidget,
 )
@@ -19,6 +18,7 @@ from engine.analysis.plane import make_plane
 from engine.analysis.snapshot import Snapshot
 from engine.editing import Edit
 from engine.files.tf_playground import is_link
+from engine.teaching.locks import is_allowed
 from engine.training.divergence import explain_divergence
 from engine.training.run import Run
 from engine.training.stopping import explain_stop
@@ -27,6 +27,7 @@ from playground.autosave import Autosave
 from playground.comparing import Comparing
 from playground.document import Document
 from playground.downloading import run_with_downloads
+from playground.exporting import OnScreen
 from playground.lessons import Lessons
 from playground.library import Library
 from playground.live import LiveTraining
@@ -50,9 +51,11 @@ from widgets.plots import Plot
 from widgets.result_panel import ResultPanel
 from widgets.stage import Stage
 from widgets.status_line import StatusLine
+from widgets.tab_order import follow_layout
 from widgets.teaching.controls_dialog import ControlsDialog
 from widgets.text import tip
 from widgets.theme import DARK, LIGHT, apply_theme, theme
+from widgets.title_dialog import TitleDialog
 from widgets.training_panel import TrainingPanel
 from widgets.transport import USUAL_SPEED, TransportBar
 
@@ -90,13 +93,10 @@ class MainWindow(QMainWindow):
         self.autosave.start()
 
     def rename(self) -> None:
-        title, accepted = QInputDialog.getText(
-            self, "Rename", "Title", text=self.document.run.experiment.title
-        )
-        if accepted and title.strip():
-            self.document.edit(
-                lambda experiment: Edit(experiment.changed(title=title.strip()), "Rename")
-            )
+        dialog = TitleDialog(self, self.document.run.experiment)
+        if dialog.exec():
+            self.document.edit(dialog.edit)
+        dialog.deleteLater()
 
     def choose_controls(self) -> None:
         dialog = ControlsDialog(self, self.document.run.experiment.controls)
@@ -171,6 +171,10 @@ class MainWindow(QMainWindow):
                 focused.click()
             elif isinstance(focused, QComboBox):
                 focused.showPopup()
+
+    def focusNextPrevChild(self, is_next: bool) -> bool:
+        follow_layout(self.centralWidget())
+        return super().focusNextPrevChild(is_next)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
@@ -317,9 +321,13 @@ class MainWindow(QMainWindow):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.document.follow(snapshot.run)
-        self.saver.axes = snapshot.plane.axes
+        self.saver.screen = OnScreen(snapshot.plane.axes, snapshot.viewpoint.which, ())
         if snapshot.is_thorough and not self.stage.banner.isVisible():
-            self.status.show_diagnosis(snapshot.diagnosis)
+            diagnosis = snapshot.diagnosis
+            may_mend = diagnosis is not None and is_allowed(
+                snapshot.run.experiment, diagnosis.remedy
+            )
+            self.status.show_diagnosis(diagnosis, may_mend=may_mend)
         if self.status.end_compiling():
             self.layer_palette.update()  # The activations' graphs can now be drawn.
         self.transport.show_epoch(snapshot.run.epochs_done, is_slow=snapshot.is_estimate)
@@ -341,10 +349,12 @@ class MainWindow(QMainWindow):
     def _show_status(self) -> None:
         if self.live.orders.playing:
             self.status.say("Training. Change anything: it takes effect at once.")
-        else:
+        elif self.layer_palette.layer_box.isVisibleTo(self):
             self.status.say(
                 "Press Play to train. Drag a layer from the palette into a gap in the network."
             )
+        else:
+            self.status.say("Press Play to train.")
 
     def _show_stop(self, reason: str) -> None:
         run = self.document.run

@@ -148,7 +148,9 @@ class Menus:
                     f"{suffix[1:].upper()}…", functools.partial(saver.save_picture, view, suffix)
                 )
         self.export_menu.addSeparator()
-        best_help = "Exports and predictions use the weights with the lowest validation loss."
+        best_help = (
+            "Exported models and predictions use the weights with the lowest validation loss."
+        )
         self.keep_best = _add(
             self.export_menu, "Use the &Best Weights", "", best_help, self._choose_weights
         )
@@ -184,7 +186,13 @@ class Menus:
             "Make a preset for a class show only what it needs.",
             self._window.choose_controls,
         )
-        _add(menu, "Re&name…", "F2", "Change the experiment's title.", self._window.rename)
+        _add(
+            menu,
+            "Re&name…",
+            "F2",
+            "Change the experiment's title and description.",
+            self._window.rename,
+        )
 
     def _add_train_menu(self) -> None:
         menu, live, edit = self._menu("&Train"), self._window.live, self._window.document.edit
@@ -253,6 +261,9 @@ class Menus:
             "Edit the layers by keyboard.",
             self._window.stage.show_network,
         )
+        turn = self._window.stage.turn_by
+        _add(menu, "Next &Tab", "Ctrl+PgDown", "Go to the tab on the right.", lambda: turn(1))
+        _add(menu, "Pre&vious Tab", "Ctrl+PgUp", "Go to the tab on the left.", lambda: turn(-1))
         menu.addSeparator()
         self.dark = _add(
             menu,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QInputDialog, QMessageBox, QWidget
 
 from engine.errors import InputError
 from engine.progress import Cancelled
@@ -22,6 +22,16 @@ def ask(parent: QWidget, title: str, text: str, *answers: str, default: int = 0)
     return next(
         (a for a, b in zip(answers, buttons, strict=True) if b is box.clickedButton()), answers[-1]
     )
+
+
+def ask_for_text(parent: QWidget, title: str, question: str, text: str) -> str | None:
+    dialog = QInputDialog(parent)
+    dialog.setWindowTitle(title)
+    dialog.setLabelText(question)
+    dialog.setTextValue(text)
+    answer = dialog.textValue().strip() if dialog.exec() else None
+    dialog.deleteLater()
+    return answer
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.data.reading.content import check_size
 from engine.errors import MissingFile, naming
@@ -25,7 +25,7 @@ from engine.training.run import Run, Setup
 from playground.autosave import Autosave
 from playground.document import Document
 from playground.downloading import run_with_downloads
-from playground.file_dialogs import DATA_FILTER, WORK_FILTER, choose_file
+from playground.file_dialogs import DATA_FILTER, WORK_FILTER, choose_file, choose_folder
 from playground.importing import choose_columns, import_data
 from playground.messages import ask, reporting
 from playground.preferences import Preferences, settings_folder
@@ -61,10 +61,8 @@ class Opener(QObject):
         return choose_file(self._window, title, self._preferences.folder, kinds)
 
     def choose_folder(self) -> None:
-        if name := QFileDialog.getExistingDirectory(
-            self._window, "Open a folder of images", str(self._preferences.folder)
-        ):
-            self.open(name)
+        if path := choose_folder(self._window, "Open a folder of images", self._preferences.folder):
+            self.open(str(path))
 
     def open(self, source: str) -> None:
         with reporting(self._window, "Cannot open this"):

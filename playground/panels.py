@@ -72,7 +72,7 @@ class Panels:
             window.preferences.keep_layout(name, splitter.saveState())
 
     def _show_palette(self) -> None:
-        self.side_scroll.ensureWidgetVisible(self._window.layer_palette.more_button)
+        self.side_scroll.ensureWidgetVisible(self._window.layer_palette, 0, 0)
 
 
 def _splitter(direction: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:

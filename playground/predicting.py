@@ -36,6 +36,7 @@ class Predicting(QObject):
         page.threshold.chosen.connect(self._show_file)
         page.interval_requested.connect(self._update_interval)
         page.open_requested.connect(self._choose_file)
+        page.close_requested.connect(self._forget_file)
         page.save_requested.connect(self._save)
         document.changed.connect(self._forget_file)
 

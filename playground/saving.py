@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from engine.analysis.plane import Axes
 from engine.files.preset import (
     preset_text,
     save_preset,
@@ -16,7 +16,7 @@ from engine.files.preset import (
 from engine.files.saved_run import RUN_SUFFIX, save_run
 from engine.words import counted
 from playground.document import Document
-from playground.exporting import ALL_EXPORTS, PICTURES, export_content, write_output
+from playground.exporting import ALL_EXPORTS, PICTURES, OnScreen, export_content, write_output
 from playground.file_dialogs import choose_destination
 from playground.messages import ask, reporting
 from playground.preferences import Preferences
@@ -31,7 +31,7 @@ class Saver(QObject):
     def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self._document, self._preferences = window, document, preferences
-        self.axes: Axes | None = None  # those on screen, for pictures
+        self.screen: OnScreen | None = None
 
     def copy(self) -> None:
         QGuiApplication.clipboard().setText(preset_text(self._document.preset, None))
@@ -78,6 +78,7 @@ class Saver(QObject):
         run, preset = self._document.run, self._document.preset
         if path is None:
             return
+        screen = self.screen and replace(self.screen, pins=self._document.pins)
         if suffix == PRESET_SUFFIX and preset is not run.setup:
             run = preset.start()
         with reporting(self._window, "Cannot export this"):
@@ -85,14 +86,12 @@ class Saver(QObject):
             content = perform(
                 self._window,
                 "Exporting",
-                lambda progress: export_content(run, path, progress, self.axes),
+                lambda progress: export_content(run, path, progress, screen),
             )
             if self.write(path, lambda: write_output(run, path, content)):
-                weights = (
-                    ""
-                    if suffix in (".csv", ".toml", ".gif")
-                    else f", with {run.describe_weights()}"
-                )
+                which = screen.which if screen and suffix in PICTURES else None
+                has_weights = suffix not in (".csv", ".toml", ".gif")
+                weights = f", with {run.describe_weights(which)}" * has_weights
                 self.done.emit(f"Exported {path.name}{weights}.")
 
     def save_picture(self, view: QWidget, suffix: str) -> None:

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFrame
 
 from widgets.controls import button
 from widgets.layout import grow, row
-from widgets.text import label
+from widgets.text import label, set_style
 
 
 class Banner(QFrame):
@@ -35,8 +35,7 @@ class Banner(QFrame):
         *,
         is_good_news: bool = False,
     ) -> None:
-        self.setObjectName("news" if is_good_news else "banner")
-        self.style().polish(self)
+        set_style(self, "news" if is_good_news else "banner")
         self.message.setText(text)
         self.remedy_button.setText(remedy_title)
         self.remedy_button.setToolTip(remedy_title)

@@ -15,7 +15,7 @@ from widgets.controls import button, tab_bar
 from widgets.layout import Card, grow, row
 from widgets.legend import Legend, Swatch
 from widgets.plot_items import DotGroup, Dots, Line
-from widgets.plots import Plot
+from widgets.plots import Plot, round_up
 from widgets.rival_curves import RivalCurves, judged_curves, thinned
 from widgets.text import label, tip
 from widgets.theme import enlarged, faded, theme
@@ -24,12 +24,6 @@ from widgets.wording import METRIC_TITLES, number, score_text
 _PARTS = ("train", "validation")
 _AXIS_WIDTH, _WIDTH_FOR_HINT = 44, 520
 _SMALLEST_LOSS = 1e-9  # where the log scale ends
-
-
-def round_up(value: float, digits: tuple[float, ...] = (1, 1.5, 2, 3, 4, 5, 6, 8, 10)) -> float:
-    """The next round number. Axes grow in such steps, so they are seldom redrawn."""
-    decade = 10 ** math.floor(math.log10(max(value, 1e-30)))
-    return float(next(d * decade for d in digits if d * decade >= value * (1 - 1e-9)))
 
 
 class CurvesPanel(Card):

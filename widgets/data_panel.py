@@ -209,7 +209,7 @@ def _summary(setup: Setup) -> Iterator[str]:
         )
     if (data.file or data.builtin in SHIPPED) and dataset.task != "reconstruction":
         yield f"Target: {', '.join(dataset.targets.names)}"[:70]
-    if (
-        left_out := len(dataset.source.columns) - len(dataset.used_source.columns)
-    ) and not dataset.source.shape:
+    source = dataset.source
+    left_out = max(source.format.width, len(source.columns)) - len(dataset.used_source.columns)
+    if left_out and not source.shape:
         yield f"{counted(left_out, 'column')} left out."

@@ -1,7 +1,6 @@
 """Switches for the features that the network gets: the inputs, and formulas of them."""
 
 import functools
-from itertools import pairwise
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QPushButton, QSizePolicy, QWidget
@@ -76,8 +75,6 @@ class FeatureChips(QWidget):
             chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             self._grid.addWidget(chip, *divmod(place, _COLUMNS), 1, span)
             place += span
-        for before, after in pairwise((self.add_button, *self.chips.values())):
-            QWidget.setTabOrder(before, after)
 
     def _toggle(self, toggled: str) -> None:
         texts = dict.fromkeys((*(text for text in self._on if text not in self.chips), *self.chips))

@@ -15,7 +15,7 @@ from widgets.wording import main_score
 
 
 class Figure(QWidget):
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, pins: tuple[Run, ...]) -> None:
         super().__init__()
         self.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
         self.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
@@ -26,6 +26,7 @@ class Figure(QWidget):
         title = ElidedLabel("title")
         title.setText(run.experiment.title)
         self._curves.hide_controls()
+        self._curves.show_pins(pins)
         self._curves.setFixedHeight(180)
         self._curves.span_at_least(run.epochs_done)
         self._result.setFixedWidth(420)

@@ -84,6 +84,7 @@ class Gallery(QDialog):
         self.search.textChanged.connect(self._filter)
         self.topics.currentRowChanged.connect(self.search.clear)
         self.topics.currentRowChanged.connect(self._filter)
+        self.topics.itemClicked.connect(self.search.clear)
         self.list.currentRowChanged.connect(self._describe)
         self.list.itemDoubleClicked.connect(self.accept)
 
@@ -108,6 +109,7 @@ class Gallery(QDialog):
             for each in entries
             if each.may_be_read and self._pictures.get(each.path, [None])[0] != _look_of(each)
         ]
+        wanted.sort(key=lambda each: (OWN not in each.topics, each not in self.shown))
         self._painting.start(gather([functools.partial(preview, e.experiment) for e in wanted]))
 
     def _take_pictures(self, _: float, found: Mapping[int, Any]) -> None:
@@ -134,6 +136,7 @@ class Gallery(QDialog):
             for entry in self.entries
             if (_matches(entry, words) if words else topic in (*entry.topics, EVERYTHING))
         ]
+        self.topics.currentItem().setSelected(not words)
         if words:
             shown.sort(key=lambda entry: _rank(entry, words, topic))
         self._show(shown)

@@ -85,10 +85,15 @@ class Palette(Card):
         tiles = grid(self.activations.values(), _FIRST_ACTIVATIONS)
         self.activation_box = holder(column(label("Activations", "muted"), tiles, spacing=3))
         self.fill(
-            row(label("Layers", "heading"), None, label("drag or click", "muted")),
+            row(
+                label("Layers", "heading"),
+                None,
+                label("drag or click", "muted"),
+                self.more_button,
+                spacing=10,
+            ),
             self.layer_box,
             self.activation_box,
-            row(self.more_button, None),
             spacing=7,
         )
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
@@ -106,7 +111,7 @@ class Palette(Card):
 
     def _fold(self) -> None:
         is_whole = self.more_button.isChecked()
-        self.more_button.setText("Show fewer" if is_whole else "Show all")
+        self.more_button.setText("Fewer" if is_whole else "Show all")
         for place, tile in enumerate(self.activations.values()):
             tile.setVisible(is_whole or place < _FIRST_ACTIVATIONS)
         shown = [
@@ -117,6 +122,7 @@ class Palette(Card):
             layer.setVisible(layer in shown)
         columns = 2 if len(shown) <= 4 else 3
         self._layer_grid.setColumnStretch(2, columns - 2)
+        self._layer_grid.setColumnMinimumWidth(2, 78 * (columns - 2))  # for Batch norm
         for place, layer in enumerate(shown):
             self._layer_grid.addWidget(layer, *divmod(place, columns))
 

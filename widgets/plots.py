@@ -1,6 +1,7 @@
 """pyqtgraph plots in the program's own look."""
 
 import html
+import math
 from collections.abc import Sequence
 
 import pyqtgraph as pg
@@ -125,3 +126,9 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             axis.label.setFont(QApplication.font())
         for side, pixels in self._margins.items():
             self.set_margin(side, pixels)
+
+
+def round_up(value: float, digits: tuple[float, ...] = (1, 1.5, 2, 3, 4, 5, 6, 8, 10)) -> float:
+    """The next round number. Axes grow in such steps, so they are seldom redrawn."""
+    decade = 10 ** math.floor(math.log10(max(value, 1e-30)))
+    return float(next(d * decade for d in digits if d * decade >= value * (1 - 1e-9)))

@@ -1,7 +1,11 @@
 """The Predict page: type a row, or see a file's predictions."""
 
+import functools
+import itertools
+from collections.abc import Callable
+
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
 from engine.analysis.prediction import Prediction, latest_window
@@ -9,14 +13,14 @@ from engine.data.dataset import Dataset
 from engine.data.formulas import subscripted
 from engine.data.split import TRAIN
 from engine.files.predictions import PredictedFile
-from engine.words import listed
+from engine.words import counted, listed
 from widgets.controls import Choice, button
 from widgets.judging.bars import Bars
 from widgets.layout import column, grow, holder, row, scrolled
 from widgets.sliders import ValueSlider
-from widgets.text import ElidedLabel, label, tip
+from widgets.text import ElidedLabel, label, set_style, tip
 from widgets.text_table import TextTable
-from widgets.wording import class_name, number
+from widgets.wording import class_name, in_units, number, target_spreads
 
 _MOST_FIELDS = 200
 
@@ -26,6 +30,7 @@ class PredictPage(QWidget):
     interval_requested = Signal()
     open_requested = Signal()
     save_requested = Signal()
+    close_requested = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,15 +45,13 @@ class PredictPage(QWidget):
         self.chances.setMinimumHeight(19)
         self._form.setMinimumHeight(54)
         self.notice = label(style="warning", wrap=True)
-        self.threshold = ValueSlider(
-            "Say “not sure” below",
-            tip(
-                "Confidence threshold",
-                "If no class is at least this likely, the answer is “not sure”.",
-            ),
-            (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99),
-            {0: "off"},
+        help = tip(
+            "Confidence threshold", "If no class is at least this likely, the answer is “not sure”."
         )
+        shares = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+        self.threshold = ValueSlider("“Not sure” below", help, shares, {0: "off"}, one_line=True)
+        self.threshold.title.setFixedWidth(100)
+        self.threshold.setFixedWidth(250)
         self.threshold.show_value(0)
         self.threshold.chosen.connect(self.changed)
 
@@ -73,7 +76,10 @@ class PredictPage(QWidget):
             "Save as CSV…", "Save the rows with their predictions.", self.save_requested.emit
         )
         self.file_note = label(style="muted", wrap=True)
-        self._weights = label(style="muted")
+        self._file_warning = label(style="warning", wrap=True)
+        self.close_button = button("Type a row", "Close the file.", self.close_requested.emit)
+        self._weights = ElidedLabel("muted")
+        self._weights.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.table = TextTable("Predictions")
 
         answer = column(
@@ -83,20 +89,23 @@ class PredictPage(QWidget):
             row(self.update_button, None),
             grow(self.chances),
             self.notice,
-            self.threshold,
         )
-        answer.insertStretch(6, 0)
+        answer.addStretch(0)
         self._answer_side = holder(answer)
-        typed = row(grow(column(self._form_note, self._form)), grow(self._answer_side), spacing=24)
-        self._layout = layout = column(
-            grow(typed, 2),
-            row(self.open_button, self.save_button, self.interval, None, self._weights),
-            self.file_note,
-            grow(self.table, 3),
+        self._typing = holder(
+            row(grow(column(self._form_note, self._form)), grow(self._answer_side), spacing=24)
         )
-        layout.addStretch(0)
+        self._layout = column(
+            row(self.open_button, self.save_button, self.close_button, None),
+            grow(self._typing),
+            self.file_note,
+            self._file_warning,
+            grow(self.table),
+            row(self.interval, self.threshold, grow(self._weights)),
+        )
+        self._layout.insertStretch(5, 0)
         self.table.setMinimumHeight(90)
-        self.setLayout(layout)
+        self.setLayout(self._layout)
         self.show_file(None)
 
     @property
@@ -124,7 +133,8 @@ class PredictPage(QWidget):
         fits = len(inputs) <= _MOST_FIELDS and (bool(latest) or not dataset.is_shaped)
         for widget in (self._answer_side, self._form):
             widget.setVisible(fits)
-        self._layout.setStretch(0, 2 * fits)
+        self._layout.setStretchFactor(self._typing, fits)
+        self.close_button.setText("Type a row" if fits else "Close")
         self._form_note.setText(
             "These rows are too long to type. Open a file, or drop an image or a folder here."
             if not fits
@@ -162,18 +172,26 @@ class PredictPage(QWidget):
 
     def show_answer(self, prediction: Prediction) -> None:
         targets, values = prediction.dataset.targets, prediction.answers[0]
+        spreads = target_spreads(prediction.dataset)
         if targets.classes:
             self.answer.setText(
                 class_name(prediction.columns(self.threshold.value)["prediction"][0])
             )
         else:
-            self.answer.setText(",  ".join(number(value, 5) for value in values[:20]))
+            self.answer.setText(",  ".join(map(in_units, values[:20], spreads)))
         bounds = () if prediction.bounds is None else prediction.bounds[0].T[:20]
-        self.bounds.setText(",  ".join(f"{number(a, 5)} to {number(b, 5)}" for a, b in bounds))
+        self.bounds.setText(
+            ",  ".join(
+                f"{in_units(a, spread)} to {in_units(b, spread)}"
+                for (a, b), spread in zip(bounds, spreads, strict=False)
+            )
+        )
         self.bounds.setVisible(len(bounds) > 0)
         self.update_button.setVisible(self.share > 0 and not len(bounds))
         self.chances.show_bars(
-            dict(zip(map(class_name, targets.classes), values.tolist(), strict=False)), ".1%"
+            dict(zip(map(class_name, targets.classes), values.tolist(), strict=False)),
+            ".1%",
+            full=1,
         )
         self.notice.setText(" ".join(prediction.notices)[:400])
         self.notice.setVisible(bool(prediction.notices))
@@ -186,22 +204,45 @@ class PredictPage(QWidget):
         self.notice.setText(message)
 
     def show_file(self, predicted: PredictedFile | None, note: str = "") -> None:
-        for widget in (self.table, self.file_note, self.save_button):
+        for widget in (self.table, self.file_note, self.save_button, self.close_button):
             widget.setVisible(predicted is not None)
+        self._typing.setVisible(predicted is None)
+        self._file_warning.hide()
         if predicted is None:
             return
-        columns = list(predicted.columns(self.threshold.value, predicted.decimal).items())
-        # The predictions come first here, where they are in sight, and with fewer digits.
-        own, has_labels = len(predicted.cells), bool(predicted.prediction.dataset.targets.classes)
-        columns, numbers = columns[own:] + columns[:own], range(has_labels, len(columns) - own)
-
-        def cell(line: int, place: int) -> str:
-            text = columns[place][1][line]
-            if place not in numbers or not text:
-                return text
-            return f"{float(text):.1%}" if has_labels else number(float(text), 5)
-
-        self.table.show_rows([name for name, _ in columns], len(columns[0][1]), cell)
-        if predicted.prediction.dataset.goal.series:  # The first rows have no prediction.
+        prediction = predicted.prediction
+        columns = _shown_columns(predicted, self.threshold.value)
+        headings, cells = zip(*columns, strict=True)
+        rows = len(prediction.answers)
+        self.table.show_rows(headings, rows, lambda row, column: cells[column](row))
+        if prediction.dataset.goal.series:  # The first rows have no prediction.
             self.table.scrollToBottom()
-        self.file_note.setText(" ".join((note, *predicted.prediction.notices))[:500])
+        self.file_note.setText(f"{counted(rows, 'row')} of {note}")
+        notices = " ".join(prediction.notices)
+        self._file_warning.setText(notices[:400])
+        self._file_warning.setToolTip(tip("Notices", *prediction.notices))
+        self._file_warning.setVisible(bool(notices))
+        set_style(self._file_warning, "warning" if prediction.doubts else "muted")
+
+
+def _shown_columns(
+    predicted: PredictedFile, threshold: float
+) -> list[tuple[str, Callable[[int], str]]]:
+    """The predictions come first here, where they are in sight, and with fewer digits."""
+    prediction, own = predicted.prediction, len(predicted.cells)
+    texts, has_classes = list(predicted.columns(threshold).items()), prediction.dataset.has_classes
+
+    def rounded(cells: list[str], spread: float, row: int) -> str:
+        if not cells[row]:
+            return ""
+        return f"{float(cells[row]):.1%}" if has_classes else in_units(float(cells[row]), spread)
+
+    labels, figures = texts[own : own + has_classes], texts[own + has_classes :]
+    spreads = itertools.cycle(target_spreads(prediction.dataset))
+    doubts = [("check", lambda row: prediction.doubts.get(row, ""))] if prediction.doubts else []
+    return [
+        *((name, cells.__getitem__) for name, cells in labels),
+        *((name, functools.partial(rounded, cells, next(spreads))) for name, cells in figures),
+        *doubts,
+        *((name, cells.__getitem__) for name, cells in texts[:own]),
+    ]

@@ -9,6 +9,7 @@ from engine.analysis.plane import COMPONENTS, offers_components, telling_axes
 from engine.analysis.snapshot import Snapshot, Viewpoint
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, VALIDATION
+from engine.words import metric_name
 from widgets.controls import Choice, button
 from widgets.layout import Card, grow, holder, row
 from widgets.legend import Legend, Swatch
@@ -115,17 +116,19 @@ class ResultPanel(Card):
         metric, test = dataset.metric, snapshot.scores.get("test")
         name, trivial = next(iter(snapshot.baselines.values()))
         is_comparable = trivial is not None and not snapshot.run.setup.objective.components
-        self.baseline.setText("" if not is_comparable else f"{name}: {score_text(metric, trivial)}")
+        guess = f"{name}: {score_text(metric, trivial)}"
+        self.baseline.setText(guess if is_comparable and not test else "")
         self.test_button.setChecked(viewpoint.show_test)
         self.test_button.setText("Show test score")
         if test and not is_comparable:
             self.test_button.setText(f"Test loss {score_text('loss', test['loss'])}")
         elif test:
+            about = "≈ " * snapshot.is_estimate
             ours, theirs = (
                 score_text(metric, s) for s in (test[metric], snapshot.baselines["test"][1])
             )
             self.test_button.setText(
-                f"Test {'≈ ' * snapshot.is_estimate}{ours} (baseline {theirs})"
+                f"Test {metric_name(metric)} {about}{ours} (baseline {theirs})"
             )
 
     def set_painting(self, is_painting: bool) -> None:

@@ -90,7 +90,8 @@ class ValueSlider(QWidget):
             return
         text = self.box.text().strip().casefold()
         self.box.setModified(False)
-        self.box.clearFocus()  # so that Space plays again
+        if self.box.hasFocus():
+            self.slider.setFocus()  # Space plays again, and Tab goes on from here.
         named = {word.casefold(): value for value, word in self._words.items()}
         if _GROUPED.fullmatch(text) and self._values[-1] >= 100:
             text = text.replace(",", "")

@@ -124,12 +124,19 @@ class Stage(Card):
 
     def turn_to(self, title: str, view: str = "") -> None:
         """If it is on offer."""
-        if self.tabs.isTabVisible(place := list(_TABS).index(title)) and self.tabs.isTabEnabled(
-            place
-        ):
+        if self._offers(place := list(_TABS).index(title)):
             self.tabs.setCurrentIndex(place)
             if view and isinstance(self.page, Chooser) and not self.page.buttons[view].isHidden():
                 self.page.buttons[view].click()
+
+    def turn_by(self, steps: int) -> None:
+        now, offered = self.tabs.currentIndex(), list(filter(self._offers, range(len(_TABS))))
+        if now in offered:
+            self.tabs.setCurrentIndex(offered[(offered.index(now) + steps) % len(offered)])
+            self.tabs.setFocus(Qt.FocusReason.ShortcutFocusReason)
+
+    def _offers(self, place: int) -> bool:
+        return self.tabs.isTabVisible(place) and self.tabs.isTabEnabled(place)
 
     def tab_area(self, title: str) -> QRect:
         return self.tabs.tabRect(list(_TABS).index(title)).adjusted(0, 0, -14, 0)

@@ -38,11 +38,11 @@ class StatusLine(QWidget):
         self.message.setText(" ".join(text.split()))
         self.show_diagnosis(None)
 
-    def show_diagnosis(self, diagnosis: Diagnosis | None) -> None:
+    def show_diagnosis(self, diagnosis: Diagnosis | None, *, may_mend: bool = True) -> None:
         self.diagnosis = diagnosis
         self.message.setVisible(diagnosis is None)
-        for widget in (self._finding, self.remedy_button):
-            widget.setVisible(diagnosis is not None)
+        self._finding.setVisible(diagnosis is not None)
+        self.remedy_button.setVisible(diagnosis is not None and may_mend)
         if diagnosis:
             self._finding.setText(diagnosis.text)
             self._finding.setToolTip(tip("Diagnosis", diagnosis.text))

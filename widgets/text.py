@@ -4,7 +4,7 @@ import html
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
-from PySide6.QtWidgets import QLabel, QSizePolicy
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 
 def tip(title: str, *paragraphs: str) -> str:
@@ -61,3 +61,8 @@ def set_type(painter: QPainter, pixels: int, *, bold: bool = False) -> None:
     font.setPixelSize(pixels)
     font.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     painter.setFont(font)
+
+
+def set_style(widget: QWidget, style: str) -> None:
+    widget.setObjectName(style)
+    widget.style().polish(widget)

@@ -95,7 +95,6 @@ QToolTip {{ background: {card}; color: {text}; border: 1px solid {line}; padding
 #banner {{ background: {warning_soft}; border: 1px solid {warning}; border-radius: 6px; }}
 #news {{ background: {accent_soft}; border-radius: 6px; }}
 #heading {{ font-size: 14px; font-weight: 600; }}
-#section {{ font-weight: 600; }}
 #title {{ font-size: 15px; font-weight: 600; }}
 #figure {{ font-size: 19px; font-weight: 600; }}
 #muted, QStatusBar QLabel {{ color: {muted}; }}
@@ -181,6 +180,8 @@ QScrollBar::add-page, QScrollBar::sub-page {{ background: transparent; }}
 QProgressBar {{ background: {line}; border: none; border-radius: 3px; max-height: 6px; }}
 QProgressBar::chunk {{ background: {accent}; border-radius: 3px; }}
 QAbstractItemView {{ border: 1px solid {line}; gridline-color: {line}; }}
+QTableView:focus {{ border-color: {text}; }}
+QTableView::item:focus, QTableView::item:selected {{ background: {accent_soft}; color: {text}; }}
 QHeaderView {{ border: none; }}
 QHeaderView::section {{
     background: {well}; color: {muted}; border: none; border-bottom: 1px solid {line};

@@ -43,6 +43,7 @@ class Tile(QToolButton):
         look, foot = theme(), enlarged(_CAPTION_HEIGHT) + 2
         below = QRectF(2, self.height() - foot, self.width() - 4, foot - 3)
         with QPainter(self) as painter:
+            painter.setOpacity(1 if self.isEnabled() else 0.35)
             self.picture().paint(painter, self.rect().adjusted(3, 3, -3, -foot))
             set_type(painter, enlarged(10))
             caption = self.accessibleName()

@@ -27,18 +27,20 @@ _DECAY_TITLES = {"weight_decay": "Weight decay ⇄", "l2": "L2 penalty ⇄"}
 
 
 _FURTHER = {
-    "Start": ("init", "shuffle", "train_biases"),
-    "Steps": (
-        "schedule",
-        "momentum",
-        "schedule_epochs",
-        "schedule_factor",
-        "clip",
-        "hardest_first",
+    "More": (
+        "Starting weights, scaling, momentum and the L1 penalty, and then two more tabs.",
+        ("init", "momentum", "l1", "shuffle", "train_biases"),
     ),
-    "Against overfitting": ("l1", "input_noise"),
-    "Stopping": ("epochs", "patience", "target_loss", "min_gradient", "min_change"),
+    "Schedule": (
+        "How the rate falls, gradient clipping, input noise and the order of rows.",
+        ("schedule", "hardest_first", "schedule_epochs", "schedule_factor", "clip", "input_noise"),
+    ),
+    "Stop": (
+        "When training stops by itself.",
+        ("epochs", "patience", "target_loss", "min_gradient", "min_change"),
+    ),
 }
+_MORE_TAB = 2  # Those after it are in sight only from there.
 
 
 class BasicTraining(QWidget):
@@ -142,7 +144,7 @@ class TrainingPanel(Card):
         self._selected = 0
         self.basic = BasicTraining()
         self.basic.edited.connect(self.edited)
-        self._forms = {title: SettingsForm(Training, keys) for title, keys in _FURTHER.items()}
+        self._forms = {title: SettingsForm(Training, keys) for title, (_, keys) in _FURTHER.items()}
         for form in self._forms.values():
             form.changed.connect(self._changer("training"))
         self.controls = {
@@ -150,13 +152,9 @@ class TrainingPanel(Card):
         }
         self._scaling = SettingsForm(Data, ("scaling",))
         self._scaling.changed.connect(self._changer("data"))
-        sections = {title: list(form.widgets) for title, form in self._forms.items()}
-        sections["Start"][1:1] = self._scaling.widgets
-        further = (
-            column(label(title, "section"), two_columns(widgets), spacing=4)
-            for title, widgets in sections.items()
-        )
-        self._more = scrolled(holder(column(*further, None, spacing=14)))
+        (init, *sliders, shuffle, biases), *others = (form.widgets for form in self._forms.values())
+        more = init, *self._scaling.widgets, *sliders, holder(column(shuffle, biases, spacing=0))
+        further = [holder(column(two_columns(widgets), None)) for widgets in (more, *others)]
         self._output_form = SettingsForm(Output)
         self._output_form.changed.connect(self._changer("output"))
         self.layer_forms: dict[str, SettingsForm] = {}  # built when first needed
@@ -170,13 +168,15 @@ class TrainingPanel(Card):
             {
                 "Training": "The main settings. Changing one takes effect at once, even mid-run.",
                 "Layer": "The settings of the layer that is selected in the network.",
-                "More": "Starting weights, scaling, schedules, penalties and stopping rules.",
+                **{title: help for title, (help, _) in _FURTHER.items()},
             }
         )
         self._pages = pages = QStackedWidget()
-        for page in (self.basic, scrolled(holder(layer_page)), self._more):
+        for page in (self.basic, scrolled(holder(layer_page)), *further):
             pages.addWidget(page)
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
+        self.tabs.currentChanged.connect(self._unfold)
+        self._unfold(0)
         self.fill(row(self.tabs, None), pages, spacing=8)
 
     def show_setup(self, setup: Setup, selected: int | None) -> None:
@@ -222,8 +222,12 @@ class TrainingPanel(Card):
         for place in range(self._pages.count()):
             if (page := self._pages.widget(place)) and page.isAncestorOf(control):
                 self.tabs.setCurrentIndex(place)
-        if self._more.isAncestorOf(control):
-            self._more.ensureWidgetVisible(control, 0, 24)
+
+    def _unfold(self, tab: int) -> None:
+        for place in range(_MORE_TAB + 1, self.tabs.count()):
+            if self.tabs.isTabVisible(place) != (tab >= _MORE_TAB):
+                self.tabs.setTabVisible(place, tab >= _MORE_TAB)
+        self.tabs.updateGeometry()
 
     def _form_for(self, layer: Layer) -> SettingsForm:
         if layer.kind not in self.layer_forms:

@@ -1,10 +1,13 @@
 """Numbers and scores, in words."""
 
+import functools
+import math
 import re
 
 from engine.analysis.snapshot import Snapshot
 from engine.data.dataset import Dataset
 from engine.data.split import TRAIN
+from engine.words import metric_name
 
 
 def number(value: float | None, digits: int = 3) -> str:
@@ -36,7 +39,7 @@ def judged_title(dataset: Dataset, metric: str = "") -> str:
     """Such as "Validation accuracy"."""
     metric = metric or dataset.metric
     part = "Training" if dataset.judged_part == TRAIN else "Validation"
-    return f"{part} {'R²' if metric == 'r2' else metric}"
+    return f"{part} {metric_name(metric)}"
 
 
 def main_score(snapshot: Snapshot) -> tuple[str, str]:
@@ -49,3 +52,17 @@ def main_score(snapshot: Snapshot) -> tuple[str, str]:
     return title, "≈ " * snapshot.is_estimate + score_text(
         metric, scores[metric] if scores else None
     )
+
+
+def in_units(value: float, spread: float) -> str:
+    """With as many decimals as suit a column of this spread, so that its values line up."""
+    decimals = 3 - math.floor(math.log10(spread))
+    if decimals > 8 or abs(value) >= 1e12:
+        return number(value, 5)
+    return f"{value:z,.{max(decimals - 1, 0)}f}".replace("-", "−")
+
+
+@functools.lru_cache(maxsize=1)
+def target_spreads(dataset: Dataset) -> list[float]:
+    spreads = dataset.raw_targets(dataset.rows(TRAIN)[:1000]).std(axis=0)
+    return [spread or 1.0 for spread in spreads.tolist()]

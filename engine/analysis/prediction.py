@@ -1,7 +1,8 @@
 """Predictions for new rows, with a notice wherever the network is on unfamiliar ground."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,6 +31,7 @@ class Prediction:
     answers: Numbers  # a row for each row: each class's probability, or each target's value
     notices: tuple[str, ...]
     bounds: Numbers | None = None  # [row, lower or upper, target]
+    doubts: Mapping[int, str] = field(default_factory=dict)  # by row: what is unfamiliar in it
 
     def columns(self, threshold: float = 0.0, decimal: str = ".") -> dict[str, list[str]]:
         """As text, to full float32 precision. A class less likely than `threshold` is not named."""
@@ -73,9 +75,14 @@ def predict(run: Run, table: Table, interval: Interval | None = None) -> Predict
     table.check_usable(dataset.input_names)
     x = dataset.inputs.encode_table(table)
     answers = run.setup.objective.answers(outputs(run.network(), x))
-    notices = _shaped_notices(dataset, x) if dataset.is_shaped else _notices(dataset, table)
+    if dataset.is_shaped:
+        notices, doubts = list(_shaped_notices(dataset, x)), {}
+    else:
+        odd = list(_odd_rows(dataset, table))
+        notices = [*(each.notice for each in odd), *_fillings(dataset, table)]
+        doubts = {row: each.doubt for each in odd for row in each.rows.tolist()}
     bounds, remarks = interval.around(dataset, x, answers) if interval else (None, [])
-    return Prediction(dataset, answers, (*table.notices, *notices, *remarks), bounds)
+    return Prediction(dataset, answers, (*table.notices, *notices, *remarks), bounds, doubts)
 
 
 def predict_series(run: Run, table: Table, interval: Interval | None = None) -> Prediction:
@@ -130,7 +137,13 @@ def _shaped_notices(dataset: Dataset, x: Array) -> Iterator[str]:
         yield "These images have far less contrast than those of training. Are they on its scale?"
 
 
-def _notices(dataset: Dataset, table: Table) -> Iterator[str]:
+class _OddRows(NamedTuple):
+    rows: Rows
+    doubt: str
+    notice: str
+
+
+def _odd_rows(dataset: Dataset, table: Table) -> Iterator[_OddRows]:
     train, raw = dataset.rows(TRAIN), dataset.inputs.raw(table)
     for each, values in zip(dataset.inputs.inputs, raw.T, strict=True):
         column, known = table[each.name], dataset.table[each.name].take(train).present
@@ -144,13 +157,20 @@ def _notices(dataset: Dataset, table: Table) -> Iterator[str]:
             continue
         if (rows := np.flatnonzero(is_strange)).size:
             place = f" in row {rows[0] + 1:,}" if len(table) > 1 else ""
-            more = (
-                f" The same goes for {counted(len(rows) - 1, 'more row')}." if len(rows) > 1 else ""
-            )
-            yield f"“{each.name}” is “{column.text(column.values[rows[0]])}”{place}, {how}.{more}"
-    for formula, values in zip(
-        dataset.inputs.formulas, dataset.inputs.numbers(raw).T, strict=False
-    ):
+            notice = f"“{each.name}” is “{column.text(column.values[rows[0]])}”{place}, {how}."
+            if len(rows) > 1:
+                notice += f" The same goes for {counted(len(rows) - 1, 'more row')}."
+            yield _OddRows(rows, f"unusual {each.name}", notice)
+    is_empty = np.all([np.isnan(table[name].values) for name in dataset.input_names], axis=0)
+    if len(table) > 1 and (rows := np.flatnonzero(is_empty)).size:
+        where = f"{counted(len(rows), 'row')}, first in row {rows[0] + 1:,}"
+        yield _OddRows(rows, "no inputs", f"Found no input at all in {where}.")
+
+
+def _fillings(dataset: Dataset, table: Table) -> Iterator[str]:
+    inputs = dataset.inputs
+    numbers = inputs.numbers(inputs.raw(table)).T if inputs.formulas else ()
+    for formula, values in zip(inputs.formulas, numbers, strict=False):
         if count := int((~np.isfinite(values)).sum()):
             yield f"“{formula.text}” has no value in {counted(count, 'row')}: took the mean."
     if gaps := sum(table[name].missing for name in dataset.input_names):

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from engine.data.builtin import BUILTIN
 from engine.keys import by_key, key_title
 from engine.training.run import Run
-from engine.words import spelled
+from engine.words import metric_name, spelled
 
 # These are told in other words, or are too long to list.
 _UNLISTED = {"builtin", "file", "x", "y", "parts", "extent", "labels", "weights", "biases"}
@@ -28,9 +28,6 @@ def _describe(run: Run) -> dict[str, str]:
     found = {
         "Data": BUILTIN[data.builtin].title if data.builtin else file or painted,
         "Layers": ", ".join(map(str.strip, outline)) or "none",
-        "Parameters": f"{run.setup.architecture.parameters:,}",
-        "Epochs trained": f"{run.state.counters.epoch:,}",
-        "Changes mid-run": f"{len(run.state.marks):,}",
         "Data seed": str(data.seed),
     }
     in_outline = {
@@ -39,4 +36,13 @@ def _describe(run: Run) -> dict[str, str]:
     for key, value in by_key(experiment).items():
         if key.rpartition(".")[2] not in _UNLISTED and key not in {*in_outline, "data.seed"}:
             found[key_title(experiment, key)] = spelled(value)
-    return found
+    metric, curves = run.setup.objective.metric, run.state.history.curves
+    if (scores := curves.get(f"train_{metric}")) is not None:
+        found[f"Training {metric_name(metric)}"] = format(
+            scores[-1], ".1%" if metric == "accuracy" else ".3f"
+        )
+    return found | {
+        "Parameters": f"{run.setup.architecture.parameters:,}",
+        "Epochs trained": f"{run.state.counters.epoch:,}",
+        "Changes mid-run": f"{len(run.state.marks):,}",
+    }

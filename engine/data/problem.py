@@ -13,6 +13,7 @@ from engine.data.builtin import GATES
 from engine.data.copies import find_copies, fingerprints
 from engine.data.encoding import TargetEncoding
 from engine.data.goal import Goal
+from engine.data.misspellings import likely_misspellings
 from engine.data.series import past_names
 from engine.data.settings import Data
 from engine.data.split import TEST, TRAIN, Parts, split_in_order, split_rows
@@ -120,6 +121,10 @@ class Problem:
             self.table[name].missing for name in self.input_names if not self.table[name].is_tick
         ):
             yield f"Filled {counted(gaps, 'gap')} with typical values of the training rows."
+        for name in (*self.goal.targets, *self.input_names) if self.data.file else ():
+            pairs = [f"“{a}” for “{b}”" for a, b in likely_misspellings(self.table[name])]
+            if pairs:
+                yield f"“{name}” may have {listed(pairs, 3)}. If so, correct the file."
         if self.goal.task == "classification" and self.data.builtin not in GATES:
             target = self.table[self.goal.targets[0]]
             values, counts = np.unique(target.values, return_counts=True)

@@ -15,12 +15,13 @@ from engine.kernels.compiler import Kernel, inline
 from engine.kernels.crew import MOST_PARTS
 from engine.kernels.memory import Array, allocate
 from engine.kernels.tiles import TILE_HEIGHTS, copier, product_tile
-from engine.kernels.vector import LANES, Floats, Ints, load, offset, store
+from engine.kernels.vector import LANES, Floats, Ints, load, offset, prefetch, store
 
 _VECTORS = max(TILE_HEIGHTS)
 _TALL, _WIDE = TILE_HEIGHTS[_VECTORS][0], _VECTORS * LANES
 TILE = _TALL, _VECTORS
-_BLOCK_ROWS, _BLOCK_DEPTH, _BLOCK_COLUMNS = 32 * _TALL, 256, 256
+_BLOCK_ROWS, _BLOCK_DEPTH, _BLOCK_COLUMNS = 8 * _TALL, 256, 256
+_LINES_A_TILE = _TALL * _BLOCK_DEPTH // LANES * _WIDE // _BLOCK_COLUMNS
 _LONG, _SHORT = 384, 64
 
 _multiply_largest_tile, _copy_tile_column = product_tile(*TILE), copier(_TALL)
@@ -66,6 +67,18 @@ def _pack_right(out: Floats, b: Floats, depth: int, columns: int, stride: int) -
                 store(out, column * depth + k * _WIDE + lane, load(b, k * stride + column + lane))
 
 
+@inline
+def _fetch_ahead(block: Floats, tile: int, row_stride: int, column_stride: int) -> None:
+    """One tile's share of the next block, so that packing it will not wait for memory."""
+    for line in range(tile * _LINES_A_TILE, (tile + 1) * _LINES_A_TILE):
+        if row_stride == 1:
+            k, part = divmod(line, _BLOCK_ROWS // LANES)
+            prefetch(offset(block, k * column_stride + part * LANES))
+        else:
+            row, part = divmod(line, _BLOCK_DEPTH // LANES)
+            prefetch(offset(block, row * row_stride + part * LANES))
+
+
 @Kernel
 def multiply(
     out: Floats,
@@ -90,8 +103,13 @@ def multiply(
                 height = min(_BLOCK_ROWS, rows - top)
                 block = offset(a, top * a_row_stride + done * a_column_stride)
                 _pack_left(left, block, height, deep, a_row_stride, a_column_stride)
+                following, tile = offset(block, height * a_row_stride), 0
+                if top + height == rows:
+                    following = offset(a, (done + deep) * a_column_stride)
                 for column in range(0, width, _WIDE):
                     for row in range(0, height, _TALL):
+                        _fetch_ahead(following, tile, a_row_stride, a_column_stride)
+                        tile += 1
                         _multiply_largest_tile(
                             offset(out, (top + row) * stride + start + column),
                             offset(left, row * deep),

@@ -92,6 +92,14 @@ def offset(builder: Any, address: Any, count: Any) -> Any:
     return builder.gep(address, [count])
 
 
+@primitive(types.void)
+def prefetch(builder: Any, address: Any) -> None:
+    """A hint that this line of memory will soon be read. Any address is safe."""
+    byte = builder.bitcast(address, ir.IntType(8).as_pointer())
+    reading, second_level, is_data = I32(0), I32(2), I32(1)
+    emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), byte, reading, second_level, is_data)
+
+
 @primitive(VECTOR)
 def load_column(builder: Any, table: Any, rows: Any, width: Any) -> Any:
     """`table[rows[lane] * width]` in each lane."""

@@ -7,6 +7,8 @@ from engine.experiment import Experiment
 from engine.teaching.controls import Controls
 from engine.training.run import Run, Setup
 
+_WORDS = ("title", "description")
+
 
 @dataclass(frozen=True)
 class Bookmark:
@@ -28,14 +30,14 @@ class Bookmark:
         """Renaming, hiding and locking are done to the whole lesson, at whichever step."""
         if not new.steps:
             return None
-        if old == new or old.changed(title=new.title, controls=new.controls) != new:
+        words = {key: getattr(new, key) for key in _WORDS if getattr(new, key) != getattr(old, key)}
+        if old == new or old.changed(**words, controls=new.controls) != new:
             return self
         names = {
             kind: _changed_alike(*(getattr(e.controls, kind) for e in (self.lesson, old, new)))
             for kind in Controls.model_fields
         }
-        title = self.lesson.title if new.title == old.title else new.title
-        lesson = self.lesson.changed(title=title, controls=Controls.parse(names))
+        lesson = self.lesson.changed(**words, controls=Controls.parse(names))
         return replace(self, start=replace(self.start, experiment=lesson), is_amended=True)
 
     def start_to_save(self, run: Run) -> Setup:

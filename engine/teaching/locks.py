@@ -1,7 +1,8 @@
 """Whether a change touches a locked control, by whichever way it was made."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from engine.editing import Edit
 from engine.errors import InputError
 from engine.experiment import Experiment
 from engine.keys import by_key
@@ -27,7 +28,17 @@ _UNGUARDED = {"keep", "weights", "biases"}  # The last two go by themselves when
 def check_locks(old: Experiment, new: Experiment, *, sets_weight: bool = False) -> None:
     touched = [*_touched(old, new), *["layers.weights"] * sets_weight]
     if name := next(filter(old.controls.locks, touched), None):
-        raise InputError(f"This preset has locked that: {CONTROLS[name].lower()}.")
+        title = CONTROLS[name]
+        title = title if title[1].isdigit() else title[0].lower() + title[1:]
+        raise InputError(f"This preset has locked that: {title}.")
+
+
+def is_allowed(experiment: Experiment, make_edit: Callable[[Experiment], Edit]) -> bool:
+    try:
+        check_locks(experiment, make_edit(experiment).experiment)
+    except InputError:
+        return False
+    return True
 
 
 def _touched(old: Experiment, new: Experiment) -> Iterator[str]:

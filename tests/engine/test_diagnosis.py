@@ -72,3 +72,14 @@ def test_a_healthy_preset_is_left_in_peace_all_the_way(name, seed):
         run = trained(run, run.experiment.training.epochs // 10)
         diagnosis = diagnose(run)
         assert diagnosis is None, (run.state.counters.epoch, diagnosis.text)
+
+
+def test_the_penalty_against_overfitting_leaves_the_spirals_learnable():
+    run = trained(
+        start(data={"builtin": "spirals", "noise": 0.1}, layers=[dense(32, "relu")] * 3), 1500
+    )
+    diagnosis = diagnose(run)
+    assert diagnosis.name == "overfitting"
+    mended = trained(apply_edit(run, diagnosis.remedy(run.experiment)), 1500)
+    assert last_score(mended, "accuracy") > 0.88
+    assert diagnose(mended) is None

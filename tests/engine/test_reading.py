@@ -84,6 +84,8 @@ SAME_TABLE = {
     "units row": CLEAN.replace("price\n", "price\nm,,EUR\n"),
     "footer": CLEAN + "\nSource: our own survey\n",
     "totals": CLEAN + "Total,,1235782.75\n",
+    "subtotals": CLEAN.replace("15\n", "15\nSubtotal,,1215.25\n"),
+    "subtotals by name": CLEAN.replace("15\n", "15\nZürich Total,,1215.25\n"),
     "empty rows": CLEAN.replace("15\n", "15\n\n,,\n") + ",,\n\n",
     "empty columns": joined(",", [["", row[0], "", *row[1:], "", ""] for row in ROWS]),
     "ragged end": CLEAN.replace("Zürich,\n", "Zürich\n"),
@@ -95,6 +97,19 @@ SAME_TABLE = {
 @pytest.mark.parametrize("name", SAME_TABLE)
 def test_however_it_was_saved_it_is_the_same_table(read, name):
     assert cells(read(SAME_TABLE[name])) == EXPECTED
+
+
+@pytest.mark.parametrize("rows", [20, 60_000])
+def test_a_subtotal_is_skipped_by_its_line_and_a_category_called_total_is_kept(read, rows):
+    lines = ["eclipse,place,minutes"]
+    lines += [
+        f"{('Total', 'Partial')[n % 2]},{('sea', 'land')[n % 3 > 0]},2.5" for n in range(rows)
+    ]
+    lines.insert(rows - 5, "Subtotal,,9999")
+    found = read("\n".join(lines))
+    assert found["minutes"].values.tolist() == [2.5] * rows
+    assert set(found["eclipse"].labels) == {"Total", "Partial"}
+    assert f"Skipped 1 subtotal: line {rows - 4:,}." in found.notices
 
 
 def typed(cell):

@@ -138,3 +138,21 @@ def test_copies_of_a_row_share_a_part_unless_rows_agree_by_chance(load):
     assert np.ptp(parts.reshape(4, 60), axis=0).max() == 0
     few = load({"a": list("pq") * 60, "y": [0, 1, 1] * 40}).dataset.parts
     assert np.bincount(few).tolist() == [72, 24, 24]
+
+
+@pytest.mark.parametrize(
+    ("usual", "rare", "is_suspect"),
+    [
+        ("Europe", "Euorpe", True),
+        ("female", "F", True),
+        ("diesel", "diesl", True),
+        ("female", "male", False),
+        ("type 1", "type 2", False),
+        ("Japan", "Jordan", False),
+    ],
+)
+def test_a_rare_label_like_a_common_one_is_pointed_out_and_kept(load, usual, rare, is_suspect):
+    run = load({"kind": [usual] * 38 + ["other"] * 20 + [rare] * 2, "a": NOISE, "class": CLASS})
+    notices = " ".join(run.dataset.notices)
+    assert (f"“kind” may have “{rare}” for “{usual}”" in notices) == is_suspect
+    assert rare in run.dataset.table["kind"].labels

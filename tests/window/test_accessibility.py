@@ -1,5 +1,7 @@
 """A screen reader can name everything that the keyboard can reach."""
 
+from itertools import pairwise
+
 import pytest
 from helpers import flowers_csv, write
 from PySide6.QtCore import Qt
@@ -88,3 +90,22 @@ def test_the_first_screen_has_no_more_controls_than_a_beginner_can_take_in(user)
     tabs = [bar.isTabVisible(n) for bar in page.findChildren(QTabBar) for n in range(bar.count())]
     assert 40 < len(controls) + sum(tabs) <= 60
     assert not user.window.panels.side_scroll.verticalScrollBar().isVisible()
+
+
+def test_tab_goes_down_the_side_panel_in_order_and_keys_turn_the_pages(user):
+    window, visited = user.window, []
+    window.data.tiles.tiles[0].setFocus()
+    while window.panels.side_scroll.isAncestorOf(window.focusWidget()):
+        visited.append(window.focusWidget())
+        user.press("Tab")
+    assert window.layer_palette.layers["dense"] in visited
+    heights = [user.at(each).y() for each in visited]
+    assert all(later > earlier - 20 for earlier, later in pairwise(heights))
+    tabs = window.stage.tabs
+    for keys, title in (
+        ("Ctrl+PgDown", "Inside"),
+        ("Ctrl+PgUp", "Network"),
+        ("Ctrl+PgUp", "Predict"),
+    ):
+        user.press(keys)
+        assert tabs.tabText(tabs.currentIndex()) == title

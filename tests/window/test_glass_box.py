@@ -159,6 +159,7 @@ def test_a_remedy_is_one_click_and_can_be_undone(user):
 def test_a_stopping_rule_is_set_in_the_window_and_play_goes_on_past_it(user):
     training = user.window.training
     user.turn_to("More", training.tabs)
+    user.turn_to("Stop", training.tabs)
     user.type_into(training.controls["target_loss"].box, "0.5")
     play_until_it_stops(user)
     assert "reached the target of 0.5" in user.window.stage.banner.message.text()

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 from helpers import write_images
 from PySide6.QtCore import QPointF
-from PySide6.QtWidgets import QFileDialog
 from strokes import DIGITS
 
 from engine import editing
@@ -130,10 +129,10 @@ def test_every_page_opens_and_leaves_the_weights_alone(user, name, tmp_path):
     assert (tmp_path / "figure.svg").stat().st_size > 20_000
 
 
-def test_a_folder_of_images_is_opened_trained_and_used(user, tmp_path, monkeypatch):
+def test_a_folder_of_images_is_opened_trained_and_used(user, tmp_path):
     write_images(tmp_path / "lines", each=40)
     write_images(tmp_path / "new", each=1, seed=5)
-    monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path / "lines"))
+    user.will_pick_file(tmp_path / "lines")
     captions = []
     user.will_answer("Open a folder of images…")
     user.will_answer("Use this data", lambda dialog: captions.append(dialog.samples.item(0).text()))

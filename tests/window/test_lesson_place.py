@@ -74,7 +74,7 @@ def test_saving_on_the_first_step_changes_the_start(user, panel, at_step_two, tm
 
 
 def test_locks_hold_for_the_whole_lesson(user, panel, at_step_two, tmp_path):
-    user.will_answer("Apply", lambda dialog: dialog.choices["speed"].show_value("lock"))
+    user.will_answer("Apply", lambda dialog: user.choose(dialog.choices["speed"], "Locked"))
     user.window.choose_controls()
     for button in (panel.restart_button, panel.back_button, panel.next_button):
         user.click(button)
@@ -131,3 +131,20 @@ def test_delete_works_at_once_on_a_step_about_the_layers(user, panel):
         user.click(panel.next_button)
     user.press("Del")
     assert user.layers == []
+
+
+def test_a_clicker_turns_the_steps_and_what_is_built_afterwards_is_unsaved_work(user, at_step_two):
+    user.press("PgUp")
+    assert user.layers == [8]
+    user.press("PgDown", "PgDown")
+    assert not user.run.experiment.steps
+    user.press("F6", "Right", "Up")
+    assert user.window.document.is_unsaved
+
+
+def test_leaving_a_shipped_lesson_is_no_work_but_building_on_it_is(user, panel):
+    user.window.opener.open("lesson-memory")
+    user.click(panel.close_button)
+    assert not user.window.document.is_unsaved
+    user.press("F6", "Right", "Up")
+    assert user.window.document.is_unsaved

@@ -60,9 +60,10 @@ def test_saving_while_rewound_keeps_the_later_epochs(user, tmp_path):
 def test_training_that_goes_on_behind_the_dialog_is_saved(user, tmp_path, monkeypatch):
     def choose_slowly(*_):
         user.train(3)
-        return str(tmp_path / "mine.nnp"), ""
+        return True
 
-    monkeypatch.setattr(QFileDialog, "getSaveFileName", choose_slowly)
+    user.will_pick_file(tmp_path / "mine.nnp")
+    monkeypatch.setattr(QFileDialog, "exec", choose_slowly)
     user.press("Ctrl+S")
     assert read_run(tmp_path / "mine.nnp").epochs_done == user.run.epochs_done >= 3
 

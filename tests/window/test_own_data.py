@@ -234,3 +234,52 @@ def test_number_codes_are_ticked_as_categories_and_stay_so_in_new_rows(user, tmp
     prediction = predict_file(read_run(tmp_path / "a.nnp"), new).prediction
     assert prediction.answers[0] == prediction.answers[1] != prediction.answers[2]
     assert prediction.notices == ("“region” is “7” in row 4, which training never saw.",)
+
+
+def predict_for(user, path):
+    user.turn_to("Predict")
+    page = user.window.stage.page
+    user.will_pick_file(path)
+    user.click(page.open_button)
+    return page.table
+
+
+@pytest.mark.parametrize("names", [("length", "colour", "kind"), ("kind", "colour", "length")])
+def test_decimal_commas_give_the_same_predictions_on_screen(user, tmp_path, names):
+    rows = list(csv.DictReader(flowers_csv().splitlines()))
+    lines = [names, *([row[name] for name in names] for row in rows)]
+    plain = "".join(",".join(line) + "\n" for line in lines)
+    open_data(user, write(tmp_path, plain))
+    assert user.run.dataset.goal.targets == names[-1:]
+    user.train(5)
+    shown = []
+    for text in (plain, plain.replace(",", ";").replace(".", ",")):
+        model = predict_for(user, write(tmp_path, text, "new.csv")).model()
+        made = range(model.columnCount() - len(names))
+        shown.append([[model.index(row, n).data() for n in made] for row in range(len(rows))])
+    assert shown[0] == shown[1]
+    assert len({tuple(row) for row in shown[0]}) > 2
+
+
+def test_odd_rows_are_marked_and_rows_are_copied_for_a_spreadsheet(user, tmp_path):
+    open_data(user, write(tmp_path, flowers_csv()))
+    new = "id,colour,length\n=1+1,red,0.2\nb,blue,2\nc,red,90\nd,,\n"
+    table = predict_for(user, write(tmp_path, new, "new.csv"))
+    user.click(user.at(table.viewport(), table.visualRect(table.model().index(0, 0)).center()))
+    user.press("Ctrl+A", "Ctrl+C")
+    rows = list(csv.DictReader(QApplication.clipboard().text().splitlines(), delimiter="\t"))
+    assert [row["check"] for row in rows] == ["", "unusual colour", "unusual length", "no inputs"]
+    assert rows[0]["id"] == "'=1+1"
+
+
+def test_a_picture_has_the_weights_that_are_on_screen(user, tmp_path):
+    user.window.opener.open("overfitting")
+    user.train(300)
+    pictures = []
+    for which in ("last", "best"):
+        user.window.live.look({"which": which})
+        user.settle()
+        user.will_pick_file(path := tmp_path / f"{which}.png")
+        user.window.saver.export(".png")
+        pictures.append(path.read_bytes())
+    assert pictures[0] != pictures[1]

@@ -81,3 +81,39 @@ def test_an_autosave_that_fails_is_told_in_the_window_once(user):
         assert banner.isVisible() == is_told
         banner.hide()
     assert banner.message.text().startswith("Autosave is not working")
+
+
+SAVE_WHILE_PAINTING_FAILS = """
+import sys
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+from playground.application import make_window
+from widgets.legend import Legend
+application = QApplication([])
+faults = []
+def paint(*_):
+    if faults:
+        raise ValueError
+Legend.paintEvent = paint
+sys.excepthook = lambda *_: None
+window = make_window(application)
+window.show()
+repainting = QTimer(interval=5, timeout=window.update)
+repainting.start()
+def save():
+    QTimer.singleShot(1500, lambda: application.activeModalWidget().accept())
+    faults.append(1)
+    window.saver.save_run()
+    faults.clear()
+    window.stop_work()
+    application.exit()
+QTimer.singleShot(0, save)
+application.exec()
+"""
+
+
+def test_work_can_be_saved_while_an_error_comes_with_every_frame(tmp_path):
+    environment = os.environ | {"PLAYGROUND_CONFIG": str(tmp_path)}
+    command = [sys.executable, "-c", SAVE_WHILE_PAINTING_FAILS]
+    subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=120)
+    assert read_work(tmp_path / "two-spirals.nnp").run.experiment.title == "Two spirals"

@@ -133,8 +133,9 @@ def test_a_teacher_locks_controls_and_the_experiment_travels_as_text(user):
     window = user.window
 
     def choose(dialog):
-        for name, state in (("layers.width", "lock"), ("play", "hide"), ("tabs.judge", "hide")):
-            dialog.choices[name].show_value(state)
+        states = {"layers.width": "Locked", "play": "Hidden", "tabs.judge": "Hidden"}
+        for name, state in states.items():
+            user.choose(dialog.choices[name], state)
 
     user.will_answer("Apply", choose)
     window.choose_controls()

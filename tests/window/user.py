@@ -1,6 +1,6 @@
 """Works the window with real mouse and key events."""
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QThread, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox
@@ -149,9 +149,15 @@ class User:
 
     def drag(self, start, end, *, cancel=False):
         """A real drag and drop. Returns the drop indicator as it was just before the end."""
-        handle, seen = self.window.windowHandle(), []
+        handle, seen, has_moved = self.window.windowHandle(), [], False
+        thread = QThread.currentThread()
+        outer_loops = thread.loopLevel()
 
-        def finish():  # This runs inside the drag's own event loop.
+        def finish():
+            if thread.loopLevel() == outer_loops and not has_moved:
+                # The drag's own event loop has yet to begin, and would never see this release.
+                QTimer.singleShot(5, finish)
+                return
             QTest.mouseMove(handle, end + QPoint(1, 0))
             QTest.mouseMove(handle, end)
             seen.append(self.canvas.drop_area)
@@ -163,12 +169,13 @@ class User:
         QTest.mouseMove(handle, start + QPoint(2, 0))
         QTimer.singleShot(20, finish)
         QTest.mouseMove(handle, start + QPoint(30, 0))
+        has_moved = True
         self.wait(lambda: seen)
         return seen[0]
 
     def will_pick_file(self, path):
-        for name in ("getOpenFileName", "getSaveFileName"):
-            self._monkeypatch.setattr(QFileDialog, name, lambda *_: (str(path), ""))
+        self._monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
+        self._monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(path)])
 
     def will_answer(self, text, before=None, *, is_first=False):
         """In the next dialog that has this button, do `before(dialog)` and then press it."""

@@ -27,6 +27,7 @@ from widgets.compare.pins import pin_name
 from widgets.job_view import JobView
 from widgets.layout import column, grow, row
 from widgets.pictured import Pictured
+from widgets.plots import round_up
 from widgets.sliders import ValueSlider
 from widgets.text import ElidedLabel, tip
 from widgets.theme import enlarged, faded, theme
@@ -34,6 +35,12 @@ from widgets.wording import METRIC_TITLES, score_text
 
 _NAMES, _FIGURES = 128, 170
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+
+
+_REMARKS_HELP = (
+    "Worse means behind the best by more than chance would explain. A small gap on every fold can "
+    "count for more than a large gap on a few."
+)
 
 
 class StandingsChart(Pictured):
@@ -51,7 +58,7 @@ class StandingsChart(Pictured):
     ) -> None:
         self.standings, self._titles, self._metric = standings, titles, metric
         failures = (f"{titles[each.name]}: {each.failure}" for each in standings if each.failure)
-        self.setToolTip(tip("Cross-validation", self.__doc__ or "", *failures))
+        self.setToolTip(tip("Cross-validation", self.__doc__ or "", _REMARKS_HELP, *failures))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -64,7 +71,9 @@ class StandingsChart(Pictured):
         bottom = height * len(self.standings)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for tick in np.linspace(*span, 3):
+            for tick in np.arange(
+                1, span[0] - 1e-9, -round_up((1 - span[0]) / 4, (1, 2, 2.5, 5, 10))
+            ):
                 x = float(np.interp(tick, span, across))
                 painter.setPen(QColor(theme().line))
                 painter.drawLine(QLineF(x, 0, x, bottom))
@@ -94,7 +103,7 @@ class StandingsChart(Pictured):
             room, _LEFT, f"{score_text(self._metric, mean)} ± {score_text(self._metric, std)}"
         )
         painter.setPen(QColor(colour))
-        remark = "best" if standing.is_best else "too close" if standing.is_close else ""
+        remark = "best" if standing.is_best else "too close" if standing.is_close else "worse"
         painter.drawText(room.adjusted(enlarged(104), 0, 0, 0), _LEFT, remark)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(faded(colour, 0.35))

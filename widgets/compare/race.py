@@ -5,10 +5,9 @@ from engine.comparing.race import Race, Runner
 from engine.jobs import Job
 from engine.training.run import Run
 from widgets.compare.vary import Vary
-from widgets.curves import round_up
 from widgets.job_view import JobView
 from widgets.layout import column, grow, row
-from widgets.plots import Plot
+from widgets.plots import Plot, round_up
 from widgets.portrait_grid import Exhibit, PortraitGrid
 from widgets.rival_curves import RivalCurves, judged_curves
 from widgets.text import tip

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.comparing.variables import variables
@@ -26,7 +26,8 @@ class Vary(QWidget):
         self.choice.chosen.connect(self.show_key)
         self.box.setAccessibleName(f"{title}: values")
         self.box.setToolTip(tip("Its values", "With commas between them."))
-        self.box.returnPressed.connect(self.box.clearFocus)
+        # Space then plays again. Queued, or the same Enter would open the list.
+        self.box.returnPressed.connect(self.choice.setFocus, Qt.ConnectionType.QueuedConnection)
         self.box.returnPressed.connect(self.entered)
         name = label(title, "muted")
         name.setFixedWidth(40)

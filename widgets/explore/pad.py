@@ -100,7 +100,9 @@ class DrawView(Page):
             self.seen.show_picture(
                 maps.example_picture(dataset, showcase.values[0]), maps.aspect(dataset)
             )
-            self.chances.show_bars(dict(zip(classes, showcase.answer.tolist(), strict=True)), ".1%")
+            self.chances.show_bars(
+                dict(zip(classes, showcase.answer.tolist(), strict=True)), ".1%", full=1
+            )
             guess = classes[showcase.answer.argmax()]
             self.answer.setText(
                 f"Answer: {guess}" if snapshot.run.has_trained else "Press Play first"

@@ -68,6 +68,9 @@ class BackpropView(Page):
         return BackpropLook(self.row)
 
     def show_run(self, run: Run) -> None:
+        is_fresh = run.setup is not self._run.setup and not run.has_trained
+        if is_fresh or run.dataset is not self._run.dataset:
+            self.slider.setValue(0)
         self._run, parts = run, run.dataset.parts
         if self.row >= len(parts) or parts[self.row] != TRAIN:
             self.pick(int(run.dataset.rows(TRAIN)[0]))

@@ -49,6 +49,9 @@ class ConfusionMatrix(Pictured):
             set_type(painter, next((n for n in (enlarged(11), 11) if width > 3.1 * n), 9))
             self._draw_margins(painter, self._judgement)
             self._draw_cells(painter, self._judgement)
+            if self.hasFocus() and not self.cell:
+                painter.setPen(QPen(QColor(theme().text), 1, Qt.PenStyle.DashLine))
+                painter.drawRect(self.cell_area(0, 0))
             if self.cell:
                 painter.setPen(QPen(QColor(theme().text), 2))
                 painter.drawRect(self.cell_area(*self.cell).adjusted(1, 1, -1, -1))

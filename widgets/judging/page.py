@@ -6,7 +6,6 @@ from engine import editing
 from engine.analysis.judging import Judgement, baseline
 from engine.analysis.looks import Judged, JudgeLook, Look
 from engine.analysis.snapshot import Snapshot
-from engine.data.reading.images import FILE_NAMES
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiment import Training
 from engine.training.run import Run
@@ -20,7 +19,7 @@ from widgets.layout import column, grow, row
 from widgets.page import Page, captioned
 from widgets.text import ElidedLabel, label, tip
 from widgets.text_table import TextTable
-from widgets.wording import number, score_text
+from widgets.wording import in_units, number, score_text, target_spreads
 
 _PARTS = {VALIDATION: "Validation rows", TRAIN: "Training rows", TEST: "Test rows"}
 _MOST_ROWS, _MOST_POOLED = 500, 4000
@@ -156,7 +155,13 @@ class JudgePage(Page):
             self.fit.show_fit(name, actual, answers)
             self.residuals.show_residuals(actual, answers)
             self.importance.show_bars(judged.importance, ".3f")
-        self.summary.setText(f"With {weights}: {ours}\n{trivial.baseline_title}: {theirs}")
+        run = self._snapshot.run
+        lines = [f"With {weights}: {ours}", f"{trivial.baseline_title}: {theirs}"]
+        if run.has_trained and (judgement.score or 0) < (trivial.score or 0):
+            lines[1] += ", which is better"
+        if run.has_trained and run.describe_weights() != weights:
+            lines.append(f"Predictions and exports use {run.describe_weights()}.")
+        self.summary.setText("\n".join(lines))
         self._list_rows(judgement, target)
 
     def _list_rows(self, judgement: Judgement, target: int | None) -> None:
@@ -167,8 +172,9 @@ class JudgePage(Page):
         self._rows_caption.setText(
             f"{classes[cell[0]]} taken for {classes[cell[1]]}: {caption}" if cell else caption
         )
-        names = (FILE_NAMES, dataset.goal.time) if dataset.is_shaped else dataset.input_names
-        columns = [dataset.table[name] for name in names if name in dataset.table]
+        ids = [each.name for each in dataset.table.columns if each.kind in ("id", "text")][:2]
+        names = (*ids, dataset.goal.time) if dataset.is_shaped else (*ids, *dataset.input_names)
+        columns = [dataset.table[name] for name in dict.fromkeys(names) if name in dataset.table]
         kinds = (
             ["RMSE"]
             if target is None
@@ -183,7 +189,9 @@ class JudgePage(Page):
             if field > len(kinds):
                 shown = columns[field - len(kinds) - 1]
                 return shown.text(
-                    shown.values[row] if shown.labels else float(f"{shown.values[row]:.7g}")
+                    shown.values[row]
+                    if shown.labels or shown.kind == "id"
+                    else float(f"{shown.values[row]:.7g}")
                 )
             if target is None:
                 verdict = [number(float(np.sqrt(np.square(answer - actual).mean())))]
@@ -191,7 +199,8 @@ class JudgePage(Page):
                 verdict = [classes[int(actual[0])], classes[answer.argmax()], f"{answer.max():.0%}"]
             else:
                 true, said = actual[target], answer[target]
-                verdict = [number(true, 5), number(said, 5), number(true - said)]
+                spread = target_spreads(dataset)[target]
+                verdict = [in_units(each, spread) for each in (true, said, true - said)]
             return (str(dataset.row_number(row)), *verdict)[field]
 
         headings = ["row", *kinds, *(each.name for each in columns)]

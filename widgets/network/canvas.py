@@ -171,10 +171,10 @@ class NetworkCanvas(NetworkView):
         if cargo.what != "activation":
             gap = self.diagram.gap_at(point)
             return cargo, gap, self.diagram.gap_area(gap)
-        column = self.diagram.column_at(point)
+        column = min(self.diagram.columns, key=lambda c: abs(c.card.center().x() - point.x()))
         return (
             (cargo, column.index, column.card)
-            if column and self.commands.takes_activation(column.index)
+            if self.commands.takes_activation(column.index)
             else None
         )
 

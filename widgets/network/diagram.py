@@ -127,6 +127,8 @@ class Diagram:
                 has_room = column.place == 0 and column.is_shaped and column.size <= 3
                 spot = "middle step" if len(column.shape) == SEQUENCE else "middle pixel"
                 column.lines = {"amount": spot} if has_room else {}
+                if column.place == 0 and setup.experiment.data.scaling != "none":
+                    column.title = "Scaled input"
             else:
                 _place_controls(column, setup.experiment.controls)
             if column.passes_through and not (compact and column.is_pictured):

@@ -19,7 +19,7 @@ from widgets.forms import field_choice, field_tip
 from widgets.layout import dialog_column, grow, row, titled
 from widgets.preview.columns import ColumnList
 from widgets.preview.samples import Samples
-from widgets.text import label
+from widgets.text import label, set_style
 
 _OPTIONS: dict[str, dict[Any, str]] = {
     "sheet": {},
@@ -174,7 +174,7 @@ class PreviewDialog(QDialog):
             for shape in [*shapes, *filter(None, [own])]
         }
         self.choices["shape"].set_options(
-            {None: titles[own] if own and not self.data.shape else "as it comes"}
+            {None: titles[own] if own and not self.data.shape else "a row of a table"}
             | {each: titles[each] for each in shapes}
         )
         self.choices["shape"].show_value(self.data.shape)
@@ -182,8 +182,7 @@ class PreviewDialog(QDialog):
 
     def _show_message(self, error: str, notices: tuple[str, ...]) -> None:
         self.message.setText((error or " ".join(notices))[:600])
-        self.message.setObjectName("warning" if error else "muted")
-        self.message.style().polish(self.message)
+        set_style(self.message, "warning" if error else "muted")
         self.use_button.setEnabled(not error)
 
     def _named(self, role: str) -> list[str]:

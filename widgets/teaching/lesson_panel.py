@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSize, Signal
+from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from engine.teaching.lesson import Finding
@@ -50,6 +51,8 @@ class LessonPanel(Card):
         self.back_button = button("Back", "The step before.", lambda: self.turned.emit(-1), "small")
         self.next_button = button("Next", "", lambda: self.turned.emit(1), "go")
         self.next_button.setMinimumWidth(58)
+        for each, key in ((self.back_button, "PgUp"), (self.next_button, "PgDown")):
+            QShortcut(QKeySequence(key), each, each.click)  # A presenter's clicker sends these.
         self.restart_button = button(
             "Restart", "Set this step up again.", self.restarted.emit, "small"
         )

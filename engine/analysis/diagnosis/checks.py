@@ -11,6 +11,8 @@ from engine.analysis.diagnosis.remedies import Remedy, activation, afresh, more_
 from engine.layers import Dense, Dropout
 from engine.words import counted
 
+_STRONG = {"l1": 0.001, "l2": 0.003, "weight_decay": 1.0}  # enough to hold a small network back
+
 
 @dataclass(frozen=True)
 class Diagnosis:
@@ -182,14 +184,23 @@ def _overfitting(case: Case) -> Diagnosis | None:
         f"training loss fell, with {counted(setup.architecture.parameters, 'weight')} for "
         f"{counted(setup.training_rows, 'row')}."
     )
-    strength = max(3 * case.training.l2, 0.01)
-    return Diagnosis("overfitting", text, "Add an L2 penalty", afresh(setting(l2=strength)))
+    # A fixed prior on the weights counts for less, the more rows there are.
+    strength = float(f"{max(3 * case.training.l2, 0.5 / setup.training_rows):.1g}")
+    title = "Strengthen the L2 penalty" if case.training.l2 else "Add an L2 penalty"
+    return Diagnosis("overfitting", text, title, afresh(setting(l2=strength)))
 
 
 def _too_little_capacity(case: Case) -> Diagnosis | None:
     is_held = any(not layer.pace for layer in case.run.setup.architecture.layers)
     if np.ptp(case.epochs) < 100 or is_held or case.progress > 0.02 or not case.shortfall:
         return None
+    penalties = {key: getattr(case.training, key) for key in _STRONG}
+    if strong := {key: value for key, value in penalties.items() if value >= _STRONG[key]}:
+        text = f"The penalty may be too strong: the loss has levelled off, yet {case.shortfall}."
+        weaker = {key: float(f"{value / 10:.1g}") for key, value in strong.items()}
+        return Diagnosis(
+            "crushed weights", text, "Weaken it", afresh(setting("training", **weaker))
+        )
     text = f"Too little capacity: the loss has levelled off, yet {case.shortfall}."
     return Diagnosis("too little capacity", text, "Add neurons", more_capacity)
 

@@ -48,8 +48,13 @@ class Case:
         if ours > theirs - 0.1:
             return ""
         if not dataset.has_classes:
-            return f"R² is {max(ours, -99):.2f} where nearest neighbours reach {theirs:.2f}"
-        return f"it gets {ours:.0%} right where nearest neighbours get {theirs:.0%}"
+            return (
+                f"training R² is {max(ours, -99):.2f} where nearest neighbours reach {theirs:.2f}"
+            )
+        return (
+            f"it gets {ours:.0%} of the training rows right, "
+            f"where nearest neighbours get {theirs:.0%}"
+        )
 
     @property
     def progress(self) -> float:

@@ -19,7 +19,7 @@ from engine.data.reading.settings import Reading
 from engine.data.reading.sheet import Sheet
 from engine.data.reading.store import CellStore
 from engine.errors import InputError
-from engine.words import counted
+from engine.words import counted, listed
 
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum(me)?|gesamt|mean|average|count)\b.{0,12}", re.I)
 
@@ -31,7 +31,7 @@ class Body:
         self._pattern, self._format, self._as_text = pattern, records.format, as_text
         self._ends_abruptly = records.ends_abruptly
         self._columns: list[CellStore] = []
-        self._rows = 0
+        self._rows, self._subtotals = 0, list[int]()
 
     def add(self, batch: Batch) -> None:
         if batch.columns:
@@ -45,6 +45,9 @@ class Body:
             for line, record in zip(batch.lines, batch.records[:end], strict=False)
             if any(record) and record != self._header and not is_comment(record)
         ]
+        if totals := {line for line, record in kept if self._pattern.is_subtotal(record)}:
+            self._subtotals += sorted(totals)
+            kept = [each for each in kept if each[0] not in totals]
         if not kept:
             return
         if not self._columns:
@@ -75,6 +78,9 @@ class Body:
     def sheet(self) -> Sheet:
         if not self._rows:
             raise InputError("it has no rows of data.")
+        if lines := self._subtotals:
+            where = listed([f"line {line:,}" for line in lines], 4)
+            self.notices.append(f"Skipped {counted(len(lines), 'subtotal')}: {where}.")
         names = self._names + [""] * len(self._columns)
         format = replace(self._format, header=bool(self._header))
         return Sheet(names[: len(self._columns)], format, self._columns, self.notices)

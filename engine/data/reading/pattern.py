@@ -1,5 +1,6 @@
 """Telling a table's rows from the other lines of its file."""
 
+import re
 import statistics
 from dataclasses import dataclass
 
@@ -7,6 +8,11 @@ from engine.data.reading import cells
 from engine.data.reading.records import Record
 
 LOOK_AT = 200  # records
+
+
+SUBTOTAL = re.compile(
+    r"(?im)^(grand |sub-?|zwischen)?(totals?|summe|gesamt)\b.{0,24}$|^.{1,24} total$"
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +47,20 @@ class Pattern:
     def is_data(self, record: Record) -> bool:
         words, values = self.words_and_values(record)
         return self.is_wide(record) and values >= words and not is_comment(record)
+
+    def is_subtotal(self, record: Record) -> bool:
+        """A row of a category that is called Total is as full as the others, and has it among
+        words."""
+        place, first = next((place, cell) for place, cell in enumerate(record) if cell)
+        if not SUBTOTAL.match(first):
+            return False
+        words = [
+            cell for n, cell in enumerate(record) if n != place and n not in self.value_columns
+        ]
+        is_bare = filled_cells(record) < self.filled and not any(words)
+        return place in self.value_columns or (
+            is_bare and (bool(words) or not self.is_wide(record))
+        )
 
     def is_remark(self, record: Record) -> bool:
         """A line of prose, which cannot be a row with gaps in it."""

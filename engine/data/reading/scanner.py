@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from engine.data.reading.pattern import SUBTOTAL
 from engine.data.reading.records import Expectation, ScannedColumn
 from engine.kernels.compiler import Kernel, inline
 from engine.kernels.program import Program
@@ -168,4 +169,5 @@ def scan(piece: bytes, separator: str, expected: Expectation) -> list[ScannedCol
     has_header = expected.header and all(
         name in c.spellings for name, c in zip(expected.header, columns, strict=False) if name
     )
-    return None if has_header else columns
+    has_totals = any(SUBTOTAL.search("\n".join(each.spellings)) for each in columns)
+    return None if has_header or has_totals else columns

@@ -1,0 +1,25 @@
+"""Tab goes through the controls as they are laid out, however late each was made."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLayout, QScrollArea, QSplitter, QWidget
+
+
+def follow_layout(root: QWidget | None) -> None:
+    controls = (each for each in _widgets(root) if each.focusPolicy() & Qt.FocusPolicy.TabFocus)
+    for before, after in pairwise(controls):
+        QWidget.setTabOrder(before, after)
+
+
+def _widgets(part: QWidget | QLayout | None) -> Iterator[QWidget]:
+    if isinstance(part, QLayout):
+        for item in filter(None, map(part.itemAt, range(part.count()))):
+            yield from _widgets(item.widget() or item.layout())
+    elif isinstance(part, QSplitter):
+        for place in range(part.count()):
+            yield from _widgets(part.widget(place))
+    elif part is not None and part.isVisible():
+        yield part
+        yield from _widgets(part.widget() if isinstance(part, QScrollArea) else part.layout())
