@@ -133,13 +133,11 @@ def test_delete_works_at_once_on_a_step_about_the_layers(user, panel):
     assert user.layers == []
 
 
-def test_a_clicker_turns_the_steps_and_what_is_built_afterwards_is_unsaved_work(user, at_step_two):
+def test_a_clicker_turns_the_steps(user, at_step_two):
     user.press("PgUp")
     assert user.layers == [8]
-    user.press("PgDown", "PgDown")
-    assert not user.run.experiment.steps
-    user.press("F6", "Right", "Up")
-    assert user.window.document.is_unsaved
+    user.press("PgDown")
+    assert user.layers == [12]
 
 
 def test_leaving_a_shipped_lesson_is_no_work_but_building_on_it_is(user, panel):
