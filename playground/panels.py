@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _SIDE_WIDTH, _LESSON_WIDTH, _LEAST_WIDTH = 242, 268, 1140
 _RIGHT_WIDTH, _TIGHT_RIGHT_WIDTH = 350, 324
+_ANY_HEIGHT = 1000
 _LAYOUT_MILLISECONDS = 30  # for nested layouts to settle
 _FRAME = QSize(4, 32)  # Its real size is not known until the window is shown.
 
@@ -48,13 +49,15 @@ class Panels:
             splitter.restoreState(window.preferences.layout(name))
 
     def fit(self) -> None:
-        """On a small projector, large type leaves no room for the data and the palette, unless a
-        lesson's step needs them."""
+        """On a small projector, large type leaves no room for the menus, nor for the data and
+        the palette unless a lesson's step needs them."""
         window = self._window
         self._splitters["right"].setMinimumWidth(max(_RIGHT_WIDTH, enlarged(_TIGHT_RIGHT_WIDTH)))
         is_cramped = (
             window.isFullScreen() and enlarged(_LEAST_WIDTH) > window.screen().size().width()
         )
+        # With no height it still serves its keys, which it would not if hidden.
+        window.menuBar().setMaximumHeight(0 if is_cramped else _ANY_HEIGHT)
         is_cramped &= not window.lessons.needs_side_panels
         has_panels = not (
             is_cramped or (window.data.isHidden() and window.layer_palette.isHidden())

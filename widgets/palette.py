@@ -94,7 +94,7 @@ class Palette(Card):
             ),
             self.layer_box,
             self.activation_box,
-            spacing=7,
+            spacing=5,
         )
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._fold()

@@ -15,8 +15,8 @@ from engine.kernels.memory import Array
 from engine.kernels.tiles import TILE_HEIGHTS, product_tile
 from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, offset, splat, store
 
-# This many rows of the right-hand matrix stay in the first-level cache while tiles pass over them.
-_PANEL_DEPTH = 128
+# This much of the right-hand matrix stays in the first-level cache while tiles pass over it.
+_PANEL_DEPTH, _PANEL_WIDTH = 96, 64
 NEVER, ALWAYS = np.zeros(1, np.int64), np.ones(1, np.int64)
 
 
@@ -37,11 +37,11 @@ def _product_kernel(height: int, vectors: int) -> Kernel:
         stride: int,
         accumulate: Ints,
     ) -> None:
-        column = 0
-        while column < columns:
-            done = 0
+        left = 0
+        while left < columns:
+            done, right = 0, min(left + _PANEL_WIDTH, columns)
             while done < depth:
-                row = 0
+                row, column = 0, left
                 while row < rows:
                     multiply_tile(
                         offset(out, row * stride + column),
@@ -54,9 +54,11 @@ def _product_kernel(height: int, vectors: int) -> Kernel:
                         stride,
                         done + accumulate[0] > 0,
                     )
-                    row += height
+                    column += width
+                    if column >= right:
+                        row, column = row + height, left
                 done += _PANEL_DEPTH
-            column += width
+            left = right
 
     return multiply
 

@@ -105,6 +105,7 @@ def test_a_subtotal_is_skipped_by_its_line_and_a_category_called_total_is_kept(r
     lines += [
         f"{('Total', 'Partial')[n % 2]},{('sea', 'land')[n % 3 > 0]},2.5" for n in range(rows)
     ]
+    lines[-10] = "Total,,2.5"
     lines.insert(rows - 5, "Subtotal,,9999")
     found = read("\n".join(lines))
     assert found["minutes"].values.tolist() == [2.5] * rows

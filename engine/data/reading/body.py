@@ -12,6 +12,7 @@ from engine.data.reading.pattern import (
     Pattern,
     extent,
     is_comment,
+    total_name,
     uncommented,
 )
 from engine.data.reading.records import Batch, Expectation, Record, Records
@@ -31,7 +32,9 @@ class Body:
         self._pattern, self._format, self._as_text = pattern, records.format, as_text
         self._ends_abruptly = records.ends_abruptly
         self._columns: list[CellStore] = []
-        self._rows, self._subtotals = 0, list[int]()
+        self._rows = 0
+        self._subtotals: list[int] = []  # their lines
+        self._categories_called_total: set[str] = set()
 
     def add(self, batch: Batch) -> None:
         if batch.columns:
@@ -45,9 +48,7 @@ class Body:
             for line, record in zip(batch.lines, batch.records[:end], strict=False)
             if any(record) and record != self._header and not is_comment(record)
         ]
-        if totals := {line for line, record in kept if self._pattern.is_subtotal(record)}:
-            self._subtotals += sorted(totals)
-            kept = [each for each in kept if each[0] not in totals]
+        kept = self._without_subtotals(kept)
         if not kept:
             return
         if not self._columns:
@@ -84,6 +85,18 @@ class Body:
         names = self._names + [""] * len(self._columns)
         format = replace(self._format, header=bool(self._header))
         return Sheet(names[: len(self._columns)], format, self._columns, self.notices)
+
+    def _without_subtotals(self, rows: list[tuple[int, Record]]) -> list[tuple[int, Record]]:
+        suspects = {}
+        for line, record in rows:
+            if name := total_name(record):
+                if self._pattern.is_subtotal(record):
+                    suspects[line] = name
+                else:
+                    self._categories_called_total.add(name)
+        lines = {n for n, name in suspects.items() if name not in self._categories_called_total}
+        self._subtotals += sorted(lines)
+        return [row for row in rows if row[0] not in lines]
 
     def _make_columns(self, records: list[Record]) -> None:
         usual = statistics.mode(map(extent, records))

@@ -8,8 +8,6 @@ from engine.data.reading import cells
 from engine.data.reading.records import Record
 
 LOOK_AT = 200  # records
-
-
 SUBTOTAL = re.compile(
     r"(?im)^(grand |sub-?|zwischen)?(totals?|summe|gesamt)\b.{0,24}$|^.{1,24} total$"
 )
@@ -49,11 +47,9 @@ class Pattern:
         return self.is_wide(record) and values >= words and not is_comment(record)
 
     def is_subtotal(self, record: Record) -> bool:
-        """A row of a category that is called Total is as full as the others, and has it among
-        words."""
-        place, first = next((place, cell) for place, cell in enumerate(record) if cell)
-        if not SUBTOTAL.match(first):
-            return False
+        """For a record with a `total_name`. A row of a category that is called Total is as full
+        as the others, and has that name among words."""
+        place = record.index(total_name(record))
         words = [
             cell for n, cell in enumerate(record) if n != place and n not in self.value_columns
         ]
@@ -70,6 +66,12 @@ class Pattern:
         if words > values:
             return True
         return not values and not self.is_wide(record) and (len(record) == 1 or " " in record[0])
+
+
+def total_name(record: Record) -> str:
+    """Its first cell, if that is such as a subtotal has."""
+    first = next(filter(None, record), "")
+    return first if SUBTOTAL.match(first) else ""
 
 
 def filled_cells(record: Record) -> int:
