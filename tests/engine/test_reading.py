@@ -113,6 +113,14 @@ def test_a_subtotal_is_skipped_by_its_line_and_a_category_called_total_is_kept(r
     assert f"Skipped 1 subtotal: line {rows - 4:,}." in found.notices
 
 
+def test_a_first_row_with_a_word_for_its_number_is_not_taken_for_units(read):
+    rest = "".join(f"{n}.5,red\n" for n in range(1, 41))
+    assert cells(read("size,colour\nlost,red\n" + rest))["size"][:2] == ["", "1.5"]
+    with pytest.raises(InputError, match="line 2"):
+        cells(read("size,colour\nabout 5,red\n" + rest))
+    assert len(read("size,colour\ncm,name\n" + rest)) == 40
+
+
 def typed(cell):
     return float(cell) if cell[-1:].isdigit() else cell
 

@@ -52,6 +52,9 @@ def find_top(
     if first_data is None:  # A header and nothing else, or one column of prose.
         first_data = used[-1] + 1
     above = [p for p in used if p < first_data and pattern.is_wide(records[p])]
+    usual = records[first_data : first_data + LOOK_AT]
+    while len(above) > 1 and _has_usual_labels(records[above[-1]], usual, pattern):
+        first_data = above.pop()  # It has a word for a number, but is no row of units.
     # Rows with many gaps come after the header, but before the first row that is clearly data.
     sparse = [p for p in used if above and above[-1] < p < first_data]
     start = next((p for p in sparse if not pattern.is_remark(records[p])), first_data)
@@ -59,7 +62,7 @@ def find_top(
         # Of several wide lines, such as names over units, the header is the first of the fullest.
         block = [p for p in above if all(map(any, records[p : above[-1]]))]
         plain = [p for p in block if not is_comment(records[p])] or block[-1:]
-        width = max(map(len, records[first_data : first_data + LOOK_AT]), default=0)
+        width = max(map(len, usual), default=0)
         fitting = [p for p in plain if len(uncommented(records[p])) <= width + 1] or plain
         header = max(fitting, key=lambda place: filled_cells(records[place]))
         is_prose = is_comment(records[header]) and len(uncommented(records[header])) != width
@@ -75,6 +78,16 @@ def find_top(
             break
         first_data -= 1
     return None, first_data
+
+
+def _has_usual_labels(record: Record, below: list[Record], pattern: Pattern) -> bool:
+    labels = [
+        (place, cell)
+        for place, cell in enumerate(record)
+        if place not in pattern.value_columns and not cells.is_gap_among_numbers(cell)
+    ]
+    rows = filter(pattern.is_data, below)
+    return bool(labels) and set(labels) <= {each for row in rows for each in enumerate(row)}
 
 
 def _looks_like_names(record: Record, below: list[Record], pattern: Pattern) -> bool:
