@@ -18,6 +18,7 @@ import numpy as np
 from numba import types
 
 from engine.kernels import cache
+from engine.kernels.entry import ENTRY, add_entry
 from engine.kernels.target import target_machine
 from engine.kernels.vector import Bytes, Doubles, Floats, Ints
 
@@ -97,7 +98,7 @@ class Kernel:
         ]
         compiled = numba.cfunc(types.void(*kinds), **_OPTIONS)(self.function)
         module = llvm.parse_assembly(compiled.inspect_llvm())
-        module.get_function(compiled.native_name).name = "kernel"
+        add_entry(module, compiled.native_name.removeprefix("cfunc."))
         return module
 
 
@@ -110,4 +111,4 @@ def _link(code: bytes) -> tuple[Any, int]:
     loader = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
     loader.add_object_file(llvm.ObjectFileRef.from_data(code))
     loader.finalize_object()
-    return loader, loader.get_function_address("kernel")
+    return loader, loader.get_function_address(ENTRY)

@@ -2,7 +2,7 @@
 
 import ctypes
 import functools
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
@@ -20,14 +20,10 @@ STEP_WORDS = 1 + MAX_ARGUMENTS
 
 @primitive(types.void)
 def call(builder: Any, step: Any) -> None:
-    """Call the address in step[0] with the words after it.
-
-    Every argument is one machine word, and C callers clean up after themselves, so a kernel with
-    fewer parameters simply never looks at the rest.
-    """
-    address, *words = (builder.load(builder.gep(step, [I64(i)])) for i in range(STEP_WORDS))
-    shape = ir.FunctionType(ir.VoidType(), [I64] * MAX_ARGUMENTS)
-    builder.call(builder.inttoptr(address, shape.as_pointer()), words)
+    """Call the address in step[0]. The words after it are the arguments, one word each."""
+    shape = ir.FunctionType(ir.VoidType(), [step.type])
+    kernel = builder.inttoptr(builder.load(step), shape.as_pointer())
+    builder.call(kernel, [builder.gep(step, [I64(1)])])
 
 
 @inline
@@ -59,7 +55,12 @@ class Program:
         return found
 
     def run(self) -> None:
-        ctypes.CFUNCTYPE(None, ctypes.c_void_p)(_enter.link())(self._table.ctypes.data)
+        self._call()
+
+    @functools.cached_property
+    def _call(self) -> Callable[[], None]:
+        enter = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64))(_enter.link())
+        return functools.partial(enter, ctypes.c_int64(self._table.ctypes.data))
 
     @functools.cached_property
     def _table(self) -> NDArray[np.int64]:
