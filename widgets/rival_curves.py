@@ -22,8 +22,7 @@ def thinned(history: History, name: str, last_epoch: float) -> Curve:
     if name not in history.curves or not history:
         return np.zeros(0), np.zeros(0)
     bins, values = (history.epochs * (_BINS / last_epoch)).astype(np.int64), history.curves[name]
-    kept = np.union1d([0, len(bins) - 1], extremes(bins, [values]))
-    kept = kept[history.is_measured(name)[kept]]
+    kept = extremes(bins, [values]) & history.is_measured(name)
     return history.epochs[kept].astype(float), values[kept]
 
 

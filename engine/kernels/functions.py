@@ -10,23 +10,15 @@ _SINE_SERIES = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(7))
 _COSINE_SERIES = tuple((-1) ** n / math.factorial(2 * n) for n in range(7))
 _ATANH_SERIES = tuple(1 / (2 * n + 1) for n in range(5))
 
-# The rational approximation of tanh that the Eigen library uses.
-_TANH_LIMIT = 7.90531110763549805
-_TANH_NUMERATOR = (
-    4.89352455891786e-03,
-    6.37261928875436e-04,
-    1.48572235717979e-05,
-    5.12229709037114e-08,
-    -8.60467152213735e-11,
-    2.00018790482477e-13,
-    -2.76076847742355e-16,
-)
-_TANH_DENOMINATOR = (
-    4.89352518554385e-03,
-    2.26843463243900e-03,
-    1.18534705686654e-04,
-    1.19825839466702e-06,
-)
+# tanh x = x P(x²) / Q(x²): the minimax fit up to the limit, with a relative error of 6e-9 before
+# rounding. Q ends in 1, which saves a multiplication. Up to the limit, no result rounds above 1.
+_TANH_LIMIT = 7.9
+_TANH_P = (1159592.5, 155998.328, 4153.24658, 25.5886612, 0.0179616641)
+_TANH_Q = (1159592.5, 542529.125, 30384.0352, 397.50647, 1.0)
+
+# The same for ½ tanh(x / 2).
+_GATE_P = tuple(c * 4.0 ** (3 - n) for n, c in enumerate(_TANH_P))
+_GATE_Q = tuple(c * 4.0 ** (4 - n) for n, c in enumerate(_TANH_Q))
 
 # Abramowitz and Stegun, formula 26.2.17.
 _NORMAL_TAIL_SCALE = 0.2316419
@@ -102,13 +94,15 @@ def sigmoid(x: Vector) -> Vector:
 def tanh(x: Vector) -> Vector:
     x = clamp(x, _TANH_LIMIT)
     square = x * x
-    return x * polynomial(square, _TANH_NUMERATOR) / polynomial(square, _TANH_DENOMINATOR)
+    return x * polynomial(square, _TANH_P) / polynomial(square, _TANH_Q)
 
 
 @inline
 def gate(x: Vector) -> Vector:
     """A sigmoid that is faster, but whose smallest values are only near zero rather than right."""
-    return 0.5 + 0.5 * tanh(0.5 * x)
+    x = clamp(x, 2 * _TANH_LIMIT)
+    square = x * x
+    return 0.5 + x * polynomial(square, _GATE_P) / polynomial(square, _GATE_Q)
 
 
 @inline

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from engine.kernels.compiler import Kernel, Step, inline
 from engine.kernels.memory import Array, padded
 from engine.kernels.program import Program, run
-from engine.kernels.tiles import gather_tile
+from engine.kernels.tiles import copier, gather_tile
 from engine.kernels.vector import (
     LANES,
     Floats,
@@ -29,6 +29,8 @@ MAX_LANES_UNCACHED = 256
 
 # The fields of a cursor, which tells each step where in the batch the present chunk lies.
 START, COUNT, TOTAL, KEY, PICKED = range(5)
+
+_copy_row_numbers = copier(LANES)
 
 
 class Feed:
@@ -76,9 +78,13 @@ def _feed_between(
     while start < end:
         count = min(lanes, end - start)
         cursor[START], cursor[COUNT] = start, count
-        # Spare lanes repeat the last row, so that they hold ordinary numbers.
-        for lane in range(lanes):
-            cursor[PICKED + lane] = rows[start + min(lane, count - 1)]
+        for lane in range(0, lanes, LANES):
+            if lane + LANES <= count:
+                _copy_row_numbers(offset(cursor, PICKED + lane), offset(rows, start + lane))
+                continue
+            # Spare lanes repeat the last row, so that they hold ordinary numbers.
+            for i in range(lane, lane + LANES):
+                cursor[PICKED + i] = rows[start + min(i, count - 1)]
         run(program)
         start += lanes
 

@@ -73,8 +73,9 @@ def copier(count: int) -> Any:
 
     @primitive(types.void)
     def copy(builder: Any, out: Any, source: Any) -> None:
-        values = emit_load(builder, source, I64(0), count)
-        builder.store(values, builder.bitcast(out, values.type.as_pointer()), align=4)
+        several = ir.VectorType(source.type.pointee, count).as_pointer()
+        values = builder.load(builder.bitcast(source, several), align=4)
+        builder.store(values, builder.bitcast(out, several), align=4)
 
     return copy
 

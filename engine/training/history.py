@@ -47,18 +47,19 @@ class History:
         if epochs[-1] > _ALL_KEPT:
             # Stretches double as the run grows, so it does not matter when it is thinned.
             stretch = epochs >> int(epochs[-1] // _STRETCHES).bit_length()
-            kept = np.union1d([0, len(epochs) - 1], extremes(stretch, list(curves.values())))
+            kept = extremes(stretch, list(curves.values()))
             epochs, curves = epochs[kept], {name: curve[kept] for name, curve in curves.items()}
         return type(self)(epochs, curves, starts)
 
 
-def extremes(groups: NDArray[np.int64], curves: list[Numbers]) -> NDArray[np.int64]:
-    """The places of each curve's first lowest and first highest value in each run of `groups`."""
+def extremes(groups: NDArray[np.int64], curves: list[Numbers]) -> NDArray[np.bool_]:
+    """True at both ends, and at each curve's first low and first high in each run of `groups`."""
     starts = np.flatnonzero(np.diff(groups, prepend=groups[0] - 1))
     lengths = np.diff(starts, append=len(groups))
-    found = []
+    found = np.zeros(len(groups), bool)
+    found[[0, -1]] = True
     for curve in curves:
         for extreme in (np.minimum, np.maximum):
             hits = np.flatnonzero(curve == np.repeat(extreme.reduceat(curve, starts), lengths))
-            found.append(hits[np.searchsorted(hits, starts)])
-    return np.unique(np.concatenate(found))
+            found[hits[np.searchsorted(hits, starts)]] = True
+    return found

@@ -86,6 +86,14 @@ def test_an_activation_and_its_slope_match_the_reference(name):
     assert slope == pytest.approx(reference.slope(name, z.astype(float)), abs=2e-6)
 
 
+def test_tanh_is_right_to_float32s_last_digits_and_never_passes_one():
+    z = np.concatenate([np.geomspace(1e-30, 1, 10_000), np.linspace(1, 9, 1_000_000)])
+    z = z.astype(np.float32)
+    y = ACTIVATIONS["tanh"](z)
+    assert np.abs(y / np.tanh(z.astype(float)) - 1).max() < 6e-7
+    assert y.max() <= 1
+
+
 @pytest.mark.parametrize("name", ACTIVATIONS)
 def test_no_activation_hides_nan(name):
     assert np.isnan(ACTIVATIONS[name](np.array([np.nan], np.float32))).all()
