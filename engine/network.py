@@ -39,6 +39,7 @@ class Architecture:
 
     input_shape: Shape
     layers: Sequence[Layer]
+    is_watched: bool = True  # If not, only the last layer's output and the gradients are right.
 
     def __post_init__(self) -> None:
         if self.size > MAX_PARAMETERS:
@@ -99,7 +100,17 @@ class Architecture:
         layers = list(self.layers)
         for place in range(1, len(layers)):
             layers[place - 1 : place + 1] = layers[place].fused_with(layers[place - 1])
-        return Architecture(self.input_shape, layers)
+        return Architecture(self.input_shape, layers, is_watched=False)
+
+    @cached_property
+    def wanted(self) -> list[Shape]:
+        """How far along each side the output of each layer matters. Pooling drops remainders."""
+        wanted = [shape[1:] for shape in self.shapes]
+        for place, layer in reversed(list(enumerate(self.layers))):
+            if wanted[place + 1] and not (self.is_watched or layer.needs_whole_batch):
+                last = np.array(wanted[place + 1]) - 1
+                wanted[place] = tuple(layer.reach(self.shapes[place], 0 * last, last)[1] + 1)
+        return wanted[1:]
 
     @cached_property
     def block_shapes(self) -> list[tuple[int, int]]:
@@ -165,6 +176,10 @@ class Network:
         self.architecture = architecture
         self.memory = allocate(architecture.size) if memory is None else memory
 
+    def fused(self) -> "Network":
+        """It shares these weights."""
+        return Network(self.architecture.fused, self.memory)
+
     def load(self, weights: Weights) -> None:
         self.architecture.write(self.memory, weights)
 
@@ -189,10 +204,12 @@ class Network:
                 feed,
                 position,
                 architecture.shapes[position + 1],
+                architecture.wanted[position],
                 weights[position],
                 slopes[position],
                 is_learning and gradients is not None,
                 is_sampling,
+                architecture.is_watched,
             )
             plan = layer.plan(passes.tensors[-1], wiring)
             passes.plans.append(plan)

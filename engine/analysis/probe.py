@@ -27,6 +27,8 @@ class Probe:
         *,
         is_sampling: bool = False,
     ) -> None:
+        if taps.keys() == _OUTPUTS.keys():
+            network = network.fused()
         self._rows, feed = len(x), network.architecture.feed(len(x))
         passes, self._cursor = network.plan(x, feed, is_sampling=is_sampling), feed.cursor
         steps, self._kept = list(passes.forward), {}

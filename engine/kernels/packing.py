@@ -90,6 +90,7 @@ def multiply(
     a_row_stride: int,
     a_column_stride: int,
     stride: int,
+    rectify: int,
     accumulate: Ints,
     left: Floats,
     right: Floats,
@@ -120,4 +121,5 @@ def multiply(
                             _WIDE,
                             stride,
                             done + accumulate[0] > 0,
+                            rectify > 0 and done + deep == depth,
                         )

@@ -35,6 +35,7 @@ def _product_kernel(height: int, vectors: int) -> Kernel:
         a_row_stride: int,
         a_column_stride: int,
         stride: int,
+        rectify: int,
         accumulate: Ints,
     ) -> None:
         left = 0
@@ -53,6 +54,7 @@ def _product_kernel(height: int, vectors: int) -> Kernel:
                         stride,
                         stride,
                         done + accumulate[0] > 0,
+                        rectify > 0 and done + _PANEL_DEPTH >= depth,
                     )
                     column += width
                     if column >= right:
@@ -70,8 +72,10 @@ _PRODUCTS = {
 }
 
 
-def product(out: Array, a: Array, b: Array, accumulate: NDArray[np.int64] = NEVER) -> list[Step]:
-    """out = a b, or out += a b whenever `accumulate[0]` is positive.
+def product(
+    out: Array, a: Array, b: Array, accumulate: NDArray[np.int64] = NEVER, *, rectify: bool = False
+) -> list[Step]:
+    """out = a b, or out += a b whenever `accumulate[0]` is positive. `rectify` ends with a ReLU.
 
     `a` may be any view, such as a transpose. The rows of `out` and `b` are whole vectors.
     """
@@ -87,16 +91,21 @@ def product(out: Array, a: Array, b: Array, accumulate: NDArray[np.int64] = NEVE
             part = out[top : top + rows, these], a[top : top + rows], b[:, these], accumulate
             if (tile_height, vectors) == packing.TILE and packing.pays(height, depth, width):
                 steps += in_any_order(
-                    [_step(packing.multiply, width, *band) for band in packing.bands(*part)]
+                    [
+                        _step(packing.multiply, width, rectify, *band)
+                        for band in packing.bands(*part)
+                    ]
                 )
             else:
-                steps.append(_step(_PRODUCTS[tile_height, vectors], width, *part))
+                steps.append(_step(_PRODUCTS[tile_height, vectors], width, rectify, *part))
     return steps
 
 
-def _step(kernel: Kernel, stride: int, out: Array, a: Array, b: Array, *rest: NDArray[Any]) -> Step:
+def _step(
+    kernel: Kernel, stride: int, rectify: bool, out: Array, a: Array, b: Array, *rest: NDArray[Any]
+) -> Step:
     a_strides = (each // a.itemsize for each in a.strides)
-    return kernel(out, a, b, *out.shape, len(b), *a_strides, stride, *rest)
+    return kernel(out, a, b, *out.shape, len(b), *a_strides, stride, rectify, *rest)
 
 
 @functools.lru_cache(1024)

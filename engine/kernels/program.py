@@ -14,8 +14,7 @@ from engine.kernels.compiler import Kernel, Step, inline
 from engine.kernels.primitives import I64, primitive
 from engine.kernels.vector import Ints, offset
 
-MAX_ARGUMENTS = 12
-STEP_WORDS = 1 + MAX_ARGUMENTS
+STEP_WORDS = 16  # a kernel's address, and room for its arguments
 
 
 @primitive(types.void)

@@ -9,6 +9,7 @@ from numba import types
 from numba.core import cgutils
 
 from engine.kernels.primitives import (
+    FLOAT_LANES,
     I32,
     I64,
     INT_LANES,
@@ -31,7 +32,10 @@ TILE_HEIGHTS = (
 
 
 def product_tile(height: int, vectors: int) -> Any:
-    """A primitive for `out (+)= a b`, where `out` has `height` rows of `vectors` vectors."""
+    """A primitive for `out (+)= a b`, where `out` has `height` rows of `vectors` vectors.
+
+    When `rectifying`, it stores zero in place of a negative sum.
+    """
 
     @primitive(types.void)
     def multiply(
@@ -45,6 +49,7 @@ def product_tile(height: int, vectors: int) -> Any:
         b_stride: Any,
         stride: Any,
         adding: Any,
+        rectifying: Any,
     ) -> None:
         def cell(row: int, column: int) -> Any:
             return builder.add(builder.mul(stride, I64(row)), I64(LANES * column))
@@ -62,6 +67,12 @@ def product_tile(height: int, vectors: int) -> Any:
                 emit_splat(builder, builder.load(builder.gep(a_column, [i]))) for i in places
             )
             _add_products(builder, sums, factors, b_vectors)
+        with builder.if_then(rectifying):
+            for total in sums.values():
+                value, zero = builder.load(total), FLOAT_LANES(None)
+                builder.store(
+                    builder.select(builder.fcmp_ordered("<", value, zero), zero, value), total
+                )
         for place, total in sums.items():
             emit_store(builder, out, cell(*place), builder.load(total))
 

@@ -15,7 +15,7 @@ from engine.shapes import Places
 
 # A tile must fit the registers.
 _HEIGHTS, _VECTORS = ((8, 4, 1), 3) if HAS_WIDE_REGISTERS else ((6, 5, 4, 3, 2, 1), 1)
-_TAPS, _FILTERS, _DOT_LANES = (6, 4, LANES) if HAS_WIDE_REGISTERS else (3, 4, LANES // 2)
+_TAPS, _FILTERS, _DOT_LANES = (3, 8, LANES) if HAS_WIDE_REGISTERS else (3, 4, LANES // 2)
 
 
 def _slide_kernel(height: int) -> Kernel:
@@ -125,20 +125,26 @@ def _sum_planes(slopes: Floats, delta: Floats, filters: int, size: int, cursor: 
 
 
 def correlate(
-    slopes: Array, delta: Array, x: Array, taps: Places, corners: Places, cursor: Places
+    slopes: Array,
+    delta: Array,
+    spots: Places,
+    x: Array,
+    taps: Places,
+    corners: Places,
+    cursor: Places,
 ) -> list[Step]:
-    """slopes[k, f] = Σⱼ x[taps[k] + corners[j]] · delta[f, j], and in a last row Σⱼ delta[f, j].
+    """slopes[k, f] = Σⱼ x[taps[k] + corners[j]] · delta[f, spots[j]], and a last row of Σ delta.
 
     The sums also run over the lanes, and over the chunks of a batch.
     """
-    (filters, spots, lanes), plane = delta.shape, delta[0].size
+    (filters, positions, lanes), plane = delta.shape, delta[0].size
     if (
         len(slopes) != taps.size + 1
-        or corners.size != spots
+        or spots.max() >= positions
         or taps.max() + corners.max() >= len(x)
     ):
         raise ValueError(f"Cannot correlate {x.shape} and {delta.shape} into {slopes.shape}.")
-    columns = _columns(np.arange(spots), corners, lanes, _DOT_LANES)
+    columns = _columns(spots, corners, lanes, _DOT_LANES)
     return [
         _correlate(
             slopes,

@@ -71,10 +71,12 @@ class Wiring:
     feed: Feed
     position: int
     output_shape: Shape
+    wanted: Shape  # how far along each side of the output the later layers read
     weights: Array
     gradients: Array | None  # None if there is to be no backward pass
     is_learning: bool  # rather than predicting, or measuring gradients
-    is_sampling: bool = False  # All rows pass through one random network, picked by the feed's key.
+    is_sampling: bool  # All rows pass through one random network, picked by the feed's key.
+    is_watched: bool  # by a view, which needs its sums as well as its output
 
 
 @dataclass(frozen=True)

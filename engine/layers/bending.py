@@ -34,14 +34,17 @@ class Bending(Layer):
         return INITIALISERS[ACTIVATIONS[self.activation].init if init == "auto" else init]
 
 
-def plan_activation(name: str, shape: Shape, wiring: Wiring) -> Plan:
-    """The layer writes z into `sums`. After the backward steps, the output's gradient holds δ."""
+def plan_activation(name: str, shape: Shape, wiring: Wiring, *, is_applied: bool = False) -> Plan:
+    """The layer writes z into `sums`. After the backward steps, the output's gradient holds δ.
+
+    If it `is_applied` by the layer, y is written there, and must serve the slope in place of z.
+    """
     y = Tensor(shape, wiring.feed.lanes, with_gradient=wiring.gradients is not None)
     if name == "linear":
         return Plan(y, sums=y.values)
-    activation, z = ACTIVATIONS[name], allocate(*y.values.shape)
+    activation, z = ACTIVATIONS[name], y.values if is_applied else allocate(*y.values.shape)
     backward = [activation.backward(y.gradient, z, y.values, z.size)] if y.has_gradient else []
-    return Plan(y, [activation.forward(y.values, z, z.size)], backward, z)
+    return Plan(y, [] if is_applied else [activation.forward(y.values, z, z.size)], backward, z)
 
 
 def pytorch_lines(name: str, call: str) -> list[str]:

@@ -11,6 +11,7 @@ are one matrix, with a column for each filter and b as its last row.
 import itertools
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -111,25 +112,30 @@ class Conv(Bending):
         return self.sliding(shape).reach(low, high)
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
-        block, shape, sliding = wiring.weights, wiring.output_shape, self.sliding(x.shape)
+        block, shape = wiring.weights, wiring.output_shape
+        sliding = replace(self.sliding(x.shape), wanted=wiring.wanted)
+        spots = numbered(shape[1:])[tuple(map(slice, sliding.steps))]
         bend = plan_activation(self.activation, shape, wiring)
         assert bend.sums is not None
         framed, forward = _framed(x.values, sliding)
         z, taps, corners = by_channel(bend.sums, shape), sliding.taps, sliding.corners
         picks = block.shape[1] * np.arange(taps.size)
-        forward += slide(z, numbered(shape[1:]), block.T, picks, framed, taps, corners, block[-1])
+        forward += slide(z, spots, block.T, picks, framed, taps, corners, block[-1])
         backward = list(bend.backward)
         if wiring.gradients is not None:
             delta = by_channel(bend.output.gradient, shape)
             backward += correlate(
-                wiring.gradients, delta, framed, taps, corners, wiring.feed.cursor
+                wiring.gradients, delta, spots, framed, taps, corners, wiring.feed.cursor
             )
-            backward += self._plan_input_gradient(x, bend.output, block) if x.has_gradient else []
+            if x.has_gradient:
+                backward += self._plan_input_gradient(x, bend.output, block, sliding)
         return Plan(bend.output, forward + bend.forward, backward, bend.sums)
 
-    def _plan_input_gradient(self, x: Tensor, y: Tensor, block: Array) -> Iterator[Step]:
+    def _plan_input_gradient(
+        self, x: Tensor, y: Tensor, block: Array, sliding: Sliding
+    ) -> Iterator[Step]:
         """The filters slide back over δ, one band of positions q at a time."""
-        sliding, stride = self.sliding(x.shape), self.stride
+        stride = self.stride
         reach, before = (self.size - 1) // stride, sliding.margins[0]
         around = Sliding(y.shape, 1, 1, (reach, reach + (stride > 1)))
         delta, copying = _framed(y.gradient, around)

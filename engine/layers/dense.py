@@ -139,11 +139,13 @@ class Dense(Bending):
         if self.drop_connect and (wiring.is_learning or wiring.is_sampling):
             used = with_connections_dropped(used, self.drop_connect, wiring)
         feed, parameters = wiring.feed, used.weights[:, : self.units]
-        bend = plan_activation(self.activation, (self.units,), wiring)
+        rectify = self.activation == "relu" and not wiring.is_watched  # The product does it free.
+        bend = plan_activation(self.activation, (self.units,), wiring, is_applied=rectify)
         y, z, delta = bend.output, bend.sums, bend.output.gradient
         assert z is not None
 
-        forward = [*used.forward, *product(z, parameters.T, x.values_and_one), *bend.forward]
+        weigh = product(z, parameters.T, x.values_and_one, rectify=rectify)
+        forward = [*used.forward, *weigh, *bend.forward]
         backward = []
         if self.silenced:
             mask = allocate(*z.shape)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from engine.shapes import Places, Shape, numbered
 
-_MOST_CUTS = 4  # Each band is a step to plan, so a large window's edges are not cut.
+_MOST_CUTS = 5  # Each band is a step to plan, so a large window's edges are not cut.
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Sliding:
     size: int
     stride: int
     margins: tuple[int, int] = (0, 0)  # before and after, along every axis
+    wanted: Shape = ()  # the steps along each axis, if fewer are needed than fit
 
     @property
     def framed(self) -> Shape:
@@ -32,7 +33,8 @@ class Sliding:
     @property
     def steps(self) -> Shape:
         """Along each axis. What is left over at the end is not visited."""
-        return tuple((side - self.size) // self.stride + 1 for side in self.framed[1:])
+        fitting = ((side - self.size) // self.stride + 1 for side in self.framed[1:])
+        return self.wanted or tuple(fitting)
 
     @property
     def inside(self) -> Places:
