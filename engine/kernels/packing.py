@@ -21,6 +21,7 @@ _VECTORS = max(TILE_HEIGHTS)
 _TALL, _WIDE = TILE_HEIGHTS[_VECTORS][0], _VECTORS * LANES
 TILE = _TALL, _VECTORS
 _BLOCK_ROWS, _BLOCK_DEPTH, _BLOCK_COLUMNS = 16 * _TALL, 256, 256
+_PITCH = _BLOCK_DEPTH + LANES
 _LINES_A_TILE = _TALL * _BLOCK_DEPTH // LANES * _WIDE // _BLOCK_COLUMNS
 _LONG, _SHORT = 384, 64
 
@@ -38,25 +39,29 @@ def bands(
     count = min(MOST_PARTS, max(len(a) // _LONG, 1))
     edges = [len(a) // _TALL * band // count * _TALL for band in range(count + 1)]
     for top, end in itertools.pairwise(edges):
-        left, right = allocate(_BLOCK_ROWS, _BLOCK_DEPTH), allocate(_BLOCK_DEPTH, _BLOCK_COLUMNS)
+        left, right = allocate(_BLOCK_ROWS, _PITCH), allocate(_BLOCK_DEPTH, _BLOCK_COLUMNS)
         yield out[top:end], a[top:end], b, accumulate, left, right
 
 
 @inline
 def _pack_left(
     out: Floats, a: Floats, rows: int, depth: int, row_stride: int, column_stride: int
-) -> None:
+) -> tuple[int, int]:
+    """Each tile's part begins _PITCH further on for each row. Returns the strides within it."""
     if row_stride == 1:
         for first in range(0, depth, 8):  # Eight rows of the matrix's memory are read side by side.
             for row in range(0, rows, _TALL):
                 for k in range(first, min(first + 8, depth)):
                     source = offset(a, row + k * column_stride)
-                    _copy_tile_column(offset(out, row * depth + k * _TALL), source)
-        return
-    for row in range(0, rows, _TALL):
-        for k in range(depth):
-            for i in range(_TALL):
-                out[row * depth + k * _TALL + i] = a[(row + i) * row_stride + k * column_stride]
+                    _copy_tile_column(offset(out, row * _PITCH + k * _TALL), source)
+        return 1, _TALL
+    in_vectors = depth - depth % LANES if column_stride == 1 else 0
+    for row in range(rows):
+        for k in range(0, in_vectors, LANES):
+            store(out, row * _PITCH + k, load(a, row * row_stride + k))
+        for k in range(in_vectors, depth):
+            out[row * _PITCH + k] = a[row * row_stride + k * column_stride]
+    return _PITCH, 1
 
 
 @inline
@@ -103,7 +108,7 @@ def multiply(
             for top in range(0, rows, _BLOCK_ROWS):
                 height = min(_BLOCK_ROWS, rows - top)
                 block = offset(a, top * a_row_stride + done * a_column_stride)
-                _pack_left(left, block, height, deep, a_row_stride, a_column_stride)
+                down, along = _pack_left(left, block, height, deep, a_row_stride, a_column_stride)
                 following, tile = offset(block, height * a_row_stride), 0
                 if top + height == rows:
                     following = offset(a, (done + deep) * a_column_stride)
@@ -113,11 +118,11 @@ def multiply(
                         tile += 1
                         _multiply_largest_tile(
                             offset(out, (top + row) * stride + start + column),
-                            offset(left, row * deep),
+                            offset(left, row * _PITCH),
                             offset(right, column * deep),
                             deep,
-                            1,
-                            _TALL,
+                            down,
+                            along,
                             _WIDE,
                             stride,
                             done + accumulate[0] > 0,
