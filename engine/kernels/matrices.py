@@ -5,7 +5,7 @@ import numpy as np
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array
 from engine.kernels.tiles import transpose_tile
-from engine.kernels.vector import LANES, Floats, Ints, load, offset, store
+from engine.kernels.vector import LANES, Floats, Ints, load, offset, splat, store
 from engine.shapes import Places
 
 
@@ -50,6 +50,18 @@ def copy_rows(out: Array, to: Places, source: Array, rows: Places) -> Step:
     if to.max() >= len(out) or rows.max() >= len(source) or out.shape[1] != source.shape[1]:
         raise ValueError(f"Cannot copy these rows of {source.shape} into {out.shape}.")
     return _copy_rows(out, source, pairs(to, rows), to.size, out.shape[1])
+
+
+@Kernel
+def _clear(values: Floats, size: int) -> None:
+    for i in range(0, size, LANES):
+        store(values, i, splat(0.0))
+
+
+def clear(values: Array) -> Step:
+    if not values.flags.c_contiguous or values.size % LANES:
+        raise ValueError(f"Cannot clear {values.shape}, which is not a run of whole vectors.")
+    return _clear(values, values.size)
 
 
 def pairs(first: Places, second: Places) -> Places:

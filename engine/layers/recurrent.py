@@ -19,7 +19,7 @@ from engine import latex
 from engine.graph import Graph
 from engine.initialisers import INITIALISERS
 from engine.kernels.compiler import Kernel, Step
-from engine.kernels.matrices import copy_rows, transpose
+from engine.kernels.matrices import clear, copy_rows, transpose
 from engine.kernels.memory import Array, allocate, padded
 from engine.kernels.products import ALWAYS, product
 from engine.kernels.rows import START
@@ -218,15 +218,12 @@ class _Unrolled:
 
     def backward(self, gradients: Array) -> Iterator[Step]:
         x, y, feed, width = self._x, self.y, self._feed, self._layer.width
-        (steps, units, lanes), nothing = self.dh.shape, allocate(1, feed.lanes)
+        steps, units, lanes = self.dh.shape
         later = allocate(2, units, lanes)  # ∂L/∂h from the step after, and the cell's carry
         dx = allocate(steps, x.shape[0], lanes)
         deltas = allocate(len(self._parts), padded(width), lanes)
         dh, delta_rows = self.dh.reshape(-1, lanes), allocate(lanes, padded(width))
-        for buffer in (dh, later.reshape(-1, lanes)):
-            yield copy_rows(
-                buffer, np.arange(len(buffer)), nothing, np.zeros(len(buffer), np.int64)
-            )
+        yield from map(clear, (dh, later))
         yield copy_rows(
             dh, numbered((steps, units))[self._passed_on].T, y.gradient, numbered(y.shape)
         )

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from engine.kernels import functions as f
 from engine.kernels.compiler import Kernel, Step
+from engine.kernels.matrices import clear
 from engine.kernels.memory import Array, scalars
 from engine.kernels.vector import LANES, Doubles, Floats, lane_sum, load, splat, store
 from engine.optimizers import OPTIMIZERS
@@ -32,12 +33,6 @@ def _decay(weights: Floats, size: int, rate: Floats, strength: Floats) -> None:
     kept = 1 - rate[0] * strength[0]
     for i in range(0, size, LANES):
         store(weights, i, f.flush(kept * load(weights, i), 1e-30))
-
-
-@Kernel
-def _clear(gradients: Floats, size: int) -> None:
-    for i in range(0, size, LANES):
-        store(gradients, i, splat(0.0))
 
 
 @Kernel
@@ -68,9 +63,9 @@ def plan_penalties(setup: Setup, weights: Array, gradients: Array) -> Iterator[S
                 scalars(training.l1, training.l2),
             )
         if not layer.pace:
-            yield _clear(slopes, slopes.size)
+            yield clear(slopes)
         elif not training.train_biases:
-            yield from (_clear(row, row.size) for row in layer.bias_rows(slopes))
+            yield from map(clear, layer.bias_rows(slopes))
 
 
 def plan_update(
