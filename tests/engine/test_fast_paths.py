@@ -5,9 +5,11 @@ import pytest
 from helpers import GuardedMemory, dense, dropout, flat, same_weights, start, trained
 
 from engine.activations import ACTIVATIONS
+from engine.analysis.probe import Probe, outputs
 from engine.kernels import memory
 from engine.kernels.crew import Crew
 from engine.kernels.products import ALWAYS, NEVER, product
+from engine.kernels.program import Program
 from engine.losses import LOSSES
 from engine.network import Architecture
 from engine.training import one_row, shards
@@ -51,6 +53,50 @@ def test_relu_is_taken_after_pooling(monkeypatch):
     run = start(data=problem(40, 9, 9, 2), layers=layers, training=SGD)
     assert run.setup.architecture.fused.layers[0].activation == "linear"
     assert_same_without(monkeypatch, run, Architecture, "fused", property(lambda own: own))
+
+
+VALID, POOL = {"kind": "conv", "filters": 3, "padding": "valid"}, {"kind": "pool"}
+WITH_REMAINDERS = {
+    "twice": ((16, 13, 1), [VALID, POOL, VALID, POOL], [(12, 8), (6, 4), (4, 2), (2, 1)]),
+    "padded": (
+        (11, 11, 1),
+        [VALID, VALID | {"padding": "same"}, POOL | {"size": 5}],
+        [(6, 6), (5, 5), (1, 1)],
+    ),
+    "strided": (
+        (18, 2),
+        [VALID, VALID | {"stride": 2}, dropout(0.3), POOL],
+        [(13,), (6,), (6,), (3,)],
+    ),
+    "recurrent": ((11, 2), [VALID, {"kind": "gru"}, POOL], [(8,), (8,), (4,)]),
+    "normalised": ((9, 9, 1), [VALID, {"kind": "batch_norm"}, POOL], [(7, 7), (6, 6), (3, 3)]),
+}
+
+
+@pytest.mark.parametrize("name", WITH_REMAINDERS)
+def test_what_pooling_drops_is_never_worked_out(name, monkeypatch):
+    shape, layers, wanted = WITH_REMAINDERS[name]
+    run = start(data=problem(40, *shape), layers=layers, training=SGD)
+    assert run.setup.architecture.fused.wanted == [*wanted, ()]
+    assert_same_without(monkeypatch, run, Architecture, "fused", property(lambda own: own))
+
+
+@pytest.mark.parametrize("units", [5, 200, 500])
+def test_a_product_rectifies_only_its_finished_sums(units, monkeypatch):
+    """The wider layers' sums are added up in several parts."""
+    layers = [dense(units, "relu")] * 2
+    run = start(data=problem(70, 3), layers=layers, training=SGD | {"batch_size": 64})
+    network, x = run.network(), run.dataset.x
+    watched = Probe(network, x, dict.fromkeys((1, -1), slice(None))).outputs()
+    assert np.array_equal(outputs(network, x), watched)
+    assert_same_without(monkeypatch, run, Architecture, "fused", property(lambda own: own))
+
+
+def test_a_rectifying_product_lets_nan_through():
+    out, b = memory.allocate(2, 1, 16)
+    b[0, :3] = -1, np.nan, 2
+    Program(product(out, np.ones((1, 1), np.float32), b, rectify=True)).run()
+    assert np.array_equal(out[0, :3], [0, np.nan, 2], equal_nan=True)
 
 
 LARGE = {
