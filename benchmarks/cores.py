@@ -36,7 +36,7 @@ def main() -> None:
             str(place): lambda epochs, own=trainer: own.advance(last_epoch=own.epoch + epochs)
             for place, trainer in enumerate(trainers)
         }
-        one, many = race(contenders, 5).values()
+        one, many = race(contenders, 25).values()
         first, second = (trainer.run().network().memory for trainer in trainers)
         times = f"{1000 * one:.0f} | {1000 * many:.0f} | {one / many:.2f}x"
         print(f"| {name} | {times} | {np.array_equal(first, second)} |")

@@ -1,5 +1,6 @@
 """The most arithmetic that this core can do, and how much of it an epoch needs."""
 
+import math
 from itertools import pairwise
 
 from workloads import FILTERS, Workload
@@ -35,10 +36,10 @@ def operations(workload: Workload) -> int:
     """In the products of training alone: forward, to the weights, and to inputs but the data."""
     products = [inputs * units for inputs, units in pairwise(workload.widths)]
     if workload.front == "conv":
-        side = workload.shape[0]
-        for place, (channels, filters) in enumerate(pairwise(FILTERS)):
-            products.insert(place, (side - 2) ** 2 * 9 * channels * filters)
-            side = (side - 2) // 2
+        side = math.isqrt(workload.widths[0] // FILTERS[-1])  # Only what pooling keeps is counted.
+        for filters, channels in pairwise(reversed(FILTERS)):
+            products.insert(0, (2 * side) ** 2 * 9 * channels * filters)
+            side = 2 * side + 2
     elif workload.front == "lstm":
         (steps, inputs), units = workload.shape, workload.widths[0]
         products[:0] = steps * 4 * units * inputs, steps * 4 * units * units

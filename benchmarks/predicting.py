@@ -76,7 +76,7 @@ def main() -> None:
         makers = (playground, pytorch, jax_jit)
         contenders = {make.__name__: repeated(make(WORKLOADS[name])) for make in makers}
         with threadpool_limits(1):
-            ours, *theirs = race(contenders, 25).values()
+            ours, *theirs = race(contenders, 400).values()
         times = " | ".join(f"{1000 * seconds:.3g}" for seconds in (ours, *theirs))
         print(f"| {name} | {times} | {min(theirs) / ours:.1f}x |")
 

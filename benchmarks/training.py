@@ -38,8 +38,6 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=25)
     arguments = parser.parse_args()
     os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])  # JAX has no setting for threads.
-    most = peak.SPIN_OPERATIONS / race({"peak": peak.spin}, arguments.rounds)["peak"]
-    print(f"The core's peak is {most / 1e9:.0f} GFLOP/s.\n")
     print("| ms an epoch | playground |", " | ".join(PEERS), "| against the fastest | of peak |")
     print("|---" * (len(PEERS) + 4) + "|")
     for name in arguments.workloads:
@@ -48,11 +46,12 @@ def main() -> None:
             del makers["scikit-learn"]  # It has dense layers only.
         contenders = {who: make(WORKLOADS[name]) for who, make in makers.items()}
         with threadpool_limits(1):
-            ours, *theirs = race(contenders, arguments.rounds).values()
+            spin, ours, *theirs = race({"peak": peak.spin, **contenders}, arguments.rounds).values()
         times = " | ".join(f"{1000 * seconds:.3g}" for seconds in (ours, *theirs))
         times += " | " * (len(PEERS) - len(theirs))
-        share = peak.operations(WORKLOADS[name]) / ours / most
-        print(f"| {name} | {times} | {min(theirs) / ours:.2f}x | {share:.0%} |")
+        most = peak.SPIN_OPERATIONS / spin
+        share = f"{peak.operations(WORKLOADS[name]) / ours / most:.0%} of {most / 1e9:.0f} GFLOP/s"
+        print(f"| {name} | {times} | {min(theirs) / ours:.2f}x | {share} |")
 
 
 if __name__ == "__main__":
