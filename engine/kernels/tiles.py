@@ -25,7 +25,7 @@ from engine.kernels.target import HAS_WIDE_REGISTERS
 
 # The heights of tile, largest first, for each width in vectors. A tile must fit the registers.
 TILE_HEIGHTS = (
-    {4: (6, 4, 1), 2: (8, 4, 1), 1: (9, 8, 7, 6, 5, 4, 3, 2, 1)}
+    {4: (6, 4, 3, 1), 2: (8, 4, 3, 1), 1: (9, 8, 7, 6, 5, 4, 3, 2, 1)}
     if HAS_WIDE_REGISTERS
     else {1: (6, 5, 4, 3, 2, 1)}
 )

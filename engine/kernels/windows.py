@@ -118,10 +118,10 @@ def _correlate(
 @Kernel
 def _sum_planes(slopes: Floats, delta: Floats, filters: int, size: int, cursor: Ints) -> None:
     for f in range(filters):
-        total = splat(0.0)
+        even, odd = splat(0.0), splat(0.0)  # Taking turns, neither waits for its last addition.
         for i in range(f * size, (f + 1) * size, LANES):
-            total += load(delta, i)
-        slopes[f] = lane_sum(total) + (slopes[f] if cursor[START] else 0)
+            even, odd = odd + load(delta, i), even
+        slopes[f] = lane_sum(even + odd) + (slopes[f] if cursor[START] else 0)
 
 
 def correlate(

@@ -19,12 +19,14 @@ INPUT, FORGET, NEW, OUTPUT = range(4)
 def step(z: Floats, h: Floats, new_h: Floats, c: Floats, new_c: Floats, size: int) -> None:
     for k in range(0, size, LANES):
         i, f = gate(load(z, INPUT * size + k)), gate(load(z, FORGET * size + k))
-        g, o = tanh(load(z, NEW * size + k)), gate(load(z, OUTPUT * size + k))
+        g = tanh(load(z, NEW * size + k))
         store(z, INPUT * size + k, i)
         store(z, FORGET * size + k, f)
         store(z, NEW * size + k, g)
-        store(z, OUTPUT * size + k, o)
         store(new_c, k, flush(f * load(c, k) + i * g, SMALLEST_GRADIENT))
+    for k in range(0, size, LANES):  # In one loop, the second tanh would wait for the first.
+        o = gate(load(z, OUTPUT * size + k))
+        store(z, OUTPUT * size + k, o)
         store(new_h, k, o * tanh(load(new_c, k)))
 
 
