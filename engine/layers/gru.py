@@ -21,9 +21,11 @@ def step(z: Floats, h: Floats, new_h: Floats, c: Floats, new_c: Floats, size: in
     for k in range(0, size, LANES):
         r = f.gate(load(z, RESET * size + k) + load(z, H_RESET * size + k))
         u = f.gate(load(z, UPDATE * size + k) + load(z, H_UPDATE * size + k))
-        n = f.tanh(load(z, NEW * size + k) + r * load(z, H_NEW * size + k))
         store(z, RESET * size + k, r)
         store(z, UPDATE * size + k, u)
+    for k in range(0, size, LANES):  # In one loop, tanh would wait for the gates.
+        r, u = load(z, RESET * size + k), load(z, UPDATE * size + k)
+        n = f.tanh(load(z, NEW * size + k) + r * load(z, H_NEW * size + k))
         store(z, NEW * size + k, n)
         store(new_h, k, n + u * (load(h, k) - n))
 
