@@ -4,6 +4,7 @@ A rule takes the gradient g, two values that it remembers for each weight, and i
 returns the step, which is multiplied by the learning rate and subtracted, and the two new values.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -56,17 +57,23 @@ def _declare(
             size: int,
             stride: int,
             rates: Floats,
+            decays: Floats,
             momenta: Floats,
             updates: Ints,
         ) -> None:
-            """The remembered values follow the weights in memory, `stride` apart."""
+            """The remembered values follow the weights in memory, `stride` apart.
+
+            Each vector of weights first decays by its own λ: w ← w (1 − η λ), as in AdamW.
+            """
             rate, context = rates[0], Context(momenta[0], float(updates[0]))
             for i in range(0, size, LANES):
-                g = load(gradients, i)
+                w, g, decay = load(weights, i), load(gradients, i), decays[i // LANES]
+                if decay > 0:
+                    w = f.flush(w - rate * decay * w, _SMALLEST_MEMORY)
                 first = load(weights, stride + i) if slots > 0 else g
                 second = load(weights, 2 * stride + i) if slots > 1 else g
                 step, first, second = rule(g, first, second, context)
-                store(weights, i, load(weights, i) - rate * step)
+                store(weights, i, w - rate * step)
                 if slots > 0:
                     store(weights, stride + i, f.flush(first, _SMALLEST_MEMORY))
                 if slots > 1:
@@ -157,9 +164,9 @@ def adam(g: Vector, mean: Vector, mean_square: Vector, context: Context) -> Upda
     """Momentum and RMSProp together. A good first choice."""
     mean = 0.9 * mean + 0.1 * g
     mean_square = 0.999 * mean_square + 0.001 * g * g
-    # Both averages start at zero; these factors undo the bias that this gives them.
-    unbias_mean, unbias_square = 1 / (1 - 0.9**context.t), 1 / (1 - 0.999**context.t)
-    return mean * unbias_mean / (sqrt(mean_square * unbias_square) + 1e-8), mean, mean_square
+    # Both averages start at zero, which biases them: m̂ = m / bias and √ŝ = √s / root_bias.
+    bias, root_bias = 1 - 0.9**context.t, math.sqrt(1 - 0.999**context.t)
+    return mean / (sqrt(mean_square) * (bias / root_bias) + 1e-8 * bias), mean, mean_square
 
 
 OPTIMIZERS["levenberg_marquardt"] = Optimizer(

@@ -18,6 +18,7 @@ from engine.kernels.primitives import (
     I32,
     I64,
     INT_LANES,
+    MASK,
     VECTOR,
     emit_call,
     emit_lane_sum,
@@ -175,16 +176,31 @@ def exponent(builder: Any, x: Any) -> Any:
     return builder.sitofp(builder.sub(biased, _ints(127)), FLOAT_LANES)
 
 
+def _emit_hash(builder: Any, key: Any, index: Any) -> Any:
+    """24 bits of Wellons's lowbias32 hash of `key ^ (index + lane)`.
+
+    `index` is a multiple of 16, so the first shift is the same in all lanes and is done once.
+    """
+    first = builder.trunc(builder.xor(key, index), I32)
+    first = emit_splat(builder, builder.xor(first, builder.lshr(first, I32(16))))
+    bits = builder.mul(builder.xor(first, INT_LANES(list(range(LANES)))), _ints(0x7FEB352D))
+    bits = builder.mul(builder.xor(bits, builder.lshr(bits, _ints(15))), _ints(0x846CA68B - 2**32))
+    return builder.lshr(bits, _ints(8))
+
+
 @primitive(VECTOR)
 def uniform(builder: Any, key: Any, index: Any) -> Any:
-    """Numbers in [0, 1) that depend only on `key` and `index + lane` (Wellons's lowbias32 hash)."""
-    first = emit_splat(builder, builder.trunc(index, I32))
-    counters = builder.add(first, INT_LANES(list(range(LANES))))
-    bits = builder.xor(counters, emit_splat(builder, builder.trunc(key, I32)))
-    for shift, factor in ((16, 0x7FEB352D), (15, 0x846CA68B - 2**32)):
-        bits = builder.mul(builder.xor(bits, builder.lshr(bits, _ints(shift))), _ints(factor))
-    top_bits = builder.sitofp(builder.lshr(bits, _ints(8)), FLOAT_LANES)
-    return builder.fmul(top_bits, FLOAT_LANES([2.0**-24] * LANES))
+    """Numbers in [0, 1) that depend only on `key`, the lane and `index`, a multiple of 16."""
+    whole = builder.sitofp(_emit_hash(builder, key, index), FLOAT_LANES)
+    return builder.fmul(whole, FLOAT_LANES([2.0**-24] * LANES))
+
+
+@primitive(MASK)
+def by_chance(builder: Any, key: Any, index: Any, chance: Any) -> Any:
+    """`uniform(key, index) < chance`, in fewer steps. `chance` is a float32."""
+    scaled = builder.fmul(chance, chance.type(2.0**24))
+    limit = builder.fptosi(emit_call(builder, "llvm.ceil.f32", chance.type, scaled), I32)
+    return builder.icmp_signed("<", _emit_hash(builder, key, index), emit_splat(builder, limit))
 
 
 @primitive(types.int64)

@@ -11,7 +11,7 @@ from engine.kernels.compiler import Kernel, Step
 from engine.kernels.matrices import multiply_each
 from engine.kernels.memory import Array, allocate, scalars
 from engine.kernels.rows import KEY
-from engine.kernels.vector import LANES, Floats, Ints, load, mix, store, uniform, where
+from engine.kernels.vector import LANES, Floats, Ints, by_chance, load, mix, store, uniform, where
 from engine.layers.base import Wiring
 
 
@@ -29,7 +29,7 @@ class Drawn:
 def _draw_mask(mask: Floats, size: int, rate: Floats, position: int, cursor: Ints) -> None:
     key = mix(mix(cursor[KEY], position), -2)
     for i in range(0, size, LANES):
-        store(mask, i, where(uniform(key, i) < rate[0], 0.0, 1.0 / (1.0 - rate[0])))
+        store(mask, i, where(by_chance(key, i, rate[0]), 0.0, 1.0 / (1.0 - rate[0])))
 
 
 def with_connections_dropped(own: Drawn, rate: float, wiring: Wiring) -> Drawn:

@@ -18,7 +18,7 @@ from engine.kernels.compiler import Kernel
 from engine.kernels.matrices import multiply_each
 from engine.kernels.memory import allocate, scalars
 from engine.kernels.rows import KEY, START
-from engine.kernels.vector import LANES, Floats, Ints, load, mix, splat, store, uniform, where
+from engine.kernels.vector import LANES, Floats, Ints, by_chance, load, mix, splat, store, where
 from engine.layers.base import Layer, LayerWeights, Plan, Shape, Tensor, Trace, Wiring
 
 
@@ -27,10 +27,9 @@ def drop(
     y: Floats, x: Floats, mask: Floats, size: int, rate: Floats, position: int, cursor: Ints
 ) -> None:
     key = mix(mix(cursor[KEY], position), cursor[START])
-    p = splat(rate[0])
-    scale = 1.0 / (1.0 - p)
+    p, scale = rate[0], 1.0 / (1.0 - splat(rate[0]))
     for i in range(0, size, LANES):
-        m = where(uniform(key, i) < p, 0.0, scale)
+        m = where(by_chance(key, i, p), 0.0, scale)
         store(mask, i, m)
         store(y, i, load(x, i) * m)
 

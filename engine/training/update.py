@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.kernels import functions as f
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.matrices import clear
-from engine.kernels.memory import Array, scalars
+from engine.kernels.memory import Array, allocate, scalars
 from engine.kernels.vector import LANES, Doubles, Floats, lane_sum, load, splat, store
 from engine.optimizers import OPTIMIZERS
 from engine.schedules import SCHEDULES
@@ -25,14 +25,6 @@ def _penalise(gradients: Floats, weights: Floats, size: int, strengths: Floats) 
     for i in range(0, size, LANES):
         w = f.flush(load(weights, i), 1e-30)
         store(gradients, i, load(gradients, i) + l1 * f.sign(w) + l2 * w)
-
-
-@Kernel
-def _decay(weights: Floats, size: int, rate: Floats, strength: Floats) -> None:
-    """w ← w (1 − η λ), apart from the optimizer, as in AdamW."""
-    kept = 1 - rate[0] * strength[0]
-    for i in range(0, size, LANES):
-        store(weights, i, f.flush(kept * load(weights, i), 1e-30))
 
 
 @Kernel
@@ -86,14 +78,13 @@ def plan_update(
     if schedule := SCHEDULES[training.schedule].kernel:
         shape = np.array([training.schedule_epochs, training.schedule_factor], float)
         yield schedule(rates, rates.copy(), len(rates), shape, clock[EPOCH:])
-    blocks = architecture.blocks(memory[0])
-    for place, (layer, block) in enumerate(zip(layers, blocks, strict=True)):
-        if (penalised := layer.penalised(block)).size and training.weight_decay:
-            yield _decay(penalised, penalised.size, rates[place:], scalars(training.weight_decay))
-    stretches = list(zip(blocks, architecture.blocks(gradients), strict=True))
-    if all(layer.pace == 1 for layer in layers):
-        stretches = [(memory[0], gradients)]  # One step for all is faster.
-    for place, (block, slopes) in enumerate(stretches):
+    decays = allocate(gradients.size)
+    for layer, block in zip(layers, architecture.blocks(decays), strict=True):
+        layer.penalised(block)[...] = training.weight_decay
+    stretches = [(memory[0], gradients, decays)]  # One step for all is faster.
+    if any(layer.pace != 1 for layer in layers):
+        stretches = list(zip(*map(architecture.blocks, stretches[0]), strict=True))
+    for place, (block, slopes, decay) in enumerate(stretches):
         if block.size and layers[place].pace:
             yield update(
                 block,
@@ -101,6 +92,7 @@ def plan_update(
                 block.size,
                 gradients.size,
                 rates[place:],
+                decay.ravel()[::LANES].copy(),
                 scalars(training.momentum),
                 clock[UPDATES:],
             )

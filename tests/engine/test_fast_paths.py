@@ -10,6 +10,8 @@ from engine.kernels import memory
 from engine.kernels.crew import Crew
 from engine.kernels.products import ALWAYS, NEVER, product
 from engine.kernels.program import Program
+from engine.kernels.rows import Feed
+from engine.layers.dropout import drop
 from engine.losses import LOSSES
 from engine.network import Architecture
 from engine.training import one_row, shards
@@ -97,6 +99,29 @@ def test_a_rectifying_product_lets_nan_through():
     b[0, :3] = -1, np.nan, 2
     Program(product(out, np.ones((1, 1), np.float32), b, rectify=True)).run()
     assert np.array_equal(out[0, :3], [0, np.nan, 2], equal_nan=True)
+
+
+def split_mix(seed):
+    """SplitMix64's first number."""
+    x = (seed + 0x9E3779B97F4A7C15) % 2**64
+    x = (x ^ x >> 30) * 0xBF58476D1CE4E5B9 % 2**64
+    x = (x ^ x >> 27) * 0x94D049BB133111EB % 2**64
+    return x ^ x >> 31
+
+
+def lowbias32(x):
+    """As Wellons gives it, but for a last shift, which the top 16 bits do not feel."""
+    x = (x ^ x >> 16) * 0x7FEB352D % 2**32
+    return (x ^ x >> 15) * 0x846CA68B % 2**32
+
+
+@pytest.mark.parametrize("rate", [0.001, 0.3, 0.99])
+def test_dropout_draws_what_the_plain_hash_draws(rate):
+    y, x, mask = memory.allocate(3, 70_000)
+    Program([drop(y, x, mask, mask.size, memory.scalars(rate), 0, Feed(1).cursor)]).run()
+    key = split_mix(split_mix(0)) % 2**32
+    drawn = np.array([lowbias32(key ^ i) >> 8 for i in range(mask.size)]) / 2**24
+    assert np.array_equal(mask == 0, drawn < np.float32(rate))
 
 
 LARGE = {
