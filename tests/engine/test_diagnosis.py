@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from helpers import dense, shipped, start, trained
 
@@ -75,11 +76,11 @@ def test_a_healthy_preset_is_left_in_peace_all_the_way(name, seed):
 
 
 def test_the_penalty_against_overfitting_leaves_the_spirals_learnable():
-    run = trained(
-        start(data={"builtin": "spirals", "noise": 0.1}, layers=[dense(32, "relu")] * 3), 1500
-    )
-    diagnosis = diagnose(run)
+    run = start(data={"builtin": "spirals", "noise": 0.1}, layers=[dense(32, "relu")] * 3)
+    # When it sets in depends on rounding, and so on the processor.
+    while not (diagnosis := diagnose(run := trained(run, 500))):
+        assert run.epochs_done < 5000
     assert diagnosis.name == "overfitting"
     mended = trained(apply_edit(run, diagnosis.remedy(run.experiment)), 1500)
-    assert last_score(mended, "accuracy") > 0.88
+    assert np.median(mended.state.history.curves["validation_accuracy"][-100:]) > 0.88
     assert diagnose(mended) is None

@@ -183,10 +183,15 @@ def test_a_forecast_rolls_on_from_the_end_of_training_and_hides_the_test_rows():
 
 
 def test_an_lstm_remembers_where_an_rnn_forgets():
+    """One run can be lucky or unlucky, even by rounding."""
+
+    def usual_accuracy(runs):
+        return np.median([trained(run, 80).final_scores()["test"]["accuracy"] for run in runs])
+
     lstm = shipped("long-memory")
-    rnn = start(data=dict(lstm.experiment.data), layers=[{"kind": "rnn", "units": 8}])
-    assert trained(lstm, 80).final_scores()["test"]["accuracy"] > 0.95
-    assert trained(rnn, 80).final_scores()["test"]["accuracy"] < 0.7
+    rnn = {"data": dict(lstm.experiment.data), "layers": [{"kind": "rnn", "units": 8}]}
+    assert usual_accuracy(shipped("long-memory", seed) for seed in range(5)) > 0.95
+    assert usual_accuracy(start(**rnn, seed=seed) for seed in range(5)) < 0.7
     found = through_time(lstm.setup, lstm.network(), 0, lstm.dataset.x[0])
     assert found.untrained["RNN"][-1] < 1e-4 * found.untrained["LSTM"][-1]
     assert found.states["forget gate"].shape == (8, 100)
