@@ -207,9 +207,9 @@ class Network:
                 architecture.wanted[position],
                 weights[position],
                 slopes[position],
-                is_learning and gradients is not None,
-                is_sampling,
-                architecture.is_watched,
+                is_learning=is_learning and gradients is not None,
+                is_sampling=is_sampling,
+                is_watched=architecture.is_watched,
             )
             plan = layer.plan(passes.tensors[-1], wiring)
             passes.plans.append(plan)

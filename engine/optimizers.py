@@ -13,7 +13,7 @@ from engine.kernels import functions as f
 from engine.kernels.compiler import Kernel, inline, kernel_variant
 from engine.kernels.vector import LANES, Floats, Ints, Vector, load, sqrt, store
 
-_SMALLEST_MEMORY = 1e-30
+_SMALLEST = 1e-30
 
 
 class Context(NamedTuple):
@@ -69,15 +69,15 @@ def _declare(
             for i in range(0, size, LANES):
                 w, g, decay = load(weights, i), load(gradients, i), decays[i // LANES]
                 if decay > 0:
-                    w = f.flush(w - rate * decay * w, _SMALLEST_MEMORY)
+                    w = f.flush(w - rate * decay * w, _SMALLEST)
                 first = load(weights, stride + i) if slots > 0 else g
                 second = load(weights, 2 * stride + i) if slots > 1 else g
                 step, first, second = rule(g, first, second, context)
                 store(weights, i, w - rate * step)
                 if slots > 0:
-                    store(weights, stride + i, f.flush(first, _SMALLEST_MEMORY))
+                    store(weights, stride + i, f.flush(first, _SMALLEST))
                 if slots > 1:
-                    store(weights, 2 * stride + i, f.flush(second, _SMALLEST_MEMORY))
+                    store(weights, 2 * stride + i, f.flush(second, _SMALLEST))
 
         help = python_rule.__doc__ or ""
         OPTIMIZERS[name] = Optimizer(name, title, formula, help, usual_rate, slots, pytorch, update)

@@ -16,7 +16,7 @@ class Probe:
     """Planned once for some inputs, and run again whenever the network's weights have changed.
 
     `taps` names the values to keep. Its keys count the input as 0 and the first layer's output as
-    1; -1 is the network's output.
+    1; -1 is the network's output. If only that is tapped, the faster, fused network is run.
     """
 
     def __init__(

@@ -68,7 +68,7 @@ class Scorer:
 
     def __init__(self, network: Network, objective: Objective) -> None:
         self._objective, self._feed = objective, network.architecture.feed()
-        passes = network.plan(objective.dataset.x, self._feed)
+        passes = network.fused().plan(objective.dataset.x, self._feed)
         self._y = passes.tensors[-1].values
         fetch, self._t, weights = objective.plan_targets(self._feed)
         scratch = allocate(*self._y.shape)

@@ -16,7 +16,7 @@ _TANH_LIMIT = 7.9
 _TANH_P = (1159592.5, 155998.328, 4153.24658, 25.5886612, 0.0179616641)
 _TANH_Q = (1159592.5, 542529.125, 30384.0352, 397.50647, 1.0)
 
-# The same for ½ tanh(x / 2).
+# The same for ½ tanh(x / 2) = x P(x²/4) / 4 Q(x²/4), scaled by 4³ so that Q still ends in 1.
 _GATE_P = tuple(c * 4.0 ** (3 - n) for n, c in enumerate(_TANH_P))
 _GATE_Q = tuple(c * 4.0 ** (4 - n) for n, c in enumerate(_TANH_Q))
 

@@ -21,7 +21,7 @@ _VECTORS = max(TILE_HEIGHTS)
 _TALL, _WIDE = TILE_HEIGHTS[_VECTORS][0], _VECTORS * LANES
 TILE = _TALL, _VECTORS
 _BLOCK_ROWS, _BLOCK_DEPTH, _BLOCK_COLUMNS = 16 * _TALL, 256, 256
-_PITCH = _BLOCK_DEPTH + LANES
+_PITCH = _BLOCK_DEPTH + LANES  # Rows a power of two apart would share places in the cache.
 _LINES_A_TILE = _TALL * _BLOCK_DEPTH // LANES * _WIDE // _BLOCK_COLUMNS
 _LONG, _SHORT = 384, 64
 
@@ -47,7 +47,7 @@ def bands(
 def _pack_left(
     out: Floats, a: Floats, rows: int, depth: int, row_stride: int, column_stride: int
 ) -> tuple[int, int]:
-    """Each tile's part begins _PITCH further on for each row. Returns the strides within it."""
+    """The tile from row r is put at `r * _PITCH`. Returns a tile's row and column strides."""
     if row_stride == 1:
         for first in range(0, depth, 8):  # Eight rows of the matrix's memory are read side by side.
             for row in range(0, rows, _TALL):

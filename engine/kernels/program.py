@@ -54,12 +54,13 @@ class Program:
         return found
 
     def run(self) -> None:
-        self._call()
+        self._start()
 
     @functools.cached_property
-    def _call(self) -> Callable[[], None]:
+    def _start(self) -> Callable[[], None]:
         enter = ctypes.CFUNCTYPE(None, ctypes.POINTER(ctypes.c_int64))(_enter.link())
-        return functools.partial(enter, ctypes.c_int64(self._table.ctypes.data))
+        arguments = ctypes.pointer(ctypes.c_int64(self._table.ctypes.data))
+        return functools.partial(enter, arguments)
 
     @functools.cached_property
     def _table(self) -> NDArray[np.int64]:

@@ -146,6 +146,12 @@ def absolute(builder: Any, x: Any) -> Any:
 
 
 @_lanewise
+def larger(builder: Any, x: Any, y: Any) -> Any:
+    """NaN if either is."""
+    return emit_call(builder, "llvm.maximum.v16f32", FLOAT_LANES, x, y, fastmath=("nsz",))
+
+
+@_lanewise
 def sqrt(builder: Any, x: Any) -> Any:
     return emit_call(builder, "llvm.sqrt.v16f32", FLOAT_LANES, x)
 

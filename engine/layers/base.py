@@ -109,7 +109,7 @@ class Layer(Settings):
     title: ClassVar[str]
     formula: ClassVar[str]
     help: ClassVar[str]
-    needs_whole_batch: ClassVar[bool] = False  # because it mixes the rows of a batch
+    needs_whole_batch: ClassVar[bool] = False  # because it mixes all of its rows and positions
     main_setting: ClassVar[str] = ""  # what − and + change on its card: a count or a share
     edges: ClassVar[str] = ""  # its weights from inputs to units, if it has units of its own
     takes: ClassVar[tuple[int, ...]] = (FLAT, SEQUENCE, IMAGE)
@@ -178,7 +178,10 @@ class Layer(Settings):
         return {}
 
     def reach(self, shape: Shape, low: Places, high: Places) -> tuple[Places, Places]:
-        """The box of positions in its input that a box in its output depends on."""
+        """The box of positions in its input that a box in its output depends on.
+
+        Training works out nothing beyond it, so a layer that mixes positions must override this.
+        """
         return low, high
 
     def by_unit(self, values: Array, shape: Shape) -> Array:

@@ -37,7 +37,7 @@ class Bending(Layer):
 def plan_activation(name: str, shape: Shape, wiring: Wiring, *, is_applied: bool = False) -> Plan:
     """The layer writes z into `sums`. After the backward steps, the output's gradient holds δ.
 
-    If it `is_applied` by the layer, y is written there, and must serve the slope in place of z.
+    If it `is_applied`, the layer writes y there. That suits ReLU, whose slope y alone tells.
     """
     y = Tensor(shape, wiring.feed.lanes, with_gradient=wiring.gradients is not None)
     if name == "linear":

@@ -13,7 +13,7 @@ from engine import latex
 from engine.graph import Graph
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import scalars
-from engine.kernels.vector import LANES, Floats, Ints, load, splat, store, where
+from engine.kernels.vector import LANES, Floats, Ints, larger, load, splat, store, where
 from engine.layers.base import Layer, LayerWeights, Plan, Tensor, Trace, Wiring
 from engine.layers.conv import Conv
 from engine.layers.sliding import Sliding, too_large
@@ -28,8 +28,7 @@ def largest(
     for j in range(count):
         best = lowest
         for k in range(size):
-            value = load(x, corners[j] + taps[k])
-            best = where(best > value, best, value)
+            best = larger(best, load(x, corners[j] + taps[k]))
         store(y, j * LANES, best)
 
 

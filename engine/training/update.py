@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from engine.kernels import functions as f
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.matrices import clear
-from engine.kernels.memory import Array, allocate, scalars
+from engine.kernels.memory import Array, scalars
 from engine.kernels.vector import LANES, Doubles, Floats, lane_sum, load, splat, store
 from engine.optimizers import OPTIMIZERS
 from engine.schedules import SCHEDULES
@@ -78,12 +78,10 @@ def plan_update(
     if schedule := SCHEDULES[training.schedule].kernel:
         shape = np.array([training.schedule_epochs, training.schedule_factor], float)
         yield schedule(rates, rates.copy(), len(rates), shape, clock[EPOCH:])
-    decays = allocate(gradients.size)
-    for layer, block in zip(layers, architecture.blocks(decays), strict=True):
-        layer.penalised(block)[...] = training.weight_decay
-    stretches = [(memory[0], gradients, decays)]  # One step for all is faster.
-    if any(layer.pace != 1 for layer in layers):
-        stretches = list(zip(*map(architecture.blocks, stretches[0]), strict=True))
+    blocks, decays = architecture.blocks(memory[0]), list(_decays(setup))
+    stretches = list(zip(blocks, architecture.blocks(gradients), decays, strict=True))
+    if all(layer.pace == 1 for layer in layers):
+        stretches = [(memory[0], gradients, np.concatenate(decays))]  # One step for all is faster.
     for place, (block, slopes, decay) in enumerate(stretches):
         if block.size and layers[place].pace:
             yield update(
@@ -92,7 +90,16 @@ def plan_update(
                 block.size,
                 gradients.size,
                 rates[place:],
-                decay.ravel()[::LANES].copy(),
+                decay,
                 scalars(training.momentum),
                 clock[UPDATES:],
             )
+
+
+def _decays(setup: Setup) -> Iterator[Array]:
+    """For each layer, the weight decay of each vector of its parameters. Biases have none."""
+    architecture = setup.architecture
+    for layer, (rows, width) in zip(architecture.layers, architecture.block_shapes, strict=True):
+        decays = np.zeros((rows, width // LANES), np.float32)
+        layer.penalised(decays)[...] = setup.experiment.training.weight_decay
+        yield decays.ravel()

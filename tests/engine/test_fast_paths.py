@@ -12,8 +12,9 @@ from engine.kernels.products import ALWAYS, NEVER, product
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed
 from engine.layers.dropout import drop
+from engine.layers.pool import Pool
 from engine.losses import LOSSES
-from engine.network import Architecture
+from engine.network import Architecture, Network
 from engine.training import one_row, shards
 from engine.training.trainer import Trainer
 
@@ -99,6 +100,13 @@ def test_a_rectifying_product_lets_nan_through():
     b[0, :3] = -1, np.nan, 2
     Program(product(out, np.ones((1, 1), np.float32), b, rectify=True)).run()
     assert np.array_equal(out[0, :3], [0, np.nan, 2], equal_nan=True)
+
+
+def test_max_pooling_lets_nan_through_from_anywhere_in_its_window():
+    network, feed = Network(Architecture((1, 3), [Pool(size=3)])), Feed(3)
+    passes = network.plan(np.where(np.eye(3), np.nan, 1).astype(np.float32), feed)
+    Program([feed.over(np.arange(3), passes.forward)]).run()
+    assert np.isnan(passes.tensors[-1].values[0, :3]).all()
 
 
 def split_mix(seed):
