@@ -324,6 +324,8 @@ class Document(QObject):
             )
         self._show(run, is_other_run=moment.restores_weights)
         self.travelled.emit()
+        epoch = f" Now at epoch {int(run.epochs_done):,}." * moment.restores_weights
+        self.remarked.emit(f"{verb}: {moment.text}.{epoch}")
 
     def _carry_on_from_here(self) -> None:
         if head := self._head:

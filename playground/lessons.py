@@ -160,7 +160,8 @@ class Lessons(QObject):
         if name and name.startswith("tabs."):
             targets = [(window.stage.tabs, window.stage.tab_area(name[5:].capitalize()))]
         elif name == "layers.width":
-            targets = [(window.stage.canvas, area) for area in window.stage.canvas.resizers()]
+            canvas = window.stage.canvas  # The ring must pass between these and the text nearby.
+            targets = [(canvas, area.adjusted(0, 5, 0, -5)) for area in canvas.resizers()]
         elif name:
             stand_in = window.stage.tabs if name == "tabs" else window.stage.canvas
             targets = [(each, None) for each in window.restrictions.widgets(name) or [stand_in]]

@@ -116,8 +116,7 @@ class MainWindow(QMainWindow):
             [QKeySequence(key) for key in ("F5", "Esc")[: 1 + is_on]]
         )
         present(self, is_on=is_on)
-        state, full = self.windowState(), Qt.WindowState.WindowFullScreen
-        self.setWindowState(state | full if is_on else state & ~full)
+        self.panels.fill_screen(is_on=is_on)
         self._show_setup()
         self.live.look({})
         self.lessons.point_soon()
@@ -125,6 +124,11 @@ class MainWindow(QMainWindow):
             self.status.say("Press Esc or F5 to leave the presentation mode.")
         else:
             self._show_status()
+
+    def export_predictions(self) -> None:
+        self.stage.turn_to("Predict")
+        if self.stage.page is self.stage.predict:  # A lesson may have locked it.
+            self.predicting.export()
 
     def set_speed(self, speed: float) -> None:
         self.live.set_speed(speed)
@@ -303,6 +307,8 @@ class MainWindow(QMainWindow):
     def _prepare_for(self, run: Run) -> None:
         """What is opened waits for Play. A speed that came with one preset does not outlast it."""
         self.live.set_playing(False)
+        if not run.has_trained:
+            self.stage.turn_to("Network")
         if run.experiment.speed or self.document.run.experiment.speed:
             self.set_speed(run.experiment.speed or USUAL_SPEED)
 

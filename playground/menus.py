@@ -126,6 +126,13 @@ class Menus:
         )
         self.export_menu = menu.addMenu("&Export")
         self.export_menu.setToolTipsVisible(True)
+        _add(
+            self.export_menu,
+            "Predictions for a File…",
+            "",
+            "Choose a file of new rows, and save it again with the network's answers.",
+            self._window.export_predictions,
+        )
         for suffix, (title, help) in ALL_EXPORTS.items():
             _add(
                 self.export_menu,

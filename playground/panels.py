@@ -13,7 +13,7 @@ from widgets.theme import enlarged
 if TYPE_CHECKING:
     from playground.main_window import MainWindow
 
-_SIDE_WIDTH, _LESSON_WIDTH, _LEAST_WIDTH = 242, 268, 1140
+_SIDE_WIDTH, _LESSON_WIDTH, _LEAST_WIDTH = 246, 268, 1140
 _RIGHT_WIDTH, _TIGHT_RIGHT_WIDTH = 350, 324
 _ANY_HEIGHT = 1000
 _LAYOUT_MILLISECONDS = 30  # for nested layouts to settle
@@ -22,7 +22,7 @@ _FRAME = QSize(4, 32)  # Its real size is not known until the window is shown.
 
 class Panels:
     def __init__(self, window: MainWindow) -> None:
-        self._window = window
+        self._window, self._usual_size = window, QSize()
         self._cards = cards = column(grow(window.data), window.layer_palette, None, spacing=8)
         self.side_scroll = scrolled(holder(cards))
         self.side_scroll.setMinimumHeight(130)
@@ -68,11 +68,25 @@ class Panels:
         self._side.setVisible(has_panels or has_lesson)
         self._side.setFixedWidth(enlarged(_LESSON_WIDTH if has_lesson else _SIDE_WIDTH))
 
+    def fill_screen(self, *, is_on: bool) -> None:
+        window, full = self._window, Qt.WindowState.WindowFullScreen
+        if is_on:
+            self._usual_size = window.size()
+        window.setWindowState(
+            window.windowState() | full if is_on else window.windowState() & ~full
+        )
+        QTimer.singleShot(_LAYOUT_MILLISECONDS, window, self._shrink)
+
     def remember(self) -> None:
         window = self._window
         window.preferences.keep_layout("window", window.saveGeometry())
         for name, splitter in self._splitters.items():
             window.preferences.keep_layout(name, splitter.saveState())
+
+    def _shrink(self) -> None:
+        """Large type may have stretched the window."""
+        if not (self._window.isFullScreen() or self._window.isMaximized()):
+            self._window.resize(self._usual_size)
 
     def _show_palette(self) -> None:
         self.side_scroll.ensureWidgetVisible(self._window.layer_palette, 0, 0)

@@ -65,6 +65,11 @@ class Predicting(QObject):
             )
             self._show_file()
 
+    def export(self) -> None:
+        if self._file is None:
+            self._choose_file()
+        self._save()
+
     def _interval(self, run: Run, *, may_wait: bool) -> Interval | None:
         """Laplace takes a while, so it is worked out only when asked for."""
         if not self._page.share:

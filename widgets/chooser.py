@@ -2,6 +2,7 @@
 
 import functools
 
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget
 
 from engine.analysis.looks import Look
@@ -12,6 +13,8 @@ from widgets.controls import button
 from widgets.layout import column, row
 from widgets.page import Page
 from widgets.text import tip
+
+_GAP = 4
 
 
 class Chooser(Page):
@@ -32,7 +35,8 @@ class Chooser(Page):
             chip.setCheckable(True)
             chip.setChecked(view is self.view)
             group.addButton(chip)
-        self.setLayout(column(row(*self.buttons.values(), None, spacing=4), self._stack))
+        self._lines = row(*self.buttons.values(), None, spacing=_GAP), row(None, spacing=_GAP)
+        self.setLayout(column(column(*self._lines, spacing=_GAP), self._stack))
 
     @property
     def look(self) -> Look | None:
@@ -46,9 +50,23 @@ class Chooser(Page):
                 view.show_run(run)
         if offered and self.view not in map(self.views.get, offered):
             self.buttons[offered[0]].click()
+        self._wrap()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.view.show_snapshot(snapshot)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._wrap()
+
+    def _wrap(self) -> None:
+        """Buttons that do not fit go to a second line."""
+        end = -_GAP
+        for chip in self.buttons.values():
+            end += 0 if chip.isHidden() else _GAP + chip.sizeHint().width()
+            for line in self._lines:
+                line.removeWidget(chip)
+            line = self._lines[end > self.width()]
+            line.insertWidget(line.count() - 1, chip)
 
     def _turn_to(self, view: Page) -> None:
         self.view = view

@@ -50,7 +50,7 @@ class CurvesPanel(Card):
             "Log scale", "Stretch small losses apart, to see slow progress.", self._draw, "small"
         )
         self.log_button.setCheckable(True)
-        self.legend = Legend(Qt.AlignmentFlag.AlignRight)
+        self.legend = Legend(Qt.AlignmentFlag.AlignRight, ("validation", "val."))
         self.legend.setToolTip(
             tip(
                 "Training and validation",

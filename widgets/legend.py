@@ -26,9 +26,15 @@ _SWATCH_WIDTH, _GAP = 15, 11
 
 
 class Legend(QWidget):
-    def __init__(self, side: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft) -> None:
+    """When room is short, it first uses the `abbreviation`: a word and its short form."""
+
+    def __init__(
+        self,
+        side: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignLeft,
+        abbreviation: tuple[str, str] = ("", ""),
+    ) -> None:
         super().__init__()
-        self._side = side
+        self._side, self._abbreviation = side, abbreviation
         self.entries: Sequence[Entry] = ()
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.setFixedHeight(18)
@@ -40,14 +46,17 @@ class Legend(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         metrics, height = self.fontMetrics(), self.height()
-        widths = [metrics.horizontalAdvance(text) + 1 for _, _, text in self.entries]
-        room = self.width() + _GAP - len(widths) * (_SWATCH_WIDTH + _GAP)
+        texts = [text for _, _, text in self.entries]
+        room = self.width() + _GAP - len(texts) * (_SWATCH_WIDTH + _GAP)
+        if sum(metrics.horizontalAdvance(text) + 1 for text in texts) > room:
+            texts = [text.replace(*self._abbreviation) for text in texts]
+        widths = [metrics.horizontalAdvance(text) + 1 for text in texts]
         while sum(widths) > room and max(widths) > 24:  # Shorten the longest names first.
             widths = [min(width, max(widths) - 4) for width in widths]
         x = max(room - sum(widths), 0) if self._side == Qt.AlignmentFlag.AlignRight else 0
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for (swatch, colour, text), width in zip(self.entries, widths, strict=True):
+            for (swatch, colour, _), text, width in zip(self.entries, texts, widths, strict=True):
                 _draw_swatch(painter, swatch, QColor(colour), QPointF(x + 5.5, height / 2))
                 area = QRectF(x + _SWATCH_WIDTH, 0, width, height)
                 ink = colour if swatch is Swatch.LINE else theme().muted

@@ -50,7 +50,7 @@ class PredictPage(QWidget):
         )
         shares = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
         self.threshold = ValueSlider("“Not sure” below", help, shares, {0: "off"}, one_line=True)
-        self.threshold.title.setFixedWidth(100)
+        self.threshold.title.setFixedWidth(108)
         self.threshold.setFixedWidth(250)
         self.threshold.show_value(0)
         self.threshold.chosen.connect(self.changed)
@@ -87,8 +87,8 @@ class PredictPage(QWidget):
             self.answer,
             self.bounds,
             row(self.update_button, None),
-            grow(self.chances),
             self.notice,
+            grow(self.chances),
         )
         answer.addStretch(0)
         self._answer_side = holder(answer)

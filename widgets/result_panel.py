@@ -70,7 +70,7 @@ class ResultPanel(Card):
                 "The score of an answer that ignores the inputs. A network should beat it.",
             )
         )
-        self._colour_key, self._shape_key = Legend(), Legend()
+        self._colour_key, self._shape_key = Legend(), Legend(abbreviation=("validation", "val."))
         self._score_title, self.score = label(style="muted"), label("–", "figure")
         self.score.setFixedSize(86, 24)
         self.score.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -110,7 +110,7 @@ class ResultPanel(Card):
         self._show_keys(dataset, viewpoint)
 
         title, figure = main_score(snapshot)
-        needs_room = viewpoint.show_test or self.view.is_painting
+        needs_room = viewpoint.show_test or self.view.is_painting or self.width() < enlarged(345)
         self._score_title.setText(title.replace("Validation", "Val.") if needs_room else title)
         self.score.setText(figure)
         metric, test = dataset.metric, snapshot.scores.get("test")
@@ -171,8 +171,7 @@ class ResultPanel(Card):
         self._colour_key.show_entries(result_key(dataset, self.target.value))
         shapes, shows_test = {Swatch.DOT: "train"}, viewpoint.show_test or self.view.is_painting
         if len(dataset.rows(VALIDATION)):
-            is_tight = shows_test or self._shape_key.width() < enlarged(130)
-            shapes[Swatch.RING] = "valid." if is_tight else "validation"
+            shapes[Swatch.RING] = "validation"
         if shows_test:
             shapes[Swatch.CROSS] = "test"
         self._shape_key.show_entries(
@@ -191,7 +190,7 @@ class ResultPanel(Card):
         inputs = (
             len(self._dataset.input_names) if self._dataset and not self._dataset.is_shaped else 0
         )
-        caption = f"a slice through {inputs} inputs" if inputs > 2 else ""
+        caption = f"slice of {inputs} inputs" if inputs > 2 else ""
         self._readout.setText(caption if point is None else self.view.describe(point))
 
     def _choose_axes(self) -> None:

@@ -59,7 +59,7 @@ class Stage(Card):
         self.canvas.commands.weight_picked.connect(self.weight_editor.open)
         self.weight_editor.edited.connect(self.edited)
         self.tabs = tab_bar({title: help for title, (_, help) in _TABS.items()})
-        self._pages.setMinimumSize(480, 240)  # Otherwise the pages out of sight would set the size.
+        self._pages.setMinimumSize(476, 240)  # Otherwise the pages out of sight would set the size.
         self._parameters = label(style="muted")
         self._key.setToolTip(
             tip(

@@ -109,7 +109,7 @@ def _restates(target: Column) -> Advice:
 
 
 def _predicts(target: Column) -> Advice:
-    return Advice(True, f"it alone predicts “{target.name}” perfectly")
+    return Advice(True, f"it alone predicts “{target.name}” perfectly in the training rows")
 
 
 def _against_classes(column: Column, target: Column) -> Advice | None:

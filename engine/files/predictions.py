@@ -39,13 +39,21 @@ class PredictedFile:
             columns[distinct_name(name, columns)] = texts
         return columns
 
-    def csv(self, threshold: float = 0.0, separator: str = ",", decimal: str = ".") -> str:
-        columns = self.columns(threshold, decimal)
-        return csv_text([list(columns), *zip(*columns.values(), strict=True)], separator)
+    def csv(self, threshold: float = 0.0) -> str:
+        """For other programs to read."""
+        return _csv(self.columns(threshold), ",")
 
     def csv_in_own_marks(self, threshold: float = 0.0) -> str:
-        """For the spreadsheet program that the file came from."""
-        return self.csv(threshold, self.separator, self.decimal)
+        """For the spreadsheet program that the file came from, with any doubts about its rows."""
+        columns = self.columns(threshold, self.decimal)
+        if doubts := self.prediction.doubts:
+            rows = range(len(self.prediction.answers))
+            columns[distinct_name("check", columns)] = [doubts.get(row, "") for row in rows]
+        return _csv(columns, self.separator)
+
+
+def _csv(columns: dict[str, list[str]], separator: str) -> str:
+    return csv_text([list(columns), *zip(*columns.values(), strict=True)], separator)
 
 
 def predict_file(

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 from helpers import flowers_csv, write
 
-from engine.files.predictions import predict_file
+from engine.errors import InputError
+from engine.files.predictions import predict_file, predict_row
 from engine.files.saved_run import read_run
 
 
@@ -165,3 +166,17 @@ def test_programs_get_plain_csv_and_spreadsheets_the_files_own_marks(
     (row,) = csv.DictReader(io.StringIO(predicted.csv_in_own_marks()), delimiter=separator)
     assert row["length"] == f"1{decimal}5"
     assert row["p(poppy)"][1] == decimal
+
+
+@pytest.mark.parametrize(("mark", "other"), [".,", ",."])
+def test_a_typed_number_is_never_guessed_to_be_in_thousands(playground, tmp_path, mark, other):
+    rows = "".join(f"{n}{mark}5;{n % 2}\n" for n in range(40))
+    playground("train", "--data", write(tmp_path, f"x;y\n{rows}"), "--epochs", "1", "-o", "a.nnp")
+    run = read_run(tmp_path / "a.nnp")
+
+    def answer(typed):
+        return predict_row(run, {"x": typed}).answers.tolist()
+
+    assert answer(f"8{mark}125") == answer(f"8{other}1250") != answer("8125")
+    with pytest.raises(InputError, match=f"Type 8{mark}125 or 8125"):
+        answer(f"8{other}125")

@@ -181,6 +181,26 @@ def test_a_typed_row_and_a_file_are_predicted(user, tmp_path):
     )
 
 
+def test_predictions_are_exported_from_the_menu_with_their_doubts(user, tmp_path):
+    open_data(user, write(tmp_path, flowers_csv()))
+    user.train(2)
+    new = write(tmp_path, "id,colour,length\na,red,1\nb,red,90\nc,,\n", "new.csv")
+    user.will_pick_file(new, tmp_path / "out.csv")
+    user.window.menus.export_menu.actions()[0].trigger()
+    rows = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
+    assert [row["check"] for row in rows] == ["", "unusual length", "no inputs"]
+
+
+def test_new_data_opens_on_the_network_and_undo_says_where_it_went_back_to(user, tmp_path):
+    user.train(3)
+    epoch = user.run.state.counters.epoch
+    user.turn_to("Predict")
+    open_data(user, write(tmp_path, flowers_csv(), "flowers.csv"))
+    assert user.window.stage.canvas.isVisible()
+    user.press("Ctrl+Z")
+    assert user.window.status.message.text() == f"Undo: Open flowers. Now at epoch {epoch}."
+
+
 def test_every_export_is_in_the_menu_and_a_plot_is_saved_by_right_click(user, tmp_path):
     user.train(2)
     for action in user.window.menus.export_menu.actions():

@@ -221,6 +221,26 @@ def test_the_presentation_mode_enlarges_the_type_and_goes_back(user):
     assert (box.font().pixelSize(), box.width()) == usual
 
 
+def test_presenting_leaves_the_window_its_size(user):
+    window = user.window
+    window.opener.open("lesson-weight-decay")
+    window.resize(1200, 700)
+    user.press("F5")
+    user.wait(lambda: window.minimumWidth() > 1200)
+    user.press("Esc")
+    user.wait(lambda: window.width() == 1200)
+
+
+def test_the_buttons_of_a_tabs_views_wrap_rather_than_lose_letters(user):
+    user.window.opener.open("lesson-weight-decay")
+    user.turn_to("Compare")
+    user.press("F5")
+    chips = [each for each in user.window.stage.compare.buttons.values() if each.isVisible()]
+    user.wait(lambda: chips[-1].y() > chips[0].y())
+    assert all(each.width() >= each.sizeHint().width() for each in chips)
+    user.press("Esc")
+
+
 def test_presenting_on_a_small_screen_keeps_the_palette_for_a_step_that_needs_it(user):
     window = user.window
     window.opener.open("lesson-perceptron")

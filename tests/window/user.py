@@ -1,5 +1,7 @@
 """Works the window with real mouse and key events."""
 
+import itertools
+
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QThread, QTimer
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
@@ -173,9 +175,11 @@ class User:
         self.wait(lambda: seen)
         return seen[0]
 
-    def will_pick_file(self, path):
+    def will_pick_file(self, *paths):
+        """In turn, and then the last one again and again."""
+        picks = itertools.chain(paths, itertools.repeat(paths[-1]))
         self._monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
-        self._monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(path)])
+        self._monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(next(picks))])
 
     def will_answer(self, text, before=None, *, is_first=False):
         """In the next dialog that has this button, do `before(dialog)` and then press it."""

@@ -80,7 +80,8 @@ class JudgePage(Page):
         )
         every_chart = *self._class_charts, *self._number_charts, importance
         charts = row(*map(grow, every_chart, (7, 5, 6, 6, 4)), spacing=14)
-        heading = row(self.part, self.target, grow(self.summary), self.balance, spacing=10)
+        choices = column(row(self.part, self.target), self.balance, None, spacing=3)
+        heading = row(choices, grow(self.summary), spacing=14)
         layout = column(heading, grow(charts, 3), self._rows_caption, grow(self.rows, 2), spacing=5)
         self.rows.setMinimumHeight(70)
         self.setLayout(layout)
@@ -138,7 +139,7 @@ class JudgePage(Page):
             )
             self.confusion.show_judgement(judgement)
             self._roc_caption.setText(
-                f"ROC, area {score_text('area', self.roc.show_judgement(judgement))}"
+                f"ROC area {score_text('area', self.roc.show_judgement(judgement))}"
             )
             self.importance.show_bars(judged.importance, ".1%")
         else:

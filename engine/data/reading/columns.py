@@ -160,8 +160,10 @@ class _ColumnReader:
         self, name: str, store: CellStore, found: list[str]
     ) -> tuple[DecimalMark, str]:
         """The mark and, if it is only a guess between two readings, the problem to report."""
-        if mark := self.reading.decimal or cells.evident_mark(found) or self.file_mark:
+        if mark := self.reading.decimal or cells.evident_mark(found):
             return mark, ""
+        if self.file_mark:
+            return self.file_mark, _typed_doubt(store, found, self.file_mark)
         # Points mean decimals, and quoted commas thousands, unless the file may be a European one.
         doubtful = {";": ".,", ",": ""}.get(self.separator or "", ",")
         for cell in found:
@@ -170,8 +172,6 @@ class _ColumnReader:
                 if as_point is None or as_comma is None:
                     continue
                 line = store.line_of(cell)
-                if line == TYPED:
-                    return ".", f"“{cell}” could mean {as_point:g} or {as_comma:g}. Type one."
                 return ".", (
                     f"“{cell}” in “{name}” (line {line:,}) could mean "
                     f"{as_point:g} or {as_comma:g}. Say whether the decimal mark is a point or a "
@@ -303,3 +303,13 @@ def _is_id(column: Column, is_unnamed_first: bool, has_company: bool) -> bool:
         return False
     counts_up = distinct == len(values) >= 8 and np.all(np.diff(values) == 1)
     return bool(has_company and counts_up and not 1500 < values[0] < 2200)
+
+
+def _typed_doubt(store: CellStore, found: list[str], mark: DecimalMark) -> str:
+    """People type the decimal mark that they are used to, which need not be the file's."""
+    other = "." if mark == "," else ","
+    if len(found) != 1 or other not in found[0] or not cells.is_number(cell := found[0]):
+        return ""
+    if store.line_of(cell) != TYPED:
+        return ""
+    return f"“{cell}” is unclear. Type {cell.replace(other, mark)} or {cell.replace(other, '')}."
