@@ -15,11 +15,19 @@ def follow_layout(root: QWidget | None) -> None:
 
 def _widgets(part: QWidget | QLayout | None) -> Iterator[QWidget]:
     if isinstance(part, QLayout):
-        for item in filter(None, map(part.itemAt, range(part.count()))):
-            yield from _widgets(item.widget() or item.layout())
+        for each in _contents(part):
+            yield from _widgets(each)
     elif isinstance(part, QSplitter):
         for place in range(part.count()):
             yield from _widgets(part.widget(place))
     elif part is not None and part.isVisible():
         yield part
         yield from _widgets(part.widget() if isinstance(part, QScrollArea) else part.layout())
+
+
+def _contents(layout: QLayout) -> list[QWidget | QLayout]:
+    """Not by `itemAt`: PySide would keep each item after Qt has deleted it, and later crash."""
+    owner = layout.parentWidget()
+    near = [*layout.children(), *(owner.children() if owner else ())]
+    held = {layout.indexOf(each): each for each in near if isinstance(each, QWidget | QLayout)}
+    return [held[place] for place in sorted(held) if place >= 0]

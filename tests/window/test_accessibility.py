@@ -6,7 +6,15 @@ import pytest
 from helpers import flowers_csv, write
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible
-from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QTabBar, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractSlider,
+    QComboBox,
+    QTabBar,
+    QWidget,
+    QWidgetItem,
+)
+from shiboken6 import Shiboken
 
 from widgets.chooser import Chooser
 
@@ -90,6 +98,17 @@ def test_the_first_screen_has_no_more_controls_than_a_beginner_can_take_in(user)
     tabs = [bar.isTabVisible(n) for bar in page.findChildren(QTabBar) for n in range(bar.count())]
     assert 40 < len(controls) + sum(tabs) <= 60
     assert not user.window.panels.side_scroll.verticalScrollBar().isVisible()
+
+
+def test_tab_leaves_no_layout_item_behind_to_go_stale(user):
+    """Its address is used again once Qt has deleted it, and PySide then crashes."""
+
+    def items():
+        return {each for each in Shiboken.getAllValidWrappers() if isinstance(each, QWidgetItem)}
+
+    before = items()
+    user.press("Tab", "Tab")
+    assert not items() - before
 
 
 def test_tab_goes_down_the_side_panel_in_order_and_keys_turn_the_pages(user):

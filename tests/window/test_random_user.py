@@ -33,7 +33,9 @@ from widgets.plots import Plot
 from widgets.portrait_grid import PortraitGrid
 
 ACTIONS, STEPS = int(os.environ.get("RANDOM_USER_ACTIONS", 150)), 50
-KEYS = "Space Space Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+R Ctrl+Shift+R Ctrl+. Ctrl+, Ctrl+K Alt+Left Ctrl+L"
+KEYS = (
+    "Space Space Tab Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+R Ctrl+Shift+R Ctrl+. Ctrl+, Ctrl+K Alt+Left Ctrl+L"
+)
 CANVAS_KEYS = "Up Up Down Del Ctrl+D Ctrl+Left Ctrl+Right W"
 NOT_A_NUMBER = re.compile(r"(?i)(?<![a-z])(nan|inf)(?![a-z])")
 
