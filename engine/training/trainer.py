@@ -41,7 +41,7 @@ class Trainer:
         clock[loop.SEED], clock[loop.SHUFFLED_FOR] = run.experiment.seed, -1
         self._seconds_per_batch, self._damping = np.inf, state.damping or FIRST_DAMPING
 
-        network, self._crew = Network(architecture.fused, self._memory[0]), Crew(cores)
+        network, self._crew = Network(architecture, self._memory[0]).fused(), Crew(cores)
         self._recorder = Recorder(run, network, self._memory, clock)
         self._rows = setup.dataset.rows(TRAIN)
         self._order = (self._rows if state.order is None else state.order).copy()
