@@ -1,4 +1,5 @@
 import os
+import signal
 import tempfile
 
 import pytest
@@ -7,6 +8,9 @@ import pytest
 os.environ["QT_QPA_PLATFORM"] = "minimal:enable_fonts"
 _SETTINGS = tempfile.TemporaryDirectory()
 os.environ["PLAYGROUND_CONFIG"] = _SETTINGS.name
+
+# A background job inherits an ignored SIGINT, and the tests of Ctrl-C would wait for ever.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 from hypothesis import settings  # noqa: E402
 

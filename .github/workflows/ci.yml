@@ -17,6 +17,8 @@ jobs:
         os: [ubuntu-latest, macos-latest, windows-latest]
     runs-on: ${{ matrix.os }}
     timeout-minutes: 45
+    env:
+      PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
     defaults:
       run:
         shell: bash
@@ -55,4 +57,5 @@ jobs:
             done
           )
 
+          uv pip install --quiet torch==2.13.0
           uv run pytest
