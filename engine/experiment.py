@@ -221,9 +221,9 @@ class Training(Settings):
     )
     keep: Literal["best", "last"] = Field(
         "best",
-        title="Export weights",
-        description="The weights that final scores and exports use: those with the lowest "
-        "validation loss, or the last.",
+        title="Weights to keep",
+        description="The weights to use once training has ended by itself: those with the lowest "
+        "validation loss, or the last. A lesson keeps the last unless it says otherwise.",
     )
 
     @property

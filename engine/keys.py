@@ -1,8 +1,6 @@
 """An experiment's settings by dotted key, such as `training.learning_rate` or `layers.0.units`."""
 
 import copy
-import re
-import tomllib
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,32 +15,6 @@ Changes = dict[str, Any]  # by dotted key
 _SOURCE_KEYS = {f"data.{key}" for key in SOURCES}
 _KEPT_FOR_OTHER_DATA = {"seed", "split", "scaling", "points", "noise", "classes", "length"}
 _EVERY_LAYER = "layers.*."
-_TOKEN = re.compile(r"""'[^']*'|"[^"]*"|.""", re.DOTALL)
-
-
-def parse_value(text: str) -> Any:
-    """TOML, or else a bare word."""
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except (ValueError, RecursionError):
-        return text.strip()
-
-
-def parse_values(text: str) -> list[Any]:
-    """Values with commas between them. A comma in brackets or quotes belongs to its value."""
-    pieces, depth = [""], 0
-    for token in _TOKEN.findall(text):
-        depth += (token in "[{") - (token in "]}")
-        if token == "," and not depth:
-            pieces.append("")
-        else:
-            pieces[-1] += token
-    return [parse_value(piece) for piece in pieces if piece.strip()]
-
-
-def value_text(value: Any) -> str:
-    """What `parse_value` reads as this word, number or switch."""
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def with_changes(experiment: Experiment, changes: Mapping[str, Any]) -> Experiment:

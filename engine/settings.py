@@ -21,7 +21,9 @@ def one_of(names: Iterable[str]) -> GetPydanticSchema:
 class Settings(BaseModel):
     """A field's title, description and range also drive the window's forms and the reference."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+    model_config = ConfigDict(
+        frozen=True, extra="forbid", strict=True, allow_inf_nan=False, defer_build=True
+    )
 
     @model_validator(mode="before")
     @classmethod

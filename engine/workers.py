@@ -25,6 +25,7 @@ from engine.errors import InputError
 Task = Callable[[], Any]  # It is pickled, and so is its result.
 
 _LOOK_UP_SECONDS, _GRACE_SECONDS, _CONNECT_SECONDS = 0.05, 0.3, 5
+_MOST_ON_WINDOWS = 61  # It can wait for no more processes at once.
 
 
 def usable_cores() -> int:
@@ -40,6 +41,7 @@ class Workers:
     def local(cls, jobs: int | None = None) -> Self:
         """Processes, as the Python between a task's kernels would make threads take turns."""
         context, count = multiprocessing.get_context("spawn"), jobs or usable_cores()
+        count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
         collar, leash = context.Pipe(duplex=False)
         executor = ProcessPoolExecutor(count, context, _start_worker, (collar,))
         ending = ExitStack()

@@ -12,6 +12,7 @@ from engine.training.run import Setup
 from engine.warmup import BackgroundCompiler
 from playground.main_window import MainWindow
 from playground.preferences import Preferences
+from playground.signals import stop_signals
 from presets import FIRST, SHIPPED_PRESETS
 from widgets.theme import DARK, LIGHT, THEMES, apply_theme
 
@@ -34,6 +35,18 @@ def collect_garbage_between_events(window: MainWindow) -> None:
     timer.start()
 
 
+def keep_work_when_signalled(window: MainWindow) -> None:
+    """Ctrl-C, a closed terminal or a shutdown ends the program, and the next start recovers."""
+
+    def end(number: int) -> None:
+        window.autosave.keep_now()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    for number in stop_signals():
+        signal.signal(number, lambda n, _: QTimer.singleShot(0, window, lambda: end(n)))
+
+
 def make_window(application: QApplication) -> MainWindow:
     preferences = Preferences()
     usual = DARK if application.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
@@ -52,8 +65,8 @@ def begin(window: MainWindow, source: str | None) -> None:
 def run_application(source: str | None) -> int:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("nn-playground")
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
     window, compiler = make_window(application), BackgroundCompiler()
+    keep_work_when_signalled(window)
     window.show()
     window.mishaps.catch_all()
     if window.preferences.is_first_start() and not source:

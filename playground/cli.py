@@ -1,28 +1,44 @@
 """The `playground` command."""
 
+import atexit
+import functools
+import gc
+import importlib
 import sys
+from typing import NoReturn
 
 import click
 
 from engine.errors import InputError
-from playground.commands.check import check
-from playground.commands.compare import compare
-from playground.commands.console import INTERRUPTED
-from playground.commands.download import download
-from playground.commands.export import export
-from playground.commands.inspect import inspect
-from playground.commands.predict import predict
-from playground.commands.presets import presets
-from playground.commands.sweep import sweep
-from playground.commands.train import train
-from playground.commands.window import window
+from playground.commands.console import INTERRUPTED, checked_output, notify
 
 BAD_INPUT = 2
+COMMANDS = (
+    *("window", "train", "presets", "inspect", "predict"),
+    *("export", "compare", "sweep", "check", "download"),
+)
 
 
-class _WindowByDefault(click.Group):
+class _Commands(click.Group):
+    """Each command is imported only when it is asked for. With none, the window opens."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            return None
+        if name != "window":  # It collects at moments of its own.
+            # A command makes many objects and little garbage.
+            ctx.call_on_close(functools.partial(gc.set_threshold, *gc.get_threshold()))
+            gc.set_threshold(200_000)
+        command: click.Command = getattr(
+            importlib.import_module(f"playground.commands.{name}"), name
+        )
+        return command
+
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        if not args or not (args[0] in self.commands or args[0].startswith("-")):
+        if not args or not (args[0] in COMMANDS or args[0].startswith("-")):
             args = ["window", *args]
         return super().parse_args(ctx, args)
 
@@ -34,8 +50,7 @@ class _WindowByDefault(click.Group):
 
 
 @click.group(
-    cls=_WindowByDefault,
-    commands=[window, train, presets, inspect, predict, export, compare, sweep, check, download],
+    cls=_Commands,
     subcommand_metavar="[SOURCE | COMMAND ...]",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
@@ -49,13 +64,16 @@ def playground() -> None:
 
 
 def main() -> None:
+    atexit.register(gc.freeze)  # A last collection of all that was imported would only waste time.
     try:
-        playground(prog_name="playground")
+        with checked_output():
+            playground(prog_name="playground")
     except InputError as error:
-        click.echo(f"Error: {error}", err=True)
-        sys.exit(BAD_INPUT)
+        _fail(str(error))
     except MemoryError:
-        click.echo(
-            "Error: there is not enough memory. Use fewer rows or a smaller network.", err=True
-        )
-        sys.exit(BAD_INPUT)
+        _fail("there is not enough memory. Use fewer rows or a smaller network.")
+
+
+def _fail(message: str) -> NoReturn:
+    notify(f"Error: {message}")
+    sys.exit(BAD_INPUT)

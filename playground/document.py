@@ -13,13 +13,15 @@ from PySide6.QtCore import QObject, Signal
 from engine.editing import Edit
 from engine.errors import InputError
 from engine.experiment import Experiment
-from engine.files.saved_run import MAX_PINS, Work
+from engine.files.atomic import Stamp, stamp_of
+from engine.files.manifest import MAX_PINS
+from engine.files.saved_run import Work
 from engine.progress import Cancelled, Progress
 from engine.teaching.bookmark import Bookmark
 from engine.teaching.locks import check_locks
 from engine.training.carry import apply_edit, keeps_weights
 from engine.training.planned import train_as_planned
-from engine.training.run import Run, Setup
+from engine.training.run import Run, Setup, Which
 from engine.training.timeline import Timeline
 from playground.tasks import RunTask, run_here
 
@@ -36,6 +38,7 @@ class _File:
     settings: Experiment
     progress: object
     pins: tuple[Run, ...] = ()
+    stamp: Stamp | None = None
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class _Moment:
     origins: tuple[int | None, ...] | None = None  # where its layers are now
     pins: tuple[Run, ...] | None = None  # set if they changed
     bookmark: Bookmark | None = None
+    step_after: int = 0  # Any training past this came later, and going back would set it aside.
 
 
 class Document(QObject):
@@ -69,6 +73,8 @@ class Document(QObject):
         self._head: Run | None = None  # where training had got to, while an earlier moment is shown
         self._past: list[_Moment] = []
         self._future: list[_Moment] = []
+        # Unsaved work that going back or forward has left, and whether it is of another file.
+        self._set_aside: dict[Work, bool] = {}
         self._gesture, self._gesture_time = "", 0.0
         self._file = _File(None, None, run.experiment, _progress(run))
 
@@ -76,6 +82,15 @@ class Document(QObject):
     def path(self) -> Path | None:
         """Of its saved run. Work on other data is other work, and must not replace that file."""
         return self._file.path if _source(self.run) == self._file.source else None
+
+    @property
+    def has_changed_on_disk(self) -> bool:
+        return self.path is not None and stamp_of(self.path) not in (None, self._file.stamp)
+
+    @property
+    def set_aside(self) -> list[Work]:
+        """Unsaved work that Undo or Redo has taken off the screen."""
+        return list(self._set_aside)
 
     @property
     def has_unsaved_edits(self) -> bool:
@@ -130,7 +145,7 @@ class Document(QObject):
     @property
     def preset(self) -> Setup:
         """What saving or copying the settings gives."""
-        return self.bookmark.start_to_save(self.run) if self.bookmark else self.run.setup
+        return self.bookmark.settings_shown(self.run) if self.bookmark else self.run.setup
 
     @property
     def _has_amended_lesson(self) -> bool:
@@ -150,7 +165,13 @@ class Document(QObject):
         head = self.latest
         self._timeline = self._timeline.noting(head)
         self._head = head if epoch < head.epochs_done else None
-        self.run = self._timeline.at(max(round(epoch), 0), head) if self._head else head
+        self.run = head
+        if self._head:
+            self.run = self._timeline.at(max(round(epoch), 0), head).showing("last")
+        self.changed.emit()
+
+    def use_weights(self, which: Which) -> None:
+        self.run = self.run.showing(which)
         self.changed.emit()
 
     def edit(
@@ -177,6 +198,7 @@ class Document(QObject):
                 before,
                 not keeps_weights(before, edit),
                 origins=_inverse(edit.origins, before),
+                step_after=run.state.counters.step,
             )
             if continues:
                 first = self._past.pop()
@@ -214,7 +236,7 @@ class Document(QObject):
         run, text = work.run, f"Open {work.run.experiment.title}"
         self._remember(_Moment(text, self.latest, True, self._file, pins=self.pins))
         self._file = _File(
-            path, _source(run), as_saved or run.experiment, _progress(run), work.pins
+            path, _source(run), as_saved or run.experiment, _progress(run), work.pins, work.stamp
         )
         self.bookmark = work.bookmark or Bookmark.at_start(run.setup)
         # A preset can be compared with the pins, but those of a lesson are left behind with it.
@@ -239,7 +261,9 @@ class Document(QObject):
             pass
         else:
             self.replaced.emit()
-            self._remember(_Moment(f"Take {name}", self.latest, restores_weights=True))
+            self._remember(
+                _Moment(f"Take {name}", self.latest, True, step_after=run.state.counters.step)
+            )
             self._show(run, is_other_run=True)
             self.remarked.emit(f"Took {name}, with its weights. Undo brings yours back.")
 
@@ -262,10 +286,25 @@ class Document(QObject):
     def mark_saved(self, run: Run, path: Path | None, pins: tuple[Run, ...] = ()) -> None:
         """With no path only the settings were saved, as a preset."""
         self._file = replace(self._file, settings=run.experiment)
+        if self.bookmark and (path or not self.bookmark.step):  # The lesson was saved with it.
+            self.mark_lesson_saved(run)
+        if path:
+            self._file = _File(
+                path, _source(run), run.experiment, _progress(run), pins, stamp_of(path)
+            )
+            self._let_undone_training_go()
+
+    def mark_lesson_saved(self, run: Run) -> None:
         if bookmark := self.bookmark:
             self.bookmark = replace(bookmark, start=bookmark.start_to_save(run), is_amended=False)
-        if path:
-            self._file = _File(path, _source(run), run.experiment, _progress(run), pins)
+            self._file = replace(self._file, settings=run.experiment)
+
+    def forget_set_aside(self, work: Work) -> None:
+        del self._set_aside[work]
+
+    def _let_undone_training_go(self) -> None:
+        """Going on from before it is a choice against it, but not against another file's work."""
+        self._set_aside = {work: True for work, is_other in self._set_aside.items() if is_other}
 
     def _take_as_given(self, run: Run) -> None:
         if self._file.path is None:
@@ -294,12 +333,16 @@ class Document(QObject):
         sizes = np.cumsum([each.run.setup.architecture.size for each in reversed(self._past)])
         self._past = self._past[-max(int(np.sum(sizes <= _MOST_UNDO_PARAMETERS)), 3) :]
         self._future, self._gesture = [], ""
+        if not moment.file:
+            self._let_undone_training_go()
 
     def _travel(self, source: list[_Moment], other: list[_Moment], verb: str) -> None:
         self._carry_on_from_here()
         if not source:
             return
         moment, self._gesture = source.pop(), ""
+        if self._would_lose_work(moment):
+            self._set_aside[self.work] = moment.file is not None
         other.append(
             replace(
                 moment,
@@ -308,6 +351,7 @@ class Document(QObject):
                 origins=_inverse(moment.origins, self.run),
                 pins=None if moment.pins is None else self.pins,
                 bookmark=self.bookmark,
+                step_after=moment.run.state.counters.step,
             )
         )
         now, then = self.bookmark, moment.bookmark
@@ -322,15 +366,22 @@ class Document(QObject):
             run = apply_edit(
                 self.run, Edit(run.experiment, f"{verb}: {moment.text}", moment.origins)
             )
+        self._set_aside = {w: other for w, other in self._set_aside.items() if w.run is not run}
         self._show(run, is_other_run=moment.restores_weights)
         self.travelled.emit()
         epoch = f" Now at epoch {int(run.epochs_done):,}." * moment.restores_weights
         self.remarked.emit(f"{verb}: {moment.text}.{epoch}")
 
+    def _would_lose_work(self, moment: _Moment) -> bool:
+        if moment.file:
+            return self.is_worth_keeping or self.has_unsaved_pins
+        has_trained_since = self.run.state.counters.step > moment.step_after
+        return moment.restores_weights and has_trained_since and self.has_unsaved_training
+
     def _carry_on_from_here(self) -> None:
         if head := self._head:
             self._head, self._timeline = None, self._timeline.noting(self.run)
-            self._remember(_Moment("Rewind", head, restores_weights=True))
+            self._remember(_Moment("Rewind", head, True, step_after=self.run.state.counters.step))
             self.history_changed.emit()
 
     def _show(self, run: Run, *, is_other_run: bool = False) -> None:

@@ -1,4 +1,4 @@
-"""Writing an export, for the window and the command line alike."""
+"""Making an export, for the window and the command line alike."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,49 +6,76 @@ from pathlib import Path
 from engine.analysis.plane import Axes
 from engine.errors import InputError, naming
 from engine.files.atomic import write_atomically
-from engine.files.exports import EXPORTS
+from engine.files.exports import EXPORTS, Export
+from engine.files.outputs import Kind
+from engine.model import Model
 from engine.progress import Progress, no_progress
-from engine.training.run import Run, Which
+from engine.training.run import Run
 from playground.system_check import check_system
 
 PICTURES = {
-    ".png": ("Picture", "The network, the result and the curves."),
-    ".svg": ("Vector picture", "The network, the result and the curves, sharp at any size."),
-    ".gif": ("Animation", "The run over time, since the network last changed its shape."),
+    ".png": Export("Picture", "The network, the result and the curves.", Kind.PICTURE),
+    ".svg": Export(
+        "Vector picture", "The network, the result and the curves, sharp at any size.", Kind.PICTURE
+    ),
+    ".gif": Export(
+        "Animation", "The run over time, since the network last changed its shape.", Kind.PICTURE
+    ),
 }
-# By ending: a title and a line of help.
-ALL_EXPORTS = {suffix: (each.title, each.help) for suffix, each in EXPORTS.items()} | PICTURES
+ALL_EXPORTS = EXPORTS | PICTURES
 
 
 @dataclass(frozen=True)
 class OnScreen:
     """A picture from the window shows what the window does."""
 
-    axes: Axes | None
-    which: Which
-    pins: tuple[Run, ...]
+    axes: Axes | None = None
+    pins: tuple[Run, ...] = ()
 
 
-def export_content(
-    run: Run, path: Path, progress: Progress = no_progress, screen: OnScreen | None = None
-) -> bytes:
-    """Pictures must be asked for in the main thread."""
-    suffix = path.suffix.lower()
-    if suffix in EXPORTS:
-        return EXPORTS[suffix].content(run, path)
-    if suffix not in PICTURES:
+def export_for(path: Path) -> Export:
+    if path.suffix.lower() not in ALL_EXPORTS:
         raise InputError(f"{path.name}: the name must end in one of {', '.join(ALL_EXPORTS)}.")
+    return ALL_EXPORTS[path.suffix.lower()]
+
+
+def export_files(
+    source: Run | Model,
+    path: Path,
+    progress: Progress = no_progress,
+    screen: OnScreen | None = None,
+) -> dict[Path, bytes]:
+    """Pictures must be asked for in the main thread."""
+    export = export_for(path)
+    if export.of_model:
+        return {path: export.of_model(source.model() if isinstance(source, Run) else source)}
+    if not isinstance(source, Run):
+        allowed = ", ".join(suffix for suffix, each in EXPORTS.items() if each.of_model)
+        raise InputError(f"A model without its data can be exported only as {allowed}.")
+    if export.of_run:
+        return dict(zip(export.files(path), export.of_run(source, path), strict=True))
     check_system(needs_display=False)
     from playground.figures import draw_figure
 
-    return draw_figure(run, suffix, progress, screen)
+    return {path: draw_figure(source, path.suffix.lower(), progress, screen or OnScreen())}
 
 
-def write_output(run: Run, path: Path, content: bytes, *inputs: Path) -> None:
-    """Never over the run's data, or over any other file that the content was made from."""
-    data = run.experiment.data
-    sources = [*inputs, *(Path(file) for file in (data.file, data.test_file) if file)]
-    with naming(path):
-        if path.resolve() in map(Path.resolve, sources):
-            raise InputError("this is a file that the result is made from. Choose another name.")
-        write_atomically(path, content)
+def write_files(files: dict[Path, bytes]) -> None:
+    for path, content in reversed(files.items()):  # A script is of no use before its data.
+        with naming(path):
+            write_atomically(path, content)
+
+
+def describe_export(source: Run | Model, files: dict[Path, bytes]) -> str:
+    path, *others = files
+    origin = source.describe_weights() if isinstance(source, Run) else source.origin
+    weights = "" if path.suffix.lower() in (".csv", ".toml", ".gif") else f", with {origin}"
+    data = "".join(
+        f" Its data is in {each.name}: do not share that if it is private." for each in others
+    )
+    return f"{path.name}{weights}.{data}"
+
+
+def data_files(source: Run | Model) -> list[Path]:
+    data = source.experiment.data
+    return [Path(file) for file in (data.file, data.test_file) if file]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from engine.analysis.plane import Axes
 from engine.analysis.snapshot import Observer, Viewpoint
+from engine.files.outputs import MARK
 from engine.numerics import evenly
 from engine.progress import Progress
 from engine.training.run import Run
@@ -21,17 +22,18 @@ _MOST_FRAMES = 48
 _FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 100, 2000
 
 
-def draw_figure(run: Run, suffix: str, progress: Progress, screen: OnScreen | None) -> bytes:
+def draw_figure(run: Run, suffix: str, progress: Progress, screen: OnScreen) -> bytes:
     if QApplication.instance() is None:
-        apply_theme(QApplication([sys.argv[0], "-platform", "offscreen"]), LIGHT)
-    screen = screen or OnScreen(None, run.experiment.training.keep, ())
-    figure, axes, which = Figure(run, screen.pins), screen.axes, screen.which
+        # On Windows the offscreen platform finds no fonts. Its own needs no display either.
+        platform = "windows" if sys.platform == "win32" else "offscreen"
+        apply_theme(QApplication([sys.argv[0], "-platform", platform]), LIGHT)
+    figure, axes = Figure(run, screen.pins), screen.axes
     try:
         if suffix == ".gif":
             return _animation(run, figure, progress, axes)
         figure.show_snapshot(
-            Observer(run.setup, Viewpoint(axes, which)).observe(run),
-            f"with {run.describe_weights(which)}",
+            Observer(run.setup, Viewpoint(axes)).observe(run),
+            f"with {run.describe_weights()}",
         )
         return capture(figure, suffix)
     finally:
@@ -57,7 +59,7 @@ def _animation(run: Run, figure: Figure, progress: Progress, axes: Axes | None) 
     ]
     observer = Observer(run.setup, Viewpoint(axes))
     frames: list[Image.Image] = []
-    for moment in [*moments, run]:
+    for moment in [*moments, run.showing("last")]:
         progress(len(frames) / (len(moments) + 2))
         figure.show_snapshot(observer.observe(moment), f"at epoch {moment.state.counters.epoch:,}")
         image = capture_image(figure, scale=1)
@@ -78,6 +80,7 @@ def _animation(run: Run, figure: Figure, progress: Progress, axes: Axes | None) 
         append_images=rest,
         duration=durations,
         loop=0,
+        comment=MARK,
         optimize=True,
     )
     return content.getvalue()

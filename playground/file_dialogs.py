@@ -4,11 +4,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from engine.data.reading import DATA_SUFFIXES
-from engine.data.reading.images import IMAGE_SUFFIXES
-from engine.files.saved_run import RUN_SUFFIX
+from engine.data.reading.suffixes import DATA_SUFFIXES, IMAGE_SUFFIXES
+from engine.files.suffixes import PRESET_SUFFIX, RUN_SUFFIX
 from playground.messages import ask
-from playground.sources import PRESET_SUFFIX
 
 _DATA_PATTERNS = " ".join(f"*{suffix}" for suffix in DATA_SUFFIXES)
 DATA_FILTER = f"Data ({_DATA_PATTERNS});;All files (*)"

@@ -120,8 +120,6 @@ class Lessons(QObject):
             replace(bookmark, set_up_for=last_set_up(lesson, place)),
             trains=trains,
         )
-        window.live.look({"which": "last"})
-        window.result.which.show_value("last")
 
     def _restart(self) -> None:
         self._set_up(self._bookmark)

@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from engine.activations import ACTIVATIONS
 from engine.analysis.snapshot import Observer, Snapshot, Viewpoint
 from engine.progress import Cancelled
-from engine.training.run import Run
+from engine.training.run import Run, Which
 from engine.training.trainer import FOREVER, Trainer
 from engine.warmup import compile_elsewhere
 from engine.workers import usable_cores
@@ -140,6 +140,7 @@ class _Worker:
         self._next_thorough = 0.0
         self._is_stale = self._is_halted = False
         self._stopped = ""
+        self._shown: Which | None = None
 
     def work(self) -> None:
         live = self._live
@@ -176,6 +177,7 @@ class _Worker:
         if is_new_run and self._observer:
             self._trainer = Trainer(orders.run, usable_cores() - 1)  # One is left for painting.
             self._steps_taken = self._step_target = 0
+            self._shown = orders.run.shown
             icons = {activation.forward for activation in ACTIVATIONS.values()}
             kernels = self._trainer.kernels() | self._observer.kernels() | icons
             compile_elsewhere(kernels, self._report_compiling)
@@ -183,6 +185,8 @@ class _Worker:
         if is_new_run or orders.presses != old.presses:
             self._trainer.waive_rule()  # Play goes on past a rule that has stopped it.
             self._is_halted, self._stopped, self._paid_at = False, "", time.perf_counter()
+        if orders.presses != old.presses or len(orders.steps) > len(old.steps):
+            self._shown = "last"  # Training goes on from those.
         has_paused = old.playing and not orders.playing and not is_new_run and not self._is_halted
         if has_paused and orders.speed >= 2:  # End on a whole epoch, if that takes no time.
             self._advance(FOREVER, math.ceil(self._trainer.run().epochs_done))
@@ -219,14 +223,18 @@ class _Worker:
         done = trainer.step - first_step
         self._owed_batches = (self._owed_batches - done) if rate < 1e12 else 0.0
         if trainer.epoch == last_epoch and not trainer.stopped:
-            self._is_halted, self._stopped = True, "epochs"
+            self._halt("epochs")
         return done < wanted
 
     def _advance(self, batches: int, last_epoch: int) -> None:
         self._trainer.advance_for(_SLICE_SECONDS, batches, last_epoch=last_epoch)
-        self._is_stale = True
+        self._is_stale, self._shown = True, self._shown or "last"
         if self._trainer.stopped:
-            self._is_halted, self._stopped = True, self._trainer.stopped
+            self._halt(self._trainer.stopped)
+
+    def _halt(self, reason: str) -> None:
+        """Training has ended by itself, so the weights in use are those that it is to keep."""
+        self._is_halted, self._stopped, self._shown = True, reason, None
 
     def _publish(self) -> None:
         began = time.perf_counter()
@@ -240,7 +248,9 @@ class _Worker:
             thorough = not is_moving or began >= self._next_thorough
             is_stepping = self._steps_taken < len(self._orders.steps)
             snapshot = self._observer.observe(
-                self._trainer.run(), thorough=thorough, in_haste=is_moving or is_stepping
+                self._trainer.run().showing(self._shown),
+                thorough=thorough,
+                in_haste=is_moving or is_stepping,
             )
             frame = Frame(
                 self._orders, snapshot, self._steps_taken == len(self._orders.steps), self._stopped

@@ -17,6 +17,7 @@ from engine.analysis.looks import BackpropLook
 from engine.analysis.plane import make_plane
 from engine.analysis.snapshot import Snapshot
 from engine.editing import Edit
+from engine.files.suffixes import is_data_file
 from engine.files.tf_playground import is_link
 from engine.teaching.locks import is_allowed
 from engine.training.divergence import explain_divergence
@@ -27,7 +28,6 @@ from playground.autosave import Autosave
 from playground.comparing import Comparing
 from playground.document import Document
 from playground.downloading import run_with_downloads
-from playground.exporting import OnScreen
 from playground.lessons import Lessons
 from playground.library import Library
 from playground.live import LiveTraining
@@ -40,7 +40,6 @@ from playground.preferences import Preferences
 from playground.presenting import enlarge_fixed_sizes, present
 from playground.restrictions import Restrictions
 from playground.saving import Saver
-from playground.sources import is_data_file
 from presets import TOUR
 from widgets.controls import button
 from widgets.curves import CurvesPanel
@@ -73,7 +72,9 @@ class MainWindow(QMainWindow):
         self.data, self.layer_palette, self.stage = DataPanel(), Palette(), Stage(run)
         self.curves, self.result, self.training = CurvesPanel(), ResultPanel(), TrainingPanel()
         self.status = StatusLine()
-        self.predicting = Predicting(self.stage.predict, self.document, self.opener, self.saver)
+        self.predicting = Predicting(
+            self.stage.predict, lambda: self.document.run, preferences, self.saver
+        )
         self.comparing = Comparing(self, self.document)
         self.library = Library(self, self.opener, preferences, self.comparing.jobs)
         self.lessons = Lessons(self)
@@ -151,9 +152,12 @@ class MainWindow(QMainWindow):
         self.live.look({})
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if self.document.is_unsaved:
+        document, saver = self.document, self.saver
+        if document.is_unsaved or document.set_aside:
             self.live.set_playing(False)
-            if not self.saver.offer_to_save():
+            if (
+                document.is_unsaved and not saver.offer_to_save()
+            ) or not saver.offer_to_save_set_aside():
                 event.ignore()
                 return
         if self.isFullScreen():
@@ -233,6 +237,8 @@ class MainWindow(QMainWindow):
         for view in (self.result, canvas, self.stage):
             view.viewpoint_changed.connect(live.look)
         document.changed.connect(self._show_document)
+        document.changed.connect(self.predicting.forget_file)
+        self.result.weights_chosen.connect(document.use_weights)
         document.refused.connect(self.stage.banner.say)
         self.autosave.failed.connect(self.stage.banner.say)
         document.remarked.connect(self.status.say)
@@ -327,7 +333,7 @@ class MainWindow(QMainWindow):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.document.follow(snapshot.run)
-        self.saver.screen = OnScreen(snapshot.plane.axes, snapshot.viewpoint.which, ())
+        self.saver.axes = snapshot.plane.axes
         if snapshot.is_thorough and not self.stage.banner.isVisible():
             diagnosis = snapshot.diagnosis
             may_mend = diagnosis is not None and is_allowed(
@@ -342,7 +348,7 @@ class MainWindow(QMainWindow):
         self._show_title()
         self.result.show_snapshot(snapshot)
         self.curves.show_run(self.document.latest, snapshot.run.epochs_done)
-        self.curves.show_estimate(snapshot)
+        self.curves.show_scores(snapshot)
         self.lessons.show_snapshot(snapshot)
         self.restrictions.impose(snapshot.run.experiment.controls)
 
@@ -374,7 +380,8 @@ class MainWindow(QMainWindow):
             self.stage.banner.say(explain_stop(run, reason), is_good_news=True)
         elif self.status.diagnosis is None:
             epochs = counted(run.state.counters.epoch, "epoch")
-            self.status.say(f"Paused after the planned {epochs}. Press Play to train for longer.")
+            using = f", and using {run.describe_weights()}" if run.best_in_use else ""
+            self.status.say(f"Paused after the planned {epochs}{using}. Play trains for longer.")
 
     def _show_failure(self, error: Exception) -> None:
         self.live.set_playing(False)

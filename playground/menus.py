@@ -62,7 +62,7 @@ class Menus:
         _add(menu, "&About", "", "The version.", self._about)
 
     def show_document(self, document: Document) -> None:
-        self.keep_best.setChecked(document.run.experiment.training.keep == "best")
+        self.save_lesson.setVisible(document.bookmark is not None)
         for action, verb, text in (
             (self.undo, "&Undo", document.undo_text),
             (self.redo, "&Redo", document.redo_text),
@@ -124,6 +124,10 @@ class Menus:
                 ),
             ]
         )
+        self.save_lesson = _add(
+            menu, "Save &Lesson…", "", "All its steps, from the start.", saver.save_lesson
+        )
+        self.save_menu.addAction(self.save_lesson)
         self.export_menu = menu.addMenu("&Export")
         self.export_menu.setToolTipsVisible(True)
         _add(
@@ -133,12 +137,12 @@ class Menus:
             "Choose a file of new rows, and save it again with the network's answers.",
             self._window.export_predictions,
         )
-        for suffix, (title, help) in ALL_EXPORTS.items():
+        for suffix, export in ALL_EXPORTS.items():
             _add(
                 self.export_menu,
-                f"{title} ({suffix})…",
+                f"{export.title} ({suffix})…",
                 "",
-                help,
+                export.help,
                 functools.partial(saver.export, suffix),
             )
         self.export_menu.addSeparator()
@@ -154,14 +158,6 @@ class Menus:
                 pictures.addAction(
                     f"{suffix[1:].upper()}…", functools.partial(saver.save_picture, view, suffix)
                 )
-        self.export_menu.addSeparator()
-        best_help = (
-            "Exported models and predictions use the weights with the lowest validation loss."
-        )
-        self.keep_best = _add(
-            self.export_menu, "Use the &Best Weights", "", best_help, self._choose_weights
-        )
-        self.keep_best.setCheckable(True)
         menu.addSeparator()
         _add(menu, "&Quit", "Ctrl+Q", "Close the program.", self._window.close)
 
@@ -301,12 +297,6 @@ class Menus:
                 for_button(path.name), functools.partial(self._window.opener.open, str(path))
             )
         self.recent.setEnabled(not self.recent.isEmpty())
-
-    def _choose_weights(self) -> None:
-        keep = "best" if self.keep_best.isChecked() else "last"
-        self._window.document.edit(
-            lambda experiment: editing.change(experiment, "training", keep=keep)
-        )
 
     def _wind(self, direction: int) -> None:
         document = self._window.document

@@ -19,7 +19,9 @@ from engine.files.preset import (
     parse_preset,
 )
 from engine.files.saved_run import Work, read_work
+from engine.files.suffixes import is_data_file
 from engine.files.tf_playground import experiment_of_link, is_link
+from engine.model import Model
 from engine.progress import Cancelled
 from engine.training.run import Run, Setup
 from playground.autosave import Autosave
@@ -28,9 +30,10 @@ from playground.downloading import run_with_downloads
 from playground.file_dialogs import DATA_FILTER, WORK_FILTER, choose_file, choose_folder
 from playground.importing import choose_columns, import_data
 from playground.messages import ask, reporting
+from playground.model_dialog import ModelDialog
 from playground.preferences import Preferences, settings_folder
 from playground.saving import Saver
-from playground.sources import is_data_file, locate, read_source, start_preset
+from playground.sources import locate, read_source, start_preset
 from playground.tasks import run_task
 from presets import SHIPPED_PRESETS
 
@@ -76,6 +79,8 @@ class Opener(QObject):
                 opened = run_task(self._window, f"Opening {path.name}", lambda _: read_source(path))
                 if isinstance(opened, Work):
                     self._take(opened, path.name, path)
+                elif isinstance(opened, Model):
+                    ModelDialog(self._window, opened, path, self._preferences, self._saver)
                 else:
                     self._open_preset(opened, path)
             if path not in SHIPPED_PRESETS.values():

@@ -1,44 +1,63 @@
-"""Keeps the Predict page up to date while it is open."""
+"""Keeps a Predict page up to date while it is open."""
 
+import codecs
 import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer
 
+from engine.analysis.prediction import latest_window
 from engine.errors import InputError
-from engine.files.predictions import PredictedFile, predict_file, predict_row
-from engine.files.saved_run import named_arrays
+from engine.files.members import named_arrays
+from engine.model import Model
 from engine.shapes import IMAGE
 from engine.training.run import Run
-from engine.uncertainty.intervals import Distribution, Interval, distribution
-from playground.document import Document
-from playground.exporting import write_output
-from playground.file_dialogs import DATA_FILTER, IMAGE_FILTER
+from engine.uncertainty.intervals import Interval, Uncertainty
+from playground.file_dialogs import DATA_FILTER, IMAGE_FILTER, choose_file
 from playground.messages import reporting
-from playground.opening import Opener
+from playground.preferences import Preferences
 from playground.saving import Saver
 from playground.tasks import run_task
 from widgets.predict_page import PredictPage
 
+if TYPE_CHECKING:  # It loads Polars, so it is imported when it is first used.
+    from engine.files.predictions import PredictedFile
+
 _REFRESH_MILLISECONDS = 150
 
 
+@dataclass(frozen=True)
+class _OpenFile:
+    path: Path
+    predicted: "PredictedFile"
+    model: Model
+
+
 class Predicting(QObject):
-    def __init__(self, page: PredictPage, document: Document, opener: Opener, saver: Saver) -> None:
+    def __init__(
+        self,
+        page: PredictPage,
+        source: Callable[[], Run | Model],
+        preferences: Preferences,
+        saver: Saver,
+    ) -> None:
         super().__init__(page)
-        self._page, self._document, self._opener, self._saver = page, document, opener, saver
-        self._file: tuple[Path, PredictedFile, str] | None = None
-        self._known: tuple[Run, Distribution] | None = None
+        self._page, self._source, self._preferences, self._saver = page, source, preferences, saver
+        self._file: _OpenFile | None = None
+        self._known: tuple[Model, Uncertainty] | None = None
         self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS, singleShot=True)
         self._timer.timeout.connect(self._answer)
         page.changed.connect(self._answer)
         page.threshold.chosen.connect(self._show_file)
         page.interval_requested.connect(self._update_interval)
         page.open_requested.connect(self._choose_file)
-        page.close_requested.connect(self._forget_file)
+        page.close_requested.connect(self.forget_file)
         page.save_requested.connect(self._save)
-        document.changed.connect(self._forget_file)
 
     def refresh_soon(self) -> None:
         if self._page.isVisible() and not self._timer.isActive():
@@ -49,19 +68,14 @@ class Predicting(QObject):
             self._answer()
 
     def open(self, path: Path) -> None:
-        run = self._document.run
+        from engine.files.predictions import predict_file
+
+        source = self._source()
         with reporting(self._page, "Cannot predict for this file"):
-            interval = self._interval(run, may_wait=True)
-            predicted = run_task(
-                self._page,
-                f"Reading {path.name}",
-                lambda p: predict_file(run, path, None, interval, p),
-            )
-            weights = run.describe_weights() if run.has_trained else "untrained weights"
-            self._file = (
-                path,
-                predicted,
-                f"{path.name}, predicted at epoch {run.state.counters.epoch:,} with {weights}.",
+            model, interval = _model_of(source), self._interval(source, may_wait=True)
+            predict = functools.partial(predict_file, model, path, None, interval)
+            self._file = _OpenFile(
+                path, run_task(self._page, f"Reading {path.name}", predict), model
             )
             self._show_file()
 
@@ -70,70 +84,96 @@ class Predicting(QObject):
             self._choose_file()
         self._save()
 
-    def _interval(self, run: Run, *, may_wait: bool) -> Interval | None:
-        """Laplace takes a while, so it is worked out only when asked for."""
-        if not self._page.share:
-            return None
-        if run.setup.objective.components:
-            return Interval(distribution(run), self._page.share)
-        if not (self._known and _predict_alike(self._known[0], run)):
-            if not may_wait:
-                return None
-            work = functools.partial(distribution, run)
-            self._known = run, run_task(self._page, "Working out the interval", work)
-        return Interval(self._known[1], self._page.share)
-
-    def _update_interval(self) -> None:
-        with reporting(self._page, "Cannot give an interval"):
-            self._interval(self._document.run, may_wait=True)
-            if self._file:
-                self.open(self._file[0])
-        self._answer()
-
-    def _answer(self) -> None:
-        run, page = self._document.run, self._page
-        page.show_dataset(run.dataset)
-        page.show_weights(
-            run.describe_weights() if run.has_trained else "untrained weights: press Play first"
-        )
-        try:
-            if page.typed:
-                page.show_answer(predict_row(run, page.typed, self._interval(run, may_wait=False)))
-        except InputError as error:
-            page.show_refusal(str(error))
-
-    def _choose_file(self) -> None:
-        kinds = IMAGE_FILTER if len(self._document.run.dataset.shape) == IMAGE else DATA_FILTER
-        if path := self._opener.choose_file("Predict for a file", kinds):
-            self.open(path)
-
-    def _show_file(self) -> None:
-        self._page.show_file(*(self._file[1:] if self._file else (None,)))
-
-    def _forget_file(self) -> None:
+    def forget_file(self) -> None:
         self._file = None
         self._show_file()
         self.refresh()
 
-    def _save(self) -> None:
-        if self._file is None:
-            return
-        (source, predicted, _) = self._file
-        run = self._document.run
-        threshold = self._page.threshold.value
-        path = self._saver.choose_destination(
-            "Save predictions", ".csv", f"{source.stem}-predictions"
+    def _interval(self, source: Run | Model, *, may_wait: bool) -> Interval | None:
+        """Laplace takes a while, so it is worked out only when asked for."""
+        if not self._page.share:
+            return None
+        model = _model_of(source)
+        if not (self._known and _predict_alike(self._known[0], model)):
+            if isinstance(source, Model):
+                self._known = model, Uncertainty.of_model(model)
+            elif model.head.components:
+                self._known = model, Uncertainty.of_run(source)
+            elif may_wait:
+                work = functools.partial(Uncertainty.of_run, source)
+                self._known = model, run_task(self._page, "Working out the interval", work)
+            else:
+                return None
+        return Interval(self._known[1], self._page.share)
+
+    def _update_interval(self) -> None:
+        with reporting(self._page, "Cannot give an interval"):
+            self._interval(self._source(), may_wait=True)
+            if self._file:
+                self.open(self._file.path)
+        self._answer()
+
+    def _answer(self) -> None:
+        from engine.files.predictions import predict_row
+
+        source, page = self._source(), self._page
+        model, run = _model_of(source), source if isinstance(source, Run) else None
+        if model.signature is not page.signature:
+            has_series = run and run.dataset.goal.series
+            page.show_signature(
+                model.signature, latest_window(run.dataset) if run and has_series else {}
+            )
+        page.offer_interval(bool(run or model.head.components))
+        page.show_weights(
+            model.origin + (": press Play first" if run and not run.has_trained else "")
         )
-        # The byte order mark tells Excel that the text is UTF-8.
-        if path and self._saver.write(
-            path,
-            lambda: write_output(
-                run, path, predicted.csv_in_own_marks(threshold).encode("utf-8-sig"), source
-            ),
-        ):
-            self._saver.done.emit(f"Saved {path.name}.")
+        try:
+            if page.typed:
+                interval = self._interval(source, may_wait=False)
+                page.show_answer(predict_row(model, page.typed, interval))
+        except InputError as error:
+            page.show_refusal(str(error))
+        self._show_note()
+
+    def _choose_file(self) -> None:
+        shape = _model_of(self._source()).signature.inputs.network_shape
+        kinds = IMAGE_FILTER if len(shape) == IMAGE else DATA_FILTER
+        if path := choose_file(self._page, "Predict for a file", self._preferences.folder, kinds):
+            self.open(path)
+
+    def _show_file(self) -> None:
+        self._page.show_file(self._file.predicted if self._file else None)
+        self._show_note()
+
+    def _show_note(self) -> None:
+        if file := self._file:
+            weights = "earlier weights" if self._is_stale(file) else file.model.origin
+            self._page.show_file_note(f"{file.path.name}, predicted with {weights}.")
+
+    def _is_stale(self, file: _OpenFile) -> bool:
+        return not _predict_alike(file.model, _model_of(self._source()))
+
+    def _save(self) -> None:
+        """With the weights on screen, even if training has gone on since the file was opened."""
+        if (file := self._file) and self._is_stale(file):
+            self._file = None
+            self.open(file.path)
+            self._show_file()
+        if (file := self._file) is None:
+            return
+        name = f"{file.path.stem}-predictions"
+        if path := self._saver.choose_destination("Save predictions", ".csv", name):
+            rows = file.predicted.csv_in_own_marks(self._page.threshold.value)
+            # The byte order mark tells Excel that the text is UTF-8.
+            self._saver.save_output(path, chain([codecs.BOM_UTF8], rows), file.path)
 
 
-def _predict_alike(one: Run, other: Run) -> bool:
-    pairs = zip(named_arrays(one.weights()), named_arrays(other.weights()), strict=True)
-    return one.setup is other.setup and all(np.array_equal(a, b) for (_, a), (_, b) in pairs)
+def _model_of(source: Run | Model) -> Model:
+    return source.model() if isinstance(source, Run) else source
+
+
+def _predict_alike(one: Model, other: Model) -> bool:
+    if one.signature is not other.signature or one.experiment != other.experiment:
+        return False
+    pairs = zip(named_arrays(one.weights), named_arrays(other.weights), strict=True)
+    return all(np.array_equal(a, b) for (_, a), (_, b) in pairs)

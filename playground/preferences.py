@@ -8,7 +8,7 @@ import platformdirs
 from PySide6.QtCore import QByteArray, QSettings
 
 from engine.experiment import Experiment
-from playground.sources import PRESET_SUFFIX
+from engine.files.suffixes import PRESET_SUFFIX
 
 _MOST_RECENT, _MOST_PRESETS = 8, 100
 

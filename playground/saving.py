@@ -1,26 +1,35 @@
 """Saving and exporting from the window. A failure leaves any old file as it was."""
 
 import re
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
-from engine.files.preset import (
-    preset_text,
-    save_preset,
-)
-from engine.files.saved_run import RUN_SUFFIX, save_run
+from engine.analysis.plane import Axes
+from engine.errors import InputError, naming
+from engine.files.atomic import write_atomically
+from engine.files.outputs import Kind, check_writable, is_read_only, objection_to_replacing
+from engine.files.preset import preset_text, save_preset
+from engine.files.saved_run import Work, save_run
+from engine.files.suffixes import PRESET_SUFFIX, RUN_SUFFIX
+from engine.progress import Cancelled
 from engine.words import counted
 from playground.document import Document
-from playground.exporting import ALL_EXPORTS, PICTURES, OnScreen, export_content, write_output
+from playground.exporting import (
+    ALL_EXPORTS,
+    PICTURES,
+    OnScreen,
+    data_files,
+    describe_export,
+    export_files,
+    write_files,
+)
 from playground.file_dialogs import choose_destination
 from playground.messages import ask, reporting
 from playground.preferences import Preferences
-from playground.sources import PRESET_SUFFIX
 from playground.tasks import run_drawing, run_task
 from widgets.capture import capture
 
@@ -31,41 +40,40 @@ class Saver(QObject):
     def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self._document, self._preferences = window, document, preferences
-        self.screen: OnScreen | None = None
+        self.axes: Axes | None = None  # of the result on screen
 
     def copy(self) -> None:
-        QGuiApplication.clipboard().setText(preset_text(self._document.preset, None))
-        what = "the lesson" if self._document.bookmark else "the experiment"
+        preset = self._document.preset
+        QGuiApplication.clipboard().setText(preset_text(preset, None))
+        what = "the lesson" if preset.experiment.steps else "the experiment"
         self.done.emit(f"Copied {what} as text. Paste it into a message, or another window.")
 
     def save_run(self, *, choose: bool = False) -> bool:
         """All of it, even while an earlier moment is shown."""
-        path = (not choose and self._document.path) or self.choose_destination(
-            "Save run", RUN_SUFFIX
-        )
+        path = None if choose else self._document.path
+        if path and (doubt := self._doubt_about_own_file(path)):
+            answers = "Save As…", "Replace it", "Cancel"
+            if (answer := ask(self._window, "Save run", doubt, *answers)) == "Cancel":
+                return False
+            path = path if answer == "Replace it" else None
+        path = path or self.choose_destination("Save run", RUN_SUFFIX)
         work = self._document.work  # Training goes on behind the dialog.
-        run = work.run
-        if path and self.write(path, lambda: save_run(run, path, work.pins, work.bookmark)):
-            self._document.mark_saved(run, path, work.pins)
-            self._preferences.note_file(path)
-            epoch = run.state.counters.epoch
+        if path and self._write_work(work, path):
+            self._document.mark_saved(work.run, path, work.pins)
+            epoch = work.run.state.counters.epoch
             self.done.emit(f"Saved {path.name}, with its data and its training to epoch {epoch:,}.")
             return True
         return False
 
     def save_preset(self) -> None:
+        """The settings that are on screen."""
         run, preset = self._document.run, self._document.preset
         path = self.choose_destination("Save preset", PRESET_SUFFIX)
         if path and self.write(path, lambda: save_preset(preset, path)):
             self._document.mark_saved(run, None)
             self._preferences.note_file(path)
-            if preset is not run.setup:
-                self.done.emit(
-                    f"Saved the lesson in {path.name}, as it starts. To keep this step's settings, "
-                    "save the run, or leave the lesson first."
-                )
-                return
-            self.done.emit(f"Saved the settings in {path.name}.")
+            aside = "" if preset is run.setup else " Save Lesson keeps the steps too."
+            self.done.emit(f"Saved the settings in {path.name}.{aside}")
             if edits := len(run.state.marks):
                 text = (
                     f"A preset holds only the final settings. You made {counted(edits, 'change')} "
@@ -73,31 +81,47 @@ class Saver(QObject):
                 )
                 ask(self._window, "Preset saved", text, "OK")
 
-    def export(self, suffix: str) -> None:
-        path = self.choose_destination(f"Export: {ALL_EXPORTS[suffix][0]}", suffix)
-        run, preset = self._document.run, self._document.preset
-        if path is None:
+    def save_lesson(self) -> None:
+        """From its first step, with any new title and any controls that were hidden or locked."""
+        if (bookmark := self._document.bookmark) is None:
             return
-        screen = self.screen and replace(self.screen, pins=self._document.pins)
-        if suffix == PRESET_SUFFIX and preset is not run.setup:
-            run = preset.start()
+        start = bookmark.start_to_save(run := self._document.run)
+        path = self.choose_destination("Save lesson", PRESET_SUFFIX)
+        if path and self.write(path, lambda: save_preset(start, path)):
+            self._document.mark_lesson_saved(run)
+            self._preferences.note_file(path)
+            self.done.emit(f"Saved the lesson in {path.name}, as it starts.")
+
+    def export(self, suffix: str) -> None:
+        export, document = ALL_EXPORTS[suffix], self._document
+        name = f"{document.run.experiment.title} model" if export.kind == Kind.MODEL else ""
+        if (path := self.choose_destination(f"Export: {export.title}", suffix, name)) is None:
+            return
+        run = document.preset.start() if suffix == PRESET_SUFFIX else document.run
+        screen = OnScreen(self.axes, document.pins)
         with reporting(self._window, "Cannot export this"):
+            for each, kind in export.files(path).items():
+                check_writable(each, filter(None, [*data_files(run), document.path]))
+                # The file dialog has asked about the first, but without saying what it is.
+                if each != path or kind == Kind.MODEL:
+                    self._confirm(each, objection_to_replacing(each, kind))
             perform = run_drawing if suffix in PICTURES else run_task
-            content = perform(
-                self._window,
-                "Exporting",
-                lambda progress: export_content(run, path, progress, screen),
-            )
-            if self.write(path, lambda: write_output(run, path, content)):
-                which = screen.which if screen and suffix in PICTURES else None
-                has_weights = suffix not in (".csv", ".toml", ".gif")
-                weights = f", with {run.describe_weights(which)}" * has_weights
-                self.done.emit(f"Exported {path.name}{weights}.")
+            files = perform(self._window, "Exporting", lambda p: export_files(run, path, p, screen))
+            if self.write(path, lambda: write_files(files)):
+                self.done.emit(f"Exported {describe_export(run, files)}")
 
     def save_picture(self, view: QWidget, suffix: str) -> None:
-        run, content = self._document.run, capture(view, suffix)
-        path = self.choose_destination("Save picture", suffix, view.accessibleName())
-        if path and self.write(path, lambda: write_output(run, path, content)):
+        content = capture(view, suffix)
+        if path := self.choose_destination("Save picture", suffix, view.accessibleName()):
+            self.save_output(path, [content])
+
+    def save_output(self, path: Path, content: Iterable[bytes], *sources: Path) -> None:
+        def write() -> None:
+            check_writable(path, [*sources, *data_files(self._document.run)])
+            with naming(path):
+                write_atomically(path, content)
+
+        if self.write(path, write):
             self.done.emit(f"Saved {path.name}.")
 
     def offer_to_save(self) -> bool:
@@ -110,9 +134,24 @@ class Saver(QObject):
         what = next(filter(unsaved.get, unsaved), "")
         if document.has_unsaved_pins:  # They may be from other data.
             what = f"{what} and your pinned runs" if what else "Your pinned runs"
-        text = f"{what} have not been saved."
-        answer = ask(self._window, "Unsaved work", text, "Save…", "Don't save", "Cancel")
+        answer = self._ask_to_save(f"{what} have not been saved.")
         return self.save_run() if answer == "Save…" else answer != "Cancel"
+
+    def offer_to_save_set_aside(self) -> bool:
+        """Whether it is all right to let go of the work that Undo has taken off the screen."""
+        for work in self._document.set_aside:
+            title, epoch = work.run.experiment.title, work.run.state.counters.epoch
+            answer = self._ask_to_save(
+                f"Undo or Redo has set aside “{title}” at epoch {epoch:,}, and it is not saved."
+            )
+            if answer == "Save…":
+                path = self.choose_destination("Save run", RUN_SUFFIX, title)
+                if not (path and self._write_work(work, path)):
+                    return False
+                self._document.forget_set_aside(work)
+            elif answer == "Cancel":
+                return False
+        return True
 
     def write(self, path: Path, write: Callable[[], None]) -> bool:
         with reporting(self._window, "Cannot save this"):
@@ -123,4 +162,30 @@ class Saver(QObject):
     def choose_destination(self, title: str, suffix: str, name: str = "") -> Path | None:
         stem = re.sub(r"\W+", "-", name or self._document.run.experiment.title).strip("-").lower()
         start = self._preferences.folder / f"{stem[:60] or 'network'}{suffix}"
-        return choose_destination(self._window, title, start)
+        path = choose_destination(self._window, title, start)
+        with reporting(self._window, "Cannot save this"), naming(path or start):
+            if path and is_read_only(path):
+                raise InputError("it is read-only. Choose another name.")
+            return path
+        return None
+
+    def _write_work(self, work: Work, path: Path) -> bool:
+        if is_saved := self.write(path, lambda: save_run(work.run, path, work.pins, work.bookmark)):
+            self._preferences.note_file(path)
+        return is_saved
+
+    def _doubt_about_own_file(self, path: Path) -> str:
+        if self._document.has_changed_on_disk:
+            return (
+                f"Another window or program has saved {path.name} since you opened or saved it. "
+                "Replacing it would lose that work."
+            )
+        return f"{path.name} is read-only." if is_read_only(path) else ""
+
+    def _ask_to_save(self, text: str) -> str:
+        return ask(self._window, "Unsaved work", text, "Save…", "Don't save", "Cancel")
+
+    def _confirm(self, path: Path, objection: str) -> None:
+        text, answers = f"{path.name}: {objection}", ("Replace it", "Cancel")
+        if objection and ask(self._window, "Replace?", text, *answers, default=-1) == "Cancel":
+            raise Cancelled

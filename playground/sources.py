@@ -4,17 +4,17 @@ import difflib
 import os
 import re
 from pathlib import Path
-from typing import Any
 
 from engine.errors import InputError, naming
 from engine.experiment import Experiment
 from engine.files.preset import read_preset
-from engine.files.saved_run import RUN_SUFFIX, Work, read_work
+from engine.files.saved_model import is_model_file, read_model
+from engine.files.saved_run import Work, read_work
+from engine.files.suffixes import RUN_SUFFIX
+from engine.model import Model
 from engine.progress import Progress, no_progress
 from engine.training.run import Run, Setup
 from presets import SHIPPED_PRESETS
-
-PRESET_SUFFIX = ".toml"
 
 
 def expand(name: str) -> Path:
@@ -36,12 +36,10 @@ def locate(source: str) -> Path:
     return path
 
 
-def is_data_file(path: Path) -> bool:
-    return path.suffix.lower() not in (PRESET_SUFFIX, RUN_SUFFIX)
-
-
-def read_source(path: Path, given_data: dict[str, Any] | None = None) -> Work | Experiment:
-    return read_work(path) if path.suffix.lower() == RUN_SUFFIX else read_preset(path, given_data)
+def read_source(path: Path) -> Work | Model | Experiment:
+    if path.suffix.lower() != RUN_SUFFIX:
+        return read_preset(path)
+    return read_model(path) if is_model_file(path) else read_work(path)
 
 
 def start_preset(experiment: Experiment, path: Path, progress: Progress = no_progress) -> Run:

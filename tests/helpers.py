@@ -1,5 +1,8 @@
 """Short ways to set up and compare runs."""
 
+import io
+import zipfile
+
 import numpy as np
 from PIL import Image
 
@@ -88,3 +91,33 @@ def write_images(folder, each=12, seed=0):
             pixels = random.integers(60, size=(10, 12), dtype=np.uint8)
             (pixels if name == "level" else pixels.T)[random.integers(1, 9)] = 255
             Image.fromarray(pixels).save(folder / name / f"{number}.png")
+
+
+def open_document(rows, spans=()):
+    """An .ods file. `spans` has the number of rows that some cells are merged over, by position."""
+
+    def cell(text, span):
+        merged = f' table:number-rows-spanned="{span}"' if span else ""
+        value = f' office:value-type="string"><text:p>{text}</text:p>' if text else ">"
+        return f"<table:table-cell{merged}{value}</table:table-cell>"
+
+    lines = "".join(
+        "<table:table-row>"
+        + "".join(cell(text, dict(spans).get((r, c))) for c, text in enumerate(row))
+        + "</table:table-row>"
+        for r, row in enumerate(rows)
+    )
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Data">{lines}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    return file.getvalue()

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QImage, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QWidget
 
+from engine.files.outputs import MARK
 from widgets.theme import theme
 
 
@@ -21,10 +22,12 @@ def capture(widget: QWidget, suffix: str) -> bytes:
         drawing.setViewBox(widget.rect())
         drawing.setResolution(widget.logicalDpiX())
         drawing.setTitle(widget.accessibleName())
-        drawing.setDescription("Drawn by nn-playground")
+        drawing.setDescription(MARK)
         _render(widget, drawing)
     else:
-        capture_image(widget, scale=2).save(content, "PNG")  # type: ignore[call-overload]
+        image = capture_image(widget, scale=2)
+        image.setText("Software", MARK)
+        image.save(content, "PNG")  # type: ignore[call-overload]
     return bytes(content.data().data())
 
 

@@ -37,9 +37,15 @@ class CurvesPanel(Card):
         self._shortest_span, self._shown_epoch = 10.0, math.inf
         self._ranges: object = None
         self._estimates: dict[float, Scores] = {}  # since the last whole epoch
+        self._scores: dict[str, Scores | None] = {}  # of the weights on screen, while they rest
+        self._best_epoch: int | None = None  # if those are the best
         self.tabs = tab_bar(
             {
-                "Loss": tip("Loss", "The error that training makes small, epoch by epoch."),
+                "Loss": tip(
+                    "Loss",
+                    "The error that training makes small, epoch by epoch.",
+                    "A scaled loss is measured on the scaled targets, and not in their own units.",
+                ),
                 "Accuracy": tip(
                     "Accuracy or R²",
                     "The share of rows put in the right class, or of the variance explained.",
@@ -98,9 +104,10 @@ class CurvesPanel(Card):
         if is_same and shown_epoch == self._shown_epoch:
             return
         self._run, self._shown_epoch, self._estimates = run, shown_epoch, {}
-        title = METRIC_TITLES[run.dataset.metric]
-        if title != self.tabs.tabText(1):
-            self.tabs.setTabText(1, title)
+        titles = run.setup.objective.loss_name.capitalize(), METRIC_TITLES[run.dataset.metric]
+        for tab, title in enumerate(titles):
+            if title != self.tabs.tabText(tab):
+                self.tabs.setTabText(tab, title)
         self._draw()
 
     def show_pins(self, pins: tuple[Run, ...]) -> None:
@@ -108,12 +115,24 @@ class CurvesPanel(Card):
         self._fit_hint()
         self._draw()
 
-    def show_estimate(self, snapshot: Snapshot) -> None:
-        """While a slow epoch lasts, a trail carries the curve on."""
-        if snapshot.is_estimate and snapshot.viewpoint.which == "last":
+    def show_scores(self, snapshot: Snapshot) -> None:
+        """The legend has the scores of the weights on screen, which an edit can take off the curve.
+
+        While a slow epoch lasts, a trail carries the curve on.
+        """
+        shown = {"train": snapshot.training_scores} | snapshot.scores
+        shown = shown if snapshot.training_scores else {}
+        best = snapshot.run.best_in_use
+        had_scores, self._scores, self._best_epoch = (
+            self._scores,
+            shown,
+            best.epoch if best else None,
+        )
+        if snapshot.is_estimate and not best:
             epoch, scores = snapshot.run.epochs_done, next(iter(snapshot.scores.values()))
             earlier = {at: each for at, each in self._estimates.items() if at < epoch}
             self._estimates = earlier | {epoch: scores or {}}
+        if shown or had_scores or snapshot.is_estimate:
             self._draw()
 
     def hide_controls(self) -> None:
@@ -246,7 +265,7 @@ class CurvesPanel(Card):
         width: float,
         span: tuple[float, float],
     ) -> None:
-        """The legend gives the latest values, or those under the mouse."""
+        """The legend gives the values of the weights on screen, or those under the mouse."""
         epochs, hovered, place, entries = run.state.history.epochs, self._hovered_epoch, -1, []
         if hovered is None and self._shown_epoch < run.epochs_done:
             hovered = self._shown_epoch
@@ -264,9 +283,14 @@ class CurvesPanel(Card):
                 self.note.setAnchor((hovered > width / 2, 0))
                 self.note.setPos(hovered, span[1])
                 self.note.setVisible(True)
+        is_pointed_at = self._hovered_epoch is not None
+        if hovered is None and self._best_epoch is not None and values:
+            entries.append((Swatch.NONE, "", f"epoch {self._best_epoch:,}"))
         for part, curve in values.items():
+            scores = None if is_pointed_at else self._scores.get(part)
+            value = scores[metric] if scores else curve[place]
             entries.append(
-                (Swatch.LINE, self._colours[part], f"{part} {score_text(metric, curve[place])}")
+                (Swatch.LINE, self._colours[part], f"{part} {score_text(metric, value)}")
             )
         if hovered is None and len(pins := self._comparable_pins(run)) < 4:
             entries += [(Swatch.LINE, theme().rival_colour(n), f"pin {n + 1}") for n in pins]

@@ -47,6 +47,7 @@ class Figure(QWidget):
         self._network.show_snapshot(snapshot)
         self._result.show_snapshot(snapshot)
         self._key.show_entries(result_key(snapshot.run.dataset))
-        best = snapshot.run.state.best if snapshot.viewpoint.which == "best" else None
+        best = snapshot.run.best_in_use
         self._curves.show_run(snapshot.run, best.epoch if best else snapshot.run.epochs_done)
+        self._curves.show_scores(snapshot)
         self._caption.setText(f"{' '.join(main_score(snapshot))} {moment}")

@@ -3,16 +3,16 @@
 import functools
 import itertools
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 
-from engine.analysis.prediction import Prediction, latest_window
-from engine.data.dataset import Dataset
+from engine.analysis.prediction import Prediction
 from engine.data.formulas import subscripted
-from engine.data.split import TRAIN
-from engine.files.predictions import PredictedFile
+from engine.data.signature import Signature
+from engine.data.table import Numbers
 from engine.words import counted, listed
 from widgets.controls import Choice, button
 from widgets.judging.bars import Bars
@@ -21,6 +21,9 @@ from widgets.sliders import ValueSlider
 from widgets.text import ElidedLabel, label, set_style, tip
 from widgets.text_table import TextTable
 from widgets.wording import class_name, in_units, number, target_spreads
+
+if TYPE_CHECKING:
+    from engine.files.predictions import PredictedFile
 
 _MOST_FIELDS = 200
 
@@ -34,7 +37,8 @@ class PredictPage(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._dataset: Dataset | None = None
+        self.signature: Signature | None = None
+        self._rows = 0
         self._inputs: object = None
         self.fields: dict[str, QLineEdit] = {}
         self._form, self._form_note = scrolled(QWidget()), label(style="muted", wrap=True)
@@ -117,20 +121,24 @@ class PredictPage(QWidget):
         """Of the interval that is wanted, or 0."""
         return 0 if self.interval.isHidden() else float(self.interval.value)
 
-    def show_dataset(self, dataset: Dataset) -> None:
-        self.threshold.setVisible(dataset.has_classes)
-        self.interval.setVisible(not dataset.has_classes and dataset.task != "reconstruction")
-        if dataset is self._dataset:
-            return
-        self._dataset, latest = dataset, latest_window(dataset) if dataset.goal.series else {}
-        self._target.setText(f"{'Next' if latest else 'Predicted'} {listed(dataset.targets.names)}")
-        inputs = [(e.name, e.categories, latest.get(e.name)) for e in dataset.inputs.inputs]
+    def offer_interval(self, is_possible: bool) -> None:
+        task = self.signature.goal.task if self.signature else ""
+        self.interval.setVisible(is_possible and task in ("regression", "forecast"))
+
+    def show_signature(self, signature: Signature, latest: dict[str, float]) -> None:
+        """`latest` has a forecast's inputs at the end of its series."""
+        self.signature, is_series = signature, bool(signature.goal.series)
+        self.threshold.setVisible(bool(signature.targets.classes))
+        self._target.setText(
+            f"{'Next' if is_series else 'Predicted'} {listed(signature.targets.names)}"
+        )
+        inputs = [(e.name, e.categories, latest.get(e.name)) for e in signature.inputs.inputs]
         if inputs == self._inputs:
             return
         self._inputs, self.fields, form = inputs, {}, QFormLayout()
         form.setContentsMargins(0, 0, 8, 0)
         form.setVerticalSpacing(5)
-        fits = len(inputs) <= _MOST_FIELDS and (bool(latest) or not dataset.is_shaped)
+        fits = len(inputs) <= _MOST_FIELDS and (is_series or not signature.inputs.shape)
         for widget in (self._answer_side, self._form):
             widget.setVisible(fits)
         self._layout.setStretchFactor(self._typing, fits)
@@ -139,10 +147,10 @@ class PredictPage(QWidget):
             "These rows are too long to type. Open a file, or drop an image or a folder here."
             if not fits
             else "The latest values, newest first."
-            if latest
+            if is_series
             else "Type a row. An empty box is a gap."
         )
-        for each in dataset.inputs.inputs[:: -1 if latest else 1] if fits else ():
+        for each in signature.inputs.inputs[:: -1 if is_series else 1] if fits else ():
             control: QWidget
             if each.categories:
                 control = Choice(each.name, options={name: name for name in each.categories})
@@ -153,11 +161,9 @@ class PredictPage(QWidget):
                 hint = "Choose a category, or type another."
             else:
                 text = f"{latest[each.name]:.10g}" if latest else f"{each.typical:.5g}"
-                control = field = QLineEdit(text.replace(".", dataset.table.format.decimal or "."))
-                known = np.append(
-                    dataset.table[each.name].take(dataset.rows(TRAIN)).present, each.typical
-                )
-                hint = f"In training: {number(known.min(), 5)} to {number(known.max(), 5)}."
+                control = field = QLineEdit(text.replace(".", signature.table.decimal or "."))
+                low, high = signature.column_behind(each.name).span or (each.typical, each.typical)
+                hint = f"In training: {number(low, 5)} to {number(high, 5)}."
             control.setToolTip(tip(each.name, hint))
             control.setAccessibleName(each.name)
             field.textChanged.connect(self.changed)
@@ -171,12 +177,10 @@ class PredictPage(QWidget):
         self._weights.setText(f"Using {weights}")
 
     def show_answer(self, prediction: Prediction) -> None:
-        targets, values = prediction.dataset.targets, prediction.answers[0]
-        spreads = target_spreads(prediction.dataset)
+        targets, values = prediction.signature.targets, prediction.answers[0]
+        spreads = target_spreads(prediction.signature)
         if targets.classes:
-            self.answer.setText(
-                class_name(prediction.columns(self.threshold.value)["prediction"][0])
-            )
+            self.answer.setText(class_name(prediction.labels(self.threshold.value)[0]))
         else:
             self.answer.setText(",  ".join(map(in_units, values[:20], spreads)))
         bounds = () if prediction.bounds is None else prediction.bounds[0].T[:20]
@@ -203,7 +207,7 @@ class PredictPage(QWidget):
         self.chances.show_bars({}, "")
         self.notice.setText(message)
 
-    def show_file(self, predicted: PredictedFile | None, note: str = "") -> None:
+    def show_file(self, predicted: "PredictedFile | None") -> None:
         for widget in (self.table, self.file_note, self.save_button, self.close_button):
             widget.setVisible(predicted is not None)
         self._typing.setVisible(predicted is None)
@@ -213,36 +217,42 @@ class PredictPage(QWidget):
         prediction = predicted.prediction
         columns = _shown_columns(predicted, self.threshold.value)
         headings, cells = zip(*columns, strict=True)
-        rows = len(prediction.answers)
-        self.table.show_rows(headings, rows, lambda row, column: cells[column](row))
-        if prediction.dataset.goal.series:  # The first rows have no prediction.
+        self._rows = len(prediction.answers)
+        self.table.show_rows(headings, self._rows, lambda row, column: cells[column](row))
+        if prediction.signature.goal.series:  # The first rows have no prediction.
             self.table.scrollToBottom()
-        self.file_note.setText(f"{counted(rows, 'row')} of {note}")
         notices = " ".join(prediction.notices)
         self._file_warning.setText(notices[:400])
         self._file_warning.setToolTip(tip("Notices", *prediction.notices))
         self._file_warning.setVisible(bool(notices))
         set_style(self._file_warning, "warning" if prediction.doubts else "muted")
 
+    def show_file_note(self, note: str) -> None:
+        self.file_note.setText(f"{counted(self._rows, 'row')} of {note}")
+
 
 def _shown_columns(
-    predicted: PredictedFile, threshold: float
+    predicted: "PredictedFile", threshold: float
 ) -> list[tuple[str, Callable[[int], str]]]:
     """The predictions come first here, where they are in sight, and with fewer digits."""
-    prediction, own = predicted.prediction, len(predicted.cells)
-    texts, has_classes = list(predicted.columns(threshold).items()), prediction.dataset.has_classes
+    prediction = predicted.prediction
+    has_classes = bool(prediction.signature.targets.classes)
 
-    def rounded(cells: list[str], spread: float, row: int) -> str:
-        if not cells[row]:
+    def rounded(values: Numbers, spread: float, row: int) -> str:
+        if np.isnan(values[row]):
             return ""
-        return f"{float(cells[row]):.1%}" if has_classes else in_units(float(cells[row]), spread)
+        return f"{values[row]:.1%}" if has_classes else in_units(values[row], spread)
 
-    labels, figures = texts[own : own + has_classes], texts[own + has_classes :]
-    spreads = itertools.cycle(target_spreads(prediction.dataset))
-    doubts = [("check", lambda row: prediction.doubts.get(row, ""))] if prediction.doubts else []
+    def written(column: int, row: int) -> str:
+        return predicted.cells[row, column] or ""
+
+    spreads = itertools.cycle(target_spreads(prediction.signature))
+    figures = prediction.figures().items()
+    labels = [("prediction", lambda row: prediction.labels(threshold, slice(row, row + 1))[0])]
+    doubts = [("check", lambda row: prediction.doubts.get(row, ""))]
     return [
-        *((name, cells.__getitem__) for name, cells in labels),
-        *((name, functools.partial(rounded, cells, next(spreads))) for name, cells in figures),
-        *doubts,
-        *((name, cells.__getitem__) for name, cells in texts[:own]),
+        *(labels if has_classes else []),
+        *((name, functools.partial(rounded, values, next(spreads))) for name, values in figures),
+        *(doubts if prediction.doubts else []),
+        *((name, functools.partial(written, n)) for n, name in enumerate(predicted.names)),
     ]

@@ -28,6 +28,7 @@ _COMPONENTS_HELP = "The principal components are the two directions in which the
 
 class ResultPanel(Card):
     viewpoint_changed = Signal(object)  # the fields of the Viewpoint that are to change
+    weights_chosen = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,12 +37,13 @@ class ResultPanel(Card):
         self._heading, self._readout = label("Boundary", "heading"), ElidedLabel("muted")
         self._readout.setToolTip(tip("What the colours show", _SLICE_HELP))
         self.which = Choice(
-            "Weights shown",
+            "Weights in use",
+            "These are shown, judged, compared, predicted with and exported.",
             "The last are where training stands. The best had the lowest validation loss. "
             "Training always goes on from the last.",
             options={"last": "Last weights", "best": "Best weights"},
         )
-        self.which.chosen.connect(lambda which: self._look(which=which))
+        self.which.chosen.connect(self.weights_chosen)
         self.across = Choice("Across: an input to slice along", _SLICE_HELP, _COMPONENTS_HELP)
         self.up = Choice("Up: an input to slice along", _SLICE_HELP, _COMPONENTS_HELP)
         for choice in (self.across, self.up):
@@ -104,6 +106,8 @@ class ResultPanel(Card):
         for choice, axis in zip((self.across, self.up), snapshot.plane.axes, strict=False):
             if not choice.view().isVisible():
                 choice.show_value(axis)
+        if not self.which.view().isVisible():
+            self.which.show_value(snapshot.run.which)
         if not self.mistakes_button.isHidden():
             self.picture.examples.worst_first = self.mistakes_button.isChecked()
         self.picture.show_snapshot(snapshot, self.target.value)
@@ -121,7 +125,9 @@ class ResultPanel(Card):
         self.test_button.setChecked(viewpoint.show_test)
         self.test_button.setText("Show test score")
         if test and not is_comparable:
-            self.test_button.setText(f"Test loss {score_text('loss', test['loss'])}")
+            self.test_button.setText(
+                f"Test {snapshot.run.setup.objective.loss_name} {score_text('loss', test['loss'])}"
+            )
         elif test:
             about = "≈ " * snapshot.is_estimate
             ours, theirs = (

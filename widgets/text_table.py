@@ -8,7 +8,6 @@ from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistent
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QTableView
 
-from engine.files.spreadsheet import csv_text
 from widgets.theme import enlarged
 
 Index = QModelIndex | QPersistentModelIndex
@@ -81,6 +80,8 @@ class TextTable(QTableView):
             [model.cell(row, column) for column in columns]
             for row in range(chosen.top(), chosen.bottom() + 1)
         )
+        from engine.files.spreadsheet import csv_text  # It loads Polars.
+
         text = csv_text([model.headings, *rows], "\t")
         QGuiApplication.clipboard().setText(re.sub(r"(?m)(^|(?<=\t))−(?=\d)", "-", text))
 

@@ -11,9 +11,9 @@ from engine import editing
 from engine.data.settings import Data
 from engine.data.split import VALIDATION
 from engine.experiment import Output, Training
+from engine.head import unsuitable
 from engine.layers import Dropout, Layer
 from engine.losses import LOSSES
-from engine.objective import unsuitable
 from engine.optimizers import OPTIMIZERS
 from engine.training.run import Setup
 from widgets.controls import button, tab_bar
@@ -36,8 +36,8 @@ _FURTHER = {
         ("schedule", "hardest_first", "schedule_epochs", "schedule_factor", "clip", "input_noise"),
     ),
     "Stop": (
-        "When training stops by itself.",
-        ("epochs", "patience", "target_loss", "min_gradient", "min_change"),
+        "When training stops by itself, and which weights it keeps.",
+        ("epochs", "keep", "patience", "target_loss", "min_gradient", "min_change"),
     ),
 }
 _MORE_TAB = 2  # Those after it are in sight only from there.
@@ -94,7 +94,7 @@ class BasicTraining(QWidget):
     def show_setup(self, setup: Setup) -> None:
         self._training = training = setup.experiment.training
         for name, loss in LOSSES.items():
-            reason = unsuitable(loss, setup.dataset)
+            reason = unsuitable(loss, setup.dataset.task, setup.dataset.targets)
             self.loss.explain(name, declared_tip(loss, reason), enabled=not reason)
         for name, optimizer in OPTIMIZERS.items():
             reason = setup.why_not(name)

@@ -1,11 +1,11 @@
 """Numbers and scores, in words."""
 
-import functools
 import math
 import re
 
 from engine.analysis.snapshot import Snapshot
 from engine.data.dataset import Dataset
+from engine.data.signature import Signature
 from engine.data.split import TRAIN
 from engine.words import metric_name
 
@@ -48,7 +48,8 @@ def main_score(snapshot: Snapshot) -> tuple[str, str]:
     metric = snapshot.run.setup.objective.metric
     if scores and scores[metric] is None:  # R² needs targets that vary.
         metric = "loss"
-    title = judged_title(snapshot.run.dataset, metric)
+    name = snapshot.run.setup.objective.loss_name if metric == "loss" else metric
+    title = judged_title(snapshot.run.dataset, name)
     return title, "≈ " * snapshot.is_estimate + score_text(
         metric, scores[metric] if scores else None
     )
@@ -62,7 +63,5 @@ def in_units(value: float, spread: float) -> str:
     return f"{value:z,.{max(decimals - 1, 0)}f}".replace("-", "−")
 
 
-@functools.lru_cache(maxsize=1)
-def target_spreads(dataset: Dataset) -> list[float]:
-    spreads = dataset.raw_targets(dataset.rows(TRAIN)[:1000]).std(axis=0)
-    return [spread or 1.0 for spread in spreads.tolist()]
+def target_spreads(signature: Signature) -> list[float]:
+    return [signature.table.by_name[name].spread or 1.0 for name in signature.targets.names]

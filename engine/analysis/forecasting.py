@@ -5,8 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis.probe import Probe, outputs
+from engine.data.encoding import InputEncoding
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.data.table import Numbers
+from engine.head import Head
 from engine.kernels.rows import Rows
 from engine.network import Network
 from engine.objective import Objective
@@ -17,20 +19,19 @@ _MOST_SHOWN, _MOST_ROLLED, _MULTIPLICATIONS = 360, 120, 2e8
 class Roller:
     """Feeds a network its own forecasts. Any other series stays at its last value."""
 
-    def __init__(self, network: Network, objective: Objective) -> None:
-        self._objective = objective
-        self._x = np.zeros((1, len(objective.dataset.input_names)), np.float32)
+    def __init__(self, network: Network, head: Head, inputs: InputEncoding) -> None:
+        self._head, self._inputs = head, inputs
+        self._x = np.zeros((1, len(inputs.names)), np.float32)
         self._probe = Probe(network, self._x)
 
     def roll(self, window: Numbers, steps: int) -> Numbers:
         """From one row of raw inputs, the targets of so many steps."""
-        dataset, found = self._objective.dataset, []
-        past = window.reshape(dataset.goal.window, -1)
+        past, found = window.reshape(self._inputs.shape or ()), []
         for _ in range(steps):
-            self._x[...] = dataset.inputs.encode(past.reshape(1, -1))
-            found.append(self._objective.answers(self._probe.outputs())[0])
+            self._x[...] = self._inputs.encode(past.reshape(1, -1))
+            found.append(self._head.answers(self._probe.outputs())[0])
             past = np.vstack([past[1:], [*found[-1], *past[-1, len(found[-1]) :]]])
-        return np.array(found).reshape(steps, len(dataset.targets.names))
+        return np.array(found).reshape(steps, len(self._head.encoding.names))
 
 
 @dataclass(frozen=True)
@@ -52,4 +53,6 @@ def forecast(network: Network, objective: Objective, *, show_test: bool) -> Fore
     steps = min(max(end - start, len(rows) // 5, 1), count // 3, _MOST_ROLLED)
     window = dataset.raw_inputs(np.array([start]))
     answers = objective.answers(outputs(network, dataset.x[rows]))
-    return Forecast(rows, answers, start, Roller(network, objective).roll(window, steps))
+    return Forecast(
+        rows, answers, start, Roller(network, objective, dataset.inputs).roll(window, steps)
+    )

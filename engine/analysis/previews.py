@@ -27,4 +27,6 @@ def preview(experiment: Experiment) -> tuple[Plane, Surface | None] | None:
     end = time.monotonic() + _SECONDS
     while trainer.epoch < epochs and not trainer.stopped and time.monotonic() < end:
         trainer.advance_for(0.05, last_epoch=epochs)
-    return plane, small_surface(run.setup.objective, trainer.run().network("last"), plane, 100)
+    return plane, small_surface(
+        run.setup.objective, trainer.run().showing("last").network(), plane, 100
+    )

@@ -20,7 +20,7 @@ from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array
 from engine.network import Network, Weights
 from engine.teaching.lesson import Challenge, Finding
-from engine.training.run import Run, Setup, Which
+from engine.training.run import Run, Setup
 
 PICTURED_UNITS = 16  # of each layer
 
@@ -32,7 +32,6 @@ class Viewpoint:
     """What the user has chosen to look at."""
 
     axes: Axes | None = None
-    which: Which = "last"
     show_test: bool = False
     look: Look | None = None  # the closer look of the page that is open
     first_units: tuple[int, ...] = ()  # the first pictured unit of the input and of each layer
@@ -54,6 +53,7 @@ class Snapshot:
     neurons: list[Array]  # their values over the plane
     landmarks: Numbers
     scores: dict[str, Scores | None]
+    training_scores: Scores | None  # on the rows of the training curve, unless taken in haste
     is_estimate: bool  # The scores are of a sample.
     baselines: dict[str, tuple[str, float | None]]  # a title and a score
     is_thorough: bool
@@ -96,6 +96,7 @@ class Observer:
         self._estimators = {
             name: scorer.prepare(each) for name, each in samples.items() if self._is_slow
         }
+        self._score_training = scorer.prepare(setup.training_sample)
         self._scored: tuple[bytes, dict[str, Scores | None]] = (b"", {})
         self._baselines = {name: _baseline(dataset, PART_NAMES.index(name)) for name in rows}
         self._painter = (
@@ -125,7 +126,7 @@ class Observer:
     def observe(self, run: Run, *, thorough: bool = False, in_haste: bool = False) -> Snapshot:
         """Only a thorough snapshot has the closer look and the diagnosis, which take longer."""
         viewpoint, painter = self.viewpoint, self._painter
-        weights, surface, showcase, neurons = run.weights(viewpoint.which), None, None, []
+        weights, surface, showcase, neurons = run.weights(), None, None, []
         self._network.load(weights)
         if isinstance(painter, Slicer):
             surface, neurons = painter.surface(), painter.neurons()
@@ -146,12 +147,13 @@ class Observer:
             {name: each() for name, each in self._estimators.items()}
             if is_estimate
             else self._scores(),
+            None if in_haste else self._score_training(),
             is_estimate,
             self._baselines,
             thorough,
             look.take(Sight(run, self._network, self.plane, showcase)) if look else None,
             diagnose(run) if thorough else None,
-            challenge.findings(run, viewpoint.which) if challenge else None,
+            challenge.findings(run) if challenge else None,
         )
 
     def _scores(self) -> dict[str, Scores | None]:

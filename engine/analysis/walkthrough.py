@@ -50,7 +50,7 @@ class Walkthrough:
         memory = allocate(3, architecture.size)
         gradients = allocate(architecture.size)
         feed = Feed(1)
-        for block, values in zip(memory, (run.state.weights, *run.state.slots), strict=False):
+        for block, values in zip(memory, (run.weights(), *run.state.slots), strict=False):
             architecture.write(block, values)
         network, rows = Network(architecture, memory[0]), np.array([row])
         steps, passes = plan_gradient(setup, network, feed, gradients)
@@ -65,7 +65,7 @@ class Walkthrough:
         perform(steps[: len(steps) - len(passes.backward)])
         self.traces: list[Trace] = []
         for plan, x, weights in reversed(
-            list(zip(passes.plans, passes.tensors, run.state.weights, strict=False))
+            list(zip(passes.plans, passes.tensors, run.weights(), strict=False))
         ):
             y, dy = plan.output, lane(plan.output.gradient)
             perform(plan.backward)
@@ -191,7 +191,7 @@ class Walkthrough:
     def _show_update(self, place: int, name: str, index: tuple[int, ...]) -> list[str]:
         layer, training = self._layers[place], self.run.experiment.training
         symbol, working = layer.show_weight_gradient(self.traces[place], name, index)
-        slope, old = self.gradients[place][name][index], self.run.state.weights[place][name][index]
+        slope, old = self.gradients[place][name][index], self.run.weights()[place][name][index]
         lines = [f"{latex.partial(symbol)} = {working} = {latex.value(slope)}"]
         if self.updated is None:
             return [*lines, r"\text{Levenberg-Marquardt steps only once it has every row}"]

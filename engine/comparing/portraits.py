@@ -25,7 +25,7 @@ from engine.data.dataset import Dataset
 from engine.data.settings import Data
 from engine.data.table import Numbers
 from engine.errors import InputError
-from engine.files.saved_run import MAX_PINS
+from engine.files.manifest import MAX_PINS
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
 from engine.numerics import softmax
@@ -49,16 +49,15 @@ class Portrait:
 
 
 def portray_run(run: Run, plane: Plane) -> Portrait:
-    """With its last weights, as the window shows them."""
     dataset = run.dataset
-    (scores,) = run.final_scores([dataset.judged_part], "last").values()
+    (scores,) = run.final_scores([dataset.judged_part]).values()
     score = scores[run.setup.objective.metric] if scores else None
     if dataset.is_shaped:
-        network, objective = run.network("last"), run.setup.objective
+        network, objective = run.network(), run.setup.objective
         return Portrait(
             score, trace=_trace(dataset, lambda x: objective.answers(outputs(network, x)))
         )
-    return Portrait(score, small_surface(run.setup.objective, run.network("last"), plane, 80))
+    return Portrait(score, small_surface(run.setup.objective, run.network(), plane, 80))
 
 
 @dataclass(frozen=True)

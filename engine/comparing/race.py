@@ -72,10 +72,13 @@ class Race:
                 trainer.advance_for(_FRAME_SECONDS / MAX_RUNNERS, last_epoch=min(epoch, last))
 
     def _runners(self) -> list[Runner]:
-        return [
-            Runner(name, run := trainer.run(), plane, portray_run(run, plane), trainer.stopped)
-            for name, trainer, plane in zip(self._names, self._trainers, self._planes, strict=True)
-        ]
+        runners = []
+        for number, (trainer, plane) in enumerate(zip(self._trainers, self._planes, strict=True)):
+            has_ended = trainer.stopped or trainer.epoch == self._last_epochs[number]
+            run = trainer.run().showing(None if has_ended else "last")
+            portrait = portray_run(run, plane)
+            runners.append(Runner(self._names[number], run, plane, portrait, trainer.stopped))
+        return runners
 
 
 def _start(base: Setup, key: str, changes: dict[str, Any]) -> Run:

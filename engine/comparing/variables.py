@@ -3,9 +3,9 @@
 from typing import Any
 
 from engine.data.builtin import BUILTIN
+from engine.head import unsuitable
 from engine.keys import sections
 from engine.losses import LOSSES
-from engine.objective import unsuitable
 from engine.settings import field_schemas
 from engine.training.run import Setup
 
@@ -50,7 +50,9 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
     if setup.objective.components:
         found["output.components"] = (1, 2, 3, 5, 8)
     found["training.loss"] = tuple(
-        name for name, loss in LOSSES.items() if not unsuitable(loss, setup.dataset)
+        name
+        for name, loss in LOSSES.items()
+        if not unsuitable(loss, setup.dataset.task, setup.dataset.targets)
     )
     return found | {"seed": tuple(range(6))}
 

@@ -9,13 +9,16 @@ import numpy as np
 from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.goal import Goal
 from engine.data.problem import Problem
+from engine.data.schema import Schema
 from engine.data.settings import Data
+from engine.data.signature import Signature
 from engine.data.split import TRAIN, VALIDATION, Parts
 from engine.data.table import Numbers, Table, Task
+from engine.data.tones import Tones
 from engine.errors import InputError
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
-from engine.shapes import Shape, channels_first
+from engine.shapes import Shape
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,15 +83,25 @@ class Dataset:
     @property
     def shape(self) -> Shape:
         """Of a row of `x`."""
-        return channels_first(self.inputs.shape or (len(self.inputs.labels),))
+        return self.inputs.network_shape
 
     @property
     def is_shaped(self) -> bool:
         return self.inputs.shape is not None
 
-    @cached_property
+    @property
     def input_names(self) -> tuple[str, ...]:
-        return tuple(each.name for each in self.inputs.inputs)
+        return self.inputs.names
+
+    @cached_property
+    def signature(self) -> Signature:
+        return Signature(
+            goal=self.goal,
+            inputs=self.inputs,
+            targets=self.targets,
+            table=Schema.of(self.used_source, self.source_rows[self.parts == TRAIN]),
+            tones=Tones.of(self.inputs, self.training_inputs()) if self.is_shaped else None,
+        )
 
     @property
     def used_source(self) -> Table:
@@ -118,6 +131,13 @@ class Dataset:
     def training_inputs(self, most: int = 500) -> Array:
         """An evenly spread sample, to see what is usual."""
         return self.x[self.rows(TRAIN)[:: len(self.x) // most + 1]]
+
+    def sample(self, part: int, most: int) -> Rows:
+        """A fixed random sample of a part. Its first rows are no fair one in a sorted file."""
+        rows = self.rows(part)
+        if len(rows) <= most:
+            return rows
+        return np.sort(np.random.default_rng(0).choice(rows, most, replace=False))
 
     def rows(self, part: int) -> Rows:
         return np.flatnonzero(self.parts == part)

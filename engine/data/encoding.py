@@ -1,7 +1,7 @@
 """Turning a table's columns into a network's inputs and targets, as fitted on the training rows."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Annotated, Self
 
@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from engine.data.formulas import Formula, subscripted
+from engine.data.labels import EMPTY
 from engine.data.scaling import Scaler
 from engine.data.settings import Scaling
 from engine.data.table import LARGEST_NUMBER, Column, Numbers, Table, check_values
@@ -31,9 +32,7 @@ class Input(Settings):
     @classmethod
     def fit(cls, column: Column) -> Self:
         if column.is_tick:  # A gap means no, so that is what fills it.
-            return cls(
-                name=column.name, typical=1.0, categories=(*column.distinct_labels(), "(empty)")
-            )
+            return cls(name=column.name, typical=1.0, categories=(*column.distinct_labels(), EMPTY))
         if column.labels is None:
             return cls.of_numbers(column)
         categories = column.distinct_labels() or ("",)
@@ -53,8 +52,12 @@ class Input(Settings):
             raise ValueError("the typical category is not one of the categories.")
         return self
 
+    def places(self, column: Column) -> Numbers:
+        """Its numbers, or each row's place in `categories`. NaN marks a gap."""
+        return column.values if self.categories is None else column.places_in(self.categories)
+
     def values(self, column: Column) -> Numbers:
-        values = column.values if self.categories is None else column.places_in(self.categories)
+        values = self.places(column)
         return np.where(np.isnan(values), np.float64(self.typical), values)
 
 
@@ -108,6 +111,15 @@ class InputEncoding(Settings):
         ):
             raise ValueError("the shape does not fit the inputs.")
         return self
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.inputs)
+
+    @property
+    def network_shape(self) -> Shape:
+        """Of an encoded row, with the channels first."""
+        return channels_first(self.shape or (len(self.labels),))
 
     @cached_property
     def numeric(self) -> list[int]:
@@ -164,14 +176,20 @@ class InputEncoding(Settings):
         return np.column_stack([f(numbers) for f in self.formulas]) if self.formulas else numbers
 
     def encode_table(self, table: Table) -> Array:
-        """A piece at a time, as the steps on the way take eight bytes a value."""
         check_values(len(table), len(self.labels))
         encoded = np.empty((len(table), len(self.labels)), np.float32)
-        step = _PIECE_VALUES // len(self.labels) + 1
-        for rows in (slice(first, first + step) for first in range(0, len(table), step)):
-            raw = np.array([each.values(table[each.name].take(rows)) for each in self.inputs]).T
-            encoded[rows] = self.encode(raw)
+        for rows, piece in self.encode_pieces(table):
+            encoded[rows] = piece
         return encoded
+
+    def encode_pieces(self, table: Table) -> Iterator[tuple[slice, Array]]:
+        """Some rows at a time, as the steps on the way take eight bytes a value."""
+        step = _PIECE_VALUES // len(self.labels) + 1
+        columns = [each.places(table[each.name]) for each in self.inputs]
+        typical = np.array([each.typical for each in self.inputs])
+        for rows in (slice(first, first + step) for first in range(0, len(table), step)):
+            raw = np.array([column[rows] for column in columns], float).T
+            yield rows, self.encode(np.where(np.isnan(raw), typical, raw))
 
     def decode(self, x: Array) -> Numbers:
         """Images or sequences in their own units again, as [row, channel, ...]."""

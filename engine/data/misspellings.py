@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from engine.data.table import Column, label_key
+from engine.data.labels import label_key
+from engine.data.table import Column
 
 _MOST_LABELS, _RARER = 60, 4
 

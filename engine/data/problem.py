@@ -16,8 +16,8 @@ from engine.data.goal import Goal
 from engine.data.misspellings import likely_misspellings
 from engine.data.series import past_names
 from engine.data.settings import Data
-from engine.data.split import TEST, TRAIN, Parts, split_in_order, split_rows
-from engine.data.table import Table
+from engine.data.split import TEST, TRAIN, VALIDATION, Parts, split_in_order, split_rows
+from engine.data.table import Column, Table
 from engine.errors import InputError
 from engine.kernels.rows import Rows
 from engine.shapes import Shape
@@ -140,17 +140,37 @@ def _split(table: Table, goal: Goal, data: Data) -> Parts:
         return np.full(len(table), TRAIN, np.uint8)
     if data.parts is not None and not goal.series:
         return np.array(data.parts, np.uint8)
-    count, given_test = len(table) - table.test_rows, np.full(table.test_rows, TEST, np.uint8)
-    train, validation, test = data.split
-    shares = (train + test, validation, 0) if table.test_rows else data.split
+    count, (train, validation, test) = table.open_rows, data.split
+    given = np.repeat(
+        np.array([VALIDATION, TEST], np.uint8), [table.validation_rows, table.test_rows]
+    )
+    if table.test_rows:
+        train, test = train + test, 0
+    if table.validation_rows:
+        train, validation = train + validation, 0
+    shares = train, validation, test
     if goal.series:
-        return np.concatenate([split_in_order(count, shares), given_test])
+        return np.concatenate([split_in_order(count, shares), given])
     groups, columns = np.zeros(count, np.int64), [table[name] for name in goal.targets]
     is_labelled = (
         goal.task == "reconstruction" and columns and roles.guess_task(columns) == "classification"
     )
     if goal.task == "classification" or is_labelled:
         TargetEncoding.of_classes(columns[0], data.labels)  # Refuses thousands, before the work.
+        if goal.task == "classification" and not data.labels:
+            _check_held_out_classes(columns[0], count)
         groups = np.unique(columns[0].values[:count], return_inverse=True)[1]
     firsts, copies = find_copies(table, count) if data.file else (slice(None), slice(None))
-    return np.concatenate([split_rows(groups[firsts], shares, data.seed)[copies], given_test])
+    return np.concatenate([split_rows(groups[firsts], shares, data.seed)[copies], given])
+
+
+def _check_held_out_classes(target: Column, open_rows: int) -> None:
+    """A class that only the given test rows have is far more often misspelt than new."""
+    known = target.take(slice(open_rows)).distinct_labels()
+    held_out = target.take(slice(open_rows, None)).distinct_labels()
+    if unseen := [f"“{label}”" for label in held_out if label not in known]:
+        raise InputError(
+            f"The held-out rows have {listed(unseen, 5)} in “{target.name}”, which training never "
+            f"sees: it has {listed([f'“{label}”' for label in known], 8)}. Correct the labels. "
+            "If the class is really new, list every class in data.labels to count it as wrong."
+        )

@@ -54,6 +54,8 @@ def advise_alone(column: Column) -> Advice:
         return Advice(False, "it is empty")
     if present.min() == present.max() and not column.is_tick:
         return Advice(False, "it is the same in every row")
+    if column.is_meta:
+        return Advice(False, "it is marked in the file as no input")
     if column.kind in _UNUSABLE_KINDS:
         return Advice(False, _UNUSABLE_KINDS[column.kind])
     return Advice(True)

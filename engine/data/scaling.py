@@ -58,8 +58,9 @@ class Scaler(Settings):
             centred = values - self.centre
             if self.rotation:
                 centred = np.where(np.isfinite(centred), centred, 0) @ np.array(self.rotation)
-            scaled: Numbers = centred / self.spread
-        scaled[~np.isfinite(scaled)] = 0  # Where a formula has no value, it gets the typical one.
+            scaled: Numbers = np.divide(centred, self.spread, out=centred)
+        # Where a formula has no value, it gets the typical one.
+        np.copyto(scaled, 0, where=~np.isfinite(scaled))
         return scaled.clip(-LARGEST_NUMBER, LARGEST_NUMBER, out=scaled)
 
     def unscale(self, values: Array) -> Numbers:

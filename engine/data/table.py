@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.data.labels import match_labels
 from engine.errors import InputError
 from engine.shapes import Shape
 from engine.words import listed
@@ -33,11 +34,6 @@ def number_label(value: float) -> str:
     return f"{value + 0.0:.15g}"
 
 
-def label_key(label: str) -> str:
-    """Labels that differ only in case or spacing are the same label."""
-    return " ".join(label.split()).casefold()
-
-
 @dataclass(frozen=True, eq=False)
 class Column:
     """`values` holds numbers or, if there are `labels`, places in them. NaN marks a gap.
@@ -48,9 +44,10 @@ class Column:
     name: str
     kind: Kind
     values: NDArray[Any]
-    labels: tuple[str, ...] | None = None
+    labels: Sequence[str] | None = None
     unit: str = ""  # that followed each number in the file
     problem: str = ""  # why it cannot be used as it stands
+    is_meta: bool = False  # Its file says that it is not an input.
 
     @classmethod
     def of_labels(cls, name: str, cells: Sequence[str]) -> Self:
@@ -84,10 +81,9 @@ class Column:
 
     def places_in(self, labels: Sequence[str]) -> Numbers:
         """Each row's place in another list of labels: -1 if it is not there, NaN for a gap."""
-        places = {label_key(label): float(place) for place, label in enumerate(labels)}
         distinct, rows = np.unique(self.values, return_inverse=True)
-        found = [places.get(label_key(self.text(value)), -1.0) for value in distinct]
-        return np.where(np.isnan(self.values), np.nan, np.array(found)[rows])
+        found = np.array(match_labels(map(self.text, distinct), labels), float)
+        return np.where(np.isnan(self.values), np.nan, found[rows])
 
     def distinct_labels(self) -> tuple[str, ...]:
         """The values that occur, sorted as numbers if they all are, and otherwise as text."""
@@ -109,6 +105,7 @@ class Format:
     decimal: Literal[".", ","] | None = None
     encoding: str | None = None
     width: int = 0  # its number of columns
+    levels: tuple[float, float] | None = None  # black and white, in images of more than 8 bits
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +117,7 @@ class Table:
     shape: Shape | None = None  # of a row's inputs, with the channels last, if the source says
     notices: tuple[str, ...] = ()
     format: Format = field(default_factory=Format)
+    validation_rows: int = 0  # this many rows before the test rows were given for validation
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -144,15 +142,25 @@ class Table:
     def names(self) -> list[str]:
         return [column.name for column in self.columns]
 
+    @property
+    def open_rows(self) -> int:
+        """How many rows at the start the source has not assigned to validation or the test."""
+        return len(self) - self.validation_rows - self.test_rows
+
     def keep(self, rows: NDArray[Any]) -> Self:
         """The rows that a mask or a list of row numbers picks."""
-        is_test = np.arange(len(self))[rows] >= len(self) - self.test_rows
-        columns = tuple(column.take(rows) for column in self.columns)
-        return replace(self, columns=columns, test_rows=int(is_test.sum()))
+        kept = np.arange(len(self))[rows]
+        test_rows = int(np.sum(kept >= len(self) - self.test_rows))
+        return replace(
+            self,
+            columns=tuple(column.take(rows) for column in self.columns),
+            test_rows=test_rows,
+            validation_rows=int(np.sum(kept >= self.open_rows)) - test_rows,
+        )
 
     def holds(self, other: "Table") -> bool:
         """Whether it has all the other's columns, with the same rows."""
-        return self.test_rows == other.test_rows and all(
+        return (self.open_rows, self.test_rows) == (other.open_rows, other.test_rows) and all(
             column.name in self._by_name
             and self[column.name].labels == column.labels
             and np.array_equal(self[column.name].values, column.values, equal_nan=True)
@@ -176,20 +184,25 @@ class Table:
         """Both tables as one. A column that the test table lacks gets a problem."""
         columns = tuple(_joined(column, test) for column in self.columns)
         return replace(
-            self, columns=columns, test_rows=len(test), notices=self.notices + test.notices
+            self,
+            columns=columns,
+            test_rows=len(test),
+            validation_rows=self.validation_rows and len(self) - self.open_rows,
+            notices=tuple(dict.fromkeys(self.notices + test.notices)),
         )
 
 
 def _joined(column: Column, test: Table) -> Column:
-    if column.name not in test.names:
+    if column.name not in test:
         values, labels = np.full(len(test), np.nan), column.labels
         problem = f"The test file has no column “{column.name}”."
     else:
         other = test[column.name]
         values, labels, problem = other.values, column.labels, other.problem
         if labels is not None:
-            known = set(map(label_key, labels))
-            labels += tuple(new for new in other.distinct_labels() if label_key(new) not in known)
+            theirs = other.distinct_labels()
+            matches = zip(theirs, match_labels(theirs, labels), strict=True)
+            labels = (*labels, *(label for label, match in matches if match < 0))
             values = other.places_in(labels)
         elif other.labels:
             problem = f"“{column.name}” holds numbers, but text in the test file."

@@ -1,42 +1,64 @@
 """Bringing image files, which run from 0 to 255, to the tones of the training images."""
 
 from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
-from engine.data.dataset import Dataset
+from engine.data.encoding import InputEncoding
 from engine.data.table import Numbers, Table
 from engine.kernels.memory import Array
+from engine.settings import Settings
+from engine.shapes import IMAGE
 from engine.words import counted
 
 _WHITE = 255
 _PLAIN = 0.25  # A background is this near to black or white, in nine training images of ten.
 
 
-def in_training_tones(dataset: Dataset, table: Table) -> Table:
-    """`table` has the dataset's inputs, in order, as they were read from image files."""
-    known = dataset.inputs.decode(dataset.training_inputs())
-    low, high = float(known.min()), float(known.max())
-    pixels, notices = np.column_stack([c.values for c in table.columns]).astype(np.float32), []
-    if low < -0.5 or high > _WHITE + 0.5 or (high < _WHITE / 4 and pixels.max() > 2 * high):
-        low, high = map(float, np.quantile(known, (0.005, 0.995)).round(5) + 0.0)
-        pixels = low + (high - low) / _WHITE * pixels
-        notices.append(f"Scaled the pixels to the training range of {low:.3g} to {high:.3g}.")
-    if known.shape[1] == 1 and high > low:
-        usual, own = (
-            (_backgrounds(images) - low) / (high - low)
-            for images in (known, pixels.reshape(-1, *known.shape[1:]))
-        )
-        paper = np.median(usual).round()
-        is_negative = np.abs(own - paper) > 0.5
-        if np.mean(np.abs(usual - paper) < _PLAIN) >= 0.9 and is_negative.any():
-            pixels[is_negative] = low + high - pixels[is_negative]
-            notices.append(
-                f"Swapped light and dark in {counted(int(is_negative.sum()), 'image')}, as the "
-                f"training images have a {'light' if paper else 'dark'} background."
-            )
-    columns = (replace(c, values=v) for c, v in zip(table.columns, pixels.T, strict=True))
-    return replace(table, columns=tuple(columns), notices=(*table.notices, *notices))
+class Tones(Settings):
+    """The range of the values in the training images or sequences."""
+
+    encoded: tuple[float, float]  # as the network gets them
+    span: tuple[float, float]  # in their own units
+    usual: tuple[float, float]  # the same, without the outliers
+    rims: tuple[float, float, float] | None  # of grey images: darkest, middle, lightest background
+
+    @classmethod
+    def of(cls, inputs: InputEncoding, x: Array) -> Self:
+        """From some encoded training rows."""
+        known = inputs.decode(x)
+        is_grey = known.ndim == 1 + IMAGE and known.shape[1] == 1
+        rims = np.quantile(_backgrounds(known), (0.1, 0.5, 0.9)).tolist() if is_grey else None
+        usual = (np.quantile(known, (0.005, 0.995)).round(5) + 0.0).tolist()
+        encoded, span = ([float(each.min()), float(each.max())] for each in (x, known))
+        return cls.parse({"encoded": encoded, "span": span, "usual": usual, "rims": rims})
+
+    def applied_to(self, table: Table, *, is_own_scale: bool) -> Table:
+        """`table` has the network's inputs, in order, as they were read from image files.
+
+        They are on its own scale already if it was trained on files that were read the same way.
+        """
+        (low, high), notices = self.span, []
+        pixels = np.column_stack([c.values for c in table.columns]).astype(np.float32)
+        is_other_range = low < -0.5 or high > _WHITE + 0.5
+        if not is_own_scale and (is_other_range or 2 * high < min(_WHITE / 2, pixels.max())):
+            low, high = self.usual
+            pixels = low + (high - low) / _WHITE * pixels
+            notices.append(f"Scaled the pixels to the training range of {low:.3g} to {high:.3g}.")
+        if self.rims and table.shape and high > low:
+            rims = (np.array(self.rims) - low) / (high - low)
+            own = (_backgrounds(pixels.reshape(-1, 1, *table.shape[:2])) - low) / (high - low)
+            paper = rims[1].round()
+            is_negative = np.abs(own - paper) > 0.5
+            if abs(rims[0 if paper else 2] - paper) < _PLAIN and is_negative.any():
+                pixels[is_negative] = low + high - pixels[is_negative]
+                notices.append(
+                    f"Swapped light and dark in {counted(int(is_negative.sum()), 'image')}, as the "
+                    f"training images have a {'light' if paper else 'dark'} background."
+                )
+        columns = (replace(c, values=v) for c, v in zip(table.columns, pixels.T, strict=True))
+        return replace(table, columns=tuple(columns), notices=(*table.notices, *notices))
 
 
 def _backgrounds(images: Array | Numbers) -> Numbers:

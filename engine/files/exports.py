@@ -7,53 +7,93 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.files.members import named_arrays
 from engine.files.onnx_export import onnx_model
+from engine.files.outputs import Kind
 from engine.files.preset import preset_text
-from engine.files.pytorch_export import pytorch_script
-from engine.files.saved_run import named_arrays
-from engine.files.spreadsheet import csv_text
+from engine.files.pytorch_export import pytorch_data, pytorch_script
+from engine.files.saved_model import model_content
+from engine.model import Model
 from engine.training.run import Run
 
 
 @dataclass(frozen=True)
 class Export:
+    """It is made either of the model alone, or of the whole run."""
+
     title: str
     help: str
-    content: Callable[[Run, Path], bytes]
+    kind: Kind
+    of_model: Callable[[Model], bytes] | None = None
+    of_run: Callable[[Run, Path], list[bytes]] | None = None  # the content of each of `files`
+    companion: tuple[str, Kind] | None = None  # the ending of a second file, after the same stem
+
+    def files(self, path: Path) -> dict[Path, Kind]:
+        if self.companion is None:
+            return {path: self.kind}
+        return {path: self.kind, path.with_name(path.stem + self.companion[0]): self.companion[1]}
 
 
-def _weights(run: Run, _: Path) -> bytes:
+def _weights(model: Model) -> bytes:
     content = io.BytesIO()
-    np.savez(content, allow_pickle=False, **dict(named_arrays(run.weights())))
+    np.savez(content, allow_pickle=False, **dict(named_arrays(model.weights)))
     return content.getvalue()
 
 
-def _history(run: Run, _: Path) -> bytes:
+def _script(run: Run, path: Path) -> list[bytes]:
+    _, data_path = EXPORTS[".py"].files(path)
+    return [pytorch_script(run, data_path.name).encode(), pytorch_data(run)]
+
+
+def _history(run: Run, _: Path) -> list[bytes]:
+    from engine.files.spreadsheet import csv_text
+
     history = run.state.history
     curves = [
         np.where(history.is_measured(name), curve.astype(np.float32).astype(str), "")
         for name, curve in history.curves.items()
     ]
     rows = zip(map(str, history.epochs), *curves, strict=True)
-    return csv_text([["epoch", *history.curves], *rows]).encode()
+    return [csv_text([["epoch", *history.curves], *rows]).encode()]
 
 
 EXPORTS = {
+    ".nnp": Export(
+        "Model without its data",
+        "For others to predict with. It holds no rows: only the names and ranges of the columns.",
+        Kind.MODEL,
+        of_model=model_content,
+    ),
     ".onnx": Export(
         "ONNX model",
         "Takes raw values and gives predictions, in any program that runs ONNX.",
-        lambda run, _: onnx_model(run),
+        Kind.ONNX,
+        of_model=onnx_model,
     ),
     ".py": Export(
         "PyTorch script",
-        "The same network and training as code, with the data and the weights inside.",
-        lambda run, _: pytorch_script(run).encode(),
+        "The same network and training as code, with the weights inside. The data goes into a "
+        "second file beside it.",
+        Kind.SCRIPT,
+        of_run=_script,
+        companion=("-data.npz", Kind.SCRIPT_DATA),
     ),
-    ".npz": Export("Weights for NumPy", "Every weight and bias, in PyTorch's shapes.", _weights),
-    ".csv": Export("Learning curves", "The scores of each epoch, for a spreadsheet.", _history),
+    ".npz": Export(
+        "Weights for NumPy",
+        "Every weight and bias, in PyTorch's shapes.",
+        Kind.WEIGHTS,
+        of_model=_weights,
+    ),
+    ".csv": Export(
+        "Learning curves",
+        "The scores of each epoch, for a spreadsheet.",
+        Kind.CURVES,
+        of_run=_history,
+    ),
     ".toml": Export(
         "Preset",
         "The settings alone, as text.",
-        lambda run, path: preset_text(run.setup, path.parent).encode(),
+        Kind.PRESET,
+        of_run=lambda run, path: [preset_text(run.setup, path.parent).encode()],
     ),
 }

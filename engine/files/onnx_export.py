@@ -6,12 +6,13 @@ import numpy as np
 
 from engine.data.encoding import Input, InputEncoding
 from engine.data.formulas import Node
+from engine.data.labels import TRUTHS, match_labels, value_key
 from engine.data.reading import cells
 from engine.files import onnx_mixture
 from engine.graph import Graph
-from engine.objective import SHARPNESS, Objective
+from engine.head import SHARPNESS, Head
+from engine.model import Model
 from engine.shapes import FLAT, channels_first
-from engine.training.run import Run
 
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
 _FLOAT, _STRING, _DOUBLE = 1, 8, 11  # ONNX's numbers for its element types
@@ -32,18 +33,18 @@ _OPERATORS = {
 }
 
 
-def onnx_model(run: Run) -> bytes:
+def onnx_model(model: Model) -> bytes:
     from onnx import checker, helper, numpy_helper
 
-    graph, dataset, encoding = Graph(), run.dataset, run.dataset.inputs
-    x = _encode(graph, encoding, run.experiment.data.missing)
-    architecture = run.setup.architecture
+    graph, head, encoding = Graph(), model.head, model.signature.inputs
+    x = _encode(graph, encoding, model.experiment.data.missing)
+    architecture = model.architecture
     if encoding.shape:
         x = graph.add("Reshape", x, graph.constant([-1, *encoding.shape], np.int64))
         x = graph.add(
             "Transpose", x, perm=[0, *channels_first(tuple(range(1, len(encoding.shape) + 1)))]
         )
-    for place, (layer, weights) in enumerate(zip(architecture.layers, run.weights(), strict=True)):
+    for place, (layer, weights) in enumerate(zip(architecture.layers, model.weights, strict=True)):
         shape = architecture.shapes[place]
         x = layer.to_onnx(
             graph,
@@ -53,12 +54,10 @@ def onnx_model(run: Run) -> bytes:
         )
         if architecture.takes_last_step(place):
             x = graph.add("Gather", x, graph.constant(-1, np.int64), axis=2)
-    mixture = onnx_mixture.split(graph, run.setup.objective, x)
-    answers = _answer(
-        graph, run.setup.objective, onnx_mixture.mode(graph, *mixture) if mixture else x
-    )
+    mixture = onnx_mixture.split(graph, head, x)
+    answers = _answer(graph, head, onnx_mixture.mode(graph, *mixture) if mixture else x)
 
-    classes = dataset.targets.classes
+    classes = head.encoding.classes
     columns = {
         "numbers": [each.name for each in encoding.inputs if each.categories is None],
         "categories": [each.name for each in encoding.inputs if each.categories is not None],
@@ -70,19 +69,17 @@ def onnx_model(run: Run) -> bytes:
     ]
     first = graph.add("Identity", answers, name="probabilities" if classes else "prediction")
     outputs = [
-        helper.make_tensor_value_info(
-            first, _FLOAT, ["rows", len(classes or dataset.targets.names)]
-        )
+        helper.make_tensor_value_info(first, _FLOAT, ["rows", len(classes or head.encoding.names)])
     ]
     if classes:
         likeliest = graph.add("ArgMax", answers, axis=1, keepdims=0)
         graph.add("Gather", graph.constant(classes, object), likeliest, name="prediction")
         outputs.append(helper.make_tensor_value_info("prediction", _STRING, ["rows"]))
-    for name, value in onnx_mixture.in_own_units(graph, dataset.targets.scaler, mixture).items():
+    for name, value in onnx_mixture.in_own_units(graph, head.encoding.scaler, mixture).items():
         sizes: list[str | int] = [
             "rows",
-            run.setup.objective.components,
-            len(dataset.targets.names),
+            head.components,
+            len(head.encoding.names),
         ]
         sizes = sizes[:2] if name == "weights" else sizes
         outputs.append(
@@ -90,7 +87,7 @@ def onnx_model(run: Run) -> bytes:
         )
     nodes = [helper.make_node(op, names, [name], **more) for op, names, name, more in graph.nodes]
     constants = [numpy_helper.from_array(values, name) for name, values in graph.constants.items()]
-    model = helper.make_model(
+    exported = helper.make_model(
         helper.make_graph(nodes, "network", inputs, outputs, constants),
         opset_imports=[
             helper.make_opsetid("", _OPSET),
@@ -99,10 +96,10 @@ def onnx_model(run: Run) -> bytes:
         ir_version=_IR_VERSION,
         producer_name="nn-playground",
     )
-    about = columns | {"targets": list(dataset.targets.names), "classes": list(classes)}
-    helper.set_model_props(model, {key: json.dumps(names) for key, names in about.items()})
-    checker.check_model(model)
-    return bytes(model.SerializeToString())
+    about = columns | {"targets": list(head.encoding.names), "classes": list(classes)}
+    helper.set_model_props(exported, {key: json.dumps(names) for key, names in about.items()})
+    checker.check_model(exported)
+    return bytes(exported.SerializeToString())
 
 
 def _column(graph: Graph, table: str, place: int) -> str:
@@ -150,8 +147,15 @@ def _encode_numbers(graph: Graph, encoding: InputEncoding, missing: tuple[str, .
 def _one_hot(graph: Graph, column: str, each: Input, missing: tuple[str, ...]) -> str:
     """ONNX compares text exactly, so the usual other spellings of each label are listed too."""
     categories, places = each.categories or (), {}
+    codes = [key for key in map(value_key, categories) if key.isdecimal()]
+    alike = [*TRUTHS, *codes, *(f"{code}.0" for code in codes)]
     for place, label in [
         *((int(each.typical), gap) for gap in (*cells.GAPS, *missing)),
+        *(
+            each
+            for each in zip(match_labels(alike, categories), alike, strict=True)
+            if each[0] >= 0
+        ),
         *enumerate(categories),
     ]:
         for spelling in (label.lower(), label.upper(), label.title(), label.capitalize(), label):
@@ -172,16 +176,16 @@ def _one_hot(graph: Graph, column: str, each: Input, missing: tuple[str, ...]) -
     )
 
 
-def _answer(graph: Graph, objective: Objective, y: str) -> str:
-    """The same as `Objective.answers`."""
-    if scaler := objective.dataset.targets.scaler:
+def _answer(graph: Graph, head: Head, y: str) -> str:
+    """The same as `Head.answers`."""
+    if scaler := head.encoding.scaler:
         return graph.add("Add", graph.add("Mul", y, scaler.spread), scaler.centre)
-    if objective.loss.outputs == "signs":
+    if head.loss.outputs == "signs":
         on = graph.add("Cast", graph.add("Greater", y, 0.0), to=_FLOAT)
         return graph.add("Concat", graph.add("Sub", 1.0, on), on, axis=1)
-    if objective.loss.outputs == "values":
-        on = graph.add("Div", graph.add("Sub", y, objective.low), 1 - objective.low)
-        if objective.outputs == 1:
+    if head.loss.outputs == "values":
+        on = graph.add("Div", graph.add("Sub", y, head.low), 1 - head.low)
+        if head.outputs == 1:
             return graph.add(
                 "Clip", graph.add("Concat", graph.add("Sub", 1.0, on), on, axis=1), 0.0, 1.0
             )
@@ -189,6 +193,6 @@ def _answer(graph: Graph, objective: Objective, y: str) -> str:
         y = graph.expression(
             "Where(Less(u, -7), u, Log(Softplus(u)))", u=graph.add("Mul", on, SHARPNESS)
         )
-    elif objective.outputs == 1:
+    elif head.outputs == 1:
         return graph.add("Sigmoid", graph.add("Concat", graph.add("Neg", y), y, axis=1))
     return graph.add("Softmax", y, axis=1)

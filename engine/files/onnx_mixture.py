@@ -4,15 +4,15 @@ import numpy as np
 
 from engine.data.scaling import Scaler
 from engine.graph import Graph
+from engine.head import Head
 from engine.mixture import CLIMBS, FLOOR
-from engine.objective import Objective
 
 
-def split(graph: Graph, objective: Objective, y: str) -> tuple[str, ...]:
+def split(graph: Graph, head: Head, y: str) -> tuple[str, ...]:
     """The logits as [row, k], and the means and spreads as [row, k, target]; or nothing."""
-    if not (count := objective.components):
+    if not (count := head.components):
         return ()
-    rest = np.arange(count, objective.outputs).reshape(2, count, -1)
+    rest = np.arange(count, head.outputs).reshape(2, count, -1)
     logits, means, logs = (
         graph.add("Gather", y, graph.constant(places, np.int64), axis=1)
         for places in (np.arange(count), *rest)

@@ -1,151 +1,150 @@
 """Predicting for a file of rows, or for one typed row."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 
 from engine.analysis.prediction import Prediction, predict, predict_series
-from engine.analysis.tones import in_training_tones
-from engine.data.dataset import Dataset
-from engine.data.reading import has_cells, read_sheet, read_table
-from engine.data.reading.cells import evident_mark
-from engine.data.reading.columns import distinct_name, named_columns, type_columns
-from engine.data.reading.images import FILE_NAMES
+from engine.data.reading.columns import (
+    distinct_name,
+    evident_file_mark,
+    named_columns,
+    type_columns,
+)
+from engine.data.reading.formats import FileReader
 from engine.data.reading.settings import Reading
-from engine.data.reading.sheet import Sheet
-from engine.data.table import Column, Format, Table, label_key
+from engine.data.reading.sheet import Sheet, frame_of
+from engine.data.reading.suffixes import FILE_NAMES
+from engine.data.signature import Signature
+from engine.data.table import Column, Table
 from engine.errors import InputError, naming
-from engine.files.spreadsheet import csv_text
+from engine.files.spreadsheet import csv_rows, csv_text
+from engine.model import Model
 from engine.progress import Progress, no_progress
-from engine.training.run import Run
 from engine.uncertainty.intervals import Interval
 from engine.words import listed
 
-_SAMPLE = 300  # cells
+_PIECE_CELLS = 8_000_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class PredictedFile:
-    cells: dict[str, list[str]]  # the file's own columns, as they were written
+    names: list[str]  # of the file's own columns
+    cells: pl.DataFrame  # as they were written
     prediction: Prediction
     separator: str = ","
     decimal: str = "."
 
-    def columns(self, threshold: float = 0.0, decimal: str = ".") -> dict[str, list[str]]:
-        columns = dict(self.cells)
-        for name, texts in self.prediction.columns(threshold, decimal).items():
-            columns[distinct_name(name, columns)] = texts
-        return columns
+    def csv(self, threshold: float = 0.0) -> Iterator[bytes]:
+        """For other programs to read, some rows at a time."""
+        return self._pieces(threshold, ",", ".", {})
 
-    def csv(self, threshold: float = 0.0) -> str:
-        """For other programs to read."""
-        return _csv(self.columns(threshold), ",")
-
-    def csv_in_own_marks(self, threshold: float = 0.0) -> str:
+    def csv_in_own_marks(self, threshold: float = 0.0) -> Iterator[bytes]:
         """For the spreadsheet program that the file came from, with any doubts about its rows."""
-        columns = self.columns(threshold, self.decimal)
-        if doubts := self.prediction.doubts:
-            rows = range(len(self.prediction.answers))
-            columns[distinct_name("check", columns)] = [doubts.get(row, "") for row in rows]
-        return _csv(columns, self.separator)
+        return self._pieces(threshold, self.separator, self.decimal, self.prediction.doubts)
 
-
-def _csv(columns: dict[str, list[str]], separator: str) -> str:
-    return csv_text([list(columns), *zip(*columns.values(), strict=True)], separator)
+    def _pieces(
+        self, threshold: float, separator: str, decimal: str, doubts: Mapping[int, str]
+    ) -> Iterator[bytes]:
+        prediction, figures = self.prediction, self.prediction.figures()
+        has_classes, names = bool(prediction.signature.targets.classes), dict.fromkeys(self.names)
+        for name in (*["prediction"] * has_classes, *figures, *["check"] * bool(doubts)):
+            names[distinct_name(name, names)] = None
+        yield csv_text([list(names)], separator).encode()
+        step = _PIECE_CELLS // len(names) + 1
+        for first in range(0, self.cells.height, step):
+            rows, cells = slice(first, first + step), self.cells.slice(first, step)
+            results = [pl.Series(prediction.labels(threshold, rows))] if has_classes else []
+            results += [
+                pl.Series(each[rows].clip(-3e38, 3e38).astype(np.float32), nan_to_null=True)
+                for each in figures.values()
+            ]
+            if doubts:
+                checks = map(doubts.get, range(first, first + cells.height))
+                results.append(pl.Series(list(checks), dtype=pl.String))
+            named = [column.rename(f"result {n}") for n, column in enumerate(results)]
+            yield csv_rows(cells.hstack(named), separator, decimal)
 
 
 def predict_file(
-    run: Run,
+    model: Model,
     path: Path,
     reading: Reading | None = None,
     interval: Interval | None = None,
     progress: Progress = no_progress,
 ) -> PredictedFile:
     """The file may be laid out in any way, but gaps and codes are as they were in training."""
-    reading = _as_in_training(run, reading or Reading())
-    if has_cells(path):
-        return _predict_cells(run, path, reading, interval, progress)
-    shaped = reading.changed(shape=run.dataset.inputs.shape)
-    shown, table = _as_inputs(run.dataset, read_table(path, shaped, progress, _known(run.dataset)))
-    cells = {column.name: list(map(column.text, column.values)) for column in shown}
+    signature = model.signature
+    reading = _as_in_training(model, reading or Reading()).changed(shape=signature.inputs.shape)
+    answer = predict_series if signature.goal.series else predict
     with naming(path):
-        return PredictedFile(cells, _answer(run, table, interval))
+        found = FileReader(reading, lambda done: progress(done / 2), signature.table).read(path)
+        if isinstance(found, Table):
+            (shown, table), marks = _as_inputs(signature, found), (",", ".")
+            names, cells = [c.name for c in shown], frame_of(map(c.text, c.values) for c in shown)
+        else:
+            indices = named_columns(found, signature.table)
+            if found.format.header is False:
+                _check_order(signature, len(indices))
+            table = type_columns(found, reading, signature.table)
+            names, cells = list(indices), found.cells[:, list(indices.values())]
+            marks = _marks(found, table)
+        prediction = answer(model, table, interval, lambda done: progress((1 + done) / 2))
+    return PredictedFile(names, cells, prediction, *marks)
 
 
-def _as_in_training(run: Run, reading: Reading) -> Reading:
-    data = run.experiment.data
+def predict_row(
+    model: Model, typed: Mapping[str, str], interval: Interval | None = None
+) -> Prediction:
+    signature, reading = model.signature, _as_in_training(model, Reading())
+    known = {name: signature.column_behind(name) for name in typed}
+    like = signature.table.changed(columns=[c.changed(name=name) for name, c in known.items()])
+    return predict(model, type_columns(Sheet.of_row(typed), reading, like), interval)
+
+
+def _as_in_training(model: Model, reading: Reading) -> Reading:
+    data = model.experiment.data
     return reading.changed(
         missing=(*data.missing, *reading.missing),
         categories=(*data.categories, *reading.categories),
     )
 
 
-def _known(dataset: Dataset) -> Table:
-    return dataset.source if dataset.goal.series else dataset.table
-
-
-def _answer(run: Run, table: Table, interval: Interval | None) -> Prediction:
-    return (predict_series if run.dataset.goal.series else predict)(run, table, interval)
-
-
-def _as_inputs(dataset: Dataset, table: Table) -> tuple[Sequence[Column], Table]:
+def _as_inputs(signature: Signature, table: Table) -> tuple[tuple[Column, ...], Table]:
     """The columns to write out again, and the inputs. Pixels are matched by place."""
     if not table.shape:
         return table.columns, table
     pixels = (each for each in table.columns if each.name not in (FILE_NAMES, *table.targets))
-    named = (replace(c, name=name) for c, name in zip(pixels, dataset.input_names, strict=False))
+    named = (replace(c, name=name) for c, name in zip(pixels, signature.inputs.names, strict=False))
     inputs = replace(table, columns=tuple(named))
     if FILE_NAMES not in table:
-        return [Column("row", "id", np.arange(len(table)) + 1.0)], inputs
-    fits = table.shape == dataset.inputs.shape
-    return [table[FILE_NAMES]], in_training_tones(dataset, inputs) if fits else inputs
+        return (Column("row", "id", np.arange(len(table)) + 1.0),), inputs
+    if signature.tones and table.shape == signature.inputs.shape:
+        inputs = signature.tones.applied_to(inputs, is_own_scale=bool(signature.table.levels))
+    return (table[FILE_NAMES],), inputs
 
 
-def _predict_cells(
-    run: Run, path: Path, reading: Reading, interval: Interval | None, progress: Progress
-) -> PredictedFile:
-    dataset, known = run.dataset, _known(run.dataset)
-    with naming(path):
-        sheet = read_sheet(path, reading, progress, as_text=True)
-        names, _, stores = named_columns(sheet, known)
-        if not sheet.format.header:
-            _check_order(run, len(names))
-        wanted = dataset.goal.series or dataset.input_names
-        spelled = {label_key(name): name for name in wanted if name not in names}
-        renamed = replace(sheet, names=[spelled.get(label_key(name), name) for name in sheet.names])
-        table = type_columns(renamed, reading, known)
-        prediction = _answer(run, table, interval)
-    cells = {name: store.texts() for name, store in zip(names, stores, strict=True)}
-    return PredictedFile(cells, prediction, *_marks(sheet.format.separator, cells, table))
-
-
-def _marks(separator: str | None, cells: dict[str, list[str]], table: Table) -> tuple[str, str]:
+def _marks(sheet: Sheet, table: Table) -> tuple[str, str]:
     """The separator and the decimal mark that go with the file's own cells."""
-    if separator is None:  # A workbook's numbers are written out with points.
+    if (separator := sheet.format.separator) is None:  # Its numbers are written out with points.
         return ",", "."
     if separator == ",":  # Here the training file's mark is no guide.
-        marks = {evident_mark(column[:_SAMPLE]) for column in cells.values()}
-        return ",", "," if marks - {None} == {","} else "."
+        return ",", evident_file_mark(sheet) or "."
     if table.format.decimal == ",":
         return ";", ","
-    return ";" if separator == ";" and len(cells) > 1 else ",", "."
+    return ";" if separator == ";" and len(table.columns) > 1 else ",", "."
 
 
-def predict_row(run: Run, typed: Mapping[str, str], interval: Interval | None = None) -> Prediction:
-    sheet = Sheet.of_row(typed, Format(header=True, separator="\t"))
-    reading = _as_in_training(run, Reading())
-    return predict(run, type_columns(sheet, reading, run.dataset.table), interval)
-
-
-def _check_order(run: Run, width: int) -> None:
+def _check_order(signature: Signature, width: int) -> None:
     """With no header, a column is known only by its place, and a missing target shifts the rest."""
-    dataset, targets = run.dataset, run.dataset.goal.targets
-    ends_with_targets = set(dataset.used_source.names[-len(targets) :]) == set(targets)
-    trained_width = dataset.table.format.width
-    if width != trained_width and not (ends_with_targets and width == trained_width - len(targets)):
+    known, targets = signature.table, signature.goal.targets
+    ends_with_targets = set(list(known.by_name)[-len(targets) :]) == set(targets)
+    if width != known.width and not (ends_with_targets and width == known.width - len(targets)):
         raise InputError(
-            f"it has no header and {width} columns, and the training data had {trained_width}, so "
-            f"its columns cannot be matched. Add a header that names {listed(dataset.input_names)}."
+            f"it has no header and {width} columns, and the training data had {known.width}, so "
+            f"its columns cannot be matched. Add a header that names "
+            f"{listed(signature.inputs.names)}."
         )

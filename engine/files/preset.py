@@ -23,6 +23,11 @@ from engine.training.run import Setup
 MAX_PRESET_BYTES, MAX_NESTING = 10_000_000, 20
 _TOO_DEEP = f"its tables or lists are nested more than {MAX_NESTING} deep."
 
+_PATH_IN_QUOTES = re.compile(
+    r"""(?m)^([ \t]*(?:data\.)?(?:test_)?file[ \t]*=[ \t]*)"""
+    r"""("[^"\n]*")(?=[ \t]*(?:#.*)?\r?$)"""
+)
+_LONE_BACKSLASH = re.compile(r"(?<!\\)\\(?!\\|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8})")
 _FLAT_LIST = re.compile(r"\[\n((?: +[^\s\[\]].*,\n)+) *\]")
 
 
@@ -39,7 +44,7 @@ def parse_preset(
     A preset that names no data of its own takes the keys that it lacks from `given_data`.
     """
     try:
-        values = tomllib.loads(content.decode("utf-8-sig"))
+        values = tomllib.loads(_with_literal_paths(content.decode("utf-8-sig")))
     except UnicodeDecodeError:
         raise InputError("a preset must be text saved as UTF-8.") from None
     except RecursionError:
@@ -47,13 +52,30 @@ def parse_preset(
     except ValueError as error:
         raise InputError(f"this is not valid TOML. {error}") from None
     _check_nesting(values)
-    check_format(values.get("format"))
+    check_format(values.get("format"), FORMAT)
     data = values.get("data", {})
     if given_data and isinstance(data, dict) and not data.keys() & set(SOURCES):
         values["data"] = given_data | data
+    if values.get("steps") and isinstance(values.setdefault("training", {}), dict):
+        values["training"].setdefault("keep", "last")  # Its text is about where training ends.
     experiment = Experiment.parse(values)
     check_steps(experiment)
-    return _with_paths(experiment, lambda file: os.path.normpath(folder.absolute() / file))
+    return _with_paths(experiment, lambda file: _absolute(file, folder))
+
+
+def _with_literal_paths(text: str) -> str:
+    r"""In "C:\new\table.csv", TOML would find a line break and a tab, which no one means."""
+
+    def literal(found: re.Match[str]) -> str:
+        is_escaped = not _LONE_BACKSLASH.search(found[2])
+        return found[0] if is_escaped else found[1] + found[2].replace("\\", "/")
+
+    return _PATH_IN_QUOTES.sub(literal, text)
+
+
+def _absolute(file: str, folder: Path) -> str:
+    """A preset from Windows may part its folders with backslashes."""
+    return os.path.normpath(folder.absolute() / file.replace("\\", "/"))
 
 
 def outside_files(experiment: Experiment, folder: Path | None) -> list[str]:
@@ -75,10 +97,10 @@ def outside_files(experiment: Experiment, folder: Path | None) -> list[str]:
     ]
 
 
-def check_format(version: object) -> None:
-    if isinstance(version, int) and version > FORMAT:
+def check_format(version: object, newest: int) -> None:
+    if isinstance(version, int) and version > newest:
         raise InputError(
-            f"it has format {version}, and this program reads format {FORMAT}. Please update it."
+            f"it has format {version}, and this program reads format {newest}. Please update it."
         )
 
 

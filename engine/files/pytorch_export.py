@@ -11,6 +11,7 @@ from engine import mixture
 from engine.data.split import PART_NAMES
 from engine.experiment import Training
 from engine.kernels.memory import Array
+from engine.kernels.rows import Rows
 from engine.objective import Objective
 from engine.optimizers import OPTIMIZERS
 from engine.schedules import SCHEDULES
@@ -18,7 +19,20 @@ from engine.shapes import FLAT
 from engine.training.run import Run
 
 
-def pytorch_script(run: Run) -> str:
+def pytorch_data(run: Run) -> bytes:
+    """The encoded rows of each part, with their targets and their weights in the loss."""
+    dataset, objective, arrays = run.dataset, run.setup.objective, {}
+    for name, rows in _parts(run).items():
+        arrays[f"{name}/x"] = dataset.x[rows].reshape(-1, *dataset.shape)
+        arrays[f"{name}/t"] = objective.targets[rows]
+        weighted = objective.row_weights
+        arrays[f"{name}/w"] = (
+            np.ones(len(rows), np.float32) if weighted is None else weighted[rows, 0]
+        )
+    return _packed(arrays)
+
+
+def pytorch_script(run: Run, data_name: str) -> str:
     setup, dataset, training = run.setup, run.dataset, run.experiment.training
     architecture, objective = setup.architecture, setup.objective
     modules, forward, paces = [], [], {}
@@ -40,16 +54,6 @@ def pytorch_script(run: Run) -> str:
                 for key, values in weights[place].items()
                 if not layer.spreads or key in ("weight", "bias")
             }
-    parts = {name: rows for part, name in enumerate(PART_NAMES) if len(rows := dataset.rows(part))}
-    for name, rows in parts.items():
-        arrays[f"{name}/x"] = dataset.x[rows].reshape(-1, *dataset.shape)
-        arrays[f"{name}/t"] = objective.targets[rows]
-        weighted = objective.row_weights
-        arrays[f"{name}/w"] = (
-            np.ones(len(rows), np.float32) if weighted is None else weighted[rows, 0]
-        )
-    packed = io.BytesIO()
-    np.savez_compressed(packed, allow_pickle=False, **arrays)
 
     optimizer = OPTIMIZERS[training.optimizer].pytorch.format(
         arguments="parameters, lr=LEARNING_RATE", momentum=training.momentum
@@ -76,13 +80,25 @@ def pytorch_script(run: Run) -> str:
         metric="accuracy" if dataset.has_classes else "R2",
         score=_score(objective),
         optimizer=f"torch.optim.{optimizer}",
-        parts=list(parts),
+        parts=list(_parts(run)),
+        data_name=repr(data_name),
         paces=paces,
         joins=architecture.needs_whole_batch,
         schedule_code=SCHEDULES[training.schedule].pytorch,
         order=_order(training),
-        packed=base64.encodebytes(packed.getvalue()).decode(),
+        packed=base64.encodebytes(_packed(arrays)).decode(),
     )
+
+
+def _parts(run: Run) -> dict[str, Rows]:
+    parts = {name: run.dataset.rows(part) for part, name in enumerate(PART_NAMES)}
+    return {name: rows for name, rows in parts.items() if len(rows)}
+
+
+def _packed(arrays: dict[str, Array]) -> bytes:
+    content = io.BytesIO()
+    np.savez_compressed(content, allow_pickle=False, **arrays)
+    return content.getvalue()
 
 
 def _template(name: str) -> Template:

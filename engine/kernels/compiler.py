@@ -20,7 +20,7 @@ from numba import types
 from engine.kernels import cache
 from engine.kernels.entry import ENTRY, add_entry
 from engine.kernels.target import target_machine
-from engine.kernels.vector import Bytes, Doubles, Floats, Ints
+from engine.kernels.vector import Doubles, Floats, Ints
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -31,7 +31,6 @@ _ELEMENTS: dict[type, np.dtype[Any]] = {
     Floats: np.dtype(np.float32),
     Doubles: np.dtype(np.float64),
     Ints: np.dtype(np.int64),
-    Bytes: np.dtype(np.uint8),
 }
 _LINKING = threading.Lock()
 

@@ -60,12 +60,6 @@ class Doubles(Floats, Protocol):
     """The address of float64 values."""
 
 
-class Bytes(Protocol):
-    """The address of bytes."""
-
-    def __getitem__(self, index: int) -> int: ...
-
-
 class Ints(Protocol):
     """The address of int64 values."""
 

@@ -40,6 +40,12 @@ class Bookmark:
         lesson = self.lesson.changed(**words, controls=Controls.parse(names))
         return replace(self, start=replace(self.start, experiment=lesson), is_amended=True)
 
+    def settings_shown(self, run: Run) -> Setup:
+        """The steps build on the lesson's start, so later settings stand without them."""
+        if self.step == 0:
+            return run.setup
+        return replace(run.setup, experiment=run.experiment.changed(steps=()))
+
     def start_to_save(self, run: Run) -> Setup:
         """Only on the first step are the open settings those that the lesson starts with."""
         return self.start if self.step else run.setup

@@ -76,11 +76,11 @@ def _holds(found: list[Finding]) -> bool:
 
 
 def _moments(experiment: Experiment, changes: Changes) -> list[Run]:
-    """From the start to the planned epochs."""
+    """From the start to the planned epochs, with the weights that the window would show."""
     experiment = with_changes(experiment, changes)
     trainer, runs = Trainer(Setup.load(experiment).start()), []
     for moment in range(_MOMENTS + 1):
         if not trainer.stopped:
             trainer.advance(last_epoch=experiment.training.epochs * moment // _MOMENTS)
             runs.append(trainer.run())
-    return runs
+    return [*(run.showing("last") for run in runs[:-1]), runs[-1]]

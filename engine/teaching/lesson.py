@@ -15,7 +15,7 @@ from engine.errors import InputError
 from engine.experiment import Experiment
 from engine.keys import by_key, with_changes
 from engine.teaching.steps import Conditions, Goal
-from engine.training.run import Run, Which
+from engine.training.run import Run
 
 # A lesson may choose among the built-in data, but only the preset itself names a file.
 _NOT_FOR_STEPS = {"steps", "format", "data", "data.file", "data.test_file"} | {
@@ -35,7 +35,7 @@ MEASURES: dict[str, Callable[[Run], Any]] = {
     "hidden_layers": lambda run: sum(bool(each.edges) for each in run.experiment.layers),
     "neurons": lambda run: sum(getattr(each, "units", 0) for each in run.experiment.layers),
     "largest_weight": lambda run: max(
-        float(np.abs(each.get("weight", 0)).max()) for each in run.state.weights
+        float(np.abs(each.get("weight", 0)).max()) for each in run.weights()
     ),
     "diagnosis": lambda run: found.name if (found := diagnose(run)) else "none",
 }
@@ -92,8 +92,8 @@ class Finding:
     holds: bool
 
 
-def findings(conditions: Conditions, run: Run, which: Which = "last") -> list[Finding]:
-    gauge, signs = _Gauge(run, which), {"≥": operator.ge, "≤": operator.le}
+def findings(conditions: Conditions, run: Run) -> list[Finding]:
+    gauge, signs = _Gauge(run), {"≥": operator.ge, "≤": operator.le}
 
     def holds(sign: str, found: Any, wanted: Any) -> bool:
         if sign in signs:
@@ -113,7 +113,7 @@ class Challenge:
     goal: Goal
     given: Experiment
 
-    def findings(self, run: Run, which: Which = "last") -> list[Finding]:
+    def findings(self, run: Run) -> list[Finding]:
         named = {name for _, name, _ in _each(self.goal)}
         is_same = all(
             f"data.{key}" in named
@@ -121,7 +121,7 @@ class Challenge:
             for key in _PROBLEM_KEYS
         )
         changed = [] if is_same else [Finding("data", "=", "as given", "changed", holds=False)]
-        return [*changed, *findings(self.goal, run, which)]
+        return [*changed, *findings(self.goal, run)]
 
 
 def _each(conditions: Conditions) -> Iterator[tuple[str, str, Any]]:
@@ -132,7 +132,6 @@ def _each(conditions: Conditions) -> Iterator[tuple[str, str, Any]]:
 @dataclass(frozen=True)
 class _Gauge:
     run: Run
-    which: Which
 
     @cached_property
     def _settings(self) -> dict[str, Any]:
@@ -141,6 +140,6 @@ class _Gauge:
     def read(self, name: str) -> Any:
         if name in _SCORES:
             part, score = _SCORES[name]
-            (scores,) = self.run.final_scores([part], self.which).values()
+            (scores,) = self.run.final_scores([part]).values()
             return (scores or {}).get(score)
         return MEASURES[name](self.run) if name in MEASURES else self._settings.get(name)

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 
 from engine.analysis.autoencoding import encoder_depth
+from engine.head import unsuitable
 from engine.losses import LOSSES
-from engine.objective import unsuitable
 from engine.shapes import IMAGE
 from engine.teaching.steps import VIEWS
 from engine.training.run import Setup
@@ -33,7 +33,9 @@ _CONDITIONS: dict[str, Callable[[Setup], bool]] = {
     "Compare/Other models": _predicts,
     "Compare/Bias and variance": lambda s: _predicts(s) and not s.dataset.is_shaped,
     "Uncertainty/Laplace": _gives_one_answer,
-    "Uncertainty/Mixture": lambda s: _predicts(s) and not unsuitable(LOSSES["mixture"], s.dataset),
+    "Uncertainty/Mixture": lambda s: (
+        _predicts(s) and not unsuitable(LOSSES["mixture"], s.dataset.task, s.dataset.targets)
+    ),
     "Uncertainty/Variational": lambda s: _gives_one_answer(s) or s.experiment.training.variational,
     "Uncertainty/Dropout": _gives_one_answer,
     "Uncertainty/Seeds": _gives_one_answer,

@@ -54,7 +54,8 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
             )
         state = replace(state, weights=transplant(run.setup, weights, setup, places))
     if edit.weight:
-        state = replace(state, weights=_with_weight(state.weights, *edit.weight), best=None)
+        weights = state.weights if rewired else run.weights()  # those on screen
+        state = replace(state, weights=_with_weight(weights, *edit.weight), best=None)
     if rewired or _meaning(setup) != _meaning(run.setup):
         state = replace(state, film=())
     if rewired or _yardstick(setup) != _yardstick(run.setup):
@@ -68,7 +69,7 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     if rewired or edit.weight or _learning_settings(new) != _learning_settings(old):
         mark = Mark(step=state.counters.step, epoch=run.epochs_done, text=edit.text)
         state = replace(state, marks=(*state.marks, mark))
-    return Run(setup, state)
+    return Run(setup, state, run.shown if new.training.keep == old.training.keep else None)
 
 
 def restarts(old: Experiment, edit: Edit) -> bool:

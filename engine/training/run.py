@@ -1,7 +1,7 @@
 """An experiment with its data and its state: what is saved, undone and looked at."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Literal, Self
 
@@ -16,9 +16,8 @@ from engine.errors import InputError
 from engine.experiment import Experiment
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
-from engine.layers.base import Layer, LayerWeights, Start
-from engine.layers.dense import Dense
-from engine.layers.variational import VariationalDense
+from engine.layers.base import LayerWeights, Start
+from engine.model import Model
 from engine.network import Architecture, Network, Weights
 from engine.objective import Objective
 from engine.optimizers import OPTIMIZERS
@@ -95,16 +94,7 @@ class Setup:
 
     @cached_property
     def architecture(self) -> Architecture:
-        layers: tuple[Layer, ...] = (*self.experiment.layers, self.objective.output_layer)
-        if self.experiment.training.variational:
-            is_gaussian = self.objective.likelihood == "gaussian"
-            layers = tuple(
-                VariationalDense.of(each, has_noise=is_gaussian and place == len(layers) - 1)
-                if isinstance(each, Dense)
-                else each
-                for place, each in enumerate(layers)
-            )
-        return Architecture(self.dataset.shape, layers)
+        return self.objective.architecture(self.experiment, self.dataset.shape)
 
     @cached_property
     def training_rows(self) -> int:
@@ -178,6 +168,7 @@ class Setup:
 class Run:
     setup: Setup
     state: State
+    shown: Which | None = None  # which weights are in use, if not those that `training.keep` names
 
     def __post_init__(self) -> None:
         self.setup.check()
@@ -192,7 +183,7 @@ class Run:
 
     @property
     def has_trained(self) -> bool:
-        """Or been edited by hand: either way, its weights are no longer the starting ones."""
+        """Whether training or a hand edit has changed the weights."""
         return self.state.counters.step > 0 or bool(self.state.marks)
 
     @property
@@ -200,25 +191,40 @@ class Run:
         counters = self.state.counters
         return counters.epoch + counters.position / self.setup.training_rows
 
-    def weights(self, which: Which | None = None) -> Weights:
-        """By default those that the experiment keeps. With no best known, the last are the best."""
-        best = self._best_if(which)
-        return best.weights if best else self.state.weights
+    @property
+    def which(self) -> Which:
+        """The weights that are shown, judged, predicted with and exported."""
+        has_choice = self.state.best is not None and self.has_trained
+        return (self.shown or self.experiment.training.keep) if has_choice else "last"
 
-    def describe_weights(self, which: Which | None = None) -> str:
-        best = self._best_if(which)
+    def showing(self, which: Which | None) -> Self:
+        return self if which == self.shown else replace(self, shown=which)
+
+    @property
+    def best_in_use(self) -> Best | None:
+        return self.state.best if self.which == "best" else None
+
+    def weights(self) -> Weights:
+        return self.best_in_use.weights if self.best_in_use else self.state.weights
+
+    def describe_weights(self) -> str:
+        if not self.has_trained:
+            return "untrained weights"
+        best = self.best_in_use
         return f"the best weights (epoch {best.epoch:,})" if best else "the last weights"
 
-    def _best_if(self, which: Which | None) -> Best | None:
-        return self.state.best if (which or self.experiment.training.keep) == "best" else None
-
-    def network(self, which: Which | None = None) -> Network:
+    def network(self) -> Network:
         network = Network(self.setup.architecture)
-        network.load(self.weights(which))
+        network.load(self.weights())
         return network
 
+    def model(self) -> Model:
+        return Model(
+            self.experiment, self.dataset.signature, self.weights(), self.describe_weights()
+        )
+
     def final_scores(
-        self, parts: Iterable[int] = (TRAIN, VALIDATION, TEST), which: Which | None = None
+        self, parts: Iterable[int] = (TRAIN, VALIDATION, TEST)
     ) -> dict[str, Scores | None]:
-        scorer = Scorer(self.network(which), self.setup.objective)
+        scorer = Scorer(self.network(), self.setup.objective)
         return {PART_NAMES[part]: scorer.prepare(self.dataset.rows(part))() for part in parts}

@@ -50,3 +50,4 @@ class State:
     order: Rows | None = None  # this epoch's, where it does not follow from the seed
     last_row: int | None = None  # when learning one row at a time
     film: tuple[Still, ...] = ()  # since the network last changed its shape
+    epochs_asked: int = 0  # by the last `train` command, and so by a bare one after it

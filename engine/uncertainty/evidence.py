@@ -30,5 +30,7 @@ def log_evidence(trial: Trial) -> float | None:
     """A task for a worker. None means that training diverged."""
     run, stopped = trial.train()
     return (
-        None if stopped == "diverged" else Laplace(run, "last", ties_prior=False).fit().log_evidence
+        None
+        if stopped == "diverged"
+        else Laplace(run.showing("last"), ties_prior=False).fit().log_evidence
     )

@@ -9,10 +9,10 @@ import numpy as np
 
 from engine.data.scaling import Scaler
 from engine.data.table import Numbers
+from engine.head import Head
 from engine.kernels.memory import Array
 from engine.mixture import FLOOR
 from engine.numerics import softmax
-from engine.objective import Objective
 
 _Z = np.linspace(-8, 8, 8001)
 _NORMAL_CDF = np.array([math.erfc(-z / math.sqrt(2)) / 2 for z in _Z])
@@ -28,26 +28,22 @@ class Gaussians:
     spreads: Numbers
 
     @classmethod
-    def of_mixture(cls, objective: Objective, outputs: Array) -> Self:
-        count, values = objective.components, outputs.astype(float)
+    def of_mixture(cls, head: Head, outputs: Array) -> Self:
+        count, values = head.components, outputs.astype(float)
         means, logs = values[:, count:].reshape(len(values), 2, count, -1).swapaxes(0, 1)
         spreads = np.exp(logs.clip(max=80)) + FLOOR
-        return cls._unscaled(objective, softmax(values[:, :count]), means, spreads)
+        return cls._unscaled(head, softmax(values[:, :count]), means, spreads)
 
     @classmethod
-    def around(
-        cls, objective: Objective, members: Sequence[Array | Numbers], variances: Numbers
-    ) -> Self:
+    def around(cls, head: Head, members: Sequence[Array | Numbers], variances: Numbers) -> Self:
         """An equal share for each member's outputs."""
         means = np.stack(members, axis=1).astype(float)
         spreads = np.sqrt(np.broadcast_to(variances, means[:, 0].shape))[:, None] + 0 * means
-        return cls._unscaled(objective, np.full(means.shape[:2], 1 / len(members)), means, spreads)
+        return cls._unscaled(head, np.full(means.shape[:2], 1 / len(members)), means, spreads)
 
     @classmethod
-    def _unscaled(
-        cls, objective: Objective, weights: Numbers, means: Numbers, spreads: Numbers
-    ) -> Self:
-        scaler = objective.dataset.targets.scaler
+    def _unscaled(cls, head: Head, weights: Numbers, means: Numbers, spreads: Numbers) -> Self:
+        scaler = head.encoding.scaler
         assert isinstance(scaler, Scaler)
         return cls(
             weights, means * scaler.spread + scaler.centre, (spreads + 1e-30) * scaler.spread

@@ -3,15 +3,16 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from engine.analysis.probe import outputs
-from engine.data.dataset import Dataset
 from engine.data.split import VALIDATION
 from engine.data.table import Numbers
 from engine.errors import InputError
 from engine.kernels.memory import Array
+from engine.model import Model
 from engine.progress import Progress, no_progress
 from engine.training.run import Run
 from engine.uncertainty.gaussians import Gaussians
@@ -20,27 +21,57 @@ from engine.words import counted
 
 Distribution = Callable[[Array], Gaussians]  # of encoded rows
 
-_MOST_CHECKED = 300
+_MOST_CHECKED = 5000
 
 
-def distribution(run: Run, progress: Progress = no_progress) -> Distribution:
-    objective, network = run.setup.objective, run.network()
-    if run.dataset.has_classes:
+@dataclass(frozen=True, eq=False)
+class Uncertainty:
+    distribution: Distribution
+    reaches: Numbers  # for validation rows, the share of the narrowest interval that holds each
+
+    @classmethod
+    def of_run(cls, run: Run, progress: Progress = no_progress) -> Self:
+        dataset, model = run.dataset, run.model()
+        _check_numbers(model)
+        is_mixture = model.head.components > 0
+        distribution = _mixture(model) if is_mixture else Laplace(run).fit(progress).gaussians
+        if not len(rows := dataset.sample(VALIDATION, _MOST_CHECKED)):
+            return cls(distribution, np.zeros(0))
+        shares = distribution(dataset.x[rows]).share_below(dataset.raw_targets(rows))
+        return cls(distribution, np.abs(2 * shares - 1))
+
+    @classmethod
+    def of_model(cls, model: Model) -> Self:
+        _check_numbers(model)
+        if not model.head.components:
+            raise InputError(
+                "An interval is worked out from the training rows, and this model was exported "
+                "without them. Use the saved run."
+            )
+        return cls(_mixture(model), np.zeros(0))
+
+
+def _check_numbers(model: Model) -> None:
+    if model.signature.targets.classes:
         raise InputError("An interval is for numbers, and this run predicts classes.")
-    if objective.components:
-        return lambda x: Gaussians.of_mixture(objective, outputs(network, x))
-    return Laplace(run).fit(progress).gaussians
+
+
+def _mixture(model: Model) -> Distribution:
+    return lambda x: Gaussians.of_mixture(model.head, outputs(model.network, x))
 
 
 @dataclass(frozen=True)
 class Interval:
-    distribution: Distribution
+    uncertainty: Uncertainty
     share: float
 
-    def around(self, dataset: Dataset, x: Array, answers: Numbers) -> tuple[Numbers, list[str]]:
-        """[row, lower or upper, target], and notices. It is stretched to hold the prediction."""
-        lower, upper = self.distribution(x).interval(self.share)
-        notices = list(self._coverage(dataset))
+    def bounds(self, x: Array) -> Numbers:
+        """[row, lower or upper, target]"""
+        return np.stack(self.uncertainty.distribution(x).interval(self.share), axis=1)
+
+    def around(self, bounds: Numbers, answers: Numbers) -> tuple[Numbers, list[str]]:
+        """The bounds stretched to hold the predictions, and notices."""
+        (lower, upper), notices = bounds.swapaxes(0, 1), list(self._coverage())
         if stretched := int(((answers < lower) | (answers > upper)).any(axis=1).sum()):
             notices.append(
                 f"Stretched {counted(stretched, 'interval')} to reach the prediction. If that is "
@@ -48,15 +79,13 @@ class Interval:
             )
         return np.stack([np.minimum(lower, answers), np.maximum(upper, answers)], axis=1), notices
 
-    def _coverage(self, dataset: Dataset) -> Iterator[str]:
+    def _coverage(self) -> Iterator[str]:
         """Only if it is further from its share than chance would explain."""
-        if len(rows := dataset.rows(VALIDATION)[:_MOST_CHECKED]):
-            actual = dataset.raw_targets(rows)
-            reach = np.abs(2 * self.distribution(dataset.x[rows]).share_below(actual) - 1)
-            inside = np.mean(reach <= self.share)
-            chance = math.sqrt(self.share * (1 - self.share) / len(rows))
-            if abs(inside - self.share) > 2.5 * chance:
+        if rows := len(reaches := self.uncertainty.reaches):
+            inside = np.mean(reaches <= self.share)
+            chance = math.sqrt(self.share * (1 - self.share) / rows)
+            if abs(inside - self.share) > max(2.5 * chance, 0.01):
                 fault = "narrow" if inside < self.share else "wide"
                 yield f"The intervals are too {fault}: {inside:.0%} of validation rows are inside."
-            elif np.median(reach) < 0.25 and len(rows) >= 8:
+            elif np.median(reaches) < 0.25 and rows >= 8:
                 yield "These intervals are wider than the validation rows' errors call for."

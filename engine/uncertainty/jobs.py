@@ -7,7 +7,7 @@ from engine.comparing.sweeps import Sweep
 from engine.errors import InputError
 from engine.jobs import Each, Updates
 from engine.progress import no_progress
-from engine.training.run import Run, Which
+from engine.training.run import Run
 from engine.uncertainty.beliefs import Belief, EnsembleBelief, LaplaceBelief, MixtureBelief
 from engine.uncertainty.doubt import Doubt, doubt
 from engine.uncertainty.laplace import Laplace
@@ -19,17 +19,16 @@ SEEDS = 8
 @dataclass(frozen=True, eq=False)
 class Question:
     run: Run
-    which: Which
     plane: Plane
     target: int
     ties_prior: bool = True
 
     def mixture(self, _: Each) -> Updates:
-        yield 1, self._doubt(MixtureBelief(self.run.setup.objective, self.run.network(self.which)))
+        yield 1, self._doubt(MixtureBelief(self.run.setup.objective, self.run.network()))
 
     def draws(self, _: Each) -> Updates:
         """Of dropout or of variational weights."""
-        yield 1, self._doubt(EnsembleBelief(self.run.setup, [self.run.weights(self.which)]))
+        yield 1, self._doubt(EnsembleBelief(self.run.setup, [self.run.weights()]))
 
     def seeds(self, each: Each) -> Updates:
         trials, found = Sweep.plan(self.run.setup, {}, SEEDS).trials, {}
@@ -43,7 +42,7 @@ class Question:
 
     def laplace(self, _: Each) -> Updates:
         """An early estimate is drawn at once, and the next when the work has quadrupled."""
-        laplace = Laplace(self.run, self.which, ties_prior=self.ties_prior)
+        laplace = Laplace(self.run, ties_prior=self.ties_prior)
         compile_elsewhere(laplace.program.kernels(), no_progress)
         for count, (done, posterior) in enumerate(laplace.rounds(), 1):
             if count in (1, 4, 16) or done == 1:

@@ -26,7 +26,7 @@ from engine.objective import Objective
 from engine.progress import Progress, no_progress
 from engine.shapes import Places
 from engine.training.jacobian import free_parameters, plan_jacobian
-from engine.training.run import Run, Setup, Which
+from engine.training.run import Run, Setup
 from engine.uncertainty.gaussians import Gaussians
 
 MOST_IN_FULL, MOST_IN_LAST_LAYER = 1000, 3000  # parameters
@@ -117,12 +117,12 @@ class Posterior:
 class Laplace:
     """It works on a copy of the weights. `ties_prior` takes α from the L2 penalty, if any."""
 
-    def __init__(self, run: Run, which: Which | None = None, *, ties_prior: bool = True) -> None:
+    def __init__(self, run: Run, *, ties_prior: bool = True) -> None:
         setup, dataset, training = run.setup, run.dataset, run.experiment.training
         if reason := why_not_laplace(setup):
             raise InputError(reason)
         self._objective = objective = setup.objective
-        self._part, self._is_weight = _choose_part(run, which)
+        self._part, self._is_weight = _choose_part(run)
         rows, size = dataset.rows(TRAIN), len(self._part.free)
         most = max(
             int(min(_MULTIPLICATIONS / size, _ENTRIES) / size / objective.outputs), _FEWEST_ROWS
@@ -255,16 +255,16 @@ class Laplace:
         )
 
 
-def _choose_part(run: Run, which: Which | None) -> tuple[_Part, NDArray[np.bool_]]:
+def _choose_part(run: Run) -> tuple[_Part, NDArray[np.bool_]]:
     """The whole network if it is small, and otherwise its last layer. Also, which of the part's
     free parameters are weights."""
     whole, trains_biases = run.setup.architecture, run.experiment.training.train_biases
-    network, front = run.network(which), None
+    network, front = run.network(), None
     if not is_approximated_in_full(run.setup):
         front = Network(Architecture(whole.input_shape, whole.layers[:-1]))
         network = Network(Architecture(whole.shapes[-2], whole.layers[-1:]))
-        front.load(run.weights(which)[:-1])
-        network.load(run.weights(which)[-1:])
+        front.load(run.weights()[:-1])
+        network.load(run.weights()[-1:])
     free, is_weight = free_parameters(network.architecture, train_biases=trains_biases)
     if not len(free):
         raise InputError("The Laplace approximation needs a layer that is not frozen.")

@@ -7,10 +7,10 @@ from engine.comparing.classical import MODELS
 from engine.comparing.cross_validation import BASELINE, CrossValidation, Standing, verdict
 from engine.data.split import TEST
 from engine.errors import InputError
-from engine.files.saved_run import Work
 from engine.words import counted
 from playground.commands.console import INTERRUPTED, figure, notify
-from playground.commands.overrides import json_option, takes_run
+from playground.commands.options import json_option
+from playground.commands.overrides import Request, takes_run
 from playground.commands.working import finish, worker_options
 
 
@@ -19,13 +19,17 @@ from playground.commands.working import finish, worker_options
 @click.option("--folds", metavar="K", default="5", help="5 by default; loo leaves one row out.")
 @worker_options
 @json_option
-def compare(work: Work, folds: str, jobs: int | None, scheduler: str | None, as_json: bool) -> None:
+def compare(
+    request: Request, folds: str, jobs: int | None, scheduler: str | None, as_json: bool
+) -> None:
     """Cross-validate the network beside the classical models."""
     if folds != "loo" and not (folds.isdecimal() and len(folds) < 12 and int(folds) > 1):
         raise InputError(f"--folds takes a whole number from 2, or loo, not “{folds}”.")
-    dataset = work.run.dataset
+    dataset = request.work.run.dataset
     models = {name: model for name, model in MODELS.items() if model.applies_to(dataset)}
-    plan = CrossValidation.plan(work.run.setup, models, None if folds == "loo" else int(folds))
+    plan = CrossValidation.plan(
+        request.work.run.setup, models, None if folds == "loo" else int(folds)
+    )
     if kept_out := len(dataset.rows(TEST)):
         notify(f"The folds leave out {counted(kept_out, 'test row')}, for the final score.")
     finished = finish(plan.tasks, jobs, scheduler)

@@ -8,10 +8,10 @@ from engine.data.reading import read_table
 from engine.data.roles import advise_alone
 from engine.data.table import Column
 from engine.errors import InputError
+from engine.files.suffixes import is_data_file
 from engine.words import counted
 from playground.commands.console import notify, progress_bar
-from playground.commands.overrides import parse_reading, reading_option
-from playground.sources import is_data_file
+from playground.commands.options import parse_reading, reading_option
 
 
 @click.command()

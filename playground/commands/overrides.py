@@ -1,40 +1,31 @@
 """Turning a SOURCE and the options beside it into the run to train."""
 
 import functools
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 import click
 
 from engine.data.builtin import BUILTIN
 from engine.data.dataset import Dataset
-from engine.data.reading.settings import Reading
 from engine.data.sources import load_table
 from engine.editing import Edit
-from engine.errors import InputError
 from engine.experiment import Experiment
 from engine.files.preset import read_preset
-from engine.files.saved_run import Work
+from engine.files.saved_run import Work, read_work
+from engine.files.suffixes import RUN_SUFFIX, is_data_file
 from engine.files.tf_playground import experiment_of_link, is_link
-from engine.keys import Changes, parse_value, with_changes
+from engine.keys import Changes, with_changes
 from engine.progress import Progress
 from engine.suggestion import suggest
-from engine.training.carry import apply_edit, restarts
+from engine.training.carry import apply_edit
 from engine.training.run import Run, Setup
 from playground.commands.console import notify, progress_bar
-from playground.sources import expand, is_data_file, locate, read_source, start_preset
+from playground.commands.options import parse_assignments
+from playground.sources import expand, locate, start_preset
 from presets import FIRST, SHIPPED_PRESETS
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-reading_option = click.option(
-    "--set",
-    "assignments",
-    metavar="KEY=VALUE",
-    multiple=True,
-    help=f"How to read the file: {', '.join(f'data.{key}' for key in Reading.model_fields)}.",
-)
-
 
 _RUN_OPTIONS = (
     click.argument("source", required=False),
@@ -51,8 +42,18 @@ _RUN_OPTIONS = (
 )
 
 
+@dataclass(frozen=True)
+class Request:
+    """The work that SOURCE and the options make."""
+
+    work: Work
+    changes: Changes
+    saved_run: Path | None = None  # if SOURCE is one
+    starts_again: bool = False  # The changes have cost that run its training.
+
+
 def takes_run(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command SOURCE and the data options, and calls it with the `Work` that they make."""
+    """Gives a command SOURCE and the data options, and calls it with their `Request`."""
 
     @functools.wraps(command)
     def with_run(
@@ -75,32 +76,15 @@ def takes_run(command: Callable[..., None]) -> Callable[..., None]:
         }
         changes = {key: value for key, value in options.items() if value is not None}
         with progress_bar("Reading") as progress:
-            work = build_work(source, changes | parse_assignments(assignments), progress)
-        for notice in work.run.dataset.notices:
+            request = build_request(source, changes | parse_assignments(assignments), progress)
+        for notice in request.work.run.dataset.notices:
             notify(notice)
-        command(work, **others)
+        command(request, **others)
 
     return functools.reduce(lambda inner, option: option(inner), _RUN_OPTIONS[::-1], with_run)
 
 
-def parse_assignments(assignments: Sequence[str]) -> Changes:
-    changes = {}
-    for assignment in assignments:
-        key, equals, text = assignment.partition("=")
-        if not equals:
-            raise InputError(
-                f"--set takes KEY=VALUE, such as training.epochs=50, not “{assignment}”."
-            )
-        changes[key.strip()] = parse_value(text)
-    return changes
-
-
-def parse_reading(assignments: Sequence[str]) -> Reading:
-    changes = parse_assignments(assignments)
-    return Reading.parse({key.removeprefix("data."): value for key, value in changes.items()})
-
-
-def build_work(source: str | None, changes: Changes, progress: Progress) -> Work:
+def build_request(source: str | None, changes: Changes, progress: Progress) -> Request:
     link = source if source and is_link(source) else None
     path = locate(source) if source and not link else None
     if path and is_data_file(path):
@@ -108,22 +92,30 @@ def build_work(source: str | None, changes: Changes, progress: Progress) -> Work
     for key in ("data.file", "data.test_file"):
         if isinstance(changes.get(key), str):
             changes[key] = str(expand(changes[key]).absolute())
+    if path and path.suffix.lower() == RUN_SUFFIX:
+        work = read_work(path)
+        run = _edited(work.run, changes, progress) if changes else work.run
+        if starts_again := work.run.has_trained and not run.has_trained:
+            notify("These changes start training again from new weights.")
+        return Request(replace(work, run=run), changes, path, starts_again)
+    return Request(Work(_new_run(link, path, changes, progress)), changes)
+
+
+def _new_run(link: str | None, path: Path | None, changes: Changes, progress: Progress) -> Run:
     if link:
-        return Work(Setup.load(with_changes(experiment_of_link(link), changes), progress).start())
+        return Setup.load(with_changes(experiment_of_link(link), changes), progress).start()
     builtin = BUILTIN.get(str(changes.get("data.builtin")))
     if path is None and ("data.file" in changes or (builtin and builtin.group != "points")):
         data = with_changes(
             Experiment(), {k: v for k, v in changes.items() if k.startswith("data.")}
         ).data
         dataset = Dataset.prepare(load_table(data, progress), data)
-        return Work(Setup(with_changes(suggest(data, dataset), changes), dataset).start())
+        return Setup(with_changes(suggest(data, dataset), changes), dataset).start()
     if path is None:
-        return Work(Setup.load(with_changes(read_preset(SHIPPED_PRESETS[FIRST]), changes)).start())
+        return Setup.load(with_changes(read_preset(SHIPPED_PRESETS[FIRST]), changes)).start()
     given = {key: changes[f"data.{key}"] for key in ("file", "target") if f"data.{key}" in changes}
-    opened = read_source(path, given if "file" in given else None)
-    if isinstance(opened, Experiment):
-        return Work(start_preset(with_changes(opened, changes), path, progress))
-    return replace(opened, run=_edited(opened.run, changes, progress)) if changes else opened
+    experiment = read_preset(path, given if "file" in given else None)
+    return start_preset(with_changes(experiment, changes), path, progress)
 
 
 def _edited(opened: Run, changes: Changes, progress: Progress) -> Run:
@@ -132,6 +124,4 @@ def _edited(opened: Run, changes: Changes, progress: Progress) -> Run:
     if changes.keys() & {"data.file", "data.test_file"}:
         table = load_table(edit.experiment.data, progress)
         edit = edit if table.holds(opened.dataset.source) else replace(edit, table=table)
-    if opened.has_trained and restarts(opened.experiment, edit):
-        notify("These changes start training again from new weights.")
     return apply_edit(opened, edit, progress)

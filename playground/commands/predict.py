@@ -2,13 +2,17 @@ from pathlib import Path
 
 import click
 
-from engine.errors import InputError
+from engine.errors import InputError, naming
+from engine.files.atomic import write_atomically
+from engine.files.outputs import Kind
 from engine.files.predictions import predict_file
+from engine.files.saved_model import is_model_file, read_model
 from engine.files.saved_run import read_run
-from engine.uncertainty.intervals import Interval, distribution
+from engine.model import Model
+from engine.uncertainty.intervals import Interval, Uncertainty
 from playground.commands.console import notify, progress_bar
-from playground.commands.overrides import parse_reading, reading_option
-from playground.exporting import write_output
+from playground.commands.options import check_outputs, force_option, parse_reading, reading_option
+from playground.exporting import data_files
 
 
 @click.command()
@@ -30,6 +34,7 @@ from playground.exporting import write_output
     help="Add lower and upper, between which the value lies with this probability.",
 )
 @reading_option
+@force_option
 def predict(
     run_file: Path,
     file: Path,
@@ -37,21 +42,31 @@ def predict(
     threshold: float,
     share: float | None,
     assignments: tuple[str, ...],
+    force: bool,
 ) -> None:
     """Predict for each row of a file, and write the rows out again with their predictions."""
-    run = read_run(run_file)
-    if threshold and not run.dataset.has_classes:
+    model = read_model(run_file)
+    if threshold and not model.signature.targets.classes:
         raise InputError("--threshold is for classes, and this run predicts numbers.")
     if share != share:
         raise InputError("--interval must be a number between 0 and 1, such as 0.95.")
-    with progress_bar("Working out the interval") as progress:
-        interval = Interval(distribution(run, progress), share) if share else None
-    with progress_bar("Reading") as progress:
-        predicted = predict_file(run, file, parse_reading(assignments), interval, progress)
+    if output:
+        check_outputs({output: Kind.PREDICTIONS}, [file, run_file, *data_files(model)], force=force)
+    interval = Interval(_uncertainty(run_file, model), share) if share else None
+    with progress_bar("Predicting") as progress:
+        predicted = predict_file(model, file, parse_reading(assignments), interval, progress)
     for notice in predicted.prediction.notices:
         notify(notice)
-    content = predicted.csv(threshold).encode()
     if output:
-        write_output(run, output, content, file, run_file)
+        with naming(output):
+            write_atomically(output, predicted.csv(threshold))
     else:
-        click.echo(content, nl=False)
+        for piece in predicted.csv(threshold):
+            click.echo(piece, nl=False)
+
+
+def _uncertainty(run_file: Path, model: Model) -> Uncertainty:
+    if is_model_file(run_file):
+        return Uncertainty.of_model(model)
+    with progress_bar("Working out the interval") as progress:
+        return Uncertainty.of_run(read_run(run_file), progress)

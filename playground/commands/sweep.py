@@ -7,11 +7,11 @@ import click
 from engine.comparing.sweeps import Outcomes, Sweep
 from engine.data.split import PART_NAMES
 from engine.errors import InputError
-from engine.files.saved_run import Work
-from engine.keys import parse_values
+from engine.values import parse_values
 from engine.words import spelled
 from playground.commands.console import INTERRUPTED, figure, notify
-from playground.commands.overrides import json_option, takes_run
+from playground.commands.options import json_option
+from playground.commands.overrides import Request, takes_run
 from playground.commands.working import finish, worker_options
 
 
@@ -26,7 +26,7 @@ from playground.commands.working import finish, worker_options
 @worker_options
 @json_option
 def sweep(
-    work: Work,
+    request: Request,
     vary: tuple[str, ...],
     seeds: int,
     jobs: int | None,
@@ -34,7 +34,7 @@ def sweep(
     as_json: bool,
 ) -> None:
     """Train from the start with each combination of some settings."""
-    plan = Sweep.plan(work.run.setup, _parse(vary), seeds)
+    plan = Sweep.plan(request.work.run.setup, _parse(vary), seeds)
     outcomes: Outcomes = finish(plan.trials, jobs, scheduler)
     refusals = [each.refusal for each in outcomes.values() if each.refusal]
     if len(refusals) == len(plan.trials):
@@ -80,7 +80,8 @@ def _as_json(plan: Sweep, outcomes: Outcomes) -> str:
 def _as_text(plan: Sweep, outcomes: Outcomes) -> str:
     dataset, widths = plan.setup.dataset, {key: max(len(key), 10) + 2 for key in plan.values}
     heading = "".join(f"{key:{width}}" for key, width in widths.items())
-    lines = [f"{heading}{'loss':>12}{dataset.metric:>12}  ({PART_NAMES[dataset.judged_part]})"]
+    loss = plan.setup.objective.loss_name
+    lines = [f"{heading}{loss:>12}{dataset.metric:>12}  ({PART_NAMES[dataset.judged_part]})"]
     for cell, settings in zip(plan.cells(outcomes), plan.settings[:: plan.seeds], strict=True):
         if cell.outcomes:
             values = "".join(f"{spelled(settings[key]):{width}}" for key, width in widths.items())

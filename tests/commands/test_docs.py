@@ -3,6 +3,7 @@ import runpy
 import shlex
 from pathlib import Path
 
+import click
 import pytest
 from helpers import write
 
@@ -57,7 +58,9 @@ def test_the_preset_and_the_onnx_example_run(playground, tmp_path):
 
 
 def test_every_command_has_a_section_and_every_option_that_is_named_exists():
-    known = cli.playground.commands
+    context = click.Context(cli.playground)
+    known = {name: cli.playground.get_command(context, name) for name in cli.COMMANDS}
+    context.close()
     assert set(re.findall(r"(?m)^## (.+)", text("commands.md"))) == set(known) - {"window"}
     options = {name for command in known.values() for each in command.params for name in each.opts}
     for page in PAGES:

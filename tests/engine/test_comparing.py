@@ -26,7 +26,8 @@ from engine.comparing.variables import variables
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.errors import InputError
 from engine.files.saved_run import read_work, save_run
-from engine.keys import parse_values, value_text, with_changes
+from engine.keys import with_changes
+from engine.values import parse_values, value_text
 from engine.workers import Workers
 from presets import SHIPPED_PRESETS
 

@@ -23,7 +23,7 @@ def edited(run, edit, *arguments, **changes):
 
 
 def answers(run):
-    return outputs(run.network("last"), run.dataset.x)
+    return outputs(run.showing("last").network(), run.dataset.x)
 
 
 def test_a_training_setting_keeps_everything_and_leaves_a_mark(run):

@@ -32,7 +32,9 @@ def test_twenty_epochs_saved_and_twenty_more_are_exactly_forty(tmp_path, optimiz
     )
     whole, resumed = trained(run, 40), trained(reopened(trained(run, 20), tmp_path), 20)
     assert same_weights(resumed, whole)
-    assert np.array_equal(flat(resumed.weights("best")), flat(whole.weights("best")))
+    assert np.array_equal(
+        flat(resumed.showing("best").weights()), flat(whole.showing("best").weights())
+    )
     assert (
         resumed.state.history.curves["train_loss"].tolist()
         == whole.state.history.curves["train_loss"].tolist()

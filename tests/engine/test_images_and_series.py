@@ -2,10 +2,12 @@
 
 import gzip
 import hashlib
+import ssl
 import threading
 from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from urllib.error import URLError
 
 import numpy as np
 import pytest
@@ -57,7 +59,7 @@ def test_images_of_any_size_and_mode_are_read_as_they_look(tmp_path):
     (tmp_path / "b").mkdir()
     Image.new("RGB", (300, 200), (255, 0, 0)).save(tmp_path / "a/1.bmp")
     Image.new("RGBA", (300, 200), (0, 0, 0, 0)).save(tmp_path / "a/2.png")
-    Image.fromarray(np.full((90, 90), 128 * 256, np.uint16)).save(tmp_path / "b/3.png")
+    Image.fromarray(np.full((90, 90), 128 * 257, np.uint16)).save(tmp_path / "b/3.png")
     sideways, turn = (
         Image.fromarray(np.repeat([[0], [255]], 50, 0).repeat(99, 1).astype(np.uint8)),
         Image.Exif(),
@@ -66,7 +68,7 @@ def test_images_of_any_size_and_mode_are_read_as_they_look(tmp_path):
     sideways.save(tmp_path / "b/4.JPG", "JPEG", exif=turn)
     dataset = load(tmp_path, scaling="none", split=[1, 0, 0])
     red, clear, deep, turned = dataset.x.reshape(4, 3, 32, 32)
-    assert (red[:, 5, 5].tolist(), clear.min(), deep.mean()) == ([255, 0, 0], 255, 128)
+    assert (red[:, 5, 5].tolist(), clear.min(), deep.mean().round(2)) == ([255, 0, 0], 255, 128)
     assert (turned[0, 5, 2], turned[0, 5, -2]) == (255, 0)
     assert load(tmp_path, shape=[8, 6, 1]).shape == (1, 8, 6)
 
@@ -168,9 +170,9 @@ def test_a_saved_forecast_fills_in_empty_rows_at_the_end(tmp_path):
     data = {"file": str(write(tmp_path, series_csv(DAYS[::-1], wave[::-1]))), "window": 2}
     save_run(trained(start(data=data, layers=[], training=training), 9), tmp_path / "run.nnp")
     new = write(tmp_path, series_csv(DAYS, [*wave[:40], *[""] * 10]), "new.csv")
-    texts = predict_file(read_run(tmp_path / "run.nnp"), new).columns()["prediction"]
-    assert texts[:2] == ["", ""]
-    assert list(map(float, texts[2:])) == pytest.approx(wave[2:], abs=1e-3)
+    answers = predict_file(read_run(tmp_path / "run.nnp").model(), new).prediction.answers[:, 0]
+    assert np.isnan(answers[:2]).all()
+    assert answers[2:] == pytest.approx(wave[2:], abs=1e-3)
 
 
 def test_a_forecast_rolls_on_from_the_end_of_training_and_hides_the_test_rows():
@@ -217,8 +219,8 @@ def test_image_files_are_brought_to_the_tones_of_the_training_pixels(tmp_path, i
     for number, image in enumerate(run.dataset.inputs.decode(run.dataset.x[rows])):
         tones = (image[0] * 255 / 16).round().clip(0, 255).astype(np.uint8)
         Image.fromarray(~tones if is_black_on_white else tones).save(tmp_path / f"{number:02}.png")
-    found = predict_file(run, tmp_path).prediction
-    expected = run.setup.objective.answers(outputs(run.network(None), run.dataset.x[rows]))
+    found = predict_file(run.model(), tmp_path).prediction
+    expected = run.setup.objective.answers(outputs(run.network(), run.dataset.x[rows]))
     assert found.answers == pytest.approx(expected, abs=0.02)
     assert any("Swapped" in notice for notice in found.notices) == is_black_on_white
 
@@ -258,7 +260,7 @@ def test_an_encoder_is_kept_with_its_weights_and_its_split(builtin, tmp_path):
     )
     save_run(trained(run, 20), tmp_path / "run.nnp")
     run = read_run(tmp_path / "run.nnp")
-    space = code_space(run.setup, network := run.network("last"))
+    space = code_space(run.setup, network := run.showing("last").network())
     assert space.decode(space.points[0]) == pytest.approx(
         outputs(network, run.dataset.x[space.rows[:1]])[0], abs=1e-5
     )
@@ -329,3 +331,13 @@ def test_a_wrong_file_or_no_server_gets_a_plain_message(served):
     with pytest.raises(InputError, match="Are you offline"):
         download.fetch(no_progress)
     assert not download.folder.exists()
+
+
+def test_a_certificate_that_is_not_trusted_is_not_called_being_offline(served, monkeypatch):
+    def distrust(*_, **__):
+        raise URLError(ssl.SSLCertVerificationError("certificate verify failed"))
+
+    monkeypatch.setattr("urllib.request.urlopen", distrust)
+    with pytest.raises(InputError, match="does not trust the server's certificate") as caught:
+        served[0].fetch(no_progress)
+    assert "offline" not in str(caught.value)

@@ -50,7 +50,7 @@ def test_the_walk_through_backpropagates_through_the_units_that_it_drops():
 
 def test_hidden_space_shows_a_two_unit_layer_as_it_is():
     run = trained(start(layers=[dense(2), dense(5)]), 2)
-    scenes = hidden_spaces(run, run.network("last"), make_plane(run.dataset))
+    scenes = hidden_spaces(run, run.showing("last").network(), make_plane(run.dataset))
     first = run.state.weights[0]
     assert [scene.title for scene in scenes] == ["Input", "Layer 1", "Layer 2", "Output"]
     assert scenes[1].points == pytest.approx(

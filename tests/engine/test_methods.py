@@ -131,7 +131,7 @@ def test_training_stops_at_the_first_epoch_that_meets_the_target():
 def test_training_stops_when_the_whole_sets_gradient_is_small():
     run, stopped = until_stopped(start(**BOWL, training=STEADY | {"min_gradient": 0.001}))
     rows = run.dataset.rows(TRAIN)
-    errors = outputs(run.network("last"), run.dataset.x[rows]) - run.dataset.y[rows]
+    errors = outputs(run.showing("last").network(), run.dataset.x[rows]) - run.dataset.y[rows]
     gradient = 2 * (np.column_stack([run.dataset.x[rows], np.ones(len(rows))]) * errors).mean(
         axis=0
     )
@@ -193,7 +193,7 @@ def test_a_silenced_neuron_is_as_good_as_absent():
     run = trained(start(layers=[dense(3, "sigmoid", silenced=[1])]), 2)
     first, last = run.state.weights
     hidden = 1 / (1 + np.exp(-(run.dataset.x @ first["weight"].T + first["bias"]))) * [1, 0, 1]
-    assert outputs(run.network("last"), run.dataset.x) == pytest.approx(
+    assert outputs(run.showing("last").network(), run.dataset.x) == pytest.approx(
         hidden @ last["weight"].T + last["bias"], abs=1e-5
     )
     assert np.array_equal(first["weight"][1], run.setup.starting_weights()[0]["weight"][1])

@@ -8,10 +8,9 @@ import numpy as np
 import openpyxl
 import pytest
 import xlwt
-from helpers import write
+from helpers import open_document, write
 from hypothesis import given
 from hypothesis import strategies as st
-from odf import opendocument, table, text
 
 from engine.data.reading import content, delimited, read_table
 from engine.data.reading.settings import Reading
@@ -139,13 +138,7 @@ def workbook(suffix):
         for (row, column), cell in np.ndenumerate(np.array(ROWS, object)):
             sheet.write(row, column, typed(cell))
     else:
-        book, sheet = opendocument.OpenDocumentSpreadsheet(), table.Table(name="Data")
-        for row in ROWS:
-            sheet.addElement(line := table.TableRow())
-            for cell in row:
-                line.addElement(box := table.TableCell(valuetype="string"))
-                box.addElement(text.P(text=cell))
-        book.spreadsheet.addElement(sheet)
+        return open_document(ROWS)
     book.save(file)
     return file.getvalue()
 
@@ -308,7 +301,7 @@ def test_a_long_file_is_read_in_pieces_to_the_same_values(tmp_path, separator, m
 
 
 @given(st.data())
-def test_the_fast_scanner_agrees_with_reading_cell_by_cell(tmp_path_factory, data):
+def test_polars_agrees_with_reading_cell_by_cell(tmp_path_factory, data):
     odd = st.sampled_from(
         [
             "",
@@ -328,6 +321,10 @@ def test_the_fast_scanner_agrees_with_reading_cell_by_cell(tmp_path_factory, dat
             "1.2.3",
             '"\n"',
             "a",
+            ' "x,y"',
+            '5" nail',
+            "Total",
+            "x^",
         ]
     )
     separator, mark = data.draw(st.sampled_from([",.", ";,", "\t."]))
@@ -343,8 +340,9 @@ def test_the_fast_scanner_agrees_with_reading_cell_by_cell(tmp_path_factory, dat
     path = write(tmp_path_factory.getbasetemp(), text)
     slow = read_table(path, Reading())
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(delimited, "_EDGE_BYTES", 200)
-        patch.setattr(delimited, "_BATCH_BYTES", 100)
+        patch.setattr(delimited, "_EDGE", 200)
+        patch.setattr(delimited, "_EDGE_LINES", 1)
+        patch.setattr(delimited, "_LARGEST_BATCH", 100)
         fast = read_table(path, Reading())
     for name in "abcd":
         assert (fast[name].kind, fast[name].problem) == (slow[name].kind, slow[name].problem)

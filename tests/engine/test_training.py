@@ -51,7 +51,7 @@ def test_the_best_weights_have_the_lowest_validation_loss():
     run = trained(Setup.load(read_preset(SHIPPED_PRESETS["overfitting"])).start(), 300)
     losses = run.state.history.curves["validation_loss"]
     assert run.state.best.epoch == losses.argmin() < 150
-    assert run.final_scores()["validation"]["loss"] == pytest.approx(losses.min())
+    assert run.showing("best").final_scores()["validation"]["loss"] == pytest.approx(losses.min())
     assert losses[-1] > 1.5 * losses.min()
 
 

@@ -199,13 +199,13 @@ def test_going_variational_keeps_the_fit_and_saves_and_resumes_exactly(tmp_path)
     switched = apply_edit(
         run, editing.change(run.experiment, "training", variational=True, clip=1.0)
     )
-    assert switched.final_scores(which="last") == run.final_scores(which="last")
+    assert switched.showing("last").final_scores() == run.showing("last").final_scores()
     wider = apply_edit(switched, editing.change_layer(switched.experiment, 0, units=30))
     assert wider.state.weights[1]["weight_log_spread"].max() == -5
     save_run(halfway := trained(wider, 5), tmp_path / "a.nnp")
     assert same_weights(trained(read_run(tmp_path / "a.nnp"), 5), trained(wider, 10))
     back = apply_edit(halfway, editing.change(halfway.experiment, "training", variational=False))
-    assert back.final_scores(which="last") == halfway.final_scores(which="last")
+    assert back.showing("last").final_scores() == halfway.showing("last").final_scores()
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ import pytest
 from helpers import same_weights, trained
 from PySide6.QtCore import QPointF
 
+from engine.head import unsuitable
 from engine.layers import LAYERS
 from engine.losses import LOSSES
-from engine.objective import unsuitable
 
 
 def open_preset(user, name):
@@ -106,7 +106,8 @@ def test_every_loss_is_typeset(user):
     view = look_inside(user, "Backpropagation")
     for tile in ("moons", "iris"):
         user.choose_data(tile)
-        for loss in (each for each in LOSSES.values() if not unsuitable(each, user.run.dataset)):
+        wanted = user.run.dataset.task, user.run.dataset.targets
+        for loss in (each for each in LOSSES.values() if not unsuitable(each, *wanted)):
             user.choose(user.window.training.basic.loss, loss.title)
             user.settle()
             for phase in ("Loss", "Backward"):

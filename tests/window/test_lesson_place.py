@@ -5,6 +5,7 @@ from helpers import write
 from PySide6.QtGui import QGuiApplication
 
 from engine.files.preset import parse_preset, read_preset
+from presets import TOUR
 
 LESSON = """
 title = "Small spirals"
@@ -30,13 +31,37 @@ def at_step_two(user, panel, tmp_path):
     assert user.layers == [12]
 
 
-def test_a_preset_saved_from_a_later_step_keeps_the_start(user, at_step_two, tmp_path):
-    user.will_pick_file(tmp_path / "saved.toml")
+def test_a_preset_saved_from_a_later_step_is_what_is_on_screen(user, at_step_two, tmp_path):
+    user.press("F6", "Right", "Up")
+    user.will_pick_file(tmp_path / "saved.toml", tmp_path / "exported.toml")
     user.press("Ctrl+Alt+S")
-    assert read_preset(tmp_path / "saved.toml").layers[0].units == 8
-    user.will_pick_file(tmp_path / "exported.toml")
     user.window.saver.export(".toml")
-    assert read_preset(tmp_path / "exported.toml").layers[0].units == 8
+    user.press("Ctrl+C")
+    write(tmp_path, QGuiApplication.clipboard().text(), "copied.toml")
+    for name in ("saved", "exported", "copied"):
+        preset = read_preset(tmp_path / f"{name}.toml")
+        assert (preset.layers[0].units, preset.steps) == (13, ())
+
+
+def test_the_tour_is_finished_built_on_and_saved(user, panel, tmp_path):
+    user.window.opener.open(TOUR)
+    user.will_answer("Stay here")
+    for _ in user.run.experiment.steps:
+        user.click(panel.next_button)
+    before = user.run.experiment.layers
+    user.press("F6", "Right", "Ctrl+D")
+    user.will_pick_file(tmp_path / "mine.toml")
+    if user.run.state.marks:
+        user.will_answer("OK")
+    user.press("Ctrl+Alt+S")
+    assert read_preset(tmp_path / "mine.toml").layers == user.run.experiment.layers != before
+
+
+def test_a_lesson_saved_from_a_later_step_keeps_the_start(user, at_step_two, tmp_path):
+    user.will_pick_file(tmp_path / "saved.toml")
+    user.window.menus.save_lesson.trigger()
+    lesson = read_preset(tmp_path / "saved.toml")
+    assert (lesson.layers[0].units, len(lesson.steps)) == (8, 2)
 
 
 def test_a_run_saved_from_a_later_step_keeps_the_start(user, panel, at_step_two, tmp_path):
@@ -69,7 +94,7 @@ def test_saving_on_the_first_step_changes_the_start(user, panel, at_step_two, tm
     user.will_pick_file(tmp_path / "saved.toml")
     user.press("Ctrl+Alt+S")
     user.click(panel.next_button)
-    user.press("Ctrl+Alt+S")
+    user.window.menus.save_lesson.trigger()
     assert read_preset(tmp_path / "saved.toml").layers[0].units == 9
 
 
@@ -81,7 +106,7 @@ def test_locks_hold_for_the_whole_lesson(user, panel, at_step_two, tmp_path):
         assert not user.window.transport.speed.isEnabled()
     user.press("Ctrl+C")
     copied = parse_preset(QGuiApplication.clipboard().text().encode(), tmp_path)
-    assert (copied.controls.lock, copied.layers[0].units) == (("speed",), 8)
+    assert (copied.controls.lock, copied.layers[0].units) == (("speed",), 12)
     user.will_answer("Cancel")
     user.window.opener.open("xor")
     assert "Your changes" in user.messages[0]

@@ -175,10 +175,8 @@ def test_a_typed_row_and_a_file_are_predicted(user, tmp_path):
     user.will_pick_file(tmp_path / "out.csv")
     user.click(page.save_button)
     (row,) = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
-    assert (
-        row["p(daisy)"]
-        == predict_row(user.run, {"length": "0.2", "colour": "red"}).columns()["p(daisy)"][0]
-    )
+    typed = predict_row(user.run.model(), {"length": "0.2", "colour": "red"})
+    assert np.float32(row["p(daisy)"]) == np.float32(typed.answers[0, 0])
 
 
 def test_predictions_are_exported_from_the_menu_with_their_doubts(user, tmp_path):
@@ -208,6 +206,7 @@ def test_every_export_is_in_the_menu_and_a_plot_is_saved_by_right_click(user, tm
             user.will_pick_file(tmp_path / "out")
             action.trigger()
     assert {path.suffix for path in tmp_path.glob("out.*")} == {
+        ".nnp",
         ".onnx",
         ".py",
         ".npz",
@@ -251,7 +250,7 @@ def test_number_codes_are_ticked_as_categories_and_stay_so_in_new_rows(user, tmp
     user.will_pick_file(tmp_path / "a.nnp")
     user.press("Ctrl+S")
     new = write(tmp_path, "age;region\n4;2\n4;2,0\n4;3\n4;7\n", "new.csv")
-    prediction = predict_file(read_run(tmp_path / "a.nnp"), new).prediction
+    prediction = predict_file(read_run(tmp_path / "a.nnp").model(), new).prediction
     assert prediction.answers[0] == prediction.answers[1] != prediction.answers[2]
     assert prediction.notices == ("“region” is “7” in row 4, which training never saw.",)
 
@@ -297,7 +296,7 @@ def test_a_picture_has_the_weights_that_are_on_screen(user, tmp_path):
     user.train(300)
     pictures = []
     for which in ("last", "best"):
-        user.window.live.look({"which": which})
+        user.choose(user.window.result.which, f"{which.capitalize()} weights")
         user.settle()
         user.will_pick_file(path := tmp_path / f"{which}.png")
         user.window.saver.export(".png")

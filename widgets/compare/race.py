@@ -69,7 +69,9 @@ class RaceView(JobView):
         if self.plot.isHidden():
             self.plot.show()
             self.plot.name_axis("bottom", "epoch")
-            self.plot.name_axis("left", judged_title(dataset, "loss").lower())
+            self.plot.name_axis(
+                "left", judged_title(dataset, result[0].run.setup.objective.loss_name).lower()
+            )
         low = -round_up(-min(lows)) if min(lows) < 0 else 0
         self.plot.setRange(
             xRange=(0, self._length), yRange=(low, round_up(1.1 * max(firsts))), padding=0.02

@@ -6,8 +6,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.comparing.variables import variables
-from engine.keys import key_title, parse_values, value_text
+from engine.keys import key_title
 from engine.training.run import Setup
+from engine.values import parse_values, value_text
 from widgets.controls import Choice
 from widgets.layout import row
 from widgets.text import label, tip

@@ -90,7 +90,8 @@ class WeightSpaceView(Page):
             )
         span = f"{number(surface.losses.min())} (plain) to {number(surface.losses.max())} (purple)"
         self.note.setText(
-            f"Training loss from {span}. The path runs from the ring to the dot. {how}"
+            f"Training {snapshot.run.setup.objective.loss_name} from {span}. The path runs "
+            f"from the ring to the dot. {how}"
         )
 
     def _list_weights(self) -> None:

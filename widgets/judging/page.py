@@ -131,7 +131,7 @@ class JudgePage(Page):
         if self._snapshot is None or not isinstance(judged := self._snapshot.finding, Judged):
             return
         judgement = judged.judgement
-        weights = self._snapshot.run.describe_weights(self._snapshot.viewpoint.which)
+        weights = self._snapshot.run.describe_weights()
         trivial, target = baseline(judgement.dataset, judgement.rows), self.target.value
         if judgement.dataset.has_classes:
             ours, theirs = (
@@ -160,8 +160,6 @@ class JudgePage(Page):
         lines = [f"With {weights}: {ours}", f"{trivial.baseline_title}: {theirs}"]
         if run.has_trained and (judgement.score or 0) < (trivial.score or 0):
             lines[1] += ", which is better"
-        if run.has_trained and run.describe_weights() != weights:
-            lines.append(f"Predictions and exports use {run.describe_weights()}.")
         self.summary.setText("\n".join(lines))
         self._list_rows(judgement, target)
 
@@ -200,7 +198,7 @@ class JudgePage(Page):
                 verdict = [classes[int(actual[0])], classes[answer.argmax()], f"{answer.max():.0%}"]
             else:
                 true, said = actual[target], answer[target]
-                spread = target_spreads(dataset)[target]
+                spread = target_spreads(dataset.signature)[target]
                 verdict = [in_units(each, spread) for each in (true, said, true - said)]
             return (str(dataset.row_number(row)), *verdict)[field]
 

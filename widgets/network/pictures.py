@@ -33,10 +33,10 @@ def filter_pictures(snapshot: Snapshot) -> Pictures:
 
 
 def _of_plane(snapshot: Snapshot, surface: Surface) -> Pictures:
-    """A neuron that goes beyond ±1 is scaled down to fit. Outputs look as they do in the result."""
+    """A neuron that goes beyond ±1 is scaled down to fit. Classes have their own colours."""
     pictures: Pictures = {}
     (*inner, output_units), dataset = snapshot.units, snapshot.run.dataset
-    if snapshot.run.setup.objective.components:  # Its outputs are not answers themselves.
+    if not dataset.has_classes:
         inner, output_units = snapshot.units, range(0)
     for place, (units, values) in enumerate(zip(inner, snapshot.neurons, strict=False)):
         largest = np.abs(values).max(axis=(1, 2), keepdims=True).clip(min=1)

@@ -47,7 +47,7 @@ class NetworkView(Painted):
         self._dropped: Container[tuple[int, int]] = ()
         self._snapshot: Snapshot | None = None
         self._setup: Setup = run.setup
-        self._weights: Weights = run.state.weights
+        self._weights: Weights = run.weights()
         self._pictures: Pictures = {}
         self._filters: Pictures = {}
         self._showcase: Showcase | None = None
@@ -69,7 +69,7 @@ class NetworkView(Painted):
             self.viewpoint_changed.emit({"first_units": ()})
         if run.setup.architecture != self._setup.architecture:
             self._showcase = self._snapshot = None
-        self._setup, self._weights = run.setup, run.state.weights
+        self._setup, self._weights = run.setup, run.weights()
         self._lay_out()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:

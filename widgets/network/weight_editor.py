@@ -65,7 +65,7 @@ class WeightEditor(QWidget):
             return
         place, layers = self.which.value, run.experiment.layers
         if not self.value.box.hasFocus():
-            self.value.show_value(float(run.state.weights[place.layer][place.name][place.index]))
+            self.value.show_value(float(run.weights()[place.layer][place.name][place.index]))
         silenced = (
             getattr(layers[place.layer], "silenced", None) if place.layer < len(layers) else None
         )

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from engine.data.dataset import Dataset
 from engine.data.preview import Preview
-from engine.data.reading.images import FILE_NAMES
+from engine.data.reading.suffixes import FILE_NAMES
 from engine.data.settings import Data
 from engine.shapes import IMAGE, shapes_for
 from engine.words import counted
@@ -27,8 +27,8 @@ _OPTIONS: dict[str, dict[Any, str]] = {
     "separator": {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"},
     "decimal": {".": "Point (1.5)", ",": "Comma (1,5)"},
     "encoding": {
-        "utf_8": "UTF-8",
-        "utf_16": "UTF-16",
+        "utf-8": "UTF-8",
+        "utf-16": "UTF-16",
         "cp1252": "Western",
         "cp1250": "Central European",
         "cp1251": "Cyrillic",

@@ -69,8 +69,7 @@ class DoubtView(JobView):
     def depends_on(self, snapshot: Snapshot) -> object:
         """It is worked out again whenever this changes."""
         state = snapshot.run.state
-        is_best = snapshot.viewpoint.which == "best" and state.best
-        return snapshot.run.setup, state.best if is_best else (state.counters, state.marks)
+        return snapshot.run.setup, snapshot.run.best_in_use or (state.counters, state.marks)
 
     def explain(self, doubt: Doubt) -> str:
         raise NotImplementedError
@@ -79,7 +78,7 @@ class DoubtView(JobView):
         key = snapshot.plane, self.target.value
         if self._plane is None or self._plane[0] != key:
             self._plane = key, widened(snapshot.plane, self.reach, self.target.value)
-        return Question(snapshot.run, snapshot.viewpoint.which, self._plane[1], self.target.value)
+        return Question(snapshot.run, self._plane[1], self.target.value)
 
     def show_run(self, run: Run) -> None:
         super().show_run(run)

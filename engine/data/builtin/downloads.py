@@ -73,20 +73,33 @@ class Download(Builtin):
             done += size
 
     def _receive(self, name: str, size: int, done: int, progress: Progress) -> bytes:
+        import ssl
         from http.client import HTTPException
         from urllib.request import urlopen
 
+        import truststore
+
+        # Python's own list of authorities is empty or stale on many Macs and Windows computers.
+        context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         content = bytearray()
         try:
-            with urlopen(self.source + name, timeout=_PATIENCE_SECONDS) as response:
+            with urlopen(
+                self.source + name, timeout=_PATIENCE_SECONDS, context=context
+            ) as response:
                 while len(content) <= size and (piece := response.read1(_PIECE_BYTES)):
                     content += piece
                     progress((done + min(len(content), size)) / self.size)
         except (OSError, HTTPException, ValueError) as error:
+            reason = getattr(error, "reason", error)
+            advice = "Are you offline?"
+            if isinstance(reason, ssl.SSLCertVerificationError):
+                advice = (
+                    "This computer does not trust the server's certificate. Check its clock, and "
+                    "whether a proxy or a virus scanner stands in between."
+                )
             raise InputError(
-                f"{self.title} could not be fetched from {self.source} "
-                f"({getattr(error, 'reason', error)}). Are you offline? You can also put its four "
-                f"files in {self.folder} yourself."
+                f"{self.title} could not be fetched from {self.source} ({reason}). {advice} "
+                f"You can also put its four files in {self.folder} yourself."
             ) from None
         return bytes(content)
 

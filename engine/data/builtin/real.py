@@ -20,7 +20,7 @@ class ShippedTable(Builtin):
         return FOLDER / f"{self.name}.csv"
 
     def table(self, dials: Dials) -> Table:
-        table = read_table(self.path, Reading(separator=",", header=True))
+        table = read_table(self.path, Reading(separator=",", header=True, encoding="utf-8"))
         return replace(table, targets=(self.target,))
 
 

@@ -2,7 +2,9 @@
 
 import io
 import math
+import re
 import zipfile
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -14,28 +16,58 @@ from engine.data.table import LARGEST_NUMBER, Column, Table
 from engine.errors import InputError
 from engine.words import listed
 
+_ARRAY_NAME = re.compile(r"(?i)(x|y)_?(train|val(?:id(?:ation)?)?|test|)|(train|val|test)_?(x|y)")
+
 
 def read_arrays(content: bytes, *, needs_targets: bool = True) -> Table:
     with open_archive(content) as archive:
         names = [name.removesuffix(".npy") for name in archive.namelist()]
-        x, y = "x", "y"
-        if names == ["x"] and not needs_targets:
-            return table_of_inputs(read_array(archive, "x"))
-        if "x_train" in names:  # as Keras saves them
-            names = [name.removesuffix("_train") for name in names]
-            x, y = "x_train", "y_train"
-        if not {"x", "y"} <= set(names) or ("x_test" in names) != ("y_test" in names):
-            raise InputError(
-                "it must hold the arrays x and y, and may hold both x_test and y_test. "
-                f"This one holds {listed(names) or 'nothing'}."
-            )
-        table = table_of_arrays(read_array(archive, x), read_array(archive, y))
-        if "x_test" not in names:
-            return table
-        test = table_of_arrays(read_array(archive, "x_test"), read_array(archive, "y_test"))
-    if (test.names, test.shape) != (table.names, table.shape):
-        raise InputError("x_test and y_test must have the same columns as x and y.")
-    return table.with_test_rows(test)
+        # Only those of use are unpacked. The others may be pickles.
+        arrays = {name: read_array(archive, name) if usual_name(name) else None for name in names}
+    return table_of_named_arrays(arrays, needs_targets=needs_targets)
+
+
+def usual_name(name: str) -> str:
+    """`x` for X or X_train, `y_test` for Ytest, and so on. Nothing for any other name."""
+    if (found := _ARRAY_NAME.fullmatch(name.lower())) is None:
+        return ""
+    letter, part = found[1] or found[4], found[2] or found[3] or "train"
+    return letter + {"tra": "", "val": "_val", "tes": "_test"}[part[:3]]
+
+
+def table_of_named_arrays(named: Mapping[str, Any], *, needs_targets: bool) -> Table:
+    """x and y, and perhaps the same for validation and for the test."""
+    arrays = {usual_name(name): values for name, values in named.items() if usual_name(name)}
+    if set(arrays) == {"x"} and not needs_targets:
+        return table_of_inputs(arrays["x"])
+    parts = [part for part in ("", "_val", "_test") if {f"x{part}", f"y{part}"} & set(arrays)]
+    if not all({f"x{part}", f"y{part}"} <= set(arrays) for part in ("", *parts)):
+        raise InputError(
+            "it must hold the arrays x and y, and may hold both x_test and y_test. "
+            f"This one holds {listed(list(named)) or 'nothing'}."
+        )
+    are_classes = all(_is_one_hot(arrays[f"y{part}"]) for part in parts)
+    table, *others = (
+        table_of_arrays(x, y.argmax(axis=1) if are_classes else y)
+        for x, y in ((arrays[f"x{part}"], arrays[f"y{part}"]) for part in parts)
+    )
+    for part, other in zip(parts[1:], others, strict=True):
+        if (other.names, other.shape) != (table.names, table.shape):
+            raise InputError(f"x{part} and y{part} must have the same columns as x and y.")
+        table = table.with_test_rows(other)
+        if part == "_val":
+            table = replace(table, validation_rows=len(other), test_rows=0)
+    if are_classes:  # However many there are, they are not numbers to be fitted.
+        *inputs, target = table.columns
+        labels = tuple(map(str, range(arrays["y"].shape[1])))
+        table = replace(table, columns=(*inputs, replace(target, kind="category", labels=labels)))
+    return table
+
+
+def _is_one_hot(y: NDArray[Any]) -> bool:
+    if y.ndim != 2 or y.shape[1] < 2 or y.dtype.kind not in "biuf":
+        return False
+    return bool(np.isin(y, (0, 1)).all() and (y.sum(axis=1) == 1).all())
 
 
 def read_array(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
@@ -62,7 +94,9 @@ def table_of_arrays(x: NDArray[Any], y: NDArray[Any]) -> Table:
     if not x.ndim or not y.ndim or len(x) != len(y) or not x.size or not y.size:
         raise InputError(f"x and y must have the same number of rows, not {x.shape} and {y.shape}.")
     check_shape(len(x), x[0].size + y[0].size)
-    targets = [_column(f"y{i}", values) for i, values in enumerate(y.reshape(len(y), -1).T, 1)]
+    targets = [
+        column_of_array(f"y{i}", values) for i, values in enumerate(y.reshape(len(y), -1).T, 1)
+    ]
     if len(targets) == 1:
         targets = [replace(targets[0], name="y")]
     table = table_of_inputs(x)
@@ -82,14 +116,18 @@ def table_of_inputs(x: NDArray[Any]) -> Table:
     if x.ndim == 4 and x.shape[1] in (1, 3) and x.shape[3] > 4:  # as PyTorch keeps images
         x = np.moveaxis(x, 1, -1)
     if x.ndim < 3:
-        return Table(tuple(_column(f"x{i}", v) for i, v in enumerate(x.reshape(len(x), -1).T, 1)))
+        return Table(
+            tuple(column_of_array(f"x{i}", v) for i, v in enumerate(x.reshape(len(x), -1).T, 1))
+        )
     is_small = x.dtype in (np.uint8, np.float32)
     lines = np.ascontiguousarray(x.reshape(len(x), -1).T)
-    columns = (_column(f"x{i}", values, keeps_type=is_small) for i, values in enumerate(lines, 1))
+    columns = (
+        column_of_array(f"x{i}", values, keeps_type=is_small) for i, values in enumerate(lines, 1)
+    )
     return Table(tuple(columns), shape=x.shape[1:])
 
 
-def _column(name: str, values: NDArray[Any], *, keeps_type: bool = False) -> Column:
+def column_of_array(name: str, values: NDArray[Any], *, keeps_type: bool = False) -> Column:
     if values.dtype.kind in "US":
         cells = [v if isinstance(v, str) else v.decode(errors="replace") for v in values.tolist()]
         return Column.of_labels(name, cells)

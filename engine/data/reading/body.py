@@ -3,78 +3,63 @@
 import math
 import re
 import statistics
+from collections.abc import Iterable
 from dataclasses import replace
+
+import numpy as np
+import polars as pl
 
 from engine.data.reading import cells
 from engine.data.reading.content import check_shape
 from engine.data.reading.pattern import (
     LOOK_AT,
+    RULE,
+    SUBTOTAL,
     Pattern,
     extent,
     is_comment,
+    is_rule,
     total_name,
     uncommented,
 )
-from engine.data.reading.records import Batch, Expectation, Record, Records
-from engine.data.reading.settings import Reading
-from engine.data.reading.sheet import Sheet
-from engine.data.reading.store import CellStore
+from engine.data.reading.records import Batch, Record, Records
+from engine.data.reading.sheet import Lines, Sheet, frame_of
 from engine.errors import InputError
 from engine.words import counted, listed
 
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum(me)?|gesamt|mean|average|count)\b.{0,12}", re.I)
+_NOT_DATA = f"{SUBTOTAL.pattern}|{RULE.pattern}|^#"
 
 
 class Body:
-    def __init__(self, header: Record, pattern: Pattern, records: Records, as_text: bool) -> None:
+    def __init__(self, header: Record, pattern: Pattern, records: Records) -> None:
         self.notices: list[str] = []
+        self.widest = 0  # the most cells in a row so far, with the empty ones at its end
         self._header, self._names = header, uncommented(header)
-        self._pattern, self._format, self._as_text = pattern, records.format, as_text
+        self._pattern, self._format = pattern, records.format
         self._ends_abruptly = records.ends_abruptly
-        self._columns: list[CellStore] = []
-        self._rows = 0
+        self._frames: list[pl.DataFrame] = []
+        self._lines: list[Lines] = []
+        self._rows = self._width = 0
+        self._lead = 0  # the first column that has anything in it
         self._subtotals: list[int] = []  # their lines
         self._categories_called_total: set[str] = set()
 
     def add(self, batch: Batch) -> None:
-        if batch.columns:
-            for store, piece in zip(self._columns, batch.columns, strict=True):
-                store.add(piece, batch.lines)
-            self._rows += len(batch.lines)
+        if batch.frame is not None:
+            self._add_frame(batch.frame, np.asarray(batch.lines))
             return
         end = self._end_of_table(batch) if batch.done == 1 else len(batch.records)
-        kept = [
-            (line, record)
-            for line, record in zip(batch.lines, batch.records[:end], strict=False)
-            if any(record) and record != self._header and not is_comment(record)
-        ]
-        kept = self._without_subtotals(kept)
+        kept = self._data_rows(zip(batch.lines, batch.records[:end], strict=False))
         if not kept:
             return
-        if not self._columns:
-            self._make_columns([record for _, record in kept[:LOOK_AT]])
-        width = len(self._columns)
-        rows = [row if len(row) == width else self._fitted(line, row) for line, row in kept]
+        if not self._width:
+            self._find_columns([record for _, record in kept[:LOOK_AT]])
+        rows = [row if len(row) == self._width else self._fitted(line, row) for line, row in kept]
         if batch.done == 1 and self._ends_abruptly and end == len(batch.records):
             self._check_not_cut_off(kept)
-        lines = [line for line, _ in kept]
-        for store, column in zip(self._columns, zip(*rows, strict=True), strict=True):
-            store.add_text(column, lines)
-        self._rows += len(rows)
-        check_shape(self._rows, width)
-
-    def expectation(self, reading: Reading) -> Expectation | None:
-        for store in self._columns:
-            store.judge_first_cells()
-            if store.plain_mark == self._format.separator or (
-                store.plain_mark and reading.decimal not in (None, store.plain_mark)
-            ):
-                store.plain_mark = None
-        return (
-            Expectation(self._header, [store.plain_mark for store in self._columns])
-            if self._columns
-            else None
-        )
+        self.widest = max(self.widest, self._width, *(len(record) for _, record in kept))
+        self._append(frame_of(zip(*rows, strict=True)), np.array([line for line, _ in kept]))
 
     def sheet(self) -> Sheet:
         if not self._rows:
@@ -82,9 +67,57 @@ class Body:
         if lines := self._subtotals:
             where = listed([f"line {line:,}" for line in lines], 4)
             self.notices.append(f"Skipped {counted(len(lines), 'subtotal')}: {where}.")
-        names = self._names + [""] * len(self._columns)
-        format = replace(self._format, header=bool(self._header))
-        return Sheet(names[: len(self._columns)], format, self._columns, self.notices)
+        return Sheet(
+            (self._names + [""] * self._width)[: self._width],
+            replace(self._format, header=bool(self._header)),
+            pl.concat(self._frames),
+            np.concatenate(self._lines),
+            self.notices,
+        )
+
+    def _append(self, frame: pl.DataFrame, lines: Lines) -> None:
+        self._frames.append(frame)
+        self._lines.append(lines)
+        self._rows += len(lines)
+        check_shape(self._rows, self._width)
+
+    def _add_frame(self, frame: pl.DataFrame, lines: Lines) -> None:
+        """Only the rows that might not be data are looked at one by one."""
+        columns = frame.get_columns()
+        lead, heading = columns[self._lead], (self._header[self._lead :] or [""])[0]
+        is_odd = lead.is_null() | lead.is_in(["", heading]) | lead.str.contains(_NOT_DATA)
+        for spare in columns[self._width :]:
+            is_odd |= spare.is_not_null()
+        if self._format.separator == " ":
+            is_odd |= columns[self._width - 1].is_null()
+        if is_odd.any():
+            odd_lines = lines[is_odd.to_numpy()].tolist()
+            records = map(self._record, frame.filter(is_odd).iter_rows())
+            kept = dict(self._data_rows(zip(odd_lines, records, strict=True)))
+            for line, record in kept.items():
+                if len(record) != self._width:
+                    self._fitted(line, record)
+            is_data = ~np.isin(lines, [line for line in odd_lines if line not in kept])
+            frame, lines = frame.filter(is_data), lines[is_data]
+        self._append(frame.drop(frame.columns[self._width :]), lines)
+
+    def _record(self, row: tuple[str | None, ...]) -> Record:
+        if self._format.separator == " ":
+            return [cell for cell in row if cell is not None]
+        return [cell or "" for cell in row]
+
+    def _data_rows(self, rows: Iterable[tuple[int, Record]]) -> list[tuple[int, Record]]:
+        header = self._header[: extent(self._header)]
+        return self._without_subtotals(
+            [
+                (line, record)
+                for line, record in rows
+                if any(record)
+                and not (header and record[: len(header)] == header)
+                and not is_comment(record)
+                and not is_rule(record)
+            ]
+        )
 
     def _without_subtotals(self, rows: list[tuple[int, Record]]) -> list[tuple[int, Record]]:
         suspects = {}
@@ -98,7 +131,7 @@ class Body:
         self._subtotals += sorted(lines)
         return [row for row in rows if row[0] not in lines]
 
-    def _make_columns(self, records: list[Record]) -> None:
+    def _find_columns(self, records: list[Record]) -> None:
         usual = statistics.mode(map(extent, records))
         has_row_names = len({record[0] for record in records}) == len(records)
         if self._names and all(self._names) and usual == len(self._names) + 1 and has_row_names:
@@ -107,14 +140,15 @@ class Body:
         width = max(len(self._names), lengths[-1] if self._is_padded else 0)
         if not self._names:
             width = usual if self._format.separator == " " else lengths[len(lengths) * 9 // 10]
-        self._columns = [CellStore(self._as_text) for _ in range(width)]
+        self._width = width
+        self._lead = next((n for n in range(width) if any(any(r[n : n + 1]) for r in records)), 0)
 
     @property
     def _is_padded(self) -> bool:
         return self._format.separator is None
 
     def _fitted(self, line: int, record: Record) -> Record:
-        width = len(self._columns)
+        width = self._width
         if any(record[width:]):
             raise InputError(
                 f"line {line:,} has {extent(record)} cells, but the table has {width} columns. "

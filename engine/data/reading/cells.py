@@ -15,7 +15,7 @@ _GAPS_AMONG_NUMBERS = re.compile(
 
 _CONVINCING_VOTES = 20
 
-_CURRENCY = r"(?:[$€£¥₹]|US\$|R\$|EUR|USD|GBP|CHF)"
+_CURRENCY = r"(?:[$€£¥₹₩₽₺₪₫฿]|US\$|R\$|EUR|USD|GBP|CHF)"
 _DRESSING = re.compile(rf"^([+-]?){_CURRENCY}\s*|\s*{_CURRENCY}$|^'")
 _NUMBER = {
     mark: re.compile(
@@ -25,8 +25,8 @@ _NUMBER = {
     for mark, group in ((".", ","), (",", "."))
 }
 _PLAIN = {mark: re.compile(rf"-?[0-9]+(?:[{mark}][0-9]+)?").fullmatch for mark in ".,"}
+_DIGIT = re.compile(r"\d").search
 _SIGNS = str.maketrans("−–\u00a0\u202f\u2009．，－％", "--   .,-%")
-_WITH_UNIT = re.compile(r"(.*\d)\s?([^\W\d_]{1,4}(?:/[^\W\d_]{1,3})?[²³]?|°[CF]?)")
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _TIME = (
@@ -58,13 +58,9 @@ def parse_number(cell: str, mark: DecimalMark) -> float | None:
 
 
 def is_number(cell: str) -> bool:
+    if not _DIGIT(cell):
+        return False
     return parse_number(cell, ".") is not None or parse_number(cell, ",") is not None
-
-
-def split_unit(cell: str) -> tuple[str, str]:
-    """12.5 kg as 12.5 and kg. Anything else has no unit."""
-    found = _WITH_UNIT.fullmatch(cell)
-    return (found[1], found[2]) if found and is_number(found[1]) else (cell, "")
 
 
 def is_date(cell: str) -> bool:

@@ -35,6 +35,18 @@ def open_archive(content: bytes, limit: int = MAX_BYTES) -> zipfile.ZipFile:
     return archive
 
 
+def read_member(archive: zipfile.ZipFile, name: str) -> bytes:
+    try:
+        return archive.read(name)
+    except MemoryError:
+        raise
+    except Exception as error:  # The unpackers raise half a dozen kinds between them.
+        is_locked = "encrypted" in str(error)
+        raise InputError(
+            "it needs a password. Unpack it first." if is_locked else DAMAGED
+        ) from None
+
+
 def check_size(size: int, limit: int) -> None:
     if size > limit:
         raise InputError(f"it holds more than {limit / 1e6:,.0f} MB, which is the limit.")

@@ -1,150 +1,131 @@
-"""A folder of image files, with a subfolder for each class."""
+"""Image files as a table: a row for each, with its name, its pixels and its class."""
 
+import math
 import statistics
-import warnings
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from engine.data.reading.arrays import table_of_inputs
 from engine.data.reading.content import MAX_COLUMNS, check_shape
-from engine.data.table import Column, Table
+from engine.data.reading.image_folders import Arrangement, Names, arrange, classes_of
+from engine.data.reading.pixels import Pixels, read_pixels, size_of
+from engine.data.reading.suffixes import FILE_NAMES, is_image_name
+from engine.data.schema import Schema
+from engine.data.split import TEST, TRAIN, VALIDATION
+from engine.data.table import Column, Format, Table
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.shapes import IMAGE, Shape, channels_first, describe
 from engine.words import counted, listed
 
-IMAGE_SUFFIXES = (".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pgm", ".ppm")
-FILE_NAMES = "file"  # the column that has them
 MAX_PIXELS = 250_000_000  # in all the images, once resized
 
-_FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")  # Others may start other programs.
-_LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
 _LARGEST_KEPT, _USUAL_SIDE = 48, 32
-_TEST_NAMES, _TRAIN_NAMES = {"test", "testing"}, {"train", "training"}
-_VALIDATION_NAMES = {"val", "valid", "validation"}
+_GREY = np.array([[0.299], [0.587], [0.114]], np.float32)
 
-
-def is_image_file(path: Path) -> bool:
-    return path.suffix.lower() in IMAGE_SUFFIXES
+Files = Mapping[Names, Callable[[], bytes]]  # each file, and the way to get its content
 
 
 def read_images(
-    path: Path, shape: Shape | None, progress: Progress, *, needs_targets: bool
+    files: Files, shape: Shape | None, progress: Progress, like: Schema | None
 ) -> Table:
-    """Images that are to be predicted need no subfolders, and may be one file."""
-    train, test = _list(path) if needs_targets else (_classed(path) or [(path, "")], [])
+    """Images that are to be matched with `like` need no subfolders, and are not split."""
+    shape = shape or (like.shape if like else None)
     if shape and (len(shape) != IMAGE or shape[2] not in (1, 3)):
         raise InputError("for images, data.shape must be [height, width, 1] or [height, width, 3].")
-    files = [*train, *test]
-    if len(files) * (np.prod(shape) if shape else _LARGEST_KEPT**2) > MAX_PIXELS:
+    if like:
+        found = Arrangement({path: (TRAIN, name) for path, name in classes_of([*files]).items()})
+    else:
+        found = arrange(_among_images(files))
+    paths = list(found.files)
+    if len(paths) * (math.prod(shape) if shape else _LARGEST_KEPT**2) > MAX_PIXELS:
         raise InputError(
             f"its images would have more than {MAX_PIXELS:,} values, which is the limit."
         )
-    sides = shape[:2] if shape else _usual_sides([file for file, _ in files])
-    check_shape(len(files), min(int(np.prod(shape or sides)), MAX_COLUMNS + 1))
-    images = []
-    for done, (file, _) in enumerate(files):
-        progress(done / len(files))
-        images.append(_pixels(file, *sides))
-    names = [file.relative_to(path).as_posix() if file != path else path.name for file, _ in files]
-    names = [name.encode(errors="replace").decode() for name in names]
-    kept = [place for place, image in enumerate(images) if image is not None]
-    if not kept:
-        raise InputError("no image here could be read. PNG, JPEG, BMP, GIF, TIFF and WebP can be.")
-    x = np.array([images[place] for place in kept])
-    if shape[2] == 1 if shape else bool((x == x[..., :1]).all()):
-        x = (x @ np.array([[0.299], [0.587], [0.114]], np.float32)).round().astype(np.uint8)
-    table = table_of_inputs(x)
+    sides = shape[:2] if shape else _usual_sides([files[path] for path in paths])
+    check_shape(len(paths), min(math.prod(shape or sides), MAX_COLUMNS + 1))
+    images = {}
+    for done, path in enumerate(paths):
+        progress(done / len(paths))
+        if (pixels := read_pixels(files[path](), *sides)) is not None:
+            images[path] = pixels
+    if not images:
+        raise InputError(
+            "no image here could be read. PNG, JPEG, HEIC, AVIF, WebP, BMP, GIF and TIFF can be."
+        )
+    parts, classes = zip(*(found.files[path] for path in images), strict=True)
+    training = [image for image, part in zip(images.values(), parts, strict=True) if part == TRAIN]
+    levels = (like and like.levels) or _levels(training) or _levels([*images.values()])
+    x = _stacked([*images.values()], levels, shape)
+
     notices = [] if shape else [f"Read the images at {describe(channels_first(x.shape[1:]))}."]
-    if skipped := [name for name, image in zip(names, images, strict=True) if image is None]:
+    if skipped := [_text("/".join(path)) for path in paths if path not in images]:
         notices.append(
             f"Skipped {counted(len(skipped), 'file')} that could not be read: {listed(skipped)}."
         )
-    file_names = replace(Column.of_labels(FILE_NAMES, [names[place] for place in kept]), kind="id")
-    classes = Column.of_labels(
-        "class", [files[place][1].encode(errors="replace").decode() for place in kept]
-    )
+    names = Column.of_labels(FILE_NAMES, [_text("/".join(path)) for path in images])
+    table = table_of_inputs(x)
     return replace(
         table,
-        columns=(file_names, *table.columns, classes),
+        columns=(
+            replace(names, kind="id"),
+            *table.columns,
+            Column.of_labels("class", list(map(_text, classes))),
+        ),
         targets=("class",),
-        test_rows=sum(place >= len(train) for place in kept),
-        notices=tuple(notices),
+        validation_rows=parts.count(VALIDATION),
+        test_rows=parts.count(TEST),
+        notices=(*notices, *map(_text, found.notices)),
+        format=Format(levels=levels),
     )
 
 
-def _entries(folder: Path) -> list[Path]:
-    paths = sorted(folder.iterdir()) if folder.is_dir() else []
-    return [p for p in paths if not p.name.startswith(".") and p.name.lower() not in _LITTER]
+def _among_images(files: Files) -> list[Names]:
+    """A file with an odd name may be an image too, but a folder of notes is no class."""
+    named = {path[:-1] for path in files if is_image_name(path[-1])}
+    leaves = named - {folder[:depth] for folder in named for depth in range(len(folder))}
+    return [path for path in files if is_image_name(path[-1]) or path[:-1] in leaves or not named]
 
 
-def _files(folder: Path) -> list[Path]:
-    """At any depth, but not through links to folders, which may lead in a circle."""
-    return [
-        file
-        for path in _entries(folder)
-        for file in ([path] if path.is_file() else [] if path.is_symlink() else _files(path))
-    ]
+def _text(name: str) -> str:
+    """A file's name may hold bytes that are not text."""
+    return name.encode(errors="replace").decode()
 
 
-def _classed(folder: Path) -> list[tuple[Path, str]]:
-    """Each file with the name of its subfolder, or with none."""
-    return [
-        (file, path.name * path.is_dir())
-        for path in _entries(folder)
-        for file in (_files(path) if path.is_dir() else [path] * is_image_file(path))
-    ]
-
-
-def _list(folder: Path) -> tuple[list[tuple[Path, str]], list[tuple[Path, str]]]:
-    """The training images and the test images."""
-    parts = {path.name.lower(): path for path in _entries(folder) if path.is_dir()}
-    is_split = (
-        parts.keys() & _TRAIN_NAMES
-        and parts.keys() <= _TRAIN_NAMES | _TEST_NAMES | _VALIDATION_NAMES
-    )
-    tests = [path for name, path in parts.items() if is_split and name in _TEST_NAMES]
-    trains = [path for path in parts.values() if path not in tests] if is_split else [folder]
-    train, test = (
-        [each for path in paths for each in _classed(path) if each[1]] for paths in (trains, tests)
-    )
-    if not train:
-        raise InputError(
-            "images must be in a folder that has a subfolder for each class. Open that folder."
-        )
-    return train, test
-
-
-def _usual_sides(files: list[Path]) -> Shape:
+def _usual_sides(files: list[Callable[[], bytes]]) -> Shape:
     """Small images keep their commonest size, and large ones are shrunk."""
-    from PIL import Image
-
-    sizes = []
-    for file in files[:: len(files) // 50 + 1]:
-        try:
-            with Image.open(file, formats=_FORMATS) as image:
-                sizes.append((image.height, image.width))
-        except (OSError, ValueError, Image.DecompressionBombError):
-            continue
+    sizes = list(filter(None, (size_of(file()) for file in files[:: len(files) // 50 + 1])))
     usual = statistics.mode(sizes or [(_USUAL_SIDE, _USUAL_SIDE)])
     return usual if max(usual) <= _LARGEST_KEPT else (_USUAL_SIDE, _USUAL_SIDE)
 
 
-def _pixels(file: Path, height: int, width: int) -> NDArray[np.uint8] | None:
-    """Upright, in red, green and blue, on white where it is transparent."""
-    from PIL import Image, ImageOps
+def _levels(images: list[Pixels]) -> tuple[float, float] | None:
+    """Black and white in the images of more than 8 bits, whose files rarely use their whole range.
 
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_FORMATS) as opened:
-            opened.draft("RGB", (4 * width, 4 * height))
-            image = ImageOps.exif_transpose(opened)
-            if image.mode.startswith("I"):  # 16 bits
-                image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
-            white = Image.new("RGBA", image.size, "white")
-            image = Image.alpha_composite(white, image.convert("RGBA")).convert("RGB")
-            return np.asarray(image.resize((width, height), Image.Resampling.HAMMING))
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+    They share one scale, as an image's brightness may be what tells its class.
+    """
+    if not (deep := [image for image in images if image.dtype != np.uint8]):
         return None
+    low, high = min(float(i.min()) for i in deep), max(float(i.max()) for i in deep)
+    if low < 0 or high < 0.1:
+        return (low, high) if high > low else (low, low + 1)
+    return 0.0, 1.0 if high <= 1 else 2.0 ** math.ceil(math.log2(high + 1)) - 1
+
+
+def _stacked(
+    images: list[Pixels], levels: tuple[float, float] | None, shape: Shape | None
+) -> Pixels:
+    """From 0 to 255, and grey if that is asked for or all are."""
+    low, high = levels or (0, 255)
+    scale = 255 / (high - low or 1)
+    x: NDArray[Any] = np.array(
+        [i if i.dtype == np.uint8 else (i - low) * np.float32(scale) for i in images]
+    )
+    if shape[2] == 1 if shape else bool((x == x[..., :1]).all()):
+        grey: NDArray[Any] = x @ _GREY
+        return grey.round().astype(np.uint8) if x.dtype == np.uint8 else grey
+    return x

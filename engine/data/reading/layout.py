@@ -1,46 +1,53 @@
 """Finding the table among a file's records: the titles above it, and its header."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 from engine.data.reading import cells
 from engine.data.reading.body import Body
 from engine.data.reading.content import check_shape
+from engine.data.reading.headers import without_extra_headers
 from engine.data.reading.pattern import (
     LOOK_AT,
     Pattern,
     filled_cells,
     is_comment,
+    is_rule,
     uncommented,
 )
 from engine.data.reading.records import Batch, Record, Records
 from engine.data.reading.settings import Reading
-from engine.data.reading.sheet import Sheet
+from engine.data.reading.sheet import Declared, Sheet
 from engine.errors import InputError
 from engine.progress import Progress
 from engine.words import counted
 
 
-def find_table(records: Records, reading: Reading, progress: Progress, *, as_text: bool) -> Sheet:
+def find_table(records: Records, reading: Reading, progress: Progress) -> Sheet:
     batches = records.batches()
     first = next(batches, None)
-    head = [] if first is None else first.records[:LOOK_AT]
-    if first is None or not any(map(any, first.records)):
+    rows = [] if first is None else zip(first.lines, first.records, strict=True)
+    top = {int(line): record for line, record in rows if not is_rule(record)}
+    if first is None or not any(map(any, top.values())):
         raise InputError("it is empty.")
-    check_shape(0, max(map(len, head)))
-    pattern = Pattern.of([record for record in first.records if any(record)][:LOOK_AT])
-    header_at, start = find_top(first.records[: 5 * LOOK_AT], pattern, reading.header)
-    header = [] if header_at is None else first.records[header_at]
-    body = Body(header, pattern, records, as_text)
-    if above := sum(map(any, first.records[:start])) - (header_at is not None):
+    declared = Declared()
+    if reading.header is not False:
+        top, declared = without_extra_headers(top)
+    lines, head = list(top), list(top.values())
+    check_shape(0, max(map(len, head[:LOOK_AT])))
+    pattern = Pattern.of([record for record in head if any(record)][:LOOK_AT])
+    has_header = True if declared.rows else reading.header
+    header_at, start = find_top(head[: 5 * LOOK_AT], pattern, has_header)
+    body = Body([] if header_at is None else head[header_at], pattern, records)
+    if above := sum(map(any, head[:start])) - (header_at is not None) + declared.rows:
         body.notices.append(f"Skipped {counted(above, 'line')} of titles or units above the data.")
-    batch: Batch | None = Batch(first.lines[start:], first.done, first.records[start:])
+    batch: Batch | None = Batch(lines[start:], first.done, head[start:])
     while batch is not None:
         body.add(batch)
         progress(batch.done)
-        if batch.done < 1 and records.expected is None:
-            records.expected = body.expectation(reading)
+        records.width = body.widest
         batch = next(batches, None)
-    return body.sheet()
+    return replace(body.sheet(), declared=declared)
 
 
 def find_top(

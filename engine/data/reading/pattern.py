@@ -9,8 +9,9 @@ from engine.data.reading.records import Record
 
 LOOK_AT = 200  # records
 SUBTOTAL = re.compile(
-    r"(?im)^(grand |sub-?|zwischen)?(totals?|summe|gesamt)\b.{0,24}$|^.{1,24} total$"
+    r"(?i)^(grand |sub-?|zwischen)?(totals?|summe|gesamt)\b.{0,24}$|^.{1,24} total$"
 )
+RULE = re.compile(r"^[-=_+:|~─━═┼┬┴├┤ ]+$")
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,12 @@ def is_comment(record: Record) -> bool:
     if not first.startswith("#") or cells.is_gap_among_numbers(first):
         return False
     return first.startswith("# ") or filled_cells(record) == 1
+
+
+def is_rule(record: Record) -> bool:
+    """A row of dashes under a header or around a table. Short dashes are gaps."""
+    marks = list(filter(None, record))
+    return all(map(RULE.match, marks)) and any(len(mark) > 2 for mark in marks)
 
 
 def uncommented(header: Record) -> Record:

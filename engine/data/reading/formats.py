@@ -1,0 +1,147 @@
+"""Telling a file's format, and handing it to the reader for that.
+
+Each reader is imported when it is needed, as their libraries take longer to load than most files.
+"""
+
+import functools
+import re
+import zipfile
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from engine.data.reading import arrays, idx
+from engine.data.reading.content import open_archive, read_content, read_member
+from engine.data.reading.layout import find_table
+from engine.data.reading.settings import Reading
+from engine.data.reading.sheet import Sheet
+from engine.data.reading.suffixes import DATA_SUFFIXES, is_image_name, other_format, suffix_of
+from engine.data.schema import Schema
+from engine.data.table import Table
+from engine.errors import InputError, MissingFile
+from engine.progress import Progress
+from engine.words import listed
+
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
+_ARFF = re.compile(r"(?i)(\s*%.*\n)*+\s*@relation\s")
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"(?:[^"\\]|\\.)*+"\s*:|\s*\[\s*\[')
+_START = 200_000  # bytes, in which a text's format shows
+
+
+@dataclass(frozen=True)
+class FileReader:
+    reading: Reading
+    progress: Progress
+    like: Schema | None
+
+    def read(self, path: Path) -> Sheet | Table:
+        """A sheet if the file has cells that are still to be typed."""
+        if not path.exists():
+            raise MissingFile(path)
+        if path.is_dir():
+            return self._folder(path)
+        if idx.is_idx(path):
+            return idx.read_idx(path, needs_targets=self.like is None)
+        if is_image_name(path.name):
+            return self._images({(path.name,): functools.partial(read_content, path)})
+        return self._content(path.name, read_content(path))
+
+    def _folder(self, folder: Path) -> Table:
+        if files := [path for path in folder.iterdir() if path.is_file() and idx.is_idx(path)]:
+            return idx.read_idx_folder(files)
+        return self._images(
+            {path.relative_to(folder).parts: path.read_bytes for path in _files(folder)}
+        )
+
+    def _images(self, files: Mapping[tuple[str, ...], Callable[[], bytes]]) -> Table:
+        from engine.data.reading.images import read_images
+
+        return read_images(files, self.reading.shape, self.progress, self.like)
+
+    def _content(self, name: str, content: bytes, *, is_unpacked: bool = False) -> Sheet | Table:
+        if refusal := other_format(name, content):
+            raise InputError(refusal)
+        if suffix_of(name) == ".npz":
+            return arrays.read_arrays(content, needs_targets=self.like is None)
+        if content.startswith(_ZIP):
+            with open_archive(content) as archive:
+                if not {"[Content_Types].xml", "mimetype"} & set(archive.namelist()):
+                    if is_unpacked:
+                        raise InputError("this zip file holds another. Unpack it first.")
+                    return self._archive(archive)
+        if content.startswith((_ZIP, _OLD_OFFICE)):
+            from engine.data.reading.workbook import Workbook
+
+            return find_table(Workbook(content, self.reading.sheet), self.reading, self.progress)
+        if content.startswith(b"PAR1") or suffix_of(name) == ".parquet":
+            from engine.data.reading.structured import read_parquet
+
+            return read_parquet(content)
+        if content.startswith(b"MATLAB ") or (suffix_of(name) == ".mat" and b"\0" in content[:20]):
+            from engine.data.reading.matrices import read_matlab
+
+            return read_matlab(content, needs_targets=self.like is None)
+        return self._text(name, content)
+
+    def _archive(self, archive: zipfile.ZipFile) -> Sheet | Table:
+        """A zip file of images, or of one table."""
+        members = {tuple(re.split(r"[/\\]", name)): name for name in sorted(archive.namelist())}
+        files = {
+            path: functools.partial(read_member, archive, name)
+            for path, name in members.items()
+            if path[-1] and not any(map(_is_litter, path))
+        }
+        endings = tuple(set(DATA_SUFFIXES) - {".zip", ".gz"})
+        tables = [path for path in files if path[-1].lower().endswith(endings)]
+        if sum(is_image_name(path[-1]) for path in files) > len(tables):
+            return self._images(files)
+        if len(tables) > 1:
+            tables = [path for path in tables if not re.match(r"(?i)read.?me|licen", path[-1])]
+        if len(tables) != 1:
+            names = listed([path[-1] for path in tables or files], 5) or "nothing"
+            raise InputError(f"this zip file holds {names}. Unpack it, and open one table.")
+        return self._content(tables[0][-1], files[tables[0]](), is_unpacked=True)
+
+    def _text(self, name: str, content: bytes) -> Sheet | Table:
+        from engine.data.reading import delimited, matrices, structured
+        from engine.data.reading.text import as_utf8, is_code_page
+
+        chosen, known = self.reading.encoding, self.like and self.like.encoding
+        text, encoding = as_utf8(content, chosen, known if known and is_code_page(known) else None)
+        start = text[:_START].decode(errors="ignore").replace("\r", "")
+        if _ARFF.match(start):
+            sheet = structured.read_arff(text.decode())
+        elif suffix_of(name) in (".json", ".jsonl", ".ndjson") or _JSON.match(start):
+            sheet = structured.read_json(text.decode())
+        elif matrices.is_libsvm(start):
+            return matrices.read_libsvm(text, self.like)
+        else:
+            records = delimited.Delimited(text, self.reading.separator)
+            sheet = find_table(records, self.reading, self.progress)
+        if not chosen and is_code_page(encoding):
+            how = f"Read it as {encoding}, like the training file"
+            sheet.notices.append(
+                f"{how if encoding == known else f'Guessed the encoding {encoding}'}. If accents "
+                "look wrong, choose another (data.encoding)."
+            )
+        return replace(sheet, format=replace(sheet.format, encoding=encoding))
+
+
+def _is_litter(name: str) -> bool:
+    return (name.startswith(".") and name != ".") or name.lower() in _LITTER
+
+
+def _files(folder: Path, depth: int = 0) -> Iterator[Path]:
+    """At any depth. A part or a class may be a link, but deeper links may lead in a circle."""
+    for path in sorted(folder.iterdir()):
+        if _is_litter(path.name):
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not (path.is_symlink() and (depth > 1 or _leads_back(path))):
+            yield from _files(path, depth + 1)
+
+
+def _leads_back(link: Path) -> bool:
+    return link.parent.resolve().is_relative_to(link.resolve())

@@ -1,0 +1,86 @@
+"""Telling what a column is for, from its name and its values."""
+
+import re
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from engine.data.reading import cells
+from engine.data.table import Column, Kind
+
+_ID_NAME = re.compile(
+    r"(?i:(.*[\W_])?(id|uuid|key)|id[\W_].*|#|index|idx|row(.?(names?|no|num|number))?|nr\.?|no\.?"
+    r"|unnamed: \d+)|.*[a-z](Id|ID)|X"
+)
+_NUMBER_NAME = re.compile(r"(?i).+[\W_](no|nr|number)\.?")
+# Counting 1, 2, 3 is what these really do.
+_AXIS_NAME = re.compile(r"x\d*|t|(?i:time|hour|day|week|month|year|age|step|dose)s?")
+_CODE_NAME = re.compile(r"(?i)zip|post|plz|code")
+_DATE_NAME = re.compile(r"(?i)(\b|_)(date|datum|fecha)(\b|_)")
+_SAMPLE, _FEW = 300, 10
+
+
+def may_be_codes(name: str, some: Collection[str]) -> bool:
+    """Judged by some of its cells: whole numbers of one length, or under a name such as zip."""
+    lengths = set(map(len, some))
+    is_alike = len(lengths) == 1 and lengths != {1} and len(set(some)) <= _FEW
+    return all(map(str.isdecimal, some)) and (is_alike or _CODE_NAME.search(name) is not None)
+
+
+def are_codes(name: str, found: Collection[str]) -> bool:
+    """01 and 02134 are labels, which must keep their zeros."""
+    return may_be_codes(name, found) and any(len(cell) > 1 and cell[0] == "0" for cell in found)
+
+
+def is_mostly_numbers(counts: dict[str, int]) -> bool:
+    """A few numbers beside a word, such as 1, 2, 3 and "more", are labels."""
+    numbers = [cell for cell in counts if cells.is_number(cell)]
+    if len(numbers) == len(counts):
+        return True
+    share = sum(counts[cell] for cell in numbers) / sum(counts.values())
+    words = len(counts) - len(numbers)
+    has_fractions = any("." in cell or "," in cell for cell in numbers)
+    is_varied = len(numbers) > _FEW or (has_fractions and len(numbers) > 2)
+    return is_varied and (share >= 0.9 or (words <= 2 and share >= 0.5))
+
+
+def counts_days(column: Column) -> bool:
+    """A date that has lost its format: a spreadsheet's days since 1900, or 20240131."""
+    if not _DATE_NAME.search(column.name) or not column.present.size:
+        return False
+    low, high = column.present.min(), column.present.max()
+    return bool(10_000 < low <= high < 80_000 or 19e6 < low <= high < 22e6)
+
+
+def kind_of_labels(labels: Sequence[str], rows: int) -> Kind:
+    sample = labels[:: len(labels) // _SAMPLE + 1]
+    if sample and sum(map(cells.is_date, sample)) >= 0.9 * len(sample):
+        return "date"
+    if len(labels) == rows >= 8:
+        return "text" if any(" " in label for label in sample) else "id"
+    return "text" if len(labels) > min(max(20, rows / 3), 1000) else "category"
+
+
+def is_id(column: Column, *, is_unnamed_first: bool, has_company: bool) -> bool:
+    if column.kind not in ("number", "category") or np.any(
+        column.values[:1000] > np.floor(column.values[:1000])
+    ):
+        return False
+    if len(values := column.present) < 3:
+        return False
+    if is_unnamed_first or _ID_NAME.fullmatch(column.name):
+        distinct = _count_distinct(values)
+        is_counter = distinct == len(values) == np.ptp(values) + 1
+        if column.name == "X":  # R's name for row numbers, and everyone else's for an input.
+            return has_company and is_counter
+        return distinct == len(values) or (distinct > 20 and not is_unnamed_first)
+    if _NUMBER_NAME.fullmatch(column.name) and _count_distinct(values) == len(values) >= 8:
+        return True
+    if column.labels is not None or _AXIS_NAME.fullmatch(column.name):
+        return False
+    counts_up = len(values) >= 8 and np.all(np.diff(values) == 1)
+    return bool(has_company and counts_up and not 1500 < values[0] < 2200)
+
+
+def _count_distinct(values: np.ndarray) -> int:
+    return int(np.count_nonzero(np.diff(np.sort(values)))) + 1

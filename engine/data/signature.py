@@ -1,0 +1,40 @@
+"""What a network takes and what it gives: all that predicting needs to know of the data."""
+
+from typing import Self
+
+from pydantic import model_validator
+
+from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.goal import Goal
+from engine.data.schema import ColumnSchema, Schema
+from engine.data.tones import Tones
+from engine.settings import Settings
+
+
+class Signature(Settings):
+    goal: Goal
+    inputs: InputEncoding
+    targets: TargetEncoding
+    table: Schema  # the columns in use, with the range of their training rows
+    tones: Tones | None  # of images and sequences
+
+    @model_validator(mode="after")
+    def _check_parts_agree(self) -> Self:
+        goal, inputs, targets = self.goal, self.inputs, self.targets
+        if scaler := targets.scaler:
+            sizes = {len(scaler.centre), len(scaler.spread), len(targets.names)}
+            fits = not targets.classes and len(sizes) == 1 and bool(targets.names)
+        else:
+            fits = len(targets.classes) > 1
+        if goal.series:
+            fits &= (
+                inputs.shape == (goal.window, len(goal.series)) and goal.targets == targets.names
+            )
+        has_columns = {*(goal.series or inputs.names), *goal.targets} <= self.table.by_name.keys()
+        if not (fits and has_columns and inputs.inputs and bool(self.tones) == bool(inputs.shape)):
+            raise ValueError("the inputs and targets do not fit the columns.")
+        return self
+
+    def column_behind(self, name: str) -> ColumnSchema:
+        """The file's column that an input comes from. For `sales[-3]` in a forecast, `sales`."""
+        return self.table.by_name[name.rpartition("[-")[0] if self.goal.series else name]

@@ -1,0 +1,103 @@
+"""run.json: all of a saved run that is neither its preset nor an array."""
+
+from typing import Annotated, Any, Final, Literal, Self, get_args
+
+from pydantic import Field
+
+from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.goal import Goal
+from engine.data.schema import Schema
+from engine.data.tones import Tones
+from engine.files.preset import check_format
+from engine.settings import Settings
+from engine.training.run import Run, Which
+from engine.training.state import Count, Counters, Mark
+
+RUN_FORMAT: Final = 2
+MAX_PINS = 8
+
+# A preset spells these out, but a run should go on following its data and its optimizer.
+OpenKey = Literal["loss", "learning_rate"]
+
+
+class BestEntry(Settings):
+    epoch: Count
+    loss: float
+
+
+class Manifest(Settings):
+    format: Literal[2]
+    table: Schema
+    labels: dict[str, list[str]]  # of the ids, dates and prose in use, which `table` does not list
+    tones: Tones | None
+    validation_rows: Count
+    test_rows: Count
+    goal: Goal
+    inputs: InputEncoding
+    targets: TargetEncoding
+    left_open: tuple[OpenKey, ...]
+    shown: Which | None
+    which: Which  # the weights that this comes to
+    origin: str  # the same in words
+    counters: Counters
+    epochs_asked: Count
+    slots: int = Field(ge=0, le=8)
+    best: BestEntry | None
+    damping: Annotated[float, Field(gt=0)] | None
+    curves: tuple[str, ...]
+    curve_starts: dict[str, Count]
+    marks: tuple[Mark, ...]
+    stills: tuple[Count, ...] = Field(max_length=1000)  # their epochs
+    data_of: int = Field(0, ge=0, le=MAX_PINS + 1)  # Runs on the same data share the first copy.
+
+    @classmethod
+    def of(cls, run: Run, data_of: int) -> Self:
+        source, state, training = run.dataset.used_source, run.state, run.experiment.training
+        return cls(
+            format=RUN_FORMAT,
+            **dict(run.dataset.signature),
+            labels={
+                c.name: list(c.labels) for c in source.columns if c.labels and c.kind != "category"
+            },
+            validation_rows=source.validation_rows,
+            test_rows=source.test_rows,
+            left_open=tuple(key for key in get_args(OpenKey) if getattr(training, key) is None),
+            shown=run.shown,
+            which=run.which,
+            origin=run.describe_weights(),
+            counters=state.counters,
+            epochs_asked=state.epochs_asked,
+            slots=len(state.slots),
+            best=BestEntry(epoch=state.best.epoch, loss=state.best.loss) if state.best else None,
+            damping=state.damping,
+            curve_starts=dict(state.history.starts),
+            curves=tuple(state.history.curves),
+            marks=state.marks,
+            stills=tuple(still.epoch for still in state.film),
+            data_of=data_of,
+        )
+
+    @classmethod
+    def read(cls, values: dict[str, Any]) -> Self:
+        check_format(values["format"], RUN_FORMAT)
+        return cls.parse(upgraded(values) if values["format"] == 1 else values)
+
+
+def upgraded(old: dict[str, Any]) -> dict[str, Any]:
+    """Format 1 as format 2. It has no ranges or tones, so those must come from its data."""
+    new = dict(old)
+    table = {key: new.pop(key) for key in ("columns", "decimal", "shape")}
+    table["width"] = new.pop("source_width")
+    if table["shape"] and old["goal"]["targets"] == ["class"]:
+        table["levels"] = [0.0, 255.0 * 256]  # It took the high byte of a 16-bit image.
+    added: dict[str, Any] = {"labels": {}, "tones": None, "validation_rows": 0, "epochs_asked": 0}
+    shown = {"shown": None, "which": "last", "origin": ""}
+    return (
+        new
+        | added
+        | {
+            "format": RUN_FORMAT,
+            "table": table,
+        }
+        | shown
+    )

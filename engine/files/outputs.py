@@ -1,0 +1,100 @@
+"""What an output may replace: an earlier output of the same kind, and never its own source."""
+
+import csv
+import re
+import stat
+import zipfile
+from collections.abc import Iterable
+from enum import StrEnum
+from pathlib import Path
+
+from engine.errors import InputError, naming
+from engine.files.atomic import is_stream, temporary_beside
+
+MARK = "Drawn by nn-playground"  # in every picture's metadata
+
+_START = 4_000_000  # bytes, which hold even the widest table's header
+_RESULTS = re.compile(r"(\n(prediction|lower|upper|p)(\(.*\))?( \(\d+\))?)+(\ncheck( \(\d+\))?)?$")
+
+
+class Kind(StrEnum):
+    RUN = "a saved run"
+    MODEL = "a model without its data"
+    PREDICTIONS = "a table of predictions"
+    CURVES = "a table of learning curves"
+    PRESET = "an exported preset"
+    ONNX = "an exported ONNX model"
+    WEIGHTS = "exported weights"
+    SCRIPT = "an exported script"
+    SCRIPT_DATA = "an exported script's data"
+    PICTURE = "an exported picture"
+
+
+def check_writable(path: Path, sources: Iterable[Path] = ()) -> None:
+    """Before the work, so that a slip of the finger does not cost the result."""
+    with naming(path):
+        if is_stream(path):
+            return
+        if path.is_dir():
+            raise InputError("this is a folder. Give the name of a file.")
+        if path.exists() and any(each.exists() and path.samefile(each) for each in sources):
+            raise InputError("this is a file that the result is made from. Choose another name.")
+        if not path.resolve().parent.is_dir():
+            raise InputError(f"there is no folder {path.parent}.")
+        (probe := temporary_beside(path.resolve())).touch()
+        probe.unlink()
+
+
+def is_read_only(path: Path) -> bool:
+    return path.is_file() and not path.stat().st_mode & stat.S_IWUSR
+
+
+def objection_to_replacing(path: Path, kind: Kind) -> str:
+    """Why the user must be asked before an output of this kind goes there, or nothing."""
+    with naming(path):
+        if is_read_only(path):
+            return "it is read-only."
+        if not path.is_file() or not path.stat().st_size or (found := kind_of(path)) == kind:
+            return ""
+    return f"it is {found}, not {kind}." if found else f"it exists, and is not {kind}."
+
+
+def kind_of(path: Path) -> Kind | None:
+    """By its content. None for a file that this program did not write."""
+    with path.open("rb") as file:
+        start = file.read(_START)
+    if start.startswith(b"PK"):
+        return _kind_of_archive(path)
+    if start.startswith((b"\x89PNG", b"GIF8", b"<?xml")):
+        return Kind.PICTURE if MARK.encode() in start[:4000] else None
+    if start.startswith(b'"""A network from nn-playground'):
+        return Kind.SCRIPT
+    if start[2:].startswith(b"\x12\x0dnn-playground"):  # its producer, after the version
+        return Kind.ONNX
+    if re.match(rb"format = \d+\ntitle = ", start) and b"\n\n[output]\n" in start:
+        return Kind.PRESET
+    if start.startswith((b"epoch,train_loss", b"epoch\r\n")):
+        return Kind.CURVES
+    return Kind.PREDICTIONS if _has_predictions(start) else None
+
+
+def _kind_of_archive(path: Path) -> Kind | None:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            names = archive.namelist()
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        return None
+    members = {"run.json": Kind.RUN, "model.json": Kind.MODEL, "train/t.npy": Kind.SCRIPT_DATA}
+    are_weights = "0.weight.npy" in names or all(re.match(r"\d+\.\w+\.npy$", n) for n in names)
+    return next((members[n] for n in names if n in members), Kind.WEIGHTS if are_weights else None)
+
+
+def _has_predictions(start: bytes) -> bool:
+    header, line_end, _ = start.decode(errors="replace").partition("\r\n")
+    if not line_end or re.search(r"[\0\r\n]", header):
+        return False
+    for separator in ",;":
+        results = _RESULTS.search("\n".join(next(csv.reader([header], delimiter=separator), [])))
+        if results and "\nprediction" in results[0]:
+            return True
+    return False
