@@ -17,6 +17,7 @@ from concurrent.futures import (
     wait,
 )
 from contextlib import ExitStack
+from importlib import metadata
 from multiprocessing.connection import Connection
 from typing import Any, Self
 
@@ -25,6 +26,7 @@ from engine.errors import InputError
 Task = Callable[[], Any]  # It is pickled, and so is its result.
 
 _LOOK_UP_SECONDS, _GRACE_SECONDS, _CONNECT_SECONDS = 0.05, 0.3, 5
+_PACKAGE = "nn-playground"
 _MOST_ON_WINDOWS = 61  # It can wait for no more processes at once.
 
 
@@ -62,6 +64,15 @@ class Workers:
             client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
             ending.callback(client.close)
             client.wait_for_workers(1, timeout=2 * _CONNECT_SECONDS)
+            # Otherwise the first task fails deep in Dask, where it cannot be unpacked.
+            client.run_on_scheduler(metadata.version, _PACKAGE)
+            client.run(metadata.version, _PACKAGE)
+        except ImportError:
+            ending.close()
+            raise InputError(
+                f"The scheduler at {address} or one of its workers does not have nn-playground. "
+                "Install this version on all of them."
+            ) from None
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             ending.close()
             raise InputError(

@@ -77,3 +77,11 @@ def test_training_a_saved_run_further_keeps_its_pins(playground, tmp_path):
     save_run(run, tmp_path / "a.nnp", [trained(run, 3)])
     playground("train", "a.nnp", "--epochs", 2, "-o", "a.nnp")
     assert [pin.state.counters.epoch for pin in read_work(tmp_path / "a.nnp").pins] == [3]
+
+
+def test_a_cluster_without_the_package_is_named(playground, monkeypatch):
+    monkeypatch.setattr("engine.workers._PACKAGE", "not-installed-anywhere")
+    options = {"n_workers": 1, "processes": False, "protocol": "tcp", "host": "127.0.0.1"}
+    with LocalCluster(**options, dashboard_address=None) as cluster:
+        result = playground(*SWEEP, "--scheduler", cluster.scheduler_address)
+    assert (result.status, "does not have nn-playground" in result.err) == (2, True)

@@ -1,5 +1,6 @@
 import ast
 import csv
+import importlib.util
 import os
 import subprocess
 import sys
@@ -184,3 +185,31 @@ def test_onnx_covers_every_layer_and_scaling(playground, tmp_path, layers, train
     assert_onnx_agrees_with_predict(
         playground, trained(start(data=data, layers=layers, training=training), 10), path
     )
+
+
+def test_the_script_holds_no_rows_and_says_where_they_are(playground, tmp_path):
+    sizes = []
+    for points in (100, 20_000):
+        save_run(start(data={"points": points}), tmp_path / "a.nnp")
+        assert "Its data is in a-data.npz" in playground("export", "a.nnp", "-o", "a.py").err
+        sizes.append((tmp_path / "a.py").stat().st_size)
+    assert abs(sizes[1] - sizes[0]) < 50
+    assert np.load(tmp_path / "a-data.npz")["train/x"].shape == (12_000, 2)
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="PyTorch is not installed.")
+@pytest.mark.parametrize(
+    "name", ["penguins", "fit-a-curve", "convolution", "forecast", "mixture-density", "batch-norm"]
+)
+def test_the_script_runs_and_scores_the_weights_as_the_playground_does(playground, tmp_path, name):
+    report = playground("train", name, "--epochs", 2, "-o", "a.nnp", "--json").json
+    playground("export", "a.nnp", "-o", "a.py")
+    printed = subprocess.check_output([sys.executable, tmp_path / "a.py"], cwd="/", text=True)
+    scores = {
+        (a, b): (float(loss), float(s))
+        for a, b, _, loss, _, s in map(str.split, printed.splitlines())
+    }
+    for part in ("train", "validation", "test"):
+        score = report[part].get("accuracy", report[part].get("r2"))
+        assert scores["exported", part] == pytest.approx((report[part]["loss"], score), abs=2e-4)
+    assert np.isfinite(scores["retrained", "test"]).all()

@@ -6,6 +6,9 @@ import onnxruntime
 import pytest
 from helpers import write
 
+from engine.data.split import VALIDATION
+from engine.files.saved_run import read_run
+
 
 def table(result):
     rows = list(csv.DictReader(io.StringIO(result.out)))
@@ -87,3 +90,15 @@ def test_a_mixture_of_two_targets_predicts_the_same_in_onnx(playground, tmp_path
     assert modes == pytest.approx(np.c_[found["prediction(u)"], found["prediction(v)"]], abs=1e-3)
     assert (weights * means[..., 1]).sum(axis=1).mean() == pytest.approx(y[:, 1].mean(), abs=4)
     assert (weights * spreads[..., 1]).sum(axis=1).mean() == pytest.approx(5, rel=0.3)
+
+
+def test_the_check_on_intervals_is_not_fooled_by_a_sorted_file(playground, tmp_path):
+    x = np.linspace(0, 1, 6000)
+    y = x + np.random.default_rng(0).normal(size=len(x)) * np.where(x < 0.3, 0.01, 0.2)
+    lines = "".join(f"{a:.5f},{b:.5f}\n" for a, b in zip(x, y, strict=True))
+    playground("train", "--data", write(tmp_path, "x,y\n" + lines), "--epochs", 20, "-o", "a.nnp")
+    outcome = playground("predict", "a.nnp", "data.csv", "--interval", 0.95)
+    lower, upper = np.loadtxt(outcome.out.splitlines()[1:], delimiter=",", usecols=(3, 4)).T
+    rows = read_run(tmp_path / "a.nnp").dataset.rows(VALIDATION)
+    inside = np.mean(((lower <= y) & (y <= upper))[rows])
+    assert f"too narrow: {inside:.0%} of validation rows" in outcome.err

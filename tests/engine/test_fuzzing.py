@@ -1,9 +1,10 @@
-"""Whatever a reader is given, it either opens it or raises an InputError.
+"""Whatever a reader is given, it either opens it or raises an InputError. What is valid, it opens.
 
 FUZZ_EXAMPLES=5000 makes a long run of it.
 """
 
 import contextlib
+import csv
 import io
 import json
 import os
@@ -11,15 +12,22 @@ import tomllib
 import zipfile
 
 import numpy as np
+import polars as pl
 import pytest
 import tomli_w
-from helpers import flowers_csv, shipped, start, trained, write
+from helpers import flat, flowers_csv, same_weights, shipped, start, trained, write
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from PIL import Image
+from scipy.io import savemat
 
 from engine.data.formulas import Formula
+from engine.data.reading import read_table
+from engine.data.reading.settings import Reading
 from engine.errors import InputError
+from engine.files.predictions import predict_row
 from engine.files.preset import parse_preset, preset_text
+from engine.files.saved_model import model_content, read_model
 from engine.files.saved_run import read_work, save_run
 from engine.files.tf_playground import experiment_of_link
 from engine.training.run import Setup
@@ -220,11 +228,85 @@ def table_files():
         book.active.append(line.split(","))
     book.save(sheet)
     np.savez(arrays, x=np.arange(24.0).reshape(12, 2), y=np.arange(12) % 2)
+    matlab, parquet, images = io.BytesIO(), io.BytesIO(), io.BytesIO()
+    savemat(matlab, {"X": np.arange(24.0).reshape(12, 2), "y": np.arange(12) % 2})
+    (frame := pl.read_csv(flowers_csv(12).encode())).write_parquet(parquet)
+    with zipfile.ZipFile(images, "w") as archive:
+        for number in range(4):
+            with archive.open(f"{'ab'[number % 2]}/{number}.png", "w") as member:
+                Image.new("L", (4, 4), 50 * number).save(member, "PNG")
     return {
         "a.csv": flowers_csv(12).encode(),
         "a.xlsx": sheet.getvalue(),
         "a.npz": arrays.getvalue(),
+        "a.mat": matlab.getvalue(),
+        "a.parquet": parquet.getvalue(),
+        "a.json": frame.write_json().encode(),
+        "a.jsonl": frame.write_ndjson().encode(),
+        "a.arff": b"@relation a\n@attribute x real\n@attribute y {a,b}\n@data\n"
+        + b"1.5,a\n7,b\n" * 6,
+        "a.svm": b"1 1:0.5 2:3\n-1 2:1\n" * 6,
+        "a.zip": images.getvalue(),
     }
+
+
+@pytest.mark.parametrize("name", table_files())
+def test_the_tables_open_before_they_are_damaged(folder, name):
+    run = start(data={"file": str(write(folder, table_files()[name], name))})
+    assert len(run.dataset.x) == (4 if name == "a.zip" else 12)
+
+
+@fuzzed
+@given(
+    numbers=st.lists(st.floats(-1e9, 1e9).map(lambda x: round(x, 4)), min_size=8, max_size=30),
+    labels=st.permutations(["red", "Köln, Ost", 'a "b"', "two\nlines", "x;y", "Δ"]),
+    marks=st.sampled_from([",.", ";,", ";.", "\t.", "\t,", "|."]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    line_end=st.sampled_from(["\n", "\r\n"]),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_any_valid_table_is_accepted_with_its_values(
+    folder, numbers, labels, marks, quoting, line_end, encoding
+):
+    words, text = [labels[n % 3] for n in range(len(numbers))], io.StringIO()
+    writer = csv.writer(text, delimiter=marks[0], quoting=quoting, lineterminator=line_end)
+    cells = (f"{number:.4f}".replace(".", marks[1]) for number in numbers)
+    writer.writerows([("size", "kind"), *zip(cells, words, strict=True)])
+    table = read_table(write(folder, text.getvalue().encode(encoding), "valid.csv"), Reading())
+    table.check_usable(table.names)
+    assert table["size"].values.tolist() == numbers
+    assert list(map(table["kind"].text, table["kind"].values)) == [
+        " ".join(w.split()) for w in words
+    ]
+
+
+@pytest.mark.parametrize("number", range(7))
+def test_presets_runs_and_models_open_before_they_are_damaged(runs, folder, number):
+    run = runs[number]
+    preset = parse_preset(preset_text(run.setup, folder).encode(), folder)
+    assert same_weights(trained(Setup.load(preset).start(), 1), run)
+    save_run(run, folder / "whole.nnp")
+    assert same_weights(read_work(folder / "whole.nnp").run, run)
+    for path in (folder / "whole.nnp", write(folder, model_content(run.model()), "model.nnp")):
+        model = read_model(path)
+        assert model.signature.model_dump() == run.dataset.signature.model_dump()
+        assert np.array_equal(flat(model.weights), flat(run.weights()))
+
+
+@fuzzed
+@given(number=st.integers(0, 6), changes=changes)
+def test_a_model_with_odd_values(runs, folder, number, changes):
+    with zipfile.ZipFile(io.BytesIO(model_content(runs[number].model()))) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["model.json"] = json.dumps(mutated(json.loads(members["model.json"]), changes))
+    with zipfile.ZipFile(path := folder / "odd.nnp", "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    with contextlib.suppress(InputError):
+        model = read_model(path)
+        assert (
+            len(predict_row(model, dict.fromkeys(model.signature.inputs.names, "1")).answers) == 1
+        )
 
 
 @fuzzed
@@ -263,6 +345,25 @@ def test_any_formula(tokens, depth):
     text = "-(" * depth + "".join(tokens) + ")" * depth
     with contextlib.suppress(InputError):
         assert Formula(text, ["u", "v"])(np.array([[0.0, -1.0], [1e30, 2.0]])).shape == (2,)
+
+
+@fuzzed
+@given(a=st.floats(-9, 9), b=st.floats(-9, 9), c=st.integers(1, 3))
+def test_any_valid_formula_is_accepted_with_its_value(a, b, c):
+    formula = Formula(f"({a!r}) * u^{c} - max(x2, {b!r})", ["u", "v"])
+    assert formula(np.array([[2.0, 1.0]]))[0] == pytest.approx(a * 2**c - max(1, b))
+
+
+@fuzzed
+@given(shape=st.lists(st.integers(1, 8), max_size=6), batch=st.integers(1, 30))
+def test_any_valid_link_is_accepted_with_its_settings(shape, batch):
+    widths = ",".join(map(str, shape))
+    link = f"https://playground.tensorflow.org/#batchSize={batch}&networkShape={widths}"
+    experiment = Setup.load(experiment_of_link(link)).experiment
+    assert ([each.units for each in experiment.layers], experiment.training.batch_size) == (
+        shape,
+        batch,
+    )
 
 
 LINK_KEYS = [

@@ -3,9 +3,11 @@ import shutil
 import subprocess
 import sys
 
-from helpers import same_weights
+import pytest
+from helpers import same_weights, shipped, trained
 
-from engine.files.saved_run import read_work
+from engine.files import saved_run
+from engine.files.saved_run import read_work, save_run
 from playground.mishaps import log_path
 
 EDIT_AND_WAIT = """
@@ -117,3 +119,86 @@ def test_work_can_be_saved_while_an_error_comes_with_every_frame(tmp_path):
     command = [sys.executable, "-c", SAVE_WHILE_PAINTING_FAILS]
     subprocess.run(command, cwd=tmp_path, env=environment, check=True, timeout=120)
     assert read_work(tmp_path / "two-spirals.nnp").run.experiment.title == "Two spirals"
+
+
+@pytest.fixture
+def saved(user, tmp_path):
+    save_run(trained(shipped("xor"), 3), path := tmp_path / "a.nnp")
+    return path
+
+
+def autosaved_epochs(user):
+    user.window.autosave.keep_now()
+    copies = user.window.autosave.path.parent.glob("*.nnp")
+    return [read_work(path).run.state.counters.epoch for path in copies]
+
+
+def open_and_train(user, path):
+    user.window.opener.open(str(path))
+    user.train(2)
+
+
+def recover(user, path):
+    user.window.autosave.path.parent.mkdir(parents=True)
+    path.replace(user.window.autosave.path.with_stem("other"))
+    user.will_answer("Recover")
+    user.window.opener.offer_recovery(user.window.autosave)
+
+
+def reset_and_train(user, path):
+    user.window.opener.open(str(path))
+    user.press("Ctrl+Shift+R")
+    user.train(5)
+
+
+@pytest.mark.parametrize("work", [open_and_train, recover, reset_and_train])
+def test_training_that_undo_takes_off_the_screen_is_kept_and_asked_about(user, saved, work):
+    work(user, saved)
+    run = user.run
+    user.press("Ctrl+Z")
+    assert autosaved_epochs(user) == [run.state.counters.epoch]
+    user.will_answer("Cancel")
+    user.press("Ctrl+Q")
+    assert user.window.isVisible()
+    user.will_answer("Save…")
+    user.will_pick_file(path := saved.with_stem("rescued"))
+    user.press("Ctrl+Q")
+    assert not user.window.isVisible()
+    assert same_weights(read_work(path).run, run)
+
+
+def test_another_files_training_outlasts_an_edit_that_ends_redo(user, saved):
+    open_and_train(user, saved)
+    epoch = user.run.state.counters.epoch
+    user.press("Ctrl+Z", "F6", "Right", "Up")
+    assert sorted(autosaved_epochs(user)) == [0, epoch]
+
+
+def test_nothing_is_set_aside_by_undoing_a_mere_edit_or_once_it_is_redone(user, saved):
+    user.window.opener.open(str(saved))
+    user.press("F6", "Right", "Up", "Ctrl+Z")
+    assert autosaved_epochs(user) == []
+    user.train(2)
+    user.press("Ctrl+Z", "Ctrl+Y")
+    assert (len(autosaved_epochs(user)), user.window.document.set_aside) == (1, [])
+
+
+def test_a_run_that_another_window_has_saved_is_not_replaced_unasked(user, saved):
+    open_and_train(user, saved)
+    user.press("Ctrl+S")
+    save_run(theirs := trained(shipped("xor"), 1), saved)
+    user.will_answer("Save As…")
+    user.will_pick_file(mine := saved.with_stem("mine"))
+    user.press("Ctrl+S")
+    assert "Another window or program has saved a.nnp" in user.messages[0]
+    assert same_weights(read_work(saved).run, theirs)
+    assert same_weights(read_work(mine).run, user.run)
+
+
+def test_autosave_packs_unchanged_data_only_once(user, monkeypatch):
+    packed, data_arrays = [], saved_run._data_arrays
+    monkeypatch.setattr(saved_run, "_data_arrays", lambda d: packed.append(d) or data_arrays(d))
+    for _ in range(3):
+        user.train(1)
+        assert autosaved_epochs(user) == [user.run.state.counters.epoch]
+    assert len(packed) == 1
