@@ -35,7 +35,7 @@ def truth(label: str) -> bool | None:
 
 def are_yes_and_no(labels: Collection[str]) -> bool:
     """Letters alone, such as f, n and y, may as well be the codes of three colours."""
-    is_worded = any(len(label) > 1 for label in labels)
+    is_worded = {truth(label) for label in labels if len(label) > 1} == {True, False}
     return is_worded and all(truth(label) is not None for label in labels)
 
 

@@ -15,7 +15,7 @@ Size = Annotated[int, Field(ge=0, le=2**56)]
 class ColumnSchema(Settings):
     name: str
     kind: Kind
-    unit: str = ""
+    unit: str | None = ""
     labels: tuple[str, ...] | None = None  # None for numbers. Ids, dates and prose list none.
     span: tuple[float, float] | None = None  # its lowest and highest number, if it has any
     spread: float = 0.0  # their standard deviation

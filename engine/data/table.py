@@ -45,7 +45,7 @@ class Column:
     kind: Kind
     values: NDArray[Any]
     labels: Sequence[str] | None = None
-    unit: str = ""  # that followed each number in the file
+    unit: str | None = ""  # that followed each number. None if it may have been a per cent sign.
     problem: str = ""  # why it cannot be used as it stands
     is_meta: bool = False  # Its file says that it is not an input.
 

@@ -86,18 +86,21 @@ class Manifest(Settings):
 def upgraded(old: dict[str, Any]) -> dict[str, Any]:
     """Format 1 as format 2. It has no ranges or tones, so those must come from its data."""
     new = dict(old)
-    table = {key: new.pop(key) for key in ("columns", "decimal", "shape")}
-    table["width"] = new.pop("source_width")
-    if table["shape"] and old["goal"]["targets"] == ["class"]:
-        table["levels"] = [0.0, 255.0 * 256]  # It took the high byte of a 16-bit image.
-    added: dict[str, Any] = {"labels": {}, "tones": None, "validation_rows": 0, "epochs_asked": 0}
-    shown = {"shown": None, "which": "last", "origin": ""}
-    return (
-        new
-        | added
-        | {
-            "format": RUN_FORMAT,
-            "table": table,
-        }
-        | shown
-    )
+    table = {
+        # It did not record per cent signs.
+        "columns": [column | {"unit": column["unit"] or None} for column in new.pop("columns")],
+        "decimal": new.pop("decimal"),
+        "shape": new.pop("shape"),
+        "width": new.pop("source_width"),
+    }
+    return new | {
+        "format": RUN_FORMAT,
+        "table": table,
+        "labels": {},
+        "tones": None,
+        "validation_rows": 0,
+        "epochs_asked": 0,
+        "shown": None,
+        "which": "last",
+        "origin": "",
+    }

@@ -73,7 +73,7 @@ def kind_of(path: Path) -> Kind | None:
         return Kind.ONNX
     if re.match(rb"format = \d+\ntitle = ", start) and b"\n\n[output]\n" in start:
         return Kind.PRESET
-    if start.startswith((b"epoch,train_loss", b"epoch\r\n")):
+    if re.match(rb"epoch(,(train|validation)_(loss|accuracy|r2))*\r\n", start):
         return Kind.CURVES
     return Kind.PREDICTIONS if _has_predictions(start) else None
 

@@ -47,7 +47,7 @@ def test_a_run_is_not_replaced_by_its_own_restart(playground, trained):
 def test_an_export_replaces_its_like_and_nothing_else(playground, trained, tmp_path, suffix):
     for _ in range(2):
         assert playground("export", trained, "-o", f"out{suffix}").status == 0
-    mine = write(tmp_path, "a,b\n1,2\n", f"mine{suffix}")
+    mine = write(tmp_path, "epoch,train_loss,note\r\n1,2,3\r\n", f"mine{suffix}")
     assert_needs_force(playground, mine, "export", trained)
 
 

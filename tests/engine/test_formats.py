@@ -168,6 +168,11 @@ ARRAYS = {"x1": list(map(str, range(0, 12, 2))), "x2": list(map(str, range(1, 12
         ("capital.npz", written(lambda file: np.savez(file, X=X, y=Y))),
         ("one-hot.npz", written(lambda file: np.savez(file, X_train=X, Y_train=np.eye(3)[Y]))),
         ("course.mat", written(lambda file: savemat(file, {"X": X, "y": Y[:, None]}))),
+        (
+            "turned.mat",
+            written(lambda file: savemat(file, {"inputs": X.T, "targets": np.eye(3)[Y].T})),
+        ),
+        ("both.npz", written(lambda f: np.savez(f, X_train=X, y_train=Y, X=X[:4], y=Y[:4]))),
         ("struct.mat", written(lambda f: savemat(f, {"d": {"X": X, "Y": Y}}, do_compression=True))),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -202,10 +207,11 @@ def test_given_validation_and_test_arrays_stay_apart(tmp_path):
         ("a.docx", zipped(**{"[Content_Types].xml": ""}), "a text document"),
         ("a.mat", b"MATLAB 7.3 MAT-file" + bytes(200), "save it again with -v7"),
         ("a.zip", zipped(**{"train.csv": "a\n1", "test.csv": "a\n1"}), "test.csv, train.csv"),
+        ("a.mat", written(lambda f: savemat(f, {"a": np.eye(60), "b": np.eye(30)})), "one table"),
         ("a.json", '[{"a": 1},\n{"a": }]', "line 2 is not valid JSON"),
         ("a.json", "[" * 100_000, "nested too deeply"),
         ("a.json", "[1, 2]", "holds no table"),
-        ("a.arff", ARFF.replace("-3", "x"), "not valid ARFF"),
+        ("a.arff", ARFF.replace("Docks,yes", "Harbour,yes"), "not valid ARFF"),
         ("a.parquet", SAME_TABLE["table.parquet"][:-40], "damaged"),
         ("a.svm", "1 999999999:1\n", "columns, which is the limit"),
     ],
@@ -268,3 +274,28 @@ def test_prose_opens_as_one_column_of_text(read):
     lines = [f"{'Well, ' * (n % 5)}so it {'goes on and ' * (n % 7)}ends {n}." for n in range(60)]
     (column,) = read("\n".join(lines), "play.txt", header=False).columns
     assert (column.kind, list(map(column.text, column.values))) == ("text", lines)
+
+
+def test_matlab_structs_for_training_and_the_test_stay_apart(read):
+    parts = {"train": {"X": X, "y": Y}, "test": {"X": X[:3] + 50, "y": Y[:3]}}
+    table = read(written(lambda file: savemat(file, parts)), "a.mat")
+    assert (len(table), table.test_rows) == (9, 3)
+
+
+def test_arff_keeps_names_fractions_and_nominal_values_as_written(read):
+    head = "@attribute 'start date' integer\n@attribute v {1.1,1.10}\n@attribute r real [0,30]\n"
+    assert cells(read(f"@relation a\n{head}@data\n21.83,1.1,4\n5,1.10,2\n", "a.arff")) == {
+        "start date": ["21.83", "5"],
+        "v": ["1.1", "1.10"],
+        "r": ["4", "2"],
+    }
+
+
+def test_json_rows_under_their_names_are_not_turned_into_columns(read):
+    assert cells(read(json.dumps(dict(zip("abcd", RECORDS, strict=True))), "a.json")) == EXPECTED
+
+
+def test_plus_signs_and_a_first_question_are_data(read):
+    assert len(read("a,b\n" + "+++,-\n+,+++\n" * 5)) == 10
+    rows = "".join(f"Send parcel {n} back,returns\n" for n in range(9))
+    assert len(read("text,intent\nWhere is my parcel?,tracking\n" + rows)) == 10

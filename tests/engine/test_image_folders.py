@@ -7,12 +7,14 @@ import zlib
 import numpy as np
 import pillow_heif
 import pytest
+import tifffile
 from helpers import start, write, write_images
 from PIL import Image
 
 from engine.data.dataset import Dataset
 from engine.data.reading.image_folders import arrange
 from engine.data.split import TEST, TRAIN, VALIDATION
+from engine.errors import InputError
 from engine.files.predictions import predict_file
 from engine.files.saved_run import read_run, save_run
 
@@ -21,12 +23,12 @@ def load(path, **data):
     return start(data={"file": str(path), **data}).dataset
 
 
-def arranged(folders):
+def arranged(folders, top_folders=None):
     """From how many images each folder has, to each folder's part and class."""
     paths = [
         (*name.split("/"), f"{n}.png") for name, count in folders.items() for n in range(count)
     ]
-    return {"/".join(path[:-1]): found for path, found in arrange(paths).files.items()}
+    return {"/".join(path[:-1]): found for path, found in arrange(paths, top_folders).files.items()}
 
 
 @pytest.mark.parametrize(
@@ -54,7 +56,7 @@ def test_a_split_is_known_by_its_shared_subfolders(parts):
     [
         {"train": (TRAIN, "train"), "car": (TRAIN, "car")},
         {"train/old": (TRAIN, "train"), "car/red": (TRAIN, "car")},
-        {f"{c}/{time}": (TRAIN, c) for c in ("cat", "dog") for time in ("day", "night")},
+        {"train/old": (TRAIN, "train"), "car/old": (TRAIN, "car"), "bus/red": (TRAIN, "bus")},
         {f"{c}/{n}": (p, c) for c in ("cat", "dog") for n, p in (("train", TRAIN), ("test", TEST))},
     ],
 )
@@ -64,6 +66,20 @@ def test_classes_may_have_folders_of_their_own(folders):
 
 def test_images_of_no_class_are_left_out():
     assert set(arranged({"train/a": 2, "train/b": 2, "test": 5})) == {"train/a", "train/b"}
+    assert set(arranged({"train/a": 2, "train/b": 2, "test/unknown": 5})) == {"train/a", "train/b"}
+    with pytest.raises(InputError, match="a subfolder for each class"):
+        arranged({"train": 3, "test": 2})
+
+
+def test_folders_that_could_be_classes_or_a_split_are_asked_about():
+    sizes = {"first/a": 2, "first/b": 2, "second/a": 6, "second/b": 6}
+    with pytest.raises(InputError, match=r"Say which \(data.folders\)"):
+        arranged(sizes)
+    assert set(arranged(sizes, "classes").values()) == {(TRAIN, "first"), (TRAIN, "second")}
+    assert list(arranged(sizes, "parts").items())[1:3] == [
+        ("second/b", (TRAIN, "b")),
+        ("first/a", (TEST, "a")),
+    ]
 
 
 def test_the_users_validation_images_are_kept_in_a_zip_file_and_in_a_saved_run(tmp_path):
@@ -104,6 +120,13 @@ SAVERS = {
     "10-bit.tif": lambda v, path: Image.fromarray((1023 * v).astype(np.uint16)).save(path),
     "signed.tif": lambda v, path: Image.fromarray((2000 * v - 1000).astype(np.int32)).save(path),
     "10-bit-colour.png": lambda v, path: path.write_bytes(png_of_16_bit_colour(1023 * v)),
+    "double.tif": lambda v, path: tifffile.imwrite(path, v, byteorder=">", compression="zlib"),
+    "float-colour.tif": lambda v, path: tifffile.imwrite(
+        path, np.dstack([v] * 3), photometric="rgb"
+    ),
+    "lzw.tif": lambda v, path: Image.fromarray((4095 * v).astype(np.uint16)).save(
+        path, compression="tiff_lzw"
+    ),
     "white.png": lambda v, path: white_on_transparent(v).save(path),
 }
 

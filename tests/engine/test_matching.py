@@ -1,5 +1,7 @@
 """One value is one value, in the training, test and prediction files."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from helpers import start, write
@@ -7,9 +9,9 @@ from helpers import start, write
 from engine.data.reading import read_table
 from engine.data.reading.settings import Reading
 from engine.errors import InputError
-from engine.files.predictions import predict_file
+from engine.files.predictions import predict_file, predict_row
 from engine.files.saved_model import read_model
-from engine.files.saved_run import save_run
+from engine.files.saved_run import read_run, save_run
 
 
 def table(values, name="v"):
@@ -53,6 +55,9 @@ RATES = [f"{2 + n * 0.7:.1f}" for n in range(40)]
         ([f"{rate}%" for rate in RATES], ["20%", "5%"], ["20", "5"]),
         ([f"{rate}%" for rate in RATES], ["20%", "5%"], ["0.2", "0.05"]),
         ([f"{rate}K" for rate in RATES], ["20K", "5.5K"], ["20000", "0.0055M"]),
+        ([f"{rate}K" for rate in RATES], ["20K", "5.5K"], ["20", "5.5"]),
+        ([f"{rate}K" for rate in RATES], ["20K", "5.5K"], ["20000", "5500"]),
+        (["0", "00", "red"], ["0", "00"], ["0", "00"]),
         ([f"{n}000" for n in range(500, 1500, 20)], ["830500", "1250000"], ["830.5k", "1.25M"]),
     ],
 )
@@ -65,7 +70,7 @@ def test_another_spelling_gets_the_same_answer(answers, training, usual, other):
 @pytest.mark.parametrize(
     ("training", "new", "message"),
     [
-        (list(range(31)), ["50%"], "“50%” in “v” could mean 0.5 or 50"),
+        ([n / 4 for n in range(20)], ["3%"], "“3%” in “v” is unclear"),
         (["1", "2", "3"], ["TRUE", "FALSE"], "holds numbers, but line 2 has “TRUE”"),
     ],
 )
@@ -102,7 +107,8 @@ def numbers(tmp_path, cells, encoding="utf-8"):
     ("cells", "expected"),
     [
         (["1.25M", "830.5K", "12", "$2.5bn"], [1_250_000, 830_500, 12, 2.5e9]),
-        (["273.5 K", "300 K"], [273.5, 300]),
+        (["273.5K", "300K"], [273.5, 300]),
+        ([f"{n}{letter}" for n in range(1, 9) for letter in "BK"], None),
         (["1.5m", "2.5m"], [1.5, 2.5]),
         (["5K", "10K"], None),
         (["12%", "14.5", "9%", "20"], [12, 14.5, 9, 20]),
@@ -153,3 +159,11 @@ def test_test_labels_that_training_never_saw_are_named(tmp_path):
         with_test_labels(tmp_path, ["cat", "dog"], ["Katze", "dog"], target="label")
     listed = {"target": "label", "labels": ["cat", "dog", "eel"]}
     assert with_test_labels(tmp_path, ["cat", "dog"], ["eel"], **listed).y[-1] == 2
+
+
+def test_a_run_of_format_1_reads_percentages_as_it_did(tmp_path):
+    run = read_run(Path(__file__).parents[1] / "recorded/format-1/table.nnp")
+    name = next(each.name for each in run.dataset.inputs.inputs if each.categories is None)
+    row = dict.fromkeys(run.dataset.input_names, "")
+    one, other = (predict_row(run.model(), row | {name: text}) for text in ("200%", "2"))
+    assert np.array_equal(one.answers, other.answers)

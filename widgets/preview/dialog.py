@@ -39,6 +39,7 @@ _OPTIONS: dict[str, dict[Any, str]] = {
         "gb18030": "Chinese",
         "cp949": "Korean",
     },
+    "folders": {"classes": "Classes", "parts": "Training and test"},
     "target": {},
     "task": {
         "classification": "Classes",
@@ -49,7 +50,7 @@ _OPTIONS: dict[str, dict[Any, str]] = {
     "shape": {},
 }
 # Changing one of these may change the columns themselves, so their roles are chosen afresh.
-_RESHAPING = {"sheet", "header", "separator", "encoding"}
+_RESHAPING = {"sheet", "header", "separator", "encoding", "folders"}
 
 
 class PreviewDialog(QDialog):
@@ -65,6 +66,7 @@ class PreviewDialog(QDialog):
         for key, choice in self.choices.items():
             choice.chosen.connect(functools.partial(self._choose, key))
             self._fields[key] = titled(choice)
+        self._fields["folders"].setHidden(True)
         self.missing = QLineEdit("; ".join(data.missing), placeholderText="such as -200; unknown")
         self.missing.setToolTip(field_tip(Data, "missing", "Part several with semicolons."))
         self.missing.editingFinished.connect(self._read_missing)
@@ -127,6 +129,8 @@ class PreviewDialog(QDialog):
         self.samples.hide()
         self.columns.show()
         self.summary.clear()
+        if "data.folders" in message:
+            self._fields["folders"].show()
         self._show_choices({})
         self._show_message(message, ())
 
@@ -147,6 +151,7 @@ class PreviewDialog(QDialog):
             choice.set_options({None: automatic} | options)
             choice.show_value(chosen)
         if found:
+            self._fields["folders"].setVisible(self.data.folders is not None)
             self._fields["sheet"].setVisible(len(found["sheets"]) > 1)
             for key in ("separator", "encoding", "header", "decimal"):
                 self._fields[key].setVisible(found[key] is not None and self.data.file is not None)

@@ -1,10 +1,11 @@
 """NumPy's .npz files, and points listed in a preset."""
 
+import functools
 import io
 import math
 import re
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -16,35 +17,44 @@ from engine.data.table import LARGEST_NUMBER, Column, Table
 from engine.errors import InputError
 from engine.words import listed
 
-_ARRAY_NAME = re.compile(r"(?i)(x|y)_?(train|val(?:id(?:ation)?)?|test|)|(train|val|test)_?(x|y)")
+_ROLE = r"(?P<role>x|y|data|features|inputs|images|labels?|targets?)"
+_PART = r"(?P<part>train(?:ing)?|val(?:id(?:ation)?)?|test|)"
+_ARRAY_NAMES = re.compile(f"{_ROLE}_?{_PART}"), re.compile(f"{_PART}_?{_ROLE}")
 
 
 def read_arrays(content: bytes, *, needs_targets: bool = True) -> Table:
     with open_archive(content) as archive:
         names = [name.removesuffix(".npy") for name in archive.namelist()]
         # Only those of use are unpacked. The others may be pickles.
-        arrays = {name: read_array(archive, name) if usual_name(name) else None for name in names}
-    return table_of_named_arrays(arrays, needs_targets=needs_targets)
+        return table_of_named_arrays(
+            names, functools.partial(read_array, archive), needs_targets=needs_targets
+        )
 
 
 def usual_name(name: str) -> str:
-    """`x` for X or X_train, `y_test` for Ytest, and so on. Nothing for any other name."""
-    if (found := _ARRAY_NAME.fullmatch(name.lower())) is None:
+    """`x` for X or X_train, `y_test` for test_labels, and so on. Nothing for any other name."""
+    found = next(filter(None, (each.fullmatch(name.lower()) for each in _ARRAY_NAMES)), None)
+    if found is None:
         return ""
-    letter, part = found[1] or found[4], found[2] or found[3] or "train"
-    return letter + {"tra": "", "val": "_val", "tes": "_test"}[part[:3]]
+    letter = "y" if found["role"].startswith(("y", "label", "target")) else "x"
+    return letter + {"val": "_val", "tes": "_test"}.get(found["part"][:3], "")
 
 
-def table_of_named_arrays(named: Mapping[str, Any], *, needs_targets: bool) -> Table:
+def table_of_named_arrays(
+    names: Sequence[str], read: Callable[[str], NDArray[Any]], *, needs_targets: bool
+) -> Table:
     """x and y, and perhaps the same for validation and for the test."""
-    arrays = {usual_name(name): values for name, values in named.items() if usual_name(name)}
+    # Beside X_train, a plain X would hold the test rows too. Beside x, `labels` are mere names.
+    order = sorted(names, key=lambda name: ("train" in name.lower(), -len(name)))
+    chosen = {usual_name(name): name for name in order if usual_name(name)}
+    arrays = {usual: read(name) for usual, name in chosen.items()}
     if set(arrays) == {"x"} and not needs_targets:
         return table_of_inputs(arrays["x"])
     parts = [part for part in ("", "_val", "_test") if {f"x{part}", f"y{part}"} & set(arrays)]
     if not all({f"x{part}", f"y{part}"} <= set(arrays) for part in ("", *parts)):
         raise InputError(
             "it must hold the arrays x and y, and may hold both x_test and y_test. "
-            f"This one holds {listed(list(named)) or 'nothing'}."
+            f"This one holds {listed(names) or 'nothing'}."
         )
     are_classes = all(_is_one_hot(arrays[f"y{part}"]) for part in parts)
     table, *others = (

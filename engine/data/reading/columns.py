@@ -13,7 +13,7 @@ from engine.data.labels import label_key
 from engine.data.reading import cells, kinds
 from engine.data.reading.cells import DecimalMark
 from engine.data.reading.label_columns import LabelReader
-from engine.data.reading.notation import PERCENT, Notation
+from engine.data.reading.notation import Notation
 from engine.data.reading.number_columns import NumberReader
 from engine.data.reading.settings import Reading
 from engine.data.reading.sheet import Sheet
@@ -125,7 +125,7 @@ class _ColumnReader:
         self, name: str, texts: pl.Series, plain: pl.Series, like: ColumnSchema | None
     ) -> bool:
         """Whether it is only bare numbers and gaps, which need no closer look."""
-        if like and (like.labels is not None or like.unit == PERCENT):
+        if like and (like.labels is not None or like.unit):
             return False
         if plain.null_count() == len(plain):
             return False

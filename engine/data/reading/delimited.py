@@ -31,7 +31,7 @@ _FRAME, _FRAME_A_COLUMN = (
     10_000,
 )  # Small pieces reuse memory, but each column has a cost.
 _EDGE_LINES, _SAMPLED = 20, 100
-_OTHER_SEPARATOR = re.compile(r"[\t;|]").search
+_OTHER_SEPARATOR = re.compile(r"[\t;|]|[^\W\d],[^\W\d]").search
 _SPACED_CELL = re.compile(r'"((?:[^"]|"")*)"(?=[ \t]|$)|((?:^# +)?[^ \t]+)')
 _CELL = pl.col(pl.String).str
 _ONE_COLUMN = "\0"  # the separator of text that has none
@@ -178,7 +178,7 @@ def _find_separator(sample: str) -> str:
             numbers = sum(map(cells.is_value, filled)) / len(filled)
             has_others = sum(map(bool, map(_OTHER_SEPARATOR, filled))) / len(filled)
             splits = (widths.total() + max(widths.values())) / len(records)
-            merits[separator] = splits + numbers - has_others
+            merits[separator] = splits + numbers - 2 * has_others
             evenness = max(evenness, max(widths.values()) / len(records) + 2 * numbers)
 
     heading, *lines = sample.splitlines() or [""]

@@ -57,7 +57,7 @@ class FileReader:
     def _images(self, files: Mapping[tuple[str, ...], Callable[[], bytes]]) -> Table:
         from engine.data.reading.images import read_images
 
-        return read_images(files, self.reading.shape, self.progress, self.like)
+        return read_images(files, self.reading, self.progress, self.like)
 
     def _content(self, name: str, content: bytes, *, is_unpacked: bool = False) -> Sheet | Table:
         if refusal := other_format(name, content):

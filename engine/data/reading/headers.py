@@ -75,12 +75,18 @@ def _survey_rows(below: list[Record]) -> int:
     second, *data = below
     if any(map(cells.is_value, second[:LOOK_AT])) or _recurring(second, data):
         return 0
+    columns = ([row[n] for row in data if n < len(row)] for n in range(LOOK_AT))
     questions = sum(
-        bool(_QUESTION.fullmatch(cell))
-        and not any(_QUESTION.fullmatch(row[index]) for row in data if index < len(row))
-        for index, cell in enumerate(second[:LOOK_AT])
+        bool(_QUESTION.fullmatch(cell)) and _are_answers(column)
+        for cell, column in zip(second, columns, strict=False)
     )
     return int(questions >= max(filled_cells(second[:LOOK_AT]) / 3, 1) and len(data) > 2)
+
+
+def _are_answers(column: list[str]) -> bool:
+    """Numbers or a few choices, as opposed to more prose."""
+    words = [cell for cell in column if not cells.is_value(cell)]
+    return len(set(words)) <= len(column) / 2 and not any(map(_QUESTION.fullmatch, words))
 
 
 def _recurring(record: Record, below: list[Record]) -> int:

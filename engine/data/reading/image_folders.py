@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from engine.data.labels import label_key
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.errors import InputError
 from engine.words import counted, listed
@@ -12,11 +13,12 @@ from engine.words import counted, listed
 Names = tuple[str, ...]  # a file's path from the top: its folders, then its own name
 
 _PART_WORDS = {
-    TRAIN: r"train(ing)?|learn(ing)?",
-    VALIDATION: r"val|valid(ation)?|dev",
-    TEST: r"test(ing)?|eval(uation)?|hold.?out",
+    TRAIN: r"train(ing)?|learn(ing)?|lernen|entra[iî]nement|entrenamiento|apprentissage|treino",
+    VALIDATION: r"val|valid\w*|dev",
+    TEST: r"test(ing|e|en)?|eval\w*|hold.?out|unseen|prueba|pr(ü|ue)f\w*",
 }
-_LARGER = 1.5  # A training folder has at least so many times the images of the others.
+
+_NO_CLASSES = "images must be in a folder that has a subfolder for each class. Open that folder."
 
 
 @dataclass
@@ -31,17 +33,20 @@ def classes_of(paths: Sequence[Names], depth: int = 0) -> dict[Names, str]:
     return {path: path[depth] if len(path) > depth + 1 else "" for path in paths}
 
 
-def arrange(paths: Sequence[Names]) -> Arrangement:
+def arrange(paths: Sequence[Names], top_folders: str | None = None) -> Arrangement:
     """Folders are classes, unless they are the parts of a split and their subfolders are."""
     depth = _below_wrappers(paths, 0)
     folders = _grouped(paths, depth)
     inner = {name: classes_of(members, depth + 1) for name, members in folders.items()}
     subfolders = {name: set(classes.values()) - {""} for name, classes in inner.items()}
     found = Arrangement()
-    if parts := _parts_by_name(subfolders) or _parts_by_size(subfolders, folders, found.notices):
+    largest_first = {
+        name: subfolders[name] for name in sorted(folders, key=lambda n: -len(folders[n]))
+    }
+    if top_folders != "classes" and (parts := _parts(largest_first, is_split=bool(top_folders))):
         found.files = {
             path: (part, label)
-            for name, part in parts.items()
+            for name, part in sorted(parts.items())
             for path, label in inner[name].items()
             if label
         }
@@ -54,9 +59,7 @@ def arrange(paths: Sequence[Names]) -> Arrangement:
             for path, label in classes.items()
         }
     if not found.files:
-        raise InputError(
-            "images must be in a folder that has a subfolder for each class. Open that folder."
-        )
+        raise InputError(_NO_CLASSES)
     if loose := ["/".join(path) for path in paths if path not in found.files]:
         found.notices.append(
             f"Left out {counted(len(loose), 'image')} of no class: {listed(loose, 3)}."
@@ -88,39 +91,29 @@ def _part_of(name: str) -> int | None:
     return None
 
 
-def _parts_by_name(subfolders: dict[str, set[str]]) -> dict[str, int]:
-    """Such as training_set and test_set. A class of trains has no such company."""
-    named = {name: _part_of(name) for name in subfolders}
-    classes = {each for name in named if named[name] == TRAIN for each in subfolders[name]}
-    alike = [name for name in named if subfolders[name] & classes]
-    if not classes or (len(alike) < 2 and None in named.values()):
-        return {}
-    parts = {name: part for name, part in named.items() if part is not None}
-    spare = VALIDATION if TEST in parts.values() else TEST
-    return dict.fromkeys(alike, spare) | parts
-
-
-def _parts_by_size(
-    subfolders: dict[str, set[str]], folders: dict[str, list[Names]], notices: list[str]
-) -> dict[str, int]:
-    """For two or three folders with the same subfolders, under names that say nothing sure."""
-    names = sorted(folders, key=lambda name: -len(folders[name]))
-    shared = set.intersection(*subfolders.values()) if len(names) > 1 else set()
-    if len(shared) < 2 or TRAIN in map(_part_of, shared):
-        return {}
-    is_split = len(names) <= 3 and (
-        any(map(_part_of, names)) or len(folders[names[0]]) >= _LARGER * len(folders[names[1]])
-    )
-    if not is_split:
-        notices.append(
-            f"Took {listed(names, 3)} as the classes, though each has the subfolders "
-            f"{listed(sorted(shared), 3)}. If they are a split, name them train and test."
+def _parts(subfolders: dict[str, set[str]], *, is_split: bool) -> dict[str, int]:
+    """Each top folder's part, or nothing if they are classes. The largest folder comes first."""
+    keys = {name: set(map(label_key, inner)) for name, inner in subfolders.items()}
+    named = {name: part for name in keys if (part := _part_of(name)) is not None}
+    unnamed = [name for name in keys if name not in named]
+    if TRAIN not in named.values() and unnamed and (is_split or (named and len(unnamed) == 1)):
+        named[unnamed.pop(0)] = TRAIN
+    if is_split:
+        named |= zip(
+            unnamed, (p for p in (TEST, VALIDATION) if p not in named.values()), strict=False
         )
-        return {}
-    names.sort(key=lambda name: _part_of(name) is not None)
-    usual = dict(zip(names, (TRAIN, TEST, VALIDATION), strict=False))
-    notices.append(
-        f"Took “{names[0]}” for training and held out “{names[1]}”, as both have the subfolders "
-        f"{listed(sorted(shared), 3)}."
-    )
-    return {name: _part_of(name) or part for name, part in usual.items()}
+    classes = {key for name, part in named.items() if part == TRAIN for key in keys[name]}
+    are_all_named = all(_part_of(name) is not None for name in keys)
+    if classes and (is_split or are_all_named or sum(bool(keys[n] & classes) for n in named) > 1):
+        # A lone subfolder of another name holds images that have no label.
+        return {n: part for n, part in named.items() if keys[n] & classes or len(keys[n]) > 1}
+    if len(keys) > 1 and are_all_named:
+        raise InputError(_NO_CLASSES)
+    shared = next(iter(keys.values()), set())
+    are_alike = 1 < len(keys) <= 3 and len(shared) > 1 and all(k == shared for k in keys.values())
+    if are_alike and TRAIN not in map(_part_of, shared):
+        raise InputError(
+            f"{listed(sorted(keys))} all have the subfolders {listed(sorted(shared), 4)}, so they "
+            "could be the classes or the parts of a split. Say which (data.folders)."
+        )
+    return {}

@@ -9,10 +9,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.data.labels import label_key
 from engine.data.reading.arrays import table_of_inputs
 from engine.data.reading.content import MAX_COLUMNS, check_shape
 from engine.data.reading.image_folders import Arrangement, Names, arrange, classes_of
 from engine.data.reading.pixels import Pixels, read_pixels, size_of
+from engine.data.reading.settings import Reading
 from engine.data.reading.suffixes import FILE_NAMES, is_image_name
 from engine.data.schema import Schema
 from engine.data.split import TEST, TRAIN, VALIDATION
@@ -25,22 +27,21 @@ from engine.words import counted, listed
 MAX_PIXELS = 250_000_000  # in all the images, once resized
 
 _LARGEST_KEPT, _USUAL_SIDE = 48, 32
+_WHITES = (1.0, 255.0, 1023.0, 4095.0, 65535.0)
 _GREY = np.array([[0.299], [0.587], [0.114]], np.float32)
 
 Files = Mapping[Names, Callable[[], bytes]]  # each file, and the way to get its content
 
 
-def read_images(
-    files: Files, shape: Shape | None, progress: Progress, like: Schema | None
-) -> Table:
+def read_images(files: Files, reading: Reading, progress: Progress, like: Schema | None) -> Table:
     """Images that are to be matched with `like` need no subfolders, and are not split."""
-    shape = shape or (like.shape if like else None)
+    shape = reading.shape or (like.shape if like else None)
     if shape and (len(shape) != IMAGE or shape[2] not in (1, 3)):
         raise InputError("for images, data.shape must be [height, width, 1] or [height, width, 3].")
     if like:
         found = Arrangement({path: (TRAIN, name) for path, name in classes_of([*files]).items()})
     else:
-        found = arrange(_among_images(files))
+        found = arrange(_among_images(files), reading.folders)
     paths = list(found.files)
     if len(paths) * (math.prod(shape) if shape else _LARGEST_KEPT**2) > MAX_PIXELS:
         raise InputError(
@@ -57,7 +58,9 @@ def read_images(
         raise InputError(
             "no image here could be read. PNG, JPEG, HEIC, AVIF, WebP, BMP, GIF and TIFF can be."
         )
-    parts, classes = zip(*(found.files[path] for path in images), strict=True)
+    parts, folders = zip(*(found.files[path] for path in images), strict=True)
+    usual: dict[str, str] = {}  # test/Cat is train/cat
+    classes = [usual.setdefault(label_key(name), name) for name in folders]
     training = [image for image, part in zip(images.values(), parts, strict=True) if part == TRAIN]
     levels = (like and like.levels) or _levels(training) or _levels([*images.values()])
     x = _stacked([*images.values()], levels, shape)
@@ -113,7 +116,7 @@ def _levels(images: list[Pixels]) -> tuple[float, float] | None:
     low, high = min(float(i.min()) for i in deep), max(float(i.max()) for i in deep)
     if low < 0 or high < 0.1:
         return (low, high) if high > low else (low, low + 1)
-    return 0.0, 1.0 if high <= 1 else 2.0 ** math.ceil(math.log2(high + 1)) - 1
+    return 0.0, next((white for white in _WHITES if high <= white), high)
 
 
 def _stacked(

@@ -28,17 +28,19 @@ class LabelReader:
         gaps = self._gaps(spellings, like, _tidy)
         if len(spellings) > MANY and not (like and like.labels):
             return _unmerged(name, spellings, gaps)
-        return self._merged(name, spellings, gaps, _tidy)
+        return self._merged(name, spellings, gaps, _tidy, like)
 
     def read_codes(self, name: str, spellings: Spellings, like: ColumnSchema | None) -> Column:
         """Numbers that only stand for categories. 2.50 and 2,5 are one code."""
         mark = self.reading.decimal or cells.evident_mark(spellings.counts) or self.file_mark or "."
 
+        is_verbatim = name not in self.reading.categories  # Its file has declared the labels.
+
         def plain(cell: str) -> str:
-            number = None if cell.isdecimal() else cells.parse_number(cell, mark)
+            number = None if cell.isdecimal() or is_verbatim else cells.parse_number(cell, mark)
             return _tidy(cell) if number is None else number_label(number)
 
-        column = self._merged(name, spellings, self._gaps(spellings, like, plain), plain)
+        column = self._merged(name, spellings, self._gaps(spellings, like, plain), plain, like)
         return replace(column, kind="category")
 
     def _gaps(
@@ -52,13 +54,21 @@ class LabelReader:
         return gaps | {label_key(respell(cell)) for cell in self.reading.missing}
 
     def _merged(
-        self, name: str, spellings: Spellings, gaps: set[str], respell: Callable[[str], str]
+        self,
+        name: str,
+        spellings: Spellings,
+        gaps: set[str],
+        respell: Callable[[str], str],
+        like: ColumnSchema | None,
     ) -> Column:
         """Each value gets its commonest spelling."""
         texts = list(map(respell, spellings.texts.to_list()))
         commonest_first = np.argsort(-np.bincount(spellings.codes), kind="stable").tolist()
         found = [texts[n] for n in commonest_first if label_key(texts[n]) not in gaps]
-        key: Callable[[str], object] = truth if are_yes_and_no(found) else value_key
+        # Beside a training file, it is that file's labels that decide which spellings are alike.
+        key: Callable[[str], object] = (
+            label_key if like else truth if are_yes_and_no(found) else _merging_key
+        )
         usual: dict[object, str] = {}
         label_of = {text: usual.setdefault(key(text), text) for text in found}
         labels = tuple(sorted(usual.values()))
@@ -70,6 +80,13 @@ class LabelReader:
                 f"Took spellings such as “{other}” and “{label_of[other]}” in “{name}” as the same."
             )
         return Column(name, kind, values, labels)
+
+
+def _merging_key(label: str) -> str:
+    """Short codes such as 0 and 00 may differ by their zeros alone. Postcodes do not."""
+    return (
+        label if label.isdecimal() and label[0] == "0" and 1 < len(label) < 4 else value_key(label)
+    )
 
 
 def _tidy(cell: str) -> str:

@@ -4,6 +4,7 @@ import io
 import math
 import re
 import warnings
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,10 @@ from engine.data.reading.content import DAMAGED, MAX_BYTES, check_shape, check_s
 from engine.data.schema import Schema
 from engine.data.table import Column, Table, check_values
 from engine.errors import InputError
+from engine.words import listed
 
 _LIBSVM_LINE = re.compile(r"[+-]?[\d.eE+-]+([ \t]+(qid|0|[1-9]\d*):[\d.eE+-]+)*\s*(#.*)?")
+_FEW = 20
 _CLOCK_TIME = re.compile(r"\d\d?:[0-5]\d")
 
 
@@ -48,49 +51,71 @@ def read_libsvm(text: bytes, like: Schema | None) -> Table:
 
 
 def read_matlab(content: bytes, *, needs_targets: bool) -> Table:
-    """X and y as in an .npz file, or else every variable that has a value for each row."""
-    arrays = _variables(content)
-    if {"x", "y"} <= set(map(usual_name, arrays)):
-        return table_of_named_arrays(arrays, needs_targets=needs_targets)
-    arrays = {name: each for name, each in arrays.items() if each.ndim <= 2 and len(each) > 1}
+    """X and y as in an .npz file, or else variables with a value for each row, side by side."""
+    arrays = {name: each for name, each in _variables(content).items() if each.size > 1}
     if not arrays:
         raise InputError("it holds no matrix or vector of numbers or text.")
+    roles = {usual_name(name): name for name in arrays}
+    if {"x", "y"} <= roles.keys() or (not needs_targets and [*roles] == ["x"]):
+        for part in ("", "_val", "_test"):
+            if (x := roles.get(f"x{part}")) and (y := roles.get(f"y{part}")):
+                arrays[x], arrays[y] = _rows_first([arrays[x], arrays[y]])
+        return table_of_named_arrays([*arrays], arrays.__getitem__, needs_targets=needs_targets)
+    arrays = dict(zip(arrays, _rows_first([*arrays.values()]), strict=True))
     rows = len(max(arrays.values(), key=np.size))
+    # A few class names may be passed over, but not a second set of rows.
+    others = [n for n, each in arrays.items() if each.ndim > 2 or _FEW < len(each) != rows]
+    if others or any("test" in name.lower() for name in arrays):
+        raise InputError(
+            f"its variables {listed([*arrays], 6)} do not make one table. Name the inputs X and "
+            "the targets y, and those of a test set Xtest and ytest."
+        )
     columns: list[Column] = []
     for name, values in arrays.items():
         if len(values) == rows:
             check_shape(rows, len(columns) + values[0].size)
-            stem = usual_name(name) if usual_name(name) == "x" else name
-            columns += (
-                [column_of_array(name, values)]
-                if values.ndim == 1
-                else [column_of_array(f"{stem}{n}", v) for n, v in enumerate(values.T, 1)]
-            )
+            lines = values.reshape(rows, -1).T
+            names = [f"{name}{n + 1}" for n in range(len(lines))] if len(lines) > 1 else [name]
+            columns += map(column_of_array, names, lines)
     return Table(tuple(columns))
+
+
+def _rows_first(arrays: list[NDArray[Any]]) -> list[NDArray[Any]]:
+    """MATLAB's own toolbox has a column for each example, and a vector may lie either way."""
+    main = max(arrays, key=np.size)
+    sides = {side for each in arrays if each is not main for side in each.shape}
+    is_turned = len(main) not in sides - {1} and main.shape[-1] in sides - {1}
+    rows = main.shape[-1] if is_turned else len(main)
+    return [np.moveaxis(a, -1, 0) if len(a) != rows == a.shape[-1] else a for a in arrays]
 
 
 def _variables(content: bytes) -> dict[str, NDArray[Any]]:
     from scipy import io as scipy_io
-    from scipy import sparse
 
     if content.startswith(b"MATLAB 7.3"):
         raise InputError("MATLAB's format 7.3 cannot be read. In MATLAB, save it again with -v7.")
     try:
         with warnings.catch_warnings(action="ignore"):
-            listed = scipy_io.whosmat(io.BytesIO(content))
-            check_size(sum(math.prod(shape) for _, shape, _ in listed), MAX_BYTES // 4)
-            found = scipy_io.loadmat(io.BytesIO(content), simplify_cells=True)
+            variables = scipy_io.whosmat(io.BytesIO(content))
+            check_size(sum(math.prod(shape) for _, shape, _ in variables), MAX_BYTES // 4)
+            found = scipy_io.loadmat(io.BytesIO(content))
     except (InputError, MemoryError):
         raise
     except Exception:  # SciPy's parser raises a dozen kinds.
         raise InputError(DAMAGED) from None
-    for name in [name for name, value in found.items() if isinstance(value, dict)]:
-        found |= found.pop(name)  # A struct's fields count as variables.
-    arrays = {}
-    for name, value in found.items():
-        value = value.toarray() if sparse.issparse(value) else value
-        if isinstance(value, np.ndarray) and value.size and not name.startswith("__"):
-            is_text = value.dtype.kind in "OU" and all(isinstance(v, str) for v in value.flat)
-            if is_text or value.dtype.kind in "biuf":
-                arrays[name] = np.char.strip(value.astype(str)) if is_text else value
-    return arrays
+    return {name: values for each in found.items() for name, values in _arrays_in(*each)}
+
+
+def _arrays_in(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
+    """A struct's fields count as variables, and a cell array of words as a vector of text."""
+    value = value.toarray() if hasattr(value, "toarray") else value
+    if not isinstance(value, np.ndarray) or name.startswith("__"):
+        return
+    if value.dtype.names and value.size == 1:
+        for field in value.dtype.names:
+            is_part = usual_name(f"{name}_{field}") and not usual_name(name)
+            yield from _arrays_in(f"{name}_{field}" if is_part else field, value.flat[0][field])
+    elif value.dtype.kind in "biufU":
+        yield name, np.char.strip(value) if value.dtype.kind == "U" else value
+    elif value.dtype == object and all(np.asarray(v).dtype.kind == "U" for v in value.flat):
+        yield name, np.array(["".join(each.flat) for each in value.flat]).reshape(value.shape)

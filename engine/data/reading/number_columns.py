@@ -4,18 +4,28 @@ import re
 from dataclasses import dataclass, replace
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.data.labels import label_key, truth
 from engine.data.reading import cells
 from engine.data.reading.cells import DecimalMark
 from engine.data.reading.kinds import counts_days
-from engine.data.reading.notation import PERCENT, Notation, fitting_factor, is_percentage
+from engine.data.reading.notation import (
+    FACTORS,
+    PERCENT,
+    Notation,
+    counts_points,
+    is_percentage,
+    is_too_large,
+)
 from engine.data.reading.settings import Reading
 from engine.data.reading.sheet import TYPED
 from engine.data.reading.spellings import Spellings
 from engine.data.schema import ColumnSchema
-from engine.data.table import LARGEST_NUMBER, Column, Numbers, number_label
+from engine.data.table import LARGEST_NUMBER, Column, Numbers
 from engine.words import listed
+
+_SIZES = FACTORS | {PERCENT: 100}  # what a bare number is divided by, to be in this unit
 
 
 @dataclass
@@ -70,49 +80,39 @@ class NumberReader:
         elif strays:
             quoted = listed([f"“{cell}”" for cell in strays], 4)
             self.notices.append(f"Took {quoted} among the numbers of “{name}” as missing.")
+        numbers[np.isin(numbers, self._markers)] = np.nan
+        unit = notation.unit or (
+            PERCENT if is_percent[~np.isnan(numbers)].all() and has_numbers else ""
+        )
         if like and notation.unit not in ("", like.unit):
             known = f"in {like.unit}" if like.unit else "plain numbers"
             problem = f"“{name}” is in {notation.unit} here, but was {known} in training."
-        unit, doubt = self._match_percentages(name, spellings, numbers, is_percent, like)
-        return self.column(name, spellings.column(numbers), notation.unit or unit, problem or doubt)
+        elif like and like.span and like.unit in _SIZES:
+            numbers = self._in_unit_of(like.unit, like.span, name, numbers, ~is_percent, notation)
+        elif is_percent.any() and (span := _span_without_signs(numbers[~is_percent], like)):
+            if (as_points := counts_points(numbers[is_percent], span)) is None:
+                problem = _unclear_percentage(name, spellings.texts[int(is_percent.argmax())], span)
+            elif as_points:
+                numbers = np.where(is_percent, (100 * numbers).round(12), numbers)
+                self.notices.append(f"Took “{name}” without its per cent signs, to match the rest.")
+        return self.column(name, spellings.column(numbers), unit, problem)
 
-    def _match_percentages(
+    def _in_unit_of(
         self,
+        unit: str,
+        span: tuple[float, float],
         name: str,
-        spellings: Spellings,
         numbers: Numbers,
-        is_percent: np.ndarray,
-        like: ColumnSchema | None,
-    ) -> tuple[str, str]:
-        """Bring numbers with and without the sign to one scale. Gives the unit, and any doubt."""
-        is_plain = ~is_percent & ~np.isnan(numbers) & ~np.isin(numbers, self._markers)
-        if like and like.span and like.unit == PERCENT:
-            if fitting_factor(numbers[is_plain], like.span, 0.01) == 0.01:
-                numbers[is_plain] /= 100
-                self.notices.append(f"Took the numbers of “{name}” as per cent, as in training.")
-            return PERCENT, ""
-        if not is_percent.any():
-            return "", ""
-        others = numbers[is_plain]
-        if like is None and not others.any():
-            return PERCENT, ""
-        span = like.span if like else (float(others.min()), float(others.max()))
-        if span is None:
-            return "", ""
-        factor = fitting_factor(numbers[is_percent], span, 100)
-        are_fractions = max(map(abs, span)) <= 1
-        if factor == 1 or (factor is None and are_fractions and like is None):
-            return "", ""
-        if factor == 100 and not are_fractions:
-            numbers[is_percent] = (100 * numbers[is_percent]).round(12)
-            self.notices.append(f"Took “{name}” without its per cent signs, to match the rest.")
-            return "", ""
-        index = int(np.argmax(is_percent))
-        return "", (
-            f"“{spellings.texts[index]}” in “{name}” could mean {number_label(numbers[index])} or "
-            f"{number_label(100 * numbers[index])}, as its other numbers run from {span[0]:g} to "
-            f"{span[1]:g} with no per cent sign. Write it as they are written."
-        )
+        is_bare: NDArray[np.bool_],
+        notation: Notation,
+    ) -> Numbers:
+        """Where training had 45K or 20% throughout, 45000 and 20 mean those."""
+        if notation.is_abbreviated or (
+            not notation.unit and is_too_large(numbers[is_bare & ~np.isnan(numbers)], span)
+        ):
+            self.notices.append(f"Converted “{name}” to match training, where it was in {unit}.")
+            return np.where(is_bare, numbers / _SIZES[unit], numbers)
+        return numbers
 
     def _decimal_mark(
         self, name: str, spellings: Spellings, notation: Notation
@@ -138,6 +138,21 @@ class NumberReader:
                     "comma (data.decimal)."
                 )
         return ".", ""
+
+
+def _span_without_signs(others: Numbers, like: ColumnSchema | None) -> tuple[float, float] | None:
+    """Of the numbers that percentages have to match: those of training, or the column's own."""
+    if like:
+        return like.span if like.unit == "" else None
+    others = others[np.isfinite(others)]
+    return (float(others.min()), float(others.max())) if others.size else None
+
+
+def _unclear_percentage(name: str, cell: str, span: tuple[float, float]) -> str:
+    return (
+        f"“{cell}” in “{name}” is unclear, as its other numbers run from {span[0]:g} to "
+        f"{span[1]:g} with no per cent sign. Write it as they are written."
+    )
 
 
 def _not_a_number(name: str, cell: str, line: int) -> str:

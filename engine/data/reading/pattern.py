@@ -11,7 +11,7 @@ LOOK_AT = 200  # records
 SUBTOTAL = re.compile(
     r"(?i)^(grand |sub-?|zwischen)?(totals?|summe|gesamt)\b.{0,24}$|^.{1,24} total$"
 )
-RULE = re.compile(r"^[-=_+:|~─━═┼┬┴├┤ ]+$")
+RULE = re.compile(r"^[+:|┼┬┴├┤ ]*[-=_~─━═]{2}[-=_~─━═+:|┼┬┴├┤ ]*$")
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,13 @@
 """One image file's pixels."""
 
 import io
+import re
 import warnings
+from typing import Any
 
 import numpy as np
 import pillow_heif
+import tifffile
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps
 
@@ -18,7 +21,8 @@ _UNREADABLE = (
     RuntimeError,
     Image.DecompressionBombError,
 )
-_SAMPLE_FORMAT, _SIGNED = 339, 2  # in a TIFF file's tags
+_FILTER = Image.Resampling.HAMMING
+_MOST_VALUES = 200_000_000
 _PALE = 200  # of 255
 
 Pixels = NDArray[np.uint8] | NDArray[np.float32]
@@ -29,24 +33,58 @@ pillow_heif.register_heif_opener(thumbnails=False)
 def size_of(content: bytes) -> tuple[int, int] | None:
     """Its height and width."""
     try:
-        with warnings.catch_warnings(action="ignore"), _open(content) as image:
-            return image.height, image.width
+        with warnings.catch_warnings(action="ignore"):
+            if channels := _deep_tiff(content):
+                return len(channels[0]), len(channels[0][0])
+            with _open(content) as image:
+                return image.height, image.width
     except _UNREADABLE:
         return None
 
 
 def read_pixels(content: bytes, height: int, width: int) -> Pixels | None:
     """Upright, in red, green and blue: as bytes, or in its own units if it has more than 8 bits."""
-    size, filter = (width, height), Image.Resampling.HAMMING
     try:
-        with warnings.catch_warnings(action="ignore"), _open(content) as opened:
-            if channels := _deep_channels(opened, content):
-                resized = [np.asarray(Image.fromarray(c).resize(size, filter)) for c in channels]
-                return np.dstack(resized * (3 // len(resized)))
-            opened.draft("RGB", (4 * width, 4 * height))
-            return np.asarray(_opaque(ImageOps.exif_transpose(opened)).resize(size, filter))
+        with warnings.catch_warnings(action="ignore"):
+            if channels := _deep_tiff(content):
+                return _resized(channels, height, width)
+            with _open(content) as image:
+                if channels := _deep_channels(image, content):
+                    return _resized(channels, height, width)
+                image.draft("RGB", (4 * width, 4 * height))
+                upright = _opaque(ImageOps.exif_transpose(image))
+                return np.asarray(upright.resize((width, height), _FILTER))
     except _UNREADABLE:
         return None
+
+
+def _resized(channels: list[NDArray[Any]], height: int, width: int) -> NDArray[np.float32]:
+    """Grey or three colours, perhaps with more channels after them."""
+    resized = []
+    for channel in channels[:3] if len(channels) >= 3 else channels[:1]:
+        values = np.where(
+            np.abs(channel, dtype=float) < 1e30, channel, 0
+        )  # the marks for "no data"
+        image = Image.fromarray(values.astype(np.float32))
+        resized.append(np.asarray(image.resize((width, height), _FILTER)))
+    return np.dstack(resized * (3 // len(resized)))
+
+
+def _deep_tiff(content: bytes) -> list[NDArray[Any]]:
+    """The channels of a TIFF file of anything but bytes. Pillow misreads many of those."""
+    if not content.startswith((b"II", b"MM")):
+        return []
+    try:
+        with tifffile.TiffFile(io.BytesIO(content)) as file:
+            page = file.pages.first
+            if page.dtype in (np.uint8, np.bool_) or page.size > _MOST_VALUES:
+                return []
+            values = page.asarray()
+    except Exception:  # Pillow may know its compression, and if not, it reports the damage.
+        return []
+    if values.ndim == 2:
+        return [values]
+    return list(np.moveaxis(values, page.axes.find("S"), 0)) if values.ndim == 3 else []
 
 
 def _open(content: bytes) -> ImageFile.ImageFile:
@@ -64,20 +102,16 @@ def _opaque(image: Image.Image) -> Image.Image:
     return Image.alpha_composite(Image.new("RGBA", image.size, "black"), image).convert("RGB")
 
 
-def _deep_channels(image: ImageFile.ImageFile, content: bytes) -> list[NDArray[np.float32]]:
-    """Nothing for an ordinary image of unsigned bytes."""
-    is_signed = _SIGNED in getattr(image, "tag_v2", {}).get(_SAMPLE_FORMAT, ())
-    if image.mode == "RGB" and any(_raw_mode(tile).startswith("RGB;16") for tile in image.tile):
+def _deep_channels(image: ImageFile.ImageFile, content: bytes) -> list[NDArray[Any]]:
+    """Nothing for an ordinary image of bytes."""
+    if any(re.match("RGBA?;16", _raw_mode(tile)) for tile in image.tile):
         # Pillow keeps each colour's high byte. Told of the other byte order, it keeps the low one.
         swapped = _open(content)
         swapped.tile = list(map(_byte_swapped, swapped.tile))
         high, low = (np.asarray(ImageOps.exif_transpose(e), np.float32) for e in (image, swapped))
-        return list(np.moveaxis(256 * high + low, -1, 0))
-    if image.mode[0] not in "IF" and not (image.mode == "L" and is_signed):
-        return []
-    values = np.asarray(ImageOps.exif_transpose(image))
-    values = (values.view(np.int8) if image.mode == "L" else values).astype(np.float32)
-    return [np.where(np.abs(values) < 1e30, values, np.float32(0))]  # the marks for "no data"
+        is_opaque = high.shape[-1] == 3 or np.ptp(high[..., 3]) == 0
+        return list(np.moveaxis(256 * high + low, -1, 0)) if is_opaque else []
+    return [np.asarray(ImageOps.exif_transpose(image))] if image.mode[0] in "IF" else []
 
 
 def _raw_mode(tile: ImageFile._Tile) -> str:
@@ -85,5 +119,5 @@ def _raw_mode(tile: ImageFile._Tile) -> str:
 
 
 def _byte_swapped(tile: ImageFile._Tile) -> ImageFile._Tile:
-    mode = "RGB;16L" if _raw_mode(tile) == "RGB;16B" else "RGB;16B"
+    mode = _raw_mode(tile)[:-1] + ("L" if _raw_mode(tile).endswith("B") else "B")
     return tile._replace(args=(mode, *tile.args[1:]) if isinstance(tile.args, tuple) else mode)

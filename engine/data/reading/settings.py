@@ -26,6 +26,12 @@ class Reading(Settings):
     encoding: str | None = Field(
         None, title="Encoding", description="The text's encoding, such as utf-8 or cp1252."
     )
+    folders: Literal["classes", "parts"] | None = Field(
+        None,
+        title="Top folders are",
+        description="For images in folders that all have the same subfolders: classes, or the "
+        "parts of a split, of which the largest trains. By default their names decide.",
+    )
     missing: tuple[str, ...] = Field(
         (), title="Also missing", description="Further spellings of a gap, such as -200."
     )

@@ -34,6 +34,7 @@ class Spellings:
     @classmethod
     def of(cls, cells: pl.Series, lines: Lines) -> Self:
         cells = cells.fill_null("") if cells.has_nulls() else cells
+        # Sorting 64-bit hashes is several times faster than Polars's own categories.
         hashes = cells.hash().to_numpy()
         order = np.argsort(hashes)
         is_new = np.append(True, np.diff(hashes[order]) != 0)

@@ -13,8 +13,13 @@ from engine.data.reading.content import DAMAGED, MAX_BYTES, check_shape, check_s
 from engine.data.reading.sheet import Declared, Sheet, frame_of
 from engine.data.table import check_values
 from engine.errors import InputError
+from engine.words import listed
 
 _SPACE = re.compile(r"\s*")
+# Numbers and dates are fetched as text, and typed like those of any other file.
+_ARFF_TYPE = re.compile(
+    r"""(?im)^([ \t]*@attribute\s+(?:'[^']*'|"[^"]*"|\S+)\s+)(?:numeric|real|integer|date)\b.*"""
+)
 _NO_TABLE = (
     "this JSON holds no table. It must be a list of objects, one object a line, or an object of "
     "equally long columns."
@@ -27,24 +32,26 @@ def read_parquet(content: bytes) -> Sheet:
         rows, width = scan.select(pl.len()).collect().item(), len(scan.collect_schema())
         check_shape(rows, width)
         check_size(rows * width, MAX_BYTES // 4)  # A tiny file can unpack to a huge one.
-        columns = [each for column in scan.collect() for each in _flat_columns(column)]
+        found = [each for column in scan.collect() for each in _flat_columns(column)]
+        columns = [each for each in found if not each.dtype.is_nested() and each.dtype != pl.Binary]
         texts = [_as_text(column).rename(str(index)) for index, column in enumerate(columns)]
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise InputError(DAMAGED) from None
     # pandas stores its row labels under such a name.
     names = [re.sub(r"^__index_level_\d+__$", "index", column.name) for column in columns]
     coded = tuple(c.name for c in columns if c.dtype in (pl.Categorical, pl.Enum))
-    return replace(Sheet.of_typed_file(names, pl.DataFrame(texts)), declared=Declared((), coded))
+    sheet = Sheet.of_typed_file(names, pl.DataFrame(texts))
+    if unread := [f"“{each.name}”" for each in found if not any(each is c for c in columns)]:
+        sheet.notices.append(f"Left out {listed(unread)}: lists and raw bytes cannot be read.")
+    return replace(sheet, declared=Declared((), coded))
 
 
 def _flat_columns(column: pl.Series) -> Iterator[pl.Series]:
     if column.dtype == pl.Struct:
         for field in column.struct.unnest():
             yield from _flat_columns(field.rename(f"{column.name}.{field.name}"))
-    elif column.dtype.is_nested() or column.dtype == pl.Binary:
-        raise InputError(
-            f"“{column.name}” holds lists or raw bytes. Each cell must be one number or text."
-        )
+    elif isinstance(column.dtype, pl.BaseExtension):
+        yield from _flat_columns(column.ext.storage())
     else:
         yield column
 
@@ -97,7 +104,9 @@ def _rows(document: Any) -> list[dict[str, Any]]:
     if tables := [v for v in values if isinstance(v, list) and v and isinstance(v[0], dict)]:
         return _rows(max(tables, key=len))
     if all(isinstance(value, dict) for value in values):
-        if all(map(str.isdecimal, document)) and not all(map(str.isdecimal, values[0])):
+        # Rows are numbered where only one side is, and otherwise they are the longer side.
+        outer, inner = (all(map(str.isdecimal, keys)) for keys in (document, values[0]))
+        if outer if outer != inner else len(document) > len(values[0]):
             return values
         keys = dict.fromkeys(key for column in values for key in column)
         check_values(len(keys), len(values))
@@ -145,18 +154,12 @@ def read_arff(text: str) -> Sheet:
     from sklearn.externals import _arff
 
     try:
-        # The library knows no dates, which are typed later like those of any other file.
-        found = _arff.loads(re.sub(r"(?im)^(\s*@attribute\s.+?\s)date\b.*$", r"\1string", text))
+        found = _arff.loads(_ARFF_TYPE.sub(r"\1string", text))
     except (_arff.ArffException, ValueError, IndexError, OverflowError) as error:
         raise InputError(f"this is not valid ARFF. {error}") from None
     names = [name for name, _ in found["attributes"]]
-    cells = frame_of(
-        (None if cell is None else str(cell).strip().removesuffix(".0") for cell in column)
-        if isinstance(kind, str) and kind != "STRING"
-        else column
-        for (_, kind), column in zip(
-            found["attributes"], zip(*found["data"], strict=True), strict=False
-        )
-    )
+    # What a sparse row omits comes as the number 0.
+    rows = (["0" if cell == 0 else cell for cell in row] for row in found["data"])
+    cells = frame_of(zip(*rows, strict=True))
     coded = tuple(name for name, kind in found["attributes"] if isinstance(kind, list))
     return replace(Sheet.of_typed_file(names, cells), declared=Declared((), coded))

@@ -92,7 +92,7 @@ def _used_rows(sheet: CalamineSheet) -> Values:
 
 
 def _fill_merged_cells(sheet: CalamineSheet, merged: list[Range], values: Values) -> None:
-    """A value holds for all that it is merged over. A title, though, names no column."""
+    """A value holds for all the rows that it is merged over, and a number for the columns too."""
     top, left = sheet.start or (0, 0)
     counts = [filled_cells(row) for row in list(values.values())[:_SAMPLE]]
     full = sorted(counts)[len(counts) * 3 // 4] if counts else 0
@@ -101,7 +101,7 @@ def _fill_merged_cells(sheet: CalamineSheet, merged: list[Range], values: Values
         source, column = values.get(first_row - top), first_column - left
         if source is None or not 0 <= column < len(source):
             continue
-        is_in_data = first_row - top > header and filled_cells(source) > 1
+        is_in_data = first_row - top > header and isinstance(source[column], int | float)
         end = min(last_column - left + 1, len(source)) if is_in_data else column + 1
         for row in range(first_row - top, min(last_row - top + 1, sheet.height)):
             if row in values and filled_cells(values[row]):
