@@ -95,6 +95,9 @@ SAME_TABLE = {
     "download.zip": zipped(**{"README.txt": "Hello", "data/table.tsv": HEADER + TABS}),
     "orange.tab": HEADER + "c\td\td\n\t\tclass\n" + TABS,
     "orange-long.tab": HEADER + "continuous\tdiscrete\tyes no\n\t\t\n" + TABS,
+    "orange-gap.tab": HEADER + "c\td\td\n\n\t\tclass\n" + TABS,
+    "old-mac.arff": ARFF.replace("\n", "\r"),
+    "no-units.txt": HEADER + "-\t\t-\n" + TABS,
     "orange-prefixes.tab": "C#size\tD#town\tcD#sold\n" + TABS,
     "dashes.txt": HEADER + "----\t----\t----\n" + TABS + "====\t====\t====\n",
     "markdown.md": "".join(

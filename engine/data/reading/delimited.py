@@ -42,7 +42,7 @@ csv.field_size_limit(_LONGEST_LINE)
 class Delimited:
     def __init__(self, text: bytes, separator: str | None) -> None:
         """`text` is UTF-8."""
-        self._text = text = text if b"\n" in text else text.replace(b"\r", b"\n")
+        self._text = text
         self.width, self.ends_abruptly = 0, not text.endswith(b"\n")
         start = text[:_LONGEST_LINE]
         line_length = len(start) / (_count(start, b"\n") + 1) or 1

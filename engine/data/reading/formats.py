@@ -109,6 +109,7 @@ class FileReader:
 
         chosen, known = self.reading.encoding, self.like and self.like.encoding
         text, encoding = as_utf8(content, chosen, known if known and is_code_page(known) else None)
+        text = text if b"\n" in text else text.replace(b"\r", b"\n")  # as old Macs end lines
         start = text[:_START].decode(errors="ignore").replace("\r", "")
         if _ARFF.match(start):
             sheet = structured.read_arff(text.decode())

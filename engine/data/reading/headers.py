@@ -16,12 +16,13 @@ _QUESTION = re.compile(r"(?is).*\w.*[?:]( - .*)?|(open-ended )?response|other \(
 
 def without_extra_headers(top: dict[int, Record]) -> tuple[dict[int, Record], Declared]:
     """The first records of a file, by their lines, less such rows; and what those rows said."""
-    lines = list(islice(dropwhile(lambda line: filled_cells(top[line]) < 2, top), LOOK_AT))
+    from_header = dropwhile(lambda line: filled_cells(top[line]) < 2, top)
+    lines = list(islice((line for line in from_header if any(top[line])), LOOK_AT))
     if len(lines) < 3:
         return top, Declared()
     header, *below = (top[line] for line in lines)
     if declared := _orange_rows(header, below):
-        extra = lines[1:3]
+        extra = lines[1 : 1 + declared.rows]
     elif prefixed := _orange_prefixes(header):
         return top | {lines[0]: prefixed[0]}, prefixed[1]
     else:
@@ -33,13 +34,16 @@ def without_extra_headers(top: dict[int, Record]) -> tuple[dict[int, Record], De
 def _orange_rows(header: Record, below: list[Record]) -> Declared | None:
     """Orange writes each column's type, or else its values, and then its role."""
     types, flags, *data = below
+    # A column that was added by hand has its ordinary cells here.
+    typed = [n for n, cell in enumerate(types) if _ORANGE_TYPE.fullmatch(cell) or " " in cell]
+    flags = [cell if n in typed else "" for n, cell in enumerate(flags)]
+    flags = flags if all(map(_ORANGE_FLAGS.fullmatch, flags)) else []
     named = sum(bool(_ORANGE_TYPE.fullmatch(cell)) for cell in types if cell)
-    listing = sum(" " in cell for cell in types)
     if (
-        named + listing < max(filled_cells(types), 1)
-        or not all(map(_ORANGE_FLAGS.fullmatch, flags))
-        or not (named or any(flags))
-        or _recurring(types, data) > filled_cells(types) / 2
+        len(typed) < 0.7 * len(types)
+        or not (named > 1 or any(flags))
+        or not data
+        or _recurring([types[n] if n in typed else "" for n in range(len(types))], below[1:])
     ):
         return None
     kinds = ["d" if " " in cell else cell[:1] for cell in types]
@@ -68,11 +72,13 @@ def _declared(names: Record, kinds: list[str], roles: list[str], rows: int) -> D
 
 
 def _survey_rows(below: list[Record]) -> int:
-    """How many rows hold the questions in full, and Qualtrics's codes for them."""
+    """How many rows hold a survey's questions in full, Qualtrics's codes, or only dashes."""
     for count, record in enumerate(below[:2], 1):
         if any(cell.startswith('{"ImportId"') for cell in record):
             return count
     second, *data = below
+    if set(second) <= {"", "-", "--", "–", "—"}:  # units, where no column has one
+        return 1
     if any(map(cells.is_value, second[:LOOK_AT])) or _recurring(second, data):
         return 0
     columns = ([row[n] for row in data if n < len(row)] for n in range(LOOK_AT))
