@@ -39,6 +39,7 @@ class _File:
     progress: object
     pins: tuple[Run, ...] = ()
     stamp: Stamp | None = None
+    step: int = 0  # that the saved run has trained to
 
 
 @dataclass(frozen=True)
@@ -88,8 +89,16 @@ class Document(QObject):
         return self.path is not None and stamp_of(self.path) not in (None, self._file.stamp)
 
     @property
+    def would_lose_saved_training(self) -> bool:
+        """Whether training has started again since the run at `path` was opened or saved."""
+        file, run = self._file, self.latest
+        return file.step > 0 and (
+            run.state.counters.step < file.step or run.experiment.seed != file.settings.seed
+        )
+
+    @property
     def set_aside(self) -> list[Work]:
-        """Unsaved work that Undo or Redo has taken off the screen."""
+        """Unsaved work that Undo, Redo or a change of data has taken off the screen."""
         return list(self._set_aside)
 
     @property
@@ -181,6 +190,11 @@ class Document(QObject):
         try:
             edit = make_edit(before.experiment)
             run = self._applied(before, edit)
+            # An edit that ends the best weights' claim is made to them, if they are on screen.
+            best = before.best_in_use if run.has_trained and not run.state.best else None
+            if best:
+                on_screen = replace(before, state=replace(before.state, weights=best.weights))
+                run = self._applied(on_screen, edit)
             if turning_to is None:
                 check_locks(before.experiment, run.experiment, sets_weight=bool(edit.weight))
         except (InputError, Cancelled) as error:
@@ -196,7 +210,7 @@ class Document(QObject):
             moment = _Moment(
                 edit.text,
                 before,
-                not keeps_weights(before, edit),
+                best is not None or not keeps_weights(before, edit),
                 origins=_inverse(edit.origins, before),
                 step_after=run.state.counters.step,
             )
@@ -205,6 +219,9 @@ class Document(QObject):
                 restores = first.restores_weights or moment.restores_weights
                 moment = replace(first, text=edit.text, restores_weights=restores)
                 run = _with_one_mark(run, first.run)
+            is_own = self._file.path or before.experiment.data.file
+            if _source(run) != _source(before) and is_own and self.has_unsaved_training:
+                self._set_aside[self.work] = True
             self._remember(moment)
             if self.bookmark and not run.experiment.steps and not self.is_worth_keeping:
                 self._take_as_given(run)  # What is built after a lesson is the user's own.
@@ -236,7 +253,13 @@ class Document(QObject):
         run, text = work.run, f"Open {work.run.experiment.title}"
         self._remember(_Moment(text, self.latest, True, self._file, pins=self.pins))
         self._file = _File(
-            path, _source(run), as_saved or run.experiment, _progress(run), work.pins, work.stamp
+            path,
+            _source(run),
+            as_saved or run.experiment,
+            _progress(run),
+            work.pins,
+            work.stamp,
+            run.state.counters.step,
         )
         self.bookmark = work.bookmark or Bookmark.at_start(run.setup)
         # A preset can be compared with the pins, but those of a lesson are left behind with it.
@@ -290,7 +313,13 @@ class Document(QObject):
             self.mark_lesson_saved(run)
         if path:
             self._file = _File(
-                path, _source(run), run.experiment, _progress(run), pins, stamp_of(path)
+                path,
+                _source(run),
+                run.experiment,
+                _progress(run),
+                pins,
+                stamp_of(path),
+                run.state.counters.step,
             )
             self._let_undone_training_go()
 
@@ -415,7 +444,7 @@ def _source(run: Run) -> object:
 
 def _progress(run: Run) -> object:
     """Equal for two runs that have been trained alike."""
-    return run.experiment, run.state.counters, run.state.marks
+    return run.experiment, run.state.counters, run.state.marks, run.which
 
 
 def _with_one_mark(run: Run, before_gesture: Run) -> Run:

@@ -237,8 +237,9 @@ class MainWindow(QMainWindow):
         for view in (self.result, canvas, self.stage):
             view.viewpoint_changed.connect(live.look)
         document.changed.connect(self._show_document)
-        document.changed.connect(self.predicting.forget_file)
+        document.changed.connect(self.predicting.follow_change)
         self.result.weights_chosen.connect(document.use_weights)
+        self.result.weights_chosen.connect(self.predicting.predict_again)
         document.refused.connect(self.stage.banner.say)
         self.autosave.failed.connect(self.stage.banner.say)
         document.remarked.connect(self.status.say)

@@ -10,7 +10,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
 from engine.data.reading.content import check_size
-from engine.errors import MissingFile, naming
+from engine.errors import InputError, MissingFile, naming
 from engine.experiment import Experiment
 from engine.files.atomic import write_atomically
 from engine.files.preset import (
@@ -18,6 +18,7 @@ from engine.files.preset import (
     outside_files,
     parse_preset,
 )
+from engine.files.saved_model import read_model
 from engine.files.saved_run import Work, read_work
 from engine.files.suffixes import is_data_file
 from engine.files.tf_playground import experiment_of_link, is_link
@@ -91,7 +92,7 @@ class Opener(QObject):
         for path in autosave.orphans():
             with reporting(self._window, "Cannot recover this"), naming(path):
                 when = datetime.fromtimestamp(path.stat().st_mtime).strftime("%d %B at %H:%M")
-                text = f"The program ended on {when.lstrip('0')} with work that had not been saved."
+                text = f"The program ended on {when.lstrip('0')} before {_named(path)} was saved."
                 answers = "Recover", "Discard", "Not now"
                 answer = ask(self._window, "Recover your work?", text, *answers)
                 if answer == "Discard":
@@ -144,7 +145,8 @@ class Opener(QObject):
         self._document.recover(work)
         autosave.take_over(path)
         self.opened.emit(work.run)
-        self.done.emit("Recovered. It has not been saved yet.")
+        more = " More unsaved work waits for the next start." if autosave.orphans() else ""
+        self.done.emit(f"Recovered. It has not been saved yet.{more}")
 
     def _open_preset(self, experiment: Experiment, path: Path | None) -> None:
         """With no path it was pasted, and has no folder of its own."""
@@ -185,3 +187,11 @@ class Opener(QObject):
         return self._start(
             experiment.changed(data=experiment.data.changed(**{key: str(found)})), path
         )
+
+
+def _named(autosaved: Path) -> str:
+    try:
+        model = read_model(autosaved)
+    except InputError:  # It can still be discarded.
+        return "some work"
+    return f"“{model.experiment.title}”, with {model.origin},"

@@ -56,7 +56,7 @@ class Predicting(QObject):
         page.threshold.chosen.connect(self._show_file)
         page.interval_requested.connect(self._update_interval)
         page.open_requested.connect(self._choose_file)
-        page.close_requested.connect(self.forget_file)
+        page.close_requested.connect(self._forget_file)
         page.save_requested.connect(self._save)
 
     def refresh_soon(self) -> None:
@@ -84,7 +84,20 @@ class Predicting(QObject):
             self._choose_file()
         self._save()
 
-    def forget_file(self) -> None:
+    def follow_change(self) -> None:
+        """An open file outlasts an edit, unless that changes which columns are read."""
+        if self._file and self._file.model.signature is not _model_of(self._source()).signature:
+            self._file = None
+            self._show_file()
+        self.refresh()
+
+    def predict_again(self) -> None:
+        if (file := self._file) and self._is_stale(file):
+            self._file = None
+            self.open(file.path)
+            self._show_file()
+
+    def _forget_file(self) -> None:
         self._file = None
         self._show_file()
         self.refresh()
@@ -155,10 +168,7 @@ class Predicting(QObject):
 
     def _save(self) -> None:
         """With the weights on screen, even if training has gone on since the file was opened."""
-        if (file := self._file) and self._is_stale(file):
-            self._file = None
-            self.open(file.path)
-            self._show_file()
+        self.predict_again()
         if (file := self._file) is None:
             return
         name = f"{file.path.stem}-predictions"

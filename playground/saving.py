@@ -138,11 +138,11 @@ class Saver(QObject):
         return self.save_run() if answer == "Save…" else answer != "Cancel"
 
     def offer_to_save_set_aside(self) -> bool:
-        """Whether it is all right to let go of the work that Undo has taken off the screen."""
+        """Whether it is all right to let go of the work that has been taken off the screen."""
         for work in self._document.set_aside:
             title, epoch = work.run.experiment.title, work.run.state.counters.epoch
             answer = self._ask_to_save(
-                f"Undo or Redo has set aside “{title}” at epoch {epoch:,}, and it is not saved."
+                f"“{title}”, which you left at epoch {epoch:,}, has not been saved."
             )
             if answer == "Save…":
                 path = self.choose_destination("Save run", RUN_SUFFIX, title)
@@ -179,6 +179,10 @@ class Saver(QObject):
             return (
                 f"Another window or program has saved {path.name} since you opened or saved it. "
                 "Replacing it would lose that work."
+            )
+        if self._document.would_lose_saved_training:
+            return (
+                f"Training has started again, so the trained weights in {path.name} would be lost."
             )
         return f"{path.name} is read-only." if is_read_only(path) else ""
 

@@ -14,7 +14,7 @@ from engine.analysis.scores import Scorer, Scores
 from engine.analysis.showcase import Example, Exhibitor, Showcase
 from engine.analysis.slices import Slicer, Surface
 from engine.data.dataset import Dataset
-from engine.data.split import PART_NAMES, TEST
+from engine.data.split import PART_NAMES, TEST, TRAIN
 from engine.data.table import Numbers
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array
@@ -53,7 +53,7 @@ class Snapshot:
     neurons: list[Array]  # their values over the plane
     landmarks: Numbers
     scores: dict[str, Scores | None]
-    training_scores: Scores | None  # on the rows of the training curve, unless taken in haste
+    training_scores: Scores | None  # None if taken in haste
     is_estimate: bool  # The scores are of a sample.
     baselines: dict[str, tuple[str, float | None]]  # a title and a score
     is_thorough: bool
@@ -96,7 +96,10 @@ class Observer:
         self._estimators = {
             name: scorer.prepare(each) for name, each in samples.items() if self._is_slow
         }
-        self._score_training = scorer.prepare(setup.training_sample)
+        is_quick = setup.training_rows <= most
+        self._score_training = scorer.prepare(
+            dataset.rows(TRAIN) if is_quick else setup.training_sample
+        )
         self._scored: tuple[bytes, dict[str, Scores | None]] = (b"", {})
         self._baselines = {name: _baseline(dataset, PART_NAMES.index(name)) for name in rows}
         self._painter = (

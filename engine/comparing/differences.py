@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from engine.data.builtin import BUILTIN
 from engine.keys import by_key, key_title
 from engine.training.run import Run
@@ -38,10 +40,13 @@ def _describe(run: Run) -> dict[str, str]:
             found[key_title(experiment, key)] = spelled(value)
     metric, curves = run.setup.objective.metric, run.state.history.curves
     if (scores := curves.get(f"train_{metric}")) is not None:
+        best = run.best_in_use
+        score = np.interp(best.epoch, run.state.history.epochs, scores) if best else scores[-1]
         found[f"Training {metric_name(metric)}"] = format(
-            scores[-1], ".1%" if metric == "accuracy" else ".3f"
+            score, ".1%" if metric == "accuracy" else ".3f"
         )
     return found | {
+        "Weights": run.which,
         "Parameters": f"{run.setup.architecture.parameters:,}",
         "Epochs trained": f"{run.state.counters.epoch:,}",
         "Changes mid-run": f"{len(run.state.marks):,}",

@@ -35,6 +35,11 @@ class Goal(Settings):
     def of(cls, source: Table, data: Data) -> Self:
         if data.task == "reconstruction":
             return cls(task=data.task, targets=data.targets[:1] or _label(source, data))
+        if len(source.columns) == 1 and source.columns[0].labels:
+            raise InputError(
+                "This is one column of text. A table needs a column to predict, and at least one "
+                "more to predict it from. If it has those, check the separator."
+            )
         targets = data.targets or default_targets(source)
         columns = [source[name] for name in targets]
         source.check_usable(targets)

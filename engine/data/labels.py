@@ -1,6 +1,7 @@
 """When two spellings are one label, within a file and between files."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
 EMPTY = "(empty)"  # the category of the rows that lack a tick
@@ -23,7 +24,7 @@ def label_key(label: str) -> str:
 
 def value_key(label: str) -> str:
     """Also equal for 02134, 2134 and 2134.0, and whether or not a full stop follows."""
-    key = label_key(label)
+    key = label_key(unicodedata.normalize("NFKC", label))
     key = key.removesuffix(".") or key
     return "".join(found.groups()) if (found := _WHOLE_NUMBER.fullmatch(key)) else key
 

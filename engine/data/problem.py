@@ -100,6 +100,11 @@ class Problem:
             yield f"Left out {counted(self.rows_without_target, 'row')} with no target."
         if np.any(np.diff(self.source_rows) < 0):
             yield f"Put the rows in the order of “{self.goal.time}”."
+        held_out = {"validation": self.table.validation_rows, "test": self.table.test_rows}
+        if not self.data.test_file and (
+            own := [f"{n:,} {part}" for part, n in held_out.items() if n]
+        ):
+            yield f"Kept its own {' and '.join(own)} rows apart, in place of the split's share."
         if given := self.table.test_rows:
             prints = fingerprints(self.table)
             if seen := int(np.isin(prints[-given:], prints[:-given]).sum()):

@@ -54,8 +54,7 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
             )
         state = replace(state, weights=transplant(run.setup, weights, setup, places))
     if edit.weight:
-        weights = state.weights if rewired else run.weights()  # those on screen
-        state = replace(state, weights=_with_weight(weights, *edit.weight), best=None)
+        state = replace(state, weights=_with_weight(state.weights, *edit.weight), best=None)
     if rewired or _meaning(setup) != _meaning(run.setup):
         state = replace(state, film=())
     if rewired or _yardstick(setup) != _yardstick(run.setup):

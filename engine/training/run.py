@@ -210,8 +210,8 @@ class Run:
     def describe_weights(self) -> str:
         if not self.has_trained:
             return "untrained weights"
-        best = self.best_in_use
-        return f"the best weights (epoch {best.epoch:,})" if best else "the last weights"
+        epoch = self.best_in_use.epoch if self.best_in_use else self.state.counters.epoch
+        return f"the {self.which} weights (epoch {epoch:,})"
 
     def network(self) -> Network:
         network = Network(self.setup.architecture)

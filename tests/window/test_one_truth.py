@@ -7,6 +7,7 @@ import pytest
 from helpers import flat, write
 from PySide6.QtGui import QColor
 
+from engine.comparing.differences import differences
 from engine.files.saved_model import read_model
 from playground.model_dialog import ModelDialog
 from widgets.network.pictures import neuron_pictures
@@ -116,3 +117,17 @@ def test_a_model_without_its_data_opens_to_predict(user, tmp_path):
         user.type_into(dialog.page.fields[name], text)
     assert (dialog.page.answer.text(), user.run) == ("Gentoo", before)
     dialog.close()
+
+
+def test_an_edit_is_made_to_the_weights_on_screen_and_undone_whole(user, finished):
+    before = user.run
+    user.press("F6", "Right", "Up")
+    assert np.array_equal(user.run.weights()[0]["weight"][:32], before.weights()[0]["weight"])
+    user.press("Ctrl+Z")
+    assert user.run is before
+
+
+def test_pins_of_the_best_and_the_last_weights_say_how_they_differ(user, finished):
+    best = user.run
+    user.choose(user.window.result.which, "Last weights")
+    assert differences([best, user.run])["Weights"] == ["best", "last"]

@@ -202,3 +202,20 @@ def test_autosave_packs_unchanged_data_only_once(user, monkeypatch):
         user.train(1)
         assert autosaved_epochs(user) == [user.run.state.counters.epoch]
     assert len(packed) == 1
+
+
+def test_a_saved_run_is_not_replaced_by_its_restart_unasked(user, saved):
+    before = saved.read_bytes()
+    user.window.opener.open(str(saved))
+    user.will_answer("Cancel")
+    user.press("Ctrl+Shift+R", "Ctrl+S")
+    assert saved.read_bytes() == before
+
+
+def test_ones_own_training_stays_autosaved_after_a_click_on_other_data(user, saved):
+    open_and_train(user, saved)
+    epoch = user.run.state.counters.epoch
+    user.choose_data("moons")
+    assert sorted(autosaved_epochs(user)) == [0, epoch]
+    user.press("Ctrl+Z")
+    assert autosaved_epochs(user) == [epoch]
