@@ -37,7 +37,8 @@ def accuracy_of_predictions(user, tmp_path):
     dataset = user.run.dataset
     rows = dataset.rows(dataset.judged_part)
     lines = "".join(f"{a!r},{b!r}\n" for a, b in dataset.raw_inputs(rows).tolist())
-    user.will_pick_file(write(tmp_path, "x1,x2\n" + lines, "new.csv"), tmp_path / "out.csv")
+    user.window.predicting.open(write(tmp_path, "x1,x2\n" + lines, "new.csv"))
+    user.will_pick_file(tmp_path / "out.csv")
     user.window.export_predictions()
     found = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     truth = [dataset.targets.classes[int(each)] for each in dataset.y[rows, 0]]
