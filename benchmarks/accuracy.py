@@ -10,9 +10,9 @@ from pathlib import Path
 
 import numpy as np
 
-from engine.progress import no_progress
+from engine.common.progress import no_progress
 from engine.training.trainer import Trainer
-from playground.commands.overrides import build_work
+from playground.cli.overrides import build_work
 
 CORRECTIONS = {
     "AirQualityUCI.csv": {"data.missing": ["-200"]},

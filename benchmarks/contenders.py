@@ -12,7 +12,7 @@ from workloads import FILTERS, Workload
 
 from engine.data.dataset import Dataset
 from engine.data.reading.arrays import table_of_arrays
-from engine.experiment import Experiment
+from engine.experiments.experiment import Experiment
 from engine.training.run import Setup
 from engine.training.trainer import Trainer
 

@@ -7,12 +7,12 @@ from contenders import setup_of
 from training import race
 from workloads import WORKLOADS
 
+from engine.common.workers import usable_cores
 from engine.data.dataset import Dataset
 from engine.data.reading.arrays import table_of_arrays
 from engine.files.preset import read_preset
 from engine.training.run import Setup
 from engine.training.trainer import Trainer
-from engine.workers import usable_cores
 
 
 def fashion_network() -> Setup:

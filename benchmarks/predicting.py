@@ -16,7 +16,7 @@ Matrices = list[tuple[Any, Any]]
 
 
 def playground(workload: Workload) -> Callable[[], Any]:
-    from engine.analysis.probe import Probe
+    from engine.networks.probe import Probe
 
     return Probe(setup_of(workload).start().network(), GRID).run
 

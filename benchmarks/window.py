@@ -30,11 +30,11 @@ def measure(preset: str, speed: float, view: str, launched: float) -> None:
     from PySide6.QtCore import QEvent, QTimer
     from PySide6.QtWidgets import QApplication
 
-    import playground.cli  # noqa: F401  (The real command imports it too.)
+    import playground.cli.main  # noqa: F401  (The real command imports it too.)
 
     gc.disable()  # as the real command does
-    from engine import editing
-    from playground.application import make_window
+    from engine.experiments import editing
+    from playground.window.application import make_window
 
     application = QApplication([])
     window = make_window(application)

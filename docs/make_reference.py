@@ -4,20 +4,20 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from engine.activations import ACTIVATIONS
-from engine.comparing.classical import MODELS
+from engine.common.settings import Settings, allowed_values
+from engine.common.words import spelled
 from engine.data.builtin import BUILTIN
 from engine.data.settings import Data
-from engine.experiment import Experiment, Output, Training
-from engine.initialisers import INITIALISERS
-from engine.layers import LAYERS
-from engine.losses import LOSSES
-from engine.optimizers import OPTIMIZERS
-from engine.schedules import SCHEDULES
-from engine.settings import Settings, allowed_values
-from engine.teaching.controls import CONTROLS, Controls
-from engine.teaching.steps import Goal, Step
-from engine.words import spelled
+from engine.experiments.controls import CONTROLS, Controls
+from engine.experiments.experiment import Experiment, Output, Training
+from engine.experiments.lesson_steps import Goal, Step
+from engine.models.classical import MODELS
+from engine.networks.activations import ACTIVATIONS
+from engine.networks.initialisers import INITIALISERS
+from engine.networks.layers import LAYERS
+from engine.networks.losses import LOSSES
+from engine.networks.optimizers import OPTIMIZERS
+from engine.networks.schedules import SCHEDULES
 
 PAGE = Path(__file__).with_name("reference.md")
 

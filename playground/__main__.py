@@ -5,6 +5,6 @@ from pathlib import Path
 if sys.path[0] == str(Path.cwd()) != str(Path(__file__).parents[1]):
     del sys.path[0]
 
-from playground.cli import main
+from playground.cli.main import main
 
 main()

@@ -6,7 +6,7 @@ import zipfile
 import numpy as np
 from PIL import Image
 
-from engine.experiment import Experiment
+from engine.experiments.experiment import Experiment
 from engine.files.preset import read_preset
 from engine.training.run import Setup
 from engine.training.trainer import Trainer

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis.plane import principal_directions
-from engine.analysis.probe import Probe, outputs
+from engine.common.numerics import Numbers
 from engine.data import roles
 from engine.data.dataset import Dataset
 from engine.data.split import TEST
-from engine.data.table import Numbers
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
-from engine.network import Architecture, Network
+from engine.networks.network import Architecture, Network
+from engine.networks.probe import Probe, outputs
 from engine.training.run import Setup
 
 _MOST_POINTS = 800

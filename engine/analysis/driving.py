@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.analysis.probe import Probe
+from engine.common.numerics import Numbers
 from engine.data.builtin import road
-from engine.data.table import Numbers
-from engine.network import Network, Weights
+from engine.networks.network import Network, Weights
+from engine.networks.probe import Probe
 from engine.training.run import Setup
 
 STRIDE = 0.4  # metres between two looks at the road

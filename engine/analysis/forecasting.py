@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.probe import Probe, outputs
+from engine.common.numerics import Numbers
 from engine.data.encoding import InputEncoding
 from engine.data.split import TEST, TRAIN, VALIDATION
-from engine.data.table import Numbers
-from engine.head import Head
+from engine.heads.head import Head
+from engine.heads.objective import Objective
 from engine.kernels.rows import Rows
-from engine.network import Network
-from engine.objective import Objective
+from engine.networks.network import Network
+from engine.networks.probe import Probe, outputs
 
 _MOST_SHOWN, _MOST_ROLLED, _MULTIPLICATIONS = 360, 120, 2e8
 

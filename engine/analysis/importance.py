@@ -3,11 +3,11 @@
 import numpy as np
 
 from engine.analysis.judging import Judgement
-from engine.analysis.probe import Probe
-from engine.data.table import Numbers
+from engine.common.numerics import Numbers
+from engine.heads.objective import Objective
 from engine.kernels.rows import Rows
-from engine.network import Network
-from engine.objective import Objective
+from engine.networks.network import Network
+from engine.networks.probe import Probe
 
 _IMPORTANCE_MULTIPLICATIONS = 2e9
 

@@ -6,14 +6,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.analysis.probe import outputs
+from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
 from engine.data.series import past_name
 from engine.data.split import TRAIN
-from engine.data.table import Numbers
+from engine.heads.objective import Objective
 from engine.kernels.rows import Rows
-from engine.network import Network
-from engine.objective import Objective
+from engine.networks.network import Network
+from engine.networks.probe import outputs
 
 
 @dataclass(frozen=True, eq=False)

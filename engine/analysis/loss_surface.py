@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis.plane import padded_range, principal_directions
-from engine.analysis.scores import LOSS, TALLY_SIZE, Scorer
-from engine.data.table import Numbers
-from engine.editing import WeightPlace
+from engine.common.numerics import Numbers
+from engine.experiments.editing import WeightPlace
+from engine.heads.scores import LOSS, TALLY_SIZE, Scorer
 from engine.kernels.memory import allocate
 from engine.kernels.program import Program
-from engine.network import Network, Weights
+from engine.networks.network import Network, Weights
 from engine.training.run import Run
 
 _SURFACE_MULTIPLICATIONS = 1e9

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis.vitals import Monitor
-from engine.data.table import Numbers
-from engine.numerics import evenly
+from engine.common.numerics import Numbers, evenly
 from engine.training.run import Run
 
 _MOST_MOMENTS, _BINS, _MOST_VALUES = 40, 41, 4000

@@ -5,11 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
 from engine.data.encoding import Input
 from engine.data.formulas import subscripted
 from engine.data.split import TEST, TRAIN
-from engine.data.table import Numbers
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
-from engine.data.table import Numbers
+from engine.heads.objective import Objective
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed
-from engine.network import Network
-from engine.objective import Objective
+from engine.networks.network import Network
 
 # How far each input may move, as a share of the data's range. Each has a lane of its own.
 BUDGETS = np.array([0, 0.5, 1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40]) / 100

@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.analysis.plane import Plane
-from engine.analysis.probe import Probe, outputs
-from engine.data.table import Numbers
+from engine.common.numerics import Numbers
+from engine.heads.gaussians import Gaussians
+from engine.heads.objective import Objective
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array
-from engine.network import Network
-from engine.objective import Objective
+from engine.networks.network import Network
+from engine.networks.probe import Probe, outputs
 from engine.training.run import Setup
-from engine.uncertainty.gaussians import Gaussians
 
 _MULTIPLICATIONS = 200_000_000
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.analysis.plane import Plane, principal_directions
-from engine.analysis.probe import Probe
+from engine.common.numerics import Numbers
 from engine.data.scaling import Scaler
 from engine.data.split import TEST, TRAIN
-from engine.data.table import Numbers
 from engine.kernels.rows import Rows
-from engine.network import Network
+from engine.networks.network import Network
+from engine.networks.probe import Probe
 from engine.training.run import Run
 
 _MOST_POINTS, _MOST_SCENES = 300, 8

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.data.table import Numbers
+from engine.common.numerics import Numbers
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed
-from engine.layers import LAYERS
-from engine.network import Network
+from engine.networks.layers import LAYERS
+from engine.networks.network import Network
 from engine.training.learning import plan_gradient
 from engine.training.run import Setup
 

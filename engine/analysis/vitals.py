@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.activations import ACTIVATIONS
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed
 from engine.kernels.vector import LANES
-from engine.layers import Layer
-from engine.layers.base import Tensor
-from engine.network import Network, Weights
+from engine.networks.activations import ACTIVATIONS
+from engine.networks.layers import Layer
+from engine.networks.layers.base import Tensor
+from engine.networks.network import Network, Weights
 from engine.training.learning import plan_gradient
 from engine.training.run import Setup
 

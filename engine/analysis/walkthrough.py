@@ -8,17 +8,17 @@ from typing import Literal
 
 import numpy as np
 
-from engine import latex
+from engine.common import latex
+from engine.common.shapes import FLAT, positions
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
 from engine.kernels.rows import KEY, Feed
-from engine.layers import Dropout
-from engine.layers.base import Trace
-from engine.network import Network, Weights
-from engine.optimizers import OPTIMIZERS
-from engine.schedules import SCHEDULES
-from engine.shapes import FLAT, positions
+from engine.networks.layers import Dropout
+from engine.networks.layers.base import Trace
+from engine.networks.network import Network, Weights
+from engine.networks.optimizers import OPTIMIZERS
+from engine.networks.schedules import SCHEDULES
 from engine.training import loop
 from engine.training.learning import plan_gradient
 from engine.training.run import Run

@@ -1,0 +1,1 @@
+"""Several runs or models side by side: races, sweeps and cross-validation."""

@@ -5,14 +5,14 @@ from typing import Self
 
 import numpy as np
 
+from engine.common.errors import InputError
+from engine.common.numerics import Numbers
 from engine.comparing.sweeps import Outcomes
 from engine.comparing.trials import Trial
 from engine.data.builtin import GENERATED
 from engine.data.builtin.points import RADIUS
 from engine.data.settings import Data
-from engine.data.table import Numbers
-from engine.editing import for_other_target
-from engine.errors import InputError
+from engine.experiments.editing import for_other_target
 from engine.training.run import Setup
 
 KNOWN_CURVES = ("wave", "steps")

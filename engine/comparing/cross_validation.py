@@ -9,15 +9,15 @@ from typing import Self
 import numpy as np
 
 from engine.analysis.judging import Judgement, baseline, judge
-from engine.comparing.classical import Model
+from engine.common.errors import InputError
+from engine.common.numerics import Numbers
 from engine.comparing.trials import Trial
 from engine.data.copies import find_copies
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN, VALIDATION, Parts, deal_folds, split_in_order, split_rows
-from engine.data.table import Numbers
-from engine.errors import InputError
-from engine.experiment import Experiment
+from engine.experiments.experiment import Experiment
 from engine.kernels.rows import Rows
+from engine.models.classical import Model
 from engine.training.run import Setup
 
 NETWORK, BASELINE = "network", "baseline"

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.common.words import metric_name, spelled
 from engine.data.builtin import BUILTIN
-from engine.keys import by_key, key_title
+from engine.experiments.keys import by_key, key_title
 from engine.training.run import Run
-from engine.words import metric_name, spelled
 
 # These are told in other words, or are too long to list.
 _UNLISTED = {"builtin", "file", "x", "y", "parts", "extent", "labels", "weights", "biases"}

@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.analysis.plane import Axes, Plane, make_plane
-from engine.comparing.portraits import Portrait, portray_run
+from engine.common.errors import InputError
+from engine.common.jobs import Each, Updates
+from engine.common.progress import no_progress
+from engine.common.words import spelled
+from engine.comparing.summaries import Portrait, portray_run
 from engine.comparing.trials import Trial
-from engine.errors import InputError
-from engine.jobs import Each, Updates
-from engine.progress import no_progress
 from engine.training.run import Run, Setup
 from engine.training.state import State
 from engine.training.trainer import Trainer
-from engine.warmup import compile_elsewhere
-from engine.words import spelled
+from engine.training.warmup import compile_elsewhere
 
 MAX_RUNNERS = 6
 

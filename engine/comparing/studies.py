@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 
 from engine.analysis.plane import Axes
+from engine.common.errors import InputError
+from engine.common.numerics import Numbers
 from engine.comparing.sweeps import Cell, Outcomes, Sweep
 from engine.data.split import TEST, TRAIN, VALIDATION, fair_order
-from engine.data.table import Numbers
-from engine.errors import InputError
-from engine.keys import with_changes
+from engine.experiments.keys import with_changes
 from engine.training.run import Setup
 
 ROWS, WIDTH = "training rows", "layers.*.units"

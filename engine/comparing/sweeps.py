@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from engine.analysis.plane import Axes
+from engine.common.errors import InputError
 from engine.comparing.trials import Outcome, Trial
 from engine.data.settings import MAX_SEED
-from engine.errors import InputError
-from engine.keys import Changes
+from engine.experiments.keys import Changes
 from engine.training.run import Setup
 
 MAX_TRIALS = 10_000

@@ -6,19 +6,19 @@ from typing import Self
 import numpy as np
 
 from engine.analysis.plane import Axes, make_plane
-from engine.analysis.scores import Scores
 from engine.analysis.slices import Surface, small_surface
+from engine.common.errors import InputError
+from engine.common.progress import Progress, no_progress
 from engine.data.builtin import BUILTIN
 from engine.data.dataset import Dataset
-from engine.data.goal import Goal
 from engine.data.settings import Data
 from engine.data.split import TRAIN, VALIDATION, Parts
 from engine.data.table import Table
-from engine.errors import InputError
-from engine.experiment import Experiment
-from engine.keys import Changes, with_changes
-from engine.network import Weights
-from engine.progress import Progress, no_progress
+from engine.data.task import Goal
+from engine.experiments.experiment import Experiment
+from engine.experiments.keys import Changes, with_changes
+from engine.heads.scores import Scores
+from engine.networks.network import Weights
 from engine.training.planned import train_as_planned
 from engine.training.run import Run, Setup
 

@@ -2,11 +2,11 @@
 
 from typing import Any
 
+from engine.common.settings import field_schemas
 from engine.data.builtin import BUILTIN
-from engine.head import unsuitable
-from engine.keys import sections
-from engine.losses import LOSSES
-from engine.settings import field_schemas
+from engine.experiments.keys import sections
+from engine.heads.head import unsuitable
+from engine.networks.losses import LOSSES
 from engine.training.run import Setup
 
 _PENALTIES = (0, 0.0001, 0.001, 0.01, 0.1)

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from engine.data.table import Numbers, Table
+from engine.common.numerics import Numbers
+from engine.data.table import Table
 from engine.kernels.rows import Rows
 
 

@@ -6,19 +6,20 @@ from typing import Self
 
 import numpy as np
 
+from engine.common.errors import InputError
+from engine.common.numerics import Numbers
+from engine.common.shapes import Shape
 from engine.data.encoding import InputEncoding, TargetEncoding
-from engine.data.goal import Goal
-from engine.data.problem import Problem
 from engine.data.schema import Schema
+from engine.data.selection import Problem
 from engine.data.settings import Data
 from engine.data.signature import Signature
 from engine.data.split import TRAIN, VALIDATION, Parts
-from engine.data.table import Numbers, Table, Task
+from engine.data.table import Table, Task
+from engine.data.task import Goal
 from engine.data.tones import Tones
-from engine.errors import InputError
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
-from engine.shapes import Shape
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,15 +8,16 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from engine.common.errors import InputError
+from engine.common.numerics import Numbers
+from engine.common.settings import Settings
+from engine.common.shapes import Places, Shape, channels_first, file_order
 from engine.data.formulas import Formula, subscripted
 from engine.data.labels import EMPTY
 from engine.data.scaling import Scaler
 from engine.data.settings import Scaling
-from engine.data.table import LARGEST_NUMBER, Column, Numbers, Table, check_values
-from engine.errors import InputError
+from engine.data.table import LARGEST_NUMBER, Column, Table, check_values
 from engine.kernels.memory import Array
-from engine.settings import Settings
-from engine.shapes import Places, Shape, channels_first, file_order
 
 MAX_CATEGORIES = 1000
 _PIECE_VALUES = 4_000_000

@@ -10,9 +10,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from engine.data.table import Numbers
-from engine.errors import InputError
-from engine.words import listed
+from engine.common.errors import InputError
+from engine.common.numerics import Numbers
+from engine.common.words import listed
 
 MAX_LENGTH = 200
 

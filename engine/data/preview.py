@@ -6,13 +6,13 @@ from typing import Literal, Self
 
 import numpy as np
 
+from engine.common.errors import InputError
 from engine.data import roles
 from engine.data.dataset import Dataset
-from engine.data.goal import default_targets
-from engine.data.problem import Problem
+from engine.data.selection import Problem
 from engine.data.settings import Data
 from engine.data.table import Column, Table
-from engine.errors import InputError
+from engine.data.task import default_targets
 
 Role = Literal["input", "target", "unused"]
 

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.data.table import Column, Numbers, Table, Task
+from engine.common.numerics import Numbers
+from engine.data.table import Column, Table, Task
 
 HANDFUL = 10
 

@@ -5,11 +5,12 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field
 
+from engine.common.errors import InputError
+from engine.common.numerics import Numbers
+from engine.common.settings import Settings
 from engine.data.settings import Scaling
-from engine.data.table import LARGEST_NUMBER, Numbers
-from engine.errors import InputError
+from engine.data.table import LARGEST_NUMBER
 from engine.kernels.memory import Array
-from engine.settings import Settings
 
 MAX_WHITENED = 1000
 

@@ -6,8 +6,8 @@ from typing import Annotated, Any, Literal, Self
 from numpy.typing import NDArray
 from pydantic import Field
 
+from engine.common.settings import Settings
 from engine.data.table import Column, Kind, Table
-from engine.settings import Settings
 
 Size = Annotated[int, Field(ge=0, le=2**56)]
 

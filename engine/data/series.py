@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from engine.common.errors import InputError
+from engine.common.numerics import Numbers
 from engine.data.reading.content import check_shape
-from engine.data.table import Column, Numbers, Table, check_values
-from engine.errors import InputError
+from engine.data.table import Column, Table, check_values
 from engine.kernels.rows import Rows
 
 _TIME_NAME = re.compile(r"(?i)t|time(stamp)?|year|date|day|period")

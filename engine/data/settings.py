@@ -5,11 +5,11 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, field_validator, model_validator
 
+from engine.common.settings import one_of
 from engine.data.builtin import BUILTIN
 from engine.data.builtin.base import Dials
 from engine.data.reading.settings import Reading
 from engine.data.table import LARGEST_NUMBER, Task
-from engine.settings import one_of
 
 MAX_SEED = 2**32 - 1
 

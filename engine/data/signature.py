@@ -4,11 +4,11 @@ from typing import Self
 
 from pydantic import model_validator
 
+from engine.common.settings import Settings
 from engine.data.encoding import InputEncoding, TargetEncoding
-from engine.data.goal import Goal
 from engine.data.schema import ColumnSchema, Schema
+from engine.data.task import Goal
 from engine.data.tones import Tones
-from engine.settings import Settings
 
 
 class Signature(Settings):

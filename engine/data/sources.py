@@ -4,13 +4,13 @@ from pathlib import Path
 
 import numpy as np
 
+from engine.common.progress import Progress, no_progress
 from engine.data.builtin import BUILTIN
 from engine.data.reading import read_table
 from engine.data.reading.arrays import table_of_arrays
 from engine.data.schema import Schema
 from engine.data.settings import Data
 from engine.data.table import Table
-from engine.progress import Progress, no_progress
 
 
 def load_table(data: Data, progress: Progress = no_progress) -> Table:

@@ -9,12 +9,12 @@ from typing import Any, Literal, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.common.errors import InputError
+from engine.common.numerics import Numbers
+from engine.common.shapes import Shape
+from engine.common.words import listed
 from engine.data.labels import match_labels
-from engine.errors import InputError
-from engine.shapes import Shape
-from engine.words import listed
 
-Numbers = NDArray[np.float64]
 Task = Literal["classification", "regression", "forecast", "reconstruction"]
 Kind = Literal["number", "category", "text", "date", "id"]
 

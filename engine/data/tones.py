@@ -5,12 +5,13 @@ from typing import Self
 
 import numpy as np
 
+from engine.common.numerics import Numbers
+from engine.common.settings import Settings
+from engine.common.shapes import IMAGE
+from engine.common.words import counted
 from engine.data.encoding import InputEncoding
-from engine.data.table import Numbers, Table
+from engine.data.table import Table
 from engine.kernels.memory import Array
-from engine.settings import Settings
-from engine.shapes import IMAGE
-from engine.words import counted
 
 _WHITE = 255
 _PLAIN = 0.25  # A background is this near to black or white, in nine training images of ten.

@@ -13,7 +13,7 @@ from engine.files.outputs import Kind
 from engine.files.preset import preset_text
 from engine.files.pytorch_export import pytorch_data, pytorch_script
 from engine.files.saved_model import model_content
-from engine.model import Model
+from engine.models.network import Model
 from engine.training.run import Run
 
 

@@ -4,17 +4,16 @@ from typing import Annotated, Any, Final, Literal, Self, get_args
 
 from pydantic import Field
 
+from engine.common.settings import Settings
 from engine.data.encoding import InputEncoding, TargetEncoding
-from engine.data.goal import Goal
 from engine.data.schema import Schema
+from engine.data.task import Goal
 from engine.data.tones import Tones
 from engine.files.preset import check_format
-from engine.settings import Settings
-from engine.training.run import Run, Which
+from engine.training.run import MAX_PINS, Run, Which
 from engine.training.state import Count, Counters, Mark
 
 RUN_FORMAT: Final = 2
-MAX_PINS = 8
 
 # A preset spells these out, but a run should go on following its data and its optimizer.
 OpenKey = Literal["loss", "learning_rate"]

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.common.errors import InputError, naming
 from engine.data.reading.arrays import read_array
 from engine.data.reading.content import DAMAGED, open_archive, read_content
-from engine.errors import InputError, naming
-from engine.network import Architecture, Weights
+from engine.networks.network import Architecture, Weights
 
 MAX_RUN_BYTES = 4_000_000_000  # unpacked
 

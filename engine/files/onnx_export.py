@@ -4,15 +4,15 @@ import json
 
 import numpy as np
 
+from engine.common.shapes import FLAT, channels_first
 from engine.data.encoding import Input, InputEncoding
 from engine.data.formulas import Node
 from engine.data.labels import TRUTHS, match_labels, value_key
 from engine.data.reading import cells
 from engine.files import onnx_mixture
-from engine.graph import Graph
-from engine.head import SHARPNESS, Head
-from engine.model import Model
-from engine.shapes import FLAT, channels_first
+from engine.heads.head import SHARPNESS, Head
+from engine.models.network import Model
+from engine.networks.onnx_builder import Graph
 
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
 _FLOAT, _STRING, _DOUBLE = 1, 8, 11  # ONNX's numbers for its element types

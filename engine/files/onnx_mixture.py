@@ -1,11 +1,11 @@
-"""A mixture's parts and its most probable value in ONNX, as `engine/mixture.py` has them."""
+"""A mixture's parts and its most probable value in ONNX, as `networks/mixture.py` has them."""
 
 import numpy as np
 
 from engine.data.scaling import Scaler
-from engine.graph import Graph
-from engine.head import Head
-from engine.mixture import CLIMBS, FLOOR
+from engine.heads.head import Head
+from engine.networks.mixture import CLIMBS, FLOOR
+from engine.networks.onnx_builder import Graph
 
 
 def split(graph: Graph, head: Head, y: str) -> tuple[str, ...]:

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from enum import StrEnum
 from pathlib import Path
 
-from engine.errors import InputError, naming
-from engine.files.atomic import is_stream, temporary_beside
+from engine.common.atomic import is_stream, temporary_beside
+from engine.common.errors import InputError, naming
 
 MARK = "Drawn by nn-playground"  # in every picture's metadata
 

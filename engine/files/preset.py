@@ -10,13 +10,13 @@ from typing import Any
 
 import tomli_w
 
+from engine.common.atomic import write_atomically
+from engine.common.errors import InputError, naming
 from engine.data.builtin import BUILTIN
 from engine.data.reading.content import read_content
 from engine.data.reading.settings import Reading
 from engine.data.settings import SOURCES
-from engine.errors import InputError, naming
-from engine.experiment import FORMAT, Experiment
-from engine.files.atomic import write_atomically
+from engine.experiments.experiment import FORMAT, Experiment
 from engine.teaching.lesson import check_steps
 from engine.training.run import Setup
 

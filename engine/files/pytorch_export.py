@@ -7,15 +7,15 @@ from string import Template
 
 import numpy as np
 
-from engine import mixture
+from engine.common.shapes import FLAT
 from engine.data.split import PART_NAMES
-from engine.experiment import Training
+from engine.experiments.experiment import Training
+from engine.heads.objective import Objective
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
-from engine.objective import Objective
-from engine.optimizers import OPTIMIZERS
-from engine.schedules import SCHEDULES
-from engine.shapes import FLAT
+from engine.networks import mixture
+from engine.networks.optimizers import OPTIMIZERS
+from engine.networks.schedules import SCHEDULES
 from engine.training.run import Run
 
 

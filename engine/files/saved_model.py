@@ -6,15 +6,15 @@ import zipfile
 from dataclasses import replace
 from pathlib import Path
 
+from engine.common.errors import naming
 from engine.data.signature import Signature
-from engine.errors import naming
-from engine.experiment import Experiment
+from engine.experiments.experiment import Experiment
 from engine.files.manifest import RUN_FORMAT, Manifest
 from engine.files.members import Members, named_arrays, opened, write_arrays
 from engine.files.outputs import Kind, kind_of
 from engine.files.preset import check_format, parse_preset
 from engine.files.saved_run import MODEL_MEMBER, read_run
-from engine.model import Model
+from engine.models.network import Model
 
 # No paths, painted points or lesson: only what shapes the network, and how new rows are read.
 _KEPT_SETTINGS = {
@@ -54,7 +54,7 @@ def read_model(path: Path) -> Model:
             return _exported_model(members)
         if (values := json.loads(members.content("run.json")))["format"] != 1:
             return _model_of_run(members, Manifest.read(values), path.parent)
-    return read_run(path).model()
+    return Model.of(read_run(path))
 
 
 def _exported_model(members: Members) -> Model:

@@ -12,20 +12,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.common.atomic import Stamp, stamp_of, write_atomically
+from engine.common.errors import InputError, naming
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN
 from engine.data.table import Column, Format, Table
-from engine.errors import InputError, naming
-from engine.files.atomic import Stamp, stamp_of, write_atomically
-from engine.files.manifest import MAX_PINS, Manifest
+from engine.files.manifest import Manifest
 from engine.files.members import Members, named_arrays, opened, require, write_arrays
 from engine.files.preset import parse_preset, preset_text
-from engine.network import Weights
+from engine.networks.network import Weights
 from engine.teaching.bookmark import Bookmark
 from engine.teaching.lesson import last_set_up
-from engine.training.film import Still
 from engine.training.history import History
-from engine.training.run import Run, Setup
+from engine.training.keyframes import Still
+from engine.training.run import MAX_PINS, Run, Setup
 from engine.training.state import Best, State
 
 MODEL_MEMBER = "model.json"  # Only a model that was exported without its data has it.

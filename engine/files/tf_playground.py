@@ -9,8 +9,8 @@ from itertools import pairwise
 from typing import Any
 from urllib.parse import unquote
 
-from engine.errors import InputError
-from engine.experiment import Experiment
+from engine.common.errors import InputError
+from engine.experiments.experiment import Experiment
 from engine.files.tf_points import CLASSES, SURFACES, Stream, on_surface
 
 MAX_WEIGHTS = 20_000

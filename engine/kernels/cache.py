@@ -8,8 +8,8 @@ from pathlib import Path
 import llvmlite
 import numba
 
-from engine.files.atomic import write_atomically
-from engine.files.folders import cache_folder
+from engine.common.atomic import write_atomically
+from engine.common.folders import cache_folder
 from engine.kernels.target import CPU_FEATURES, CPU_NAME
 
 _DIGEST_SIZE = hashlib.sha256().digest_size

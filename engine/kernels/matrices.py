@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from engine.common.shapes import Places
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array
 from engine.kernels.tiles import transpose_tile
 from engine.kernels.vector import LANES, Floats, Ints, load, offset, splat, store
-from engine.shapes import Places
 
 
 @Kernel

@@ -12,8 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.kernels.compiler import Kernel, inline
-from engine.kernels.crew import MOST_PARTS
 from engine.kernels.memory import Array, allocate
+from engine.kernels.team import MOST_PARTS
 from engine.kernels.tiles import TILE_HEIGHTS, copier, product_tile
 from engine.kernels.vector import LANES, Floats, Ints, load, offset, prefetch, store
 

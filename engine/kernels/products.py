@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from engine.kernels import packing
 from engine.kernels.compiler import Kernel, Step, kernel_variant
-from engine.kernels.crew import in_any_order
 from engine.kernels.memory import Array
+from engine.kernels.team import in_any_order
 from engine.kernels.tiles import TILE_HEIGHTS, product_tile
 from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, offset, splat, store
 

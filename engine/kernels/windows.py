@@ -3,6 +3,7 @@ sequences and images, every size and stride, and both directions."""
 
 import numpy as np
 
+from engine.common.shapes import Places
 from engine.kernels.compiler import Kernel, Step, kernel_variant
 from engine.kernels.matrices import pairs
 from engine.kernels.memory import Array, allocate
@@ -11,7 +12,6 @@ from engine.kernels.rows import START
 from engine.kernels.target import HAS_WIDE_REGISTERS
 from engine.kernels.tiles import dots_tile, window_tile
 from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, offset, splat
-from engine.shapes import Places
 
 # A tile must fit the registers.
 _HEIGHTS, _VECTORS = ((8, 4, 1), 3) if HAS_WIDE_REGISTERS else ((6, 5, 4, 3, 2, 1), 1)

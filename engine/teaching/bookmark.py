@@ -3,8 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Self
 
-from engine.experiment import Experiment
-from engine.teaching.controls import Controls
+from engine.experiments.controls import Controls
+from engine.experiments.experiment import Experiment
 from engine.training.run import Run, Setup
 
 _WORDS = ("title", "description")

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from engine.errors import InputError
-from engine.experiment import Experiment
-from engine.keys import Changes, with_changes
+from engine.common.errors import InputError
+from engine.common.words import spelled
+from engine.experiments.experiment import Experiment
+from engine.experiments.keys import Changes, with_changes
+from engine.teaching.applicable import has_view
 from engine.teaching.formulas import formula_fault, split_formulas
 from engine.teaching.lesson import Challenge, Finding, carried_on, findings, set_up
 from engine.teaching.locks import check_locks
-from engine.teaching.views import has_view
 from engine.training.run import Run, Setup
 from engine.training.trainer import Trainer
-from engine.words import spelled
 
 SEEDS, NEEDED = 5, 4
 

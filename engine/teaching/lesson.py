@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from engine.analysis.diagnosis import diagnose
+from engine.common.errors import InputError
 from engine.data.reading.settings import Reading
 from engine.data.split import PART_NAMES, TEST
-from engine.errors import InputError
-from engine.experiment import Experiment
-from engine.keys import by_key, with_changes
-from engine.teaching.steps import Conditions, Goal
+from engine.experiments.experiment import Experiment
+from engine.experiments.keys import by_key, with_changes
+from engine.experiments.lesson_steps import Conditions, Goal
 from engine.training.run import Run
 
 # A lesson may choose among the built-in data, but only the preset itself names a file.

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterator
 
-from engine.editing import Edit
-from engine.errors import InputError
-from engine.experiment import Experiment
-from engine.keys import by_key
-from engine.layers import Dropout
-from engine.teaching.controls import CONTROLS
+from engine.common.errors import InputError
+from engine.experiments.controls import CONTROLS
+from engine.experiments.editing import Edit
+from engine.experiments.experiment import Experiment
+from engine.experiments.keys import by_key
+from engine.networks.layers import Dropout
 
 _SHARED = {
     "training.l2": "training.weight_decay",

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator
 
-from engine.experiment import Training
+from engine.common.shapes import IMAGE
+from engine.experiments.experiment import Training
 from engine.kernels import functions as f
 from engine.kernels.compiler import Kernel, Step, inline
 from engine.kernels.memory import allocate, scalars
@@ -22,8 +23,7 @@ from engine.kernels.vector import (
     uniform,
     where,
 )
-from engine.layers.base import Tensor
-from engine.shapes import IMAGE
+from engine.networks.layers.base import Tensor
 
 
 @inline

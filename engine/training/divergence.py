@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine import editing
-from engine.editing import Edit
-from engine.experiment import Experiment
-from engine.optimizers import OPTIMIZERS
+from engine.experiments import editing
+from engine.experiments.editing import Edit
+from engine.experiments.experiment import Experiment
+from engine.networks.optimizers import OPTIMIZERS
 from engine.training.run import Run
 
 

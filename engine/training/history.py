@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.data.table import Numbers
+from engine.common.numerics import Numbers
 
 _ALL_KEPT = 2048  # epochs
 _STRETCHES = 512

@@ -3,14 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.data.table import Numbers
+from engine.common.numerics import Numbers
+from engine.common.shapes import Places
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed, feed_rows
 from engine.kernels.vector import LANES, Doubles, Floats, Ints, offset
-from engine.network import Architecture, Network
-from engine.shapes import Places
+from engine.networks.network import Architecture, Network
 
 
 def free_parameters(

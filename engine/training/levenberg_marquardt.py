@@ -5,10 +5,10 @@ A step that lowers the loss is kept and λ falls. Otherwise λ rises, towards a 
 
 import numpy as np
 
-from engine.analysis.probe import Probe
+from engine.common.numerics import Numbers
 from engine.data.split import TRAIN
-from engine.data.table import Numbers
-from engine.network import Network
+from engine.networks.network import Network
+from engine.networks.probe import Probe
 from engine.training.jacobian import free_parameters, plan_jacobian
 from engine.training.run import Setup
 

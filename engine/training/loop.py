@@ -1,6 +1,6 @@
 """The compiled loop that runs batch after batch and epoch after epoch."""
 
-from engine.analysis.scores import LOSS, METRIC, TALLY_SIZE
+from engine.heads.scores import LOSS, METRIC, TALLY_SIZE
 from engine.kernels.compiler import Kernel, inline
 from engine.kernels.program import run
 from engine.kernels.rows import KEY, feed_rows

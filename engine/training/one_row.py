@@ -3,13 +3,13 @@
 A batch of one row would leave 15 of 16 lanes idle. The mathematics is that of `layers.dense`.
 """
 
-from engine.activations import ACTIVATIONS
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, allocate
 from engine.kernels.rows import PICKED, Feed
 from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, splat, store
-from engine.layers.dense import Dense
-from engine.network import Network
+from engine.networks.activations import ACTIVATIONS
+from engine.networks.layers.dense import Dense
+from engine.networks.network import Network
 from engine.training.run import Setup
 
 

@@ -1,6 +1,6 @@
 """Training a run for the epochs that its experiment plans."""
 
-from engine.progress import Progress
+from engine.common.progress import Progress
 from engine.training.run import Run
 from engine.training.trainer import Trainer
 

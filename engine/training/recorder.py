@@ -5,14 +5,14 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.analysis.scores import Scorer
 from engine.data.split import TRAIN, VALIDATION
+from engine.heads.scores import Scorer
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
-from engine.network import Network
+from engine.networks.network import Network
 from engine.training import loop, stopping
-from engine.training.film import Still, with_still
+from engine.training.keyframes import Still, with_still
 from engine.training.learning import plan_gradient
 from engine.training.run import Run
 from engine.training.state import Best, State

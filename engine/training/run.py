@@ -7,24 +7,24 @@ from typing import Literal, Self
 
 import numpy as np
 
-from engine.analysis.probe import outputs
-from engine.analysis.scores import Scorer, Scores
+from engine.common.errors import InputError
+from engine.common.progress import Progress, no_progress
 from engine.data.dataset import Dataset
 from engine.data.sources import load_table
 from engine.data.split import PART_NAMES, TEST, TRAIN, VALIDATION
-from engine.errors import InputError
-from engine.experiment import Experiment
+from engine.experiments.experiment import Experiment
+from engine.heads.objective import Objective
+from engine.heads.scores import Scorer, Scores
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
-from engine.layers.base import LayerWeights, Start
-from engine.model import Model
-from engine.network import Architecture, Network, Weights
-from engine.objective import Objective
-from engine.optimizers import OPTIMIZERS
-from engine.progress import Progress, no_progress
+from engine.networks.layers.base import LayerWeights, Start
+from engine.networks.network import Architecture, Network, Weights
+from engine.networks.optimizers import OPTIMIZERS
+from engine.networks.probe import outputs
 from engine.training.state import Best, State
 
 SAMPLE_ROWS = 512
+MAX_PINS = 8  # runs that are kept beside the open one
 MAX_LM_PARAMETERS, MAX_LM_ENTRIES = 1000, 10_000_000
 MAX_BATCH_VALUES = 50_000_000
 
@@ -217,11 +217,6 @@ class Run:
         network = Network(self.setup.architecture)
         network.load(self.weights())
         return network
-
-    def model(self) -> Model:
-        return Model(
-            self.experiment, self.dataset.signature, self.weights(), self.describe_weights()
-        )
 
     def final_scores(
         self, parts: Iterable[int] = (TRAIN, VALIDATION, TEST)

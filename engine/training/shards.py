@@ -3,11 +3,11 @@
 from itertools import pairwise
 
 from engine.kernels.compiler import Kernel, Step
-from engine.kernels.crew import MOST_PARTS, in_any_order
 from engine.kernels.memory import Array, allocate
 from engine.kernels.rows import Feed
+from engine.kernels.team import MOST_PARTS, in_any_order
 from engine.kernels.vector import LANES, Floats, load, splat, store
-from engine.network import Network
+from engine.networks.network import Network
 from engine.training.learning import plan_gradient
 from engine.training.run import Setup
 

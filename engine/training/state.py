@@ -5,11 +5,11 @@ from typing import Annotated
 
 from pydantic import Field
 
+from engine.common.settings import Settings
 from engine.kernels.rows import Rows
-from engine.network import Weights
-from engine.settings import Settings
-from engine.training.film import Still
+from engine.networks.network import Weights
 from engine.training.history import History
+from engine.training.keyframes import Still
 
 Count = Annotated[int, Field(ge=0, le=2**56)]
 

@@ -7,14 +7,14 @@ import numpy as np
 
 from engine.data.split import TRAIN
 from engine.kernels.compiler import Kernel, Step
-from engine.kernels.crew import Crew
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
 from engine.kernels.rows import PICKED, Feed
-from engine.network import Network
-from engine.optimizers import OPTIMIZERS
+from engine.kernels.team import Crew
+from engine.networks.network import Network
+from engine.networks.optimizers import OPTIMIZERS
 from engine.training import loop, one_row, shards, stopping
-from engine.training.film import next_still
+from engine.training.keyframes import next_still
 from engine.training.learning import plan_gradient
 from engine.training.levenberg_marquardt import FIRST_DAMPING, LevenbergMarquardt
 from engine.training.recorder import Recorder

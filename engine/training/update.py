@@ -11,8 +11,8 @@ from engine.kernels.compiler import Kernel, Step
 from engine.kernels.matrices import clear
 from engine.kernels.memory import Array, scalars
 from engine.kernels.vector import LANES, Doubles, Floats, lane_sum, load, splat, store
-from engine.optimizers import OPTIMIZERS
-from engine.schedules import SCHEDULES
+from engine.networks.optimizers import OPTIMIZERS
+from engine.networks.schedules import SCHEDULES
 from engine.training.loop import EPOCH, STEP, UPDATES
 from engine.training.run import Setup
 from engine.training.variational import plan_prior

@@ -7,6 +7,7 @@ and for a squared loss also times the noise's variance.
 
 from collections.abc import Iterator
 
+from engine.common.shapes import Places
 from engine.kernels import functions as f
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, scalars
@@ -22,9 +23,8 @@ from engine.kernels.vector import (
     store,
     where,
 )
-from engine.layers.variational import VariationalDense
-from engine.network import Network
-from engine.shapes import Places
+from engine.networks.layers.variational import VariationalDense
+from engine.networks.network import Network
 from engine.training.run import Setup
 
 _NOISE_PACE = 0.002

@@ -1,0 +1,1 @@
+"""How unsure a network is: Laplace's method, ensembles and intervals."""

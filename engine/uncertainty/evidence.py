@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from engine.common.errors import InputError
 from engine.comparing.studies import WIDTH, need_width
 from engine.comparing.sweeps import Sweep
 from engine.comparing.trials import Trial
-from engine.errors import InputError
 from engine.training.run import Setup
 from engine.uncertainty.laplace import Laplace, is_approximated_in_full, why_not_laplace
 

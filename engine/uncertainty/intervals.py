@@ -7,17 +7,17 @@ from typing import Self
 
 import numpy as np
 
-from engine.analysis.probe import outputs
+from engine.common.errors import InputError
+from engine.common.numerics import Numbers
+from engine.common.progress import Progress, no_progress
+from engine.common.words import counted
 from engine.data.split import VALIDATION
-from engine.data.table import Numbers
-from engine.errors import InputError
+from engine.heads.gaussians import Gaussians
 from engine.kernels.memory import Array
-from engine.model import Model
-from engine.progress import Progress, no_progress
+from engine.models.network import Model
+from engine.networks.probe import outputs
 from engine.training.run import Run
-from engine.uncertainty.gaussians import Gaussians
 from engine.uncertainty.laplace import Laplace
-from engine.words import counted
 
 Distribution = Callable[[Array], Gaussians]  # of encoded rows
 
@@ -31,7 +31,7 @@ class Uncertainty:
 
     @classmethod
     def of_run(cls, run: Run, progress: Progress = no_progress) -> Self:
-        dataset, model = run.dataset, run.model()
+        dataset, model = run.dataset, Model.of(run)
         _check_numbers(model)
         is_mixture = model.head.components > 0
         distribution = _mixture(model) if is_mixture else Laplace(run).fit(progress).gaussians

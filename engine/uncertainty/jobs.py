@@ -3,15 +3,15 @@
 from dataclasses import dataclass, replace
 
 from engine.analysis.plane import Plane
+from engine.common.errors import InputError
+from engine.common.jobs import Each, Updates
+from engine.common.progress import no_progress
 from engine.comparing.sweeps import Sweep
-from engine.errors import InputError
-from engine.jobs import Each, Updates
-from engine.progress import no_progress
 from engine.training.run import Run
-from engine.uncertainty.beliefs import Belief, EnsembleBelief, LaplaceBelief, MixtureBelief
-from engine.uncertainty.doubt import Doubt, doubt
+from engine.training.warmup import compile_elsewhere
 from engine.uncertainty.laplace import Laplace
-from engine.warmup import compile_elsewhere
+from engine.uncertainty.predictive import Belief, EnsembleBelief, LaplaceBelief, MixtureBelief
+from engine.uncertainty.report import Doubt, doubt
 
 SEEDS = 8
 

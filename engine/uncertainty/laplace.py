@@ -15,19 +15,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.analysis.probe import Probe, outputs
+from engine.common.errors import InputError
+from engine.common.numerics import Numbers
+from engine.common.progress import Progress, no_progress
+from engine.common.shapes import Places
 from engine.data.split import TRAIN, fair_order
-from engine.data.table import Numbers
-from engine.errors import InputError
+from engine.heads.gaussians import Gaussians
+from engine.heads.objective import Objective
 from engine.kernels.memory import Array
-from engine.mixture import LOG_SPREAD
-from engine.network import Architecture, Network
-from engine.objective import Objective
-from engine.progress import Progress, no_progress
-from engine.shapes import Places
+from engine.networks.mixture import LOG_SPREAD
+from engine.networks.network import Architecture, Network
+from engine.networks.probe import Probe, outputs
 from engine.training.jacobian import free_parameters, plan_jacobian
 from engine.training.run import Run, Setup
-from engine.uncertainty.gaussians import Gaussians
 
 MOST_IN_FULL, MOST_IN_LAST_LAYER = 1000, 3000  # parameters
 BIAS_SPREAD = 3.0

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pytest
 
-from playground.cli import main
+from playground.cli.main import main
 
 
 @dataclass

@@ -4,8 +4,8 @@ import pytest
 from distributed import LocalCluster
 from helpers import flowers_csv, shipped, trained, write
 
+from engine.common.workers import Workers
 from engine.files.saved_run import read_work, save_run
-from engine.workers import Workers
 
 SWEEP = (
     *("sweep", "fit-a-curve", "--epochs", 20, "--set", "training.optimizer=sgd", "--json"),
@@ -80,7 +80,7 @@ def test_training_a_saved_run_further_keeps_its_pins(playground, tmp_path):
 
 
 def test_a_cluster_without_the_package_is_named(playground, monkeypatch):
-    monkeypatch.setattr("engine.workers._PACKAGE", "not-installed-anywhere")
+    monkeypatch.setattr("engine.common.workers._PACKAGE", "not-installed-anywhere")
     options = {"n_workers": 1, "processes": False, "protocol": "tcp", "host": "127.0.0.1"}
     with LocalCluster(**options, dashboard_address=None) as cluster:
         result = playground(*SWEEP, "--scheduler", cluster.scheduler_address)

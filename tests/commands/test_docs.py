@@ -8,7 +8,7 @@ import pytest
 from helpers import write
 
 from engine.data.builtin import SHIPPED
-from playground import cli
+from playground.cli import main
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
@@ -58,8 +58,8 @@ def test_the_preset_and_the_onnx_example_run(playground, tmp_path):
 
 
 def test_every_command_has_a_section_and_every_option_that_is_named_exists():
-    context = click.Context(cli.playground)
-    known = {name: cli.playground.get_command(context, name) for name in cli.COMMANDS}
+    context = click.Context(main.playground)
+    known = {name: main.playground.get_command(context, name) for name in main.COMMANDS}
     context.close()
     assert set(re.findall(r"(?m)^## (.+)", text("commands.md"))) == set(known) - {"window"}
     options = {name for command in known.values() for each in command.params for name in each.opts}

@@ -12,10 +12,10 @@ import pytest
 from helpers import dense, dropout, flowers_csv, start, trained, write
 from PIL import Image
 
-from engine.activations import ACTIVATIONS
 from engine.data.builtin import SHIPPED
 from engine.data.formulas import FUNCTIONS
 from engine.files.saved_run import read_run, save_run
+from engine.networks.activations import ACTIVATIONS
 
 
 def assert_onnx_agrees_with_predict(playground, run, rows_file):

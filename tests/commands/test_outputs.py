@@ -11,10 +11,10 @@ import numpy as np
 import pytest
 from helpers import flowers_csv, same_weights, write
 
+from engine.common.workers import Workers
 from engine.files import outputs
 from engine.files.saved_run import read_run
 from engine.training.trainer import Trainer
-from engine.workers import Workers
 
 COMMAND = [sys.executable, "-m", "playground"]
 on_posix = pytest.mark.skipif(os.name != "posix", reason="It needs signals and resource limits.")
@@ -170,9 +170,9 @@ def test_redirected_output_is_utf8_whatever_the_code_page(tmp_path):
 
 def test_windows_gets_no_more_workers_than_it_can_wait_for(monkeypatch):
     counts = []
-    monkeypatch.setattr("engine.workers.sys", type("sys", (), {"platform": "win32"}))
+    monkeypatch.setattr("engine.common.workers.sys", type("sys", (), {"platform": "win32"}))
     monkeypatch.setattr(
-        "engine.workers.ProcessPoolExecutor.__init__", lambda _, n, *__: counts.append(n)
+        "engine.common.workers.ProcessPoolExecutor.__init__", lambda _, n, *__: counts.append(n)
     )
     Workers.local(128)
     assert counts == [61]
@@ -206,7 +206,7 @@ def test_many_rows_of_many_categories_are_predicted_in_pieces(playground, tmp_pa
     whole = playground("predict", "a.nnp", "data.csv").out
     monkeypatch.setattr("engine.data.table.MAX_ENCODED_VALUES", 9000)
     monkeypatch.setattr("engine.data.encoding._PIECE_VALUES", 9000)
-    monkeypatch.setattr("engine.files.predictions._PIECE_CELLS", 500)
+    monkeypatch.setattr("engine.predicting.files._PIECE_CELLS", 500)
     assert playground("predict", "a.nnp", "data.csv").out == whole
     assert [line.split(",")[2] for line in whole.splitlines()[1:]] == ["0", "1"] * 450
 

@@ -8,7 +8,7 @@ from helpers import flowers_csv, same_weights, write
 
 from engine.data.builtin import SHIPPED
 from engine.files.saved_run import read_run
-from playground.system_check import explain_missing_library
+from playground.common.system_check import explain_missing_library
 
 
 def test_penguins_are_told_apart_with_only_a_file_and_a_target(playground):

@@ -13,22 +13,22 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from engine.analysis.plane import make_plane
+from engine.common.errors import InputError
+from engine.common.values import parse_values, value_text
+from engine.common.workers import Workers
 from engine.comparing.bias_variance import Resampling
-from engine.comparing.classical import MODELS
 from engine.comparing.cross_validation import CrossValidation, Folding, chance_of_gap, verdict
 from engine.comparing.differences import differences
-from engine.comparing.portraits import portray_bayes, portray_model
 from engine.comparing.race import Race
 from engine.comparing.studies import amount_study, description_lengths, width_study
+from engine.comparing.summaries import portray_bayes, portray_model
 from engine.comparing.sweeps import Sweep
 from engine.comparing.trials import Trial
 from engine.comparing.variables import variables
 from engine.data.split import TEST, TRAIN, VALIDATION
-from engine.errors import InputError
+from engine.experiments.keys import with_changes
 from engine.files.saved_run import read_work, save_run
-from engine.keys import with_changes
-from engine.values import parse_values, value_text
-from engine.workers import Workers
+from engine.models.classical import MODELS
 from presets import SHIPPED_PRESETS
 
 

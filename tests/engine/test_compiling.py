@@ -7,13 +7,13 @@ from pathlib import Path
 import llvmlite.binding as llvm
 import pytest
 
-from engine.activations import ACTIVATIONS
 from engine.kernels import cache
 from engine.kernels.compiler import KERNELS
-from engine.warmup import compile_elsewhere
+from engine.networks.activations import ACTIVATIONS
+from engine.training.warmup import compile_elsewhere
 
 RELU_OF_TWO = (
-    "import numpy as np; from engine.activations import ACTIVATIONS;"
+    "import numpy as np; from engine.networks.activations import ACTIVATIONS;"
     "print(ACTIVATIONS['relu'](np.array([-1, 2], np.float32)))"
 )
 

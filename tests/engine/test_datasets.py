@@ -4,10 +4,10 @@ from helpers import flowers_csv, start, write
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.common.errors import InputError
 from engine.data.builtin import BUILTIN, DOWNLOADS
 from engine.data.formulas import Formula
 from engine.data.split import TEST, TRAIN, split_rows
-from engine.errors import InputError
 
 
 @given(counts=st.lists(st.integers(1, 120), min_size=1, max_size=6), seed=st.integers(0, 99))

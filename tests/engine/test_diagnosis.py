@@ -3,7 +3,7 @@ import pytest
 from helpers import dense, shipped, start, trained
 
 from engine.analysis.diagnosis import diagnose
-from engine.training.carry import apply_edit
+from engine.training.edits import apply_edit
 from presets import EXAMPLES
 
 CIRCLES = {"builtin": "circles"}

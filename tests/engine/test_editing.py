@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from helpers import dense, dropout, same_weights, start, trained
 
-from engine import editing
-from engine.analysis.probe import outputs
-from engine.errors import InputError
-from engine.layers import Dense
-from engine.training.carry import apply_edit
+from engine.common.errors import InputError
+from engine.experiments import editing
+from engine.networks.layers import Dense
+from engine.networks.probe import outputs
+from engine.training.edits import apply_edit
 
 
 @pytest.fixture

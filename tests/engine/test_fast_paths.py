@@ -4,17 +4,17 @@ import numpy as np
 import pytest
 from helpers import GuardedMemory, dense, dropout, flat, same_weights, start, trained
 
-from engine.activations import ACTIVATIONS
-from engine.analysis.probe import Probe, outputs
 from engine.kernels import memory
-from engine.kernels.crew import Crew
 from engine.kernels.products import ALWAYS, NEVER, product
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed
-from engine.layers.dropout import drop
-from engine.layers.pool import Pool
-from engine.losses import LOSSES
-from engine.network import Architecture, Network
+from engine.kernels.team import Crew
+from engine.networks.activations import ACTIVATIONS
+from engine.networks.layers.dropout import drop
+from engine.networks.layers.pool import Pool
+from engine.networks.losses import LOSSES
+from engine.networks.network import Architecture, Network
+from engine.networks.probe import Probe, outputs
 from engine.training import one_row, shards
 from engine.training.trainer import Trainer
 

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from helpers import dense, dropout, flat, flowers_csv, same_weights, start, trained, write
 
-from engine import editing
-from engine.errors import InputError, MissingFile
-from engine.files.atomic import write_atomically
+from engine.common.atomic import write_atomically
+from engine.common.errors import InputError, MissingFile
+from engine.experiments import editing
 from engine.files.preset import read_preset, save_preset
 from engine.files.saved_run import read_run, save_run
-from engine.optimizers import OPTIMIZERS
-from engine.training.carry import apply_edit
+from engine.networks.optimizers import OPTIMIZERS
+from engine.training.edits import apply_edit
 from engine.training.run import Setup
 from engine.training.trainer import Trainer
 

@@ -14,10 +14,10 @@ import pytest
 from helpers import open_document, start, write
 from scipy.io import savemat
 
+from engine.common.errors import InputError
 from engine.data.reading import read_table
 from engine.data.reading.settings import Reading
 from engine.data.split import TEST, VALIDATION
-from engine.errors import InputError
 
 RECORDS = [
     {"size": 1.234, "town": "Docks", "sold": "yes"},

@@ -21,15 +21,16 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy.io import savemat
 
+from engine.common.errors import InputError
 from engine.data.formulas import Formula
 from engine.data.reading import read_table
 from engine.data.reading.settings import Reading
-from engine.errors import InputError
-from engine.files.predictions import predict_row
 from engine.files.preset import parse_preset, preset_text
 from engine.files.saved_model import model_content, read_model
 from engine.files.saved_run import read_work, save_run
 from engine.files.tf_playground import experiment_of_link
+from engine.models.network import Model
+from engine.predicting.files import predict_row
 from engine.training.run import Setup
 from engine.training.trainer import Trainer
 
@@ -287,7 +288,7 @@ def test_presets_runs_and_models_open_before_they_are_damaged(runs, folder, numb
     assert same_weights(trained(Setup.load(preset).start(), 1), run)
     save_run(run, folder / "whole.nnp")
     assert same_weights(read_work(folder / "whole.nnp").run, run)
-    for path in (folder / "whole.nnp", write(folder, model_content(run.model()), "model.nnp")):
+    for path in (folder / "whole.nnp", write(folder, model_content(Model.of(run)), "model.nnp")):
         model = read_model(path)
         assert model.signature.model_dump() == run.dataset.signature.model_dump()
         assert np.array_equal(flat(model.weights), flat(run.weights()))
@@ -296,7 +297,7 @@ def test_presets_runs_and_models_open_before_they_are_damaged(runs, folder, numb
 @fuzzed
 @given(number=st.integers(0, 6), changes=changes)
 def test_a_model_with_odd_values(runs, folder, number, changes):
-    with zipfile.ZipFile(io.BytesIO(model_content(runs[number].model()))) as archive:
+    with zipfile.ZipFile(io.BytesIO(model_content(Model.of(runs[number])))) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     members["model.json"] = json.dumps(mutated(json.loads(members["model.json"]), changes))
     with zipfile.ZipFile(path := folder / "odd.nnp", "w") as archive:

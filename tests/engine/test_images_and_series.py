@@ -15,23 +15,24 @@ from helpers import dense, idx_bytes, shipped, start, trained, write, write_imag
 from PIL import Image
 from strokes import DIGITS
 
-from engine import editing
 from engine.analysis.autoencoding import code_space
-from engine.analysis.drawing import drawn_example
 from engine.analysis.driving import Drive
 from engine.analysis.forecasting import forecast
 from engine.analysis.judging import baseline
-from engine.analysis.probe import outputs
 from engine.analysis.saliency import BUDGETS, attack, encoded_range
+from engine.analysis.strokes import drawn_example
 from engine.analysis.through_time import through_time
+from engine.common.errors import InputError
+from engine.common.progress import Cancelled, no_progress
 from engine.data.builtin import DOWNLOADS
 from engine.data.builtin.downloads import FILES, NotDownloaded
 from engine.data.split import TEST, TRAIN, VALIDATION
-from engine.errors import InputError
-from engine.files.predictions import predict_file
+from engine.experiments import editing
 from engine.files.saved_run import read_run, save_run
-from engine.progress import Cancelled, no_progress
-from engine.training.carry import apply_edit
+from engine.models.network import Model
+from engine.networks.probe import outputs
+from engine.predicting.files import predict_file
+from engine.training.edits import apply_edit
 
 PIXELS = np.random.default_rng(0).integers(256, size=(30, 5, 4), dtype=np.uint8)
 LABELS = np.arange(30, dtype=np.uint8) % 3
@@ -170,7 +171,7 @@ def test_a_saved_forecast_fills_in_empty_rows_at_the_end(tmp_path):
     data = {"file": str(write(tmp_path, series_csv(DAYS[::-1], wave[::-1]))), "window": 2}
     save_run(trained(start(data=data, layers=[], training=training), 9), tmp_path / "run.nnp")
     new = write(tmp_path, series_csv(DAYS, [*wave[:40], *[""] * 10]), "new.csv")
-    answers = predict_file(read_run(tmp_path / "run.nnp").model(), new).prediction.answers[:, 0]
+    answers = predict_file(Model.of(read_run(tmp_path / "run.nnp")), new).prediction.answers[:, 0]
     assert np.isnan(answers[:2]).all()
     assert answers[2:] == pytest.approx(wave[2:], abs=1e-3)
 
@@ -219,7 +220,7 @@ def test_image_files_are_brought_to_the_tones_of_the_training_pixels(tmp_path, i
     for number, image in enumerate(run.dataset.inputs.decode(run.dataset.x[rows])):
         tones = (image[0] * 255 / 16).round().clip(0, 255).astype(np.uint8)
         Image.fromarray(~tones if is_black_on_white else tones).save(tmp_path / f"{number:02}.png")
-    found = predict_file(run.model(), tmp_path).prediction
+    found = predict_file(Model.of(run), tmp_path).prediction
     expected = run.setup.objective.answers(outputs(run.network(), run.dataset.x[rows]))
     assert found.answers == pytest.approx(expected, abs=0.02)
     assert any("Swapped" in notice for notice in found.notices) == is_black_on_white

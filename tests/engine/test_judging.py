@@ -3,15 +3,15 @@ import pytest
 import reference
 from helpers import flat, same_weights, start, trained
 
-from engine import editing
 from engine.analysis.importance import permutation_importance
 from engine.analysis.judging import Judgement, baseline, judge
 from engine.analysis.plane import COMPONENTS, make_plane
 from engine.data.split import TEST, TRAIN, VALIDATION
+from engine.experiments import editing
 from engine.files.preset import read_preset, save_preset
 from engine.files.saved_run import read_run, save_run
-from engine.painting import Sketch
-from engine.training.carry import apply_edit
+from engine.training.edits import apply_edit
+from engine.training.painting import Sketch
 from engine.training.run import Setup
 
 

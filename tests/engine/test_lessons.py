@@ -4,23 +4,23 @@ import numpy as np
 import pytest
 from helpers import dense, start, trained, write
 
-from engine import editing
 from engine.analysis.driving import Drive
 from engine.analysis.plane import make_plane
 from engine.analysis.vitals import Monitor
-from engine.comparing.classical import MODELS
+from engine.common.errors import InputError
 from engine.comparing.cross_validation import CrossValidation
-from engine.comparing.portraits import portray_bayes, portray_model
 from engine.comparing.race import Race
+from engine.comparing.summaries import portray_bayes, portray_model
 from engine.comparing.trials import Trial
-from engine.errors import InputError
-from engine.experiment import Experiment
+from engine.experiments import editing
+from engine.experiments.experiment import Experiment
+from engine.experiments.lesson_steps import Goal
 from engine.files.preset import outside_files, parse_preset, preset_text, read_preset
-from engine.layers import Dense
+from engine.models.classical import MODELS
+from engine.networks.layers import Dense
 from engine.teaching.checking import check_lesson
 from engine.teaching.lesson import Challenge, set_up
 from engine.teaching.locks import check_locks
-from engine.teaching.steps import Goal
 from engine.training.run import Setup
 from engine.uncertainty.evidence import log_evidence
 from engine.uncertainty.laplace import Laplace

@@ -6,13 +6,13 @@ from pathlib import Path
 import pytest
 from helpers import flat, trained
 
-from engine import editing
-from engine.errors import InputError
+from engine.common.errors import InputError
+from engine.experiments import editing
 from engine.files.preset import parse_preset, preset_text
 from engine.files.tf_playground import experiment_of_link, is_link
 from engine.files.tf_points import Stream
-from engine.training.carry import apply_edit
 from engine.training.divergence import explain_divergence
+from engine.training.edits import apply_edit
 from engine.training.run import Setup
 from engine.training.trainer import Trainer
 

@@ -5,17 +5,17 @@ import pytest
 import reference
 from helpers import dense, dropout, flat, same_weights, shipped, start, trained
 
-from engine import editing
-from engine.analysis.landmarks import landmarks
 from engine.analysis.loss_surface import loss_surface
 from engine.analysis.over_time import layers_over_time
 from engine.analysis.plane import make_plane
 from engine.analysis.spaces import hidden_spaces, whitening_steps
 from engine.analysis.walkthrough import Walkthrough
-from engine.editing import WeightPlace
+from engine.experiments import editing
+from engine.experiments.editing import WeightPlace
 from engine.training import timeline
-from engine.training.carry import apply_edit
+from engine.training.edits import apply_edit
 from engine.training.timeline import Timeline
+from engine.views.landmarks import landmarks
 
 
 def formulas(walk, phase, column=None, unit=None, source=None):

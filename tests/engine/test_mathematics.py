@@ -11,15 +11,15 @@ from helpers import GuardedMemory, dense, dropout, flat, start, trained
 from hypothesis import given
 from hypothesis import strategies as st
 
-from engine.activations import ACTIVATIONS
 from engine.kernels import memory
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed
-from engine.layers import LAYERS
-from engine.layers.dropout import drop
-from engine.losses import LOSSES
-from engine.optimizers import OPTIMIZERS
-from engine.schedules import SCHEDULES
+from engine.networks.activations import ACTIVATIONS
+from engine.networks.layers import LAYERS
+from engine.networks.layers.dropout import drop
+from engine.networks.losses import LOSSES
+from engine.networks.optimizers import OPTIMIZERS
+from engine.networks.schedules import SCHEDULES
 from engine.training.state import State
 
 STEPWISE = [name for name, each in OPTIMIZERS.items() if each.update]

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from helpers import dense, dropout, flat, same_weights, shipped, start, trained
 
-from engine.analysis.probe import outputs
+from engine.common.errors import InputError
 from engine.data.split import TRAIN
-from engine.errors import InputError
 from engine.files.saved_run import read_run, save_run
 from engine.kernels.memory import allocate
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed
+from engine.networks.probe import outputs
 from engine.training.learning import plan_gradient
 from engine.training.trainer import Trainer
 

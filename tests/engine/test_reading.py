@@ -12,10 +12,10 @@ from helpers import open_document, write
 from hypothesis import given
 from hypothesis import strategies as st
 
+from engine.common.errors import InputError
+from engine.common.progress import Cancelled
 from engine.data.reading import content, delimited, read_table
 from engine.data.reading.settings import Reading
-from engine.errors import InputError
-from engine.progress import Cancelled
 
 ROWS = [
     ["größe", "city", "price"],

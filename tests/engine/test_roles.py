@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from helpers import start, trained, write
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 
 RANDOM = np.random.default_rng(0)
 NOISE, WAGE = RANDOM.normal(size=60).round(3), RANDOM.uniform(20, 200, 60).round(4)

@@ -7,18 +7,18 @@ from helpers import GuardedMemory, dense, flat, same_weights, start, trained
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from engine import editing
 from engine.analysis.loss_surface import loss_surface
 from engine.analysis.over_time import layers_over_time
 from engine.analysis.walkthrough import Walkthrough
-from engine.errors import InputError
+from engine.common.errors import InputError
+from engine.experiments import editing
 from engine.files.saved_run import read_run, save_run
 from engine.kernels import memory
 from engine.kernels.program import Program
 from engine.kernels.rows import KEY, Feed
-from engine.layers import Conv, Dense
-from engine.network import Misfit
-from engine.training.carry import apply_edit
+from engine.networks.layers import Conv, Dense
+from engine.networks.network import Misfit
+from engine.training.edits import apply_edit
 from engine.training.learning import plan_gradient
 from engine.training.timeline import Timeline
 

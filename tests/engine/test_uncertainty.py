@@ -5,21 +5,21 @@ from helpers import GuardedMemory, dense, dropout, flat, same_weights, shipped, 
 from scipy import optimize, stats
 from sklearn.linear_model import LogisticRegression
 
-from engine import editing
 from engine.analysis.plane import make_plane
-from engine.analysis.probe import Probe, outputs
 from engine.analysis.walkthrough import Walkthrough
+from engine.common.errors import InputError
 from engine.data.sources import load_table
-from engine.errors import InputError
+from engine.experiments import editing
 from engine.files.saved_run import read_run, save_run
+from engine.heads.gaussians import Gaussians
 from engine.kernels import memory
-from engine.training.carry import apply_edit
+from engine.networks.probe import Probe, outputs
+from engine.training.edits import apply_edit
 from engine.training.trainer import Trainer
-from engine.uncertainty.beliefs import EnsembleBelief, LaplaceBelief, MixtureBelief
-from engine.uncertainty.doubt import doubt, widened
 from engine.uncertainty.evidence import evidence_study, log_evidence
-from engine.uncertainty.gaussians import Gaussians
 from engine.uncertainty.laplace import BIAS_SPREAD, Laplace
+from engine.uncertainty.predictive import EnsembleBelief, LaplaceBelief, MixtureBelief
+from engine.uncertainty.report import doubt, widened
 
 
 def at(run, *points):

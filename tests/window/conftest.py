@@ -4,7 +4,7 @@ import threading
 import pytest
 from user import User
 
-from playground.application import make_window
+from playground.window.application import make_window
 
 
 @pytest.fixture

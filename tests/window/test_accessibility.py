@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import Shiboken
 
-from widgets.chooser import Chooser
+from widgets.pages.chooser import Chooser
 
 
 def nameless(window):
@@ -97,7 +97,7 @@ def test_the_first_screen_has_no_more_controls_than_a_beginner_can_take_in(user)
     ]
     tabs = [bar.isTabVisible(n) for bar in page.findChildren(QTabBar) for n in range(bar.count())]
     assert 40 < len(controls) + sum(tabs) <= 60
-    assert not user.window.panels.side_scroll.verticalScrollBar().isVisible()
+    assert not user.window.panel_layout.side_scroll.verticalScrollBar().isVisible()
 
 
 def test_tab_leaves_no_layout_item_behind_to_go_stale(user):
@@ -114,7 +114,7 @@ def test_tab_leaves_no_layout_item_behind_to_go_stale(user):
 def test_tab_goes_down_the_side_panel_in_order_and_keys_turn_the_pages(user):
     window, visited = user.window, []
     window.data.tiles.tiles[0].setFocus()
-    while window.panels.side_scroll.isAncestorOf(window.focusWidget()):
+    while window.panel_layout.side_scroll.isAncestorOf(window.focusWidget()):
         visited.append(window.focusWidget())
         user.press("Tab")
     assert window.layer_palette.layers["dense"] in visited

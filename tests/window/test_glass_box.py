@@ -3,9 +3,9 @@ import pytest
 from helpers import same_weights, trained
 from PySide6.QtCore import QPointF
 
-from engine.head import unsuitable
-from engine.layers import LAYERS
-from engine.losses import LOSSES
+from engine.heads.head import unsuitable
+from engine.networks.layers import LAYERS
+from engine.networks.losses import LOSSES
 
 
 def open_preset(user, name):
@@ -53,7 +53,7 @@ def test_rewinding_loses_nothing(user):
     user.click(user.on_plot(user.window.curves.plot, 4, 0.3))
     user.settle()
     assert same_weights(user.snapshot.run, trained(first, 4))
-    assert user.window.transport.epoch.text() == "4"
+    assert user.window.toolbar.epoch.text() == "4"
     user.press(*["Alt+Right"] * 30)
     assert same_weights(user.run, latest)
     user.press("Alt+Left", "Alt+Left", "Ctrl+,")

@@ -6,9 +6,9 @@ from helpers import write_images
 from PySide6.QtCore import QPointF
 from strokes import DIGITS
 
-from engine import editing
 from engine.analysis.saliency import Attack
-from engine.layers import Conv
+from engine.experiments import editing
+from engine.networks.layers import Conv
 from widgets.network.fields import HoveredPixel
 
 
@@ -168,7 +168,7 @@ def test_a_slow_epoch_is_shown_as_it_goes_and_pauses_where_it_was_seen(user):
         user.window.document.edit(lambda e: editing.insert_layer(e, 0, Conv(filters=48)))
     user.settle()
     user.press("Space")
-    trail, counter = user.window.curves.trail, user.window.transport.epoch
+    trail, counter = user.window.curves.trail, user.window.toolbar.epoch
     user.wait(lambda: "." in counter.text() and trail.isVisible())
     assert trail.points[-1, 0] == user.run.epochs_done
     user.press("Space")

@@ -103,7 +103,7 @@ def test_locks_hold_for_the_whole_lesson(user, panel, at_step_two, tmp_path):
     user.window.choose_controls()
     for button in (panel.restart_button, panel.back_button, panel.next_button):
         user.click(button)
-        assert not user.window.transport.speed.isEnabled()
+        assert not user.window.toolbar.speed.isEnabled()
     user.press("Ctrl+C")
     copied = parse_preset(QGuiApplication.clipboard().text().encode(), tmp_path)
     assert (copied.controls.lock, copied.layers[0].units) == (("speed",), 12)
@@ -112,7 +112,7 @@ def test_locks_hold_for_the_whole_lesson(user, panel, at_step_two, tmp_path):
     assert "Your changes" in user.messages[0]
     user.press(*["Ctrl+Z"] * 4)
     user.click(panel.restart_button)
-    assert user.window.transport.speed.isEnabled()
+    assert user.window.toolbar.speed.isEnabled()
 
 
 def test_undo_turns_the_text_back_with_the_experiment(user, panel, at_step_two):

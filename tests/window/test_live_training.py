@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtWidgets import QAbstractButton, QAbstractSlider, QComboBox, QLineEdit, QScrollArea
 
 from engine.data.builtin import BUILTIN, DOWNLOADS
-from widgets.theme import DARK, theme
+from widgets.toolkit.theme import DARK, theme
 
 
 def test_the_window_learns_exactly_what_the_command_line_does(user):
@@ -13,7 +13,7 @@ def test_the_window_learns_exactly_what_the_command_line_does(user):
     user.train(2)
     user.press("Ctrl+,", "Ctrl+.")
     user.click(user.window.result.test_button)
-    user.type_into(user.window.transport.speed.box, "flat out")
+    user.type_into(user.window.toolbar.speed.box, "flat out")
     user.press("Space")
     user.wait(lambda: not user.window.live.orders.playing)
     assert same_weights(user.run, expected)
@@ -22,12 +22,12 @@ def test_the_window_learns_exactly_what_the_command_line_does(user):
 
 
 def test_step_reset_and_new_seed(user):
-    first, buttons = user.run, user.window.transport.buttons
+    first, buttons = user.run, user.window.toolbar.buttons
     user.click(buttons["step"])
     user.click(buttons["step"])
     user.settle()
     stepped = user.run
-    assert user.window.transport.epoch.text() == "2"
+    assert user.window.toolbar.epoch.text() == "2"
     user.click(buttons["reset"])
     assert same_weights(user.run, first)
     user.press("Ctrl+Z")

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor
 
 from engine.comparing.differences import differences
 from engine.files.saved_model import read_model
-from playground.model_dialog import ModelDialog
+from playground.files.model_dialog import ModelDialog
 from widgets.network.pictures import neuron_pictures
 
 OVERFITS = """
@@ -22,7 +22,7 @@ data = { builtin = "moons", points = 160, noise = 0.25, split = [0.4, 0.4, 0.2] 
 @pytest.fixture
 def finished(user, tmp_path):
     user.window.opener.open(str(write(tmp_path, OVERFITS, "a.toml")))
-    user.window.set_speed(1e9)
+    user.window.live.set_speed(1e9)
     user.press("Space")
     user.wait(lambda: not user.window.live.orders.playing)
     user.settle()
@@ -73,7 +73,7 @@ def test_training_on_shows_the_last_weights_and_its_end_those_that_are_kept(user
     assert user.window.result.which.currentText() == "Last weights"
     assert user.snapshot.weights is user.run.state.weights
     user.window.opener.open("overfitting")  # It keeps the last.
-    user.window.set_speed(1e9)
+    user.window.live.set_speed(1e9)
     user.press("Space")
     user.wait(lambda: not user.window.live.orders.playing)
     assert (user.run.which, user.run.state.best.epoch < user.run.epochs_done) == ("last", True)

@@ -3,7 +3,7 @@ from PySide6.QtWidgets import QFileDialog
 
 from engine.files.preset import read_preset
 from engine.files.saved_run import read_run
-from playground.application import make_window
+from playground.window.application import make_window
 
 
 def test_a_csv_opens_takes_a_layer_trains_saves_and_reopens(user, tmp_path):
@@ -103,7 +103,7 @@ def test_undoing_an_opening_never_saves_over_the_file_that_was_opened(user, tmp_
 
 
 def test_the_layout_is_remembered(user, qapp):
-    user.window.panels._splitters["middle"].setSizes([300, 400])
+    user.window.panel_layout._splitters["middle"].setSizes([300, 400])
     share = user.window.curves.height() / user.window.stage.height()
     assert user.window.close()
     again = make_window(qapp)

@@ -26,11 +26,11 @@ from PySide6.QtWidgets import (
 
 from engine.data.builtin.downloads import DOWNLOADS
 from presets import SHIPPED_PRESETS
-from widgets.controls import Choice
-from widgets.data_tiles import DataDialog, DataTile
-from widgets.legend import Legend
-from widgets.plots import Plot
-from widgets.portrait_grid import PortraitGrid
+from widgets.charts.legend import Legend
+from widgets.charts.plots import Plot
+from widgets.charts.summary_grid import PortraitGrid
+from widgets.panels.data_tiles import DataDialog, DataTile
+from widgets.toolkit.controls import Choice
 
 ACTIONS, STEPS = int(os.environ.get("RANDOM_USER_ACTIONS", 150)), 50
 KEYS = (

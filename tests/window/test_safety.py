@@ -8,12 +8,12 @@ from helpers import same_weights, shipped, trained
 
 from engine.files import saved_run
 from engine.files.saved_run import read_work, save_run
-from playground.mishaps import log_path
+from playground.window.error_reporter import log_path
 
 EDIT_AND_WAIT = """
 from PySide6.QtWidgets import QApplication
 from engine import editing
-from playground.application import make_window
+from playground.window.application import make_window
 application = QApplication([])
 window = make_window(application)
 window.document.edit(lambda e: editing.change_layer(e, 0, units=13))
@@ -89,8 +89,8 @@ SAVE_WHILE_PAINTING_FAILS = """
 import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
-from playground.application import make_window
-from widgets.legend import Legend
+from playground.window.application import make_window
+from widgets.charts.legend import Legend
 application = QApplication([])
 faults = []
 def paint(*_):

@@ -5,10 +5,10 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter
 from PySide6.QtTest import QTest
 
+from engine.experiments.controls import CONTROLS
+from engine.experiments.lesson_steps import VIEWS
 from engine.files.preset import read_preset
-from engine.teaching.controls import CONTROLS
 from engine.teaching.lesson import Finding
-from engine.teaching.steps import VIEWS
 from presets import LESSONS
 
 
@@ -140,9 +140,9 @@ def test_a_teacher_locks_controls_and_the_experiment_travels_as_text(user):
     user.will_answer("Apply", choose)
     window.choose_controls()
     user.press("Ctrl+C", "Ctrl+Z")
-    assert window.transport.buttons["play"].isVisible()
+    assert window.toolbar.buttons["play"].isVisible()
     user.press("Ctrl+V")
-    assert not window.transport.buttons["play"].isVisible()
+    assert not window.toolbar.buttons["play"].isVisible()
     assert "more" not in user.canvas.diagram.columns[1].controls
     user.press("Space", "F6", "Right", "Up")
     assert not window.live.orders.playing

@@ -13,12 +13,12 @@ from PySide6.QtGui import (
 )
 
 from engine.training.run import Run
-from widgets.forms import declared_tip
 from widgets.network.commands import LayerCommands
 from widgets.network.diagram import HEADER
 from widgets.network.dragging import Cargo, cargo_of, is_drag, start_drag
 from widgets.network.view import NetworkView
-from widgets.text import tip
+from widgets.toolkit.forms import declared_tip
+from widgets.toolkit.text import tip
 
 _CONTROL_TIPS = {
     "more": "One more neuron or filter, or a larger setting (Up)",

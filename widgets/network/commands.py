@@ -7,19 +7,19 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine import editing
-from engine.activations import ACTIVATIONS
-from engine.editing import Edit, WeightPlace
-from engine.errors import InputError
-from engine.experiment import Experiment
-from engine.layers import LAYERS, Dense, Layer
-from engine.layers.dense import MAX_UNITS
-from engine.network import Architecture
-from engine.shapes import positions
+from engine.common.errors import InputError
+from engine.common.shapes import positions
+from engine.experiments import editing
+from engine.experiments.editing import Edit, WeightPlace
+from engine.experiments.experiment import Experiment
+from engine.networks.activations import ACTIVATIONS
+from engine.networks.layers import LAYERS, Dense, Layer
+from engine.networks.layers.dense import MAX_UNITS
+from engine.networks.network import Architecture
 from engine.training.run import Setup
-from widgets.forms import declared_tip
-from widgets.icons import activation_icon
 from widgets.network.dragging import Cargo
+from widgets.toolkit.forms import declared_tip
+from widgets.toolkit.icons import activation_icon
 
 _RESIZINGS = {
     "units": ("&One More Neuron", "One &Fewer Neuron"),

@@ -8,15 +8,15 @@ from itertools import pairwise
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
-from engine.analysis.snapshot import PICTURED_UNITS
 from engine.analysis.walkthrough import MOST_UNITS
-from engine.data.table import Numbers
-from engine.layers import Conv, Dropout, Layer, Pool
-from engine.mixture import output_names
-from engine.shapes import FLAT, SEQUENCE, Shape, describe
-from engine.teaching.controls import Controls
+from engine.common.numerics import Numbers
+from engine.common.shapes import FLAT, SEQUENCE, Shape, describe
+from engine.common.words import counted
+from engine.experiments.controls import Controls
+from engine.networks.layers import Conv, Dropout, Layer, Pool
+from engine.networks.mixture import output_names
 from engine.training.run import Setup
-from engine.words import counted
+from engine.views.snapshot import PICTURED_UNITS
 
 HEADER = 62
 _CARD_WIDTH, _NARROW_WIDTH, _NAMES_WIDTH = 92, 78, 74

@@ -7,7 +7,7 @@ from PySide6.QtCore import QMimeData, QPoint, QRectF, Qt
 from PySide6.QtGui import QColor, QDrag, QDropEvent, QMouseEvent, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QApplication, QWidget
 
-from widgets.theme import theme
+from widgets.toolkit.theme import theme
 
 _MIME_TYPE = "application/x-nn-playground"
 _TAG_WIDTH, _TAG_HEIGHT = 92, 30

@@ -7,10 +7,10 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPainter, QPen
 
-from engine.data.table import Numbers
-from engine.network import Weights
+from engine.common.numerics import Numbers
+from engine.networks.network import Weights
 from widgets.network.diagram import Bundle, Diagram
-from widgets.theme import faded, theme
+from widgets.toolkit.theme import faded, theme
 
 # A wide line costs about ten hairlines, so only the strongest edges are wide, and the weakest of
 # a great many, which would be a haze, are not drawn.

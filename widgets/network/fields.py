@@ -3,13 +3,13 @@
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from engine.activations import ACTIVATIONS
-from engine.analysis.showcase import Showcase
-from engine.layers import Conv
-from engine.network import Weights
-from engine.shapes import IMAGE, Places
+from engine.common.shapes import IMAGE, Places
+from engine.networks.activations import ACTIVATIONS
+from engine.networks.layers import Conv
+from engine.networks.network import Weights
+from engine.views.showcase import Showcase
 from widgets.network.diagram import Column, Diagram
-from widgets.wording import number
+from widgets.toolkit.wording import number
 
 
 class HoveredPixel:

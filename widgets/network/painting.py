@@ -5,13 +5,13 @@ from collections.abc import Container, Mapping, Sequence
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen
 
-from engine.activations import ACTIVATIONS
-from widgets.controls import draw_chevron
+from engine.networks.activations import ACTIVATIONS
 from widgets.network.diagram import Column, Diagram
 from widgets.network.edges import Spotlight
 from widgets.network.pictures import Pictures
-from widgets.text import draw_text, set_type
-from widgets.theme import faded, theme
+from widgets.toolkit.controls import draw_chevron
+from widgets.toolkit.text import draw_text, set_type
+from widgets.toolkit.theme import faded, theme
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _SIGNS = {"fewer": "−", "more": "+", "delete": "×"}

@@ -3,12 +3,12 @@
 import numpy as np
 from PySide6.QtGui import QImage
 
-from engine.analysis.showcase import Showcase
 from engine.analysis.slices import Surface
-from engine.analysis.snapshot import Snapshot
-from engine.layers import Conv
-from engine.shapes import FLAT
-from widgets import colours, maps
+from engine.common.shapes import FLAT
+from engine.networks.layers import Conv
+from engine.views.showcase import Showcase
+from engine.views.snapshot import Snapshot
+from widgets.charts import colours, maps
 
 Pictures = dict[tuple[int, int], QImage]  # by column and unit
 

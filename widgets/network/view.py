@@ -16,19 +16,19 @@ from PySide6.QtGui import (
     QTransform,
 )
 
-from engine.analysis.showcase import Showcase
-from engine.analysis.snapshot import Snapshot
-from engine.network import Weights
-from engine.shapes import FLAT
+from engine.common.shapes import FLAT
+from engine.networks.network import Weights
 from engine.training.run import Run, Setup
+from engine.views.showcase import Showcase
+from engine.views.snapshot import Snapshot
 from widgets.network import painting
 from widgets.network.diagram import Column, Diagram
 from widgets.network.edges import Edges, Spotlight, shown_spreads, shown_weights
 from widgets.network.fields import HoveredPixel
 from widgets.network.pictures import Pictures, filter_pictures, neuron_pictures
-from widgets.pictured import Painted
-from widgets.theme import enlarged, theme
-from widgets.wording import number
+from widgets.toolkit.pictured import Painted
+from widgets.toolkit.theme import enlarged, theme
+from widgets.toolkit.wording import number
 
 _ZOOM_LIMITS = (0.5, 5.0)
 

@@ -3,14 +3,14 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from engine import editing
-from engine.editing import WeightPlace
+from engine.experiments import editing
+from engine.experiments.editing import WeightPlace
 from engine.training.run import Run
-from widgets.controls import Choice, Tick, button
-from widgets.layout import grow, row
-from widgets.sliders import ValueSlider
-from widgets.text import tip
-from widgets.weight_names import weight_name, weight_names
+from widgets.network.weight_names import weight_name, weight_names
+from widgets.toolkit.controls import Choice, Tick, button
+from widgets.toolkit.layout import grow, row
+from widgets.toolkit.sliders import ValueSlider
+from widgets.toolkit.text import tip
 
 
 class WeightEditor(QWidget):

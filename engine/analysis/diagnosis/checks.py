@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.activations import ACTIVATIONS
 from engine.analysis.diagnosis.evidence import SETTLING_EPOCHS, Case, is_separable
 from engine.analysis.diagnosis.remedies import Remedy, activation, afresh, more_capacity, setting
-from engine.layers import Dense, Dropout
-from engine.words import counted
+from engine.common.words import counted
+from engine.networks.activations import ACTIVATIONS
+from engine.networks.layers import Dense, Dropout
 
 _STRONG = {"l1": 0.001, "l2": 0.003, "weight_decay": 1.0}  # enough to hold a small network back
 

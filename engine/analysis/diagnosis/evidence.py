@@ -9,10 +9,10 @@ import functools
 import numpy as np
 
 from engine.analysis.vitals import LayerVitals, Monitor
-from engine.clustering import squared_distances
+from engine.common.clustering import squared_distances
 from engine.data.dataset import Dataset
 from engine.data.split import TRAIN
-from engine.optimizers import OPTIMIZERS
+from engine.networks.optimizers import OPTIMIZERS
 from engine.training.run import Run
 
 SETTLING_EPOCHS = 20  # after the start or an edit

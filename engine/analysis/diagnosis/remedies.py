@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
-from engine import editing
-from engine.editing import Edit
-from engine.experiment import Experiment
-from engine.layers import Dense
+from engine.experiments import editing
+from engine.experiments.editing import Edit
+from engine.experiments.experiment import Experiment
+from engine.networks.layers import Dense
 
 Remedy = Callable[[Experiment], Edit]
 

@@ -5,14 +5,14 @@ import os
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from engine.common.atomic import write_atomically
+from engine.common.errors import Absent, InputError, naming
+from engine.common.folders import cache_folder
+from engine.common.progress import Progress
 from engine.data.builtin.base import Builtin, Dials, Group
 from engine.data.reading import read_table
 from engine.data.reading.settings import Reading
 from engine.data.table import Table
-from engine.errors import Absent, InputError, naming
-from engine.files.atomic import write_atomically
-from engine.files.folders import cache_folder
-from engine.progress import Progress
 
 FILES = tuple(
     f"{part}-{kind}-ubyte.gz"

@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
+from engine.common.numerics import Numbers
 from engine.data.builtin.base import Builtin, Dials
-from engine.data.table import Column, Numbers, Table, Task
+from engine.data.table import Column, Table, Task
 
 # Generated points lie within about this distance of zero: far enough for sin x to turn twice.
 RADIUS = 5.0

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from engine.data.table import Numbers
+from engine.common.numerics import Numbers
 
 HEIGHT, WIDTH, DIRECTIONS = 30, 32, 30
 HALF_WIDTH = 2.0  # of the road

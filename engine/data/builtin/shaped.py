@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
+from engine.common.errors import InputError
 from engine.data.builtin import road
 from engine.data.builtin.base import Builtin, Dials, Group
 from engine.data.builtin.real import FOLDER
 from engine.data.reading.arrays import read_arrays, table_of_arrays
 from engine.data.table import Column, Table, Task
-from engine.errors import InputError
 
 Make = Callable[[Generator, Dials], Table]
 

@@ -6,11 +6,11 @@ bytes → a format (`formats`) → records of text (`delimited`, `workbook`) →
 
 from pathlib import Path
 
+from engine.common.errors import naming
+from engine.common.progress import Progress, no_progress
 from engine.data.reading.settings import Reading
 from engine.data.schema import Schema
 from engine.data.table import Table
-from engine.errors import naming
-from engine.progress import Progress, no_progress
 
 
 def read_table(

@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.common.errors import InputError
+from engine.common.words import listed
 from engine.data.reading.content import DAMAGED, check_shape, open_archive
 from engine.data.table import LARGEST_NUMBER, Column, Table
-from engine.errors import InputError
-from engine.words import listed
 
 _ROLE = r"(?P<role>x|y|data|features|inputs|images|labels?|targets?)"
 _PART = r"(?P<part>train(?:ing)?|val(?:id(?:ation)?)?|test|)"

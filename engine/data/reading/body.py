@@ -9,6 +9,8 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from engine.common.errors import InputError
+from engine.common.words import counted, listed
 from engine.data.reading import cells
 from engine.data.reading.content import check_shape
 from engine.data.reading.pattern import (
@@ -24,8 +26,6 @@ from engine.data.reading.pattern import (
 )
 from engine.data.reading.records import Batch, Record, Records
 from engine.data.reading.sheet import Lines, Sheet, frame_of
-from engine.errors import InputError
-from engine.words import counted, listed
 
 _SUMMARY = re.compile(r"(grand |sub)?(totals?|sum(me)?|gesamt|mean|average|count)\b.{0,12}", re.I)
 _NOT_DATA = f"{SUBTOTAL.pattern}|{RULE.pattern}|^#"

@@ -6,7 +6,7 @@ import zipfile
 import zlib
 from pathlib import Path
 
-from engine.errors import InputError, MissingFile
+from engine.common.errors import InputError, MissingFile
 
 MAX_BYTES = 1_000_000_000
 MAX_ROWS = 20_000_000

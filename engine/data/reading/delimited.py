@@ -13,13 +13,13 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
+from engine.common.errors import InputError
 from engine.data.reading import cells
 from engine.data.reading.content import MAX_ROWS, check_shape
 from engine.data.reading.pattern import is_rule
 from engine.data.reading.records import Batch, Record
 from engine.data.reading.sheet import Lines
 from engine.data.table import Format
-from engine.errors import InputError
 
 SEPARATORS = ("\t", ";", ",", "|", " ")  # the earlier wins a tie
 

@@ -10,6 +10,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from engine.common.errors import InputError, MissingFile
+from engine.common.progress import Progress
+from engine.common.words import listed
 from engine.data.reading import arrays, idx
 from engine.data.reading.content import open_archive, read_content, read_member
 from engine.data.reading.layout import find_table
@@ -18,9 +21,6 @@ from engine.data.reading.sheet import Sheet
 from engine.data.reading.suffixes import DATA_SUFFIXES, is_image_name, other_format, suffix_of
 from engine.data.schema import Schema
 from engine.data.table import Table
-from engine.errors import InputError, MissingFile
-from engine.progress import Progress
-from engine.words import listed
 
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _LITTER = {"thumbs.db", "desktop.ini", "__macosx"}

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.common.errors import InputError
 from engine.data.reading.arrays import table_of_arrays, table_of_inputs
 from engine.data.reading.content import DAMAGED, read_content
 from engine.data.table import Table
-from engine.errors import InputError
 
 _NAME = re.compile(r"idx\d|ubyte|\.idx$", re.IGNORECASE)
 _OTHER_KIND = re.compile(r"\.(csv|tsv|txt|data|xlsx?|ods|npz|png|jpe?g)(\.gz)?$", re.IGNORECASE)

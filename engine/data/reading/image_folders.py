@@ -5,10 +5,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from engine.common.errors import InputError
+from engine.common.words import counted, listed
 from engine.data.labels import label_key
 from engine.data.split import TEST, TRAIN, VALIDATION
-from engine.errors import InputError
-from engine.words import counted, listed
 
 Names = tuple[str, ...]  # a file's path from the top: its folders, then its own name
 

@@ -9,6 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.common.errors import InputError
+from engine.common.progress import Progress
+from engine.common.shapes import IMAGE, Shape, channels_first, describe
+from engine.common.words import counted, listed
 from engine.data.labels import label_key
 from engine.data.reading.arrays import table_of_inputs
 from engine.data.reading.content import MAX_COLUMNS, check_shape
@@ -19,10 +23,6 @@ from engine.data.reading.suffixes import FILE_NAMES, is_image_name
 from engine.data.schema import Schema
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.data.table import Column, Format, Table
-from engine.errors import InputError
-from engine.progress import Progress
-from engine.shapes import IMAGE, Shape, channels_first, describe
-from engine.words import counted, listed
 
 MAX_PIXELS = 250_000_000  # in all the images, once resized
 

@@ -3,6 +3,9 @@
 from dataclasses import replace
 from itertools import pairwise
 
+from engine.common.errors import InputError
+from engine.common.progress import Progress
+from engine.common.words import counted
 from engine.data.reading import cells
 from engine.data.reading.body import Body
 from engine.data.reading.content import check_shape
@@ -18,9 +21,6 @@ from engine.data.reading.pattern import (
 from engine.data.reading.records import Batch, Record, Records
 from engine.data.reading.settings import Reading
 from engine.data.reading.sheet import Declared, Sheet
-from engine.errors import InputError
-from engine.progress import Progress
-from engine.words import counted
 
 
 def find_table(records: Records, reading: Reading, progress: Progress) -> Sheet:

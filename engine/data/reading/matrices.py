@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.common.errors import InputError
+from engine.common.words import listed
 from engine.data.reading.arrays import column_of_array, table_of_named_arrays, usual_name
 from engine.data.reading.content import DAMAGED, MAX_BYTES, check_shape, check_size
 from engine.data.schema import Schema
 from engine.data.table import Column, Table, check_values
-from engine.errors import InputError
-from engine.words import listed
 
 _LIBSVM_LINE = re.compile(r"[+-]?[\d.eE+-]+([ \t]+(qid|0|[1-9]\d*):[\d.eE+-]+)*\s*(#.*)?")
 _FEW = 20

@@ -7,9 +7,9 @@ from typing import Self
 
 import numpy as np
 
+from engine.common.numerics import Numbers
 from engine.data.reading import cells
 from engine.data.schema import ColumnSchema
-from engine.data.table import Numbers
 
 PERCENT = "%"
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.common.numerics import Numbers
+from engine.common.words import listed
 from engine.data.labels import label_key, truth
 from engine.data.reading import cells
 from engine.data.reading.cells import DecimalMark
@@ -22,8 +24,7 @@ from engine.data.reading.settings import Reading
 from engine.data.reading.sheet import TYPED
 from engine.data.reading.spellings import Spellings
 from engine.data.schema import ColumnSchema
-from engine.data.table import LARGEST_NUMBER, Column, Numbers
-from engine.words import listed
+from engine.data.table import LARGEST_NUMBER, Column
 
 _SIZES = FACTORS | {PERCENT: 100}  # what a bare number is divided by, to be in this unit
 

@@ -3,8 +3,8 @@
 import io
 from xml.etree import ElementTree
 
+from engine.common.errors import InputError
 from engine.data.reading.content import DAMAGED, open_archive, read_member
-from engine.errors import InputError
 
 Range = tuple[tuple[int, int], tuple[int, int]]  # its first and last cell, as row and column
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field, field_validator
 
-from engine.settings import Settings
+from engine.common.settings import Settings
 
 
 class Reading(Settings):

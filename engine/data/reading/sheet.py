@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from engine.common.errors import InputError
 from engine.data.reading.content import check_shape
 from engine.data.table import Format
-from engine.errors import InputError
 
 Lines = NDArray[np.int64]
 

@@ -9,9 +9,9 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from engine.common.numerics import Numbers
 from engine.data.reading.cells import DecimalMark
 from engine.data.reading.sheet import Lines
-from engine.data.table import Numbers
 
 MANY = 2000  # spellings: far more than a column of categories may have
 _SAMPLE = 300

@@ -9,11 +9,11 @@ from typing import Any
 
 import polars as pl
 
+from engine.common.errors import InputError
+from engine.common.words import listed
 from engine.data.reading.content import DAMAGED, MAX_BYTES, check_shape, check_size
 from engine.data.reading.sheet import Declared, Sheet, frame_of
 from engine.data.table import check_values
-from engine.errors import InputError
-from engine.words import listed
 
 _SPACE = re.compile(r"\s*")
 # Numbers and dates are fetched as text, and typed like those of any other file.

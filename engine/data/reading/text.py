@@ -4,7 +4,7 @@ import codecs
 
 import chardet
 
-from engine.errors import InputError
+from engine.common.errors import InputError
 
 _NOT_TEXT = "it is not text, nor any other kind of data file that can be read."
 _UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")

@@ -9,13 +9,13 @@ from typing import Any
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
+from engine.common.errors import InputError
+from engine.common.words import listed
 from engine.data.reading.content import check_shape
 from engine.data.reading.open_document import Range, is_open_document, merged_ranges
 from engine.data.reading.pattern import filled_cells
 from engine.data.reading.records import Batch, Record
 from engine.data.table import Format
-from engine.errors import InputError
-from engine.words import listed
 
 _SAMPLE = 2000  # rows
 _LIKE_THOUSANDS = re.compile(r"-?[1-9]\d{0,2}\.\d{3}").fullmatch

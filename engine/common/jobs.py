@@ -1,0 +1,22 @@
+"""Work whose results are shown as they come in, and that can be left off at any point."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from engine.common.workers import Task
+
+Each = Callable[[Sequence[Task]], Iterator[tuple[int, Any]]]  # as `Workers.each`
+Updates = Iterator[tuple[float, Any]]  # the share that is done, and the result so far
+Job = Callable[[Each], Updates]
+
+
+def gather(tasks: Sequence[Task]) -> Job:
+    """Its result is that of each finished task, by the task's place."""
+
+    def job(each: Each) -> Updates:
+        results: dict[int, Any] = {}
+        for place, result in each(tasks):
+            results = results | {place: result}
+            yield len(results) / len(tasks), results
+
+    return job

@@ -1,0 +1,115 @@
+"""A model's picture and score, for showing several side by side."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from engine.analysis.judging import Judgement
+from engine.analysis.plane import Plane, make_plane
+from engine.analysis.slices import (
+    Surface,
+    resolution_for,
+    small_surface,
+    surface_of_answers,
+    trace_borders,
+)
+from engine.common.clustering import squared_distances
+from engine.common.errors import InputError
+from engine.common.numerics import Numbers, softmax
+from engine.comparing.trials import Trial
+from engine.data.builtin.points import blob_centres, blob_variance
+from engine.data.dataset import Dataset
+from engine.data.settings import Data
+from engine.kernels.memory import Array
+from engine.kernels.rows import Rows
+from engine.models.classical import Fitted, Model
+from engine.networks.probe import outputs
+from engine.training.run import Run
+
+_RESOLUTION, _TRACED = 120, 40
+
+
+@dataclass(frozen=True, eq=False)
+class Portrait:
+    """The score is on the part that is judged."""
+
+    score: float | None = None
+    surface: Surface | None = None
+    ringed: Rows = field(default_factory=lambda: np.zeros(0, np.int64))
+    borders: Numbers | None = None  # of clusters, which have no surface
+    centres: Numbers | None = None
+    guide: Numbers | None = None  # the best possible boundary
+    trace: Numbers | None = None  # the end of a series, and its forecast
+    refusal: str = ""
+
+
+def portray_run(run: Run, plane: Plane) -> Portrait:
+    dataset = run.dataset
+    (scores,) = run.final_scores([dataset.judged_part]).values()
+    score = scores[run.setup.objective.metric] if scores else None
+    if dataset.is_shaped:
+        network, objective = run.network(), run.setup.objective
+        return Portrait(
+            score, trace=_trace(dataset, lambda x: objective.answers(outputs(network, x)))
+        )
+    return Portrait(score, small_surface(run.setup.objective, run.network(), plane, 80))
+
+
+def portray_model(model: Model, trial: Trial) -> Portrait:
+    """A task for a worker: fit the model to the trial's data."""
+    dataset = trial.setup().dataset
+    plane = make_plane(dataset, trial.axes, trial.experiment.data.extent)
+    try:
+        fitted = model.fit(dataset)
+    except InputError as error:
+        return Portrait(refusal=str(error))
+    if not model.predicts:
+        return _portray_clusters(fitted, plane)
+    rows = dataset.rows(dataset.judged_part)
+    score = Judgement(dataset, rows, fitted.answers(dataset.x[rows])).score
+    if dataset.is_shaped:
+        return Portrait(score, trace=_trace(dataset, fitted.answers))
+    resolution = resolution_for(plane, _RESOLUTION, dataset.x[: model.most_rows or 1].size)
+    surface = surface_of_answers(plane, fitted.answers(plane.grid(resolution)), resolution)
+    return Portrait(score, surface, fitted.support_rows)
+
+
+def _trace(dataset: Dataset, answer: Callable[[Array], Numbers]) -> Numbers | None:
+    if not dataset.goal.series:
+        return None
+    rows = dataset.rows(dataset.judged_part)[-_TRACED:]
+    judgement = Judgement(dataset, rows, answer(dataset.x[rows]))
+    return np.array([judgement.actual[:, 0], judgement.answers[:, 0]])
+
+
+def _portray_clusters(fitted: Fitted, plane: Plane) -> Portrait:
+    clusters = fitted.estimator
+    nearness = -clusters.transform(plane.grid(_RESOLUTION).astype(float)).T
+    is_fitted = np.isin(plane.shown_rows, fitted.rows)
+    members = clusters.predict(plane.dataset.x[plane.shown_rows[is_fitted]].astype(float))
+    return Portrait(
+        borders=trace_borders(plane, nearness.reshape(len(nearness), -1, _RESOLUTION)),
+        centres=np.array(
+            [plane.points[is_fitted][members == n].mean(axis=0) for n in np.unique(members)]
+        ),
+    )
+
+
+def portray_bayes(data: Data, plane: Plane) -> Portrait | None:
+    """The best that any model can do, which is known for the generated Gaussian blobs.
+
+    They are equally likely, round and equally wide, so the nearest centre is the likeliest.
+    """
+    dataset = plane.dataset
+    if data.builtin != "blobs" or not dataset.has_classes or dataset.input_names != ("x1", "x2"):
+        return None
+
+    def chances(points: Numbers) -> Numbers:
+        distances = squared_distances(points, blob_centres(data.classes))
+        return softmax(-distances / (2 * blob_variance(data.noise)))
+
+    rows = dataset.rows(dataset.judged_part)
+    score = Judgement(dataset, rows, chances(dataset.raw_inputs(rows))).score
+    surface = surface_of_answers(plane, chances(plane.cells(_RESOLUTION)), _RESOLUTION)
+    return Portrait(score, surface)

@@ -1,0 +1,1 @@
+"""The settings of an experiment, their dotted keys, and the edits that can be made to them."""

@@ -1,0 +1,233 @@
+"""The edits that can be made to an experiment. Each returns an Edit and changes nothing."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from engine.common.errors import InputError
+from engine.common.settings import Settings
+from engine.common.words import spelled
+from engine.data.builtin import BUILTIN, GATES, GENERATED
+from engine.data.settings import MAX_SEED, Data
+from engine.data.table import Table
+from engine.experiments.experiment import Experiment, Output
+from engine.networks.layers import Dense, Dropout, Layer
+from engine.networks.network import Architecture
+from engine.networks.optimizers import OPTIMIZERS
+
+_Placed = tuple[Layer, int | None]  # a layer, and its place before the edit if it had one
+
+
+@dataclass(frozen=True)
+class WeightPlace:
+    layer: int
+    name: str
+    index: tuple[int, ...]
+
+    def exists_in(self, architecture: Architecture) -> bool:
+        shapes = architecture.parameter_shapes
+        shape = shapes[self.layer].get(self.name, ()) if self.layer < len(shapes) else ()
+        return len(shape) == len(self.index) and all(
+            i < n for i, n in zip(self.index, shape, strict=True)
+        )
+
+
+@dataclass(frozen=True)
+class Edit:
+    experiment: Experiment
+    text: str  # for the Undo menu, and for the mark on the curve
+    origins: tuple[int | None, ...] | None = None  # each layer's old place, if any has moved
+    restart: bool = False
+    keeps_parts: bool = False  # though the points change, none moves to another part
+    adapts: bool = False  # Layers that do not suit another kind of data give way to some that do.
+    inherits: int = 0  # Though training starts again, so many layers keep their weights.
+    weight: tuple[WeightPlace, float] | None = None  # set by hand
+    table: Table | None = None  # the data, if it has been read anew
+    gesture: str = ""  # edits of one gesture in quick succession, as from a slider, count as one
+
+    def moves_layers(self, old: Experiment) -> bool:
+        return self.origins not in (None, tuple(range(len(old.layers))))
+
+    def changes_nothing(self, old: Experiment) -> bool:
+        return (
+            self.experiment == old
+            and not (self.restart or self.weight or self.table)
+            and not self.moves_layers(old)
+        )
+
+
+def change(experiment: Experiment, section: str, **changes: Any) -> Edit:
+    """Set keys of `data`, `training` or `output`."""
+    settings: Settings = getattr(experiment, section)
+    if changes.get("loss") in ("cross_entropy", "perceptron", "mixture"):
+        experiment = experiment.changed(output=experiment.output.changed(activation="linear"))
+    forgotten = {"parts": None} if "split" in changes else {}
+    changed = experiment.changed(**{section: settings.changed(**changes, **forgotten)})
+    return Edit(changed, _describe(settings, changes), gesture=f"{section}.{'+'.join(changes)}")
+
+
+def change_layer(experiment: Experiment, index: int, **changes: Any) -> Edit:
+    layer, placed = experiment.layers[index], _placed(experiment)
+    placed[index] = layer.changed(**changes), index
+    edit = _rearranged(experiment, placed, f"{layer.title}: {_describe(layer, changes)}")
+    return replace(edit, gesture=f"layers.{index}.{'+'.join(changes)}")
+
+
+def insert_layer(experiment: Experiment, index: int, layer: Layer) -> Edit:
+    placed = _placed(experiment)
+    placed.insert(index, (layer, None))
+    return _rearranged(experiment, placed, f"Add {layer.title}")
+
+
+def duplicate_layer(experiment: Experiment, index: int) -> Edit:
+    layer = experiment.layers[index]
+    return replace(insert_layer(experiment, index + 1, layer), text=f"Duplicate {layer.title}")
+
+
+def move_layer(experiment: Experiment, index: int, new_index: int) -> Edit:
+    placed = _placed(experiment)
+    placed.insert(new_index, placed.pop(index))
+    return _rearranged(experiment, placed, f"Move {experiment.layers[index].title}")
+
+
+def delete_layer(experiment: Experiment, index: int) -> Edit:
+    placed = _placed(experiment)
+    del placed[index]
+    return _rearranged(experiment, placed, f"Delete {experiment.layers[index].title}")
+
+
+def set_activations(experiment: Experiment, name: str) -> Edit:
+    placed: list[_Placed] = [
+        (
+            layer.changed(activation=name)
+            if layer.edges and hasattr(layer, "activation")
+            else layer,
+            origin,
+        )
+        for layer, origin in _placed(experiment)
+    ]
+    return _rearranged(experiment, placed, f"Activation {name}")
+
+
+def set_dropout(experiment: Experiment, rate: float) -> Edit:
+    """Set every dropout layer. If there is none, add one after each hidden layer."""
+    has_dropout = any(isinstance(layer, Dropout) for layer in experiment.layers)
+    placed: list[_Placed] = []
+    dropout = Dropout().changed(rate=rate)
+    for layer, origin in _placed(experiment):
+        placed.append((dropout if isinstance(layer, Dropout) else layer, origin))
+        if rate and not has_dropout and layer.edges:
+            placed.append((dropout, None))
+    return replace(_rearranged(experiment, placed, f"Dropout {rate:g}"), gesture="dropout")
+
+
+def choose_builtin(experiment: Experiment, name: str) -> Edit:
+    """The sliders stay where they are, and so do the features if the inputs are the same."""
+    old, new = experiment.data, BUILTIN[name]
+    kept = {
+        key: getattr(old, key) for key in ("seed", "points", "noise", "classes", "length", "split")
+    }
+    has_same_inputs = _generated_inputs(old.builtin) == _generated_inputs(name) != 0
+    features = old.features if has_same_inputs else None
+    scaling = old.scaling if new.group == "points" else "standard"
+    data = Data(builtin=name, features=features, scaling=scaling, **kept)
+    if (name in GATES) != (old.builtin in GATES):  # Textbooks use a gate's 0 and 1 as they are.
+        data = data.changed(scaling="none" if name in GATES else "standard")
+    training = experiment.training
+    has_many = name not in GATES and (name not in GENERATED or old.classes > 2)
+    is_bound_to_classes = isinstance(training.class_weights, tuple) or (
+        training.loss == "perceptron" and has_many
+    )
+    if (
+        old.builtin is None
+        or (old.task or BUILTIN[old.builtin].task) != new.task
+        or is_bound_to_classes
+    ):
+        experiment = for_other_target(experiment)
+    return Edit(
+        retitled(experiment, new.title).changed(data=data),
+        f"Data: {new.title}",
+        adapts=True,
+    )
+
+
+def set_reconstruction(experiment: Experiment, *, is_on: bool) -> Edit:
+    data = experiment.data.changed(task="reconstruction" if is_on else None)
+    text = "Reconstruct the inputs" if is_on else "Predict the target"
+    return Edit(for_other_target(experiment).changed(data=data), text, adapts=True)
+
+
+def keep_encoder(
+    experiment: Experiment, layers: int, label: str, inputs: tuple[str, ...] | None
+) -> Edit:
+    """The first so many layers become the start of a classifier. Every row keeps its part."""
+    data = experiment.data.changed(task="classification", target=label, inputs=inputs)
+    classifier = (*experiment.layers[:layers], Dense(units=16, activation="relu"))
+    changed = for_other_target(experiment).changed(data=data, layers=classifier)
+    return Edit(changed, "Keep the encoder", restart=True, inherits=layers)
+
+
+def set_weight(experiment: Experiment, place: WeightPlace, value: float) -> Edit:
+    if abs(value) > 1e6:
+        raise InputError("A weight set by hand must lie within ±1,000,000.")
+    return Edit(
+        experiment, f"Set a {place.name} to {value:g}", weight=(place, value), gesture=str(place)
+    )
+
+
+def silence(experiment: Experiment, index: int, unit: int, *, silent: bool) -> Edit:
+    others = set(getattr(experiment.layers[index], "silenced", ())) - {unit}
+    edit = change_layer(
+        experiment, index, silenced=tuple(sorted(others | {unit} if silent else others))
+    )
+    return replace(edit, text=f"{'Silence' if silent else 'Wake'} neuron {unit + 1}", gesture="")
+
+
+def for_other_target(experiment: Experiment) -> Experiment:
+    """Without the settings that only suit one thing to predict."""
+    training = experiment.training.changed(loss=None, class_weights="equal")
+    if OPTIMIZERS[training.optimizer].update is None:  # It takes only a squared loss.
+        training = training.changed(loss="mse")
+    return experiment.changed(training=training, output=Output())
+
+
+def reset(experiment: Experiment) -> Edit:
+    return Edit(experiment, "Reset", restart=True)
+
+
+def new_seed(experiment: Experiment) -> Edit:
+    """Starting weights that were spelled out give way too, or nothing would change."""
+    layers = [layer.changed(**dict.fromkeys(layer.given_weights)) for layer in experiment.layers]
+    output = experiment.output.changed(weights=None, biases=None)
+    seed = (experiment.seed + 1) % (MAX_SEED + 1)
+    return Edit(experiment.changed(seed=seed, layers=layers, output=output), "New seed")
+
+
+def retitled(experiment: Experiment, title: str) -> Experiment:
+    """For other data. A lesson keeps its name."""
+    return (
+        experiment
+        if experiment.steps
+        else experiment.changed(title=title, description="", topic="")
+    )
+
+
+def _generated_inputs(name: str | None) -> int:
+    return len(GENERATED[name].table(Data(points=4).dials).columns) - 1 if name in GENERATED else 0
+
+
+def _placed(experiment: Experiment) -> list[_Placed]:
+    return [(layer, place) for place, layer in enumerate(experiment.layers)]
+
+
+def _rearranged(experiment: Experiment, placed: Sequence[_Placed], text: str) -> Edit:
+    layers, origins = tuple(layer for layer, _ in placed), tuple(origin for _, origin in placed)
+    return Edit(experiment.changed(layers=layers), text, origins)
+
+
+def _describe(settings: Settings, changes: dict[str, Any]) -> str:
+    fields = type(settings).model_fields
+    return ", ".join(
+        f"{fields[key].title or key.capitalize()} {spelled(value)}"
+        for key, value in changes.items()
+    )

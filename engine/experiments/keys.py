@@ -1,0 +1,96 @@
+"""An experiment's settings by dotted key, such as `training.learning_rate` or `layers.0.units`."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any
+
+from engine.common.errors import InputError
+from engine.common.settings import Settings
+from engine.data.settings import SOURCES
+from engine.experiments.editing import for_other_target
+from engine.experiments.experiment import Experiment
+
+Changes = dict[str, Any]  # by dotted key
+
+_SOURCE_KEYS = {f"data.{key}" for key in SOURCES}
+_KEPT_FOR_OTHER_DATA = {"seed", "split", "scaling", "points", "noise", "classes", "length"}
+_EVERY_LAYER = "layers.*."
+
+
+def with_changes(experiment: Experiment, changes: Mapping[str, Any]) -> Experiment:
+    """`layers.*.KEY` sets every layer that has the key."""
+    has_other_target = changes.get("data.target", experiment.data.target) != experiment.data.target
+    # A loss that a preset chose for a task it does not name is the user's to keep.
+    if experiment.data.task and (has_other_target or "data.task" in changes):
+        experiment = for_other_target(experiment)
+    values: dict[str, Any] = experiment.model_dump(exclude={"steps"}) | {"steps": experiment.steps}
+    values["layers"] = list(values["layers"])
+    if changes.keys() & _SOURCE_KEYS and not (experiment.data.file and "data.file" in changes):
+        values["data"] = experiment.data.model_dump(include=_KEPT_FOR_OTHER_DATA)
+    if has_other_target:
+        values["data"] |= {"inputs": None, "task": None}
+    if "data.split" in changes:
+        values["data"]["parts"] = None
+    if "layers" in changes and len(changes) > 1:  # Other keys may be about the new layers.
+        layers = with_changes(experiment, {"layers": changes["layers"]}).layers
+        experiment = experiment.changed(layers=layers)
+    for key, value in sorted(changes.items(), key=lambda item: item[0] != "layers"):
+        for each in _spread(key, experiment):
+            _assign(values, each, copy.deepcopy(value))
+    return Experiment.parse(values)
+
+
+def sections(experiment: Experiment) -> dict[str, Settings]:
+    """By the start of their keys."""
+    layers = {f"layers.{place}": layer for place, layer in enumerate(experiment.layers)}
+    return {
+        "data": experiment.data,
+        **layers,
+        "output": experiment.output,
+        "training": experiment.training,
+    }
+
+
+def by_key(experiment: Experiment) -> Changes:
+    parts = sections(experiment).items()
+    return {"seed": experiment.seed} | {
+        f"{start}.{key}": value for start, section in parts for key, value in section
+    }
+
+
+def key_title(experiment: Experiment, key: str) -> str:
+    """What the window calls it."""
+    start, _, name = _spread(key, experiment)[0].rpartition(".")
+    field = type(sections(experiment).get(start, experiment)).model_fields.get(name)
+    title = (field and field.title) or name.replace("_", " ").capitalize()
+    if key.startswith(_EVERY_LAYER):
+        return f"All layers: {title.lower()}"
+    if start.startswith("layers."):
+        return f"Layer {int(start.rpartition('.')[2]) + 1}: {title.lower()}"
+    return f"Output: {title.lower()}" if start == "output" else title
+
+
+def _spread(key: str, experiment: Experiment) -> list[str]:
+    if not key.startswith(_EVERY_LAYER):
+        return [key]
+    name = key.removeprefix(_EVERY_LAYER)
+    places = [n for n, layer in enumerate(experiment.layers) if name in type(layer).model_fields]
+    if not places:
+        raise InputError(f"{key} is not a setting: no hidden layer has {name}.")
+    return [f"layers.{place}.{name}" for place in places]
+
+
+def _assign(values: dict[str, Any], key: str, value: Any) -> None:
+    *path, last = key.split(".")
+    holder: Any = values
+    try:
+        for part in path:
+            inner = holder[int(part)] if isinstance(holder, list) else holder.setdefault(part, {})
+            if isinstance(inner, tuple):
+                inner = holder[int(part) if isinstance(holder, list) else part] = list(inner)
+            holder = inner
+        holder[int(last) if isinstance(holder, list) else last] = value
+    except (IndexError, ValueError, TypeError, AttributeError):
+        count = len(values["layers"]) if isinstance(values["layers"], list) else 0
+        hint = f" There are {count} layers, counted from 0." if key.startswith("layers.") else ""
+        raise InputError(f"{key} is not a setting.{hint}") from None

@@ -1,0 +1,1 @@
+"""What is predicted: the output layer, its targets, its scores and its answers."""

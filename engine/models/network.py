@@ -1,0 +1,38 @@
+"""A trained network with all that it needs to answer for new rows, and none of its data."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from engine.data.signature import Signature
+from engine.experiments.experiment import Experiment
+from engine.heads.head import Head
+from engine.networks.network import Architecture, Network, Weights
+from engine.training.run import Run
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    experiment: Experiment
+    signature: Signature
+    weights: Weights
+    origin: str  # such as "the best weights (epoch 40)"
+
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        """With the weights that are in use."""
+        return cls(run.experiment, run.dataset.signature, run.weights(), run.describe_weights())
+
+    @cached_property
+    def head(self) -> Head:
+        return Head.choose(self.experiment, self.signature.goal.task, self.signature.targets)
+
+    @cached_property
+    def architecture(self) -> Architecture:
+        return self.head.architecture(self.experiment, self.signature.inputs.network_shape)
+
+    @cached_property
+    def network(self) -> Network:
+        network = Network(self.architecture)
+        network.load(self.weights)
+        return network

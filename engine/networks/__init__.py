@@ -1,0 +1,1 @@
+"""Layers, activations, losses and optimizers, and the network that they make."""

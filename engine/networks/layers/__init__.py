@@ -1,0 +1,20 @@
+"""One file for each kind of layer. A new kind is listed in `AnyLayer`, and nowhere else."""
+
+from typing import get_args
+
+from engine.networks.layers.base import Layer
+from engine.networks.layers.batch_norm import BatchNorm
+from engine.networks.layers.conv import Conv
+from engine.networks.layers.dense import Dense
+from engine.networks.layers.dropout import Dropout
+from engine.networks.layers.gru import Gru
+from engine.networks.layers.lstm import Lstm
+from engine.networks.layers.pool import Pool
+from engine.networks.layers.rbf import Rbf
+from engine.networks.layers.rnn import Rnn
+
+__all__ = ["LAYERS", "AnyLayer", "Conv", "Dense", "Dropout", "Gru", "Layer", "Pool", "Rbf"]
+
+AnyLayer = Dense | Dropout | BatchNorm | Rbf | Conv | Pool | Rnn | Gru | Lstm
+
+LAYERS: dict[str, type[Layer]] = {kind().kind: kind for kind in get_args(AnyLayer)}

@@ -1,0 +1,65 @@
+"""The last part of most layers: y = f(z)."""
+
+from typing import Annotated
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from engine.common import latex
+from engine.common.settings import one_of
+from engine.kernels.memory import Array, allocate
+from engine.kernels.program import Program
+from engine.networks.activations import ACTIVATIONS
+from engine.networks.initialisers import INITIALISERS, Initialiser
+from engine.networks.layers.base import Layer, Plan, Shape, Tensor, Trace, Wiring
+
+ActivationName = Annotated[str, one_of(ACTIVATIONS), Field(title="Activation")]
+
+FLAT_SLOPE = 0.009  # Leaky ReLU's is just above it.
+
+
+class Bending(Layer):
+    """A layer that ends in an activation."""
+
+    activation: ActivationName
+
+    def is_flat(self, z: Array, y: Array) -> NDArray[np.bool_]:
+        slopes = allocate(*z.shape)
+        slopes[...] = 1
+        Program([ACTIVATIONS[self.activation].backward(slopes, z, y, z.size)]).run()
+        return np.abs(slopes) < FLAT_SLOPE
+
+    def initialiser(self, init: str) -> Initialiser:
+        return INITIALISERS[ACTIVATIONS[self.activation].init if init == "auto" else init]
+
+
+def plan_activation(name: str, shape: Shape, wiring: Wiring, *, is_applied: bool = False) -> Plan:
+    """The layer writes z into `sums`. After the backward steps, the output's gradient holds δ.
+
+    If it `is_applied`, the layer writes y there. That suits ReLU, whose slope y alone tells.
+    """
+    y = Tensor(shape, wiring.feed.lanes, with_gradient=wiring.gradients is not None)
+    if name == "linear":
+        return Plan(y, sums=y.values)
+    activation, z = ACTIVATIONS[name], y.values if is_applied else allocate(*y.values.shape)
+    backward = [activation.backward(y.gradient, z, y.values, z.size)] if y.has_gradient else []
+    return Plan(y, [] if is_applied else [activation.forward(y.values, z, z.size)], backward, z)
+
+
+def pytorch_lines(name: str, call: str) -> list[str]:
+    return (
+        [f"x = {call}"] if name == "linear" else [f"z = {call}", f"x = {ACTIVATIONS[name].pytorch}"]
+    )
+
+
+def show_activation(name: str, trace: Trace, unit: int) -> str:
+    function, z = rf"\mathrm{{{name.replace('_', '~')}}}", latex.value(trace.z[unit], 4)
+    return f"y = {function}(z) = {function}({z}) = {latex.value(trace.y[unit])}"
+
+
+def show_neuron(name: str, trace: Trace, unit: int, x: Array, row: int) -> list[str]:
+    """The sum of `x` with one row of the weights, and then the activation."""
+    terms = latex.dot(trace.weights["weight"][row], x)
+    bias, z = latex.factor(trace.weights["bias"][row]), latex.value(trace.z[unit])
+    return [rf"z = \sum w x + b = {terms} + {bias} = {z}", show_activation(name, trace, unit)]

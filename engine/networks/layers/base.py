@@ -1,0 +1,225 @@
+"""What every kind of layer provides."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Annotated, ClassVar
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+from pydantic import Field
+
+from engine.common.settings import Settings
+from engine.common.shapes import FLAT, IMAGE, SEQUENCE, Places, positions
+from engine.common.shapes import Shape as Shape
+from engine.kernels.compiler import Step
+from engine.kernels.memory import Array, allocate, padded
+from engine.kernels.rows import MAX_LANES_UNCACHED, Feed
+from engine.networks.onnx_builder import Graph
+
+LayerWeights = dict[str, Array]  # by PyTorch's names, in PyTorch's shapes
+
+RateMultiplier = Annotated[
+    float,
+    Field(
+        ge=0,
+        le=1e6,
+        title="Rate multiplier",
+        description="This layer learns at so many times the learning rate.",
+    ),
+]
+Frozen = Annotated[
+    bool, Field(title="Frozen", description="A frozen layer keeps its parameters as they are.")
+]
+
+
+class Tensor:
+    """What passes between layers: a row for each feature and a lane for each example."""
+
+    def __init__(self, shape: Shape, lanes: int, *, with_gradient: bool) -> None:
+        self.shape, self.size = shape, math.prod(shape)
+        # A last feature that is always 1 makes a bias just one more weight.
+        self.values_and_one = allocate(self.size + 1, lanes)
+        self.values_and_one[-1] = 1
+        self.values = self.values_and_one[:-1]
+        # Rows of zeros fill the gradient out to whole tiles, so that it can be transposed.
+        self.padded_gradient = allocate(padded(self.size) if with_gradient else 0, lanes)
+        self.gradient = self.padded_gradient[: self.size]
+        self.has_gradient = with_gradient
+
+
+def by_channel(values: Array, shape: Shape) -> Array:
+    """A view of a tensor's values or gradient as [channel, position, lane]."""
+    return values.reshape(shape[0], positions(shape), values.shape[-1])
+
+
+@dataclass(frozen=True)
+class Start:
+    """What a layer is given to draw its starting weights with."""
+
+    shape: Shape
+    init: str
+    random: Generator
+    inputs: Callable[[], Array]  # what reaches the layer, for a sample of the training rows
+
+
+@dataclass(frozen=True)
+class Wiring:
+    """What a layer is given to plan its steps with."""
+
+    feed: Feed
+    position: int
+    output_shape: Shape
+    wanted: Shape  # how far along each side of the output the later layers read
+    weights: Array
+    gradients: Array | None  # None if there is to be no backward pass
+    is_learning: bool  # rather than predicting, or measuring gradients
+    is_sampling: bool  # All rows pass through one random network, picked by the feed's key.
+    is_watched: bool  # by a view, which needs its sums as well as its output
+
+
+@dataclass(frozen=True)
+class Plan:
+    output: Tensor
+    forward: list[Step] = field(default_factory=list)
+    backward: list[Step] = field(default_factory=list)
+    sums: Array | None = None  # the z in y = f(z)
+    inner: dict[str, Array] = field(default_factory=dict)  # for the views: [step, unit, lane]
+    drawn: LayerWeights = field(default_factory=dict)  # those that a batch gets in place of its own
+
+
+@dataclass(frozen=True)
+class Trace:
+    """The numbers that one row left in a layer, on its way forward and back."""
+
+    weights: LayerWeights
+    shape: Shape  # of x
+    x: Array
+    z: Array
+    y: Array
+    dy: Array  # ∂L/∂y
+    dz: Array  # ∂L/∂z, or δ
+    inner: dict[str, Array]
+
+
+class Layer(Settings):
+    """A layer's settings and its mathematics. `shape` is always the shape of its input."""
+
+    title: ClassVar[str]
+    formula: ClassVar[str]
+    help: ClassVar[str]
+    needs_whole_batch: ClassVar[bool] = False  # because it mixes all of its rows and positions
+    main_setting: ClassVar[str] = ""  # what − and + change on its card: a count or a share
+    edges: ClassVar[str] = ""  # its weights from inputs to units, if it has units of its own
+    takes: ClassVar[tuple[int, ...]] = (FLAT, SEQUENCE, IMAGE)
+    flattens: ClassVar[bool] = False  # its input
+    ends_sequence: ClassVar[bool] = False  # It passes on its last step, unless more are wanted.
+    most_lanes: ClassVar[int] = MAX_LANES_UNCACHED  # Fewer keep large outputs in the cache.
+    buffers: ClassVar[tuple[str, ...]] = ()  # those of its named weights that are not trained
+    spreads: ClassVar[tuple[str, ...]] = ()  # those that say how unsure the others are
+
+    kind: str = ""
+
+    @property
+    def pace(self) -> float:
+        """The multiple of the learning rate at which it learns."""
+        return 0.0 if getattr(self, "frozen", False) else float(getattr(self, "rate_multiplier", 1))
+
+    @property
+    def is_random(self) -> bool:
+        """Whether it works differently for each batch."""
+        return False
+
+    def refusal(self, shape: Shape) -> str:
+        """Why it cannot take this input, or nothing if it can."""
+        if len(shape) in self.takes:
+            return ""
+        wanted = "an image or a sequence" if IMAGE in self.takes else "a sequence"
+        given = "an image" if len(shape) == IMAGE else "a plain list of numbers"
+        return f"{self.title} needs {wanted}, and here it would get {given}."
+
+    def output_shape(self, shape: Shape) -> Shape:
+        return shape
+
+    def work(self, shape: Shape) -> int:
+        """About how many multiplications one row takes on its way forward."""
+        return math.prod(self.block_shape(shape)) * positions(self.output_shape(shape))
+
+    def inner_values(self, shape: Shape) -> int:
+        """How many values it keeps for each row, if they are many beside its output."""
+        return 0
+
+    def block_shape(self, shape: Shape) -> tuple[int, int]:
+        """The matrix that holds its parameters while it runs. Its rows are whole vectors."""
+        return 0, 0
+
+    def named_weights(self, block: Array, shape: Shape) -> LayerWeights:
+        """Views of the parameters in such a block."""
+        return {}
+
+    def penalised(self, block: Array) -> Array:
+        """The rows of the block that weight decay and penalties apply to."""
+        return block[:0]
+
+    def bias_rows(self, block: Array) -> Array:
+        return block[:0]
+
+    @property
+    def given_weights(self) -> dict[str, object]:
+        """Those of its settings that spell out starting values."""
+        return {}
+
+    def misfit(self, shape: Shape) -> str:
+        """What is wrong with the starting values that were given, if anything."""
+        return ""
+
+    def starting_weights(self, start: Start) -> LayerWeights:
+        return {}
+
+    def reach(self, shape: Shape, low: Places, high: Places) -> tuple[Places, Places]:
+        """The box of positions in its input that a box in its output depends on.
+
+        Training works out nothing beyond it, so a layer that mixes positions must override this.
+        """
+        return low, high
+
+    def by_unit(self, values: Array, shape: Shape) -> Array:
+        """A view of one of its weight arrays as [unit, input channel, the rest]."""
+        return values.reshape(len(values), shape[0] if values.ndim > 1 else 1, -1)
+
+    def fused_with(self, previous: "Layer") -> tuple["Layer", "Layer"]:
+        """Two layers that give the same output as `previous` and this one, perhaps faster."""
+        return previous, self
+
+    def is_flat(self, z: Array, y: Array) -> NDArray[np.bool_]:
+        """Where its output hardly changes with its sum, so that little gradient gets through."""
+        raise NotImplementedError
+
+    def plan(self, x: Tensor, wiring: Wiring) -> Plan:
+        """The backward steps find ∂L/∂output in the output's gradient, and leave ∂L/∂x in x's."""
+        raise NotImplementedError
+
+    def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
+        """The code that makes its module, and the lines that apply the module `name` to x."""
+        raise NotImplementedError
+
+    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
+        """Add what it does while predicting, and return its output's name."""
+        raise NotImplementedError
+
+    # The walk-through's formulas, in LaTeX, with the trace's numbers in them. `unit` and `place`
+    # count all the values of the output and of the input.
+
+    def show_forward(self, trace: Trace, unit: int) -> list[str]:
+        raise NotImplementedError
+
+    def show_input_gradient(self, trace: Trace, place: int) -> str:
+        """The right-hand side of ∂L/∂x for one input."""
+        raise NotImplementedError
+
+    def show_weight_gradient(
+        self, trace: Trace, name: str, index: tuple[int, ...]
+    ) -> tuple[str, str]:
+        """One parameter's symbol, and the right-hand side of its gradient."""
+        raise NotImplementedError

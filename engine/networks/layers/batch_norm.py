@@ -1,0 +1,204 @@
+"""Batch normalisation, with PyTorch's constants.
+
+Forward:    x̂ = (x − μ) / √(σ² + ε)    z = γ x̂ + β    y = f(z)
+Backward:   ∂L/∂γ = Σ δ x̂    ∂L/∂β = Σ δ    ∂L/∂x = γ / √(σ² + ε) · (δ − mean δ − x̂ mean(δ x̂))
+
+While learning, μ and σ² are the batch's. Otherwise they are running averages, which do not depend
+on x, so the two means drop out of ∂L/∂x. All the positions of a channel share its statistics.
+"""
+
+import math
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from engine.common import latex
+from engine.common.shapes import positions
+from engine.kernels.compiler import Kernel
+from engine.kernels.memory import Array, allocate, padded, scalars
+from engine.kernels.rows import COUNT, START, real_lanes
+from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, offset, splat, store
+from engine.networks.activations import ACTIVATIONS
+from engine.networks.layers.activated import (
+    ActivationName,
+    Bending,
+    plan_activation,
+    pytorch_lines,
+    show_activation,
+)
+from engine.networks.layers.base import (
+    Frozen,
+    LayerWeights,
+    Plan,
+    RateMultiplier,
+    Shape,
+    Start,
+    Tensor,
+    Trace,
+    Wiring,
+)
+from engine.networks.onnx_builder import Graph
+
+EPSILON, MOMENTUM = 1e-5, 0.1
+
+_ROWS = ("weight", "bias", "running_mean", "running_var")
+GAMMA, BETA, MEAN, VARIANCE = range(4)
+
+
+@Kernel
+def normalise(
+    z: Floats,
+    x_hat: Floats,
+    scales: Floats,
+    x: Floats,
+    block: Floats,
+    stride: int,
+    channels: int,
+    positions: int,
+    lanes: int,
+    from_batch: int,
+    momentum: Floats,
+    cursor: Ints,
+) -> None:
+    count, size = cursor[COUNT] * positions, positions * lanes
+    for channel in range(channels):
+        own, first = offset(block, channel), channel * size
+        mean, variance = own[MEAN * stride], own[VARIANCE * stride]
+        if from_batch:
+            sums = squares = splat(0.0)
+            for i in range(0, size, LANES):
+                sums += real_lanes(load(x, first + i), i % lanes, cursor)
+            batch_mean = lane_sum(sums) / count
+            for i in range(0, size, LANES):
+                spread = real_lanes(load(x, first + i) - batch_mean, i % lanes, cursor)
+                squares += spread * spread
+            unbiased = lane_sum(squares) / max(count - 1, 1)
+            own[MEAN * stride] = mean + momentum[0] * (batch_mean - mean)
+            own[VARIANCE * stride] = variance + momentum[0] * (unbiased - variance)
+            mean, variance = batch_mean, lane_sum(squares) / count
+        scales[channel] = 1 / math.sqrt(variance + EPSILON)
+        for i in range(first, first + size, LANES):
+            standard = (load(x, i) - mean) * scales[channel]
+            store(x_hat, i, standard)
+            store(z, i, own[GAMMA * stride] * standard + own[BETA * stride])
+
+
+@Kernel
+def normalise_backward(
+    dx: Floats,
+    slopes: Floats,
+    delta: Floats,
+    x_hat: Floats,
+    scales: Floats,
+    block: Floats,
+    stride: int,
+    channels: int,
+    positions: int,
+    lanes: int,
+    from_batch: int,
+    cursor: Ints,
+) -> None:
+    share, size = from_batch / (cursor[COUNT] * positions), positions * lanes
+    for channel in range(channels):
+        own, first = offset(slopes, channel), channel * size
+        plain = weighted = splat(0.0)
+        for i in range(first, first + size, LANES):
+            plain += load(delta, i)
+            weighted += load(delta, i) * load(x_hat, i)
+        beta_slope, gamma_slope = lane_sum(plain), lane_sum(weighted)
+        own[GAMMA * stride] = gamma_slope + (own[GAMMA * stride] if cursor[START] else 0)
+        own[BETA * stride] = beta_slope + (own[BETA * stride] if cursor[START] else 0)
+        gain = block[GAMMA * stride + channel] * scales[channel]
+        for i in range(first, first + size, LANES):
+            shared = (beta_slope + load(x_hat, i) * gamma_slope) * share
+            store(dx, i, real_lanes(gain * (load(delta, i) - shared), i % lanes, cursor))
+
+
+class BatchNorm(Bending):
+    title = "Batch norm"
+    formula = "y = f(γ (x − μ) / σ + β)"
+    help = "Gives each value mean 0 and spread 1 over the batch, which helps deep networks learn."
+    needs_whole_batch = True
+    buffers = _ROWS[MEAN:]
+
+    kind: Literal["batch_norm"] = "batch_norm"
+    activation: ActivationName = Field(
+        "linear", description="Bends the values once they are normalised."
+    )
+    rate_multiplier: RateMultiplier = 1.0
+    frozen: Frozen = False
+
+    def block_shape(self, shape: Shape) -> tuple[int, int]:
+        return len(_ROWS), padded(shape[0])
+
+    def named_weights(self, block: Array, shape: Shape) -> LayerWeights:
+        return dict(zip(_ROWS, block[:, : shape[0]], strict=True))
+
+    def bias_rows(self, block: Array) -> Array:
+        return block[BETA : BETA + 1]
+
+    def starting_weights(self, start: Start) -> LayerWeights:
+        size = start.shape[0]
+        return {
+            name: np.full(size, v, np.float32) for name, v in zip(_ROWS, (1, 0, 0, 1), strict=True)
+        }
+
+    def plan(self, x: Tensor, wiring: Wiring) -> Plan:
+        feed, block = wiring.feed, wiring.weights
+        bend = plan_activation(self.activation, x.shape, wiring)
+        x_hat, scales = allocate(x.size, feed.lanes), allocate(x.shape[0])
+        # One row alone, as in the walk-through, has no spread.
+        from_batch = wiring.is_learning and feed.rows > 1
+        sizes = block.shape[1], x.shape[0], positions(x.shape), feed.lanes, from_batch
+        momentum = scalars(0 if self.frozen else MOMENTUM)
+        forward = normalise(
+            bend.sums, x_hat, scales, x.values, block, *sizes, momentum, feed.cursor
+        )
+        backward = list(bend.backward)
+        if wiring.gradients is not None:
+            dx = x.gradient if x.has_gradient else allocate(*x_hat.shape)
+            delta = bend.output.gradient
+            backward.append(
+                normalise_backward(
+                    dx, wiring.gradients, delta, x_hat, scales, block, *sizes, feed.cursor
+                )
+            )
+        return Plan(bend.output, [forward, *bend.forward], backward, bend.sums)
+
+    def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
+        still = ", momentum=0" if self.frozen else ""
+        module = f"nn.BatchNorm{max(len(shape) - 1, 1)}d({shape[0]}{still})"
+        return module, pytorch_lines(self.activation, f"{name}(x)")
+
+    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
+        z = graph.add("BatchNormalization", x, *weights.values(), epsilon=EPSILON)
+        return graph.expression(ACTIVATIONS[self.activation].onnx, z=z)
+
+    def show_forward(self, trace: Trace, unit: int) -> list[str]:
+        channel = unit // positions(trace.shape)
+        gamma, beta, mean, _ = (latex.factor(values[channel]) for values in trace.weights.values())
+        x, spread = latex.factor(trace.x[unit]), latex.factor(_spread(trace, channel))
+        working = rf"{gamma} \cdot ({x} - {mean}) / {spread} + {beta}"
+        z = rf"z = \gamma (x - \mu) / \sigma + \beta = {working} = {latex.value(trace.z[unit])}"
+        return [z, show_activation(self.activation, trace, unit)]
+
+    def show_input_gradient(self, trace: Trace, place: int) -> str:
+        channel = place // positions(trace.shape)
+        working = latex.product(trace.dz[place], trace.weights["weight"][channel])
+        return rf"\delta \gamma / \sigma = {working} / {latex.factor(_spread(trace, channel))}"
+
+    def show_weight_gradient(
+        self, trace: Trace, name: str, index: tuple[int, ...]
+    ) -> tuple[str, str]:
+        x, delta = (each.reshape(trace.shape[0], -1)[index] for each in (trace.x, trace.dz))
+        total = r"\sum " * (len(x) > 1)
+        if name == "bias":
+            return r"\beta", rf"{total}\delta"
+        x_hat = (x - trace.weights["running_mean"][index]) / _spread(trace, index[0])
+        working = latex.dot(delta, x_hat)
+        return r"\gamma", rf"{total}\delta \cdot (x - \mu) / \sigma = {working}"
+
+
+def _spread(trace: Trace, unit: int) -> float:
+    return math.sqrt(max(trace.weights["running_var"][unit], 0) + EPSILON)

@@ -1,0 +1,155 @@
+"""Pooling: each channel is cut into windows, and each window becomes one value.
+
+Max:        y = the largest x in the window. The gradient goes to the first x that has that value.
+Average:    y = the mean of the window. The gradient is shared equally.
+"""
+
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from engine.common import latex
+from engine.common.shapes import IMAGE, SEQUENCE, Places, Shape, positions
+from engine.kernels.compiler import Kernel
+from engine.kernels.memory import scalars
+from engine.kernels.vector import LANES, Floats, Ints, larger, load, splat, store, where
+from engine.networks.layers.base import Layer, LayerWeights, Plan, Tensor, Trace, Wiring
+from engine.networks.layers.conv import Conv
+from engine.networks.layers.sliding import Sliding, too_large
+from engine.networks.onnx_builder import Graph
+
+
+@Kernel
+def largest(
+    y: Floats, x: Floats, corners: Ints, count: int, taps: Ints, size: int, floor: Floats
+) -> None:
+    lowest = splat(floor[0])
+    for j in range(count):
+        best = lowest
+        for k in range(size):
+            best = larger(best, load(x, corners[j] + taps[k]))
+        store(y, j * LANES, best)
+
+
+@Kernel
+def largest_backward(
+    dx: Floats,
+    dy: Floats,
+    y: Floats,
+    x: Floats,
+    corners: Ints,
+    count: int,
+    taps: Ints,
+    size: int,
+    floor: Floats,
+) -> None:
+    lowest = splat(floor[0])
+    for j in range(count):
+        best = load(y, j * LANES)
+        unclaimed = where(best > lowest, load(dy, j * LANES), 0.0)
+        for k in range(size):
+            claimed = where(load(x, corners[j] + taps[k]) < best, 0.0, unclaimed)
+            store(dx, corners[j] + taps[k], claimed)
+            unclaimed -= claimed
+
+
+@Kernel
+def mean(y: Floats, x: Floats, corners: Ints, count: int, taps: Ints, size: int) -> None:
+    share = 1.0 / splat(size)
+    for j in range(count):
+        total = splat(0.0)
+        for k in range(size):
+            total += load(x, corners[j] + taps[k])
+        store(y, j * LANES, total * share)
+
+
+@Kernel
+def mean_backward(
+    dx: Floats, dy: Floats, y: Floats, x: Floats, corners: Ints, count: int, taps: Ints, size: int
+) -> None:
+    share = 1.0 / splat(size)
+    for j in range(count):
+        for k in range(size):
+            store(dx, corners[j] + taps[k], load(dy, j * LANES) * share)
+
+
+class Pool(Layer):
+    title = "Pool"
+    formula = "y = max or mean of each window"
+    help = "Shrinks each map, so that later layers see more of it and small shifts matter less."
+    main_setting, takes = "size", (SEQUENCE, IMAGE)
+    floor: ClassVar[float] = -np.inf  # of a maximum
+
+    kind: Literal["pool"] = "pool"
+    size: int = Field(
+        2,
+        ge=1,
+        le=1024,
+        title="Size",
+        description="A window's length, or its height and width. A remainder at the end is "
+        "dropped.",
+    )
+    mode: Literal["max", "average"] = Field(
+        "max", title="Mode", description="Whether a window gives its largest value or its mean."
+    )
+
+    def sliding(self, shape: Shape) -> Sliding:
+        return Sliding(shape, self.size, stride=self.size)
+
+    def refusal(self, shape: Shape) -> str:
+        return super().refusal(shape) or too_large(self.sliding(shape), "Lower its size.")
+
+    def output_shape(self, shape: Shape) -> Shape:
+        return shape[0], *self.sliding(shape).steps
+
+    def reach(self, shape: Shape, low: Places, high: Places) -> tuple[Places, Places]:
+        return self.sliding(shape).reach(low, high)
+
+    def fused_with(self, previous: Layer) -> tuple[Layer, Layer]:
+        if self.mode == "max" and isinstance(previous, Conv) and previous.activation == "relu":
+            return previous.model_copy(update={"activation": "linear"}), _Rectifying(size=self.size)
+        return previous, self
+
+    def plan(self, x: Tensor, wiring: Wiring) -> Plan:
+        lanes, sliding = wiring.feed.lanes, self.sliding(x.shape)
+        y = Tensor(wiring.output_shape, lanes, with_gradient=x.has_gradient)
+        channels, taps = positions(x.shape) * np.arange(x.shape[0]), lanes * sliding.taps[0].ravel()
+        rows = np.add.outer(channels, sliding.corners)
+        corners = np.add.outer(lanes * rows, np.arange(0, lanes, LANES))
+        forward, backward = (
+            (largest, largest_backward) if self.mode == "max" else (mean, mean_backward)
+        )
+        floor = [scalars(self.floor)] if self.mode == "max" else []
+        shared = y.values, x.values, corners, corners.size, taps, taps.size, *floor
+        back = [backward(x.gradient, y.gradient, *shared)] if x.has_gradient else []
+        return Plan(y, [forward(*shared)], back)
+
+    def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
+        kind = "Max" if self.mode == "max" else "Avg"
+        return f"nn.{kind}Pool{len(shape) - 1}d({self.size})", [f"x = {name}(x)"]
+
+    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
+        sides = [self.size] * (len(shape) - 1)
+        return graph.add(f"{self.mode.capitalize()}Pool", x, kernel_shape=sides, strides=sides)
+
+    def show_forward(self, trace: Trace, unit: int) -> list[str]:
+        windows = self.sliding(trace.shape).windows(trace.x)
+        channel, p = divmod(unit, len(windows))
+        values = windows[p].reshape(trace.shape[0], -1)[channel]
+        listed = ", ".join([*map(latex.factor, values[:4]), *[r"\ldots"] * (len(values) > 4)])
+        return [rf"y = \mathrm{{{self.mode}}}({listed}) = {latex.value(trace.y[unit])}"]
+
+    def show_input_gradient(self, trace: Trace, place: int) -> str:
+        share = (
+            "if x is its window's largest, else 0"
+            if self.mode == "max"
+            else "shared over its window"
+        )
+        return rf"{latex.partial('y')}_{{next}} \text{{ {share}}}"
+
+
+class _Rectifying(Pool):
+    """The largest of some ReLUs is the ReLU of the largest, which is far less work."""
+
+    floor = 0.0

@@ -1,0 +1,61 @@
+"""Running a network on given inputs to see what comes out, of its last layer or of any other."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine.kernels.memory import Array, allocate
+from engine.kernels.program import Program
+from engine.kernels.rows import KEY
+from engine.networks.network import Network
+
+_OUTPUTS = {-1: slice(None)}
+
+
+class Probe:
+    """Planned once for some inputs, and run again whenever the network's weights have changed.
+
+    `taps` names the values to keep. Its keys count the input as 0 and the first layer's output as
+    1; -1 is the network's output. If only that is tapped, the faster, fused network is run.
+    """
+
+    def __init__(
+        self,
+        network: Network,
+        x: Array,
+        taps: Mapping[int, slice] = _OUTPUTS,
+        *,
+        is_sampling: bool = False,
+    ) -> None:
+        if taps.keys() == _OUTPUTS.keys():
+            network = network.fused()
+        self._rows, feed = len(x), network.architecture.feed(len(x))
+        passes, self._cursor = network.plan(x, feed, is_sampling=is_sampling), feed.cursor
+        steps, self._kept = list(passes.forward), {}
+        for place, units in taps.items():
+            values = passes.tensors[place].values[units]
+            self._kept[place] = allocate(len(values), -(-len(x) // feed.lanes) * feed.lanes)
+            steps.append(feed.collect(self._kept[place], values))
+        self.program = Program([feed.over(np.arange(len(x)), steps)])
+
+    def run(self, sample: int = 0) -> dict[int, Array]:
+        """For each tap, a finite array with a row for each unit and a column for each input row.
+
+        If it is sampling, each number gives another random network.
+        """
+        self._cursor[KEY] = sample
+        self.program.run()
+        return {place: _finite_copy(kept[:, : self._rows]) for place, kept in self._kept.items()}
+
+    def outputs(self, sample: int = 0) -> Array:
+        """A row of outputs for each row of inputs."""
+        return self.run(sample)[-1].T
+
+
+def _finite_copy(values: Array) -> Array:
+    """Mending takes far longer than looking."""
+    return values.copy() if np.isfinite(values).all() else np.nan_to_num(values)
+
+
+def outputs(network: Network, x: Array) -> Array:
+    return Probe(network, x).outputs()

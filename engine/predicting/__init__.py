@@ -1,0 +1,1 @@
+"""Predictions for new rows, typed or in a file."""

@@ -1,0 +1,150 @@
+"""Predicting for a file of rows, or for one typed row."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from engine.common.errors import InputError, naming
+from engine.common.progress import Progress, no_progress
+from engine.common.words import listed
+from engine.data.reading.columns import (
+    distinct_name,
+    evident_file_mark,
+    named_columns,
+    type_columns,
+)
+from engine.data.reading.formats import FileReader
+from engine.data.reading.settings import Reading
+from engine.data.reading.sheet import Sheet, frame_of
+from engine.data.reading.suffixes import FILE_NAMES
+from engine.data.signature import Signature
+from engine.data.table import Column, Table
+from engine.files.spreadsheet import csv_rows, csv_text
+from engine.models.network import Model
+from engine.predicting.rows import Prediction, predict, predict_series
+from engine.uncertainty.intervals import Interval
+
+_PIECE_CELLS = 8_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedFile:
+    names: list[str]  # of the file's own columns
+    cells: pl.DataFrame  # as they were written
+    prediction: Prediction
+    separator: str = ","
+    decimal: str = "."
+
+    def csv(self, threshold: float = 0.0) -> Iterator[bytes]:
+        """For other programs to read, some rows at a time."""
+        return self._pieces(threshold, ",", ".", {})
+
+    def csv_in_own_marks(self, threshold: float = 0.0) -> Iterator[bytes]:
+        """For the spreadsheet program that the file came from, with any doubts about its rows."""
+        return self._pieces(threshold, self.separator, self.decimal, self.prediction.doubts)
+
+    def _pieces(
+        self, threshold: float, separator: str, decimal: str, doubts: Mapping[int, str]
+    ) -> Iterator[bytes]:
+        prediction, figures = self.prediction, self.prediction.figures()
+        has_classes, names = bool(prediction.signature.targets.classes), dict.fromkeys(self.names)
+        for name in (*["prediction"] * has_classes, *figures, *["check"] * bool(doubts)):
+            names[distinct_name(name, names)] = None
+        yield csv_text([list(names)], separator).encode()
+        step = _PIECE_CELLS // len(names) + 1
+        for first in range(0, self.cells.height, step):
+            rows, cells = slice(first, first + step), self.cells.slice(first, step)
+            results = [pl.Series(prediction.labels(threshold, rows))] if has_classes else []
+            results += [
+                pl.Series(each[rows].clip(-3e38, 3e38).astype(np.float32), nan_to_null=True)
+                for each in figures.values()
+            ]
+            if doubts:
+                checks = map(doubts.get, range(first, first + cells.height))
+                results.append(pl.Series(list(checks), dtype=pl.String))
+            named = [column.rename(f"result {n}") for n, column in enumerate(results)]
+            yield csv_rows(cells.hstack(named), separator, decimal)
+
+
+def predict_file(
+    model: Model,
+    path: Path,
+    reading: Reading | None = None,
+    interval: Interval | None = None,
+    progress: Progress = no_progress,
+) -> PredictedFile:
+    """The file may be laid out in any way, but gaps and codes are as they were in training."""
+    signature = model.signature
+    reading = _as_in_training(model, reading or Reading()).changed(shape=signature.inputs.shape)
+    answer = predict_series if signature.goal.series else predict
+    with naming(path):
+        found = FileReader(reading, lambda done: progress(done / 2), signature.table).read(path)
+        if isinstance(found, Table):
+            (shown, table), marks = _as_inputs(signature, found), (",", ".")
+            names, cells = [c.name for c in shown], frame_of(map(c.text, c.values) for c in shown)
+        else:
+            indices = named_columns(found, signature.table)
+            if found.format.header is False:
+                _check_order(signature, len(indices))
+            table = type_columns(found, reading, signature.table)
+            names, cells = list(indices), found.cells[:, list(indices.values())]
+            marks = _marks(found, table)
+        prediction = answer(model, table, interval, lambda done: progress((1 + done) / 2))
+    return PredictedFile(names, cells, prediction, *marks)
+
+
+def predict_row(
+    model: Model, typed: Mapping[str, str], interval: Interval | None = None
+) -> Prediction:
+    signature, reading = model.signature, _as_in_training(model, Reading())
+    known = {name: signature.column_behind(name) for name in typed}
+    like = signature.table.changed(columns=[c.changed(name=name) for name, c in known.items()])
+    return predict(model, type_columns(Sheet.of_row(typed), reading, like), interval)
+
+
+def _as_in_training(model: Model, reading: Reading) -> Reading:
+    data = model.experiment.data
+    return reading.changed(
+        missing=(*data.missing, *reading.missing),
+        categories=(*data.categories, *reading.categories),
+    )
+
+
+def _as_inputs(signature: Signature, table: Table) -> tuple[tuple[Column, ...], Table]:
+    """The columns to write out again, and the inputs. Pixels are matched by place."""
+    if not table.shape:
+        return table.columns, table
+    pixels = (each for each in table.columns if each.name not in (FILE_NAMES, *table.targets))
+    named = (replace(c, name=name) for c, name in zip(pixels, signature.inputs.names, strict=False))
+    inputs = replace(table, columns=tuple(named))
+    if FILE_NAMES not in table:
+        return (Column("row", "id", np.arange(len(table)) + 1.0),), inputs
+    if signature.tones and table.shape == signature.inputs.shape:
+        inputs = signature.tones.applied_to(inputs, is_own_scale=bool(signature.table.levels))
+    return (table[FILE_NAMES],), inputs
+
+
+def _marks(sheet: Sheet, table: Table) -> tuple[str, str]:
+    """The separator and the decimal mark that go with the file's own cells."""
+    if (separator := sheet.format.separator) is None:  # Its numbers are written out with points.
+        return ",", "."
+    if separator == ",":  # Here the training file's mark is no guide.
+        return ",", evident_file_mark(sheet) or "."
+    if table.format.decimal == ",":
+        return ";", ","
+    return ";" if separator == ";" and len(table.columns) > 1 else ",", "."
+
+
+def _check_order(signature: Signature, width: int) -> None:
+    """With no header, a column is known only by its place, and a missing target shifts the rest."""
+    known, targets = signature.table, signature.goal.targets
+    ends_with_targets = set(list(known.by_name)[-len(targets) :]) == set(targets)
+    if width != known.width and not (ends_with_targets and width == known.width - len(targets)):
+        raise InputError(
+            f"it has no header and {width} columns, and the training data had {known.width}, so "
+            f"its columns cannot be matched. Add a header that names "
+            f"{listed(signature.inputs.names)}."
+        )

@@ -1,0 +1,189 @@
+"""Predictions for new rows, with a notice wherever the network is on unfamiliar ground."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.analysis.forecasting import Roller
+from engine.common.errors import InputError
+from engine.common.numerics import Numbers
+from engine.common.progress import Progress, no_progress
+from engine.common.shapes import IMAGE
+from engine.common.words import counted, listed
+from engine.data.dataset import Dataset
+from engine.data.encoding import InputEncoding
+from engine.data.series import time_order, with_past
+from engine.data.signature import Signature
+from engine.data.table import Table, number_label
+from engine.data.task import Goal
+from engine.data.tones import Tones
+from engine.kernels.rows import Rows
+from engine.models.network import Model
+from engine.networks.probe import outputs
+from engine.uncertainty.intervals import Interval
+
+NOT_SURE = "not sure"
+
+_FAR = 0.5  # of the training range, beyond its nearer end
+
+
+@dataclass(frozen=True)
+class Prediction:
+    signature: Signature
+    answers: Numbers  # a row for each row: each class's probability, or each target's value
+    notices: tuple[str, ...]
+    bounds: Numbers | None = None  # [row, lower or upper, target]
+    doubts: Mapping[int, str] = field(default_factory=dict)  # by row: what is unfamiliar in it
+
+    def labels(self, threshold: float = 0.0, rows: slice = slice(None)) -> list[str]:
+        """Each row's likeliest class. One less likely than `threshold` is not named."""
+        chances, labels = self.answers[rows], (*self.signature.targets.classes, NOT_SURE)
+        choices = np.where(chances.max(axis=1) >= threshold, chances.argmax(axis=1), -1)
+        return list(np.array(labels, object)[choices])
+
+    def figures(self) -> dict[str, Numbers]:
+        """The columns of numbers, by their headings."""
+        targets = self.signature.targets
+        if targets.classes:
+            return {f"p({n})": p for n, p in zip(targets.classes, self.answers.T, strict=True)}
+        kinds = {"prediction": self.answers}
+        if self.bounds is not None:
+            kinds |= {"lower": self.bounds[:, 0], "upper": self.bounds[:, 1]}
+        return {
+            f"{kind}({name})" if len(targets.names) > 1 else kind: column
+            for kind, values in kinds.items()
+            for name, column in zip(targets.names, values.T, strict=True)
+        }
+
+
+def predict(
+    model: Model, table: Table, interval: Interval | None = None, progress: Progress = no_progress
+) -> Prediction:
+    """Columns are matched by name. Those that the network does not use are ignored."""
+    signature, inputs = model.signature, model.signature.inputs
+    if absent := [f"“{name}”" for name in inputs.names if name not in table]:
+        raise InputError(
+            f"the network needs {listed(absent)}, but the columns here are only "
+            f"{listed(table.names)}. {' '.join(table.notices)}".strip()
+        )
+    if table.shape and inputs.shape not in (None, table.shape):
+        raise InputError(
+            f"its rows have the shape {list(table.shape)}, and the network needs "
+            f"{list(inputs.shape or ())}."
+        )
+    table.check_usable(inputs.names)
+    found, limits, spans = [], [], []
+    for rows, x in inputs.encode_pieces(table):
+        progress(rows.start / len(table))
+        found.append(model.head.answers(outputs(model.network, x)))
+        limits += [interval.bounds(x)] if interval else []
+        spans += [np.column_stack([x.min(axis=1), x.max(axis=1)])] if signature.tones else []
+    answers = np.concatenate(found)
+    if signature.tones:
+        notices, doubts = list(_shaped_notices(inputs, signature.tones, np.concatenate(spans))), {}
+    else:
+        odd = list(_odd_rows(signature, table))
+        notices = [*(each.notice for each in odd), *_fillings(inputs, table)]
+        doubts = {row: each.doubt for each in odd for row in each.rows.tolist()}
+    bounds, remarks = interval.around(np.concatenate(limits), answers) if interval else (None, [])
+    return Prediction(signature, answers, (*table.notices, *notices, *remarks), bounds, doubts)
+
+
+def predict_series(
+    model: Model, table: Table, interval: Interval | None = None, progress: Progress = no_progress
+) -> Prediction:
+    """Each row from the window before it. Empty rows at the end are forecast one from another."""
+    signature, goal = model.signature, model.signature.goal
+    order, known, windows = _windows(goal, table)
+    found = predict(model, windows, interval, progress)
+    last = signature.inputs.raw(windows.keep(np.array([-1])))
+    ahead = Roller(model.network, model.head, signature.inputs).roll(last, len(table) - known)
+    answers = np.full((len(table), len(goal.targets)), np.nan)
+    answers[order[goal.window :]] = np.vstack([found.answers[:-1], ahead])
+    bounds = None
+    if found.bounds is not None:  # Only the first step ahead has true values before it.
+        rows = order[goal.window : known + 1]
+        bounds = np.full((len(table), 2, len(goal.targets)), np.nan)
+        bounds[rows] = found.bounds[: len(rows)]
+    following = ", ".join(f"{value:.6g}" for value in found.answers[-1])
+    notice = (
+        f"The first {counted(goal.window, 'row')} in time fill the window. After the last value "
+        f"comes {following}."
+    )
+    return Prediction(signature, answers, (*table.notices, notice, *found.notices), bounds)
+
+
+def latest_window(dataset: Dataset) -> dict[str, float]:
+    """The inputs from which the value after the end of its series is forecast."""
+    last = dataset.inputs.raw(_windows(dataset.goal, dataset.source)[2].keep(np.array([-1])))[0]
+    return dict(zip(dataset.input_names, last.tolist(), strict=True))
+
+
+def _windows(goal: Goal, table: Table) -> tuple[Rows, int, Table]:
+    """The rows' order in time, how many are known, and their windows with one more at the end."""
+    table.check_usable(goal.series)
+    order = time_order(table, goal.time)
+    series = table.only(goal.series).keep(order)
+    known = int(np.flatnonzero(series.has_values(goal.targets)).max(initial=-1)) + 1
+    if known < goal.window:
+        raise InputError(
+            f"a forecast needs the last {goal.window:,} values, and there are {known:,}."
+        )
+    longer = series.keep(np.append(np.arange(known), 0))
+    return order, known, with_past(longer, goal.series, goal.window)
+
+
+def _is_far(values: Numbers, low: float, high: float) -> NDArray[np.bool_]:
+    return np.abs(values - (low + high) / 2) > (0.5 + _FAR) * (high - low)
+
+
+def _shaped_notices(inputs: InputEncoding, tones: Tones, spans: Numbers) -> Iterator[str]:
+    """`spans` has each row's lowest and highest encoded value."""
+    low, high = tones.encoded
+    if count := int(_is_far(spans, low, high).any(axis=1).sum()):
+        yield f"Found values far outside the training range in {counted(count, 'row')}."
+    elif len(inputs.network_shape) == IMAGE and np.ptp(spans) < (high - low) / 50:
+        yield "These images have far less contrast than those of training. Are they on its scale?"
+
+
+class _OddRows(NamedTuple):
+    rows: Rows
+    doubt: str
+    notice: str
+
+
+def _odd_rows(signature: Signature, table: Table) -> Iterator[_OddRows]:
+    is_empty = np.ones(len(table), bool)
+    for each in signature.inputs.inputs:
+        column, span = table[each.name], signature.table.by_name[each.name].span
+        is_empty &= np.isnan(column.values)
+        if each.categories is not None:
+            is_strange = each.places(column) < 0
+        elif span:
+            is_strange = _is_far(column.values, *span)
+        else:
+            continue
+        if (rows := np.flatnonzero(is_strange)).size:
+            how = "which training never saw"
+            if span and each.categories is None:
+                how = f"far outside the training range of {' to '.join(map(number_label, span))}"
+            place = f" in row {rows[0] + 1:,}" if len(table) > 1 else ""
+            notice = f"“{each.name}” is “{column.text(column.values[rows[0]])}”{place}, {how}."
+            if len(rows) > 1:
+                notice += f" The same goes for {counted(len(rows) - 1, 'more row')}."
+            yield _OddRows(rows, f"unusual {each.name}", notice)
+    if len(table) > 1 and (rows := np.flatnonzero(is_empty)).size:
+        where = f"{counted(len(rows), 'row')}, first in row {rows[0] + 1:,}"
+        yield _OddRows(rows, "no inputs", f"Found no input at all in {where}.")
+
+
+def _fillings(inputs: InputEncoding, table: Table) -> Iterator[str]:
+    numbers = inputs.numbers(inputs.raw(table)).T if inputs.formulas else ()
+    for formula, values in zip(inputs.formulas, numbers, strict=False):
+        if count := int((~np.isfinite(values)).sum()):
+            yield f"“{formula.text}” has no value in {counted(count, 'row')}: took the mean."
+    if gaps := sum(table[name].missing for name in inputs.names):
+        yield f"Filled {counted(gaps, 'gap')} with typical values of the training rows."

@@ -1,0 +1,195 @@
+"""Carrying a run over an edit: what is kept, what is forgotten, and when training starts again."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from engine.common.progress import Progress, no_progress
+from engine.data.dataset import Dataset
+from engine.data.sources import load_table
+from engine.experiments.editing import Edit, WeightPlace
+from engine.experiments.experiment import Experiment
+from engine.experiments.suggestion import suited
+from engine.networks.network import Misfit, Weights
+from engine.training.run import Run, Setup
+from engine.training.state import Mark, State
+from engine.training.transplant import transplant
+
+# These settings pick among a row's values. Every row keeps its part, so training may go on.
+_INPUT_KEYS = {"features", "inputs"}
+# These change nothing about what is learnt, so they leave no mark.
+_BOOKKEEPING_KEYS = {"epochs", "keep", "patience", "target_loss", "min_gradient", "min_change"}
+
+
+def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
+    old, new = run.experiment, edit.experiment
+    starts_again = restarts(old, edit) or not (run.has_trained or edit.weight)
+    starts_again |= new.data != old.data and (
+        run.dataset.is_shaped or run.dataset.task == "reconstruction"
+    )
+    setup = Setup(new, _dataset_for(run, edit, starts_again, progress))
+    if edit.adapts and not _suits(setup, run.dataset):
+        setup = Setup(suited(new, setup.dataset), setup.dataset)
+    if new != old:
+        setup = _without_misfit_weights(setup, run.setup)
+    if edit.inherits:
+        return _inheriting(setup, run, edit)
+    if starts_again:
+        return setup.start()
+
+    state, rewired = run.state, _is_rewired(run.setup, setup, edit)
+    if rewired:
+        origins = range(len(new.layers)) if edit.origins is None else edit.origins
+        means_the_same = run.setup.objective.components == setup.objective.components
+        places = [*origins, len(old.layers) if means_the_same else None]
+        weights = state.weights
+        if setup.dataset.has_classes and run.setup.objective.outputs == 1 < setup.objective.outputs:
+            # One output spoke for two classes. Now that a third is painted, each gets its own.
+            weights = (
+                *weights[:-1],
+                {
+                    n: np.concatenate([-weights[-1][n], weights[-1][n]]) / 2
+                    for n in ("weight", "bias")
+                },
+            )
+        state = replace(state, weights=transplant(run.setup, weights, setup, places))
+    if edit.weight:
+        state = replace(state, weights=_with_weight(state.weights, *edit.weight), best=None)
+    if rewired or _meaning(setup) != _meaning(run.setup):
+        state = replace(state, film=())
+    if rewired or _yardstick(setup) != _yardstick(run.setup):
+        state = replace(state, best=None)
+    if rewired or _optimizer(new) != _optimizer(old):
+        state = replace(state, slots=(), damping=None, counters=state.counters.changed(updates=0))
+    if state.counters.position >= setup.training_rows:
+        state = replace(state, counters=state.counters.changed(position=0))
+    if new.data != old.data or not new.training.hardest_first:
+        state = replace(state, order=None, last_row=None)
+    if rewired or edit.weight or _learning_settings(new) != _learning_settings(old):
+        mark = Mark(step=state.counters.step, epoch=run.epochs_done, text=edit.text)
+        state = replace(state, marks=(*state.marks, mark))
+    return Run(setup, state, run.shown if new.training.keep == old.training.keep else None)
+
+
+def restarts(old: Experiment, edit: Edit) -> bool:
+    """Any change that could move a row to another part starts training again."""
+    new = edit.experiment
+    changed = {key for key, value in new.data if value != getattr(old.data, key)}
+    return (
+        edit.restart
+        or edit.table is not None
+        or (edit.origins is None and len(new.layers) != len(old.layers))
+        or (new.seed, new.training.init) != (old.seed, old.training.init)
+        or (bool(changed - _INPUT_KEYS) and not edit.keeps_parts)
+    )
+
+
+def keeps_weights(run: Run, edit: Edit) -> bool:
+    """Whether every weight stays as and where it is, so that undoing need not bring any back."""
+    old, new = run.experiment, edit.experiment
+    if restarts(old, edit) or new.data != old.data or edit.weight:
+        return False
+    origins = [*(range(len(new.layers)) if edit.origins is None else edit.origins), len(old.layers)]
+    blocks = zip(origins, Setup(new, run.dataset).architecture.parameter_shapes, strict=True)
+    before = enumerate(run.setup.architecture.parameter_shapes)
+    return [each for each in blocks if each[1]] == [each for each in before if each[1]]
+
+
+def _dataset_for(run: Run, edit: Edit, starts_again: bool, progress: Progress) -> Dataset:
+    """A file is not read again: it may have changed, or be on another computer."""
+    old, data, known = run.experiment.data, edit.experiment.data, run.dataset
+    if data == old and not edit.table and not (starts_again and data.parts):
+        return known
+    source = edit.table or (
+        known.source if data.source == old.source else load_table(data, progress)
+    )
+    if starts_again:
+        return Dataset.prepare(source, data, known.parts if edit.inherits else None)
+    # The weights have seen these parts, and rely on this scaling.
+    dataset = Dataset.prepare(source, data, None if edit.keeps_parts else known.parts)
+    targets = dataset.targets.changed(scaler=known.targets.scaler)
+    inputs = known.inputs if edit.keeps_parts else dataset.inputs.scaled_like(known.inputs)
+    return replace(dataset, inputs=inputs, targets=targets)
+
+
+def _suits(setup: Setup, old: Dataset) -> bool:
+    """Whether layers that were made for the old data can stay."""
+    kinds = [
+        (len(each.shape), each.task if each.is_shaped or each.task == "reconstruction" else "")
+        for each in (setup.dataset, old)
+    ]
+    try:
+        return kinds[0] == kinds[1] and bool(setup.architecture)
+    except Misfit:
+        return False
+
+
+def _inheriting(setup: Setup, run: Run, edit: Edit) -> Run:
+    kept = run.state.weights[: edit.inherits]
+    weights = setup.starting_weights(
+        lambda place, fresh: kept[place] if place < len(kept) else fresh
+    )
+    return Run(setup, State(weights, marks=(Mark(step=0, epoch=0, text=edit.text),)))
+
+
+def _is_rewired(old: Setup, new: Setup, edit: Edit) -> bool:
+    return (
+        edit.moves_layers(old.experiment)
+        or new.objective.components != old.objective.components
+        or new.architecture.shapes != old.architecture.shapes
+        or new.architecture.parameter_shapes != old.architecture.parameter_shapes
+        or new.dataset.inputs.labels != old.dataset.inputs.labels
+    )
+
+
+def _meaning(setup: Setup) -> object:
+    """What, beside their shape, decides the answers that some weights give."""
+    activations = [getattr(layer, "activation", None) for layer in setup.architecture.layers]
+    windows = [
+        getattr(layer, key, None)
+        for layer in setup.architecture.layers
+        for key in ("mode", "stride", "padding")
+    ]
+    return activations, windows, setup.objective.loss
+
+
+def _yardstick(setup: Setup) -> object:
+    """Validation losses can be compared only while this stays the same."""
+    objective = setup.objective
+    return setup.architecture.layers, objective.loss, objective.class_weights, setup.experiment.data
+
+
+def _optimizer(experiment: Experiment) -> object:
+    return experiment.training.optimizer, experiment.training.train_biases
+
+
+def _learning_settings(experiment: Experiment) -> object:
+    training = experiment.training.model_dump(exclude=_BOOKKEEPING_KEYS)
+    return experiment.data, experiment.layers, experiment.output, training
+
+
+def _without_misfit_weights(setup: Setup, old: Setup) -> Setup:
+    """Starting weights that a preset spelled out are let go when their layer changes shape."""
+    architecture, experiment = setup.architecture, setup.experiment
+    given = [layer.given_weights for layer in old.architecture.layers]
+    layers = [
+        layer.changed(**dict.fromkeys(layer.given_weights))
+        if layer.misfit(shape) and layer.given_weights in given
+        else layer
+        for layer, shape in zip(architecture.layers, architecture.shapes, strict=False)
+    ]
+    if tuple(layers) == architecture.layers:
+        return setup
+    *hidden, output = (
+        own.changed(**layer.given_weights)
+        for own, layer in zip((*experiment.layers, experiment.output), layers, strict=True)
+    )
+    return Setup(experiment.changed(layers=hidden, output=output), setup.dataset)
+
+
+def _with_weight(weights: Weights, place: WeightPlace, value: float) -> Weights:
+    values = weights[place.layer][place.name].copy()
+    values[place.index] = value
+    return tuple(
+        each | {place.name: values} if n == place.layer else each for n, each in enumerate(weights)
+    )

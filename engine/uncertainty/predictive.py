@@ -1,0 +1,89 @@
+"""The methods in one form: what each says of some rows, and the networks that it averages."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from engine.common.numerics import Numbers
+from engine.heads.gaussians import Gaussians
+from engine.heads.objective import Objective
+from engine.kernels.memory import Array
+from engine.networks.network import Network, Weights
+from engine.networks.probe import Probe, outputs
+from engine.training.run import Setup
+from engine.uncertainty.laplace import Posterior
+
+SAMPLES = 40
+
+
+@dataclass(frozen=True, eq=False)
+class Opinion:
+    """For numbers it has `gaussians`, and for classes `chances`."""
+
+    members: Sequence[Array | Numbers] = ()  # each one's outputs
+    gaussians: Gaussians | None = None
+    chances: Numbers | None = None
+
+
+class Belief(Protocol):
+    def about(self, x: Array) -> Opinion: ...
+
+
+@dataclass(frozen=True, eq=False)
+class MixtureBelief:
+    objective: Objective
+    network: Network
+
+    def about(self, x: Array) -> Opinion:
+        return Opinion(gaussians=Gaussians.of_mixture(self.objective, outputs(self.network, x)))
+
+
+@dataclass(frozen=True, eq=False)
+class LaplaceBelief:
+    posterior: Posterior
+
+    def about(self, x: Array) -> Opinion:
+        objective = self.posterior.objective
+        if objective.dataset.has_classes:
+            return _vote(objective, list(self.posterior.samples(x, 4 * SAMPLES)))
+        return Opinion(list(self.posterior.samples(x, SAMPLES)), self.posterior.gaussians(x))
+
+
+class EnsembleBelief:
+    """Several networks, or one whose dropout or variational weights are drawn several times."""
+
+    def __init__(self, setup: Setup, weights: Sequence[Weights]) -> None:
+        self._setup, self._weights = setup, weights
+
+    def about(self, x: Array) -> Opinion:
+        objective = self._setup.objective
+        if objective.dataset.has_classes:
+            return _vote(objective, self._members(x))
+        members = self._members(x)
+        return Opinion(members, Gaussians.around(objective, members, self._noise()))
+
+    def _members(self, x: Array) -> list[Array]:
+        network, is_sampling = Network(self._setup.architecture), len(self._weights) == 1
+        probe, found = Probe(network, x, is_sampling=is_sampling), []
+        for weights in self._weights:
+            network.load(weights)
+            found += [probe.outputs(sample) for sample in range(SAMPLES if is_sampling else 1)]
+        return found
+
+    def _noise(self) -> Numbers:
+        """The variance of each target about the members' average, on the training rows."""
+        setup, rows = self._setup, self._setup.training_sample
+        errors = (
+            np.mean(self._members(setup.dataset.x[rows]), axis=0, dtype=float)
+            - setup.dataset.y[rows]
+        )
+        return np.asarray(np.square(errors).mean(axis=0))
+
+
+def _vote(objective: Objective, members: Sequence[Array | Numbers]) -> Opinion:
+    answers = objective.answers(np.array(members, float).reshape(-1, objective.outputs))
+    return Opinion(
+        members, chances=answers.reshape(len(members), -1, answers.shape[1]).mean(axis=0)
+    )

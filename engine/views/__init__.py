@@ -1,0 +1,1 @@
+"""What the window's views need worked out, in the training thread."""

@@ -1,0 +1,71 @@
+"""Images and sequences have no plane. One example shows the layers, and a sample the answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.analysis.forecasting import Forecast, forecast
+from engine.analysis.judging import Judgement
+from engine.common.numerics import Numbers
+from engine.data.split import TEST
+from engine.heads.objective import Objective
+from engine.kernels.compiler import Kernel
+from engine.kernels.memory import Array
+from engine.kernels.program import Program
+from engine.kernels.rows import Feed, Rows
+from engine.networks.network import Network
+from engine.networks.probe import Probe
+
+Example = int | bytes | None  # a row, or encoded inputs such as a drawing, or any one row
+
+
+@dataclass(frozen=True, eq=False)
+class Showcase:
+    row: int | None  # of the example, unless it was drawn
+    values: list[Array]  # the example at the input and after each layer, in their shapes
+    sums: list[Array | None]  # the same, before the activations
+    answer: Numbers
+    sample: Judgement
+    forecast: Forecast | None
+
+
+class Exhibitor:
+    def __init__(self, objective: Objective, network: Network, rows: Rows) -> None:
+        self._objective, self._network, self._rows = objective, network, rows
+        self._x, feed = objective.dataset.x[:1].copy(), Feed(1)
+        self._passes = network.plan(self._x, feed)
+        self._program = Program([feed.over(np.arange(1), self._passes.forward)])
+        self._sample = Probe(network, objective.dataset.x[rows])
+
+    def kernels(self) -> set[Kernel]:
+        return self._program.kernels() | self._sample.program.kernels()
+
+    def exhibit(self, example: Example, *, show_test: bool) -> Showcase:
+        objective, dataset, row = self._objective, self._objective.dataset, None
+        if isinstance(example, bytes) and len(example) == self._x.nbytes:
+            self._x[0] = np.frombuffer(example, np.float32)
+        else:
+            is_row = (
+                isinstance(example, int)
+                and example < len(dataset.parts)
+                and dataset.parts[example] != TEST
+            )
+            row = int(example) if is_row and example is not None else int(self._rows[0])
+            self._x[0] = dataset.x[row]
+        self._program.run()
+        tensors = self._passes.tensors
+        values = [np.nan_to_num(each.values[:, 0]).reshape(each.shape) for each in tensors]
+        sums = [
+            None if plan.sums is None else np.nan_to_num(plan.sums[:, 0]).reshape(plan.output.shape)
+            for plan in self._passes.plans
+        ]
+        return Showcase(
+            row,
+            values,
+            [None, *sums],
+            objective.answers(values[-1][None])[0],
+            Judgement(dataset, self._rows, objective.answers(self._sample.outputs())),
+            forecast(self._network, objective, show_test=show_test)
+            if dataset.goal.series
+            else None,
+        )

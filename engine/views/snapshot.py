@@ -1,0 +1,173 @@
+"""Everything that the window draws of one moment in a run."""
+
+import functools
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from engine.analysis.diagnosis import Diagnosis, diagnose
+from engine.analysis.judging import baseline
+from engine.analysis.plane import Axes, Plane, make_plane
+from engine.analysis.slices import Slicer, Surface
+from engine.common.numerics import Numbers
+from engine.data.dataset import Dataset
+from engine.data.split import PART_NAMES, TEST, TRAIN
+from engine.heads.scores import Scorer, Scores
+from engine.kernels.compiler import Kernel
+from engine.kernels.memory import Array
+from engine.networks.network import Network, Weights
+from engine.teaching.lesson import Challenge, Finding
+from engine.training.run import Run, Setup
+from engine.views.landmarks import landmarks
+from engine.views.queries import Look, Sight
+from engine.views.showcase import Example, Exhibitor, Showcase
+
+PICTURED_UNITS = 16  # of each layer
+
+_SCORING_MULTIPLICATIONS, _FEWEST_SCORED, _MOST_EXHIBITED = 4e8, 64, 1000
+
+
+@dataclass(frozen=True)
+class Viewpoint:
+    """What the user has chosen to look at."""
+
+    axes: Axes | None = None
+    show_test: bool = False
+    look: Look | None = None  # the closer look of the page that is open
+    first_units: tuple[int, ...] = ()  # the first pictured unit of the input and of each layer
+    example: Example = None
+    challenge: Challenge | None = None  # a lesson's goal
+
+
+@dataclass(frozen=True, eq=False)
+class Snapshot:
+    """It has a surface for a table or points, and a showcase for images or sequences."""
+
+    run: Run
+    viewpoint: Viewpoint
+    plane: Plane
+    weights: Weights
+    surface: Surface | None
+    showcase: Showcase | None
+    units: list[range]  # which units are pictured, for the input and for each layer
+    neurons: list[Array]  # their values over the plane
+    landmarks: Numbers
+    scores: dict[str, Scores | None]
+    training_scores: Scores | None  # None if taken in haste
+    is_estimate: bool  # The scores are of a sample.
+    baselines: dict[str, tuple[str, float | None]]  # a title and a score
+    is_thorough: bool
+    finding: object  # of the viewpoint's look
+    diagnosis: Diagnosis | None
+    goal: list[Finding] | None  # how the viewpoint's challenge stands
+
+
+class Observer:
+    """Takes snapshots of runs that share a setup, on a network of its own."""
+
+    def __init__(
+        self, setup: Setup, viewpoint: Viewpoint, previous: "Observer | None" = None
+    ) -> None:
+        self.setup, self.viewpoint = setup, viewpoint
+        dataset, architecture = setup.dataset, setup.architecture
+        if (
+            previous
+            and previous.setup.dataset is dataset
+            and previous.viewpoint.axes == viewpoint.axes
+        ):
+            self.plane: Plane = previous.plane
+        else:
+            self.plane = make_plane(dataset, viewpoint.axes, setup.experiment.data.extent)
+        self._network = network = Network(architecture)
+        firsts = [*viewpoint.first_units, *[0] * len(architecture.shapes)]
+        self._units = [
+            range(shape[0])[first if first < shape[0] else 0 :][:PICTURED_UNITS]
+            for shape, first in zip(architecture.shapes, firsts, strict=False)
+        ]
+        parts = [dataset.judged_part, *([TEST] if viewpoint.show_test else [])]
+        rows = {PART_NAMES[part]: dataset.rows(part) for part in parts if len(dataset.rows(part))}
+        most = max(int(_SCORING_MULTIPLICATIONS / architecture.work), _FEWEST_SCORED)
+        samples = {
+            name: np.random.default_rng(0).permutation(each)[:most] for name, each in rows.items()
+        }
+        self._is_slow = any(len(each) > most for each in rows.values())
+        scorer = Scorer(network, setup.objective)
+        self._scorers = {name: scorer.prepare(each) for name, each in rows.items()}
+        self._estimators = {
+            name: scorer.prepare(each) for name, each in samples.items() if self._is_slow
+        }
+        is_quick = setup.training_rows <= most
+        self._score_training = scorer.prepare(
+            dataset.rows(TRAIN) if is_quick else setup.training_sample
+        )
+        self._scored: tuple[bytes, dict[str, Scores | None]] = (b"", {})
+        self._baselines = {name: _baseline(dataset, PART_NAMES.index(name)) for name in rows}
+        self._painter = (
+            Exhibitor(setup.objective, network, samples[PART_NAMES[parts[0]]][:_MOST_EXHIBITED])
+            if dataset.is_shaped
+            else Slicer(setup, network, self.plane, self._units)
+        )
+
+    def turned_to(self, viewpoint: Viewpoint) -> "Observer":
+        """Another look or example needs no new plans."""
+        if (
+            replace(
+                self.viewpoint,
+                look=viewpoint.look,
+                example=viewpoint.example,
+                challenge=viewpoint.challenge,
+            )
+            != viewpoint
+        ):
+            return Observer(self.setup, viewpoint, self)
+        self.viewpoint = viewpoint
+        return self
+
+    def kernels(self) -> set[Kernel]:
+        return self._painter.kernels()
+
+    def observe(self, run: Run, *, thorough: bool = False, in_haste: bool = False) -> Snapshot:
+        """Only a thorough snapshot has the closer look and the diagnosis, which take longer."""
+        viewpoint, painter = self.viewpoint, self._painter
+        weights, surface, showcase, neurons = run.weights(), None, None, []
+        self._network.load(weights)
+        if isinstance(painter, Slicer):
+            surface, neurons = painter.surface(), painter.neurons()
+        else:
+            showcase = painter.exhibit(viewpoint.example, show_test=viewpoint.show_test)
+        is_estimate, look = in_haste and self._is_slow, viewpoint.look if thorough else None
+        challenge = viewpoint.challenge if thorough and not is_estimate else None
+        return Snapshot(
+            run,
+            viewpoint,
+            self.plane,
+            weights,
+            surface,
+            showcase,
+            self._units,
+            neurons,
+            landmarks(run.setup, weights, self.plane),
+            {name: each() for name, each in self._estimators.items()}
+            if is_estimate
+            else self._scores(),
+            None if in_haste else self._score_training(),
+            is_estimate,
+            self._baselines,
+            thorough,
+            look.take(Sight(run, self._network, self.plane, showcase)) if look else None,
+            diagnose(run) if thorough else None,
+            challenge.findings(run) if challenge else None,
+        )
+
+    def _scores(self) -> dict[str, Scores | None]:
+        """Slow ones are remembered, for as long as only the viewpoint changes."""
+        key = self._network.memory.tobytes() if self._is_slow else b""
+        if not key or key != self._scored[0]:
+            self._scored = key, {name: score() for name, score in self._scorers.items()}
+        return self._scored[1]
+
+
+@functools.lru_cache(maxsize=2)
+def _baseline(dataset: Dataset, part: int) -> tuple[str, float | None]:
+    trivial = baseline(dataset, dataset.rows(part))
+    return trivial.baseline_title, trivial.score

@@ -1,0 +1,77 @@
+"""The `playground` command."""
+
+import atexit
+import functools
+import gc
+import importlib
+import sys
+from typing import NoReturn
+
+import click
+
+from engine.common.errors import InputError
+from playground.cli.console import INTERRUPTED, checked_output, notify
+
+BAD_INPUT = 2
+COMMANDS = (
+    *("window", "train", "presets", "inspect", "predict"),
+    *("export", "compare", "sweep", "check", "download"),
+)
+
+
+class _Commands(click.Group):
+    """Each command is imported only when it is asked for. With none, the window opens."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        if name not in COMMANDS:
+            return None
+        if name != "window":  # It collects at moments of its own.
+            # A command makes many objects and little garbage.
+            ctx.call_on_close(functools.partial(gc.set_threshold, *gc.get_threshold()))
+            gc.set_threshold(200_000)
+        command: click.Command = getattr(importlib.import_module(f"playground.cli.{name}"), name)
+        return command
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if not args or not (args[0] in COMMANDS or args[0].startswith("-")):
+            args = ["window", *args]
+        return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> object:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+
+
+@click.group(
+    cls=_Commands,
+    subcommand_metavar="[SOURCE | COMMAND ...]",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(package_name="nn-playground")
+def playground() -> None:
+    """Drag a neural network together and watch it learn.
+
+    With no command, this opens the window. SOURCE is a preset file, the name of a shipped preset,
+    a saved run, a data file or a TensorFlow Playground link.
+    """
+
+
+def main() -> None:
+    atexit.register(gc.freeze)  # A last collection of all that was imported would only waste time.
+    try:
+        with checked_output():
+            playground(prog_name="playground")
+    except InputError as error:
+        _fail(str(error))
+    except MemoryError:
+        _fail("there is not enough memory. Use fewer rows or a smaller network.")
+
+
+def _fail(message: str) -> NoReturn:
+    notify(f"Error: {message}")
+    sys.exit(BAD_INPUT)

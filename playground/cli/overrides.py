@@ -1,0 +1,127 @@
+"""Turning a SOURCE and the options beside it into the run to train."""
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import click
+
+from engine.common.progress import Progress
+from engine.data.builtin import BUILTIN
+from engine.data.dataset import Dataset
+from engine.data.sources import load_table
+from engine.experiments.editing import Edit
+from engine.experiments.experiment import Experiment
+from engine.experiments.keys import Changes, with_changes
+from engine.experiments.suggestion import suggest
+from engine.files.preset import read_preset
+from engine.files.saved_run import Work, read_work
+from engine.files.suffixes import RUN_SUFFIX, is_data_file
+from engine.files.tf_playground import experiment_of_link, is_link
+from engine.training.edits import apply_edit
+from engine.training.run import Run, Setup
+from playground.cli.console import notify, progress_bar
+from playground.cli.options import parse_assignments
+from playground.files.sources import expand, locate, start_preset
+from presets import FIRST, SHIPPED_PRESETS
+
+_RUN_OPTIONS = (
+    click.argument("source", required=False),
+    click.option(
+        "--data", metavar="FILE", help="A data file. With no SOURCE, a network is chosen."
+    ),
+    click.option("--target", metavar="COLUMN", multiple=True, help="The column to predict."),
+    click.option("--test-data", metavar="FILE", help="A file of test rows."),
+    click.option("--epochs", metavar="N", type=int, help="How many to train for."),
+    click.option("--seed", metavar="N", type=int, help="Sets both seed and data.seed."),
+    click.option(
+        "--set", "assignments", metavar="KEY=VALUE", multiple=True, help="Any preset key."
+    ),
+)
+
+
+@dataclass(frozen=True)
+class Request:
+    """The work that SOURCE and the options make."""
+
+    work: Work
+    changes: Changes
+    saved_run: Path | None = None  # if SOURCE is one
+    starts_again: bool = False  # The changes have cost that run its training.
+
+
+def takes_run(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command SOURCE and the data options, and calls it with their `Request`."""
+
+    @functools.wraps(command)
+    def with_run(
+        source: str | None,
+        data: str | None,
+        target: tuple[str, ...],
+        test_data: str | None,
+        epochs: int | None,
+        seed: int | None,
+        assignments: tuple[str, ...],
+        **others: Any,
+    ) -> None:
+        options = {
+            "data.file": data,
+            "data.target": target[0] if len(target) == 1 else list(target) or None,
+            "data.test_file": test_data,
+            "data.seed": seed,
+            "seed": seed,
+            "training.epochs": epochs,
+        }
+        changes = {key: value for key, value in options.items() if value is not None}
+        with progress_bar("Reading") as progress:
+            request = build_request(source, changes | parse_assignments(assignments), progress)
+        for notice in request.work.run.dataset.notices:
+            notify(notice)
+        command(request, **others)
+
+    return functools.reduce(lambda inner, option: option(inner), _RUN_OPTIONS[::-1], with_run)
+
+
+def build_request(source: str | None, changes: Changes, progress: Progress) -> Request:
+    link = source if source and is_link(source) else None
+    path = locate(source) if source and not link else None
+    if path and is_data_file(path):
+        path, changes = None, {"data.file": str(path), **changes}
+    for key in ("data.file", "data.test_file"):
+        if isinstance(changes.get(key), str):
+            changes[key] = str(expand(changes[key]).absolute())
+    if path and path.suffix.lower() == RUN_SUFFIX:
+        work = read_work(path)
+        run = _edited(work.run, changes, progress) if changes else work.run
+        if starts_again := work.run.has_trained and not run.has_trained:
+            notify("These changes start training again from new weights.")
+        return Request(replace(work, run=run), changes, path, starts_again)
+    return Request(Work(_new_run(link, path, changes, progress)), changes)
+
+
+def _new_run(link: str | None, path: Path | None, changes: Changes, progress: Progress) -> Run:
+    if link:
+        return Setup.load(with_changes(experiment_of_link(link), changes), progress).start()
+    builtin = BUILTIN.get(str(changes.get("data.builtin")))
+    if path is None and ("data.file" in changes or (builtin and builtin.group != "points")):
+        data = with_changes(
+            Experiment(), {k: v for k, v in changes.items() if k.startswith("data.")}
+        ).data
+        dataset = Dataset.prepare(load_table(data, progress), data)
+        return Setup(with_changes(suggest(data, dataset), changes), dataset).start()
+    if path is None:
+        return Setup.load(with_changes(read_preset(SHIPPED_PRESETS[FIRST]), changes)).start()
+    given = {key: changes[f"data.{key}"] for key in ("file", "target") if f"data.{key}" in changes}
+    experiment = read_preset(path, given if "file" in given else None)
+    return start_preset(with_changes(experiment, changes), path, progress)
+
+
+def _edited(opened: Run, changes: Changes, progress: Progress) -> Run:
+    text = ", ".join(f"{key} = {value}" for key, value in changes.items())
+    edit = Edit(with_changes(opened.experiment, changes), text)
+    if changes.keys() & {"data.file", "data.test_file"}:
+        table = load_table(edit.experiment.data, progress)
+        edit = edit if table.holds(opened.dataset.source) else replace(edit, table=table)
+    return apply_edit(opened, edit, progress)

@@ -1,0 +1,72 @@
+from pathlib import Path
+
+import click
+
+from engine.common.atomic import write_atomically
+from engine.common.errors import InputError, naming
+from engine.files.outputs import Kind
+from engine.files.saved_model import is_model_file, read_model
+from engine.files.saved_run import read_run
+from engine.models.network import Model
+from engine.predicting.files import predict_file
+from engine.uncertainty.intervals import Interval, Uncertainty
+from playground.cli.console import notify, progress_bar
+from playground.cli.options import check_outputs, force_option, parse_reading, reading_option
+from playground.files.exporting import data_files
+
+
+@click.command()
+@click.argument("run_file", metavar="RUN.nnp", type=Path)
+@click.argument("file", type=Path)
+@click.option("-o", "--output", metavar="OUT.csv", type=Path, help="By default, standard output.")
+@click.option(
+    "--threshold",
+    metavar="P",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    help='Answer "not sure" where no class is this likely.',
+)
+@click.option(
+    "--interval",
+    "share",
+    metavar="P",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="Add lower and upper, between which the value lies with this probability.",
+)
+@reading_option
+@force_option
+def predict(
+    run_file: Path,
+    file: Path,
+    output: Path | None,
+    threshold: float,
+    share: float | None,
+    assignments: tuple[str, ...],
+    force: bool,
+) -> None:
+    """Predict for each row of a file, and write the rows out again with their predictions."""
+    model = read_model(run_file)
+    if threshold and not model.signature.targets.classes:
+        raise InputError("--threshold is for classes, and this run predicts numbers.")
+    if share != share:
+        raise InputError("--interval must be a number between 0 and 1, such as 0.95.")
+    if output:
+        check_outputs({output: Kind.PREDICTIONS}, [file, run_file, *data_files(model)], force=force)
+    interval = Interval(_uncertainty(run_file, model), share) if share else None
+    with progress_bar("Predicting") as progress:
+        predicted = predict_file(model, file, parse_reading(assignments), interval, progress)
+    for notice in predicted.prediction.notices:
+        notify(notice)
+    if output:
+        with naming(output):
+            write_atomically(output, predicted.csv(threshold))
+    else:
+        for piece in predicted.csv(threshold):
+            click.echo(piece, nl=False)
+
+
+def _uncertainty(run_file: Path, model: Model) -> Uncertainty:
+    if is_model_file(run_file):
+        return Uncertainty.of_model(model)
+    with progress_bar("Working out the interval") as progress:
+        return Uncertainty.of_run(read_run(run_file), progress)

@@ -1,0 +1,93 @@
+import json
+import sys
+from typing import Any
+
+import click
+
+from engine.common.errors import InputError
+from engine.common.values import parse_values
+from engine.common.words import spelled
+from engine.comparing.sweeps import Outcomes, Sweep
+from engine.data.split import PART_NAMES
+from playground.cli.console import INTERRUPTED, figure, notify
+from playground.cli.options import json_option
+from playground.cli.overrides import Request, takes_run
+from playground.cli.working import finish, worker_options
+
+
+@click.command()
+@takes_run
+@click.option(
+    "--vary", metavar="KEY=A,B,C", multiple=True, required=True, help="A preset key and its values."
+)
+@click.option(
+    "--seeds", metavar="N", type=click.IntRange(1), default=1, help="For each combination."
+)
+@worker_options
+@json_option
+def sweep(
+    request: Request,
+    vary: tuple[str, ...],
+    seeds: int,
+    jobs: int | None,
+    scheduler: str | None,
+    as_json: bool,
+) -> None:
+    """Train from the start with each combination of some settings."""
+    plan = Sweep.plan(request.work.run.setup, _parse(vary), seeds)
+    outcomes: Outcomes = finish(plan.trials, jobs, scheduler)
+    refusals = [each.refusal for each in outcomes.values() if each.refusal]
+    if len(refusals) == len(plan.trials):
+        raise InputError(refusals[0])
+    for refusal in dict.fromkeys(refusals):
+        notify(refusal)
+    click.echo(_as_json(plan, outcomes) if as_json else _as_text(plan, outcomes))
+    sys.exit(INTERRUPTED if len(outcomes) < len(plan.trials) else 0)
+
+
+def _parse(assignments: tuple[str, ...]) -> dict[str, list[Any]]:
+    values: dict[str, list[Any]] = {}
+    for assignment in assignments:
+        key, equals, text = map(str.strip, assignment.partition("="))
+        if not equals or key in values:
+            raise InputError(
+                f"--vary takes KEY=A,B,C, such as layers.0.units=2,4,8, and each key once: not "
+                f"“{assignment}”."
+            )
+        values[key] = parse_values(text)
+    return values
+
+
+def _best_settings(plan: Sweep, outcomes: Outcomes) -> dict[str, Any] | None:
+    best = plan.best(outcomes)
+    return None if best is None else {k: plan.settings[best * plan.seeds][k] for k in plan.values}
+
+
+def _as_json(plan: Sweep, outcomes: Outcomes) -> str:
+    trials = [
+        {
+            "settings": plan.settings[place],
+            "epochs": each.epochs,
+            "stopped": each.stopped,
+            "train": each.train,
+            "validation": each.validation,
+        }
+        for place, each in outcomes.items()
+    ]
+    return json.dumps({"trials": trials, "best": _best_settings(plan, outcomes)}, allow_nan=False)
+
+
+def _as_text(plan: Sweep, outcomes: Outcomes) -> str:
+    dataset, widths = plan.setup.dataset, {key: max(len(key), 10) + 2 for key in plan.values}
+    heading = "".join(f"{key:{width}}" for key, width in widths.items())
+    loss = plan.setup.objective.loss_name
+    lines = [f"{heading}{loss:>12}{dataset.metric:>12}  ({PART_NAMES[dataset.judged_part]})"]
+    for cell, settings in zip(plan.cells(outcomes), plan.settings[:: plan.seeds], strict=True):
+        if cell.outcomes:
+            values = "".join(f"{spelled(settings[key]):{width}}" for key, width in widths.items())
+            scores = figure(cell.mean("loss")) + figure(cell.mean(dataset.metric))
+            mark = cell.failure if cell.failure in ("", "diverged") else "refused"
+            lines.append(f"{values}{scores}  {mark}".rstrip())
+    if best := _best_settings(plan, outcomes):
+        lines += ["", "Best: " + ", ".join(f"{key} = {spelled(v)}" for key, v in best.items())]
+    return "\n".join(lines)

@@ -1,0 +1,32 @@
+"""Handing a command's tasks to the workers."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+from typing import Any
+
+import click
+
+from engine.common.workers import Task, Workers
+from playground.cli.console import notify, progress_bar
+
+
+def worker_options(command: Callable[..., None]) -> Callable[..., None]:
+    jobs = click.option(
+        "--jobs", metavar="N", type=click.IntRange(1, 256), help="By default, one for each core."
+    )
+    cluster = click.option("--scheduler", metavar="ADDRESS", help="Use this Dask cluster.")
+    return jobs(cluster(command))
+
+
+def finish(tasks: Sequence[Task], jobs: int | None, scheduler: str | None) -> dict[int, Any]:
+    """Each task's result by its place. After Ctrl-C, only of those that had finished."""
+    results: dict[int, Any] = {}
+    workers = Workers.on_cluster(scheduler) if scheduler else Workers.local(jobs)
+    try:
+        with closing(workers), progress_bar("Training") as progress:
+            for place, result in workers.each(tasks):
+                results[place] = result
+                progress(len(results) / len(tasks))
+    except KeyboardInterrupt:
+        notify(f"Interrupted: {len(results):,} of {len(tasks):,} had finished.")
+    return dict(sorted(results.items()))

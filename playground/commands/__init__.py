@@ -1,1 +1,0 @@
-"""One module for each command. None of them imports Qt unless it has to draw."""

@@ -1,0 +1,1 @@
+"""What the window and the commands share: messages, slow tasks, preferences and signals."""

@@ -1,0 +1,1 @@
+"""The open work, and the threads that train, save and analyse it."""

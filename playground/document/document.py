@@ -1,0 +1,451 @@
+"""The open work: a run, the edits that led to it, and whether it has been saved."""
+
+import contextlib
+import functools
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from engine.common.atomic import Stamp, stamp_of
+from engine.common.errors import InputError
+from engine.common.progress import Cancelled, Progress
+from engine.experiments.editing import Edit
+from engine.experiments.experiment import Experiment
+from engine.files.saved_run import Work
+from engine.teaching.bookmark import Bookmark
+from engine.teaching.locks import check_locks
+from engine.training.edits import apply_edit, keeps_weights
+from engine.training.planned import train_as_planned
+from engine.training.run import MAX_PINS, Run, Setup, Which
+from engine.training.timeline import Timeline
+from playground.common.tasks import RunTask, run_here
+
+_GESTURE_SECONDS, _NOTE_SECONDS = 0.8, 0.1
+_MOST_UNDO_STEPS, _MOST_UNDO_PARAMETERS = 200, 10_000_000
+
+
+@dataclass(frozen=True)
+class _File:
+    """Where the work is saved, and what was last opened or saved."""
+
+    path: Path | None
+    source: object  # the data that the run at `path` is about
+    settings: Experiment
+    progress: object
+    pins: tuple[Run, ...] = ()
+    stamp: Stamp | None = None
+    step: int = 0  # that the saved run has trained to
+
+
+@dataclass(frozen=True)
+class _Moment:
+    """Something to go back, or forward, to."""
+
+    text: str
+    run: Run
+    restores_weights: bool  # otherwise only its settings come back, and training goes on
+    file: _File | None = None  # set if another file was opened
+    origins: tuple[int | None, ...] | None = None  # where its layers are now
+    pins: tuple[Run, ...] | None = None  # set if they changed
+    bookmark: Bookmark | None = None
+    step_after: int = 0  # Any training past this came later, and going back would set it aside.
+
+
+class Document(QObject):
+    changed = Signal()  # by an edit, an undo or an opening, but not by training
+    history_changed = Signal()
+    travelled = Signal()  # by Undo or Redo
+    pins_changed = Signal(object)
+    replaced = Signal()  # A run that was trained elsewhere is about to take this one's place.
+    refused = Signal(str)
+    remarked = Signal(str)  # on an edit that did more than was asked
+
+    def __init__(self, run: Run, run_task: RunTask = run_here) -> None:
+        super().__init__()
+        self.run, self._run_task = run, run_task
+        self.pins: tuple[Run, ...] = ()
+        self.bookmark = Bookmark.at_start(run.setup)
+        self._timeline, self._next_note = Timeline.of(run), 0.0
+        self._head: Run | None = None  # where training had got to, while an earlier moment is shown
+        self._past: list[_Moment] = []
+        self._future: list[_Moment] = []
+        # Unsaved work that going back or forward has left, and whether it is of another file.
+        self._set_aside: dict[Work, bool] = {}
+        self._gesture, self._gesture_time = "", 0.0
+        self._file = _File(None, None, run.experiment, _progress(run))
+
+    @property
+    def path(self) -> Path | None:
+        """Of its saved run. Work on other data is other work, and must not replace that file."""
+        return self._file.path if _source(self.run) == self._file.source else None
+
+    @property
+    def has_changed_on_disk(self) -> bool:
+        return self.path is not None and stamp_of(self.path) not in (None, self._file.stamp)
+
+    @property
+    def would_lose_saved_training(self) -> bool:
+        """Whether training has started again since the run at `path` was opened or saved."""
+        file, run = self._file, self.latest
+        return file.step > 0 and (
+            run.state.counters.step < file.step or run.experiment.seed != file.settings.seed
+        )
+
+    @property
+    def set_aside(self) -> list[Work]:
+        """Unsaved work that Undo, Redo or a change of data has taken off the screen."""
+        return list(self._set_aside)
+
+    @property
+    def has_unsaved_edits(self) -> bool:
+        return self.latest.experiment != self._file.settings or self._has_amended_lesson
+
+    @property
+    def has_unsaved_pins(self) -> bool:
+        return self.pins != self._file.pins
+
+    @property
+    def is_unsaved(self) -> bool:
+        return self.has_unsaved_edits or self.has_unsaved_training or self.has_unsaved_pins
+
+    @property
+    def has_unsaved_training(self) -> bool:
+        return self.latest.has_trained and _progress(self.latest) != self._file.progress
+
+    @property
+    def is_worth_keeping(self) -> bool:
+        """Not if it is only a built-in example, trained as it came: that can be done again."""
+        data, given = self.run.experiment.data, self._file.settings
+        if (
+            self._file.path is None
+            and given.steps
+            and not self._has_amended_lesson
+            and (data.builtin or data.source == given.data.source)
+        ):
+            return False  # A lesson's exercises are meant to be left behind, and Undo has them.
+        is_own = self._file.path is not None or self.run.experiment.data.builtin is None
+        return self.has_unsaved_edits or (
+            self.has_unsaved_training and (is_own or bool(self.run.state.marks))
+        )
+
+    @property
+    def undo_text(self) -> str:
+        return "Rewind" if self._head else self._past[-1].text if self._past else ""
+
+    @property
+    def redo_text(self) -> str:
+        return self._future[-1].text if self._future else ""
+
+    @property
+    def latest(self) -> Run:
+        return self._head or self.run
+
+    @property
+    def work(self) -> Work:
+        """All that a saved run holds."""
+        bookmark = self.bookmark
+        return Work(self.latest, self.pins, bookmark if bookmark and bookmark.step else None)
+
+    @property
+    def preset(self) -> Setup:
+        """What saving or copying the settings gives."""
+        return self.bookmark.settings_shown(self.run) if self.bookmark else self.run.setup
+
+    @property
+    def _has_amended_lesson(self) -> bool:
+        return bool(self.bookmark and self.bookmark.is_amended)
+
+    def follow(self, run: Run) -> None:
+        """Training has got this far."""
+        if run.state.counters != self.run.state.counters:
+            self._carry_on_from_here()
+        self.run = run
+        if self._head is None and time.monotonic() > self._next_note:
+            self._timeline = self._timeline.noting(run)
+            self._next_note = time.monotonic() + _NOTE_SECONDS
+
+    def rewind(self, epoch: float) -> None:
+        """Nothing is lost until training or an edit goes on from there, and that can be undone."""
+        head = self.latest
+        self._timeline = self._timeline.noting(head)
+        self._head = head if epoch < head.epochs_done else None
+        self.run = head
+        if self._head:
+            self.run = self._timeline.at(max(round(epoch), 0), head).showing("last")
+        self.changed.emit()
+
+    def use_weights(self, which: Which) -> None:
+        self.run = self.run.showing(which)
+        self.changed.emit()
+
+    def edit(
+        self, make_edit: Callable[[Experiment], Edit], turning_to: Bookmark | None = None
+    ) -> None:
+        before = self.run
+        try:
+            edit = make_edit(before.experiment)
+            run = self._applied(before, edit)
+            # An edit that ends the best weights' claim is made to them, if they are on screen.
+            best = before.best_in_use if run.has_trained and not run.state.best else None
+            if best:
+                on_screen = replace(before, state=replace(before.state, weights=best.weights))
+                run = self._applied(on_screen, edit)
+            if turning_to is None:
+                check_locks(before.experiment, run.experiment, sets_weight=bool(edit.weight))
+        except (InputError, Cancelled) as error:
+            self.changed.emit()  # Controls go back to what is really set.
+            if isinstance(error, InputError):
+                self.refused.emit(str(error))
+            return
+        if run is not before:
+            self._carry_on_from_here()
+            continues = (
+                edit.gesture == self._gesture != "" and time.monotonic() < self._gesture_time
+            )
+            moment = _Moment(
+                edit.text,
+                before,
+                best is not None or not keeps_weights(before, edit),
+                origins=_inverse(edit.origins, before),
+                step_after=run.state.counters.step,
+            )
+            if continues:
+                first = self._past.pop()
+                restores = first.restores_weights or moment.restores_weights
+                moment = replace(first, text=edit.text, restores_weights=restores)
+                run = _with_one_mark(run, first.run)
+            is_own = self._file.path or before.experiment.data.file
+            if _source(run) != _source(before) and is_own and self.has_unsaved_training:
+                self._set_aside[self.work] = True
+            self._remember(moment)
+            if self.bookmark and not run.experiment.steps and not self.is_worth_keeping:
+                self._take_as_given(run)  # What is built after a lesson is the user's own.
+            self.bookmark = turning_to or (
+                self.bookmark and self.bookmark.after_edit(before.experiment, run.experiment)
+            )
+            self._gesture, self._gesture_time = edit.gesture, time.monotonic() + _GESTURE_SECONDS
+        self._show(run)
+        if edit.adapts and run.experiment != edit.experiment:
+            self.remarked.emit(
+                "The network and its training now suit this. Undo brings yours back."
+            )
+
+    def set_up(self, edit: Edit, bookmark: Bookmark, *, trains: bool = False) -> None:
+        """A lesson's own doing, which is nothing that the user would want to save."""
+        self.edit(lambda _: edit, bookmark)
+        if self.bookmark is not bookmark:  # It was refused or cancelled.
+            return
+        if trains:
+            with contextlib.suppress(Cancelled):
+                train = functools.partial(train_as_planned, self.run)
+                self._show(self._run_task("Doing the earlier steps", train)[0], is_other_run=True)
+        self._take_as_given(self.run)
+
+    def open(
+        self, work: Work, path: Path | None = None, as_saved: Experiment | None = None
+    ) -> None:
+        """Like any edit, opening can be undone. `as_saved` is for a mended preset."""
+        run, text = work.run, f"Open {work.run.experiment.title}"
+        self._remember(_Moment(text, self.latest, True, self._file, pins=self.pins))
+        self._file = _File(
+            path,
+            _source(run),
+            as_saved or run.experiment,
+            _progress(run),
+            work.pins,
+            work.stamp,
+            run.state.counters.step,
+        )
+        self.bookmark = work.bookmark or Bookmark.at_start(run.setup)
+        # A preset can be compared with the pins, but those of a lesson are left behind with it.
+        own_pins = tuple(pin for pin in self.pins if not pin.experiment.steps)
+        self._show_pins(work.pins if path else own_pins)
+        self._show(run, is_other_run=True)
+
+    def recover(self, work: Work) -> None:
+        """Like opening it, but none of it counts as saved."""
+        self.open(work)
+        self._file = _File(None, None, Experiment(title=""), None)
+        self._show_pins(work.pins)
+
+    def adopt(self, make_run: Callable[[Progress], Run], name: str) -> None:
+        """Carry on with a pinned run or a trial."""
+        try:
+            run = _in_lesson_of(self.run, self._run_task("Training it again", make_run))
+            check_locks(self.run.experiment, run.experiment)
+        except InputError as error:
+            self.refused.emit(str(error))
+        except Cancelled:
+            pass
+        else:
+            self.replaced.emit()
+            self._remember(
+                _Moment(f"Take {name}", self.latest, True, step_after=run.state.counters.step)
+            )
+            self._show(run, is_other_run=True)
+            self.remarked.emit(f"Took {name}, with its weights. Undo brings yours back.")
+
+    def pin(self) -> bool:
+        if len(self.pins) == MAX_PINS:
+            self.refused.emit(f"There is room for {MAX_PINS} pinned runs. Unpin one under Compare.")
+            return False
+        self._change_pins((*self.pins, self.run), "Pin run")
+        return True
+
+    def unpin(self, place: int) -> None:
+        self._change_pins(self.pins[:place] + self.pins[place + 1 :], "Unpin run")
+
+    def undo(self) -> None:
+        self._travel(self._past, self._future, "Undo")
+
+    def redo(self) -> None:
+        self._travel(self._future, self._past, "Redo")
+
+    def mark_saved(self, run: Run, path: Path | None, pins: tuple[Run, ...] = ()) -> None:
+        """With no path only the settings were saved, as a preset."""
+        self._file = replace(self._file, settings=run.experiment)
+        if self.bookmark and (path or not self.bookmark.step):  # The lesson was saved with it.
+            self.mark_lesson_saved(run)
+        if path:
+            self._file = _File(
+                path,
+                _source(run),
+                run.experiment,
+                _progress(run),
+                pins,
+                stamp_of(path),
+                run.state.counters.step,
+            )
+            self._let_undone_training_go()
+
+    def mark_lesson_saved(self, run: Run) -> None:
+        if bookmark := self.bookmark:
+            self.bookmark = replace(bookmark, start=bookmark.start_to_save(run), is_amended=False)
+            self._file = replace(self._file, settings=run.experiment)
+
+    def forget_set_aside(self, work: Work) -> None:
+        del self._set_aside[work]
+
+    def _let_undone_training_go(self) -> None:
+        """Going on from before it is a choice against it, but not against another file's work."""
+        self._set_aside = {work: True for work, is_other in self._set_aside.items() if is_other}
+
+    def _take_as_given(self, run: Run) -> None:
+        if self._file.path is None:
+            self._file = replace(self._file, settings=run.experiment, progress=_progress(run))
+
+    def _change_pins(self, pins: tuple[Run, ...], text: str) -> None:
+        self._remember(_Moment(text, self.latest, restores_weights=False, pins=self.pins))
+        self._show_pins(pins)
+        self.history_changed.emit()
+
+    def _show_pins(self, pins: tuple[Run, ...]) -> None:
+        self.pins = pins
+        self.pins_changed.emit(pins)
+
+    def _applied(self, run: Run, edit: Edit) -> Run:
+        if edit.changes_nothing(run.experiment):
+            return run
+        if edit.experiment.data == run.experiment.data and not edit.table:
+            return apply_edit(run, edit)
+        return self._run_task(
+            "Preparing the data", lambda progress: apply_edit(run, edit, progress)
+        )
+
+    def _remember(self, moment: _Moment) -> None:
+        self._past = [*self._past[1 - _MOST_UNDO_STEPS :], replace(moment, bookmark=self.bookmark)]
+        sizes = np.cumsum([each.run.setup.architecture.size for each in reversed(self._past)])
+        self._past = self._past[-max(int(np.sum(sizes <= _MOST_UNDO_PARAMETERS)), 3) :]
+        self._future, self._gesture = [], ""
+        if not moment.file:
+            self._let_undone_training_go()
+
+    def _travel(self, source: list[_Moment], other: list[_Moment], verb: str) -> None:
+        self._carry_on_from_here()
+        if not source:
+            return
+        moment, self._gesture = source.pop(), ""
+        if self._would_lose_work(moment):
+            self._set_aside[self.work] = moment.file is not None
+        other.append(
+            replace(
+                moment,
+                run=self.run,
+                file=moment.file and self._file,
+                origins=_inverse(moment.origins, self.run),
+                pins=None if moment.pins is None else self.pins,
+                bookmark=self.bookmark,
+                step_after=moment.run.state.counters.step,
+            )
+        )
+        now, then = self.bookmark, moment.bookmark
+        # Steps that carry on with one run all suit it, so the page need not turn.
+        if now and then and not moment.file and now.set_up_for == then.set_up_for:
+            then = replace(then, step=now.step)
+        self.bookmark = then
+        if moment.pins is not None:
+            self._show_pins(moment.pins)
+        run, self._file = moment.run, moment.file or self._file
+        if not moment.restores_weights:
+            run = apply_edit(
+                self.run, Edit(run.experiment, f"{verb}: {moment.text}", moment.origins)
+            )
+        self._set_aside = {w: other for w, other in self._set_aside.items() if w.run is not run}
+        self._show(run, is_other_run=moment.restores_weights)
+        self.travelled.emit()
+        epoch = f" Now at epoch {int(run.epochs_done):,}." * moment.restores_weights
+        self.remarked.emit(f"{verb}: {moment.text}.{epoch}")
+
+    def _would_lose_work(self, moment: _Moment) -> bool:
+        if moment.file:
+            return self.is_worth_keeping or self.has_unsaved_pins
+        has_trained_since = self.run.state.counters.step > moment.step_after
+        return moment.restores_weights and has_trained_since and self.has_unsaved_training
+
+    def _carry_on_from_here(self) -> None:
+        if head := self._head:
+            self._head, self._timeline = None, self._timeline.noting(self.run)
+            self._remember(_Moment("Rewind", head, True, step_after=self.run.state.counters.step))
+            self.history_changed.emit()
+
+    def _show(self, run: Run, *, is_other_run: bool = False) -> None:
+        if is_other_run or not run.has_trained:
+            self._head, self._timeline = None, Timeline.of(run)
+        elif self._head is None:
+            self._timeline = self._timeline.noting(self.run).noting(run)
+        self.run = run
+        self.changed.emit()
+
+
+def _inverse(origins: tuple[int | None, ...] | None, before: Run) -> tuple[int | None, ...] | None:
+    places = range(len(before.experiment.layers))
+    return (
+        None
+        if origins is None
+        else tuple(origins.index(n) if n in origins else None for n in places)
+    )
+
+
+def _in_lesson_of(current: Run, run: Run) -> Run:
+    """Taking another run neither leaves the lesson nor enters that run's."""
+    ours, theirs = current.experiment, run.experiment
+    experiment = theirs.changed(steps=ours.steps, controls=ours.controls)
+    return run if experiment == theirs else replace(run, setup=Setup(experiment, run.dataset))
+
+
+def _source(run: Run) -> object:
+    return run.experiment.data.subject
+
+
+def _progress(run: Run) -> object:
+    """Equal for two runs that have been trained alike."""
+    return run.experiment, run.state.counters, run.state.marks, run.which
+
+
+def _with_one_mark(run: Run, before_gesture: Run) -> Run:
+    marks, earlier = run.state.marks, len(before_gesture.state.marks)
+    return replace(run, state=replace(run.state, marks=marks[:earlier] + marks[earlier:][-1:]))

@@ -1,0 +1,73 @@
+"""Making an export, for the window and the command line alike."""
+
+from pathlib import Path
+
+from engine.analysis.plane import Axes
+from engine.common.atomic import write_atomically
+from engine.common.errors import InputError, naming
+from engine.common.progress import Progress, no_progress
+from engine.files.exports import EXPORTS, Export
+from engine.files.outputs import Kind
+from engine.models.network import Model
+from engine.training.run import Run
+from playground.common.system_check import check_system
+
+PICTURES = {
+    ".png": Export("Picture", "The network, the result and the curves.", Kind.PICTURE),
+    ".svg": Export(
+        "Vector picture", "The network, the result and the curves, sharp at any size.", Kind.PICTURE
+    ),
+    ".gif": Export(
+        "Animation", "The run over time, since the network last changed its shape.", Kind.PICTURE
+    ),
+}
+ALL_EXPORTS = EXPORTS | PICTURES
+
+
+def export_for(path: Path) -> Export:
+    if path.suffix.lower() not in ALL_EXPORTS:
+        raise InputError(f"{path.name}: the name must end in one of {', '.join(ALL_EXPORTS)}.")
+    return ALL_EXPORTS[path.suffix.lower()]
+
+
+def export_files(
+    source: Run | Model,
+    path: Path,
+    progress: Progress = no_progress,
+    axes: Axes | None = None,
+    pins: tuple[Run, ...] = (),
+) -> dict[Path, bytes]:
+    """The content of each file. A picture has these axes and pins, and needs the main thread."""
+    export = export_for(path)
+    if export.of_model:
+        return {path: export.of_model(Model.of(source) if isinstance(source, Run) else source)}
+    if not isinstance(source, Run):
+        allowed = ", ".join(suffix for suffix, each in EXPORTS.items() if each.of_model)
+        raise InputError(f"A model without its data can be exported only as {allowed}.")
+    if export.of_run:
+        return dict(zip(export.files(path), export.of_run(source, path), strict=True))
+    check_system(needs_display=False)
+    from playground.files.figures import draw_figure
+
+    return {path: draw_figure(source, path.suffix.lower(), progress, axes, pins)}
+
+
+def write_files(files: dict[Path, bytes]) -> None:
+    for path, content in reversed(files.items()):  # A script is of no use before its data.
+        with naming(path):
+            write_atomically(path, content)
+
+
+def describe_export(source: Run | Model, files: dict[Path, bytes]) -> str:
+    path, *others = files
+    origin = source.describe_weights() if isinstance(source, Run) else source.origin
+    weights = "" if path.suffix.lower() in (".csv", ".toml", ".gif") else f", with {origin}"
+    data = "".join(
+        f" Its data is in {each.name}: do not share that if it is private." for each in others
+    )
+    return f"{path.name}{weights}.{data}"
+
+
+def data_files(source: Run | Model) -> list[Path]:
+    data = source.experiment.data
+    return [Path(file) for file in (data.file, data.test_file) if file]

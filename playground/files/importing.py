@@ -1,0 +1,89 @@
+"""From a data file to a run, by way of the preview."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QWidget
+
+from engine.common.errors import InputError, MissingFile
+from engine.common.progress import Cancelled
+from engine.data.dataset import Dataset
+from engine.data.preview import Preview
+from engine.data.roles import guess_image_shape
+from engine.data.settings import Data
+from engine.data.sources import load_table
+from engine.data.table import Table
+from engine.data.task import default_targets
+from engine.experiments.editing import Edit, for_other_target
+from engine.experiments.suggestion import suggest
+from engine.training.run import Run, Setup
+from playground.common.tasks import run_task
+from widgets.dialogs.preview.dialog import PreviewDialog
+
+
+def import_data(window: QWidget, path: Path) -> Run:
+    if not path.exists():
+        raise MissingFile(path)
+    data, dataset = preview(window, Data(file=str(path)), may_be_images=True)
+    return Setup(suggest(data, dataset), dataset).start()
+
+
+def choose_columns(window: QWidget, run: Run) -> Edit:
+    experiment, source = run.experiment, run.dataset.source
+    # A saved run holds only the columns that it uses. Its file, if it is still there, has them all.
+    is_partial = (
+        len(source.columns) < source.format.width and Path(experiment.data.file or "").is_file()
+    )
+    data, dataset = preview(window, experiment.data, None if is_partial else source)
+    if (dataset.targets.names, dataset.task) != (run.dataset.targets.names, run.dataset.task):
+        experiment = for_other_target(experiment)
+    is_new_table = dataset.source is not source and (
+        data != experiment.data or not dataset.source.holds(source)
+    )
+    return Edit(
+        experiment.changed(data=data),
+        "Columns",
+        adapts=True,
+        table=dataset.source if is_new_table else None,
+    )
+
+
+def preview(
+    window: QWidget, data: Data, table: Table | None = None, *, may_be_images: bool = False
+) -> tuple[Data, Dataset]:
+    """Let the user check and correct how the data is read. Raises Cancelled if they give up."""
+    dialog = PreviewDialog(window, data)
+    tables = {data.source: table} if table else {}
+
+    def refresh() -> None:
+        data, parent = dialog.data, dialog if dialog.isVisible() else window
+        try:
+            if data.source not in tables:
+                tables.clear()
+                title = f"Reading {Path(data.file or '').name}"
+                tables[data.source] = run_task(
+                    parent, title, lambda progress: load_table(data, progress)
+                )
+            table = tables[data.source]
+            if may_be_images and not dialog.isVisible() and not table.shape:
+                dialog.data = data = data.changed(
+                    shape=guess_image_shape(table, default_targets(table))
+                )
+                tables[data.source] = table
+            dialog.show_preview(
+                run_task(parent, "Looking at the columns", lambda _: Preview.of(table, data))
+            )
+        except InputError as error:
+            dialog.show_failure(str(error))
+        except Cancelled:
+            if not dialog.isVisible():
+                raise
+            dialog.reject()
+
+    try:
+        refresh()
+        dialog.changed.connect(refresh)
+        if not dialog.exec() or dialog.dataset is None:
+            raise Cancelled
+        return dialog.data, dialog.dataset
+    finally:
+        dialog.deleteLater()

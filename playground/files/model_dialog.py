@@ -1,0 +1,36 @@
+"""A model that came without its data. It can only predict, so it opens beside the open work."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QPushButton, QWidget
+
+from engine.common.words import counted
+from engine.models.network import Model
+from playground.common.preferences import Preferences
+from playground.files.predicting import Predicting
+from playground.files.saving import Saver
+from widgets.pages.predict import PredictPage
+from widgets.toolkit.layout import dialog_column, grow
+from widgets.toolkit.text import label
+
+
+class ModelDialog(QDialog):
+    def __init__(
+        self, parent: QWidget, model: Model, path: Path, preferences: Preferences, saver: Saver
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(f"{model.experiment.title} ({path.name})")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.page = PredictPage()
+        self.predicting = Predicting(self.page, lambda: model, preferences, saver)
+        about = (
+            f"A trained network of {counted(model.architecture.parameters, 'parameter')}. It was "
+            "exported without its data, so it can predict, but not be trained or judged."
+        )
+        self.setLayout(dialog_column(label(about, "muted", wrap=True), grow(self.page)))
+        for button in self.findChildren(QPushButton):
+            button.setAutoDefault(False)  # Enter in a box is no request for a file.
+        self.resize(760, 460)
+        self.show()
+        self.predicting.refresh()

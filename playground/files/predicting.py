@@ -1,0 +1,189 @@
+"""Keeps a Predict page up to date while it is open."""
+
+import codecs
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer
+
+from engine.common.errors import InputError
+from engine.common.shapes import IMAGE
+from engine.files.members import named_arrays
+from engine.models.network import Model
+from engine.predicting.rows import latest_window
+from engine.training.run import Run
+from engine.uncertainty.intervals import Interval, Uncertainty
+from playground.common.messages import reporting
+from playground.common.preferences import Preferences
+from playground.common.tasks import run_task
+from playground.files.dialogs import DATA_FILTER, IMAGE_FILTER, choose_file
+from playground.files.saving import Saver
+from widgets.pages.predict import PredictPage
+
+if TYPE_CHECKING:  # It loads Polars, so it is imported when it is first used.
+    from engine.predicting.files import PredictedFile
+
+_REFRESH_MILLISECONDS = 150
+
+
+@dataclass(frozen=True)
+class _OpenFile:
+    path: Path
+    predicted: "PredictedFile"
+    model: Model
+
+
+class Predicting(QObject):
+    def __init__(
+        self,
+        page: PredictPage,
+        source: Callable[[], Run | Model],
+        preferences: Preferences,
+        saver: Saver,
+    ) -> None:
+        super().__init__(page)
+        self._page, self._source, self._preferences, self._saver = page, source, preferences, saver
+        self._file: _OpenFile | None = None
+        self._known: tuple[Model, Uncertainty] | None = None
+        self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS, singleShot=True)
+        self._timer.timeout.connect(self._answer)
+        page.changed.connect(self._answer)
+        page.threshold.chosen.connect(self._show_file)
+        page.interval_requested.connect(self._update_interval)
+        page.open_requested.connect(self._choose_file)
+        page.close_requested.connect(self._forget_file)
+        page.save_requested.connect(self._save)
+
+    def refresh_soon(self) -> None:
+        if self._page.isVisible() and not self._timer.isActive():
+            self._timer.start()
+
+    def refresh(self) -> None:
+        if self._page.isVisible():
+            self._answer()
+
+    def open(self, path: Path) -> None:
+        from engine.predicting.files import predict_file
+
+        source = self._source()
+        with reporting(self._page, "Cannot predict for this file"):
+            model, interval = _model_of(source), self._interval(source, may_wait=True)
+            predict = functools.partial(predict_file, model, path, None, interval)
+            self._file = _OpenFile(
+                path, run_task(self._page, f"Reading {path.name}", predict), model
+            )
+            self._show_file()
+
+    def export(self) -> None:
+        if self._file is None:
+            self._choose_file()
+        self._save()
+
+    def follow_change(self) -> None:
+        """An open file outlasts an edit, unless that changes which columns are read."""
+        if self._file and self._file.model.signature is not _model_of(self._source()).signature:
+            self._file = None
+            self._show_file()
+        self.refresh()
+
+    def predict_again(self) -> None:
+        if (file := self._file) and self._is_stale(file):
+            self._file = None
+            self.open(file.path)
+            self._show_file()
+
+    def _forget_file(self) -> None:
+        self._file = None
+        self._show_file()
+        self.refresh()
+
+    def _interval(self, source: Run | Model, *, may_wait: bool) -> Interval | None:
+        """Laplace takes a while, so it is worked out only when asked for."""
+        if not self._page.share:
+            return None
+        model = _model_of(source)
+        if not (self._known and _predict_alike(self._known[0], model)):
+            if isinstance(source, Model):
+                self._known = model, Uncertainty.of_model(model)
+            elif model.head.components:
+                self._known = model, Uncertainty.of_run(source)
+            elif may_wait:
+                work = functools.partial(Uncertainty.of_run, source)
+                self._known = model, run_task(self._page, "Working out the interval", work)
+            else:
+                return None
+        return Interval(self._known[1], self._page.share)
+
+    def _update_interval(self) -> None:
+        with reporting(self._page, "Cannot give an interval"):
+            self._interval(self._source(), may_wait=True)
+            if self._file:
+                self.open(self._file.path)
+        self._answer()
+
+    def _answer(self) -> None:
+        from engine.predicting.files import predict_row
+
+        source, page = self._source(), self._page
+        model, run = _model_of(source), source if isinstance(source, Run) else None
+        if model.signature is not page.signature:
+            has_series = run and run.dataset.goal.series
+            page.show_signature(
+                model.signature, latest_window(run.dataset) if run and has_series else {}
+            )
+        page.offer_interval(bool(run or model.head.components))
+        page.show_weights(
+            model.origin + (": press Play first" if run and not run.has_trained else "")
+        )
+        try:
+            if page.typed:
+                interval = self._interval(source, may_wait=False)
+                page.show_answer(predict_row(model, page.typed, interval))
+        except InputError as error:
+            page.show_refusal(str(error))
+        self._show_note()
+
+    def _choose_file(self) -> None:
+        shape = _model_of(self._source()).signature.inputs.network_shape
+        kinds = IMAGE_FILTER if len(shape) == IMAGE else DATA_FILTER
+        if path := choose_file(self._page, "Predict for a file", self._preferences.folder, kinds):
+            self.open(path)
+
+    def _show_file(self) -> None:
+        self._page.show_file(self._file.predicted if self._file else None)
+        self._show_note()
+
+    def _show_note(self) -> None:
+        if file := self._file:
+            weights = "earlier weights" if self._is_stale(file) else file.model.origin
+            self._page.show_file_note(f"{file.path.name}, predicted with {weights}.")
+
+    def _is_stale(self, file: _OpenFile) -> bool:
+        return not _predict_alike(file.model, _model_of(self._source()))
+
+    def _save(self) -> None:
+        """With the weights on screen, even if training has gone on since the file was opened."""
+        self.predict_again()
+        if (file := self._file) is None:
+            return
+        name = f"{file.path.stem}-predictions"
+        if path := self._saver.choose_destination("Save predictions", ".csv", name):
+            rows = file.predicted.csv_in_own_marks(self._page.threshold.value)
+            # The byte order mark tells Excel that the text is UTF-8.
+            self._saver.save_output(path, chain([codecs.BOM_UTF8], rows), file.path)
+
+
+def _model_of(source: Run | Model) -> Model:
+    return Model.of(source) if isinstance(source, Run) else source
+
+
+def _predict_alike(one: Model, other: Model) -> bool:
+    if one.signature is not other.signature or one.experiment != other.experiment:
+        return False
+    pairs = zip(named_arrays(one.weights), named_arrays(other.weights), strict=True)
+    return all(np.array_equal(a, b) for (_, a), (_, b) in pairs)

@@ -1,0 +1,1 @@
+"""The main window, and the controllers that connect its panels to the document."""

@@ -1,0 +1,84 @@
+"""Starting and ending the windowed program."""
+
+import gc
+import signal
+import sys
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication
+
+from engine.files.preset import read_preset
+from engine.training.run import Setup
+from engine.training.warmup import BackgroundCompiler
+from playground.common.preferences import Preferences
+from playground.common.signals import stop_signals
+from playground.window.main_window import MainWindow
+from presets import FIRST, SHIPPED_PRESETS
+from widgets.toolkit.theme import DARK, LIGHT, THEMES, apply_theme
+
+
+def collect_garbage_between_events(window: MainWindow) -> None:
+    """Left to itself, Python may destroy a Qt object in the training thread or in mid-restyle."""
+
+    def collect() -> None:
+        due = [
+            n
+            for n, (count, most) in enumerate(zip(gc.get_count(), gc.get_threshold(), strict=True))
+            if count > most
+        ]
+        if due:
+            gc.collect(due[-1])
+
+    gc.disable()
+    timer = QTimer(window, interval=500)
+    timer.timeout.connect(collect)
+    timer.start()
+
+
+def keep_work_when_signalled(window: MainWindow) -> None:
+    """Ctrl-C, a closed terminal or a shutdown ends the program, and the next start recovers."""
+
+    def end(number: int) -> None:
+        window.autosave.keep_now()
+        signal.signal(number, signal.SIG_DFL)
+        signal.raise_signal(number)
+
+    for number in stop_signals():
+        signal.signal(number, lambda n, _: QTimer.singleShot(0, window, lambda: end(n)))
+
+
+def make_window(application: QApplication) -> MainWindow:
+    preferences = Preferences()
+    usual = DARK if application.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
+    apply_theme(application, THEMES.get(preferences.theme, usual))
+    window = MainWindow(Setup.load(read_preset(SHIPPED_PRESETS[FIRST])).start(), preferences)
+    collect_garbage_between_events(window)
+    return window
+
+
+def begin(window: MainWindow, source: str | None) -> None:
+    window.opener.offer_recovery(window.autosave)
+    if source:
+        window.opener.open(source)
+
+
+def run_application(source: str | None) -> int:
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("nn-playground")
+    window, compiler = make_window(application), BackgroundCompiler()
+    keep_work_when_signalled(window)
+    window.show()
+    window.mishaps.catch_all()
+    if window.preferences.is_first_start() and not source:
+        window.offer_tour()
+    QTimer.singleShot(0, window, lambda: begin(window, source))
+    # Once training is possible, get every other kernel ready before it is asked for.
+    window.live.snapshot_ready.connect(
+        lambda: compiler.start(), Qt.ConnectionType.SingleShotConnection
+    )
+    gc.freeze()  # A full collection of all that was imported would drop several frames.
+    try:
+        return application.exec()
+    finally:
+        window.stop_work()
+        compiler.stop()

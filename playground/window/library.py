@@ -1,0 +1,90 @@
+"""The gallery's entries: what ships, and the user's own presets."""
+
+import contextlib
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from engine.common.errors import InputError
+from engine.experiments.experiment import Experiment
+from engine.files.preset import outside_files, read_preset
+from playground.common.messages import ask
+from playground.common.preferences import Preferences
+from playground.document.jobs import Jobs
+from playground.files.opening import Opener
+from presets import EXAMPLES, LESSONS
+from widgets.dialogs import gallery
+from widgets.dialogs.gallery import Entry, Gallery
+
+
+class Library(QObject):
+    def __init__(
+        self, window: QWidget, opener: Opener, preferences: Preferences, jobs: Jobs
+    ) -> None:
+        super().__init__(window)
+        self._window, self._opener, self._preferences, self._jobs = (
+            window,
+            opener,
+            preferences,
+            jobs,
+        )
+
+    @cached_property
+    def gallery(self) -> Gallery:
+        dialog = Gallery(self._window)
+        self._jobs.serve(dialog)
+        return dialog
+
+    def browse(self, topic: str = "") -> None:
+        self.gallery.show_entries(list(self._entries()), topic)
+        is_chosen = self.gallery.exec()
+        if is_chosen:
+            self._opener.open(str(self.gallery.chosen.path))
+
+    def offer_next(self, finished: Experiment) -> None:
+        lessons = [entry for entry in self._entries() if entry.path in LESSONS.values()]
+        steps = [entry.experiment.steps for entry in lessons]
+        later = lessons[steps.index(finished.steps) + 1 :] if finished.steps in steps else []
+        text = f"You have finished “{finished.title}”."
+        text += f" The next lesson is “{later[0].experiment.title}”." if later else ""
+        answers = [*["Next lesson"] * bool(later), "All lessons", "Stay here"]
+        answer = ask(self._window, "Lesson finished", text, *answers)
+        if answer == "Next lesson":
+            self._opener.open(str(later[0].path))
+        elif answer == "All lessons":
+            self.browse(gallery.LESSONS)
+
+    def _entries(self) -> Iterator[Entry]:
+        numbers = {path: f"{n}. " * bool(n) for n, path in enumerate(LESSONS.values())}
+        own, experiments = self._preferences.own_presets, {}
+        for path in (*EXAMPLES.values(), *LESSONS.values(), *own):
+            with contextlib.suppress(InputError):  # One of the user's may have moved or changed.
+                experiments[path] = read_preset(path)
+        for path, experiment in experiments.items():
+            count, reached = len(experiment.steps), self._preferences.lesson_progress(experiment)
+            is_done = 0 < count <= reached
+            topics = (gallery.LESSONS * bool(count), experiment.topic, gallery.OWN * (path in own))
+            title = _distinct_title(path, experiments) if path in own else experiment.title
+            progress = f"You are at step {reached + 1} of {count}." * bool(reached)
+            yield Entry(
+                path,
+                experiment,
+                tuple(filter(None, topics)),
+                "✓ " * is_done + numbers.get(path, "") + title,
+                "Finished." if is_done else progress,
+                may_be_read=not outside_files(experiment, path.parent),
+                whereabouts=str(path) * (path in own),
+            )
+
+
+def _distinct_title(path: Path, experiments: Mapping[Path, Experiment]) -> str:
+    """Presets of one title are told apart by their files, or else by their folders."""
+    title = experiments[path].title
+    twins = [other for other, each in experiments.items() if each.title == title and other != path]
+    if not twins:
+        return title
+    has_same_name = any(twin.name == path.name for twin in twins)
+    return f"{title} ({path.parent.name if has_same_name else path.stem})"

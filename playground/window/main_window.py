@@ -1,0 +1,408 @@
+"""The window: it closes the loop from the panels' edits to their snapshots."""
+
+import functools
+from pathlib import Path
+
+from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QMainWindow,
+    QWidget,
+)
+
+from engine.analysis.plane import make_plane
+from engine.common.words import counted
+from engine.experiments.editing import Edit
+from engine.files.suffixes import is_data_file
+from engine.files.tf_playground import is_link
+from engine.teaching.locks import is_allowed
+from engine.training.divergence import explain_divergence
+from engine.training.run import Run
+from engine.training.stopping import explain_stop
+from engine.views.queries import BackpropLook
+from engine.views.snapshot import Snapshot
+from playground.common.preferences import Preferences
+from playground.document.autosave import Autosave
+from playground.document.document import Document
+from playground.document.live import LiveTraining
+from playground.files.downloading import run_with_downloads
+from playground.files.opening import Opener
+from playground.files.predicting import Predicting
+from playground.files.saving import Saver
+from playground.window.comparing import Comparing
+from playground.window.error_reporter import Mishaps
+from playground.window.layout import Layout
+from playground.window.lessons import Lessons
+from playground.window.library import Library
+from playground.window.menus import Menus
+from playground.window.panels import Panels
+from playground.window.presenting import enlarge_fixed_sizes, present
+from playground.window.restrictions import Restrictions
+from playground.window.toolbar import Toolbar
+from presets import TOUR
+from widgets.charts.plots import Plot
+from widgets.dialogs.controls import ControlsDialog
+from widgets.dialogs.title import TitleDialog
+from widgets.pages.stage import Stage
+from widgets.panels.curves import CurvesPanel
+from widgets.panels.data import DataPanel
+from widgets.panels.lesson import LessonPanel
+from widgets.panels.palette import Palette
+from widgets.panels.result import ResultPanel
+from widgets.panels.status_line import StatusLine
+from widgets.panels.training import TrainingPanel
+from widgets.panels.transport import USUAL_SPEED
+from widgets.toolkit.pictured import Pictured
+from widgets.toolkit.tab_order import follow_layout
+from widgets.toolkit.theme import DARK, LIGHT, apply_theme, theme
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, run: Run, preferences: Preferences) -> None:
+        super().__init__()
+        self.preferences = preferences
+        self.document = Document(run, functools.partial(run_with_downloads, self))
+        self.live = LiveTraining(run)
+        self.autosave = Autosave(self, self.document)
+        self.mishaps = Mishaps(self, self.autosave)
+        self.saver = Saver(self, self.document, preferences)
+        self.opener = Opener(self, self.document, preferences, self.saver)
+        self.data, self.layer_palette, self.stage = DataPanel(), Palette(), Stage(run)
+        self.curves, self.result, self.training = CurvesPanel(), ResultPanel(), TrainingPanel()
+        self.status = StatusLine()
+        self.predicting = Predicting(
+            self.stage.predict, lambda: self.document.run, preferences, self.saver
+        )
+        self.comparing = Comparing(self, self.document)
+        self.library = Library(self, self.opener, preferences, self.comparing.jobs)
+        panels = Panels(
+            LessonPanel(),
+            self.data,
+            self.layer_palette,
+            self.stage,
+            self.curves,
+            self.result,
+            self.training,
+            self.status,
+        )
+        self.menus = Menus(
+            self,
+            panels,
+            self.document,
+            self.live,
+            self.opener,
+            self.saver,
+            self.library,
+            self.comparing,
+        )
+        self.toolbar = Toolbar(self.menus)
+        self.restrictions = Restrictions(panels, self.menus, self.toolbar)
+        self.panel_layout = Layout(self, panels, self.toolbar, self.document, preferences)
+        self.lessons = Lessons(
+            self,
+            panels,
+            self.panel_layout,
+            self.restrictions,
+            self.document,
+            self.live,
+            preferences,
+        )
+        self._columns: object = None
+        self._connect()
+        self.setAcceptDrops(True)
+        self.menus.dark.setChecked(theme() is DARK)
+        self._show_document()
+        self.result.view.show_plane(make_plane(run.dataset))
+        self.curves.show_run(run)
+        self.stage.canvas.setFocus()
+        self.live.start()
+        self.autosave.start()
+
+    def rename(self) -> None:
+        dialog = TitleDialog(self, self.document.run.experiment)
+        if dialog.exec():
+            self.document.edit(dialog.edit)
+        dialog.deleteLater()
+
+    def choose_controls(self) -> None:
+        dialog = ControlsDialog(self, self.document.run.experiment.controls)
+        if dialog.exec():
+            self.document.edit(lambda e: Edit(e.changed(controls=dialog.controls), "Controls"))
+        dialog.deleteLater()
+
+    def offer_tour(self) -> None:
+        text = "New here? A tour of the window takes a minute."
+        self.stage.banner.say(
+            text, "Take the tour", lambda: self.opener.open(TOUR), is_good_news=True
+        )
+
+    def set_presenting(self, is_on: bool) -> None:
+        self.menus.presentation.setChecked(is_on)
+        self.menus.presentation.setShortcuts(
+            [QKeySequence(key) for key in ("F5", "Esc")[: 1 + is_on]]
+        )
+        present(self, is_on=is_on)
+        self.panel_layout.fill_screen(is_on=is_on)
+        self._show_setup()
+        self.live.look({})
+        self.lessons.point_soon()
+        if is_on:
+            self.status.say("Press Esc or F5 to leave the presentation mode.")
+        else:
+            self._show_status()
+
+    def export_predictions(self) -> None:
+        self.stage.turn_to("Predict")
+        if self.stage.page is self.stage.predict:  # A lesson may have locked it.
+            self.predicting.export()
+
+    def rewind(self, epoch: float) -> None:
+        self.live.set_playing(False)
+        self.document.rewind(epoch)
+        if self.document.run is not self.document.latest:
+            self.status.say(
+                "An earlier moment. Drag on to come back, or press Play to carry on from here."
+            )
+
+    def switch_theme(self) -> None:
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        apply_theme(application, LIGHT if theme() is DARK else DARK)
+        self.preferences.theme = theme().name
+        self._show_setup()
+        self.live.look({})
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        document, saver = self.document, self.saver
+        if document.is_unsaved or document.set_aside:
+            self.live.set_playing(False)
+            if (
+                document.is_unsaved and not saver.offer_to_save()
+            ) or not saver.offer_to_save_set_aside():
+                event.ignore()
+                return
+        if self.isFullScreen():
+            self.set_presenting(False)
+        self.panel_layout.remember()
+        self.stop_work()
+        self.autosave.close()
+
+    def stop_work(self) -> None:
+        self.live.close()
+        self.comparing.jobs.close()
+        self.autosave.wait()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Space always plays, so Enter works the control that has the focus."""
+        focused = self.focusWidget()
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if isinstance(focused, QAbstractButton):
+                focused.click()
+            elif isinstance(focused, QComboBox):
+                focused.showPopup()
+
+    def focusNextPrevChild(self, is_next: bool) -> bool:
+        follow_layout(self.centralWidget())
+        return super().focusNextPrevChild(is_next)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        urls = event.mimeData().urls()
+        if len(urls) == 1 and (urls[0].isLocalFile() or is_link(urls[0].toString())):
+            event.setDropAction(Qt.DropAction.CopyAction)
+            event.accept()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        url = event.mimeData().urls()[0]
+        path = url.toLocalFile() or url.toString()
+        event.setDropAction(Qt.DropAction.CopyAction)
+        event.accept()
+        is_for_predicting = (
+            self.stage.page is self.stage.predict and url.isLocalFile() and is_data_file(Path(path))
+        )
+        take = (
+            functools.partial(self.predicting.open, Path(path))
+            if is_for_predicting
+            else functools.partial(self.opener.open, path)
+        )
+        QTimer.singleShot(0, self, take)  # Let the file manager go first.
+
+    def _connect(self) -> None:
+        document, live, canvas = self.document, self.live, self.stage.canvas
+        for source in (
+            self.data,
+            self.training,
+            canvas.commands,
+            self.stage,
+            self.status,
+            self.result.paint_tools,
+        ):
+            source.edited.connect(document.edit)
+        for view in (self.result, canvas, self.stage):
+            view.viewpoint_changed.connect(live.look)
+        document.changed.connect(self._show_document)
+        document.changed.connect(self.predicting.follow_change)
+        self.result.weights_chosen.connect(document.use_weights)
+        self.result.weights_chosen.connect(self.predicting.predict_again)
+        document.refused.connect(self.stage.banner.say)
+        self.autosave.failed.connect(self.stage.banner.say)
+        document.remarked.connect(self.status.say)
+        self.layer_palette.picked.connect(canvas.commands.pick)
+        canvas.commands.selection_changed.connect(self._show_training_settings)
+        self.data.open_requested.connect(lambda: self.opener.choose_and_open(data=True))
+        self.data.folder_requested.connect(self.opener.choose_folder)
+        self.data.columns_requested.connect(self.opener.choose_columns)
+        self.data.paint_button.toggled.connect(self.result.set_painting)
+        self.layer_palette.picked.connect(lambda: self.stage.tabs.setCurrentIndex(0))
+        self.layer_palette.drag_began.connect(lambda: self.stage.tabs.setCurrentIndex(0))
+        self.stage.look_changed.connect(self._show_page)
+        self.result.view.pressed.connect(self._pick_row)
+        self.curves.rewound.connect(self.rewind)
+        self.opener.opening.connect(self._prepare_for)
+        self.opener.opened.connect(self.lessons.begin)
+        self.stage.page_built.connect(enlarge_fixed_sizes)
+        document.history_changed.connect(lambda: self.menus.show_document(document))
+        self._offer_pictures(self)
+        self.stage.page_built.connect(self._offer_pictures)
+        self.stage.page_built.connect(self.comparing.serve)
+        self.comparing.said.connect(self.status.say)
+        document.pins_changed.connect(self.curves.show_pins)
+        document.history_changed.connect(self._show_title)
+        document.replaced.connect(lambda: live.set_playing(False))
+        self.result.picture.chart_built.connect(self._offer_pictures)
+        self.toolbar.speed.chosen.connect(live.set_speed)
+        for done in (self.opener.done, self.saver.done):
+            done.connect(self.status.say)
+            done.connect(self._show_title)
+            done.connect(self.autosave.keep)
+        live.speed_changed.connect(self.toolbar.speed.show_value)
+        self.lessons.finished.connect(self.library.offer_next)
+        self._connect_menus()
+        live.snapshot_ready.connect(self.show_snapshot)
+        live.playing_changed.connect(self._show_playing)
+        live.stopped.connect(self._show_stop)
+        live.compiling.connect(self.status.show_compiling)
+        live.failed.connect(self._show_failure)
+
+    def _connect_menus(self) -> None:
+        menus = self.menus
+        menus.predictions_requested.connect(self.export_predictions)
+        menus.controls_requested.connect(self.choose_controls)
+        menus.rename_requested.connect(self.rename)
+        menus.theme_requested.connect(self.switch_theme)
+        menus.presenting_requested.connect(self.set_presenting)
+        menus.wound.connect(self.rewind)
+
+    def _offer_pictures(self, parent: QWidget) -> None:
+        charts: list[Plot | Pictured] = [*parent.findChildren(Plot), *parent.findChildren(Pictured)]
+        for chart in [parent] if isinstance(parent, Plot | Pictured) else charts:
+            chart.picture_requested.connect(self.saver.save_picture)
+
+    def _show_document(self) -> None:
+        run = self.document.run
+        self.stage.banner.hide()
+        if (columns := (run.dataset.input_names, run.experiment.data.builtin)) != self._columns:
+            self._columns = columns
+            self.live.look({"axes": None, "show_test": False, "example": None})
+        self.live.load(run)
+        self._show_setup()
+        self._show_status()
+
+    def _show_setup(self) -> None:
+        run = self.document.run
+        self.restrictions.lift()
+        self.data.show_setup(run.setup)
+        self.stage.show_run(run)
+        self.layer_palette.show_refusals(self.stage.canvas.commands.refusals())
+        self._show_page()
+        self.result.paint_tools.show_setup(run.setup)
+        self.menus.show_document(self.document)
+        self.restrictions.impose(run.experiment.controls)
+        self.lessons.show_bookmark()
+        self.panel_layout.fit()
+        self._show_title()
+
+    def _show_page(self) -> None:
+        """A page that is out of sight costs nothing."""
+        self.live.look({"look": self.stage.look})
+        self.predicting.refresh()
+
+    def _prepare_for(self, run: Run) -> None:
+        """What is opened waits for Play. A speed that came with one preset does not outlast it."""
+        self.live.set_playing(False)
+        if not run.has_trained:
+            self.stage.turn_to("Network")
+        if run.experiment.speed or self.document.run.experiment.speed:
+            self.live.set_speed(run.experiment.speed or USUAL_SPEED)
+
+    def _pick_row(self, point: QPointF) -> None:
+        if isinstance(self.stage.look, BackpropLook) and not self.result.view.is_painting:
+            self.stage.inside.backprop.pick(self.result.view.training_row_near(point))
+
+    def _show_title(self) -> None:
+        document = self.document
+        self.toolbar.title.setText(title := document.run.experiment.title)
+        name = f"{title} ({document.path.name})" if document.path else title
+        self.setWindowTitle(f"{name}{' •' * document.is_unsaved} – nn-playground")
+
+    def _show_training_settings(self) -> None:
+        self.training.show_setup(self.document.run.setup, self.stage.canvas.commands.selected)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self.document.follow(snapshot.run)
+        self.saver.axes = snapshot.plane.axes
+        if snapshot.is_thorough and not self.stage.banner.isVisible():
+            diagnosis = snapshot.diagnosis
+            may_mend = diagnosis is not None and is_allowed(
+                snapshot.run.experiment, diagnosis.remedy
+            )
+            self.status.show_diagnosis(diagnosis, may_mend=may_mend)
+        if self.status.end_compiling():
+            self.layer_palette.update()  # The activations' graphs can now be drawn.
+        self.toolbar.show_epoch(snapshot.run.epochs_done, is_slow=snapshot.is_estimate)
+        self.stage.show_snapshot(snapshot)
+        self.predicting.refresh_soon()
+        self._show_title()
+        self.result.show_snapshot(snapshot)
+        self.curves.show_run(self.document.latest, snapshot.run.epochs_done)
+        self.curves.show_scores(snapshot)
+        self.lessons.show_snapshot(snapshot)
+        self.restrictions.impose(snapshot.run.experiment.controls)
+
+    def _show_playing(self, is_playing: bool) -> None:
+        self.toolbar.show_playing(is_playing)
+        self._show_status()
+        if is_playing:
+            self.stage.banner.hide()
+
+    def _show_status(self) -> None:
+        if self.live.orders.playing:
+            self.status.say("Training. Change anything: it takes effect at once.")
+        elif self.layer_palette.layer_box.isVisibleTo(self):
+            self.status.say(
+                "Press Play to train. Drag a layer from the palette into a gap in the network."
+            )
+        else:
+            self.status.say("Press Play to train.")
+
+    def _show_stop(self, reason: str) -> None:
+        run = self.document.run
+        if reason == "diverged":
+            divergence = explain_divergence(run)
+            self.status.say("Stopped: training diverged.")
+            self.stage.banner.say(
+                divergence.message, "Try that", lambda: self.document.edit(divergence.remedy)
+            )
+        elif reason != "epochs":
+            self.stage.banner.say(explain_stop(run, reason), is_good_news=True)
+        elif self.status.diagnosis is None:
+            epochs = counted(run.state.counters.epoch, "epoch")
+            using = f", and using {run.describe_weights()}" if run.best_in_use else ""
+            self.status.say(f"Paused after the planned {epochs}{using}. Play trains for longer.")
+
+    def _show_failure(self, error: Exception) -> None:
+        self.live.set_playing(False)
+        self.stage.banner.say("Training has stopped after an error.", "Undo", self.document.undo)
+        self.mishaps.report(error)

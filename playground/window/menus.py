@@ -1,0 +1,343 @@
+"""The menu bar, and the actions that the window's buttons share with it."""
+
+import functools
+from collections.abc import Callable
+from importlib.metadata import version
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
+
+from engine.experiments import editing
+from playground.common.messages import ask
+from playground.document.document import Document
+from playground.document.live import LiveTraining
+from playground.files.exporting import ALL_EXPORTS
+from playground.files.opening import Opener
+from playground.files.saving import Saver
+from playground.window.comparing import Comparing
+from playground.window.library import Library
+from playground.window.panels import Panels
+from presets import TOUR
+from widgets.dialogs.gallery import LESSONS
+from widgets.toolkit.text import for_button, tip
+
+_HOW_TO = """\
+Choose data on the left and press Play (Space).
+
+Drag a layer from the palette into a gap in the network, or an activation onto a layer. Drag a \
+layer to move it. Scroll to zoom, and drag the background to pan.
+
+With the keyboard, Tab moves between controls and Enter presses one. In the network (F6), Left and \
+Right select a layer, Up and Down change its width, and Enter opens its menu.
+
+Hover over anything to learn what it is. Every change can be undone."""
+
+
+class Menus(QObject):
+    """An action that concerns the window as a whole only sends a signal."""
+
+    predictions_requested = Signal()
+    controls_requested = Signal()
+    rename_requested = Signal()
+    theme_requested = Signal()
+    presenting_requested = Signal(bool)
+    wound = Signal(float)  # to this epoch
+
+    def __init__(
+        self,
+        window: QMainWindow,
+        panels: Panels,
+        document: Document,
+        live: LiveTraining,
+        opener: Opener,
+        saver: Saver,
+        library: Library,
+        comparing: Comparing,
+    ) -> None:
+        super().__init__(window)
+        self._window, self._panels, self._document, self._live = window, panels, document, live
+        self._opener, self._saver, self._library, self._comparing = (
+            opener,
+            saver,
+            library,
+            comparing,
+        )
+        self._add_file_menu()
+        self._add_edit_menu()
+        window.menuBar().addMenu(panels.stage.canvas.commands.menu)
+        self._add_train_menu()
+        self._add_view_menu()
+        menu = self._menu("&Help")
+        _add(
+            menu,
+            "&How to Use It",
+            "F1",
+            "The mouse and the keys.",
+            lambda: ask(window, "How to use it", _HOW_TO, "OK"),
+        )
+        _add(menu, "Take the &Tour", "", "A minute's look around.", lambda: opener.open(TOUR))
+        _add(
+            menu,
+            "&Lessons…",
+            "",
+            "A course, from the perceptron on.",
+            lambda: library.browse(LESSONS),
+        )
+        _add(menu, "&About", "", "The version.", self._about)
+
+    def show_document(self, document: Document) -> None:
+        self.save_lesson.setVisible(document.bookmark is not None)
+        for action, verb, text in (
+            (self.undo, "&Undo", document.undo_text),
+            (self.redo, "&Redo", document.redo_text),
+        ):
+            action.setEnabled(bool(text))
+            action.setText(f"{verb} {for_button(text[:50])}".strip())
+
+    def _add_file_menu(self) -> None:
+        menu, opener, saver = self._menu("&File"), self._opener, self._saver
+        self.gallery = _add(
+            menu,
+            "&Presets…",
+            "Ctrl+P",
+            "Lessons, and ready-made experiments to start from.",
+            lambda: self._library.browse(),
+        )
+        self.open = _add(
+            menu,
+            "&Open…",
+            "Ctrl+O",
+            "A saved run, a preset or a data file.",
+            opener.choose_and_open,
+        )
+        _add(
+            menu,
+            "Open &Data…",
+            "Ctrl+Shift+O",
+            "A table of your own.",
+            lambda: opener.choose_and_open(data=True),
+        )
+        _add(
+            menu,
+            "Open Image &Folder…",
+            "",
+            "A folder with a subfolder for each class.",
+            opener.choose_folder,
+        )
+        self.recent = menu.addMenu("Open &Recent")
+        menu.aboutToShow.connect(self._list_recent_files)
+        menu.addSeparator()
+        self.save_menu = QMenu(self._window, toolTipsVisible=True)
+        whole = "Everything in one file: settings, data, trained weights and curves."
+        self.save_menu.addActions(
+            [
+                _add(menu, "&Save Run", "Ctrl+S", whole, saver.save_run),
+                _add(
+                    menu,
+                    "Save Run &As…",
+                    "Ctrl+Shift+S",
+                    whole,
+                    lambda: saver.save_run(choose=True),
+                ),
+                _add(
+                    menu,
+                    "Save Prese&t…",
+                    "Ctrl+Alt+S",
+                    "The settings alone, as text.",
+                    saver.save_preset,
+                ),
+            ]
+        )
+        self.save_lesson = _add(
+            menu, "Save &Lesson…", "", "All its steps, from the start.", saver.save_lesson
+        )
+        self.save_menu.addAction(self.save_lesson)
+        self.export_menu = menu.addMenu("&Export")
+        self.export_menu.setToolTipsVisible(True)
+        _add(
+            self.export_menu,
+            "Predictions for a File…",
+            "",
+            "Choose a file of new rows, and save it again with the network's answers.",
+            self.predictions_requested.emit,
+        )
+        for suffix, export in ALL_EXPORTS.items():
+            _add(
+                self.export_menu,
+                f"{export.title} ({suffix})…",
+                "",
+                export.help,
+                functools.partial(saver.export, suffix),
+            )
+        self.export_menu.addSeparator()
+        panels = self._panels
+        views: dict[str, QWidget] = {
+            "Network": panels.stage.canvas,
+            "Result": panels.result.picture,
+            "Curves": panels.curves.plot,
+        }
+        for name, view in views.items():
+            pictures = self.export_menu.addMenu(f"{name} Alone")
+            for suffix in (".png", ".svg"):
+                pictures.addAction(
+                    f"{suffix[1:].upper()}…", functools.partial(saver.save_picture, view, suffix)
+                )
+        menu.addSeparator()
+        _add(menu, "&Quit", "Ctrl+Q", "Close the program.", self._window.close)
+
+    def _add_edit_menu(self) -> None:
+        menu, document = self._menu("&Edit"), self._document
+        self.undo = _add(menu, "&Undo", "Ctrl+Z", "Take back the last change.", document.undo)
+        self.redo = _add(menu, "&Redo", "Ctrl+Shift+Z", "Make the change again.", document.redo)
+        self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
+        menu.addSeparator()
+        _add(
+            menu,
+            "&Copy Experiment",
+            "Ctrl+C",
+            "Its settings as text, to send to someone.",
+            self._saver.copy,
+        )
+        _add(
+            menu,
+            "&Paste",
+            "Ctrl+V",
+            "Cells from a spreadsheet, an experiment or a TensorFlow Playground link.",
+            self._opener.paste,
+        )
+        menu.addSeparator()
+        _add(
+            menu,
+            "&Hide or Lock Controls…",
+            "",
+            "Make a preset for a class show only what it needs.",
+            self.controls_requested.emit,
+        )
+        _add(
+            menu,
+            "Re&name…",
+            "F2",
+            "Change the experiment's title and description.",
+            self.rename_requested.emit,
+        )
+
+    def _add_train_menu(self) -> None:
+        menu, live, edit = self._menu("&Train"), self._live, self._document.edit
+        self.play = _add(
+            menu,
+            "&Play or Pause",
+            "Space",
+            "Start or stop training.",
+            lambda: live.set_playing(not live.orders.playing),
+        )
+        self.step = _add(
+            menu, "&Step", "Ctrl+.", "Train for one epoch.", lambda: live.step("epoch")
+        )
+        self.step_batch = _add(
+            menu,
+            "Step One &Batch",
+            "Ctrl+,",
+            "Make one update of the weights.",
+            lambda: live.step("batch"),
+        )
+        menu.addSeparator()
+        self.winding = [
+            _add(menu, title, keys, "Or drag along the curve.", functools.partial(self._wind, way))
+            for title, keys, way in (("Re&wind", "Alt+Left", -1), ("Wind &Forward", "Alt+Right", 1))
+        ]
+        menu.addSeparator()
+        self.reset = _add(
+            menu,
+            "&Reset",
+            "Ctrl+R",
+            "Go back to the same starting weights.",
+            lambda: edit(editing.reset),
+        )
+        self.new_seed = _add(
+            menu,
+            "&New Seed",
+            "Ctrl+Shift+R",
+            "Start again from other random weights.",
+            lambda: edit(editing.new_seed),
+        )
+        menu.addSeparator()
+        comparing = self._comparing
+        self.pin = _add(
+            menu, "P&in Run", "Ctrl+K", "Keep this run, to compare others with it.", comparing.pin
+        )
+        _add(
+            menu,
+            "Use a &Cluster…",
+            "",
+            "Run sweeps and cross-validation on a Dask cluster.",
+            comparing.choose_cluster,
+        )
+
+    def _add_view_menu(self) -> None:
+        menu, canvas = self._menu("&View"), self._panels.stage.canvas
+        zoom_in = _add(
+            menu, "Zoom &In", "Ctrl++", "Enlarge the network.", lambda: canvas.zoom(1.25)
+        )
+        zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
+        _add(menu, "Zoom &Out", "Ctrl+-", "Shrink the network.", lambda: canvas.zoom(0.8))
+        _add(menu, "&Fit to Window", "Ctrl+0", "Undo zooming and panning.", canvas.fit)
+        _add(
+            menu,
+            "Go to the &Network",
+            "F6",
+            "Edit the layers by keyboard.",
+            self._panels.stage.show_network,
+        )
+        turn = self._panels.stage.turn_by
+        _add(menu, "Next &Tab", "Ctrl+PgDown", "Go to the tab on the right.", lambda: turn(1))
+        _add(menu, "Pre&vious Tab", "Ctrl+PgUp", "Go to the tab on the left.", lambda: turn(-1))
+        menu.addSeparator()
+        self.dark = _add(
+            menu,
+            "&Dark Theme",
+            "Ctrl+T",
+            "Switch between light and dark.",
+            self.theme_requested.emit,
+        )
+        self.dark.setCheckable(True)
+        self.presentation = _add(
+            menu,
+            "&Presentation",
+            "F5",
+            "The whole screen, with large type for a projector.",
+            lambda: self.presenting_requested.emit(self.presentation.isChecked()),
+        )
+        self.presentation.setCheckable(True)
+
+    def _menu(self, title: str) -> QMenu:
+        menu = self._window.menuBar().addMenu(title)
+        menu.setToolTipsVisible(True)
+        return menu
+
+    def _list_recent_files(self) -> None:
+        self.recent.clear()
+        for path in self._opener.recent_files:
+            self.recent.addAction(
+                for_button(path.name), functools.partial(self._opener.open, str(path))
+            )
+        self.recent.setEnabled(not self.recent.isEmpty())
+
+    def _wind(self, direction: int) -> None:
+        document = self._document
+        self.wound.emit(
+            document.run.epochs_done + direction * max(document.latest.epochs_done // 25, 1)
+        )
+
+    def _about(self) -> None:
+        text = f"nn-playground {version('nn-playground')}\nDrag a network together; watch it learn."
+        ask(self._window, "About", text, "OK")
+
+
+def _add(menu: QMenu, title: str, keys: str, help: str, run: Callable[[], object]) -> QAction:
+    action = menu.addAction(title)
+    action.setShortcut(QKeySequence(keys))
+    shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+    action.setToolTip(tip(action.iconText() + (f" ({shortcut})" if keys else ""), help))
+    action.triggered.connect(lambda: run())
+    return action

@@ -1,0 +1,1 @@
+"""Plots and pictures that several panels and pages show."""

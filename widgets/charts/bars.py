@@ -1,0 +1,51 @@
+"""Named bars, longest first."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
+
+from widgets.toolkit.pictured import Pictured
+from widgets.toolkit.text import draw_text, set_type, tip
+from widgets.toolkit.theme import enlarged, theme
+
+_ROW, _FIGURE = 19, 46
+
+
+class Bars(Pictured):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setMinimumSize(140, 100)
+        self._full = 1.0
+        self.bars: list[tuple[str, float, str]] = []
+
+    def show_bars(self, lengths: Mapping[str, float], style: str, full: float = 0) -> None:
+        """`style` formats the figures. A bar of the whole width is `full`, or else the longest."""
+        longest = sorted(lengths.items(), key=lambda item: -item[1])
+        self._full = full or max([1e-9, *lengths.values()])
+        self.bars = [
+            (name, length, format(length, style).replace("-", "−")) for name, length in longest
+        ]
+        self.update()
+
+    def tooltip_at(self, point: QPointF) -> str:
+        if len(self.bars) <= self.height() // enlarged(_ROW):
+            return ""
+        return tip(self.accessibleName(), *(f"{name}: {text}" for name, _, text in self.bars[:40]))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look, pitch, line = theme(), enlarged(_ROW), enlarged(14)
+        shown, room = self.bars[: self.height() // pitch], self.width() - enlarged(_FIGURE)
+        if len(self.bars) > len(shown) > 1:
+            shown[-1] = f"and {len(self.bars) - len(shown) + 1:,} more", 0, ""
+        align, elide = Qt.AlignmentFlag, Qt.TextElideMode.ElideMiddle
+        with QPainter(self) as painter:
+            set_type(painter, enlarged(11))
+            for place, (name, length, figure) in enumerate(shown):
+                top, share = place * pitch, max(length, 0) / self._full
+                painter.fillRect(QRectF(0, top + line, room * share, 3), QColor(look.accent))
+                draw_text(
+                    painter, QRectF(0, top, room, line), name, look.text, align.AlignLeft, elide
+                )
+                beside = QRectF(room, top, self.width() - room, line)
+                draw_text(painter, beside, figure, look.muted, align.AlignRight)

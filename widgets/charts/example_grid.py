@@ -1,0 +1,131 @@
+"""A gallery of images or sequences, each with what the network makes of it."""
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
+
+from engine.analysis.judging import Judgement
+from engine.views.showcase import Showcase
+from widgets.charts import maps
+from widgets.toolkit.pictured import Pictured
+from widgets.toolkit.text import draw_text, set_type, tip
+from widgets.toolkit.theme import enlarged, theme
+from widgets.toolkit.wording import number
+
+_CELL, _CAPTION, _GAP = 58, 15, 7
+
+
+class ExampleGrid(Pictured):
+    picked = Signal(int)  # a row
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Examples")
+        self.setToolTip(
+            tip(
+                "Examples",
+                "Under each is the network's answer; a mistake is red, with the truth in brackets.",
+                "Click one, or use Left and Right, to follow it through the network.",
+            )
+        )
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setMinimumSize(120, 80)
+        self.worst_first = False
+        self._showcase: Showcase | None = None
+
+    def show_showcase(self, showcase: Showcase) -> None:
+        self._showcase = showcase
+        self.update()
+
+    def cells(self) -> list[tuple[int, QRectF]]:
+        """Each one's place in the sample, and its area."""
+        if self._showcase is None:
+            return []
+        sample = self._showcase.sample
+        width, height = maps.aspect(sample.dataset)
+        is_paired = sample.dataset.targets.are_alike
+        least = enlarged(_CELL) * (1.25 if width > height else 1) * (1.8 if is_paired else 1)
+        columns = max(int((self.width() + _GAP) / (least + _GAP)), 1)
+        across = (self.width() + _GAP - 2) / columns
+        side = (across - _GAP) / (2 if is_paired else 1)
+        down = min(side * height / width, 1.15 * side) + _GAP + enlarged(_CAPTION) * (not is_paired)
+        rows = max(round((self.height() + _GAP - 2) / down), 1)
+        down = min(down, (self.height() + _GAP - 2) / rows)
+        places = np.arange(len(sample.rows))
+        if self.worst_first:
+            places = sample.worst_first(None)
+            if sample.dataset.has_classes:
+                places = places[sample.predicted_classes[places] != sample.actual_classes[places]]
+        return [
+            (
+                place,
+                QRectF(
+                    1 + n % columns * across, 1 + n // columns * down, across - _GAP, down - _GAP
+                ),
+            )
+            for n, place in enumerate(places[: rows * columns].tolist())
+        ]
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        for place, area in self.cells():
+            if area.contains(event.position()) and self._showcase:
+                self.picked.emit(int(self._showcase.sample.rows[place]))
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
+        if step and self._showcase and (cells := self.cells()):
+            rows = [int(self._showcase.sample.rows[place]) for place, _ in cells]
+            row = self._showcase.row
+            self.picked.emit(rows[(rows.index(row) + step) % len(rows) if row in rows else 0])
+        else:
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self._showcase is None:
+            return
+        sample, look, cells = self._showcase.sample, theme(), self.cells()
+        with QPainter(self) as painter:
+            if not cells:
+                painter.setPen(QColor(look.muted))
+                painter.drawText(
+                    self.rect(),
+                    Qt.AlignmentFlag.AlignCenter,
+                    f"No mistakes in {len(sample.rows):,} rows.",
+                )
+            set_type(painter, enlarged(11))
+            for place, area in cells:
+                frame = _draw_cell(painter, sample, place, area)
+                if sample.rows[place] == self._showcase.row:
+                    painter.setPen(QPen(QColor(look.accent), 3))
+                    painter.drawRect(frame)
+
+
+def _draw_cell(painter: QPainter, sample: Judgement, place: int, area: QRectF) -> QRectF:
+    dataset, look = sample.dataset, theme()
+    picture = maps.example_picture(dataset, dataset.x[sample.rows[place]])
+    if dataset.targets.are_alike:
+        left = maps.fitted(area.adjusted(0, 0, -area.width() / 2, 0), *maps.aspect(dataset))
+        maps.draw_map(painter, left, picture)
+        maps.draw_map(painter, left.translated(left.width(), 0), _answer_picture(sample, place))
+        return left.adjusted(0, 0, left.width(), 0)
+    frame = maps.fitted(area.adjusted(0, 0, 0, -enlarged(_CAPTION)), *maps.aspect(dataset))
+    maps.draw_map(painter, frame, picture)
+    if classes := dataset.targets.classes:
+        said, true = classes[sample.predicted_classes[place]], classes[sample.actual_classes[place]]
+    else:
+        said, true = number(sample.answers[place, 0]), number(sample.actual[place, 0])
+    is_mistake = bool(classes) and said != true
+    if is_mistake:
+        painter.setPen(QPen(QColor(look.warning), 2))
+        painter.drawRect(frame)
+    below = area.adjusted(1 - _GAP / 2, area.height() - enlarged(_CAPTION), _GAP / 2 - 1, 0)
+    text = said if said == true else f"{said} ({true})"
+    draw_text(painter, below, text, look.warning if is_mistake else look.text)
+    return frame
+
+
+def _answer_picture(sample: Judgement, place: int) -> QImage:
+    dataset, answer = sample.dataset, sample.answers[place]
+    if dataset.task == "reconstruction":
+        return maps.example_picture(dataset, dataset.targets.encode(answer[None]))
+    return maps.upright(maps.bar_pixels(answer / np.abs(sample.actual[place]).max(), 64)[:38])

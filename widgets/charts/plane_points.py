@@ -1,0 +1,54 @@
+"""Where each row is drawn on the plane, and in which colour."""
+
+import numpy as np
+
+from engine.analysis.autoencoding import class_column
+from engine.analysis.plane import Plane, padded_range
+from engine.data.dataset import Dataset
+from engine.data.split import TEST
+from engine.kernels.rows import Rows
+from widgets.charts import colours
+from widgets.toolkit.theme import theme
+
+
+def row_colours(dataset: Dataset, rows: Rows, target: int = 0) -> colours.Pixels:
+    classes = len(dataset.targets.classes)
+    if label := dataset.task == "reconstruction" and class_column(dataset):
+        labels = dataset.table[label].distinct_labels()
+        classes, values = len(labels), dataset.table[label].take(rows).places_in(labels)
+    elif dataset.targets.are_alike and dataset.task == "regression":  # by where their peak is
+        peaks = dataset.y[rows].argmax(axis=1) / (dataset.y.shape[1] - 1)
+        return colours.signed_pixels((2 * peaks - 1).round(1))
+    else:
+        values = dataset.raw_targets(rows)[:, target]
+    if classes:
+        palette = np.array(
+            [theme().class_colour(number).rgba() for number in range(classes)], np.uint32
+        )
+        return np.asarray(palette[values.astype(int)])
+    # Twenty-one shades are enough for the eye, and points are drawn shade by shade.
+    return colours.signed_pixels(
+        np.interp(values, colours.target_range(dataset, target), (-1, 1)).round(1)
+    )
+
+
+class PlanePoints:
+    """With one input, up is the target: its value, or a band for each class."""
+
+    def __init__(self, plane: Plane, target: int = 0) -> None:
+        dataset, rows, look = plane.dataset, plane.shown_rows, theme()
+        values = dataset.raw_targets(rows)[:, target]
+        self.parts = dataset.parts[rows]
+        self.x, self.x_range = plane.points[:, 0], plane.ranges[0]
+        self.colours, classes = row_colours(dataset, rows, target), len(dataset.targets.classes)
+        if not classes and len(plane.axes) == 1:
+            self.colours = np.full(len(rows), look.class_colour(1).rgba(), np.uint32)
+        if len(plane.axes) == 2:
+            self.y, self.y_range = plane.points[:, 1], plane.ranges[1]
+        elif classes:
+            self.y = values + np.random.default_rng(0).uniform(-0.3, 0.3, len(rows))
+            self.y_range = (-0.5, classes - 0.5)
+        else:
+            self.y, self.y_range = values, padded_range(values[self.parts != TEST], 0.15)
+            if plane.extent:
+                self.y_range = plane.extent[2], plane.extent[3]

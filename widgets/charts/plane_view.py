@@ -1,0 +1,184 @@
+"""The network's answer over the input plane, with the data on top."""
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPen, QResizeEvent
+from PySide6.QtWidgets import QGraphicsItem
+
+from engine.analysis.plane import Plane
+from engine.data.dataset import Dataset
+from engine.data.split import TEST, TRAIN, VALIDATION
+from engine.heads.gaussians import Gaussians
+from engine.views.queries import BackpropLook
+from engine.views.snapshot import Snapshot
+from widgets.charts import colours
+from widgets.charts.legend import Entry, Swatch
+from widgets.charts.plane_points import PlanePoints
+from widgets.charts.plot_items import Backdrop, DotGroup, Dots, Line
+from widgets.charts.plots import Plot
+from widgets.toolkit.theme import faded, theme
+from widgets.toolkit.wording import class_name, number
+
+_LONGEST_BOUNDARY = 6000  # points; beyond that it is noise, and slow to draw
+
+
+def colour_key(dataset: Dataset, target: int) -> list[Entry]:
+    look, targets = theme(), dataset.targets
+    if targets.classes:
+        names = (
+            targets.classes[:10] if len(targets.classes) > 4 else map(class_name, targets.classes)
+        )
+        return [(Swatch.SQUARE, look.class_colour(n).name(), name) for n, name in enumerate(names)]
+    if len(dataset.input_names) == 1:
+        return [(Swatch.LINE, look.text, "the network's prediction")]
+    ends = zip((look.negative, look.positive), colours.target_range(dataset, target), strict=True)
+    return [
+        (Swatch.SQUARE, colour, f"{targets.names[target]} = {number(value)}")
+        for colour, value in ends
+    ]
+
+
+def _is_curve(plane: Plane) -> bool:
+    return len(plane.axes) == 1 and not plane.dataset.has_classes
+
+
+class PlaneView(Plot):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Result")
+        self.snapshot: Snapshot | None = None
+        self.is_painting = False  # Then test points show too, or some strokes would seem to vanish.
+        self.extent: tuple[float, ...] = (0.0, 1.0, 0.0, 1.0)
+        self.target, self._is_square = 0, False
+        self._points_key: object = None
+        self.backdrop, self.line, self.points = Backdrop(), Line(), Dots()
+        self.points.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+        self.landmarks, self.ringed = Line(), Dots()
+        self._points: PlanePoints | None = None
+        for item in (self.backdrop, self.line, self.points, self.landmarks, self.ringed):
+            self.addItem(item)
+        self.restyled.connect(
+            lambda: self.snapshot and self.show_snapshot(self.snapshot, self.target)
+        )
+
+    def show_snapshot(self, snapshot: Snapshot, target: int = 0) -> None:
+        self.snapshot, self.target, plane = snapshot, target, snapshot.plane
+        surface = snapshot.surface
+        assert surface is not None
+        shows_test = snapshot.viewpoint.show_test or self.is_painting
+        key = plane, target, shows_test, theme()
+        if key != self._points_key:
+            self._points_key = key
+            self.show_plane(plane, shows_test)
+        self.landmarks.set_points(*snapshot.landmarks.T)
+        look = snapshot.viewpoint.look
+        self._ring(
+            plane, look.row if isinstance(look, BackpropLook) else snapshot.run.state.last_row
+        )
+        if _is_curve(plane):
+            values = surface.answers[0, :, target]
+            self.backdrop.setVisible(surface.gaussians is not None)
+            self.points.setOpacity(0.3 if surface.gaussians else 1)  # They would hide the density.
+            if surface.gaussians:
+                self.show_density(surface.gaussians)
+                jumps = np.abs(np.diff(values, prepend=values[0])) > np.ptp(self.extent[2:]) / 15
+                values = np.where(jumps, np.nan, values)
+            self.line.set_points(plane.ticks(len(values))[0], values)
+        else:
+            self.points.setOpacity(1)
+            self.backdrop.set_image(
+                colours.image(colours.answer_pixels(surface, plane.dataset, target))
+            )
+            is_noise = len(surface.boundary) > _LONGEST_BOUNDARY
+            self.line.set_points(*surface.boundary[: 0 if is_noise else None].T)
+
+    def show_density(self, gaussians: Gaussians) -> None:
+        pixels = colours.density_pixels(gaussians, self.target, (self.extent[2], self.extent[3]))
+        self.backdrop.set_image(colours.image(pixels))
+        self.backdrop.show()
+
+    def training_row_near(self, point: QPointF) -> int:
+        if self._points is None or self.snapshot is None:
+            return 0
+        (left, right, bottom, top), points = self.extent, self._points
+        away = np.hypot(
+            (points.x - point.x()) / (right - left), (points.y - point.y()) / (top - bottom)
+        )
+        return int(
+            self.snapshot.plane.shown_rows[np.where(points.parts == TRAIN, away, np.inf).argmin()]
+        )
+
+    def _ring(self, plane: Plane, row: int | None) -> None:
+        """Mark the one row that is being learnt from."""
+        if self._points is not None:
+            places = np.column_stack([self._points.x, self._points.y])[plane.shown_rows == row]
+            self.ringed.set_groups(
+                [DotGroup(places, 11, QPen(QColor(theme().text), 2), faded(theme().card, 0))]
+            )
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if event is not None:
+            self._keep_square()
+
+    def _keep_square(self) -> None:
+        """A circle should look like one, as it does in the neurons' pictures."""
+        spare = 0
+        if self._is_square:
+            spare = int(
+                self.width()
+                - self.getAxis("left").width()
+                - self.height()
+                + self.getAxis("bottom").height()
+            )
+        across, up = max(spare, 0) // 2, max(-spare, 0) // 2
+        self.getPlotItem().layout.setContentsMargins(across, up, across, up)
+
+    def describe(self, point: QPointF) -> str:
+        """The network's answer at a point of the plane, in words."""
+        if self.snapshot is None or self.snapshot.surface is None:
+            return ""
+        plane, answers = self.snapshot.plane, self.snapshot.surface.answers
+        cell = [0, 0]
+        for axis, (span, value) in enumerate(
+            zip(plane.ranges, (point.x(), point.y()), strict=False)
+        ):
+            cell[axis] = round(float(np.interp(value, span, (0, answers.shape[1] - 1))))
+        answer, targets = answers[cell[1], cell[0]], plane.dataset.targets
+        if targets.classes:
+            return f"Here: {class_name(targets.classes[answer.argmax()])}, {answer.max():.0%} sure"
+        return f"Here: {targets.names[self.target]} = {number(answer[self.target], 4)}"
+
+    def show_plane(self, plane: Plane, shows_test: bool = False) -> None:
+        """The axes and the points, which need no trained network."""
+        look, is_curve, self._is_square = theme(), _is_curve(plane), len(plane.axes) == 2
+        points, targets = PlanePoints(plane, self.target), plane.dataset.targets
+        names = [(axis.name, axis.categories) for axis in plane.named_axes]
+        names.append((targets.names[self.target], targets.classes))
+        self.name_axis("bottom", *names[0])
+        self.name_axis("left", *names[1])
+        self._keep_square()
+        self._points = points
+        self.landmarks.set_style(look.accent, 1.8)
+        self.extent = (*points.x_range, *points.y_range)
+        self.backdrop.setVisible(not is_curve)
+        self.setRange(xRange=points.x_range, yRange=points.y_range, padding=0)
+        self.line.set_style(*((look.text, 2.2) if is_curve else (look.muted, 1.3)))
+        self.line.setZValue(2 if is_curve else 0)
+
+        radius = 7 if len(points.x) <= 12 else 3.4 if len(points.x) <= 1200 else 2.4
+        is_shaded = not is_curve and not targets.classes  # Its palest points need a dark rim.
+        rim = QPen(faded(look.text, 0.6) if is_shaded else QColor(look.card), 0.8)
+        places, groups = np.column_stack([points.x, points.y]), []
+        for part in (TRAIN, VALIDATION, TEST)[: 3 if shows_test else 2]:
+            for code in np.unique(points.colours[points.parts == part]):
+                colour = QColor.fromRgba(int(code))
+                style = {
+                    TRAIN: (radius, rim, colour),
+                    VALIDATION: (radius - 0.6, QPen(colour, 1.4), QColor(look.card)),
+                    TEST: (radius - 0.6, QPen(colour, 1.5), None),
+                }[part]
+                groups.append(
+                    DotGroup(places[(points.parts == part) & (points.colours == code)], *style)
+                )
+        self.points.set_groups(groups)

@@ -1,0 +1,134 @@
+"""pyqtgraph plots in the program's own look."""
+
+import html
+import math
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QApplication, QGraphicsItem
+
+from widgets.toolkit.pictured import offer_picture
+from widgets.toolkit.theme import enlarged, theme
+from widgets.toolkit.wording import number
+
+
+class _Axis(pg.AxisItem):  # type: ignore[misc]
+    def __init__(self, side: str) -> None:
+        super().__init__(side)
+        self.enableAutoSIPrefix(False)
+        self.setStyle(
+            tickLength=0, tickTextOffset=4, maxTickLevel=0, maxTextLevel=0, hideOverlappingLabels=30
+        )
+
+    def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
+        return [number(round(value / spacing) * spacing, 4) for value in values]
+
+
+class Plot(pg.PlotWidget):  # type: ignore[misc]
+    """It does not zoom or pan by itself, and it reports the point under the mouse."""
+
+    hovered = Signal(object)  # a QPointF in the data's units, or None
+    pressed = Signal(object)
+    dragged = Signal(object)
+    released = Signal()
+    restyled = Signal()
+    picture_requested = Signal(object, str)
+
+    def __init__(self) -> None:
+        axes = {side: _Axis(side) for side in ("left", "bottom")}
+        super().__init__(axisItems=axes, enableMenu=False)
+        self._uncached: list[QGraphicsItem] = []
+        self._margins: dict[str, int] = {}
+        self.setMouseEnabled(False, False)
+        self.hideButtons()
+        self.disableAutoRange()
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+        self.setAcceptDrops(False)
+        self.setMinimumSize(120, 80)
+        self._restyle()
+
+    def name_axis(self, side: str, name: str, categories: Sequence[str] | None = None) -> None:
+        axis = self.getAxis(side)
+        shortened = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 240)
+        axis.setLabel(html.escape(shortened) or None)
+        if side == "left":
+            self.set_margin(side, 92 if categories else 50)
+        else:
+            self.set_margin(side, 34)
+        axis.resizeEvent()  # centres the new name
+        names = [
+            self.fontMetrics().elidedText(c, Qt.TextElideMode.ElideRight, 70)
+            for c in categories or ()
+        ]
+        axis.setTicks([list(enumerate(names))[:: len(names) // 10 + 1]] if names else None)
+
+    def set_margin(self, side: str, pixels: int) -> None:
+        """The room for an axis."""
+        self._margins[side], axis = pixels, self.getAxis(side)
+        (axis.setWidth if side == "left" else axis.setHeight)(enlarged(pixels))
+
+    def data_point(self, event: QMouseEvent) -> QPointF | None:
+        """Where the mouse is in the data's units, if it is over the data."""
+        box, place = self.getViewBox(), self.mapToScene(event.position().toPoint())
+        return box.mapSceneToView(place) if box.sceneBoundingRect().contains(place) else None
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.hovered.emit(point := self.data_point(event))
+        if point is not None and event.buttons() & Qt.MouseButton.LeftButton:
+            self.dragged.emit(point)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if (
+            event.button() == Qt.MouseButton.LeftButton
+            and (point := self.data_point(event)) is not None
+        ):
+            self.pressed.emit(point)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.released.emit()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        offer_picture(self, event.globalPos(), self.picture_requested)
+
+    def set_sharp(self, is_sharp: bool) -> None:
+        modes = QGraphicsItem.CacheMode
+        for item in self.scene().items():
+            if is_sharp and item.cacheMode() != modes.NoCache:
+                self._uncached.append(item)
+                item.setCacheMode(modes.NoCache)
+        while not is_sharp and self._uncached:
+            self._uncached.pop().setCacheMode(modes.DeviceCoordinateCache)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.hovered.emit(None)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self.__dict__.get("plotItem") is not None:
+            self._restyle()
+            self.restyled.emit()
+        super().changeEvent(event)
+
+    def _restyle(self) -> None:
+        self.setBackground(theme().card)
+        font = self.font()
+        font.setPixelSize(enlarged(11))
+        for side in ("left", "bottom"):
+            axis = self.getAxis(side)
+            axis.setPen(theme().line)
+            axis.setTextPen(theme().muted)
+            axis.setTickFont(font)
+            axis.label.setFont(QApplication.font())
+        for side, pixels in self._margins.items():
+            self.set_margin(side, pixels)
+
+
+def round_up(value: float, digits: tuple[float, ...] = (1, 1.5, 2, 3, 4, 5, 6, 8, 10)) -> float:
+    """The next round number. Axes grow in such steps, so they are seldom redrawn."""
+    decade = 10 ** math.floor(math.log10(max(value, 1e-30)))
+    return float(next(d * decade for d in digits if d * decade >= value * (1 - 1e-9)))

@@ -1,0 +1,241 @@
+"""Models side by side, each as a small picture with its name and score."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QPixmap,
+)
+from PySide6.QtWidgets import QSizePolicy
+
+from engine.analysis.plane import Plane
+from engine.comparing.summaries import Portrait
+from widgets.charts.thumbnails import draw_portrait, draw_trace
+from widgets.toolkit.icons import blank
+from widgets.toolkit.pictured import Pictured
+from widgets.toolkit.text import draw_text, set_type
+from widgets.toolkit.theme import enlarged, faded, theme
+
+_GAP = 6
+
+
+@dataclass(frozen=True)
+class Exhibit:
+    title: str = ""
+    figure: str = ""
+    plane: Plane | None = None
+    portrait: Portrait | None = None
+    note: str = ""  # in the picture's place
+    tooltip: str = ""
+    colour: str = ""  # of its curve
+    shade: float | None = None  # from 0 for the worst to 1 for the best
+    is_best: bool = False
+
+
+class PortraitGrid(Pictured):
+    """As large as they fit. The arrow keys move among them, and Enter picks one."""
+
+    picked = Signal(int)
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setMinimumSize(200, 70)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+        self.exhibits: Sequence[Exhibit] = ()
+        self.selected: int | None = None
+        self._cursor = 0
+        self._pictures: dict[object, QPixmap] = {}
+
+    def show_exhibits(self, exhibits: Sequence[Exhibit]) -> None:
+        self.exhibits, self._cursor = exhibits, min(self._cursor, max(len(exhibits) - 1, 0))
+        self.update()
+
+    def select(self, place: int | None) -> None:
+        self.selected = place
+        self.update()
+
+    def cells(self) -> list[QRectF]:
+        count = len(self.exhibits)
+        columns = self._columns()
+        side = self._side(columns)
+        width = min(self.width() / columns, max(side + _GAP, 128))
+        return [
+            QRectF(
+                n % columns * width,
+                n // columns * (side + 2 * _line() + _GAP),
+                width - _GAP,
+                side + 2 * _line(),
+            )
+            for n in range(count)
+        ]
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        known, self._pictures = self._pictures, {}
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            set_type(painter, enlarged(11))
+            for place, cell in enumerate(self.cells()):
+                area = self.draw_cell(painter, cell, self.exhibits[place])
+                self._draw_picture(painter, area, self.exhibits[place], known)
+                is_current = self.hasFocus() and place == self._cursor
+                colour = theme().text if is_current else theme().accent
+                is_marked = is_current or place == self.selected
+                painter.setPen(QPen(QColor(colour), 2) if is_marked else QPen(QColor(theme().line)))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                painter.drawRect(area.adjusted(1, 1, -1, -1) if is_marked else area)
+            self.draw_headings(painter)
+
+    def draw_cell(self, painter: QPainter, cell: QRectF, exhibit: Exhibit) -> QRectF:
+        """All but the picture, whose place is returned."""
+        side = cell.height() - 2 * _line()
+        area = QRectF(cell.center().x() - side / 2, cell.top(), side, side)
+        if exhibit.colour:
+            painter.fillRect(
+                QRectF(area.left(), area.bottom() - 2, side, 5), QColor(exhibit.colour)
+            )
+        line = QRectF(cell.left() - 2, area.bottom() + 2, cell.width() + 4, _line())
+        draw_text(painter, line, exhibit.title, theme().text)
+        figure = "★ " * exhibit.is_best + exhibit.figure
+        draw_text(
+            painter,
+            line.translated(0, _line() - 2),
+            figure,
+            theme().accent if exhibit.is_best else theme().muted,
+        )
+        return area
+
+    def draw_headings(self, painter: QPainter) -> None:
+        """Each has its own caption."""
+
+    @property
+    def shows_points(self) -> bool:
+        return True
+
+    def tooltip_at(self, point: QPointF) -> str:
+        place = self._place_at(point)
+        return "" if place is None else self.exhibits[place].tooltip
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        place = self._place_at(event.position())
+        if place is not None and event.button() == Qt.MouseButton.LeftButton:
+            self._cursor = place
+            self.picked.emit(place)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, columns = Qt.Key, self._columns()
+        moves = {key.Key_Left: -1, key.Key_Right: 1, key.Key_Up: -columns, key.Key_Down: columns}
+        if self.exhibits and (move := moves.get(key(event.key()))):
+            self._cursor = min(max(self._cursor + move, 0), len(self.exhibits) - 1)
+            self.update()
+        elif self.exhibits and event.key() in (key.Key_Return, key.Key_Enter):
+            self.picked.emit(self._cursor)
+        else:
+            super().keyPressEvent(event)
+
+    def _columns(self) -> int:
+        return max(range(len(self.exhibits), 0, -1), key=self._side, default=1)
+
+    def _side(self, columns: int) -> int:
+        rows = max(math.ceil(len(self.exhibits) / columns), 1)
+        tallest = (self.height() + _GAP) / rows - 2 * _line() - _GAP
+        return max(int(min(self.width() / columns - _GAP, tallest)), 8)
+
+    def _place_at(self, point: QPointF) -> int | None:
+        return next((n for n, cell in enumerate(self.cells()) if cell.contains(point)), None)
+
+    def _draw_picture(
+        self, painter: QPainter, area: QRectF, exhibit: Exhibit, known: dict[object, QPixmap]
+    ) -> None:
+        plane, portrait = exhibit.plane, exhibit.portrait
+        if portrait and portrait.trace is not None and not exhibit.note:
+            draw_trace(painter, area, portrait.trace)
+            return
+        if plane is None or portrait is None or plane.dataset.is_shaped or exhibit.note:
+            painter.fillRect(area, faded(theme().line, 0.25))
+            if portrait and portrait.score and not exhibit.note:  # With no picture, it is a gauge.
+                share = min(max(portrait.score, 0), 1)
+                painter.fillRect(
+                    area.adjusted(0, (1 - share) * area.height(), 0, 0), faded(theme().accent, 0.3)
+                )
+            draw_text(painter, area, exhibit.note, theme().warning)
+            return
+        side = round(area.width() * self.devicePixelRatioF())
+        key = plane, portrait.surface, id(portrait.borders), side, theme()
+        if key not in known:
+            known[key] = blank(side)
+            known[key].fill(theme().card)
+            with QPainter(known[key]) as inner:
+                draw_portrait(inner, side, plane, portrait, with_points=self.shows_points)
+        self._pictures[key] = known[key]
+        painter.drawPixmap(area, known[key], QRectF(known[key].rect()))
+
+
+class HeatMap(PortraitGrid):
+    """In rows and columns, on a ground that is darker where the score is better."""
+
+    _MARGIN = 62
+
+    def __init__(self, name: str) -> None:
+        super().__init__(name)
+        self._across: Sequence[str] = ()
+        self._down: Sequence[str] = ()
+
+    def set_headings(self, across: Sequence[str], down: Sequence[str]) -> None:
+        self._across, self._down = across, down
+
+    @property
+    def shows_points(self) -> bool:
+        return False
+
+    def cells(self) -> list[QRectF]:
+        columns, left = self._columns(), self._MARGIN if self._down else 0
+        width = (self.width() - left) / columns
+        height = min((self.height() - _line()) / max(len(self._down), 1), width + _line())
+        return [
+            QRectF(left + n % columns * width, _line() + n // columns * height, width, height)
+            for n in range(len(self.exhibits))
+        ]
+
+    def draw_cell(self, painter: QPainter, cell: QRectF, exhibit: Exhibit) -> QRectF:
+        look, inner = theme(), cell.adjusted(1, 1, -1, -1)
+        shade = 0.06 + 0.84 * exhibit.shade**2 if exhibit.shade is not None else 0.0
+        painter.fillRect(inner, faded(look.accent, shade))
+        inner.adjust(2, 2, -2, -2)
+        if inner.width() - inner.height() > 36:
+            area = QRectF(inner.left(), inner.top(), inner.height(), inner.height())
+            room = inner.adjusted(inner.height(), 0, 0, 0)
+        else:
+            side = min(inner.width(), inner.height() - _line() * (inner.height() > 44))
+            area = QRectF(inner.center().x() - side / 2, inner.top(), side, side)
+            room = inner.adjusted(-2, side, 2, 2)
+        if room.height() >= _line() - 2:
+            figure = "★ " * exhibit.is_best + exhibit.figure
+            draw_text(painter, room, figure, look.on_accent if shade > 0.55 else look.text)
+        return area
+
+    def draw_headings(self, painter: QPainter) -> None:
+        cells = self.cells()
+        for cell, text in zip(cells, self._across, strict=False):
+            draw_text(painter, QRectF(cell.left(), 0, cell.width(), _line()), text, theme().muted)
+        for cell, text in zip(cells[:: self._columns()], self._down, strict=False):
+            draw_text(
+                painter, QRectF(0, cell.top(), self._MARGIN - 2, cell.height()), text, theme().muted
+            )
+
+    def _columns(self) -> int:
+        return max(len(self._across), 1)
+
+
+def _line() -> int:
+    return enlarged(15)

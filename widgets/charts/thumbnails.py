@@ -1,0 +1,138 @@
+"""Small pictures of data sets and of trained networks."""
+
+import functools
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
+
+from engine.analysis.plane import Plane, padded_range
+from engine.common.numerics import Numbers
+from engine.common.shapes import IMAGE
+from engine.comparing.summaries import Portrait
+from engine.data.dataset import Dataset
+from engine.data.split import TEST
+from widgets.charts import colours, maps
+from widgets.charts.plane_points import PlanePoints
+from widgets.toolkit.icons import blank, symbol
+from widgets.toolkit.theme import Theme, theme
+
+_LONGEST_LINE = 3000  # points; beyond that it is noise
+
+
+def thumbnail(plane: Plane, side: int, portrait: Portrait | None = None) -> QPixmap:
+    """The plane's points and, given a portrait, what a model makes of them."""
+    if len(plane.dataset.parts) == 1:  # A worked example is about its network.
+        return symbol("network", side, theme().accent)
+    if plane.dataset.is_shaped:
+        return _examples(
+            plane.dataset, side, 1 if side < 200 or len(plane.dataset.shape) < IMAGE else 3
+        )
+    pixmap = blank(side)
+    with QPainter(pixmap) as painter:
+        if portrait:
+            draw_portrait(painter, side, plane, portrait)
+        else:
+            radius = side / (12 if len(plane.shown_rows) <= 4 else 42)
+            painter.drawImage(0, 0, _dots(plane, side, radius, theme(), is_grey=False))
+    return pixmap
+
+
+def draw_portrait(
+    painter: QPainter, side: int, plane: Plane, portrait: Portrait, *, with_points: bool = True
+) -> None:
+    """In the square at the painter's origin."""
+    look, points, surface = theme(), _points(plane, theme()), portrait.surface
+    is_curve = len(plane.axes) == 1 and not plane.dataset.has_classes
+    painter.setRenderHints(
+        QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+    )
+
+    def trace(line: Numbers | None, pen: QPen) -> None:
+        if line is not None and len(line) < _LONGEST_LINE:
+            pixels = _pixels(points, side, *line.T)
+            ends = np.hstack([pixels[:-1], pixels[1:]])
+            painter.setPen(pen)
+            painter.drawLines(
+                [QLineF(*each) for each in ends[~np.isnan(ends).any(axis=1)].tolist()]
+            )
+
+    if surface and not is_curve:
+        strength = colours.BACKDROP if with_points else 0.75
+        pixels = colours.answer_pixels(surface, plane.dataset, strength=strength)
+        painter.drawImage(QRectF(0, 0, side, side), colours.image(pixels))
+    if surface and surface.gaussians:
+        pixels = colours.density_pixels(surface.gaussians, 0, points.y_range)
+        painter.drawImage(QRectF(0, 0, side, side), colours.image(pixels))
+    if with_points:
+        is_grey = portrait.centres is not None
+        radius = side / 25 if len(points.x) <= 12 else max(side / 90, 1.2)
+        painter.drawImage(0, 0, _dots(plane, side, radius, look, is_grey=is_grey))
+        trace(
+            surface.boundary if surface else portrait.borders, QPen(QColor(look.muted), side / 170)
+        )
+    if surface and is_curve and not surface.gaussians:
+        values = surface.answers[0, ::2, 0]
+        curve = np.column_stack([plane.ticks(len(values))[0], values])
+        trace(curve, QPen(QColor(look.text), max(side / 90, 1.2)))
+    trace(portrait.guide, QPen(QColor(look.text), side / 130))
+    painter.setPen(QPen(QColor(look.text), side / 250))
+    is_ringed = np.isin(plane.shown_rows, portrait.ringed)
+    for x, y in _pixels(points, side, points.x[is_ringed], points.y[is_ringed]).tolist():
+        painter.drawEllipse(QPointF(x, y), side / 55, side / 55)
+    if portrait.centres is not None:
+        painter.setPen(QPen(QColor(look.accent), side / 70))
+        arm = side / 30
+        for x, y in _pixels(points, side, *portrait.centres.T).tolist():
+            painter.drawLines([QLineF(x - arm, y - d, x + arm, y + d) for d in (-arm, arm)])
+
+
+def draw_trace(painter: QPainter, area: QRectF, trace: Numbers) -> None:
+    """A series in grey, and its forecast over it."""
+    across = np.linspace(area.left(), area.right(), trace.shape[1])
+    heights = np.interp(trace, padded_range(trace[0], 0.2), (area.bottom(), area.top()))
+    for up, colour in zip(heights, (theme().muted, theme().positive), strict=True):
+        painter.setPen(QPen(QColor(colour), 1.3))
+        painter.drawPolyline([QPointF(*point) for point in zip(across, up, strict=True)])
+
+
+@functools.lru_cache(maxsize=10)
+def _points(plane: Plane, look: Theme) -> PlanePoints:
+    return PlanePoints(plane)
+
+
+@functools.lru_cache(maxsize=10)
+def _dots(plane: Plane, side: int, radius: float, look: Theme, *, is_grey: bool) -> QImage:
+    points = _points(plane, look)
+    image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
+    image.fill(Qt.GlobalColor.transparent)
+    shown = np.flatnonzero(points.parts != TEST)[:500]
+    centres = _pixels(points, side, points.x[shown], points.y[shown]).tolist()
+    with QPainter(image) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        for (x, y), colour in zip(centres, points.colours[shown], strict=True):
+            painter.setBrush(QColor(look.muted) if is_grey else QColor.fromRgba(int(colour)))
+            painter.drawEllipse(QPointF(x, y), radius, radius)
+    return image
+
+
+def _pixels(points: PlanePoints, side: int, x: Numbers, y: Numbers) -> Numbers:
+    return np.column_stack(
+        [np.interp(x, points.x_range, (0, side)), np.interp(y, points.y_range, (side, 0))]
+    )
+
+
+def _examples(dataset: Dataset, side: int, across: int) -> QPixmap:
+    pixmap, cell, x = blank(side), side / across, dataset.x[:16]
+    liveliest = x[np.abs(np.diff(x)).sum(axis=1).argmax()]
+    with QPainter(pixmap) as painter:
+        for place in range(across * across):
+            area = QRectF(place % across * cell, place // across * cell, cell, cell).adjusted(
+                3, 3, -3, -3
+            )
+            picture = maps.example_picture(
+                dataset, x[(place + 3) % len(x)] if across > 1 else liveliest
+            )
+            maps.draw_map(painter, maps.fitted(area, *maps.aspect(dataset)), picture)
+    return pixmap

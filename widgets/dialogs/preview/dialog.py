@@ -1,0 +1,267 @@
+"""The preview's dialog. It holds the settings; whoever opened it reads the file."""
+
+import functools
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
+
+from engine.common.shapes import IMAGE, shapes_for
+from engine.common.words import counted
+from engine.data.dataset import Dataset
+from engine.data.preview import Preview
+from engine.data.reading.suffixes import FILE_NAMES
+from engine.data.settings import Data
+from widgets.dialogs.preview.columns import ColumnList
+from widgets.dialogs.preview.samples import Samples
+from widgets.toolkit.controls import button
+from widgets.toolkit.forms import field_choice, field_tip
+from widgets.toolkit.layout import dialog_column, grow, row, titled
+from widgets.toolkit.text import label, set_style
+
+_OPTIONS: dict[str, dict[Any, str]] = {
+    "sheet": {},
+    "header": {True: "First row", False: "None"},
+    "separator": {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"},
+    "decimal": {".": "Point (1.5)", ",": "Comma (1,5)"},
+    "encoding": {
+        "utf-8": "UTF-8",
+        "utf-16": "UTF-16",
+        "cp1252": "Western",
+        "cp1250": "Central European",
+        "cp1251": "Cyrillic",
+        "cp1253": "Greek",
+        "cp1254": "Turkish",
+        "mac_roman": "Mac",
+        "cp932": "Japanese",
+        "gb18030": "Chinese",
+        "cp949": "Korean",
+    },
+    "folders": {"classes": "Classes", "parts": "Training and test"},
+    "target": {},
+    "task": {
+        "classification": "Classes",
+        "regression": "Numbers",
+        "forecast": "Forecast",
+        "reconstruction": "Reconstruct",
+    },
+    "shape": {},
+}
+# Changing one of these may change the columns themselves, so their roles are chosen afresh.
+_RESHAPING = {"sheet", "header", "separator", "encoding", "folders"}
+
+
+class PreviewDialog(QDialog):
+    changed = Signal()
+
+    def __init__(self, parent: QWidget, data: Data) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(Path(data.file or "Columns").name)
+        self.data = data
+        self._preview: Preview | None = None
+        self.choices = {key: field_choice(Data, key, {}) for key in _OPTIONS}
+        self._fields: dict[str, QWidget] = {}
+        for key, choice in self.choices.items():
+            choice.chosen.connect(functools.partial(self._choose, key))
+            self._fields[key] = titled(choice)
+        self._fields["folders"].setHidden(True)
+        self.missing = QLineEdit("; ".join(data.missing), placeholderText="such as -200; unknown")
+        self.missing.setToolTip(field_tip(Data, "missing", "Part several with semicolons."))
+        self.missing.editingFinished.connect(self._read_missing)
+        self.missing.setAccessibleName("Also missing")
+        self._fields["missing"] = titled(self.missing)
+        self.columns, self.samples = ColumnList(), Samples()
+        self.samples.hide()
+        self.columns.toggled.connect(self._toggle)
+        self.summary, self.message = label(style="heading"), label(wrap=True)
+        self.use_button = button("Use this data", "Start training on these columns.", self.accept)
+        self.use_button.setDefault(True)
+
+        fields = self._fields
+        roles = row(
+            fields["target"], fields["task"], fields["shape"], None, self.summary, spacing=10
+        )
+        fields["target"].setFixedWidth(260)
+        fields["task"].setFixedWidth(170)
+        fields["shape"].setFixedWidth(220)
+        reading = row(
+            *(grow(fields[key]) for key in fields if key not in ("target", "task", "shape")),
+            spacing=10,
+        )
+        buttons = row(
+            grow(self.message), button("Cancel", "Keep what is open.", self.reject), self.use_button
+        )
+        self.setLayout(dialog_column(roles, self.samples, self.columns, reading, buttons))
+        self.resize(980, 600)
+
+    @property
+    def dataset(self) -> Dataset | None:
+        return self._preview.dataset if self._preview else None
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter in the box applies what was typed, and the dialog stays to show the effect."""
+        if not (
+            self.focusWidget() is self.missing
+            and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        ):
+            super().keyPressEvent(event)
+
+    def show_preview(self, preview: Preview) -> None:
+        self._preview, dataset, found = preview, preview.dataset, preview.table.format
+        self.columns.show_columns(preview.columns)
+        self.summary.setText(
+            f"{counted(len(preview.table), 'row')}, {counted(len(preview.columns), 'column')}"
+        )
+        if len(targets := self._named("target")) > 1:
+            self.summary.setText(f"{self.summary.text()}, {len(targets)} targets")
+        self._show_choices(vars(found) | {"task": dataset and dataset.task})
+        self._show_shapes(preview)
+        self._show_images(preview)
+        self.choices["target"].set_options({name: name for name in preview.table.names})
+        self.choices["target"].show_value(next(iter(self._named("target")), None))
+        self._show_message(preview.error, dataset.notices if dataset else ())
+
+    def show_failure(self, message: str) -> None:
+        self._preview = None
+        self.columns.show_columns(())
+        self.samples.hide()
+        self.columns.show()
+        self.summary.clear()
+        if "data.folders" in message:
+            self._fields["folders"].show()
+        self._show_choices({})
+        self._show_message(message, ())
+
+    def _show_choices(self, found: dict[str, Any]) -> None:
+        """Each list starts with what was worked out from the file."""
+        for key, choice in self.choices.items():
+            options = (
+                {name: name for name in found.get("sheets", ())}
+                if key == "sheet"
+                else _OPTIONS[key]
+            )
+            chosen, guess = getattr(self.data, key), found.get(key)
+            automatic = (
+                f"Auto: {options.get(guess, guess)}"
+                if chosen is None and guess is not None
+                else "Auto"
+            )
+            choice.set_options({None: automatic} | options)
+            choice.show_value(chosen)
+        if found:
+            self._fields["folders"].setVisible(self.data.folders is not None)
+            self._fields["sheet"].setVisible(len(found["sheets"]) > 1)
+            for key in ("separator", "encoding", "header", "decimal"):
+                self._fields[key].setVisible(found[key] is not None and self.data.file is not None)
+            self._fields["missing"].setVisible(self.data.file is not None)
+
+    def _show_images(self, preview: Preview) -> None:
+        """Files of images have no columns worth choosing."""
+        dataset = preview.dataset
+        has_images = dataset is not None and len(dataset.shape) == IMAGE
+        self.samples.setVisible(has_images)
+        self.columns.setVisible(not (has_images and preview.table.shape))
+        if dataset and has_images:
+            self.samples.show_dataset(dataset)
+            self.summary.setText(counted(len(preview.table), "image"))
+
+    def _show_shapes(self, preview: Preview) -> None:
+        dataset, targets, own = preview.dataset, self._named("target"), preview.table.shape
+        count = sum(c.kind == "number" and c.name not in targets for c in preview.table.columns)
+        has_files = FILE_NAMES in preview.table.names and own is not None
+        sizes = [(side, side, channels) for side in (16, 32, 48, 64) for channels in (1, 3)]
+        shapes = [*(sizes if has_files else shapes_for(count)), *filter(None, [self.data.shape])]
+        titles = {
+            shape: f"{'an image' if len(shape) == IMAGE else 'a sequence'} of "
+            f"{'×'.join(map(str, shape))}"
+            for shape in [*shapes, *filter(None, [own])]
+        }
+        self.choices["shape"].set_options(
+            {None: titles[own] if own and not self.data.shape else "a row of a table"}
+            | {each: titles[each] for each in shapes}
+        )
+        self.choices["shape"].show_value(self.data.shape)
+        self._fields["shape"].setVisible(bool(shapes) and not (dataset and dataset.goal.series))
+
+    def _show_message(self, error: str, notices: tuple[str, ...]) -> None:
+        self.message.setText((error or " ".join(notices))[:600])
+        set_style(self.message, "warning" if error else "muted")
+        self.use_button.setEnabled(not error)
+
+    def _named(self, role: str) -> list[str]:
+        return (
+            [each.column.name for each in self._preview.columns if each.role == role]
+            if self._preview
+            else []
+        )
+
+    def _choose(self, key: str, value: object) -> None:
+        forgotten: tuple[str, ...] = (
+            ("target", "inputs", "task", "features") if key in _RESHAPING | {"target"} else ()
+        )
+        if key == "shape" or (
+            key == "task" and {value, self.data.task} & {"forecast", "reconstruction"}
+        ):
+            forgotten = ("inputs", "features", "window")
+        elif key == "target" and self.data.task in ("forecast", "reconstruction"):
+            forgotten = ("inputs",)
+        uncoded = {"categories": ()} if key in _RESHAPING else {}
+        self._change(**(dict.fromkeys(forgotten) | uncoded | {key: value}))
+
+    def _read_missing(self) -> None:
+        spellings = tuple(filter(None, map(str.strip, self.missing.text().split(";"))))
+        if spellings != self.data.missing:
+            self._change(missing=spellings)
+
+    def _toggle(self, name: str, role: str) -> None:
+        inputs, targets = set(self._named("input")), set(self._named("target"))
+        if role == "codes":
+            coded = self._in_order(set(self.data.categories) ^ {name})
+            task = None if name in targets else self.data.task
+            self._change(categories=coded, features=None, task=task)
+        elif role == "input" and name not in targets:
+            if chosen := self._in_order(inputs ^ {name}):
+                self._change(
+                    inputs=chosen,
+                    target=self._in_order(targets),
+                    features=self._features_for(chosen),
+                )
+        elif role == "target" and targets != {name}:
+            # A second tick adds to numbers that the user chose. It replaces classes, or a guess.
+            dataset = self.dataset
+            if (
+                self.data.target
+                and dataset
+                and dataset.task == "regression"
+                and not dataset.source[name].labels
+            ):
+                kept = self.data.inputs and self._in_order(inputs - {name})
+                self._change(
+                    target=self._in_order(targets ^ {name}), inputs=kept or None, features=None
+                )
+            else:
+                self._choose("target", name)
+
+    def _in_order(self, names: set[str]) -> tuple[str, ...]:
+        return (
+            tuple(name for name in self._preview.table.names if name in names)
+            if self._preview
+            else ()
+        )
+
+    def _features_for(self, inputs: tuple[str, ...]) -> tuple[str, ...] | None:
+        """The formulas that can still be worked out, and any newly ticked number as it is."""
+        if self.dataset is None or not self.data.features:
+            return None
+        numeric = [name for name in inputs if self.dataset.source[name].labels is None]
+        added = [
+            f"x{n}" for n, name in enumerate(numeric, 1) if name not in self.dataset.input_names
+        ]
+        kept = [formula.for_inputs(numeric) for formula in self.dataset.inputs.formulas]
+        return (*filter(None, kept), *added) or None
+
+    def _change(self, **changes: object) -> None:
+        self.data = self.data.changed(**changes)
+        self.changed.emit()

@@ -1,0 +1,96 @@
+"""Variants of the experiment, trained live side by side."""
+
+from engine.common.jobs import Job
+from engine.comparing.race import Race, Runner
+from engine.training.run import Run
+from engine.views.snapshot import Snapshot
+from widgets.charts.plots import Plot, round_up
+from widgets.charts.rival_curves import RivalCurves, judged_curves
+from widgets.charts.summary_grid import Exhibit, PortraitGrid
+from widgets.pages.compare.vary import Vary
+from widgets.pages.job_view import JobView
+from widgets.toolkit.layout import column, grow, row
+from widgets.toolkit.text import tip
+from widgets.toolkit.theme import theme
+from widgets.toolkit.wording import judged_title, score_text
+
+
+class RaceView(JobView):
+    """Train up to six variants live, from the same starting weights."""
+
+    def __init__(self) -> None:
+        super().__init__("Up to six variants train side by side, from the same starting weights.")
+        self.runners: list[Runner] = []
+        self._length = 1
+        self.vary = Vary("Vary", "training.optimizer")
+        self.vary.entered.connect(self.start)
+        self.grid, self.plot = PortraitGrid("The race"), Plot()
+        self.plot.setAccessibleName("The race's curves")
+        self.grid.picked.connect(self._adopt)
+        self._curves = RivalCurves(self.plot)
+        self.setLayout(
+            column(
+                row(self.vary, self.start_button),
+                self.progress,
+                grow(self.grid, 5),
+                grow(self.plot, 6),
+                self.message,
+                spacing=3,
+            )
+        )
+
+    def show_run(self, run: Run) -> None:
+        super().show_run(run)
+        self.vary.show_setup(run.setup)
+
+    def plan(self, snapshot: Snapshot) -> Job:
+        ((key, values),) = self.vary.values.items()
+        race = Race(snapshot.run.setup, key, values, snapshot.plane.axes)
+        self._length = race.length
+        self.clear()
+        rates = " Each optimizer has its usual rate." * (key == "training.optimizer")
+        title = judged_title(snapshot.run.dataset, snapshot.run.setup.objective.metric)
+        self.message.setText(f"{title}.{rates} Click one to take it.")
+        return race.job
+
+    def clear(self) -> None:
+        self.runners = []
+        self.grid.show_exhibits(())
+        self.plot.hide()
+
+    def show_result(self, result: list[Runner]) -> None:
+        self.runners, dataset = result, result[0].run.dataset
+        self.grid.show_exhibits([_exhibit(each, place) for place, each in enumerate(result)])
+        curves = judged_curves({n: each.run for n, each in enumerate(result)}, "loss", self._length)
+        self._curves.show(curves, 1.5)
+        firsts, lows = zip(
+            *((y[0], y.min()) for _, y in curves.values() if len(y)), (0, 0), strict=True
+        )
+        if self.plot.isHidden():
+            self.plot.show()
+            self.plot.name_axis("bottom", "epoch")
+            self.plot.name_axis(
+                "left", judged_title(dataset, result[0].run.setup.objective.loss_name).lower()
+            )
+        low = -round_up(-min(lows)) if min(lows) < 0 else 0
+        self.plot.setRange(
+            xRange=(0, self._length), yRange=(low, round_up(1.1 * max(firsts))), padding=0.02
+        )
+
+    def _adopt(self, place: int) -> None:
+        runner = self.runners[place]
+        self.adopted.emit(lambda _: runner.run, runner.name)
+
+
+def _exhibit(runner: Runner, place: int) -> Exhibit:
+    figure = score_text(runner.run.setup.objective.metric, runner.portrait.score)
+    has_diverged = runner.stopped == "diverged"
+    return Exhibit(
+        runner.name,
+        "" if has_diverged else figure,
+        runner.plane,
+        runner.portrait,
+        "diverged" * has_diverged,
+        tip(runner.name, f"Epoch {runner.run.state.counters.epoch:,}. Click to carry on with it."),
+        theme().rival_colour(place),
+    )

@@ -1,0 +1,128 @@
+"""The walk-through of backpropagation."""
+
+import functools
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QButtonGroup, QSlider
+
+from engine.analysis.walkthrough import MOST_UNITS, Walkthrough
+from engine.data.split import TRAIN
+from engine.training.run import Run
+from engine.views.queries import BackpropLook, Look
+from engine.views.snapshot import Snapshot
+from widgets.network.edges import Spotlight
+from widgets.network.view import NetworkView
+from widgets.pages.page import Page
+from widgets.toolkit.controls import button
+from widgets.toolkit.formulas import Formulas
+from widgets.toolkit.layout import column, grow, row
+from widgets.toolkit.text import ElidedLabel, tip
+from widgets.toolkit.wording import number
+
+_PHASES = {
+    "Forward": "Each neuron finds its output, from left to right.",
+    "Loss": "The output is compared with the target.",
+    "Backward": "The loss's gradient is passed back, from right to left.",
+    "Update": "Each weight gets its gradient and its new value.",
+}
+
+
+class BackpropView(Page):
+    """Follow one row forward and back, with the real numbers. It changes nothing."""
+
+    def __init__(self, run: Run) -> None:
+        super().__init__()
+        self.row, self._run = 0, run
+        self.walk: Walkthrough | None = None
+        self.diagram = NetworkView(run, compact=True)
+        self.formulas = Formulas()
+        self.words = ElidedLabel()
+        self.diagram.setMinimumHeight(110)
+        self.slider = QSlider(Qt.Orientation.Horizontal)
+        self.slider.setAccessibleName("Step")
+        self.slider.setToolTip(
+            tip("Step", f"The walk visits up to {MOST_UNITS} neurons of each layer.")
+        )
+        self.slider.valueChanged.connect(self._show_beat)
+        self.back = button("‹ Back", "The step before.", lambda: self._move(-1), "small")
+        self.next = button("Next ›", "The next step.", lambda: self._move(1), "small")
+        self._row_button = button(
+            "",
+            "Take the next training row, or click a point in the result.",
+            self._next_row,
+            "link",
+        )
+        self.phases, group = {}, QButtonGroup(self)
+        for phase, help in _PHASES.items():
+            self.phases[phase] = chip = button(
+                phase, help, functools.partial(self._jump, phase), "small"
+            )
+            chip.setCheckable(True)
+            group.addButton(chip)
+        words = row(grow(self.words), self._row_button)
+        controls = row(*self.phases.values(), self.slider, self.back, self.next, spacing=4)
+        self.setLayout(column(grow(self.diagram), controls, words, self.formulas, spacing=3))
+
+    @property
+    def look(self) -> Look:
+        return BackpropLook(self.row)
+
+    def show_run(self, run: Run) -> None:
+        is_fresh = run.setup is not self._run.setup and not run.has_trained
+        if is_fresh or run.dataset is not self._run.dataset:
+            self.slider.setValue(0)
+        self._run, parts = run, run.dataset.parts
+        if self.row >= len(parts) or parts[self.row] != TRAIN:
+            self.pick(int(run.dataset.rows(TRAIN)[0]))
+
+    def pick(self, row: int) -> None:
+        self.row = row
+        self.look_changed.emit()
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        if not isinstance(walk := snapshot.finding, Walkthrough):
+            return
+        self.walk = walk
+        self.diagram.show_run(snapshot.run)
+        self._row_button.setText(f"Row {snapshot.run.dataset.row_number(walk.row):,} ›")
+        self.slider.setMaximum(len(walk.beats) - 1)
+        self._show_beat()
+
+    def _next_row(self) -> None:
+        rows = self._run.dataset.rows(TRAIN)
+        self.pick(int(rows[(rows.searchsorted(self.row) + 1) % len(rows)]))
+
+    def _move(self, steps: int) -> None:
+        self.slider.setValue(self.slider.value() + steps)
+
+    def _jump(self, phase: str) -> None:
+        if self.walk:
+            self.slider.setValue([beat.phase for beat in self.walk.beats].index(phase))  # type: ignore[arg-type]
+
+    def _show_beat(self) -> None:
+        if (walk := self.walk) is None:
+            return
+        place = min(self.slider.value(), len(walk.beats) - 1)
+        beat = walk.beats[place]
+        self.phases[beat.phase].setChecked(True)
+        self.words.setText(beat.words)
+        self.formulas.show_lines(beat.formulas())
+        # Each neuron shows the latest number that the walk has found for it.
+        units = self.diagram.diagram.columns[0].units
+        figures = {(0, unit): number(float(walk.traces[0].x[walk.spot(0, unit)])) for unit in units}
+        for earlier in walk.beats[: place + 1]:
+            if earlier.unit is not None and earlier.phase != "Update":
+                trace, is_forward = walk.traces[earlier.column - 1], earlier.phase == "Forward"
+                value = number(
+                    float(
+                        (trace.y if is_forward else trace.dz)[
+                            walk.spot(earlier.column, earlier.unit)
+                        ]
+                    ),
+                    3 if is_forward else 2,
+                )
+                figures[earlier.column, earlier.unit] = value if is_forward else f"δ {value}"
+        spotlight = Spotlight(
+            beat.column, beat.unit, beat.source, outgoing=beat.phase == "Backward"
+        )
+        self.diagram.annotate(spotlight, figures, walk.dropped)

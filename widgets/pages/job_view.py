@@ -1,0 +1,125 @@
+"""A page whose result takes a while, and fills in as it is worked out."""
+
+from typing import Any
+
+from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtWidgets import QProgressBar, QSizePolicy
+
+from engine.common.errors import InputError
+from engine.common.jobs import Job
+from engine.experiments.experiment import Experiment
+from engine.training.run import Run
+from engine.views.snapshot import Snapshot
+from widgets.pages.page import Page
+from widgets.toolkit.controls import button
+from widgets.toolkit.job_slot import JobSlot
+from widgets.toolkit.layout import keep_room
+from widgets.toolkit.text import label
+
+
+class JobView(Page):
+    """Its owner lays out `start_button`, `progress` and `message`."""
+
+    adopted = Signal(object, str)  # a function of a Progress that gives a run, and its name
+
+    follows_run = False  # It works its result out again by itself, so that is never out of date.
+
+    def __init__(self, invitation: str) -> None:
+        super().__init__()
+        self.snapshot: Snapshot | None = None
+        self.is_busy, self._is_wanted, self._invitation = False, False, invitation
+        self._subject: object = None
+        self._result: Any = None
+        self._made_with: Experiment | None = None
+        self._slot = JobSlot(self)
+        self._slot.updated.connect(self._take_update)
+        self._slot.ended.connect(self.end)
+        self.start_button = button(
+            "Start", "Cancelling keeps what has finished.", self._toggle, "go"
+        )
+        self.start_button.setFixedWidth(68)
+        self.start_button.setEnabled(False)
+        self.progress = QProgressBar(textVisible=False)
+        self.progress.setAccessibleName("Progress")
+        keep_room(self.progress)
+        self.progress.hide()
+        self._delay = QTimer(self, interval=250, singleShot=True)  # Short jobs would make it flash.
+        self._delay.timeout.connect(self.progress.show)
+        self.message = label(invitation, "muted", wrap=True)
+        self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
+
+    def plan(self, snapshot: Snapshot) -> Job:
+        """It may raise an InputError."""
+        raise NotImplementedError
+
+    def show_result(self, result: Any) -> None:
+        raise NotImplementedError
+
+    def clear(self) -> None:
+        raise NotImplementedError
+
+    def show_run(self, run: Run) -> None:
+        """A result outlasts an edit, so that it can be acted on, but not a change of data."""
+        if (subject := (run.experiment.data.subject, run.dataset.goal.targets)) != self._subject:
+            self._subject = subject
+            self.discard()
+        elif not self.follows_run and self._made_with not in (None, run.experiment):
+            self._made_with = None
+            self.message.setText(f"From before your last change. {self.message.text()}")
+
+    def discard(self) -> None:
+        self._is_wanted, self._result, self._made_with = False, None, None
+        self._slot.cancel()
+        self.clear()
+        self.message.setText(self._invitation)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.start_button.setEnabled(True)
+
+    def start(self) -> None:
+        if self.snapshot is None:
+            return
+        try:
+            job = self.plan(self.snapshot)
+        except InputError as error:
+            self.message.setText(str(error))
+            return
+        self._is_wanted, self._result, self._made_with = True, None, self.snapshot.run.experiment
+        self._show_busy(is_busy=True)
+        self._slot.start(job)
+
+    def _take_update(self, done: float, result: Any) -> None:
+        self.progress.setRange(0, 1000)
+        self.progress.setValue(round(1000 * done))
+        if self._is_wanted:
+            self._result = result
+            self.show_result(result)
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.StyleChange and self.__dict__.get("_result") is not None:
+            text = self.message.text()
+            self.show_result(self._result)
+            self.message.setText(text)
+        super().changeEvent(event)
+
+    def end(self, error: str) -> None:
+        self._show_busy(is_busy=False)
+        if error and self._is_wanted:
+            self.message.setText(error)
+
+    def _toggle(self) -> None:
+        if self.is_busy:
+            self._slot.cancel()
+        else:
+            self.start()
+
+    def _show_busy(self, *, is_busy: bool) -> None:
+        self.is_busy = is_busy
+        self.start_button.setText("Cancel" if is_busy else "Start")
+        self.progress.setRange(0, 0)
+        if is_busy:
+            self._delay.start()
+        else:
+            self._delay.stop()
+            self.progress.hide()

@@ -1,0 +1,212 @@
+"""The Judge page: scores beside the baseline, charts of the errors, and the worst rows."""
+
+import numpy as np
+
+from engine.analysis.judging import Judgement, baseline
+from engine.common.words import counted
+from engine.data.split import TEST, TRAIN, VALIDATION
+from engine.experiments import editing
+from engine.experiments.experiment import Training
+from engine.training.run import Run
+from engine.views.queries import Judged, JudgeLook, Look
+from engine.views.snapshot import Snapshot
+from widgets.charts.bars import Bars
+from widgets.pages.judging.charts import RocChart, ScatterChart
+from widgets.pages.judging.confusion import ConfusionMatrix
+from widgets.pages.page import Page, captioned
+from widgets.toolkit.controls import Choice, Tick
+from widgets.toolkit.forms import field_tip
+from widgets.toolkit.layout import column, grow, row
+from widgets.toolkit.text import ElidedLabel, label, tip
+from widgets.toolkit.text_table import TextTable
+from widgets.toolkit.wording import in_units, number, score_text, target_spreads
+
+_PARTS = {VALIDATION: "Validation rows", TRAIN: "Training rows", TEST: "Test rows"}
+_MOST_ROWS, _MOST_POOLED = 500, 4000
+
+
+class JudgePage(Page):
+    def __init__(self) -> None:
+        super().__init__()
+        self._snapshot: Snapshot | None = None
+        self._names: object = None
+        self._wanted_part = VALIDATION
+        self.part = Choice(
+            "Which rows to judge",
+            "Keep the test rows for one look at the very end.",
+            options=_PARTS,
+        )
+        self.target = Choice("Target", "Which of the predicted columns to judge.")
+        self.summary = label(wrap=True)
+        self.balance = Tick("Balance classes", field_tip(Training, "class_weights"))
+        self.confusion, self.roc, self.importance = ConfusionMatrix(), RocChart(), Bars()
+        self.fit = ScatterChart("Predicted against actual")
+        self.residuals = ScatterChart("Residuals")
+        self.rows = TextTable("Rows")
+        self._rows_caption = ElidedLabel("muted")
+        self._roc_caption = ElidedLabel("muted")
+        self.rows.setToolTip(tip("Rows", "Look at the worst for typing errors and wrong labels."))
+        self._class_charts = (
+            captioned(
+                self.confusion,
+                "Confusion matrix",
+                "Click a cell for its rows.",
+            ),
+            captioned(
+                self.roc,
+                "ROC",
+                "Each class against the rest, at every threshold. Guessing follows the dashes; the "
+                "area under a perfect curve is 1.",
+                self._roc_caption,
+            ),
+        )
+        self._number_charts = (
+            captioned(
+                self.fit,
+                "Predicted against actual",
+                "Perfect is on the dashes.",
+            ),
+            captioned(
+                self.residuals,
+                "Residuals",
+                "A pattern here is something left to learn.",
+            ),
+        )
+        self._importance_chart = importance = captioned(
+            self.importance,
+            "Score lost if shuffled",
+            "How far the score falls when this input is shuffled among the rows. Inputs that say "
+            "the same thing can each look unimportant.",
+        )
+        every_chart = *self._class_charts, *self._number_charts, importance
+        charts = row(*map(grow, every_chart, (7, 5, 6, 6, 4)), spacing=14)
+        choices = column(row(self.part, self.target), self.balance, None, spacing=3)
+        heading = row(choices, grow(self.summary), spacing=14)
+        layout = column(heading, grow(charts, 3), self._rows_caption, grow(self.rows, 2), spacing=5)
+        self.rows.setMinimumHeight(70)
+        self.setLayout(layout)
+        for widget in self._number_charts:
+            widget.hide()
+        self.part.chosen.connect(self._choose_part)
+        self.target.chosen.connect(self.look_changed)
+        self.confusion.chosen.connect(self._draw)
+        self.balance.clicked.connect(self._balance)
+
+    @property
+    def look(self) -> Look:
+        return JudgeLook(self.part.value, self.target.value)
+
+    def show_run(self, run: Run) -> None:
+        setup = run.setup
+        dataset, has_classes = setup.dataset, setup.dataset.has_classes
+        for part in _PARTS:
+            rows = len(dataset.rows(part))
+            self.part.explain(part, counted(rows, "row"), enabled=rows > 0)
+        names = dataset.targets.names, dataset.input_names, setup.experiment.data.builtin
+        if names != self._names:
+            self._names, self._wanted_part = names, VALIDATION
+            self.target.set_options(
+                {None: "All"}
+                if dataset.targets.are_alike
+                else dict(enumerate(dataset.targets.names))
+            )
+        self.part.show_value(self._wanted_part if len(dataset.rows(self._wanted_part)) else TRAIN)
+        self.target.setVisible(self.target.count() > 1)
+        self._importance_chart.setVisible(not dataset.is_shaped)
+        self.balance.setChecked(setup.experiment.training.class_weights != "equal")
+        for widget in (self.balance, *self._class_charts):
+            widget.setVisible(has_classes)
+        for widget in self._number_charts:
+            widget.setVisible(not has_classes)
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._draw()
+
+    def _choose_part(self, part: int) -> None:
+        self._wanted_part = part
+        self.look_changed.emit()
+
+    def _draw(self) -> None:
+        if self._snapshot is None or not isinstance(judged := self._snapshot.finding, Judged):
+            return
+        judgement = judged.judgement
+        weights = self._snapshot.run.describe_weights()
+        trivial, target = baseline(judgement.dataset, judgement.rows), self.target.value
+        if judgement.dataset.has_classes:
+            ours, theirs = (
+                f"accuracy {score_text('accuracy', each.score)}" for each in (judgement, trivial)
+            )
+            self.confusion.show_judgement(judgement)
+            self._roc_caption.setText(
+                f"ROC area {score_text('area', self.roc.show_judgement(judgement))}"
+            )
+            self.importance.show_bars(judged.importance, ".1%")
+        else:
+            ours, theirs = (
+                f"R² {score_text('r2', each.r2(target))}, RMSE {number(each.rmse(target), 4)}"
+                for each in (judgement, trivial)
+            )
+            name = "value" if target is None else judgement.dataset.targets.names[target]
+            some = np.s_[:: judgement.actual.size // _MOST_POOLED * 2 + 1]
+            actual, answers = (
+                each.ravel()[some] if target is None else each[:, target]
+                for each in (judgement.actual, judgement.answers)
+            )
+            self.fit.show_fit(name, actual, answers)
+            self.residuals.show_residuals(actual, answers)
+            self.importance.show_bars(judged.importance, ".3f")
+        run = self._snapshot.run
+        lines = [f"With {weights}: {ours}", f"{trivial.baseline_title}: {theirs}"]
+        if run.has_trained and (judgement.score or 0) < (trivial.score or 0):
+            lines[1] += ", which is better"
+        self.summary.setText("\n".join(lines))
+        self._list_rows(judgement, target)
+
+    def _list_rows(self, judgement: Judgement, target: int | None) -> None:
+        dataset, classes = judgement.dataset, judgement.dataset.targets.classes
+        cell = self.confusion.cell if classes else None
+        places = judgement.worst_first(target, cell)
+        caption = f"{counted(len(places), 'row')}, worst first"
+        self._rows_caption.setText(
+            f"{classes[cell[0]]} taken for {classes[cell[1]]}: {caption}" if cell else caption
+        )
+        ids = [each.name for each in dataset.table.columns if each.kind in ("id", "text")][:2]
+        names = (*ids, dataset.goal.time) if dataset.is_shaped else (*ids, *dataset.input_names)
+        columns = [dataset.table[name] for name in dict.fromkeys(names) if name in dataset.table]
+        kinds = (
+            ["RMSE"]
+            if target is None
+            else ["actual", "predicted", "sure" if classes else "residual"]
+        )
+
+        def text(line: int, field: int) -> str:
+            place = places[line]
+            answer = judgement.answers[place]
+            actual = judgement.actual[place]
+            row = judgement.rows[place]
+            if field > len(kinds):
+                shown = columns[field - len(kinds) - 1]
+                return shown.text(
+                    shown.values[row]
+                    if shown.labels or shown.kind == "id"
+                    else float(f"{shown.values[row]:.7g}")
+                )
+            if target is None:
+                verdict = [number(float(np.sqrt(np.square(answer - actual).mean())))]
+            elif classes:
+                verdict = [classes[int(actual[0])], classes[answer.argmax()], f"{answer.max():.0%}"]
+            else:
+                true, said = actual[target], answer[target]
+                spread = target_spreads(dataset.signature)[target]
+                verdict = [in_units(each, spread) for each in (true, said, true - said)]
+            return (str(dataset.row_number(row)), *verdict)[field]
+
+        headings = ["row", *kinds, *(each.name for each in columns)]
+        self.rows.show_rows(headings, min(len(places), _MOST_ROWS), text)
+
+    def _balance(self) -> None:
+        weights = "balanced" if self.balance.isChecked() else "equal"
+        self.edited.emit(
+            lambda experiment: editing.change(experiment, "training", class_weights=weights)
+        )

@@ -1,0 +1,40 @@
+"""A page that needs a closer look at the run than the usual snapshot gives."""
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLabel, QWidget
+
+from engine.training.run import Run
+from engine.views.queries import Look
+from engine.views.snapshot import Snapshot
+from widgets.toolkit.layout import column, grow, holder
+from widgets.toolkit.text import ElidedLabel, tip
+
+
+class Page(QWidget):
+    edited = Signal(object)
+    look_changed = Signal()
+    viewpoint_changed = Signal(object)  # the fields of the Viewpoint that are to change
+
+    @property
+    def look(self) -> Look | None:
+        return None
+
+    def show_run(self, run: Run) -> None:
+        """After each edit, whether or not the page is in sight."""
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        """Only with the finding of its own look."""
+        raise NotImplementedError
+
+
+def captioned(
+    chart: QWidget, title: str, help: str, caption: QLabel | None = None, *, is_live: bool = False
+) -> QWidget:
+    caption = caption or ElidedLabel("muted")
+    caption.setText(title)
+    chart.setAccessibleName(title)
+    layout = column(caption, grow(chart), spacing=2)
+    widget = holder(layout)
+    # A tooltip would lie in the way on a chart that follows the mouse.
+    (caption if is_live else widget).setToolTip(tip(title, help))
+    return widget

@@ -1,0 +1,258 @@
+"""The Predict page: type a row, or see a file's predictions."""
+
+import functools
+import itertools
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
+
+from engine.common.numerics import Numbers
+from engine.common.words import counted, listed
+from engine.data.formulas import subscripted
+from engine.data.signature import Signature
+from engine.predicting.rows import Prediction
+from widgets.charts.bars import Bars
+from widgets.toolkit.controls import Choice, button
+from widgets.toolkit.layout import column, grow, holder, row, scrolled
+from widgets.toolkit.sliders import ValueSlider
+from widgets.toolkit.text import ElidedLabel, label, set_style, tip
+from widgets.toolkit.text_table import TextTable
+from widgets.toolkit.wording import class_name, in_units, number, target_spreads
+
+if TYPE_CHECKING:
+    from engine.predicting.files import PredictedFile
+
+_MOST_FIELDS = 200
+
+
+class PredictPage(QWidget):
+    changed = Signal()  # the typed row or the threshold
+    interval_requested = Signal()
+    open_requested = Signal()
+    save_requested = Signal()
+    close_requested = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.signature: Signature | None = None
+        self._rows = 0
+        self._inputs: object = None
+        self.fields: dict[str, QLineEdit] = {}
+        self._form, self._form_note = scrolled(QWidget()), label(style="muted", wrap=True)
+        self._target = ElidedLabel("muted")
+        self.answer = ElidedLabel("figure")
+        self.chances = Bars()
+        self.chances.setAccessibleName("Probabilities")
+        self.chances.setMinimumHeight(19)
+        self._form.setMinimumHeight(54)
+        self.notice = label(style="warning", wrap=True)
+        help = tip(
+            "Confidence threshold", "If no class is at least this likely, the answer is “not sure”."
+        )
+        shares = (0, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
+        self.threshold = ValueSlider("“Not sure” below", help, shares, {0: "off"}, one_line=True)
+        self.threshold.title.setFixedWidth(108)
+        self.threshold.setFixedWidth(250)
+        self.threshold.show_value(0)
+        self.threshold.chosen.connect(self.changed)
+
+        self.interval = Choice(
+            "Interval",
+            "Where the true value should lie: by the mixture, or else by Laplace.",
+            options={0: "No interval"}
+            | {p: f"{p:.0%} interval" for p in (0.5, 0.8, 0.9, 0.95, 0.99)},
+        )
+        self.interval.chosen.connect(self.interval_requested)
+        self.bounds = ElidedLabel()
+        self.update_button = button(
+            "Update the interval", "The weights have changed.", self.interval_requested.emit, "link"
+        )
+
+        open_tip = tip(
+            "Predict for a file",
+            "It needs the input columns, in any order. Others are carried along.",
+        )
+        self.open_button = button("Predict for a file…", open_tip, self.open_requested.emit)
+        self.save_button = button(
+            "Save as CSV…", "Save the rows with their predictions.", self.save_requested.emit
+        )
+        self.file_note = label(style="muted", wrap=True)
+        self._file_warning = label(style="warning", wrap=True)
+        self.close_button = button("Type a row", "Close the file.", self.close_requested.emit)
+        self._weights = ElidedLabel("muted")
+        self._weights.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.table = TextTable("Predictions")
+
+        answer = column(
+            self._target,
+            self.answer,
+            self.bounds,
+            row(self.update_button, None),
+            self.notice,
+            grow(self.chances),
+        )
+        answer.addStretch(0)
+        self._answer_side = holder(answer)
+        self._typing = holder(
+            row(grow(column(self._form_note, self._form)), grow(self._answer_side), spacing=24)
+        )
+        self._layout = column(
+            row(self.open_button, self.save_button, self.close_button, None),
+            grow(self._typing),
+            self.file_note,
+            self._file_warning,
+            grow(self.table),
+            row(self.interval, self.threshold, grow(self._weights)),
+        )
+        self._layout.insertStretch(5, 0)
+        self.table.setMinimumHeight(90)
+        self.setLayout(self._layout)
+        self.show_file(None)
+
+    @property
+    def typed(self) -> dict[str, str]:
+        return {name: field.text() for name, field in self.fields.items()}
+
+    @property
+    def share(self) -> float:
+        """Of the interval that is wanted, or 0."""
+        return 0 if self.interval.isHidden() else float(self.interval.value)
+
+    def offer_interval(self, is_possible: bool) -> None:
+        task = self.signature.goal.task if self.signature else ""
+        self.interval.setVisible(is_possible and task in ("regression", "forecast"))
+
+    def show_signature(self, signature: Signature, latest: dict[str, float]) -> None:
+        """`latest` has a forecast's inputs at the end of its series."""
+        self.signature, is_series = signature, bool(signature.goal.series)
+        self.threshold.setVisible(bool(signature.targets.classes))
+        self._target.setText(
+            f"{'Next' if is_series else 'Predicted'} {listed(signature.targets.names)}"
+        )
+        inputs = [(e.name, e.categories, latest.get(e.name)) for e in signature.inputs.inputs]
+        if inputs == self._inputs:
+            return
+        self._inputs, self.fields, form = inputs, {}, QFormLayout()
+        form.setContentsMargins(0, 0, 8, 0)
+        form.setVerticalSpacing(5)
+        fits = len(inputs) <= _MOST_FIELDS and (is_series or not signature.inputs.shape)
+        for widget in (self._answer_side, self._form):
+            widget.setVisible(fits)
+        self._layout.setStretchFactor(self._typing, fits)
+        self.close_button.setText("Type a row" if fits else "Close")
+        self._form_note.setText(
+            "These rows are too long to type. Open a file, or drop an image or a folder here."
+            if not fits
+            else "The latest values, newest first."
+            if is_series
+            else "Type a row. An empty box is a gap."
+        )
+        for each in signature.inputs.inputs[:: -1 if is_series else 1] if fits else ():
+            control: QWidget
+            if each.categories:
+                control = Choice(each.name, options={name: name for name in each.categories})
+                control.setEditable(True)
+                control.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+                control.setCurrentIndex(int(each.typical))
+                field = control.lineEdit() or QLineEdit()
+                hint = "Choose a category, or type another."
+            else:
+                text = f"{latest[each.name]:.10g}" if latest else f"{each.typical:.5g}"
+                control = field = QLineEdit(text.replace(".", signature.table.decimal or "."))
+                low, high = signature.column_behind(each.name).span or (each.typical, each.typical)
+                hint = f"In training: {number(low, 5)} to {number(high, 5)}."
+            control.setToolTip(tip(each.name, hint))
+            control.setAccessibleName(each.name)
+            field.textChanged.connect(self.changed)
+            self.fields[each.name] = field
+            form.addRow(label(subscripted(each.name)[:28]), control)
+        content = holder(form)
+        content.setObjectName("scrolled")
+        self._form.setWidget(content)
+
+    def show_weights(self, weights: str) -> None:
+        self._weights.setText(f"Using {weights}")
+
+    def show_answer(self, prediction: Prediction) -> None:
+        targets, values = prediction.signature.targets, prediction.answers[0]
+        spreads = target_spreads(prediction.signature)
+        if targets.classes:
+            self.answer.setText(class_name(prediction.labels(self.threshold.value)[0]))
+        else:
+            self.answer.setText(",  ".join(map(in_units, values[:20], spreads)))
+        bounds = () if prediction.bounds is None else prediction.bounds[0].T[:20]
+        self.bounds.setText(
+            ",  ".join(
+                f"{in_units(a, spread)} to {in_units(b, spread)}"
+                for (a, b), spread in zip(bounds, spreads, strict=False)
+            )
+        )
+        self.bounds.setVisible(len(bounds) > 0)
+        self.update_button.setVisible(self.share > 0 and not len(bounds))
+        self.chances.show_bars(
+            dict(zip(map(class_name, targets.classes), values.tolist(), strict=False)),
+            ".1%",
+            full=1,
+        )
+        self.notice.setText(" ".join(prediction.notices)[:400])
+        self.notice.setVisible(bool(prediction.notices))
+
+    def show_refusal(self, message: str) -> None:
+        self.answer.setText("–")
+        self.bounds.hide()
+        self.notice.show()
+        self.chances.show_bars({}, "")
+        self.notice.setText(message)
+
+    def show_file(self, predicted: "PredictedFile | None") -> None:
+        for widget in (self.table, self.file_note, self.save_button, self.close_button):
+            widget.setVisible(predicted is not None)
+        self._typing.setVisible(predicted is None)
+        self._file_warning.hide()
+        if predicted is None:
+            return
+        prediction = predicted.prediction
+        columns = _shown_columns(predicted, self.threshold.value)
+        headings, cells = zip(*columns, strict=True)
+        self._rows = len(prediction.answers)
+        self.table.show_rows(headings, self._rows, lambda row, column: cells[column](row))
+        if prediction.signature.goal.series:  # The first rows have no prediction.
+            self.table.scrollToBottom()
+        notices = " ".join(prediction.notices)
+        self._file_warning.setText(notices[:400])
+        self._file_warning.setToolTip(tip("Notices", *prediction.notices))
+        self._file_warning.setVisible(bool(notices))
+        set_style(self._file_warning, "warning" if prediction.doubts else "muted")
+
+    def show_file_note(self, note: str) -> None:
+        self.file_note.setText(f"{counted(self._rows, 'row')} of {note}")
+
+
+def _shown_columns(
+    predicted: "PredictedFile", threshold: float
+) -> list[tuple[str, Callable[[int], str]]]:
+    """The predictions come first here, where they are in sight, and with fewer digits."""
+    prediction = predicted.prediction
+    has_classes = bool(prediction.signature.targets.classes)
+
+    def rounded(values: Numbers, spread: float, row: int) -> str:
+        if np.isnan(values[row]):
+            return ""
+        return f"{values[row]:.1%}" if has_classes else in_units(values[row], spread)
+
+    def written(column: int, row: int) -> str:
+        return predicted.cells[row, column] or ""
+
+    spreads = itertools.cycle(target_spreads(prediction.signature))
+    figures = prediction.figures().items()
+    labels = [("prediction", lambda row: prediction.labels(threshold, slice(row, row + 1))[0])]
+    doubts = [("check", lambda row: prediction.doubts.get(row, ""))]
+    return [
+        *(labels if has_classes else []),
+        *((name, functools.partial(rounded, values, next(spreads))) for name, values in figures),
+        *(doubts if prediction.doubts else []),
+        *((name, functools.partial(written, n)) for n, name in enumerate(predicted.names)),
+    ]

@@ -1,0 +1,83 @@
+"""The pictures that all the methods share."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPen
+
+from engine.uncertainty.report import Doubt
+from widgets.charts import colours
+from widgets.charts.legend import Entry, Swatch
+from widgets.charts.plane_view import PlaneView
+from widgets.charts.plot_items import Band, DotGroup, Dots, Line
+from widgets.charts.plots import Plot
+from widgets.toolkit.theme import faded, theme
+
+_LONGEST = 12_000  # points in all the members' lines
+
+
+class DoubtChart(PlaneView):
+    """For numbers, the 95% band. For classes, colours that fade where the belief is split."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("Uncertainty")
+        self.band, self.members = Band(), Line()
+        self._shown: object = None
+        for item in (self.band, self.members):
+            item.setZValue(-0.5)
+            self.addItem(item)
+        self.backdrop.setZValue(-1)
+
+    def show_axes(self, doubt: Doubt, target: int) -> None:
+        if (key := (doubt.plane, target, theme())) != self._shown:
+            self._shown, self.target = key, target
+            self.show_plane(doubt.plane)
+
+    def show_doubt(self, doubt: Doubt, target: int) -> list[Entry]:
+        """It returns its key."""
+        look, plane = theme(), doubt.plane
+        self.show_axes(doubt, target)
+        self.members.set_style(faded(look.accent, 0.5))
+        self.members.set_points(*doubt.lines[:_LONGEST].T)
+        self.band.setVisible(doubt.gaussians is not None)
+        key = [(Swatch.LINE, look.accent, "single networks"), (Swatch.LINE, look.text, "average")]
+        if gaussians := doubt.gaussians:
+            x, (low, high) = plane.ticks(len(gaussians.means))[0], gaussians.interval(0.95)
+            self.band.set_curves(x, low[:, target], high[:, target], faded(look.accent, 0.16))
+            self.line.set_points(x, gaussians.mean[:, target])
+            return [*key, (Swatch.SQUARE, look.accent_soft, "95% of new points")]
+        if doubt.surface:
+            self.backdrop.set_image(
+                colours.image(colours.answer_pixels(doubt.surface, plane.dataset, 0, 0.6))
+            )
+            self.line.set_style(look.text, 1.8)
+            self.line.set_points(*doubt.surface.boundary.T)
+        return [*key, (Swatch.NONE, "", "faint is unsure")]
+
+
+class CalibrationChart(Plot):
+    def __init__(self) -> None:
+        super().__init__()
+        self._ideal, self.line, self._dots = Line(), Line(), Dots()
+        for item in (self._ideal, self.line, self._dots):
+            self.addItem(item)
+
+    def show_doubt(self, doubt: Doubt) -> None:
+        look, points = theme(), doubt.calibration
+        names = (
+            ("how sure", "share right")
+            if doubt.plane.dataset.has_classes
+            else ("interval", "share inside")
+        )
+        for side, name in zip(("bottom", "left"), names, strict=True):
+            self.name_axis(side, name)
+        self.set_margin("left", 42)
+        low = min(np.floor(2 * points.min()) / 2, 0.5)
+        self._ideal.set_points((low, 1), (low, 1))
+        self.setRange(xRange=(low, 1), yRange=(low, 1), padding=0.05)
+        self._ideal.set_style(look.muted, dashed=True)
+        self.line.set_style(look.validation, 1.6)
+        self.line.set_points(*points.T)
+        self._dots.set_groups(
+            [DotGroup(points, 2.6, QPen(Qt.PenStyle.NoPen), QColor(look.validation))]
+        )

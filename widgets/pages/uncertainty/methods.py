@@ -1,0 +1,151 @@
+"""The methods that average over networks."""
+
+from dataclasses import replace
+
+from engine.common.jobs import Job
+from engine.data.split import TRAIN
+from engine.experiments import editing
+from engine.experiments.experiment import Training
+from engine.training.run import Run
+from engine.uncertainty.laplace import why_not_laplace
+from engine.uncertainty.report import Doubt
+from engine.views.snapshot import Snapshot
+from widgets.pages.uncertainty.view import DoubtView, Obstacle
+from widgets.toolkit.controls import Choice, button
+from widgets.toolkit.forms import SettingsForm
+from widgets.toolkit.text import tip
+from widgets.toolkit.wording import number
+
+
+class LaplaceView(DoubtView):
+    """A Gaussian over the weights, fitted to the loss's curvature at its minimum."""
+
+    def __init__(self) -> None:
+        link = (
+            "An L2 penalty is a Gaussian prior on the weights: its precision α is the penalty "
+            "times the number of training rows, and for numbers also over the noise's variance."
+        )
+        self.prior = Choice(
+            "Prior",
+            link,
+            "The evidence finds α from the data alone.",
+            options={True: "Prior from the L2 penalty", False: "Prior from the evidence"},
+        )
+        self.take_button = button(
+            "", tip("Train with this penalty", link), self._take_penalty, "small"
+        )
+        super().__init__(self.prior, self.take_button)
+        self.prior.chosen.connect(self.refresh)
+
+    def obstacle(self, run: Run) -> Obstacle | None:
+        reason = why_not_laplace(run.setup)
+        return Obstacle(reason) if reason else super().obstacle(run)
+
+    def plan(self, snapshot: Snapshot) -> Job:
+        self.prior.setVisible(snapshot.run.experiment.training.l2 > 0)
+        return replace(self.question(snapshot), ties_prior=self.prior.value).laplace
+
+    def clear(self) -> None:
+        super().clear()
+        self.take_button.hide()
+
+    def explain(self, doubt: Doubt) -> str:
+        posterior, scaler = doubt.posterior, doubt.plane.dataset.targets.scaler
+        assert posterior is not None
+        self.take_button.setText(f"Set the L2 penalty to {number(posterior.l2, 2)}")
+        self.take_button.setVisible(self.prior.isHidden() or not self.prior.value)
+        noise = scaler and scaler.spread[self.target.value] * posterior.beta**-0.5
+        whose = "the last layer's " * posterior.is_last_layer
+        is_sample = posterior.rows < len(doubt.plane.dataset.rows(TRAIN))
+        return (
+            "A copy of the weights was taken to a minimum. "
+            + (f"A sample of {posterior.rows:,} rows" if is_sample else "The data")
+            + f" pins down {posterior.well_determined:.0f} of {whose}{len(posterior.covariance):,} "
+            f"parameters. Prior ±{number(posterior.alpha**-0.5, 2)}, "
+            + (f"noise ±{number(noise, 2)}, " if isinstance(noise, float) else "")
+            + f"log evidence {number(posterior.log_evidence, 4)}."
+        )
+
+    def _take_penalty(self) -> None:
+        if self.doubt and self.doubt.posterior:
+            l2 = float(f"{self.doubt.posterior.l2:.2g}")
+            self.edited.emit(lambda e: editing.change(e, "training", l2=l2, weight_decay=0.0))
+
+
+class VariationalView(DoubtView):
+    """Train a Gaussian for each dense weight. The edges of the network then show their spread."""
+
+    def __init__(self) -> None:
+        self.form = SettingsForm(Training, ("variational", "prior_spread", "warm_up"))
+        super().__init__(*self.form.widgets)
+        self.form.changed.connect(
+            lambda key, value: self.edited.emit(
+                lambda e: editing.change(e, "training", **{key: value})
+            )
+        )
+
+    def show_run(self, run: Run) -> None:
+        super().show_run(run)
+        self.form.show_settings(run.experiment.training)
+
+    def obstacle(self, run: Run) -> Obstacle | None:
+        if run.setup.objective.components:
+            return Obstacle(
+                "With the mixture loss, Mixture shows the answer of the weights' means.",
+                "Use plain weights",
+                lambda e: editing.change(e, "training", variational=False),
+            )
+        if run.experiment.training.variational:
+            return super().obstacle(run)
+        return Obstacle(
+            "This network has one value for each weight. Switch it over, and press Play.",
+            "Train variationally",
+            lambda e: editing.change(e, "training", variational=True),
+        )
+
+    def plan(self, snapshot: Snapshot) -> Job:
+        return self.question(snapshot).draws
+
+    def explain(self, doubt: Doubt) -> str:
+        return f"The average of {doubt.networks} networks, drawn from the weights' Gaussians."
+
+
+class DropoutView(DoubtView):
+    """Dropout trains many thinned networks at once. Leave it on, and they can vote."""
+
+    def obstacle(self, run: Run) -> Obstacle | None:
+        if any(layer.is_random for layer in run.experiment.layers):
+            return super().obstacle(run)
+        if not any(layer.edges for layer in run.experiment.layers):
+            return Obstacle("This network has no hidden layer to thin.")
+        return Obstacle(
+            "This network has no dropout or DropConnect.",
+            "Add dropout",
+            lambda e: editing.set_dropout(e, 0.1),
+        )
+
+    def plan(self, snapshot: Snapshot) -> Job:
+        return self.question(snapshot).draws
+
+    def explain(self, doubt: Doubt) -> str:
+        return f"The average of {doubt.networks} thinned networks."
+
+
+class SeedsView(DoubtView):
+    """The plain comparison: train the same network from several seeds, and let them vote."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.right.addWidget(self.start_button)
+
+    def obstacle(self, run: Run) -> Obstacle | None:
+        return None
+
+    def depends_on(self, snapshot: Snapshot) -> object:
+        return snapshot.run.experiment
+
+    def plan(self, snapshot: Snapshot) -> Job:
+        return self.question(snapshot).seeds
+
+    def explain(self, doubt: Doubt) -> str:
+        return f"The average of {doubt.networks} networks, each trained from its own seed."

@@ -1,0 +1,1 @@
+"""The cards around the network: data, palette, result, training, curves and lesson."""

@@ -1,0 +1,308 @@
+"""The learning curves."""
+
+import math
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QPen, QResizeEvent
+
+from engine.common.numerics import Numbers
+from engine.heads.scores import Scores
+from engine.training.run import Run
+from engine.views.snapshot import Snapshot
+from widgets.charts.legend import Legend, Swatch
+from widgets.charts.plot_items import DotGroup, Dots, Line
+from widgets.charts.plots import Plot, round_up
+from widgets.charts.rival_curves import RivalCurves, judged_curves, thinned
+from widgets.toolkit.controls import button, tab_bar
+from widgets.toolkit.layout import Card, grow, row
+from widgets.toolkit.text import label, tip
+from widgets.toolkit.theme import enlarged, faded, theme
+from widgets.toolkit.wording import METRIC_TITLES, number, score_text
+
+_PARTS = ("train", "validation")
+_AXIS_WIDTH, _WIDTH_FOR_HINT = 44, 520
+_SMALLEST_LOSS = 1e-9  # where the log scale ends
+
+
+class CurvesPanel(Card):
+    rewound = Signal(float)  # to this epoch
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._run: Run | None = None
+        self._pins: tuple[Run, ...] = ()
+        self._hovered_epoch: float | None = None
+        self._shortest_span, self._shown_epoch = 10.0, math.inf
+        self._ranges: object = None
+        self._estimates: dict[float, Scores] = {}  # since the last whole epoch
+        self._scores: dict[str, Scores | None] = {}  # of the weights on screen, while they rest
+        self._best_epoch: int | None = None  # if those are the best
+        self.tabs = tab_bar(
+            {
+                "Loss": tip(
+                    "Loss",
+                    "The error that training makes small, epoch by epoch.",
+                    "A scaled loss is measured on the scaled targets, and not in their own units.",
+                ),
+                "Accuracy": tip(
+                    "Accuracy or R²",
+                    "The share of rows put in the right class, or of the variance explained.",
+                ),
+            }
+        )
+        self.log_button = button(
+            "Log scale", "Stretch small losses apart, to see slow progress.", self._draw, "small"
+        )
+        self.log_button.setCheckable(True)
+        self.legend = Legend(Qt.AlignmentFlag.AlignRight, ("validation", "val."))
+        self.legend.setToolTip(
+            tip(
+                "Training and validation",
+                "The network learns from the training rows only. If the validation curve turns "
+                "worse while the training curve improves, it is overfitting.",
+                "The dot marks the best epoch, and dashed lines mark your edits. Each pinned run "
+                "adds its validation curve.",
+            )
+        )
+        self._hint = label("drag to rewind", "muted")
+        self.plot = Plot()
+        self.plot.setAccessibleName("Learning curves")
+        self.plot.set_margin("left", _AXIS_WIDTH)
+        self._grid, self._marks, self._cursor = Line(), Line(), Line()
+        self._playhead, self.trail = Line(), Line()
+        self.curves = {part: Line() for part in _PARTS}
+        self.rivals = RivalCurves(self.plot)
+        self.best, self.note = Dots(), pg.TextItem()
+        for item in (
+            self._grid,
+            self._marks,
+            self._cursor,
+            self._playhead,
+            self.trail,
+            *self.curves.values(),
+            self.best,
+            self.note,
+        ):
+            self.plot.addItem(item)
+        heading = row(self.tabs, self._hint, grow(self.legend), self.log_button, spacing=10)
+        self.fill(heading, self.plot, spacing=2)
+        self.tabs.currentChanged.connect(self._draw)
+        self.plot.hovered.connect(self._hover)
+        self.plot.viewport().setCursor(Qt.CursorShape.SplitHCursor)
+        for signal in (self.plot.pressed, self.plot.dragged):
+            signal.connect(lambda point: self.rewound.emit(point.x()))
+        self.plot.restyled.connect(self._restyle)
+        self._restyle()
+
+    def show_run(self, run: Run, shown_epoch: float = math.inf) -> None:
+        """`shown_epoch` is the moment that the other views show."""
+        shown_epoch = shown_epoch if shown_epoch < run.epochs_done else math.inf
+        old = self._run
+        is_same = old and old.setup is run.setup and old.state.history is run.state.history
+        if is_same and shown_epoch == self._shown_epoch:
+            return
+        self._run, self._shown_epoch, self._estimates = run, shown_epoch, {}
+        titles = run.setup.objective.loss_name.capitalize(), METRIC_TITLES[run.dataset.metric]
+        for tab, title in enumerate(titles):
+            if title != self.tabs.tabText(tab):
+                self.tabs.setTabText(tab, title)
+        self._draw()
+
+    def show_pins(self, pins: tuple[Run, ...]) -> None:
+        self._pins = pins
+        self._fit_hint()
+        self._draw()
+
+    def show_scores(self, snapshot: Snapshot) -> None:
+        """The legend has the scores of the weights on screen, which an edit can take off the curve.
+
+        While a slow epoch lasts, a trail carries the curve on.
+        """
+        shown = {"train": snapshot.training_scores} | snapshot.scores
+        shown = shown if snapshot.training_scores else {}
+        best = snapshot.run.best_in_use
+        had_scores, self._scores, self._best_epoch = (
+            self._scores,
+            shown,
+            best.epoch if best else None,
+        )
+        if snapshot.is_estimate and not best:
+            epoch, scores = snapshot.run.epochs_done, next(iter(snapshot.scores.values()))
+            earlier = {at: each for at, each in self._estimates.items() if at < epoch}
+            self._estimates = earlier | {epoch: scores or {}}
+        if shown or had_scores or snapshot.is_estimate:
+            self._draw()
+
+    def hide_controls(self) -> None:
+        self.log_button.hide()
+        self._hint.hide()
+        self.tabs.setTabVisible(1, False)
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def span_at_least(self, epochs: float) -> None:
+        self._shortest_span = max(epochs, self._shortest_span)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_hint()
+
+    def _fit_hint(self) -> None:
+        """It gives way to the legend."""
+        has_room = self.width() >= enlarged(_WIDTH_FOR_HINT) and not self._pins
+        self._hint.setVisible(has_room and not self.log_button.isHidden())
+
+    def _hover(self, point: QPointF | None) -> None:
+        self._hovered_epoch = None if point is None else point.x()
+        self._draw()
+
+    def _restyle(self) -> None:
+        look = theme()
+        self._colours = dict(zip(_PARTS, (look.text, look.validation), strict=True))
+        for part, curve in self.curves.items():
+            curve.set_style(self._colours[part], 1.6)
+        self._marks.set_style(faded(look.accent, 0.8), dashed=True)
+        self._grid.set_style(faded(look.line, 0.55))
+        self._playhead.set_style(look.accent, 2.5)
+        self._cursor.set_style(look.muted)
+        self.note.setColor(look.accent)
+        self.note.fill = pg.mkBrush(faded(look.card, 0.9))
+        self._draw()
+
+    def _draw(self) -> None:
+        if (run := self._run) is None:
+            return
+        history, is_loss = run.state.history, self.tabs.currentIndex() == 0
+        metric = "loss" if is_loss else run.dataset.metric
+        self.log_button.setEnabled(
+            is_loss and not run.setup.objective.components
+        )  # It goes below 0.
+        is_log = self.log_button.isEnabled() and self.log_button.isChecked()
+        values = {
+            p: history.curves[f"{p}_{metric}"]
+            for p in _PARTS
+            if len(history) and f"{p}_{metric}" in history.curves
+        }
+
+        def height(values: Numbers) -> Numbers:
+            return np.log10(values.clip(min=_SMALLEST_LOSS)) if is_log else values
+
+        heights = {part: height(each) for part, each in values.items()}
+        pins = self._comparable_pins(run)
+        epochs_done = (each.epochs_done for each in (run, *pins.values()))
+        last_epoch = round_up(max(self._shortest_span, *epochs_done))
+        rivals = {
+            n: (x, height(y)) for n, (x, y) in judged_curves(pins, metric, last_epoch).items()
+        }
+        self.rivals.show(rivals, 1.2)
+        drawn = [*heights.values(), *(y for _, y in rivals.values() if len(y))]
+        low, high = _vertical_range(metric, drawn, is_log)
+        if self._ranges != (last_epoch, low, high, is_log, metric):
+            self._ranges = last_epoch, low, high, is_log, metric
+            self._show_axes(last_epoch, low, high, is_log, metric == "accuracy")
+
+        for part, curve in self.curves.items():
+            curve.setVisible(part in heights)
+            epochs, points = thinned(history, f"{part}_{metric}", last_epoch)
+            curve.set_points(epochs, height(points))
+        self._draw_trail(run, metric, values, is_log=is_log)
+        self._marks.set_segments(
+            np.c_[[mark.epoch for mark in run.state.marks[-100:]]], [low, high]
+        )
+        self._playhead.set_segments(
+            np.c_[[self._shown_epoch] * (self._shown_epoch < run.epochs_done)], [low, high]
+        )
+        dots = []
+        if (best := run.state.best) and "validation" in heights and run.has_trained:
+            place = np.array(
+                [[best.epoch, np.interp(best.epoch, history.epochs, heights["validation"])]]
+            )
+            dots.append(
+                DotGroup(place, 4.5, QPen(QColor(theme().card), 1.5), QColor(theme().validation))
+            )
+        self.best.set_groups(dots)
+        self._describe(run, metric, values, last_epoch, (low, high))
+
+    def _comparable_pins(self, run: Run) -> dict[int, Run]:
+        subject = run.experiment.data.subject
+        return {n: p for n, p in enumerate(self._pins) if p.experiment.data.subject == subject}
+
+    def _draw_trail(
+        self, run: Run, metric: str, values: dict[str, Numbers], *, is_log: bool
+    ) -> None:
+        self.trail.setVisible(bool(self._estimates and values))
+        if self.trail.isVisible():
+            part = list(values)[-1]
+            scores = np.array(
+                [values[part][-1], *(s.get(metric) for s in self._estimates.values())], float
+            )
+            heights = np.log10(scores.clip(min=_SMALLEST_LOSS)) if is_log else scores
+            self.trail.set_style(self._colours[part])
+            self.trail.set_points([run.state.history.epochs[-1], *self._estimates], heights)
+
+    def _show_axes(
+        self, last_epoch: float, low: float, high: float, is_log: bool, is_share: bool
+    ) -> None:
+        step = round_up((high - low) / 4, (1, 2, 2.5, 5, 10))
+        step = max(round(step), 1) if is_log else step
+        ticks = step * np.arange(math.ceil(low / step - 1e-6), high / step + 1e-6)
+        texts = [f"{y:.0%}" if is_share else number(10**y if is_log else y) for y in ticks]
+        self.plot.getAxis("left").setTicks([list(zip(ticks, texts, strict=True))])
+        # pyqtgraph leaves out a label that is wider than the axis.
+        self.plot.set_margin("left", max(_AXIS_WIDTH, 8 + 7 * max(map(len, texts), default=0)))
+        self._grid.set_segments([0, last_epoch], ticks[:, None])
+        margin = 0.04 * (high - low)
+        self.plot.setRange(
+            xRange=(0, 1.03 * last_epoch), yRange=(low - margin, high + 2 * margin), padding=0
+        )
+
+    def _describe(
+        self,
+        run: Run,
+        metric: str,
+        values: dict[str, Numbers],
+        width: float,
+        span: tuple[float, float],
+    ) -> None:
+        """The legend gives the values of the weights on screen, or those under the mouse."""
+        epochs, hovered, place, entries = run.state.history.epochs, self._hovered_epoch, -1, []
+        if hovered is None and self._shown_epoch < run.epochs_done:
+            hovered = self._shown_epoch
+        self._cursor.setVisible(hovered is not None and bool(values))
+        self.note.setVisible(False)
+        if hovered is not None and values:
+            place = int(np.abs(epochs - hovered).argmin())
+            entries.append((Swatch.NONE, "", f"epoch {epochs[place]:,}"))
+            self._cursor.set_segments([[epochs[place]]], span)
+            notes = [m.text for m in run.state.marks if abs(m.epoch - hovered) < width / 80][-3:]
+            if run.state.best and abs(run.state.best.epoch - hovered) < width / 80:
+                notes.append(f"Best epoch: {run.state.best.epoch:,}")
+            if notes:
+                self.note.setPlainText("\n".join(notes))
+                self.note.setAnchor((hovered > width / 2, 0))
+                self.note.setPos(hovered, span[1])
+                self.note.setVisible(True)
+        is_pointed_at = self._hovered_epoch is not None
+        if hovered is None and self._best_epoch is not None and values:
+            entries.append((Swatch.NONE, "", f"epoch {self._best_epoch:,}"))
+        for part, curve in values.items():
+            scores = None if is_pointed_at else self._scores.get(part)
+            value = scores[metric] if scores else curve[place]
+            entries.append(
+                (Swatch.LINE, self._colours[part], f"{part} {score_text(metric, value)}")
+            )
+        if hovered is None and len(pins := self._comparable_pins(run)) < 4:
+            entries += [(Swatch.LINE, theme().rival_colour(n), f"pin {n + 1}") for n in pins]
+        self.legend.show_entries(entries)
+
+
+def _vertical_range(metric: str, curves: list[Numbers], is_log: bool) -> tuple[float, float]:
+    if not curves:
+        return 0.0, 1.0
+    low, high = min(float(c.min()) for c in curves), max(float(c.max()) for c in curves)
+    if is_log:
+        return math.floor(low), max(math.ceil(2 * high) / 2, math.floor(low) + 1)
+    if metric == "loss":
+        return -round_up(-low) if low < 0 else 0.0, round_up(high) if high > 0 else 1.0 * (low >= 0)
+    return min(max(math.floor(low * 5) / 5, 0.0), 0.8), 1.0

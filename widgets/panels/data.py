@@ -1,0 +1,215 @@
+"""Choosing the data: a set, how much of it, its split, and the features the network gets."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from engine.common.shapes import IMAGE, describe
+from engine.common.words import counted
+from engine.data.builtin import BUILTIN, GATES, GENERATED, SHIPPED
+from engine.data.settings import Data
+from engine.data.split import PART_NAMES
+from engine.experiments import editing
+from engine.experiments.experiment import Training
+from engine.training.painting import why_not_paintable
+from engine.training.run import Setup
+from widgets.panels.data_tiles import DataDialog, DataTiles
+from widgets.panels.feature_chips import FeatureChips
+from widgets.toolkit.controls import Tick, button
+from widgets.toolkit.forms import field_tip
+from widgets.toolkit.layout import Card, column, grow, row
+from widgets.toolkit.sliders import SplitBar, ValueSlider
+from widgets.toolkit.text import label, tip
+
+_POINTS = (10, 20, 40, 60, 100, 150, 200, 300, 400, 500, 600, 800, 1000, 1500, 2000, 3000, 5000)
+_NOISES = (
+    *(n / 100 for n in range(10)),
+    *(n / 100 for n in range(10, 20, 2)),
+    0.2,
+    0.25,
+    0.3,
+    0.4,
+    0.5,
+)
+_LENGTHS = (2, 3, 5, 8, 10, 12, 15, 20, 24, 30, 40, 50, 75, 100, 150, 200)
+# The sliders: each one's section of the experiment, title and values.
+_SLIDERS: dict[str, tuple[str, str, Sequence[float]]] = {
+    "points": ("data", "Points", _POINTS),
+    "noise": ("data", "Noise", _NOISES),
+    "classes": ("data", "Arms", range(2, 6)),
+    "length": ("data", "Length", _LENGTHS),
+    "window": ("data", "Window", (1, *_LENGTHS)),
+    "shift": ("training", "Shift", (0.0, 0.5, 1, 1.5, 2, 3, 4)),
+    "rotation": ("training", "Rotate", (0.0, 5, 10, 15, 20, 30, 45, 90, 180)),
+}
+
+
+class DataPanel(Card):
+    edited = Signal(object)
+    open_requested = Signal()
+    folder_requested = Signal()
+    columns_requested = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._builtin: str | None = None
+        self.tiles = DataTiles()
+        self.tiles.chosen.connect(self._choose)
+        open_tip = tip(
+            "Open your own data",
+            "A CSV, text, Excel or .npz file. You can also drop it on the window.",
+        )
+        self.open_button = button("Open…", open_tip, self.open_requested.emit, "small")
+        more_tip = tip("More data", "Curves, real tables, images, series and logic gates.")
+        self.more_button = button("More…", more_tip, self._browse, "small")
+        self.paint_button = button("Paint", "", style="small")
+        self.paint_button.setCheckable(True)
+        columns_tip = tip(
+            "Columns", "Choose the target and the inputs, or correct how the file is read."
+        )
+        self.columns_button = button("Columns…", columns_tip, self.columns_requested.emit, "small")
+        self.summary = label(style="muted", wrap=True)
+        self.reconstruct = Tick(
+            "Reconstruct (autoencoder)",
+            tip("Autoencoder", "Learn to give the inputs back through a narrow layer, the code."),
+        )
+        self.reconstruct.chosen.connect(
+            lambda is_on: self.edited.emit(lambda e: editing.set_reconstruction(e, is_on=is_on))
+        )
+        self.sliders: dict[str, ValueSlider] = {}
+        for key, (section, title, values) in _SLIDERS.items():
+            help = field_tip(Data if section == "data" else Training, key)
+            self.sliders[key] = ValueSlider(title, help, values, one_line=True)
+            self.sliders[key].setMaximumHeight(36)
+            self.sliders[key].chosen.connect(functools.partial(self._slide, key))
+
+        self.split, self._shares = SplitBar(), label()
+        self._split_title = label("Train / validate / test", "muted")
+        self.split.setAccessibleName(self._split_title.text())
+        self.split.chosen.connect(lambda shares: self._change(split=tuple(shares)))
+        self.features = FeatureChips()
+        self.features.chosen.connect(lambda features: self._change(features=features))
+
+        self._buttons = self.more_button, self.open_button, self.paint_button, self.columns_button
+        self.fill(
+            label("Data", "heading"),
+            grow(self.tiles, 100),
+            row(*self._buttons),
+            self.summary,
+            *map(grow, self.sliders.values()),
+            column(row(self._split_title, None, self._shares, spacing=2), self.split, spacing=3),
+            self.features,
+            self.reconstruct,
+            None,
+            spacing=7,
+        )
+
+    def show_setup(self, setup: Setup) -> None:
+        data, dataset = setup.experiment.data, setup.dataset
+        self._builtin = data.builtin
+        self.tiles.show_choice(data.builtin)
+        titles = dict(BUILTIN[data.builtin].dials) if data.builtin else {}
+        extras = (
+            ("window",)
+            if dataset.goal.series
+            else ("shift", "rotation") * (len(dataset.shape) == IMAGE)
+        )
+        titles |= {key: _SLIDERS[key][1] for key in extras}
+        for key, slider in self.sliders.items():
+            slider.setVisible(key in titles)
+            slider.title.setText(titles.get(key, ""))
+            value = getattr(getattr(setup.experiment, _SLIDERS[key][0]), key)
+            slider.show_value(dataset.goal.window if key == "window" else value)
+        self.reconstruct.setChecked(dataset.task == "reconstruction")
+        self.reconstruct.setVisible(
+            self.reconstruct.isChecked() or (dataset.is_shaped and not dataset.goal.series)
+        )
+        reason = why_not_paintable(setup)
+        self.paint_button.setEnabled(not reason)
+        self.paint_button.setChecked(self.paint_button.isChecked() and not reason)
+        self.paint_button.setToolTip(
+            tip("Paint", reason or "Add, erase and move points on the plane, even while training.")
+        )
+        has_columns = data.file is not None or data.builtin in SHIPPED
+        self.paint_button.setVisible(not has_columns and not dataset.is_shaped)
+        self.columns_button.setVisible(has_columns)
+        self.summary.setVisible(data.builtin not in GENERATED)
+        self.summary.setText("\n".join(_summary(setup)))
+        self.summary.setToolTip(
+            tip("Inputs", ", ".join(dataset.input_names[:40]), *dataset.notices)
+        )
+
+        shares = (1, 0, 0) if data.builtin in GATES else data.split
+        self.split.setEnabled(data.builtin not in GATES)
+        self.split.show_value(shares)
+        self._shares.setText("/".join(f"{100 * share:.0f}" for share in shares))
+        counts = ", ".join(
+            f"{len(dataset.rows(part)):,} {name}" for part, name in enumerate(PART_NAMES)
+        )
+        for widget in (self.split, self._split_title, self._shares):
+            widget.setToolTip(
+                field_tip(Data, "split", f"Rows: {counts}.", "Changing it starts training again.")
+            )
+        if dataset.is_shaped or dataset.task == "reconstruction":
+            self.features.hide()
+        else:
+            self.features.show_inputs(dataset.inputs)
+
+    def named_controls(self) -> Iterator[tuple[str, QWidget]]:
+        """By the names that a preset knows them by."""
+        for widget in (self.tiles, *self._buttons, self.reconstruct):
+            yield "data.source", widget
+        yield from ((f"{_SLIDERS[key][0]}.{key}", each) for key, each in self.sliders.items())
+        yield from (("data.split", each) for each in (self._split_title, self._shares, self.split))
+        yield "data.features", self.features
+
+    def _browse(self) -> None:
+        dialog = DataDialog(self, self._builtin)
+        is_accepted, chosen = dialog.exec(), dialog.chosen
+        dialog.deleteLater()
+        if chosen:
+            self._choose(chosen)
+        elif is_accepted:
+            self.folder_requested.emit()
+
+    def _slide(self, key: str, value: float) -> None:
+        section, _, values = _SLIDERS[key]
+        changes = {key: round(value) if isinstance(values[0], int) else value}
+        self.edited.emit(lambda experiment: editing.change(experiment, section, **changes))
+
+    def _choose(self, name: str) -> None:
+        self.edited.emit(lambda experiment: editing.choose_builtin(experiment, name))
+
+    def _change(self, **changes: Any) -> None:
+        self.edited.emit(lambda experiment: editing.change(experiment, "data", **changes))
+
+
+def _summary(setup: Setup) -> Iterator[str]:
+    data, dataset = setup.experiment.data, setup.dataset
+    yield (
+        BUILTIN[data.builtin].title if data.builtin else Path(data.file or "Your points").name[:70]
+    )
+    if dataset.is_shaped:
+        noun = (
+            "image"
+            if len(dataset.shape) == IMAGE
+            else "window"
+            if dataset.goal.series
+            else "sequence"
+        )
+        yield f"{counted(len(dataset.parts), noun)} of {describe(dataset.shape)}."
+    else:
+        yield (
+            f"{counted(len(dataset.parts), 'row')}, "
+            f"{counted(len(dataset.input_names), 'input column')}."
+        )
+    if (data.file or data.builtin in SHIPPED) and dataset.task != "reconstruction":
+        yield f"Target: {', '.join(dataset.targets.names)}"[:70]
+    source = dataset.source
+    left_out = max(source.format.width, len(source.columns)) - len(dataset.used_source.columns)
+    if left_out and not source.shape:
+        yield f"{counted(left_out, 'column')} left out."

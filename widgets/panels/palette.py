@@ -1,0 +1,131 @@
+"""Layers and activations, ready to be dragged into the network."""
+
+from collections.abc import Mapping
+
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
+from PySide6.QtGui import QIcon, QMouseEvent
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy
+
+from engine.networks.activations import ACTIVATIONS, Activation
+from engine.networks.layers import LAYERS
+from widgets.network.dragging import Cargo, is_drag, start_drag
+from widgets.toolkit.controls import button
+from widgets.toolkit.forms import declared_tip
+from widgets.toolkit.icons import activation_icon
+from widgets.toolkit.layout import Card, column, grid, holder, row
+from widgets.toolkit.text import label
+from widgets.toolkit.tile import Tile
+
+_FIRST_ACTIVATIONS = 4
+
+
+class _Draggable(QObject):
+    """Lets a button be dragged as well as clicked."""
+
+    began = Signal()
+
+    def __init__(self, source: QAbstractButton, cargo: Cargo) -> None:
+        super().__init__(source)
+        self._cargo, self._pressed_at = cargo, QPoint()
+        source.setCursor(Qt.CursorShape.OpenHandCursor)
+        source.installEventFilter(self)
+
+    def eventFilter(self, source: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QMouseEvent) or not isinstance(source, QAbstractButton):
+            return False
+        if event.type() == QEvent.Type.MouseButtonPress:
+            self._pressed_at = event.position().toPoint()
+        elif (
+            event.type() == QEvent.Type.MouseMove
+            and source.isDown()
+            and is_drag(self._pressed_at, event)
+        ):
+            source.setDown(False)
+            self.began.emit()
+            start_drag(source, self._cargo, source.accessibleName())
+            return True
+        # The first click of a double click has already added it.
+        return event.type() == QEvent.Type.MouseButtonDblClick
+
+
+class _ActivationTile(Tile):
+    def __init__(self, activation: Activation) -> None:
+        super().__init__(26)
+        self.setFixedHeight(48)
+        self._activation = activation
+        hint = "Drag it onto a layer, or click to give it to the selected one."
+        self.set_caption(activation.title, declared_tip(activation, hint))
+
+    def picture(self) -> QIcon:
+        return activation_icon(self._activation)
+
+
+class Palette(Card):
+    """Until it is unfolded, it has the commonest activations and the layers that suit the data."""
+
+    picked = Signal(object)  # the Cargo, by a click or a key rather than a drag
+    drag_began = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = {name: button(kind.title, "", style="tight") for name, kind in LAYERS.items()}
+        self.activations = {name: _ActivationTile(each) for name, each in ACTIVATIONS.items()}
+        for name, layer in self.layers.items():
+            layer.setAccessibleName(layer.text())
+            self._offer(layer, Cargo("layer", name))
+        for name, tile in self.activations.items():
+            self._offer(tile, Cargo("activation", name))
+        self.more_button = button(
+            "", "Every layer and activation, or just the usual ones.", self._fold, "link"
+        )
+        self.more_button.setCheckable(True)
+        self._layer_grid = grid(self.layers.values(), 2)
+        self._refused: set[str] = set()
+        self.layer_box = holder(self._layer_grid)
+        tiles = grid(self.activations.values(), _FIRST_ACTIVATIONS)
+        self.activation_box = holder(column(label("Activations", "muted"), tiles, spacing=3))
+        self.fill(
+            row(
+                label("Layers", "heading"),
+                None,
+                label("drag or click", "muted"),
+                self.more_button,
+                spacing=10,
+            ),
+            self.layer_box,
+            self.activation_box,
+            spacing=5,
+        )
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
+        self._fold()
+
+    def show_refusals(self, refusals: Mapping[str, str]) -> None:
+        """A layer that fits nowhere is dimmed, and its tooltip says why."""
+        for name, reason in refusals.items():
+            hint = reason or "Drag it into a gap in the network, or click to add it."
+            self.layers[name].setEnabled(not reason)
+            self.layers[name].setToolTip(declared_tip(LAYERS[name], hint))
+        if (refused := set(filter(refusals.get, refusals))) != self._refused:
+            self._refused = refused
+            self._fold()
+
+    def _fold(self) -> None:
+        is_whole = self.more_button.isChecked()
+        self.more_button.setText("Fewer" if is_whole else "Show all")
+        for place, tile in enumerate(self.activations.values()):
+            tile.setVisible(is_whole or place < _FIRST_ACTIVATIONS)
+        shown = [
+            each for name, each in self.layers.items() if is_whole or name not in self._refused
+        ]
+        for layer in self.layers.values():
+            self._layer_grid.removeWidget(layer)
+            layer.setVisible(layer in shown)
+        columns = 2 if len(shown) <= 4 else 3
+        self._layer_grid.setColumnStretch(2, columns - 2)
+        self._layer_grid.setColumnMinimumWidth(2, 78 * (columns - 2))  # for Batch norm
+        for place, layer in enumerate(shown):
+            self._layer_grid.addWidget(layer, *divmod(place, columns))
+
+    def _offer(self, source: QAbstractButton, cargo: Cargo) -> None:
+        _Draggable(source, cargo).began.connect(self.drag_began)
+        source.clicked.connect(lambda: self.picked.emit(cargo))

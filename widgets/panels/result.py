@@ -1,0 +1,216 @@
+"""What the network has learnt: its picture, its score, and the choice of what to look at."""
+
+from typing import Any
+
+from PySide6.QtCore import QPointF, Qt, Signal
+from PySide6.QtWidgets import QSizePolicy
+
+from engine.analysis.plane import COMPONENTS, offers_components, telling_axes
+from engine.common.words import metric_name
+from engine.data.dataset import Dataset
+from engine.data.split import TEST, VALIDATION
+from engine.views.snapshot import Snapshot, Viewpoint
+from widgets.charts.legend import Legend, Swatch
+from widgets.charts.result_view import ResultView, result_key
+from widgets.panels.paint_tools import PaintTools
+from widgets.toolkit.controls import Choice, button
+from widgets.toolkit.layout import Card, grow, holder, row
+from widgets.toolkit.text import ElidedLabel, label, tip
+from widgets.toolkit.theme import enlarged, theme
+from widgets.toolkit.wording import main_score, score_text
+
+_SLICE_HELP = (
+    "With more than two inputs, the colours show one slice: the answer with every other input at "
+    "its typical value. So a point on the wrong colour may still be right."
+)
+_COMPONENTS_HELP = "The principal components are the two directions in which the rows vary most."
+
+
+class ResultPanel(Card):
+    viewpoint_changed = Signal(object)  # the fields of the Viewpoint that are to change
+    weights_chosen = Signal(object)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._dataset: Dataset | None = None
+        self._snapshot: Snapshot | None = None
+        self._heading, self._readout = label("Boundary", "heading"), ElidedLabel("muted")
+        self._readout.setToolTip(tip("What the colours show", _SLICE_HELP))
+        self.which = Choice(
+            "Weights in use",
+            "These are shown, judged, compared, predicted with and exported.",
+            "The last are where training stands. The best had the lowest validation loss. "
+            "Training always goes on from the last.",
+            options={"last": "Last weights", "best": "Best weights"},
+        )
+        self.which.chosen.connect(self.weights_chosen)
+        self.across = Choice("Across: an input to slice along", _SLICE_HELP, _COMPONENTS_HELP)
+        self.up = Choice("Up: an input to slice along", _SLICE_HELP, _COMPONENTS_HELP)
+        for choice in (self.across, self.up):
+            choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            choice.chosen.connect(self._choose_axes)
+        self.target = Choice("Target", "Which of the predicted columns to show.")
+        self.target.chosen.connect(self._show_again)
+        axes = row(
+            label("Across", "muted"), grow(self.across), label(" Up", "muted"), grow(self.up)
+        )
+        self._axes_row = holder(axes)
+
+        self.mistakes_button = button(
+            "Mistakes", "Show the rows that it gets most wrong.", self._show_again, "small"
+        )
+        self.mistakes_button.setCheckable(True)
+        self.picture = ResultView()
+        self.picture.picked.connect(lambda row: self._look(example=row))
+        self.view = self.picture.plane
+        self.view.hovered.connect(self._hover)
+        self.paint_tools, self.baseline = PaintTools(self.view), ElidedLabel("muted")
+        self.baseline.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.baseline.setToolTip(
+            tip(
+                "Baseline",
+                "The score of an answer that ignores the inputs. A network should beat it.",
+            )
+        )
+        self._colour_key, self._shape_key = Legend(), Legend(abbreviation=("validation", "val."))
+        self._score_title, self.score = label(style="muted"), label("–", "figure")
+        self.score.setFixedSize(86, 24)
+        self.score.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.test_button = button("Show test score", "", style="link")
+        self.test_button.setCheckable(True)
+        self.test_button.clicked.connect(lambda: self._look(show_test=self.test_button.isChecked()))
+
+        heading = row(
+            self._heading, grow(self._readout), self.mistakes_button, self.which, spacing=8
+        )
+        footer = row(self.test_button, grow(self.baseline))
+        self.fill(
+            heading,
+            self._axes_row,
+            self.target,
+            self.paint_tools,
+            grow(self.picture),
+            self._colour_key,
+            row(self._shape_key, self._score_title, self.score),
+            footer,
+            spacing=3,
+        )
+        for widget in (self._axes_row, self.target, self.paint_tools, self.mistakes_button):
+            widget.hide()
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        self._snapshot, dataset, viewpoint = snapshot, snapshot.run.dataset, snapshot.viewpoint
+        if dataset is not self._dataset:
+            self._dataset = dataset
+            self._show_dataset(dataset)
+        for choice, axis in zip((self.across, self.up), snapshot.plane.axes, strict=False):
+            if not choice.view().isVisible():
+                choice.show_value(axis)
+        if not self.which.view().isVisible():
+            self.which.show_value(snapshot.run.which)
+        if not self.mistakes_button.isHidden():
+            self.picture.examples.worst_first = self.mistakes_button.isChecked()
+        self.picture.show_snapshot(snapshot, self.target.value)
+        self._show_keys(dataset, viewpoint)
+
+        title, figure = main_score(snapshot)
+        needs_room = viewpoint.show_test or self.view.is_painting or self.width() < enlarged(345)
+        self._score_title.setText(title.replace("Validation", "Val.") if needs_room else title)
+        self.score.setText(figure)
+        metric, test = dataset.metric, snapshot.scores.get("test")
+        name, trivial = next(iter(snapshot.baselines.values()))
+        is_comparable = trivial is not None and not snapshot.run.setup.objective.components
+        guess = f"{name}: {score_text(metric, trivial)}"
+        self.baseline.setText(guess if is_comparable and not test else "")
+        self.test_button.setChecked(viewpoint.show_test)
+        self.test_button.setText("Show test score")
+        if test and not is_comparable:
+            self.test_button.setText(
+                f"Test {snapshot.run.setup.objective.loss_name} {score_text('loss', test['loss'])}"
+            )
+        elif test:
+            about = "≈ " * snapshot.is_estimate
+            ours, theirs = (
+                score_text(metric, s) for s in (test[metric], snapshot.baselines["test"][1])
+            )
+            self.test_button.setText(
+                f"Test {metric_name(metric)} {about}{ours} (baseline {theirs})"
+            )
+
+    def set_painting(self, is_painting: bool) -> None:
+        self.paint_tools.setVisible(is_painting)
+        self.view.is_painting = is_painting
+        self.view.viewport().setCursor(
+            Qt.CursorShape.CrossCursor if is_painting else Qt.CursorShape.ArrowCursor
+        )
+        self._show_again()
+
+    def _show_dataset(self, dataset: Dataset) -> None:
+        is_gallery = dataset.is_shaped and not dataset.goal.series
+        plain = "Boundary" if dataset.has_classes else "Fit"
+        self._heading.setText(
+            "Answers" if is_gallery else "Forecast" if dataset.is_shaped else plain
+        )
+        self.mistakes_button.setVisible(is_gallery)
+        for choice, component in zip((self.across, self.up), COMPONENTS, strict=True):
+            components = (
+                {component: f"Component {-component}"} if offers_components(dataset) else {}
+            )
+            choice.set_options(
+                components | dict(enumerate(() if dataset.is_shaped else dataset.input_names))
+            )
+        self._hover(None)
+        self.which.setEnabled(len(dataset.rows(VALIDATION)) > 0)
+        self._axes_row.setVisible(len(dataset.input_names) > 2 and not dataset.is_shaped)
+        self.target.set_options(dict(enumerate(dataset.targets.names)))
+        self.target.setVisible(len(dataset.targets.names) > 1 and not is_gallery)
+        self.test_button.setEnabled(len(dataset.rows(TEST)) > 0)
+        advice = "Look once, at the end. Tuning while you watch it makes it too optimistic."
+        self.test_button.setToolTip(
+            tip(
+                "The score on the test rows",
+                advice if self.test_button.isEnabled() else "This split has none.",
+            )
+        )
+
+    def _show_keys(self, dataset: Dataset, viewpoint: Viewpoint) -> None:
+        self._colour_key.show_entries(result_key(dataset, self.target.value))
+        shapes, shows_test = {Swatch.DOT: "train"}, viewpoint.show_test or self.view.is_painting
+        if len(dataset.rows(VALIDATION)):
+            shapes[Swatch.RING] = "validation"
+        if shows_test:
+            shapes[Swatch.CROSS] = "test"
+        self._shape_key.show_entries(
+            [
+                (shape, theme().muted, name)
+                for shape, name in shapes.items()
+                if not dataset.is_shaped
+            ]
+        )
+
+    def _show_again(self) -> None:
+        if self._snapshot:
+            self.show_snapshot(self._snapshot)
+
+    def _hover(self, point: QPointF | None) -> None:
+        inputs = (
+            len(self._dataset.input_names) if self._dataset and not self._dataset.is_shaped else 0
+        )
+        caption = f"slice of {inputs} inputs" if inputs > 2 else ""
+        self._readout.setText(caption if point is None else self.view.describe(point))
+
+    def _choose_axes(self) -> None:
+        if self.view.snapshot is None:
+            return
+        old, axes = self.view.snapshot.plane.axes, (self.across.value, self.up.value)
+        if old == COMPONENTS and axes != old:  # One input was chosen, and it needs a partner.
+            chosen, partners = max(axes), telling_axes(self.view.snapshot.run.dataset)
+            partner = next(axis for axis in partners if axis != chosen)
+            self._look(axes=tuple(axis if axis >= 0 else partner for axis in axes))
+        else:
+            self._look(
+                axes=COMPONENTS if min(axes) < 0 else old[::-1] if axes[0] == axes[1] else axes
+            )
+
+    def _look(self, **changes: Any) -> None:
+        self.viewpoint_changed.emit(changes)

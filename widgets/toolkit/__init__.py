@@ -1,0 +1,1 @@
+"""Controls, layouts, text and the theme, which every other widget is made of."""

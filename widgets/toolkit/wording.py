@@ -1,0 +1,67 @@
+"""Numbers and scores, in words."""
+
+import math
+import re
+
+from engine.common.words import metric_name
+from engine.data.dataset import Dataset
+from engine.data.signature import Signature
+from engine.data.split import TRAIN
+from engine.views.snapshot import Snapshot
+
+
+def number(value: float | None, digits: int = 3) -> str:
+    """About so many significant digits, in plain notation where that stays short."""
+    if value is None:
+        return "–"
+    if 10**digits <= abs(value) < 1e7:
+        return f"{value:,.0f}".replace("-", "−")
+    if 1e-5 <= abs(value) < 1e-4:
+        return f"{value:.{digits + 4}f}".rstrip("0").replace("-", "−")
+    return re.sub(r"e\+?(-?)0?", r"e\1", f"{value + 0.0:.{digits}g}").replace("-", "−")
+
+
+def score_text(metric: str, value: float | None) -> str:
+    if value is None or abs(value) > 999 or (metric == "loss" and abs(value) < 0.001):
+        return number(value, 2)
+    return f"{value:.1%}" if metric == "accuracy" else f"{value:z.3f}".replace("-", "−")
+
+
+METRIC_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "r2": "R²"}
+
+
+def class_name(name: str) -> str:
+    """A bare 0 or 1 would not be recognised as a class."""
+    return f"class {name}" if name.isdecimal() else name
+
+
+def judged_title(dataset: Dataset, metric: str = "") -> str:
+    """Such as "Validation accuracy"."""
+    metric = metric or dataset.metric
+    part = "Training" if dataset.judged_part == TRAIN else "Validation"
+    return f"{part} {metric_name(metric)}"
+
+
+def main_score(snapshot: Snapshot) -> tuple[str, str]:
+    """Its title and its figure, such as "Validation accuracy" and "97.5%"."""
+    scores = next(iter(snapshot.scores.values()))
+    metric = snapshot.run.setup.objective.metric
+    if scores and scores[metric] is None:  # R² needs targets that vary.
+        metric = "loss"
+    name = snapshot.run.setup.objective.loss_name if metric == "loss" else metric
+    title = judged_title(snapshot.run.dataset, name)
+    return title, "≈ " * snapshot.is_estimate + score_text(
+        metric, scores[metric] if scores else None
+    )
+
+
+def in_units(value: float, spread: float) -> str:
+    """With as many decimals as suit a column of this spread, so that its values line up."""
+    decimals = 3 - math.floor(math.log10(spread))
+    if decimals > 8 or abs(value) >= 1e12:
+        return number(value, 5)
+    return f"{value:z,.{max(decimals - 1, 0)}f}".replace("-", "−")
+
+
+def target_spreads(signature: Signature) -> list[float]:
+    return [signature.table.by_name[name].spread or 1.0 for name in signature.targets.names]
