@@ -147,10 +147,10 @@ def jax_scan(workload: Workload) -> Train:
 
     def loss(parameters: Any, values: Any, classes: Any, kept: Any) -> Any:
         values = front(parameters[: len(sizes)], values)
-        for place, (weights, biases) in enumerate(parameters[len(sizes) : -1]):
+        for index, (weights, biases) in enumerate(parameters[len(sizes) : -1]):
             values = bend(values @ weights + biases)
             if workload.dropout:
-                values = jnp.where(kept[place], values / (1 - workload.dropout), 0)
+                values = jnp.where(kept[index], values / (1 - workload.dropout), 0)
         logits = values @ parameters[-1][0] + parameters[-1][1]
         if workload.is_regression:
             return optax.squared_error(logits, classes).mean()

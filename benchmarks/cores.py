@@ -33,8 +33,8 @@ def main() -> None:
     ):
         trainers = [Trainer(setup.start(), count) for count in (1, cores)]
         contenders = {
-            str(place): lambda epochs, own=trainer: own.advance(last_epoch=own.epoch + epochs)
-            for place, trainer in enumerate(trainers)
+            str(index): lambda epochs, own=trainer: own.advance(last_epoch=own.epoch + epochs)
+            for index, trainer in enumerate(trainers)
         }
         one, many = race(contenders, 25).values()
         first, second = (trainer.run().network().memory for trainer in trainers)

@@ -112,10 +112,10 @@ def main() -> None:
     cases |= {f"with {view} open": ("two-spirals", "30", view) for view in views}
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"PLAYGROUND_CACHE": folder, "PLAYGROUND_CONFIG": folder}
-        for place, (name, case) in enumerate(cases.items()):
+        for index, (name, case) in enumerate(cases.items()):
             command = [sys.executable, __file__, "--child", *case, str(time.time())]
             result = json.loads(subprocess.check_output(command, env=environment))
-            if not place:
+            if not index:
                 # In the real program, the other kernels are compiled in the background next.
                 subprocess.run(
                     [sys.executable, "-c", COMPILE_THE_REST], env=environment, check=True

@@ -10,7 +10,7 @@ from engine.data.builtin import BUILTIN
 from engine.data.settings import Data
 from engine.experiments.controls import CONTROLS, Controls
 from engine.experiments.experiment import Experiment, Output, Training
-from engine.experiments.lesson_steps import Goal, Step
+from engine.experiments.lesson_steps import Goal, LessonStep
 from engine.models.classical import MODELS
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.initialisers import INITIALISERS
@@ -84,7 +84,7 @@ def reference() -> str:
         table(
             "`[[steps]]`",
             headings,
-            keys(Step),
+            keys(LessonStep),
             "See [writing a lesson](teaching.md#writing-a-lesson).",
         ),
         table("`[steps.goal]`", headings, keys(Goal), "`[steps.claim]` takes the first three."),

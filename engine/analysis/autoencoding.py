@@ -27,7 +27,7 @@ def encoder_depth(architecture: Architecture) -> int:
 
 def class_column(dataset: Dataset) -> str:
     """The column that a reconstruction's rows are classed by, or nothing."""
-    columns = [dataset.table[name] for name in dataset.goal.targets]
+    columns = [dataset.table[name] for name in dataset.problem.targets]
     return columns[0].name if columns and roles.guess_task(columns) == "classification" else ""
 
 

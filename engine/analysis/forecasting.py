@@ -16,7 +16,7 @@ from engine.networks.probe import Probe, outputs
 _MOST_SHOWN, _MOST_ROLLED, _MULTIPLICATIONS = 360, 120, 2e8
 
 
-class Roller:
+class RollingForecaster:
     """Feeds a network its own forecasts. Any other series stays at its last value."""
 
     def __init__(self, network: Network, head: Head, inputs: InputEncoding) -> None:
@@ -54,5 +54,8 @@ def forecast(network: Network, objective: Objective, *, show_test: bool) -> Fore
     window = dataset.raw_inputs(np.array([start]))
     answers = objective.answers(outputs(network, dataset.x[rows]))
     return Forecast(
-        rows, answers, start, Roller(network, objective, dataset.inputs).roll(window, steps)
+        rows,
+        answers,
+        start,
+        RollingForecaster(network, objective, dataset.inputs).roll(window, steps),
     )

@@ -38,9 +38,9 @@ def permutation_importance(
         ) or 0.0
 
     intact, falls = score(raw), {}
-    for place, name in enumerate(dataset.input_names):
-        kept = raw[:, place].copy()
-        raw[:, place] = random.permutation(kept)
+    for index, name in enumerate(dataset.input_names):
+        kept = raw[:, index].copy()
+        raw[:, index] = random.permutation(kept)
         falls[name] = intact - score(raw)
-        raw[:, place] = kept
+        raw[:, index] = kept
     return falls

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.analysis.plane import padded_range, principal_directions
 from engine.common.numerics import Numbers
-from engine.experiments.editing import WeightPlace
+from engine.experiments.editing import WeightAddress
 from engine.heads.scores import LOSS, TALLY_SIZE, Scorer
 from engine.kernels.memory import allocate
 from engine.kernels.program import Program
@@ -26,19 +26,21 @@ class LossSurface:
 
 
 def loss_surface(
-    run: Run, weights: Weights, pair: tuple[WeightPlace, WeightPlace] | None
+    run: Run, weights: Weights, pair: tuple[WeightAddress, WeightAddress] | None
 ) -> LossSurface:
     """Through `weights`: over two of them, or over the path's main directions."""
     architecture, network = run.setup.architecture, Network(run.setup.architecture)
-    stills = [still.weights for still in run.state.film if still.epoch < run.epochs_done]
-    visited = allocate(len(stills) + 2, architecture.size)
-    for memory, each in zip(visited, [*stills, run.state.weights, weights], strict=True):
+    earlier = [
+        keyframe.weights for keyframe in run.state.keyframes if keyframe.epoch < run.epochs_done
+    ]
+    visited = allocate(len(earlier) + 2, architecture.size)
+    for memory, each in zip(visited, [*earlier, run.state.weights, weights], strict=True):
         architecture.write(memory, each)
     path, here, explained = visited[:-1].astype(float), visited[-1].astype(float), None
     directions = allocate(2, architecture.size)
     if pair:
-        for direction, place in zip(directions, pair, strict=True):
-            architecture.views(direction)[place.layer][place.name][place.index] = 1
+        for direction, address in zip(directions, pair, strict=True):
+            architecture.views(direction)[address.layer][address.name][address.index] = 1
         origin = directions @ here
     else:
         # Running averages move with the weights, but they are no direction to search in.

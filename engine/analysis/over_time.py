@@ -28,16 +28,16 @@ class LayersOverTime:
 
 
 def layers_over_time(run: Run) -> LayersOverTime:
-    moments = {still.epoch: still.weights for still in run.state.film} | {
+    moments = {keyframe.epoch: keyframe.weights for keyframe in run.state.keyframes} | {
         run.state.counters.epoch: run.state.weights
     }
     every = list(moments)
-    epochs = [every[place] for place in evenly(len(every), _MOST_MOMENTS)]
+    epochs = [every[index] for index in evenly(len(every), _MOST_MOMENTS)]
     monitor = Monitor(run.setup)
     layers = list(zip(*(monitor.measure(moments[epoch]) for epoch in epochs), strict=True))
     return LayersOverTime(
         epochs,
-        [*(f"Layer {layer[0].place + 1}" for layer in layers[:-1]), "Output"],
+        [*(f"Layer {layer[0].index + 1}" for layer in layers[:-1]), "Output"],
         np.array([[each.gradient for each in layer] for layer in layers]),
         np.array([[each.stuck for each in layer] for layer in layers]),
         [_histograms([each.weights for each in layer]) for layer in layers],

@@ -44,7 +44,7 @@ class Slicer:
         self._setup, self._plane = setup, plane
         self._fine = resolution_for(plane, 144, setup.architecture.work)
         self._coarse = min(self._fine, 44)
-        taps = {place: slice(shown.start, shown.stop) for place, shown in enumerate(units)}
+        taps = {index: slice(shown.start, shown.stop) for index, shown in enumerate(units)}
         self._neurons = Probe(network, plane.grid(self._coarse), taps)
         self._outputs = Probe(network, plane.grid(self._fine))
 

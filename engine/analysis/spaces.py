@@ -39,12 +39,14 @@ def hidden_spaces(run: Run, network: Network, plane: Plane) -> list[Scene]:
     every = (_GRID_STEPS - 1) // (_GRID_LINES - 1)
     lines = np.concatenate([grid[::every], grid.swapaxes(0, 1)[::every]]) if len(grid) > 1 else grid
     x = np.concatenate([run.dataset.x[rows], lines.reshape(-1, lines.shape[-1])])
-    places = [0, *(place for place, layer in enumerate(layers, 1) if layer.edges)]
-    places = places if len(places) <= _MOST_SCENES else [*places[: _MOST_SCENES - 2], *places[-2:]]
+    indices = [0, *(index for index, layer in enumerate(layers, 1) if layer.edges)]
+    indices = (
+        indices if len(indices) <= _MOST_SCENES else [*indices[: _MOST_SCENES - 2], *indices[-2:]]
+    )
     scenes: list[Scene] = []
-    for place, tap in Probe(network, x, dict.fromkeys(places, slice(512))).run().items():
+    for index, tap in Probe(network, x, dict.fromkeys(indices, slice(512))).run().items():
         values, width = tap.T.astype(float), len(tap)
-        count = math.prod(network.architecture.shapes[place])
+        count = math.prod(network.architecture.shapes[index])
         caption = "as it is" if width == 2 else f"{count:,} values, flattened"
         if width == 1:
             spread = np.random.default_rng(0).uniform(-1, 1, len(values)) * (
@@ -63,7 +65,7 @@ def hidden_spaces(run: Run, network: Network, plane: Plane) -> list[Scene]:
             ((0, 0), (0, 1), (0, 0)),
             constant_values=np.nan,
         )
-        title = "Input" if not place else "Output" if place == len(layers) else f"Layer {place}"
+        title = "Input" if not index else "Output" if index == len(layers) else f"Layer {index}"
         scenes.append(Scene(title, caption, rows, values[: len(rows)], strokes.reshape(-1, 2)))
     return scenes
 
@@ -85,7 +87,7 @@ def whitening_steps(run: Run, plane: Plane) -> list[Scene]:
     scaler, turn = Scaler.fit(train, "whiten"), np.linspace(0, 2 * np.pi, 49)
     ellipse = scaler.unscale(np.column_stack([np.cos(turn), np.sin(turn)]).astype(np.float32))
     values = np.vstack([shown, ellipse])
-    names = " and ".join(encoding.inputs[place].name for place in pair)
+    names = " and ".join(encoding.inputs[index].name for index in pair)
     centred = values - scaler.centre
     steps = {
         ("As given", names): values,

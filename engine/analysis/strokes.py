@@ -32,9 +32,9 @@ def _hand_of(dataset: Dataset) -> _Hand:
     paper, ink = (low, high) if high - paper >= paper - low else (high, low)
     inked = ((images - paper) / (ink - paper or 1)).clip(0, 1)
     weights = inked.mean(axis=0).ravel() + 1e-12
-    places = np.indices(images.shape[1:]).reshape(2, -1).T
-    centre = np.average(places, axis=0, weights=weights)
-    spread = np.sqrt(np.average(np.square(places - centre), axis=0, weights=weights))
+    positions = np.indices(images.shape[1:]).reshape(2, -1).T
+    centre = np.average(positions, axis=0, weights=weights)
+    spread = np.sqrt(np.average(np.square(positions - centre), axis=0, weights=weights))
     # A stroke's area is its thickness times half its outline.
     framed = np.pad(inked, ((0, 0), (1, 1), (1, 1)))
     outline = np.hypot(np.diff(framed, axis=1)[:, :, 1:], np.diff(framed, axis=2)[:, 1:]).sum()

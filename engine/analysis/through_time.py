@@ -24,33 +24,33 @@ class ThroughTime:
     untrained: dict[str, Numbers]  # the same for each kind of layer in its place, by title
 
 
-def through_time(setup: Setup, network: Network, place: int, example: Array) -> ThroughTime:
+def through_time(setup: Setup, network: Network, index: int, example: Array) -> ThroughTime:
     feed = Feed(1)
     passes = network.plan(example[None].copy(), feed)
     Program([feed.over(np.arange(1), passes.forward)]).run()
     states = {
         name: np.nan_to_num(values[..., 0].T)
-        for name, values in passes.plans[place].inner.items()
+        for name, values in passes.plans[index].inner.items()
         if values.size
     }
-    return ThroughTime(states, _reach(setup, network, place), _untrained_reaches(setup, place))
+    return ThroughTime(states, _reach(setup, network, index), _untrained_reaches(setup, index))
 
 
 @functools.lru_cache(maxsize=1)
-def _untrained_reaches(setup: Setup, place: int) -> dict[str, Numbers]:
+def _untrained_reaches(setup: Setup, index: int) -> dict[str, Numbers]:
     layers, untrained = list(setup.experiment.layers), {}
     for kind in (kind for kind in LAYERS.values() if kind.ends_sequence):
-        layers[place] = kind.parse({"units": setup.architecture.shapes[place + 1][0]})  # type: ignore[call-overload]
+        layers[index] = kind.parse({"units": setup.architecture.shapes[index + 1][0]})  # type: ignore[call-overload]
         other = replace(setup, experiment=setup.experiment.changed(layers=layers))
-        untrained[kind.title] = _reach(other, other.start().network(), place)
+        untrained[kind.title] = _reach(other, other.start().network(), index)
     return untrained
 
 
-def _reach(setup: Setup, network: Network, place: int) -> Numbers:
+def _reach(setup: Setup, network: Network, index: int) -> Numbers:
     rows = setup.training_sample[:: len(setup.training_sample) // _ROWS + 1]
     feed, gradients = Feed(len(rows)), allocate(network.architecture.size)
     steps, passes = plan_gradient(setup, network, feed, gradients, is_learning=False)
     Program([feed.over(rows, steps)]).run()
-    slopes = np.nan_to_num(passes.plans[place].inner["gradient"]).astype(float)
-    sizes = np.sqrt(np.square(slopes).sum(axis=(1, 2)))[::-1]
+    by_step = np.nan_to_num(passes.plans[index].inner["gradient"]).astype(float)
+    sizes = np.sqrt(np.square(by_step).sum(axis=(1, 2)))[::-1]
     return np.asarray(sizes / (sizes.max() or 1))

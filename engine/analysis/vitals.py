@@ -20,7 +20,7 @@ _MOST_ROWS, _MOST_VALUES = 128, 1_000_000
 
 @dataclass(frozen=True)
 class LayerVitals:
-    place: int
+    index: int
     layer: Layer
     gradient: float  # the root mean square over its weights
     weights: Array
@@ -47,7 +47,7 @@ class Monitor:
         self._network.load(weights)
         self.program.run()
         vitals = []
-        for place, (layer, plan, slopes) in enumerate(
+        for index, (layer, plan, gradients) in enumerate(
             zip(
                 architecture.layers,
                 self._passes.plans,
@@ -55,13 +55,15 @@ class Monitor:
                 strict=True,
             )
         ):
-            if slopes and plan.sums is not None:
-                first = next(iter(slopes))
-                size = float(np.sqrt(np.mean(np.square(np.nan_to_num(slopes[first]), dtype=float))))
+            if gradients and plan.sums is not None:
+                first = next(iter(gradients))
+                size = float(
+                    np.sqrt(np.mean(np.square(np.nan_to_num(gradients[first]), dtype=float)))
+                )
                 outputs = np.nan_to_num(plan.output.values[:, : self._count])
                 stuck = self._stuck(layer, plan.sums, plan.output)
                 vitals.append(
-                    LayerVitals(place, layer, size, weights[place][first], outputs, stuck)
+                    LayerVitals(index, layer, size, weights[index][first], outputs, stuck)
                 )
         return vitals
 

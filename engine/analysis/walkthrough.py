@@ -30,7 +30,7 @@ Phase = Literal["Forward", "Loss", "Backward", "Update"]
 
 
 @dataclass(frozen=True)
-class Beat:
+class WalkStep:
     """One step. A column is 0 for the input, and then counts the layers."""
 
     phase: Phase
@@ -97,67 +97,67 @@ class Walkthrough:
             )
             Program(plan_update(setup, memory, gradients, clock)).run()
             self.updated = architecture.read(np.nan_to_num(memory[0]))
-        self.beats = list(self._beats())
+        self.steps = list(self._steps())
 
     @property
     def dropped(self) -> set[tuple[int, int]]:
         """The columns and units that dropout has switched off, and the neurons that feed them."""
         return {
             (column, int(unit))
-            for place, (layer, trace) in enumerate(zip(self._layers, self.traces, strict=True))
+            for index, (layer, trace) in enumerate(zip(self._layers, self.traces, strict=True))
             if isinstance(layer, Dropout) and layer.rate
-            for unit in self._units(place)
-            if trace.z[self.spot(place + 1, unit)] == 0
-            for column in (place, place + 1)
+            for unit in self._units(index)
+            if trace.z[self.spot(index + 1, unit)] == 0
+            for column in (index, index + 1)
         }
 
-    def _beats(self) -> Iterator[Beat]:
-        places, last = range(len(self._layers)), len(self._layers)
-        for place in places:
-            for unit in self._units(place):
-                show, spot = self._layers[place].show_forward, self.spot(place + 1, unit)
-                words = f"{self._name(place, unit)} finds its output."
-                formulas = partial(show, self.traces[place], spot)
-                yield Beat("Forward", place + 1, unit, None, words, formulas)
+    def _steps(self) -> Iterator[WalkStep]:
+        indices, last = range(len(self._layers)), len(self._layers)
+        for index in indices:
+            for unit in self._units(index):
+                show, spot = self._layers[index].show_forward, self.spot(index + 1, unit)
+                words = f"{self._name(index, unit)} finds its output."
+                formulas = partial(show, self.traces[index], spot)
+                yield WalkStep("Forward", index + 1, unit, None, words, formulas)
         words = "The loss compares the output with the target t."
-        yield Beat("Loss", last, None, None, words, self._show_loss)
-        for place in reversed(places):
-            for unit in self._units(place) if self.traces[place].dy.size else ():
-                words = f"How much the loss depends on {self._name(place, unit).lower()}."
-                formulas = partial(self._show_delta, place, self.spot(place + 1, unit))
-                yield Beat("Backward", place + 1, unit, None, words, formulas)
-        for place in reversed(places):
-            for unit in self._units(place):
-                yield from self._update_beats(place, unit)
+        yield WalkStep("Loss", last, None, None, words, self._show_loss)
+        for index in reversed(indices):
+            for unit in self._units(index) if self.traces[index].dy.size else ():
+                words = f"How much the loss depends on {self._name(index, unit).lower()}."
+                formulas = partial(self._show_delta, index, self.spot(index + 1, unit))
+                yield WalkStep("Backward", index + 1, unit, None, words, formulas)
+        for index in reversed(indices):
+            for unit in self._units(index):
+                yield from self._update_steps(index, unit)
 
-    def _update_beats(self, place: int, unit: int) -> Iterator[Beat]:
-        layer, owner = self._layers[place], self._name(place, unit)
-        per_source = positions(self._shapes[place]) if layer.flattens else 1
-        for name, values in self.gradients[place].items():
+    def _update_steps(self, index: int, unit: int) -> Iterator[WalkStep]:
+        layer, owner = self._layers[index], self._name(index, unit)
+        per_source = positions(self._shapes[index]) if layer.flattens else 1
+        for name, values in self.gradients[index].items():
             if name in (*layer.buffers, *layer.spreads):
                 continue
             for nth, rest in enumerate(islice(np.ndindex(values.shape[1:]), MOST_UNITS), 1):
                 source = rest[0] // per_source if rest and name == layer.edges else None
                 what = name.replace("_", " ") + (f" {nth}" if rest else "")
                 words = f"{owner}: the gradient of {what}, and its update."
-                formulas = partial(self._show_update, place, name, (unit, *rest))
-                yield Beat("Update", place + 1, unit, source, words, formulas)
+                formulas = partial(self._show_update, index, name, (unit, *rest))
+                yield WalkStep("Update", index + 1, unit, source, words, formulas)
 
-    def _units(self, place: int) -> range:
-        return range(min(self._shapes[place + 1][0], MOST_UNITS))
+    def _units(self, index: int) -> range:
+        return range(min(self._shapes[index + 1][0], MOST_UNITS))
 
     def spot(self, column: int, unit: int) -> int:
         """The value that stands for a unit. Of a whole map or sequence, it is the middle one."""
         shape = self._shapes[column]
         return int(np.ravel_multi_index((unit, *(side // 2 for side in shape[1:])), shape))
 
-    def _name(self, place: int, unit: int) -> str:
+    def _name(self, index: int, unit: int) -> str:
         return (
             f"Output {unit + 1}"
-            if place == len(self._layers) - 1
-            else f"Neuron {unit + 1} of layer {place + 1}"
-            if len(self._shapes[place + 1]) == FLAT
-            else f"The middle of map {unit + 1} of layer {place + 1}"
+            if index == len(self._layers) - 1
+            else f"Neuron {unit + 1} of layer {index + 1}"
+            if len(self._shapes[index + 1]) == FLAT
+            else f"The middle of map {unit + 1} of layer {index + 1}"
         )
 
     def _show_loss(self) -> list[str]:
@@ -170,32 +170,32 @@ class Walkthrough:
         given = rf"y = {listed(self.traces[-1].y)} \qquad t = {listed(objective.targets[self.row])}"
         return [given, f"L = {objective.form.latex[0]} = {latex.value(self.loss)}"]
 
-    def _show_delta(self, place: int, unit: int) -> list[str]:
-        trace, dy = self.traces[place], latex.partial("y")
-        if place == len(self._layers) - 1:
+    def _show_delta(self, index: int, unit: int) -> list[str]:
+        trace, dy = self.traces[index], latex.partial("y")
+        if index == len(self._layers) - 1:
             working = self.run.setup.objective.form.latex[1]
         else:
-            working = self._layers[place + 1].show_input_gradient(self.traces[place + 1], unit)
+            working = self._layers[index + 1].show_input_gradient(self.traces[index + 1], unit)
         lines = [f"{dy} = {working} = {latex.value(trace.dy[unit])}"]
         if trace.weights and not trace.inner:
-            slope = (
+            gradient = (
                 rf" = {latex.product(trace.dy[unit], trace.dz[unit] / trace.dy[unit])}"
                 if trace.dy[unit]
                 else ""
             )
             lines.append(
-                rf"\delta = {dy} \cdot \frac{{dy}}{{dz}}{slope} = {latex.value(trace.dz[unit])}"
+                rf"\delta = {dy} \cdot \frac{{dy}}{{dz}}{gradient} = {latex.value(trace.dz[unit])}"
             )
         return lines
 
-    def _show_update(self, place: int, name: str, index: tuple[int, ...]) -> list[str]:
-        layer, training = self._layers[place], self.run.experiment.training
-        symbol, working = layer.show_weight_gradient(self.traces[place], name, index)
-        slope, old = self.gradients[place][name][index], self.run.weights()[place][name][index]
-        lines = [f"{latex.partial(symbol)} = {working} = {latex.value(slope)}"]
+    def _show_update(self, number: int, name: str, index: tuple[int, ...]) -> list[str]:
+        layer, training = self._layers[number], self.run.experiment.training
+        symbol, working = layer.show_weight_gradient(self.traces[number], name, index)
+        gradient, old = self.gradients[number][name][index], self.run.weights()[number][name][index]
+        lines = [f"{latex.partial(symbol)} = {working} = {latex.value(gradient)}"]
         if self.updated is None:
             return [*lines, r"\text{Levenberg-Marquardt steps only once it has every row}"]
-        new = self.updated[place][name][index]
+        new = self.updated[number][name][index]
         if not layer.pace or (name.startswith("bias") and not training.train_biases):
             return [*lines, rf"{symbol} = {latex.value(new)} \quad \text{{(held as it is)}}"]
         if training.optimizer == "sgd" and not (
@@ -211,9 +211,8 @@ class Walkthrough:
                 * layer.pace
                 * SCHEDULES[training.schedule].share(periods, training.schedule_factor)
             )
-            rule = (
-                rf"\eta {latex.partial(symbol)} = {latex.value(old)} - {latex.product(rate, slope)}"
-            )
+            change = latex.product(rate, gradient)
+            rule = rf"\eta {latex.partial(symbol)} = {latex.value(old)} - {change}"
         else:
             title = OPTIMIZERS[training.optimizer].title
             rule = rf"\text{{{title} step}} = {latex.value(old)} - {latex.factor(old - new)}"

@@ -3,20 +3,20 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from engine.common.workers import Task
+from engine.common.workers import WorkItem
 
-Each = Callable[[Sequence[Task]], Iterator[tuple[int, Any]]]  # as `Workers.each`
+Each = Callable[[Sequence[WorkItem]], Iterator[tuple[int, Any]]]  # as `Workers.each`
 Updates = Iterator[tuple[float, Any]]  # the share that is done, and the result so far
 Job = Callable[[Each], Updates]
 
 
-def gather(tasks: Sequence[Task]) -> Job:
+def gather(tasks: Sequence[WorkItem]) -> Job:
     """Its result is that of each finished task, by the task's place."""
 
     def job(each: Each) -> Updates:
         results: dict[int, Any] = {}
-        for place, result in each(tasks):
-            results = results | {place: result}
+        for index, result in each(tasks):
+            results = results | {index: result}
             yield len(results) / len(tasks), results
 
     return job

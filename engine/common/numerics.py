@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.common.shapes import Places
+from engine.common.shapes import Indices
 
 Numbers = NDArray[np.float64]
 
@@ -14,6 +14,6 @@ def softmax(logits: Numbers) -> Numbers:
     return np.asarray(weights / weights.sum(axis=1, keepdims=True))
 
 
-def evenly(count: int, most: int) -> Places:
+def evenly(count: int, most: int) -> Indices:
     """At most so many of the places below `count`, the first and the last among them."""
     return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Shape = tuple[int, ...]
-Places = NDArray[np.int64]
+Indices = NDArray[np.int64]
 
 FLAT, SEQUENCE, IMAGE = 1, 2, 3  # the lengths of shapes
 
@@ -32,12 +32,12 @@ def positions(shape: Shape) -> int:
     return math.prod(shape[1:])
 
 
-def numbered(shape: Shape) -> Places:
+def numbered(shape: Shape) -> Indices:
     """Each value's place in memory. Slices of this plan the kernels that take lists of places."""
     return np.arange(math.prod(shape), dtype=np.int64).reshape(shape)
 
 
-def file_order(shape: Shape) -> Places:
+def file_order(shape: Shape) -> Indices:
     """For each value, its place in a row that has the channels last."""
     return np.moveaxis(numbered(channels_last(shape)), -1, 0).ravel()
 

@@ -23,7 +23,7 @@ from typing import Any, Self
 
 from engine.common.errors import InputError
 
-Task = Callable[[], Any]  # It is pickled, and so is its result.
+WorkItem = Callable[[], Any]  # It is pickled, and so is its result.
 
 _LOOK_UP_SECONDS, _GRACE_SECONDS, _CONNECT_SECONDS = 0.05, 0.3, 5
 _PACKAGE = "nn-playground"
@@ -44,11 +44,11 @@ class Workers:
         """Processes, as the Python between a task's kernels would make threads take turns."""
         context, count = multiprocessing.get_context("spawn"), jobs or usable_cores()
         count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
-        collar, leash = context.Pipe(duplex=False)
-        executor = ProcessPoolExecutor(count, context, _start_worker, (collar,))
+        worker_end, parent_end = context.Pipe(duplex=False)
+        executor = ProcessPoolExecutor(count, context, _start_worker, (worker_end,))
         ending = ExitStack()
         ending.callback(executor.shutdown, cancel_futures=True)
-        ending.callback(leash.close)
+        ending.callback(parent_end.close)
         return cls(executor, count, ending)
 
     @classmethod
@@ -81,7 +81,7 @@ class Workers:
         return cls(client.get_executor(pure=False), sum(client.nthreads().values()), ending)
 
     def each(
-        self, tasks: Sequence[Task], is_cancelled: Callable[[], bool] = lambda: False
+        self, tasks: Sequence[WorkItem], is_cancelled: Callable[[], bool] = lambda: False
     ) -> Iterator[tuple[int, Any]]:
         """Each task's place and result, as it finishes. Ending early closes these workers if any
         is still busy."""
@@ -89,8 +89,8 @@ class Workers:
         running: dict[Future[Any], int] = {}
         try:
             while not is_cancelled():
-                for place, task in itertools.islice(waiting, 3 * self._count - len(running)):
-                    running[self._executor.submit(task)] = place
+                for index, task in itertools.islice(waiting, 3 * self._count - len(running)):
+                    running[self._executor.submit(task)] = index
                 if not running:
                     return
                 for future in wait(running, _LOOK_UP_SECONDS, FIRST_COMPLETED).done:
@@ -110,15 +110,15 @@ class Workers:
         self._ending.close()
 
 
-def _start_worker(collar: Connection) -> None:
+def _start_worker(worker_end: Connection) -> None:
     """A worker ends when the leash is let go of, as it also is when the program is killed."""
     from threadpoolctl import threadpool_limits
 
-    def end_with_leash() -> None:
-        multiprocessing.connection.wait([collar])
+    def end_with_parent() -> None:
+        multiprocessing.connection.wait([worker_end])
         os._exit(0)
 
-    threading.Thread(target=end_with_leash, daemon=True).start()
+    threading.Thread(target=end_with_parent, daemon=True).start()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     # Every core has a worker already. The variables reach the libraries that are not loaded yet.
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")

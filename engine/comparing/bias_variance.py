@@ -51,21 +51,21 @@ class Resampling:
         trials = [Trial(experiment.changed(data=d, seed=d.seed), axes=(0,)) for d in samples]
         return cls(curve, noise, trials)
 
-    def truth(self, places: Numbers) -> Numbers:
+    def truth(self, positions: Numbers) -> Numbers:
         x, y = GENERATED[self.curve].draw(np.random.default_rng(0), 20_000, 0)
         order = np.argsort(x[:, 0])
-        return np.asarray(np.interp(places, x[order, 0], y[order]))
+        return np.asarray(np.interp(positions, x[order, 0], y[order]))
 
     @staticmethod
-    def places(count: int) -> Numbers:
+    def positions(count: int) -> Numbers:
         return np.linspace(-RADIUS, RADIUS, 2 * count + 1)[1::2]
 
     def decompose(self, outcomes: Outcomes) -> Decomposition | None:
-        surfaces = (outcomes[place].surface for place in sorted(outcomes))
+        surfaces = (outcomes[position].surface for position in sorted(outcomes))
         fits = np.array([each.answers[0, :, 0] for each in surfaces if each])
         if len(fits) < 2:
             return None
-        bias = fits.mean(axis=0) - self.truth(self.places(fits.shape[1]))
+        bias = fits.mean(axis=0) - self.truth(self.positions(fits.shape[1]))
         return Decomposition(
             fits, float(np.mean(bias**2)), float(fits.var(axis=0).mean()), self.noise**2
         )

@@ -44,7 +44,7 @@ class Folding:
     def of(cls, setup: Setup, count: int | None) -> Self:
         """With no count, or more than there are rows, one row is left out at a time."""
         dataset, data = setup.dataset, setup.experiment.data
-        rows, in_order = np.flatnonzero(dataset.parts != TEST), bool(dataset.goal.series)
+        rows, in_order = np.flatnonzero(dataset.parts != TEST), bool(dataset.problem.series)
         originals = np.arange(len(dataset.parts))
         if data.file and not in_order:
             firsts, copies = find_copies(dataset.table.keep(rows), len(rows))

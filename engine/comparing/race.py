@@ -11,7 +11,7 @@ from engine.common.errors import InputError
 from engine.common.jobs import Each, Updates
 from engine.common.progress import no_progress
 from engine.common.words import spelled
-from engine.comparing.summaries import Portrait, portray_run
+from engine.comparing.summaries import Summary, summarise_run
 from engine.comparing.trials import Trial
 from engine.training.run import Run, Setup
 from engine.training.state import State
@@ -28,7 +28,7 @@ class Runner:
     name: str
     run: Run
     plane: Plane
-    portrait: Portrait
+    summary: Summary
     stopped: str
 
 
@@ -76,8 +76,8 @@ class Race:
         for number, (trainer, plane) in enumerate(zip(self._trainers, self._planes, strict=True)):
             has_ended = trainer.stopped or trainer.epoch == self._last_epochs[number]
             run = trainer.run().showing(None if has_ended else "last")
-            portrait = portray_run(run, plane)
-            runners.append(Runner(self._names[number], run, plane, portrait, trainer.stopped))
+            summary = summarise_run(run, plane)
+            runners.append(Runner(self._names[number], run, plane, summary, trainer.stopped))
         return runners
 
 

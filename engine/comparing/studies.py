@@ -34,7 +34,7 @@ def amount_study(setup: Setup) -> Sweep:
             order = fair_order(dataset.strata[rows], trial.experiment.seed)
             parts = dataset.parts.copy()
             # A series keeps its latest rows. Those that go count as test rows, which none scores.
-            parts[(rows[::-1] if dataset.goal.series else rows[order])[amount:]] = TEST
+            parts[(rows[::-1] if dataset.problem.series else rows[order])[amount:]] = TEST
             longer = trial.with_training(epochs=round(training.epochs * batches))
             trials.append(replace(longer, parts=parts))
     settings = [{ROWS: amount} for amount in amounts for _ in seeds]
@@ -62,15 +62,17 @@ def _description_length(setup: Setup, cell: Cell) -> float:
     if cell.failure or not cell.outcomes:
         return math.nan
     if setup.objective.loss.name in ("cross_entropy", "mixture"):
-        misfit = np.array(cell.scores("loss", "train")) / math.log(2)
+        weights_refusal = np.array(cell.scores("loss", "train")) / math.log(2)
     elif targets.classes:  # Which rows are wrong, and the right class of each.
         wrong = (1 - np.array(cell.scores("accuracy", "train"))).clip(1e-9, 1 - 1e-9)
-        misfit = -wrong * np.log2(wrong / (len(targets.classes) - 1))
-        misfit -= (1 - wrong) * np.log2(1 - wrong)
+        weights_refusal = -wrong * np.log2(wrong / (len(targets.classes) - 1))
+        weights_refusal -= (1 - wrong) * np.log2(1 - wrong)
     else:  # Gaussian errors, up to a constant that all widths share.
-        misfit = len(targets.names) * np.log2(np.array(cell.scores("rmse", "train")) + 1e-30)
+        weights_refusal = len(targets.names) * np.log2(
+            np.array(cell.scores("rmse", "train")) + 1e-30
+        )
     parameters = cell.outcomes[cell.typical].parameters
-    return float(rows * misfit.mean() + parameters / 2 * math.log2(rows))
+    return float(rows * weights_refusal.mean() + parameters / 2 * math.log2(rows))
 
 
 def need_width(setup: Setup) -> None:

@@ -31,7 +31,7 @@ _RESOLUTION, _TRACED = 120, 40
 
 
 @dataclass(frozen=True, eq=False)
-class Portrait:
+class Summary:
     """The score is on the part that is judged."""
 
     score: float | None = None
@@ -44,51 +44,51 @@ class Portrait:
     refusal: str = ""
 
 
-def portray_run(run: Run, plane: Plane) -> Portrait:
+def summarise_run(run: Run, plane: Plane) -> Summary:
     dataset = run.dataset
     (scores,) = run.final_scores([dataset.judged_part]).values()
     score = scores[run.setup.objective.metric] if scores else None
     if dataset.is_shaped:
         network, objective = run.network(), run.setup.objective
-        return Portrait(
+        return Summary(
             score, trace=_trace(dataset, lambda x: objective.answers(outputs(network, x)))
         )
-    return Portrait(score, small_surface(run.setup.objective, run.network(), plane, 80))
+    return Summary(score, small_surface(run.setup.objective, run.network(), plane, 80))
 
 
-def portray_model(model: Model, trial: Trial) -> Portrait:
+def summarise_model(model: Model, trial: Trial) -> Summary:
     """A task for a worker: fit the model to the trial's data."""
     dataset = trial.setup().dataset
     plane = make_plane(dataset, trial.axes, trial.experiment.data.extent)
     try:
         fitted = model.fit(dataset)
     except InputError as error:
-        return Portrait(refusal=str(error))
+        return Summary(refusal=str(error))
     if not model.predicts:
-        return _portray_clusters(fitted, plane)
+        return _summarise_clusters(fitted, plane)
     rows = dataset.rows(dataset.judged_part)
     score = Judgement(dataset, rows, fitted.answers(dataset.x[rows])).score
     if dataset.is_shaped:
-        return Portrait(score, trace=_trace(dataset, fitted.answers))
+        return Summary(score, trace=_trace(dataset, fitted.answers))
     resolution = resolution_for(plane, _RESOLUTION, dataset.x[: model.most_rows or 1].size)
     surface = surface_of_answers(plane, fitted.answers(plane.grid(resolution)), resolution)
-    return Portrait(score, surface, fitted.support_rows)
+    return Summary(score, surface, fitted.support_rows)
 
 
 def _trace(dataset: Dataset, answer: Callable[[Array], Numbers]) -> Numbers | None:
-    if not dataset.goal.series:
+    if not dataset.problem.series:
         return None
     rows = dataset.rows(dataset.judged_part)[-_TRACED:]
     judgement = Judgement(dataset, rows, answer(dataset.x[rows]))
     return np.array([judgement.actual[:, 0], judgement.answers[:, 0]])
 
 
-def _portray_clusters(fitted: Fitted, plane: Plane) -> Portrait:
+def _summarise_clusters(fitted: Fitted, plane: Plane) -> Summary:
     clusters = fitted.estimator
     nearness = -clusters.transform(plane.grid(_RESOLUTION).astype(float)).T
     is_fitted = np.isin(plane.shown_rows, fitted.rows)
     members = clusters.predict(plane.dataset.x[plane.shown_rows[is_fitted]].astype(float))
-    return Portrait(
+    return Summary(
         borders=trace_borders(plane, nearness.reshape(len(nearness), -1, _RESOLUTION)),
         centres=np.array(
             [plane.points[is_fitted][members == n].mean(axis=0) for n in np.unique(members)]
@@ -96,7 +96,7 @@ def _portray_clusters(fitted: Fitted, plane: Plane) -> Portrait:
     )
 
 
-def portray_bayes(data: Data, plane: Plane) -> Portrait | None:
+def summarise_bayes(data: Data, plane: Plane) -> Summary | None:
     """The best that any model can do, which is known for the generated Gaussian blobs.
 
     They are equally likely, round and equally wide, so the nearest centre is the likeliest.
@@ -112,4 +112,4 @@ def portray_bayes(data: Data, plane: Plane) -> Portrait | None:
     rows = dataset.rows(dataset.judged_part)
     score = Judgement(dataset, rows, chances(dataset.raw_inputs(rows))).score
     surface = surface_of_answers(plane, chances(plane.cells(_RESOLUTION)), _RESOLUTION)
-    return Portrait(score, surface)
+    return Summary(score, surface)

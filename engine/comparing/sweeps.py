@@ -40,7 +40,7 @@ class Cell:
     @property
     def typical(self) -> int:
         """The place of the trial that stands for them all: the first that came to an end."""
-        return min(self.outcomes, key=lambda place: (self.outcomes[place].judged is None, place))
+        return min(self.outcomes, key=lambda index: (self.outcomes[index].judged is None, index))
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,8 +97,8 @@ class Sweep:
     def best(self, outcomes: Outcomes) -> int | None:
         """The place of the cell with the best mean score, and of those the lowest loss."""
         ranks = {
-            place: (self.merit(cell) or 0.0, -loss)
-            for place, cell in enumerate(self.cells(outcomes))
+            index: (self.merit(cell) or 0.0, -loss)
+            for index, cell in enumerate(self.cells(outcomes))
             if not cell.failure and (loss := cell.mean("loss")) is not None
         }
         return max(ranks, key=ranks.__getitem__, default=None)

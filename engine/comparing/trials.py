@@ -11,10 +11,10 @@ from engine.common.errors import InputError
 from engine.common.progress import Progress, no_progress
 from engine.data.builtin import BUILTIN
 from engine.data.dataset import Dataset
+from engine.data.problem import Problem
 from engine.data.settings import Data
 from engine.data.split import TRAIN, VALIDATION, Parts
 from engine.data.table import Table
-from engine.data.task import Goal
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
 from engine.heads.scores import Scores
@@ -63,7 +63,7 @@ class Trial:
         if "window" in changed:
             by_source_row = np.full(len(dataset.source), TRAIN, np.uint8)
             by_source_row[dataset.source_rows] = parts
-            parts = by_source_row[Goal.of(dataset.source, data).usable(dataset.source)[1]]
+            parts = by_source_row[Problem.of(dataset.source, data).usable(dataset.source)[1]]
         return cls(experiment, dataset.source, parts, axes)
 
     def setup(self) -> Setup:
@@ -107,10 +107,15 @@ def has_same_rows(one: Data, other: Data) -> bool:
 
 
 def _check_makes_new_rows(data: Data, changed: set[str]) -> None:
-    dials = set(BUILTIN[data.builtin].dials) if data.builtin else set()
+    generator_settings = set(BUILTIN[data.builtin].generator_settings) if data.builtin else set()
     if "builtin" in changed and "split" not in changed:
         return
-    if moving := changed - _ENCODING_KEYS - dials - ({"seed"} if dials else set()):
+    if (
+        moving := changed
+        - _ENCODING_KEYS
+        - generator_settings
+        - ({"seed"} if generator_settings else set())
+    ):
         raise InputError(
             f"data.{min(moving)} cannot be varied: the trials must share their rows, so that no "
             "test row helps to choose among them."

@@ -5,7 +5,7 @@ from typing import Any
 from engine.common.settings import field_schemas
 from engine.data.builtin import BUILTIN
 from engine.experiments.keys import sections
-from engine.heads.head import unsuitable
+from engine.heads.head import loss_refusal
 from engine.networks.losses import LOSSES
 from engine.training.run import Setup
 
@@ -35,8 +35,10 @@ _USUAL: dict[str, tuple[Any, ...]] = {
 def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
     """By key, the likeliest first."""
     experiment = setup.experiment
-    dials = BUILTIN[experiment.data.builtin].dials if experiment.data.builtin else {}
-    data_keys = {"scaling", *dials, *["window"] * bool(setup.dataset.goal.series)}
+    generator_settings = (
+        BUILTIN[experiment.data.builtin].generator_settings if experiment.data.builtin else {}
+    )
+    data_keys = {"scaling", *generator_settings, *["window"] * bool(setup.dataset.problem.series)}
     found = {f"training.{key}": _USUAL[key] for key in ("learning_rate", "optimizer")}
     for key in ("units", "activation"):
         if sum(hasattr(layer, key) for layer in experiment.layers) > 1:
@@ -52,7 +54,7 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
     found["training.loss"] = tuple(
         name
         for name, loss in LOSSES.items()
-        if not unsuitable(loss, setup.dataset.task, setup.dataset.targets)
+        if not loss_refusal(loss, setup.dataset.task, setup.dataset.targets)
     )
     return found | {"seed": tuple(range(6))}
 

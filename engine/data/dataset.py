@@ -10,13 +10,13 @@ from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.common.shapes import Shape
 from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.problem import Problem
 from engine.data.schema import Schema
-from engine.data.selection import Problem
+from engine.data.selection import Selection
 from engine.data.settings import Data
 from engine.data.signature import Signature
 from engine.data.split import TRAIN, VALIDATION, Parts
 from engine.data.table import Table, Task
-from engine.data.task import Goal
 from engine.data.tones import Tones
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
@@ -25,7 +25,7 @@ from engine.kernels.rows import Rows
 @dataclass(frozen=True, eq=False)
 class Dataset:
     source: Table  # as it was read
-    goal: Goal
+    problem: Problem
     table: Table  # its rows that have a target
     source_rows: Rows  # where those are in the source
     parts: Parts
@@ -36,32 +36,32 @@ class Dataset:
     @classmethod
     def prepare(cls, source: Table, data: Data, parts: Parts | None = None) -> Self:
         """`parts` is a split of these same rows that has to stay as it is."""
-        problem = Problem.pose(source, data, parts)
-        goal, train, names = problem.goal, problem.train, problem.input_names
-        if (problem.shape or goal.task == "reconstruction") and (
+        selection = Selection.pose(source, data, parts)
+        problem, train, names = selection.problem, selection.train, selection.input_names
+        if (selection.shape or problem.task == "reconstruction") and (
             data.features or data.scaling == "whiten"
         ):
             raise InputError(
                 "Formulas and whitening mix the inputs, so they cannot be used for images, "
                 "sequences or reconstructions."
             )
-        if problem.shape:
-            inputs = InputEncoding.fit_by_channel(train, names, problem.shape, data.scaling)
+        if selection.shape:
+            inputs = InputEncoding.fit_by_channel(train, names, selection.shape, data.scaling)
         else:
             inputs = InputEncoding.fit(train, names, data.features, data.scaling)
-        if goal.task == "classification":
-            targets = TargetEncoding.of_classes(problem.table[goal.targets[0]], data.labels)
-        elif goal.task == "reconstruction":
+        if problem.task == "classification":
+            targets = TargetEncoding.of_classes(selection.table[problem.targets[0]], data.labels)
+        elif problem.task == "reconstruction":
             targets = TargetEncoding.of_inputs(inputs)
         else:
-            targets = TargetEncoding.of_numbers(train, goal.targets, data.scaling)
-        notices = (*source.notices, *problem.notices())
+            targets = TargetEncoding.of_numbers(train, problem.targets, data.scaling)
+        notices = (*source.notices, *selection.notices())
         dataset = cls(
             source,
-            goal,
-            problem.table,
-            problem.source_rows,
-            problem.parts,
+            problem,
+            selection.table,
+            selection.source_rows,
+            selection.parts,
             inputs,
             targets,
             notices,
@@ -71,7 +71,7 @@ class Dataset:
 
     @property
     def task(self) -> Task:
-        return self.goal.task
+        return self.problem.task
 
     @property
     def has_classes(self) -> bool:
@@ -97,7 +97,7 @@ class Dataset:
     @cached_property
     def signature(self) -> Signature:
         return Signature(
-            goal=self.goal,
+            problem=self.problem,
             inputs=self.inputs,
             targets=self.targets,
             table=Schema.of(self.used_source, self.source_rows[self.parts == TRAIN]),
@@ -107,8 +107,10 @@ class Dataset:
     @property
     def used_source(self) -> Table:
         """The source with only the columns that this is made from."""
-        goal = self.goal
-        return self.source.only((*self.input_names, *goal.targets, *goal.series, goal.time))
+        problem = self.problem
+        return self.source.only(
+            (*self.input_names, *problem.targets, *problem.series, problem.time)
+        )
 
     @cached_property
     def x(self) -> Array:

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.common.settings import Settings
-from engine.common.shapes import Places, Shape, channels_first, file_order
+from engine.common.shapes import Indices, Shape, channels_first, file_order
 from engine.data.formulas import Formula, subscripted
 from engine.data.labels import EMPTY
 from engine.data.scaling import Scaler
@@ -38,8 +38,8 @@ class Input(Settings):
             return cls.of_numbers(column)
         categories = column.distinct_labels() or ("",)
         _check_count(column, len(categories), "Leave it out of the inputs.")
-        places = column.places_in(categories)
-        commonest = np.bincount(places[places >= 0].astype(int), minlength=1).argmax()
+        indices = column.indices_in(categories)
+        commonest = np.bincount(indices[indices >= 0].astype(int), minlength=1).argmax()
         return cls(name=column.name, typical=float(commonest), categories=categories)
 
     @classmethod
@@ -53,12 +53,12 @@ class Input(Settings):
             raise ValueError("the typical category is not one of the categories.")
         return self
 
-    def places(self, column: Column) -> Numbers:
+    def indices(self, column: Column) -> Numbers:
         """Its numbers, or each row's place in `categories`. NaN marks a gap."""
-        return column.values if self.categories is None else column.places_in(self.categories)
+        return column.values if self.categories is None else column.indices_in(self.categories)
 
     def values(self, column: Column) -> Numbers:
-        values = self.places(column)
+        values = self.indices(column)
         return np.where(np.isnan(values), np.float64(self.typical), values)
 
 
@@ -124,16 +124,16 @@ class InputEncoding(Settings):
 
     @cached_property
     def numeric(self) -> list[int]:
-        return [place for place, each in enumerate(self.inputs) if each.categories is None]
+        return [index for index, each in enumerate(self.inputs) if each.categories is None]
 
     @cached_property
     def formulas(self) -> list[Formula]:
-        names = [self.inputs[place].name for place in self.numeric]
+        names = [self.inputs[index].name for index in self.numeric]
         return [Formula(text, names) for text in self.features or ()]
 
     @property
     def number_labels(self) -> list[str]:
-        plain = [subscripted(self.inputs[place].name) for place in self.numeric]
+        plain = [subscripted(self.inputs[index].name) for index in self.numeric]
         return [formula.label for formula in self.formulas] or plain
 
     @cached_property
@@ -144,7 +144,7 @@ class InputEncoding(Settings):
         return np.array((components or self.number_labels) + flags, object)[self.order].tolist()  # type: ignore[no-any-return]
 
     @cached_property
-    def order(self) -> Places | slice:
+    def order(self) -> Indices | slice:
         """Which of the scaled values goes where. The network gets them channel by channel."""
         has_channels = self.shape and self.shape[-1] > 1
         return (
@@ -186,7 +186,7 @@ class InputEncoding(Settings):
     def encode_pieces(self, table: Table) -> Iterator[tuple[slice, Array]]:
         """Some rows at a time, as the steps on the way take eight bytes a value."""
         step = _PIECE_VALUES // len(self.labels) + 1
-        columns = [each.places(table[each.name]) for each in self.inputs]
+        columns = [each.indices(table[each.name]) for each in self.inputs]
         typical = np.array([each.typical for each in self.inputs])
         for rows in (slice(first, first + step) for first in range(0, len(table), step)):
             raw = np.array([column[rows] for column in columns], float).T
@@ -206,9 +206,9 @@ class InputEncoding(Settings):
         encoded = np.empty((len(raw), len(self.labels)), np.float32)
         done = len(self.scaler.centre)
         encoded[:, :done] = self.scaler.scale(self.numbers(raw))
-        for places, each in zip(raw.T, self.inputs, strict=True):
+        for indices, each in zip(raw.T, self.inputs, strict=True):
             if count := len(each.categories or ()):
-                encoded[:, done : done + count] = places[:, None] == np.arange(count)
+                encoded[:, done : done + count] = indices[:, None] == np.arange(count)
                 done += count
         return np.ascontiguousarray(encoded[:, self.order])
 
@@ -225,7 +225,7 @@ class TargetEncoding(Settings):
     @classmethod
     def of_classes(cls, column: Column, labels: tuple[str, ...] | None = None) -> Self:
         classes = labels or column.distinct_labels()
-        if labels and np.any(column.places_in(labels) < 0):
+        if labels and np.any(column.indices_in(labels) < 0):
             raise InputError(f"data.labels must list every class in “{column.name}”.")
         _check_count(column, len(classes), "Choose another target, or regression as the task.")
         if len(classes) < 2:
@@ -251,7 +251,7 @@ class TargetEncoding(Settings):
     def of_inputs(cls, encoding: InputEncoding) -> Self:
         """In the order in which the network gets them."""
         order = np.arange(len(encoding.inputs))[encoding.order]
-        inputs = [encoding.inputs[place] for place in order]
+        inputs = [encoding.inputs[index] for index in order]
         centre, spread = (
             np.array(v)[order].tolist() for v in (encoding.scaler.centre, encoding.scaler.spread)
         )
@@ -265,7 +265,7 @@ class TargetEncoding(Settings):
     def raw(self, table: Table) -> Numbers:
         """A column for each target: the class's place, or the number in its own units."""
         if self.classes:
-            return table[self.names[0]].places_in(self.classes)[:, None]
+            return table[self.names[0]].indices_in(self.classes)[:, None]
         values = np.array([table[name].values for name in self.names], float).T
         return np.where(np.isnan(values), self.fills, values) if self.fills else values
 

@@ -54,7 +54,7 @@ class Formula:
     def __call__(self, inputs: Numbers) -> Numbers:
         """One value for each row, NaN or infinite where the formula has none."""
         with np.errstate(all="ignore"):
-            return np.zeros(len(inputs)) + _evaluate(self.tree, lambda place: inputs[:, place])
+            return np.zeros(len(inputs)) + _evaluate(self.tree, lambda index: inputs[:, index])
 
     @property
     def label(self) -> str:

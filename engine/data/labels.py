@@ -11,7 +11,7 @@ _YES_AND_NO = (
     "sí/no si/no vero/falso verdadeiro/falso sim/não waar/onwaar ja/nee истина/ложь да/нет"
 )
 TRUTHS = {
-    word: place == 0 for pair in _YES_AND_NO.split() for place, word in enumerate(pair.split("/"))
+    word: index == 0 for pair in _YES_AND_NO.split() for index, word in enumerate(pair.split("/"))
 }
 _TICKS = {"x": True, "✓": True, "✔": True, EMPTY: False}
 _WHOLE_NUMBER = re.compile(r"(-?)0*([0-9]+)(?:[.,]00?)?")

@@ -9,10 +9,10 @@ import numpy as np
 from engine.common.errors import InputError
 from engine.data import roles
 from engine.data.dataset import Dataset
-from engine.data.selection import Problem
+from engine.data.problem import default_targets
+from engine.data.selection import Selection
 from engine.data.settings import Data
 from engine.data.table import Column, Table
-from engine.data.task import default_targets
 
 Role = Literal["input", "target", "unused"]
 
@@ -38,23 +38,23 @@ class Preview:
 
     @classmethod
     def of(cls, table: Table, data: Data) -> Self:
-        dataset, goal, error = None, None, ""
+        dataset, problem, error = None, None, ""
         targets = data.targets or default_targets(table)
         advice = {column.name: roles.advise_alone(column) for column in table.columns}
         with suppress(InputError):
-            problem = Problem.pose(table, data)
-            goal, targets = problem.goal, problem.goal.targets
-            advice |= {} if goal.series else problem.advice
+            selection = Selection.pose(table, data)
+            problem, targets = selection.problem, selection.problem.targets
+            advice |= {} if problem.series else selection.advice
         try:
             dataset = Dataset.prepare(table, data)
         except InputError as refusal:
             error = str(refusal)
         inputs = set(data.inputs or (name for name, each in advice.items() if each.use))
-        inputs, columns = set(goal.series) if goal and goal.series else inputs, []
+        inputs, columns = set(problem.series) if problem and problem.series else inputs, []
         for column in table.columns:
             name = column.name
             role: Role = "target" if name in targets else "input" if name in inputs else "unused"
-            note = column.problem or ("" if role == "target" else advice[name].reason)
+            note = column.refusal or ("" if role == "target" else advice[name].reason)
             may_be_coded = data.file and table.format.width and column.labels is None
             is_coded = True if name in data.categories else False if may_be_coded else None
             columns.append(ColumnPreview(column, role, note, *_distribution(column), is_coded))
@@ -69,7 +69,7 @@ def _distribution(column: Column) -> tuple[list[int], str]:
         counts = np.bincount(values.astype(int))
         commonest = np.argsort(-counts, kind="stable")[:_BARS]
         return counts[commonest].tolist(), ", ".join(
-            column.labels[place][:40] for place in commonest[:4]
+            column.labels[index][:40] for index in commonest[:4]
         )
     low, high = float(values.min()), float(values.max())
     bins = ((values[:100_000] - low) / (high - low or 1) * (_BARS - 0.001)).astype(int)

@@ -148,8 +148,8 @@ def _against_numbers(column: Column, target: Column) -> Advice | None:
 
 def _rounding(values: Numbers) -> float:
     """The last decimal place that they were written to."""
-    places = next((n for n in range(12) if np.array_equal(values, values.round(n))), 12)
-    return max(10.0**-places, 1e-7 * float(np.abs(values).max()))
+    digits = next((n for n in range(12) if np.array_equal(values, values.round(n))), 12)
+    return max(10.0**-digits, 1e-7 * float(np.abs(values).max()))
 
 
 def _in_line(x: Numbers, x_step: Numbers | float, y: Numbers, y_step: Numbers | float) -> bool:

@@ -26,7 +26,7 @@ class ColumnSchema(Settings):
         if column.labels is not None:
             labels = tuple(column.labels) if column.kind == "category" else ()
             return cls.parse(described | {"labels": labels})
-        if column.problem or not (numbers := column.take(rows).present).size:
+        if column.refusal or not (numbers := column.take(rows).present).size:
             return cls.parse(described)
         span = float(numbers.min()), float(numbers.max())
         return cls.parse(described | {"span": span, "spread": float(numbers.std(dtype=float))})

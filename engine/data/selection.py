@@ -16,20 +16,20 @@ from engine.data.builtin import GATES
 from engine.data.copies import find_copies, fingerprints
 from engine.data.encoding import TargetEncoding
 from engine.data.misspellings import likely_misspellings
+from engine.data.problem import Problem
 from engine.data.series import past_names
 from engine.data.settings import Data
 from engine.data.split import TEST, TRAIN, VALIDATION, Parts, split_in_order, split_rows
 from engine.data.table import Column, Table
-from engine.data.task import Goal
 from engine.kernels.rows import Rows
 
 
 @dataclass(frozen=True, eq=False)
-class Problem:
+class Selection:
     """The choice of inputs never changes its rows or their parts."""
 
     data: Data
-    goal: Goal
+    problem: Problem
     table: Table
     source_rows: Rows
     parts: Parts
@@ -38,17 +38,17 @@ class Problem:
     @classmethod
     def pose(cls, source: Table, data: Data, parts: Parts | None = None) -> Self:
         """`parts` is a split of these same rows that has to stay as it is."""
-        goal = Goal.of(source, data)
-        table, rows = goal.usable(source)
-        parts = _split(table, goal, data) if parts is None else parts
+        problem = Problem.of(source, data)
+        table, rows = problem.usable(source)
+        parts = _split(table, problem, data) if parts is None else parts
         if not np.any(parts == TRAIN):
             raise InputError("That leaves no row to train on.")
-        return cls(data, goal, table, rows, parts, len(source) - goal.window - len(table))
+        return cls(data, problem, table, rows, parts, len(source) - problem.window - len(table))
 
     @property
     def shape(self) -> Shape | None:
         """With the channels last, if the rows are images or sequences."""
-        return self.table.shape if self.goal.series else self.data.shape or self.table.shape
+        return self.table.shape if self.problem.series else self.data.shape or self.table.shape
 
     @cached_property
     def train(self) -> Table:
@@ -56,17 +56,17 @@ class Problem:
 
     @cached_property
     def advice(self) -> dict[str, roles.Advice]:
-        goal = self.goal
-        if self.shape or goal.task == "reconstruction":
-            others = (column for column in self.table.columns if column.name not in goal.targets)
+        problem = self.problem
+        if self.shape or problem.task == "reconstruction":
+            others = (column for column in self.table.columns if column.name not in problem.targets)
             return roles.advise_for_numbers(others, math.prod(self.shape) if self.shape else None)
-        return roles.advise(self.table, self.train, goal.targets, goal.task)
+        return roles.advise(self.table, self.train, problem.targets, problem.task)
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:
-        goal, targets = self.goal, self.goal.targets
-        if goal.series:
-            return past_names(goal.series, goal.window)
+        problem, targets = self.problem, self.problem.targets
+        if problem.series:
+            return past_names(problem.series, problem.window)
         names = self.data.inputs or tuple(name for name in self.table.names if name not in targets)
         if self._chooses_inputs:
             names = tuple(name for name in names if self.advice[name].use)
@@ -81,7 +81,7 @@ class Problem:
             raise InputError(f"“{both.pop()}” cannot be both an input and the target.")
         self.table.check_usable(names)
         texts = [name for name in names if self.table[name].labels is not None]
-        if texts and (self.shape or goal.task == "reconstruction"):
+        if texts and (self.shape or problem.task == "reconstruction"):
             raise InputError(f"“{texts[0]}” holds text, and here every input must be a number.")
         if self.shape and math.prod(self.shape) != len(names):
             raise InputError(
@@ -92,14 +92,14 @@ class Problem:
 
     @property
     def _chooses_inputs(self) -> bool:
-        is_raw = self.data.file is not None or self.goal.task == "reconstruction"
-        return self.data.inputs is None and is_raw and not self.goal.series
+        is_raw = self.data.file is not None or self.problem.task == "reconstruction"
+        return self.data.inputs is None and is_raw and not self.problem.series
 
     def notices(self) -> Iterator[str]:
         if self.rows_without_target:
             yield f"Left out {counted(self.rows_without_target, 'row')} with no target."
         if np.any(np.diff(self.source_rows) < 0):
-            yield f"Put the rows in the order of “{self.goal.time}”."
+            yield f"Put the rows in the order of “{self.problem.time}”."
         held_out = {"validation": self.table.validation_rows, "test": self.table.test_rows}
         if not self.data.test_file and (
             own := [f"{n:,} {part}" for part, n in held_out.items() if n]
@@ -110,7 +110,7 @@ class Problem:
             if seen := int(np.isin(prints[-given:], prints[:-given]).sum()):
                 yield f"Found {counted(seen, 'test row')} also in the training file."
         is_open = self._chooses_inputs and not self.shape
-        if shape := is_open and roles.guess_image_shape(self.table, self.goal.targets):
+        if shape := is_open and roles.guess_image_shape(self.table, self.problem.targets):
             yield f"If these rows are images, give them the shape {list(shape)} to convolve them."
         reasons: dict[roles.Advice, list[str]] = {}
         for name, advice in self.advice.items() if self._chooses_inputs else ():
@@ -126,12 +126,12 @@ class Problem:
             self.table[name].missing for name in self.input_names if not self.table[name].is_tick
         ):
             yield f"Filled {counted(gaps, 'gap')} with typical values of the training rows."
-        for name in (*self.goal.targets, *self.input_names) if self.data.file else ():
+        for name in (*self.problem.targets, *self.input_names) if self.data.file else ():
             pairs = [f"“{a}” for “{b}”" for a, b in likely_misspellings(self.table[name])]
             if pairs:
                 yield f"“{name}” may have {listed(pairs, 3)}. If so, correct the file."
-        if self.goal.task == "classification" and self.data.builtin not in GATES:
-            target = self.table[self.goal.targets[0]]
+        if self.problem.task == "classification" and self.data.builtin not in GATES:
+            target = self.table[self.problem.targets[0]]
             values, counts = np.unique(target.values, return_counts=True)
             rare = [
                 f"“{target.text(v)}”" for v in values[counts < np.count_nonzero(self.data.split)]
@@ -140,10 +140,10 @@ class Problem:
                 yield f"Too few rows of {listed(rare)} to fill every part: training has them first."
 
 
-def _split(table: Table, goal: Goal, data: Data) -> Parts:
+def _split(table: Table, problem: Problem, data: Data) -> Parts:
     if data.builtin in GATES:
         return np.full(len(table), TRAIN, np.uint8)
-    if data.parts is not None and not goal.series:
+    if data.parts is not None and not problem.series:
         return np.array(data.parts, np.uint8)
     count, (train, validation, test) = table.open_rows, data.split
     given = np.repeat(
@@ -154,15 +154,17 @@ def _split(table: Table, goal: Goal, data: Data) -> Parts:
     if table.validation_rows:
         train, validation = train + validation, 0
     shares = train, validation, test
-    if goal.series:
+    if problem.series:
         return np.concatenate([split_in_order(count, shares), given])
-    groups, columns = np.zeros(count, np.int64), [table[name] for name in goal.targets]
+    groups, columns = np.zeros(count, np.int64), [table[name] for name in problem.targets]
     is_labelled = (
-        goal.task == "reconstruction" and columns and roles.guess_task(columns) == "classification"
+        problem.task == "reconstruction"
+        and columns
+        and roles.guess_task(columns) == "classification"
     )
-    if goal.task == "classification" or is_labelled:
+    if problem.task == "classification" or is_labelled:
         TargetEncoding.of_classes(columns[0], data.labels)  # Refuses thousands, before the work.
-        if goal.task == "classification" and not data.labels:
+        if problem.task == "classification" and not data.labels:
             _check_held_out_classes(columns[0], count)
         groups = np.unique(columns[0].values[:count], return_inverse=True)[1]
     firsts, copies = find_copies(table, count) if data.file else (slice(None), slice(None))

@@ -7,7 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from engine.common.settings import one_of
 from engine.data.builtin import BUILTIN
-from engine.data.builtin.base import Dials
+from engine.data.builtin.base import GeneratorSettings
 from engine.data.reading.settings import Reading
 from engine.data.table import LARGEST_NUMBER, Task
 
@@ -155,7 +155,7 @@ class Data(Reading):
         """Equal for two settings that give the same table."""
         if self.file:
             return self.file, self.test_file, *(getattr(self, key) for key in Reading.model_fields)
-        return (self.x, self.y) if self.x else (self.builtin, self.dials)
+        return (self.x, self.y) if self.x else (self.builtin, self.generator_settings)
 
     @property
     def subject(self) -> tuple[str | None, str | None]:
@@ -163,8 +163,8 @@ class Data(Reading):
         return self.builtin, self.file
 
     @property
-    def dials(self) -> Dials:
-        return Dials(self.seed, self.points, self.noise, self.classes, self.length)
+    def generator_settings(self) -> GeneratorSettings:
+        return GeneratorSettings(self.seed, self.points, self.noise, self.classes, self.length)
 
 
 SOURCES = ("builtin", "file", "x")

@@ -6,13 +6,13 @@ from pydantic import model_validator
 
 from engine.common.settings import Settings
 from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.problem import Problem
 from engine.data.schema import ColumnSchema, Schema
-from engine.data.task import Goal
 from engine.data.tones import Tones
 
 
 class Signature(Settings):
-    goal: Goal
+    problem: Problem
     inputs: InputEncoding
     targets: TargetEncoding
     table: Schema  # the columns in use, with the range of their training rows
@@ -20,21 +20,25 @@ class Signature(Settings):
 
     @model_validator(mode="after")
     def _check_parts_agree(self) -> Self:
-        goal, inputs, targets = self.goal, self.inputs, self.targets
+        problem, inputs, targets = self.problem, self.inputs, self.targets
         if scaler := targets.scaler:
             sizes = {len(scaler.centre), len(scaler.spread), len(targets.names)}
             fits = not targets.classes and len(sizes) == 1 and bool(targets.names)
         else:
             fits = len(targets.classes) > 1
-        if goal.series:
+        if problem.series:
             fits &= (
-                inputs.shape == (goal.window, len(goal.series)) and goal.targets == targets.names
+                inputs.shape == (problem.window, len(problem.series))
+                and problem.targets == targets.names
             )
-        has_columns = {*(goal.series or inputs.names), *goal.targets} <= self.table.by_name.keys()
+        has_columns = {
+            *(problem.series or inputs.names),
+            *problem.targets,
+        } <= self.table.by_name.keys()
         if not (fits and has_columns and inputs.inputs and bool(self.tones) == bool(inputs.shape)):
             raise ValueError("the inputs and targets do not fit the columns.")
         return self
 
     def column_behind(self, name: str) -> ColumnSchema:
         """The file's column that an input comes from. For `sales[-3]` in a forecast, `sales`."""
-        return self.table.by_name[name.rpartition("[-")[0] if self.goal.series else name]
+        return self.table.by_name[name.rpartition("[-")[0] if self.problem.series else name]

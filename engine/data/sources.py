@@ -21,5 +21,5 @@ def load_table(data: Data, progress: Progress = no_progress) -> Table:
             table = table.with_test_rows(test)
         return table
     if data.builtin:
-        return BUILTIN[data.builtin].table(data.dials)
+        return BUILTIN[data.builtin].table(data.generator_settings)
     return table_of_arrays(np.array(data.x), np.array(data.y))

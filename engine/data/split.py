@@ -24,10 +24,10 @@ def split_rows(groups: NDArray[np.int64], shares: Sequence[float], seed: int) ->
 
 def fair_order(groups: NDArray[np.int64], seed: int) -> NDArray[np.int64]:
     """The rows shuffled so that any stretch of them takes its fair share of each group."""
-    random, place = np.random.default_rng([seed, 1]), np.empty(len(groups))
+    random, position = np.random.default_rng([seed, 1]), np.empty(len(groups))
     for rows in _members(groups, random):
-        place[rows] = (np.arange(len(rows)) + random.random()) / len(rows)
-    return np.argsort(place, kind="stable")
+        position[rows] = (np.arange(len(rows)) + random.random()) / len(rows)
+    return np.argsort(position, kind="stable")
 
 
 def deal_folds(groups: NDArray[np.int64], count: int, seed: int) -> NDArray[np.int64]:

@@ -46,14 +46,14 @@ class Column:
     values: NDArray[Any]
     labels: Sequence[str] | None = None
     unit: str | None = ""  # that followed each number. None if it may have been a per cent sign.
-    problem: str = ""  # why it cannot be used as it stands
+    refusal: str = ""  # why it cannot be used as it stands
     is_meta: bool = False  # Its file says that it is not an input.
 
     @classmethod
     def of_labels(cls, name: str, cells: Sequence[str]) -> Self:
         labels = tuple(sorted(set(cells)))
-        places = {label: place for place, label in enumerate(labels)}
-        return cls(name, "category", np.array([places[cell] for cell in cells], float), labels)
+        indices = {label: index for index, label in enumerate(labels)}
+        return cls(name, "category", np.array([indices[cell] for cell in cells], float), labels)
 
     @property
     def missing(self) -> int:
@@ -79,7 +79,7 @@ class Column:
             return ""
         return number_label(value) if self.labels is None else self.labels[int(value)]
 
-    def places_in(self, labels: Sequence[str]) -> Numbers:
+    def indices_in(self, labels: Sequence[str]) -> Numbers:
         """Each row's place in another list of labels: -1 if it is not there, NaN for a gap."""
         distinct, rows = np.unique(self.values, return_inverse=True)
         found = np.array(match_labels(map(self.text, distinct), labels), float)
@@ -173,8 +173,8 @@ class Table:
 
     def check_usable(self, names: Iterable[str]) -> None:
         for name in names:
-            if problem := self[name].problem:
-                raise InputError(problem)
+            if refusal := self[name].refusal:
+                raise InputError(refusal)
 
     def only(self, names: Iterable[str]) -> Self:
         wanted = set(names)
@@ -195,16 +195,16 @@ class Table:
 def _joined(column: Column, test: Table) -> Column:
     if column.name not in test:
         values, labels = np.full(len(test), np.nan), column.labels
-        problem = f"The test file has no column “{column.name}”."
+        refusal = f"The test file has no column “{column.name}”."
     else:
         other = test[column.name]
-        values, labels, problem = other.values, column.labels, other.problem
+        values, labels, refusal = other.values, column.labels, other.refusal
         if labels is not None:
             theirs = other.distinct_labels()
             matches = zip(theirs, match_labels(theirs, labels), strict=True)
             labels = (*labels, *(label for label, match in matches if match < 0))
-            values = other.places_in(labels)
+            values = other.indices_in(labels)
         elif other.labels:
-            problem = f"“{column.name}” holds numbers, but text in the test file."
+            refusal = f"“{column.name}” holds numbers, but text in the test file."
     values = np.concatenate([column.values, values])
-    return replace(column, values=values, labels=labels, problem=column.problem or problem)
+    return replace(column, values=values, labels=labels, refusal=column.refusal or refusal)

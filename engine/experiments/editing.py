@@ -19,7 +19,7 @@ _Placed = tuple[Layer, int | None]  # a layer, and its place before the edit if 
 
 
 @dataclass(frozen=True)
-class WeightPlace:
+class WeightAddress:
     layer: int
     name: str
     index: tuple[int, ...]
@@ -41,7 +41,7 @@ class Edit:
     keeps_parts: bool = False  # though the points change, none moves to another part
     adapts: bool = False  # Layers that do not suit another kind of data give way to some that do.
     inherits: int = 0  # Though training starts again, so many layers keep their weights.
-    weight: tuple[WeightPlace, float] | None = None  # set by hand
+    weight: tuple[WeightAddress, float] | None = None  # set by hand
     table: Table | None = None  # the data, if it has been read anew
     gesture: str = ""  # edits of one gesture in quick succession, as from a slider, count as one
 
@@ -167,11 +167,14 @@ def keep_encoder(
     return Edit(changed, "Keep the encoder", restart=True, inherits=layers)
 
 
-def set_weight(experiment: Experiment, place: WeightPlace, value: float) -> Edit:
+def set_weight(experiment: Experiment, address: WeightAddress, value: float) -> Edit:
     if abs(value) > 1e6:
         raise InputError("A weight set by hand must lie within ±1,000,000.")
     return Edit(
-        experiment, f"Set a {place.name} to {value:g}", weight=(place, value), gesture=str(place)
+        experiment,
+        f"Set a {address.name} to {value:g}",
+        weight=(address, value),
+        gesture=str(address),
     )
 
 
@@ -213,11 +216,15 @@ def retitled(experiment: Experiment, title: str) -> Experiment:
 
 
 def _generated_inputs(name: str | None) -> int:
-    return len(GENERATED[name].table(Data(points=4).dials).columns) - 1 if name in GENERATED else 0
+    return (
+        len(GENERATED[name].table(Data(points=4).generator_settings).columns) - 1
+        if name in GENERATED
+        else 0
+    )
 
 
 def _placed(experiment: Experiment) -> list[_Placed]:
-    return [(layer, place) for place, layer in enumerate(experiment.layers)]
+    return [(layer, index) for index, layer in enumerate(experiment.layers)]
 
 
 def _rearranged(experiment: Experiment, placed: Sequence[_Placed], text: str) -> Edit:

@@ -7,7 +7,7 @@ from pydantic import Field
 from engine.common.settings import Settings, one_of
 from engine.data.settings import MAX_SEED, Data
 from engine.experiments.controls import Controls
-from engine.experiments.lesson_steps import MAX_STEPS, Step
+from engine.experiments.lesson_steps import MAX_STEPS, LessonStep
 from engine.networks.initialisers import INITIALISERS
 from engine.networks.layers import AnyLayer, Dense
 from engine.networks.layers.activated import ActivationName
@@ -252,4 +252,4 @@ class Experiment(Settings):
     output: Output = Output()
     training: Training = Training()
     controls: Controls = Controls()
-    steps: tuple[Step, ...] = Field((), max_length=MAX_STEPS)
+    steps: tuple[LessonStep, ...] = Field((), max_length=MAX_STEPS)

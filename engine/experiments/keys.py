@@ -42,7 +42,7 @@ def with_changes(experiment: Experiment, changes: Mapping[str, Any]) -> Experime
 
 def sections(experiment: Experiment) -> dict[str, Settings]:
     """By the start of their keys."""
-    layers = {f"layers.{place}": layer for place, layer in enumerate(experiment.layers)}
+    layers = {f"layers.{index}": layer for index, layer in enumerate(experiment.layers)}
     return {
         "data": experiment.data,
         **layers,
@@ -74,10 +74,10 @@ def _spread(key: str, experiment: Experiment) -> list[str]:
     if not key.startswith(_EVERY_LAYER):
         return [key]
     name = key.removeprefix(_EVERY_LAYER)
-    places = [n for n, layer in enumerate(experiment.layers) if name in type(layer).model_fields]
-    if not places:
+    indices = [n for n, layer in enumerate(experiment.layers) if name in type(layer).model_fields]
+    if not indices:
         raise InputError(f"{key} is not a setting: no hidden layer has {name}.")
-    return [f"layers.{place}.{name}" for place in places]
+    return [f"layers.{index}.{name}" for index in indices]
 
 
 def _assign(values: dict[str, Any], key: str, value: Any) -> None:

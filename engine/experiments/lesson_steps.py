@@ -63,7 +63,7 @@ class Goal(Conditions):
     solution: ByKey = Field({}, description="Settings that reach it, which Show me applies.")
 
 
-class Step(Settings):
+class LessonStep(Settings):
     title: str = Field("", max_length=100, description="Its heading.")
     text: str = Field("", max_length=5000, description="Markdown, with LaTeX between $ signs.")
     set: ByKey | None = Field(

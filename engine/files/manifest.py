@@ -6,8 +6,8 @@ from pydantic import Field
 
 from engine.common.settings import Settings
 from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.problem import Problem
 from engine.data.schema import Schema
-from engine.data.task import Goal
 from engine.data.tones import Tones
 from engine.files.preset import check_format
 from engine.training.run import MAX_PINS, Run, Which
@@ -31,7 +31,7 @@ class Manifest(Settings):
     tones: Tones | None
     validation_rows: Count
     test_rows: Count
-    goal: Goal
+    problem: Problem
     inputs: InputEncoding
     targets: TargetEncoding
     left_open: tuple[OpenKey, ...]
@@ -46,7 +46,7 @@ class Manifest(Settings):
     curves: tuple[str, ...]
     curve_starts: dict[str, Count]
     marks: tuple[Mark, ...]
-    stills: tuple[Count, ...] = Field(max_length=1000)  # their epochs
+    keyframes: tuple[Count, ...] = Field(max_length=1000)  # their epochs
     data_of: int = Field(0, ge=0, le=MAX_PINS + 1)  # Runs on the same data share the first copy.
 
     @classmethod
@@ -72,7 +72,7 @@ class Manifest(Settings):
             curve_starts=dict(state.history.starts),
             curves=tuple(state.history.curves),
             marks=state.marks,
-            stills=tuple(still.epoch for still in state.film),
+            keyframes=tuple(keyframe.epoch for keyframe in state.keyframes),
             data_of=data_of,
         )
 
@@ -92,6 +92,7 @@ def upgraded(old: dict[str, Any]) -> dict[str, Any]:
         "shape": new.pop("shape"),
         "width": new.pop("source_width"),
     }
+    new["problem"], new["keyframes"] = new.pop("goal"), new.pop("stills")
     return new | {
         "format": RUN_FORMAT,
         "table": table,

@@ -12,7 +12,7 @@ from engine.data.reading import cells
 from engine.files import onnx_mixture
 from engine.heads.head import SHARPNESS, Head
 from engine.models.network import Model
-from engine.networks.onnx_builder import Graph
+from engine.networks.onnx_builder import OnnxGraph
 
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
 _FLOAT, _STRING, _DOUBLE = 1, 8, 11  # ONNX's numbers for its element types
@@ -36,7 +36,7 @@ _OPERATORS = {
 def onnx_model(model: Model) -> bytes:
     from onnx import checker, helper, numpy_helper
 
-    graph, head, encoding = Graph(), model.head, model.signature.inputs
+    graph, head, encoding = OnnxGraph(), model.head, model.signature.inputs
     x = _encode(graph, encoding, model.experiment.data.missing)
     architecture = model.architecture
     if encoding.shape:
@@ -44,15 +44,15 @@ def onnx_model(model: Model) -> bytes:
         x = graph.add(
             "Transpose", x, perm=[0, *channels_first(tuple(range(1, len(encoding.shape) + 1)))]
         )
-    for place, (layer, weights) in enumerate(zip(architecture.layers, model.weights, strict=True)):
-        shape = architecture.shapes[place]
+    for index, (layer, weights) in enumerate(zip(architecture.layers, model.weights, strict=True)):
+        shape = architecture.shapes[index]
         x = layer.to_onnx(
             graph,
             graph.add("Flatten", x) if layer.flattens and len(shape) > FLAT else x,
             weights,
             shape,
         )
-        if architecture.takes_last_step(place):
+        if architecture.takes_last_step(index):
             x = graph.add("Gather", x, graph.constant(-1, np.int64), axis=2)
     mixture = onnx_mixture.split(graph, head, x)
     answers = _answer(graph, head, onnx_mixture.mode(graph, *mixture) if mixture else x)
@@ -102,23 +102,23 @@ def onnx_model(model: Model) -> bytes:
     return bytes(exported.SerializeToString())
 
 
-def _column(graph: Graph, table: str, place: int) -> str:
-    return graph.add("Gather", table, graph.constant([place], np.int64), axis=1)
+def _column(graph: OnnxGraph, table: str, index: int) -> str:
+    return graph.add("Gather", table, graph.constant([index], np.int64), axis=1)
 
 
-def _encode(graph: Graph, encoding: InputEncoding, missing: tuple[str, ...]) -> str:
+def _encode(graph: OnnxGraph, encoding: InputEncoding, missing: tuple[str, ...]) -> str:
     parts = [_encode_numbers(graph, encoding, missing)] if encoding.numeric else []
     categorical = [each for each in encoding.inputs if each.categories is not None]
-    for place, each in enumerate(categorical):
-        parts.append(_one_hot(graph, _column(graph, "categories", place), each, missing))
+    for index, each in enumerate(categorical):
+        parts.append(_one_hot(graph, _column(graph, "categories", index), each, missing))
     return graph.add("Concat", *parts, axis=1)
 
 
-def _encode_numbers(graph: Graph, encoding: InputEncoding, missing: tuple[str, ...]) -> str:
+def _encode_numbers(graph: OnnxGraph, encoding: InputEncoding, missing: tuple[str, ...]) -> str:
     is_gap = graph.expression("Or(IsNaN(x), IsInf(x))", x="numbers")
     for marker in cells.numeric_markers(missing):
         is_gap = graph.add("Or", is_gap, graph.add("Equal", "numbers", marker))
-    typical = [encoding.inputs[place].typical for place in encoding.numeric]
+    typical = [encoding.inputs[index].typical for index in encoding.numeric]
     filled = numbers = graph.add("Where", is_gap, typical, "numbers")
 
     def build(node: Node) -> str:
@@ -144,12 +144,12 @@ def _encode_numbers(graph: Graph, encoding: InputEncoding, missing: tuple[str, .
     return graph.expression("Where(Or(IsNaN(x), IsInf(x)), 0, x)", x=scaled)
 
 
-def _one_hot(graph: Graph, column: str, each: Input, missing: tuple[str, ...]) -> str:
+def _one_hot(graph: OnnxGraph, column: str, each: Input, missing: tuple[str, ...]) -> str:
     """ONNX compares text exactly, so the usual other spellings of each label are listed too."""
-    categories, places = each.categories or (), {}
+    categories, indices = each.categories or (), {}
     codes = [key for key in map(value_key, categories) if key.isdecimal()]
     alike = [*TRUTHS, *codes, *(f"{code}.0" for code in codes)]
-    for place, label in [
+    for index, label in [
         *((int(each.typical), gap) for gap in (*cells.GAPS, *missing)),
         *(
             each
@@ -159,14 +159,14 @@ def _one_hot(graph: Graph, column: str, each: Input, missing: tuple[str, ...]) -
         *enumerate(categories),
     ]:
         for spelling in (label.lower(), label.upper(), label.title(), label.capitalize(), label):
-            places[spelling] = place
-    keys = sorted(places)
+            indices[spelling] = index
+    keys = sorted(indices)
     found = graph.add(
         "LabelEncoder",
         column,
         domain="ai.onnx.ml",
         keys_strings=keys,
-        values_int64s=[places[key] for key in keys],
+        values_int64s=[indices[key] for key in keys],
         default_int64=-1,
     )
     return graph.add(
@@ -176,7 +176,7 @@ def _one_hot(graph: Graph, column: str, each: Input, missing: tuple[str, ...]) -
     )
 
 
-def _answer(graph: Graph, head: Head, y: str) -> str:
+def _answer(graph: OnnxGraph, head: Head, y: str) -> str:
     """The same as `Head.answers`."""
     if scaler := head.encoding.scaler:
         return graph.add("Add", graph.add("Mul", y, scaler.spread), scaler.centre)

@@ -5,22 +5,22 @@ import numpy as np
 from engine.data.scaling import Scaler
 from engine.heads.head import Head
 from engine.networks.mixture import CLIMBS, FLOOR
-from engine.networks.onnx_builder import Graph
+from engine.networks.onnx_builder import OnnxGraph
 
 
-def split(graph: Graph, head: Head, y: str) -> tuple[str, ...]:
+def split(graph: OnnxGraph, head: Head, y: str) -> tuple[str, ...]:
     """The logits as [row, k], and the means and spreads as [row, k, target]; or nothing."""
     if not (count := head.components):
         return ()
     rest = np.arange(count, head.outputs).reshape(2, count, -1)
     logits, means, logs = (
-        graph.add("Gather", y, graph.constant(places, np.int64), axis=1)
-        for places in (np.arange(count), *rest)
+        graph.add("Gather", y, graph.constant(indices, np.int64), axis=1)
+        for indices in (np.arange(count), *rest)
     )
     return logits, means, graph.add("Add", graph.add("Exp", logs), FLOOR)
 
 
-def mode(graph: Graph, logits: str, means: str, spreads: str) -> str:
+def mode(graph: OnnxGraph, logits: str, means: str, spreads: str) -> str:
     def axes(*numbers: int) -> str:
         return graph.constant(numbers, np.int64)
 
@@ -44,7 +44,9 @@ def mode(graph: Graph, logits: str, means: str, spreads: str) -> str:
     return graph.add("Squeeze", point, axes(1))
 
 
-def in_own_units(graph: Graph, scaler: Scaler | None, mixture: tuple[str, ...]) -> dict[str, str]:
+def in_own_units(
+    graph: OnnxGraph, scaler: Scaler | None, mixture: tuple[str, ...]
+) -> dict[str, str]:
     if not (mixture and scaler):
         return {}
     logits, means, spreads = mixture

@@ -119,8 +119,10 @@ def preset_text(setup: Setup, folder: Path | None) -> str:
     )
     data = experiment.data
     unused = set() if data.file else set(Reading.model_fields) - {"shape"}
-    dials = BUILTIN[data.builtin].dials if data.builtin else {}
-    unused |= {"length"} - set(dials) | (set() if dials else {"points", "noise", "classes"})
+    generator_settings = BUILTIN[data.builtin].generator_settings if data.builtin else {}
+    unused |= {"length"} - set(generator_settings) | (
+        set() if generator_settings else {"points", "noise", "classes"}
+    )
     values = experiment.model_dump(exclude_none=True, exclude={"data": unused, "steps": True})
     tables: list[tuple[str, dict[str, Any]]] = [("[data]", values.pop("data"))]
     if experiment.layers:

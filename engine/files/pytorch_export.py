@@ -38,20 +38,20 @@ def pytorch_script(run: Run, data_name: str) -> str:
     modules, forward, paces = [], [], {}
     arrays: dict[str, Array] = {}
     groups = {"start": setup.starting_weights(), "exported": run.weights()}
-    for place, (layer, shape) in enumerate(
+    for index, (layer, shape) in enumerate(
         zip(architecture.layers, architecture.shapes, strict=False)
     ):
-        name = "output" if place == len(architecture.layers) - 1 else f"{layer.kind}{place + 1}"
+        name = "output" if index == len(architecture.layers) - 1 else f"{layer.kind}{index + 1}"
         module, lines = layer.to_pytorch(f"self.{name}", shape)
         modules.append(f"self.{name} = {module}")
         forward += ["x = x.flatten(1)"] * (layer.flattens and len(shape) > FLAT) + lines
-        forward += ["x = x[:, :, -1]  # the last step"] * architecture.takes_last_step(place)
+        forward += ["x = x[:, :, -1]  # the last step"] * architecture.takes_last_step(index)
         suffix = "_l0" * layer.ends_sequence  # PyTorch numbers a recurrent module's layers.
         paces[name] = layer.pace
         for group, weights in groups.items():
             arrays |= {
                 f"{group}/{name}.{key}{suffix}": values
-                for key, values in weights[place].items()
+                for key, values in weights[index].items()
                 if not layer.spreads or key in ("weight", "bias")
             }
 

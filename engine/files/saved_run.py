@@ -24,7 +24,7 @@ from engine.networks.network import Weights
 from engine.teaching.bookmark import Bookmark
 from engine.teaching.lesson import last_set_up
 from engine.training.history import History
-from engine.training.keyframes import Still
+from engine.training.keyframes import Keyframe
 from engine.training.run import MAX_PINS, Run, Setup
 from engine.training.state import Best, State
 
@@ -114,9 +114,9 @@ def _folder(number: int) -> str:
 
 def _data_arrays(dataset: Dataset) -> dict[str, NDArray[Any]]:
     arrays: dict[str, NDArray[Any]] = {"parts": dataset.parts}
-    for place, column in enumerate(dataset.used_source.columns):
-        arrays[f"columns/{place}"] = np.nan_to_num(column.values)
-        arrays[f"gaps/{place}"] = np.flatnonzero(np.isnan(column.values))
+    for index, column in enumerate(dataset.used_source.columns):
+        arrays[f"columns/{index}"] = np.nan_to_num(column.values)
+        arrays[f"gaps/{index}"] = np.flatnonzero(np.isnan(column.values))
     return arrays
 
 
@@ -126,8 +126,8 @@ def _state_arrays(state: State) -> dict[str, NDArray[Any]]:
     arrays["order"] = np.zeros(0, np.int64) if state.order is None else state.order
     arrays.update(named_arrays(state.weights, "last/"))
     arrays.update(named_arrays(state.best.weights if state.best else (), "best/"))
-    for number, still in enumerate(state.film):
-        arrays.update(named_arrays(still.weights, f"still{number}/"))
+    for number, keyframe in enumerate(state.keyframes):
+        arrays.update(named_arrays(keyframe.weights, f"still{number}/"))
     for number, slot in enumerate(state.slots):
         arrays.update(named_arrays(slot, f"slot{number}/"))
     return arrays
@@ -146,9 +146,9 @@ def _read_next(members: Members, earlier: Sequence[Run], home: Path) -> Run:
 def _read_dataset(members: Members, manifest: Manifest) -> Dataset:
     parts = members.array("parts", np.uint8)
     schema, columns = manifest.table, []
-    for place, entry in enumerate(schema.columns):
-        values = members.array(f"columns/{place}", (np.float64, np.float32, np.uint8))
-        if len(gaps := members.array(f"gaps/{place}", np.int64)):
+    for index, entry in enumerate(schema.columns):
+        values = members.array(f"columns/{index}", (np.float64, np.float32, np.uint8))
+        if len(gaps := members.array(f"gaps/{index}", np.int64)):
             values[gaps] = np.nan
         labels = (
             tuple(manifest.labels[entry.name]) if entry.name in manifest.labels else entry.labels
@@ -157,8 +157,8 @@ def _read_dataset(members: Members, manifest: Manifest) -> Dataset:
     source = Table(
         tuple(columns),
         manifest.test_rows,
-        manifest.goal.targets,
-        manifest.targets.are_alike and manifest.goal.task != "reconstruction",
+        manifest.problem.targets,
+        manifest.targets.are_alike and manifest.problem.task != "reconstruction",
         schema.shape,
         format=Format(
             decimal=schema.decimal,
@@ -168,14 +168,16 @@ def _read_dataset(members: Members, manifest: Manifest) -> Dataset:
         ),
         validation_rows=manifest.validation_rows,
     )
-    table, rows = manifest.goal.usable(source)
+    table, rows = manifest.problem.usable(source)
     require(
         len(parts) == len(table)
         and table.open_rows > 0
         and parts.min() == TRAIN
         and parts.max() <= TEST
     )
-    dataset = Dataset(source, manifest.goal, table, rows, parts, manifest.inputs, manifest.targets)
+    dataset = Dataset(
+        source, manifest.problem, table, rows, parts, manifest.inputs, manifest.targets
+    )
     require(bool(np.isfinite(dataset.x).all() and np.isfinite(dataset.y).all()))
     require(dataset.y.shape[1] == len(dataset.signature.targets.names))
     require(not dataset.has_classes or dataset.y.min() >= 0)
@@ -202,5 +204,7 @@ def _read_state(members: Members, manifest: Manifest, setup: Setup) -> State:
         best=Best(weights("best/"), best.epoch, best.loss) if best else None,
         history=History(epochs, curves, manifest.curve_starts),
         marks=manifest.marks,
-        film=tuple(Still(epoch, weights(f"still{n}/")) for n, epoch in enumerate(manifest.stills)),
+        keyframes=tuple(
+            Keyframe(epoch, weights(f"still{n}/")) for n, epoch in enumerate(manifest.keyframes)
+        ),
     )

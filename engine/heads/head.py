@@ -25,7 +25,7 @@ _MOST_MIXED_TARGETS = 100
 _SIGNED_ACTIVATIONS = {"tanh", "sine"}
 
 
-def unsuitable(loss: Loss, task: Task, encoding: TargetEncoding) -> str:
+def loss_refusal(loss: Loss, task: Task, encoding: TargetEncoding) -> str:
     """Why the loss cannot be used on this data, or nothing if it can."""
     if loss.outputs == "mixture":
         if encoding.classes:
@@ -52,9 +52,9 @@ class Head:
     def choose(experiment: Experiment, task: Task, encoding: TargetEncoding) -> "Head":
         classes, output = len(encoding.classes), experiment.output
         loss = LOSSES[experiment.training.loss or ("cross_entropy" if classes else "mse")]
-        if reason := unsuitable(loss, task, encoding):
+        if reason := loss_refusal(loss, task, encoding):
             allowed = ", ".join(
-                name for name, each in LOSSES.items() if not unsuitable(each, task, encoding)
+                name for name, each in LOSSES.items() if not loss_refusal(each, task, encoding)
             )
             raise InputError(f"training.loss: {reason} It must be one of {allowed}.")
         if loss.outputs in ("logits", "signs", "mixture"):
@@ -157,9 +157,9 @@ class Head:
         if experiment.training.variational:
             is_gaussian = self.likelihood == "gaussian"
             layers = tuple(
-                VariationalDense.of(each, has_noise=is_gaussian and place == len(layers) - 1)
+                VariationalDense.of(each, has_noise=is_gaussian and index == len(layers) - 1)
                 if isinstance(each, Dense)
                 else each
-                for place, each in enumerate(layers)
+                for index, each in enumerate(layers)
             )
         return Architecture(shape, layers)

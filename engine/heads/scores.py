@@ -100,9 +100,9 @@ class Scorer:
             weights = {METRIC: 1 / variances} if metric else {}
             if with_rmse:
                 weights[SQUARED_ERROR] = np.square(scaler.spread)
-            for place, weight in weights.items():
+            for index, weight in weights.items():
                 steps.append(
-                    _sum_squared_errors(tally[place:], y, t, *y.shape, weight / len(y), cursor)
+                    _sum_squared_errors(tally[index:], y, t, *y.shape, weight / len(y), cursor)
                 )
         else:
             threshold = scalars(objective.threshold)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.common.shapes import Places
+from engine.common.shapes import Indices
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array
 from engine.kernels.tiles import transpose_tile
@@ -45,7 +45,7 @@ def _copy_rows(out: Floats, source: Floats, pairs: Ints, count: int, lanes: int)
             store(out, to + lane, load(source, start + lane))
 
 
-def copy_rows(out: Array, to: Places, source: Array, rows: Places) -> Step:
+def copy_rows(out: Array, to: Indices, source: Array, rows: Indices) -> Step:
     """out[to] = source[rows]."""
     if to.max() >= len(out) or rows.max() >= len(source) or out.shape[1] != source.shape[1]:
         raise ValueError(f"Cannot copy these rows of {source.shape} into {out.shape}.")
@@ -64,6 +64,6 @@ def clear(values: Array) -> Step:
     return _clear(values, values.size)
 
 
-def pairs(first: Places, second: Places) -> Places:
+def pairs(first: Indices, second: Indices) -> Indices:
     """A list that a kernel reads two entries at a time."""
     return np.column_stack([first.ravel(), second.ravel()])

@@ -92,7 +92,7 @@ def in_any_order(parts: Sequence[Step]) -> list[Step]:
     return [_in_turn(Program(parts))] if len(parts) > 1 else list(parts)
 
 
-class Crew:
+class ThreadTeam:
     def __init__(self, cores: int) -> None:
         self._cores, self._helpers = cores, 0
         self._board = np.zeros(_GIVE_WAY + STEP_WORDS, np.int64)

@@ -56,15 +56,15 @@ def product_tile(height: int, vectors: int) -> Any:
 
         sums = _zero_sums(builder, height, vectors)
         with builder.if_then(adding):
-            for place, total in sums.items():
-                builder.store(emit_load(builder, out, cell(*place)), total)
+            for index, total in sums.items():
+                builder.store(emit_load(builder, out, cell(*index)), total)
         with _rolled_loop(builder, depth) as loop:
             a_column = builder.gep(a, [builder.mul(loop.index, a_column_stride)])
             b_row = builder.gep(b, [builder.mul(loop.index, b_stride)])
             b_vectors = [emit_load(builder, b_row, I64(LANES * i)) for i in range(vectors)]
-            places = (builder.mul(a_row_stride, I64(row)) for row in range(height))
+            indices = (builder.mul(a_row_stride, I64(row)) for row in range(height))
             factors = (
-                emit_splat(builder, builder.load(builder.gep(a_column, [i]))) for i in places
+                emit_splat(builder, builder.load(builder.gep(a_column, [i]))) for i in indices
             )
             _add_products(builder, sums, factors, b_vectors)
         with builder.if_then(rectifying):
@@ -73,8 +73,8 @@ def product_tile(height: int, vectors: int) -> Any:
                 builder.store(
                     builder.select(builder.fcmp_ordered("<", value, zero), zero, value), total
                 )
-        for place, total in sums.items():
-            emit_store(builder, out, cell(*place), builder.load(total))
+        for index, total in sums.items():
+            emit_store(builder, out, cell(*index), builder.load(total))
 
     return multiply
 
@@ -165,8 +165,8 @@ def window_tile(height: int, vectors: int) -> Any:
             factors = (emit_splat(builder, builder.load(builder.gep(r, [a_at]))) for r in a_rows)
             _add_products(builder, sums, factors, [emit_load(builder, c, b_at) for c in b_columns])
         for (row, j), total in sums.items():
-            place = builder.add(builder.mul(out_stride, I64(row)), _entry(builder, columns, 2 * j))
-            emit_store(builder, out, place, builder.load(total))
+            index = builder.add(builder.mul(out_stride, I64(row)), _entry(builder, columns, 2 * j))
+            emit_store(builder, out, index, builder.load(total))
 
     return multiply
 
@@ -190,9 +190,9 @@ def dots_tile(height: int, width: int, lanes: int) -> Any:
             vectors = [emit_load(builder, row, in_at, lanes) for row in a_rows]
             factors = (emit_load(builder, row, out_at, lanes) for row in b_rows)
             _add_products(builder, sums, factors, vectors)
-        for place, total in enumerate(sums.values()):
+        for index, total in enumerate(sums.values()):
             builder.store(
-                emit_lane_sum(builder, builder.load(total)), builder.gep(out, [I64(place)])
+                emit_lane_sum(builder, builder.load(total)), builder.gep(out, [I64(index)])
             )
 
     return multiply

@@ -107,9 +107,9 @@ def load_column(builder: Any, table: Any, rows: Any, width: Any) -> Any:
 
 
 @primitive(VECTOR)
-def load_each(builder: Any, values: Any, places: Any) -> Any:
+def load_each(builder: Any, values: Any, offsets: Any) -> Any:
     """`values[places[lane]]` in each lane, for whole numbers below 2²⁴."""
-    vector, indices = FLOAT_LANES(None), builder.fptosi(places, INT_LANES)
+    vector, indices = FLOAT_LANES(None), builder.fptosi(offsets, INT_LANES)
     for lane in map(I32, range(LANES)):
         value = builder.load(builder.gep(values, [builder.extract_element(indices, lane)]))
         vector = builder.insert_element(vector, value, lane)

@@ -3,7 +3,7 @@ sequences and images, every size and stride, and both directions."""
 
 import numpy as np
 
-from engine.common.shapes import Places
+from engine.common.shapes import Indices
 from engine.kernels.compiler import Kernel, Step, kernel_variant
 from engine.kernels.matrices import pairs
 from engine.kernels.memory import Array, allocate
@@ -53,12 +53,12 @@ _SLIDES = {height: _slide_kernel(height) for height in _HEIGHTS}
 
 def slide(
     out: Array,
-    spots: Places,
+    spots: Indices,
     weights: Array,
-    picks: Places,
+    picks: Indices,
     x: Array,
-    taps: Places,
-    corners: Places,
+    taps: Indices,
+    corners: Indices,
     bias: Array,
 ) -> list[Step]:
     """out[r, spots[j]] = bias[r] + Σₖ weights[r, picks[k]] · x[taps[k] + corners[j]].
@@ -93,7 +93,7 @@ _dots = dots_tile(_TAPS, _FILTERS, _DOT_LANES)
 
 @Kernel
 def _correlate(
-    slopes: Floats,
+    gradients: Floats,
     stride: int,
     tile: Floats,
     x: Floats,
@@ -111,27 +111,29 @@ def _correlate(
             _dots(tile, x, offset(taps, tap), delta, offset(planes, first), columns, count)
             for k in range(min(_TAPS, tap_count - tap)):
                 for f in range(min(_FILTERS, filters - first)):
-                    place = (tap + k) * stride + first + f
-                    slopes[place] = tile[f * _TAPS + k] + (slopes[place] if cursor[START] else 0)
+                    index = (tap + k) * stride + first + f
+                    gradients[index] = tile[f * _TAPS + k] + (
+                        gradients[index] if cursor[START] else 0
+                    )
 
 
 @Kernel
-def _sum_planes(slopes: Floats, delta: Floats, filters: int, size: int, cursor: Ints) -> None:
+def _sum_planes(gradients: Floats, delta: Floats, filters: int, size: int, cursor: Ints) -> None:
     for f in range(filters):
         even, odd = splat(0.0), splat(0.0)  # Taking turns, neither waits for its last addition.
         for i in range(f * size, (f + 1) * size, LANES):
             even, odd = odd + load(delta, i), even
-        slopes[f] = lane_sum(even + odd) + (slopes[f] if cursor[START] else 0)
+        gradients[f] = lane_sum(even + odd) + (gradients[f] if cursor[START] else 0)
 
 
 def correlate(
-    slopes: Array,
+    gradients: Array,
     delta: Array,
-    spots: Places,
+    spots: Indices,
     x: Array,
-    taps: Places,
-    corners: Places,
-    cursor: Places,
+    taps: Indices,
+    corners: Indices,
+    cursor: Indices,
 ) -> list[Step]:
     """slopes[k, f] = Σⱼ x[taps[k] + corners[j]] · delta[f, spots[j]], and a last row of Σ delta.
 
@@ -139,16 +141,16 @@ def correlate(
     """
     (filters, positions, lanes), plane = delta.shape, delta[0].size
     if (
-        len(slopes) != taps.size + 1
+        len(gradients) != taps.size + 1
         or spots.max() >= positions
         or taps.max() + corners.max() >= len(x)
     ):
-        raise ValueError(f"Cannot correlate {x.shape} and {delta.shape} into {slopes.shape}.")
+        raise ValueError(f"Cannot correlate {x.shape} and {delta.shape} into {gradients.shape}.")
     columns = _columns(spots, corners, lanes, _DOT_LANES)
     return [
         _correlate(
-            slopes,
-            slopes.shape[1],
+            gradients,
+            gradients.shape[1],
             allocate(_TAPS * _FILTERS),
             x,
             _filled(taps.ravel() * lanes, _TAPS),
@@ -160,16 +162,16 @@ def correlate(
             len(columns),
             cursor,
         ),
-        _sum_planes(slopes[-1], delta, filters, plane, cursor),
+        _sum_planes(gradients[-1], delta, filters, plane, cursor),
     ]
 
 
-def _columns(spots: Places, corners: Places, lanes: int, width: int = LANES) -> Places:
+def _columns(spots: Indices, corners: Indices, lanes: int, width: int = LANES) -> Indices:
     """For each vector of the output, where it lies and where its window begins."""
     starts = np.arange(0, lanes, width)
-    return pairs(*(places.reshape(-1, 1) * lanes + starts for places in (spots, corners)))
+    return pairs(*(indices.reshape(-1, 1) * lanes + starts for indices in (spots, corners)))
 
 
-def _filled(places: Places, multiple: int) -> Places:
+def _filled(indices: Indices, multiple: int) -> Indices:
     """Repeating the last entry makes whole tiles, and only does its work again."""
-    return np.concatenate([places, places[[-1] * (-len(places) % multiple)]])
+    return np.concatenate([indices, indices[[-1] * (-len(indices) % multiple)]])

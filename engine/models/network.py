@@ -25,7 +25,7 @@ class Model:
 
     @cached_property
     def head(self) -> Head:
-        return Head.choose(self.experiment, self.signature.goal.task, self.signature.targets)
+        return Head.choose(self.experiment, self.signature.problem.task, self.signature.targets)
 
     @cached_property
     def architecture(self) -> Architecture:

@@ -42,12 +42,12 @@ def _declare(
     help: str,
     *,
     value: Callable[[Vector], Vector],
-    slope: Callable[[Vector, Vector], Vector],
+    derivative: Callable[[Vector, Vector], Vector],
     pytorch: str,
     onnx: str,
     init: str = "glorot",
 ) -> None:
-    value, slope = inline(value), inline(slope)
+    value, derivative = inline(value), inline(derivative)
 
     @kernel_variant(name)
     def forward(y: Floats, z: Floats, size: int) -> None:
@@ -58,7 +58,7 @@ def _declare(
     def backward(gradient: Floats, z: Floats, y: Floats, size: int) -> None:
         """Turns ∂L/∂y into ∂L/∂z, in place."""
         for i in range(0, size, LANES):
-            store(gradient, i, load(gradient, i) * slope(load(z, i), load(y, i)))
+            store(gradient, i, load(gradient, i) * derivative(load(z, i), load(y, i)))
 
     ACTIVATIONS[name] = Activation(
         name, title, formula, help, init, pytorch, onnx, forward, backward
@@ -71,7 +71,7 @@ _declare(
     "tanh z",
     "A smooth step from −1 to 1. It gives rounded boundaries and suits small networks.",
     value=lambda z: f.tanh(z),
-    slope=lambda z, y: 1.0 - y * y,
+    derivative=lambda z, y: 1.0 - y * y,
     pytorch="torch.tanh(z)",
     onnx="Tanh(z)",
 )
@@ -81,7 +81,7 @@ _declare(
     "max(0, z)",
     "Zero or a straight line. It learns fast and gives boundaries made of straight pieces.",
     value=lambda z: f.at_least(z, 0.0),
-    slope=lambda z, y: where(z > 0.0, 1.0, 0.0),
+    derivative=lambda z, y: where(z > 0.0, 1.0, 0.0),
     pytorch="F.relu(z)",
     onnx="Relu(z)",
     init="he",
@@ -92,7 +92,7 @@ _declare(
     "1 / (1 + exp(−z))",
     "The classic smooth step from 0 to 1. Its gentle slope makes deep networks learn slowly.",
     value=lambda z: f.sigmoid(z),
-    slope=lambda z, y: y * (1.0 - y),
+    derivative=lambda z, y: y * (1.0 - y),
     pytorch="torch.sigmoid(z)",
     onnx="Sigmoid(z)",
 )
@@ -102,7 +102,7 @@ _declare(
     "z",
     "No bend at all. A stack of linear layers can still only draw a straight line.",
     value=lambda z: z,
-    slope=lambda z, y: splat(1.0),
+    derivative=lambda z, y: splat(1.0),
     pytorch="z",
     onnx="z",
 )
@@ -112,7 +112,7 @@ _declare(
     "z if z > 0, else 0.01 z",
     "ReLU with a slight slope below zero, so that a unit never stops learning for good.",
     value=lambda z: where(z > 0.0, z, 0.01 * z),
-    slope=lambda z, y: where(z > 0.0, 1.0, 0.01),
+    derivative=lambda z, y: where(z > 0.0, 1.0, 0.01),
     pytorch="F.leaky_relu(z)",
     onnx="LeakyRelu(z)",
     init="he",
@@ -123,7 +123,7 @@ _declare(
     "z if z > 0, else exp(z) − 1",
     "A straight line above zero that levels off smoothly at −1 below it.",
     value=lambda z: where(z > 0.0, z, f.exp(z) - 1.0),
-    slope=lambda z, y: where(z > 0.0, 1.0, y + 1.0),
+    derivative=lambda z, y: where(z > 0.0, 1.0, y + 1.0),
     pytorch="F.elu(z)",
     onnx="Elu(z)",
     init="he",
@@ -134,7 +134,7 @@ _declare(
     "z Φ(z)",
     "A smooth ReLU with a small dip, used in transformers. Φ is the normal distribution function.",
     value=lambda z: z * f.normal_cdf(z),
-    slope=lambda z, y: f.normal_cdf(z) + z * f.normal_density(z),
+    derivative=lambda z, y: f.normal_cdf(z) + z * f.normal_density(z),
     pytorch="F.gelu(z)",
     onnx="Gelu(z)",
     init="he",
@@ -145,7 +145,7 @@ _declare(
     "z / (1 + exp(−z))",
     "A smooth ReLU with a small dip, also called swish.",
     value=lambda z: z * f.sigmoid(z),
-    slope=lambda z, y: y + f.sigmoid(z) * (1.0 - y),
+    derivative=lambda z, y: y + f.sigmoid(z) * (1.0 - y),
     pytorch="F.silu(z)",
     onnx="Mul(z, Sigmoid(z))",
     init="he",
@@ -156,7 +156,7 @@ _declare(
     "log(1 + exp(z))",
     "ReLU with its corner rounded off. It is always positive.",
     value=lambda z: f.softplus(z),
-    slope=lambda z, y: f.sigmoid(z),
+    derivative=lambda z, y: f.sigmoid(z),
     pytorch="F.softplus(z)",
     onnx="Softplus(z)",
     init="he",
@@ -167,7 +167,7 @@ _declare(
     "sin z",
     "A wave. It is good at patterns that repeat, such as spirals and checkerboards.",
     value=lambda z: f.sin(z),
-    slope=lambda z, y: f.cos(z),
+    derivative=lambda z, y: f.cos(z),
     pytorch="torch.sin(z)",
     onnx="Sin(z)",
     init="he",
@@ -178,7 +178,7 @@ _declare(
     "exp(−z²)",
     "A bump. Each unit answers to one band of its input.",
     value=lambda z: f.exp(-z * z),
-    slope=lambda z, y: -2.0 * z * y,
+    derivative=lambda z, y: -2.0 * z * y,
     pytorch="torch.exp(-z.square())",
     onnx="Exp(Neg(Mul(z, z)))",
 )

@@ -70,8 +70,10 @@ def _compile(name: str, python_loss: RowLoss, pytorch: str, latex: tuple[str, st
         for lane in range(0, lanes, LANES):
             row_loss(offset(y, lane), offset(t, lane), offset(dy, lane), outputs, lanes, constants)
             for k in range(outputs):
-                slope = f.flush(load(dy, k * lanes + lane) * share * load(weights, lane), 1e-15)
-                store(dy, k * lanes + lane, real_lanes(slope, lane, cursor))
+                derivative = f.flush(
+                    load(dy, k * lanes + lane) * share * load(weights, lane), 1e-15
+                )
+                store(dy, k * lanes + lane, real_lanes(derivative, lane, cursor))
 
     @kernel_variant(name)
     def total(
@@ -111,9 +113,9 @@ def _each_output(
         share = 1.0 / splat(outputs if mean else 1)
         loss = splat(0.0)
         for k in range(outputs):
-            value, slope = term(load(y, k * stride), load(t, k * stride))
+            value, gradient = term(load(y, k * stride), load(t, k * stride))
             loss += value * share
-            store(dy, k * stride, slope * share)
+            store(dy, k * stride, gradient * share)
         return loss
 
     return _compile(python_term.__name__, row_loss, pytorch, latex)
@@ -184,8 +186,8 @@ def _distance(y: Vector, t: Vector) -> tuple[Vector, Vector]:
 
 
 def _huber(y: Vector, t: Vector) -> tuple[Vector, Vector]:
-    slope = f.clamp(y - t, 1.0)
-    return slope * (y - t - 0.5 * slope), slope
+    gradient = f.clamp(y - t, 1.0)
+    return gradient * (y - t - 0.5 * gradient), gradient
 
 
 _MIXTURE = _compile(

@@ -29,7 +29,7 @@ _FLAT_DATA_HINT = (
 )
 
 
-class Misfit(InputError):
+class ShapeError(InputError):
     """A layer cannot take what reaches it."""
 
 
@@ -57,7 +57,7 @@ class Architecture:
     def shapes(self) -> list[Shape]:
         """The input of each layer, then the network's output."""
         shapes = [self.input_shape]
-        for place, layer in enumerate(self.layers):
+        for index, layer in enumerate(self.layers):
             if reason := layer.refusal(shapes[-1]):
                 hint = _FLAT_DATA_HINT if len(self.input_shape) == FLAT else ""
                 is_late = len(shapes[-1]) == FLAT < len(self.input_shape)
@@ -66,17 +66,17 @@ class Architecture:
                     if is_late
                     else hint
                 )
-                raise Misfit(f"Layer {place + 1}: {reason}{hint}")
+                raise ShapeError(f"Layer {index + 1}: {reason}{hint}")
             shape = layer.output_shape(shapes[-1])
-            shapes.append(shape[:1] if self.takes_last_step(place) else shape)
+            shapes.append(shape[:1] if self.takes_last_step(index) else shape)
         return shapes
 
-    def takes_last_step(self, place: int) -> bool:
+    def takes_last_step(self, index: int) -> bool:
         """A recurrent layer passes on every step only if a later layer works on steps."""
         readers = (
-            each for each in self.layers[place + 1 :] if each.flattens or FLAT not in each.takes
+            each for each in self.layers[index + 1 :] if each.flattens or FLAT not in each.takes
         )
-        return self.layers[place].ends_sequence and next((each.flattens for each in readers), True)
+        return self.layers[index].ends_sequence and next((each.flattens for each in readers), True)
 
     @cached_property
     def values(self) -> int:
@@ -98,18 +98,18 @@ class Architecture:
     def fused(self) -> "Architecture":
         """The same function of the same parameters, for when nobody looks between the layers."""
         layers = list(self.layers)
-        for place in range(1, len(layers)):
-            layers[place - 1 : place + 1] = layers[place].fused_with(layers[place - 1])
+        for index in range(1, len(layers)):
+            layers[index - 1 : index + 1] = layers[index].fused_with(layers[index - 1])
         return Architecture(self.input_shape, layers, is_watched=False)
 
     @cached_property
     def wanted(self) -> list[Shape]:
         """How far along each side the output of each layer matters. Pooling drops remainders."""
         wanted = [shape[1:] for shape in self.shapes]
-        for place, layer in reversed(list(enumerate(self.layers))):
-            if wanted[place + 1] and not (self.is_watched or layer.needs_whole_batch):
-                last = np.array(wanted[place + 1]) - 1
-                wanted[place] = tuple(layer.reach(self.shapes[place], 0 * last, last)[1] + 1)
+        for index, layer in reversed(list(enumerate(self.layers))):
+            if wanted[index + 1] and not (self.is_watched or layer.needs_whole_batch):
+                last = np.array(wanted[index + 1]) - 1
+                wanted[index] = tuple(layer.reach(self.shapes[index], 0 * last, last)[1] + 1)
         return wanted[1:]
 
     @cached_property
@@ -198,15 +198,17 @@ class Network:
         tensor = Tensor(architecture.input_shape, feed.lanes, with_gradient=to_input)
         passes = Passes([tensor], [feed.gather(tensor.values, x)], [], [])
         weights = architecture.blocks(self.memory)
-        slopes = [None] * len(weights) if gradients is None else architecture.blocks(gradients)
-        for position, layer in enumerate(architecture.layers):
+        gradient_blocks = (
+            [None] * len(weights) if gradients is None else architecture.blocks(gradients)
+        )
+        for index, layer in enumerate(architecture.layers):
             wiring = Wiring(
                 feed,
-                position,
-                architecture.shapes[position + 1],
-                architecture.wanted[position],
-                weights[position],
-                slopes[position],
+                index,
+                architecture.shapes[index + 1],
+                architecture.wanted[index],
+                weights[index],
+                gradient_blocks[index],
                 is_learning=is_learning and gradients is not None,
                 is_sampling=is_sampling,
                 is_watched=architecture.is_watched,

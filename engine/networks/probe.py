@@ -32,10 +32,10 @@ class Probe:
         self._rows, feed = len(x), network.architecture.feed(len(x))
         passes, self._cursor = network.plan(x, feed, is_sampling=is_sampling), feed.cursor
         steps, self._kept = list(passes.forward), {}
-        for place, units in taps.items():
-            values = passes.tensors[place].values[units]
-            self._kept[place] = allocate(len(values), -(-len(x) // feed.lanes) * feed.lanes)
-            steps.append(feed.collect(self._kept[place], values))
+        for index, units in taps.items():
+            values = passes.tensors[index].values[units]
+            self._kept[index] = allocate(len(values), -(-len(x) // feed.lanes) * feed.lanes)
+            steps.append(feed.collect(self._kept[index], values))
         self.program = Program([feed.over(np.arange(len(x)), steps)])
 
     def run(self, sample: int = 0) -> dict[int, Array]:
@@ -45,7 +45,7 @@ class Probe:
         """
         self._cursor[KEY] = sample
         self.program.run()
-        return {place: _finite_copy(kept[:, : self._rows]) for place, kept in self._kept.items()}
+        return {index: _finite_copy(kept[:, : self._rows]) for index, kept in self._kept.items()}
 
     def outputs(self, sample: int = 0) -> Array:
         """A row of outputs for each row of inputs."""

@@ -79,7 +79,7 @@ def predict_file(
     """The file may be laid out in any way, but gaps and codes are as they were in training."""
     signature = model.signature
     reading = _as_in_training(model, reading or Reading()).changed(shape=signature.inputs.shape)
-    answer = predict_series if signature.goal.series else predict
+    answer = predict_series if signature.problem.series else predict
     with naming(path):
         found = FileReader(reading, lambda done: progress(done / 2), signature.table).read(path)
         if isinstance(found, Table):
@@ -140,7 +140,7 @@ def _marks(sheet: Sheet, table: Table) -> tuple[str, str]:
 
 def _check_order(signature: Signature, width: int) -> None:
     """With no header, a column is known only by its place, and a missing target shifts the rest."""
-    known, targets = signature.table, signature.goal.targets
+    known, targets = signature.table, signature.problem.targets
     ends_with_targets = set(list(known.by_name)[-len(targets) :]) == set(targets)
     if width != known.width and not (ends_with_targets and width == known.width - len(targets)):
         raise InputError(

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.analysis.forecasting import Roller
+from engine.analysis.forecasting import RollingForecaster
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.common.progress import Progress, no_progress
@@ -15,10 +15,10 @@ from engine.common.shapes import IMAGE
 from engine.common.words import counted, listed
 from engine.data.dataset import Dataset
 from engine.data.encoding import InputEncoding
+from engine.data.problem import Problem
 from engine.data.series import time_order, with_past
 from engine.data.signature import Signature
 from engine.data.table import Table, number_label
-from engine.data.task import Goal
 from engine.data.tones import Tones
 from engine.kernels.rows import Rows
 from engine.models.network import Model
@@ -96,21 +96,23 @@ def predict_series(
     model: Model, table: Table, interval: Interval | None = None, progress: Progress = no_progress
 ) -> Prediction:
     """Each row from the window before it. Empty rows at the end are forecast one from another."""
-    signature, goal = model.signature, model.signature.goal
-    order, known, windows = _windows(goal, table)
+    signature, problem = model.signature, model.signature.problem
+    order, known, windows = _windows(problem, table)
     found = predict(model, windows, interval, progress)
     last = signature.inputs.raw(windows.keep(np.array([-1])))
-    ahead = Roller(model.network, model.head, signature.inputs).roll(last, len(table) - known)
-    answers = np.full((len(table), len(goal.targets)), np.nan)
-    answers[order[goal.window :]] = np.vstack([found.answers[:-1], ahead])
+    ahead = RollingForecaster(model.network, model.head, signature.inputs).roll(
+        last, len(table) - known
+    )
+    answers = np.full((len(table), len(problem.targets)), np.nan)
+    answers[order[problem.window :]] = np.vstack([found.answers[:-1], ahead])
     bounds = None
     if found.bounds is not None:  # Only the first step ahead has true values before it.
-        rows = order[goal.window : known + 1]
-        bounds = np.full((len(table), 2, len(goal.targets)), np.nan)
+        rows = order[problem.window : known + 1]
+        bounds = np.full((len(table), 2, len(problem.targets)), np.nan)
         bounds[rows] = found.bounds[: len(rows)]
     following = ", ".join(f"{value:.6g}" for value in found.answers[-1])
     notice = (
-        f"The first {counted(goal.window, 'row')} in time fill the window. After the last value "
+        f"The first {counted(problem.window, 'row')} in time fill the window. After the last value "
         f"comes {following}."
     )
     return Prediction(signature, answers, (*table.notices, notice, *found.notices), bounds)
@@ -118,22 +120,22 @@ def predict_series(
 
 def latest_window(dataset: Dataset) -> dict[str, float]:
     """The inputs from which the value after the end of its series is forecast."""
-    last = dataset.inputs.raw(_windows(dataset.goal, dataset.source)[2].keep(np.array([-1])))[0]
+    last = dataset.inputs.raw(_windows(dataset.problem, dataset.source)[2].keep(np.array([-1])))[0]
     return dict(zip(dataset.input_names, last.tolist(), strict=True))
 
 
-def _windows(goal: Goal, table: Table) -> tuple[Rows, int, Table]:
+def _windows(problem: Problem, table: Table) -> tuple[Rows, int, Table]:
     """The rows' order in time, how many are known, and their windows with one more at the end."""
-    table.check_usable(goal.series)
-    order = time_order(table, goal.time)
-    series = table.only(goal.series).keep(order)
-    known = int(np.flatnonzero(series.has_values(goal.targets)).max(initial=-1)) + 1
-    if known < goal.window:
+    table.check_usable(problem.series)
+    order = time_order(table, problem.time)
+    series = table.only(problem.series).keep(order)
+    known = int(np.flatnonzero(series.has_values(problem.targets)).max(initial=-1)) + 1
+    if known < problem.window:
         raise InputError(
-            f"a forecast needs the last {goal.window:,} values, and there are {known:,}."
+            f"a forecast needs the last {problem.window:,} values, and there are {known:,}."
         )
     longer = series.keep(np.append(np.arange(known), 0))
-    return order, known, with_past(longer, goal.series, goal.window)
+    return order, known, with_past(longer, problem.series, problem.window)
 
 
 def _is_far(values: Numbers, low: float, high: float) -> NDArray[np.bool_]:
@@ -161,7 +163,7 @@ def _odd_rows(signature: Signature, table: Table) -> Iterator[_OddRows]:
         column, span = table[each.name], signature.table.by_name[each.name].span
         is_empty &= np.isnan(column.values)
         if each.categories is not None:
-            is_strange = each.places(column) < 0
+            is_strange = each.indices(column) < 0
         elif span:
             is_strange = _is_far(column.values, *span)
         else:
@@ -170,8 +172,8 @@ def _odd_rows(signature: Signature, table: Table) -> Iterator[_OddRows]:
             how = "which training never saw"
             if span and each.categories is None:
                 how = f"far outside the training range of {' to '.join(map(number_label, span))}"
-            place = f" in row {rows[0] + 1:,}" if len(table) > 1 else ""
-            notice = f"“{each.name}” is “{column.text(column.values[rows[0]])}”{place}, {how}."
+            where = f" in row {rows[0] + 1:,}" if len(table) > 1 else ""
+            notice = f"“{each.name}” is “{column.text(column.values[rows[0]])}”{where}, {how}."
             if len(rows) > 1:
                 notice += f" The same goes for {counted(len(rows) - 1, 'more row')}."
             yield _OddRows(rows, f"unusual {each.name}", notice)

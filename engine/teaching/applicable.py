@@ -5,7 +5,7 @@ from collections.abc import Callable
 from engine.analysis.autoencoding import encoder_depth
 from engine.common.shapes import IMAGE
 from engine.experiments.lesson_steps import VIEWS
-from engine.heads.head import unsuitable
+from engine.heads.head import loss_refusal
 from engine.networks.losses import LOSSES
 from engine.training.run import Setup
 
@@ -34,7 +34,7 @@ _CONDITIONS: dict[str, Callable[[Setup], bool]] = {
     "Compare/Bias and variance": lambda s: _predicts(s) and not s.dataset.is_shaped,
     "Uncertainty/Laplace": _gives_one_answer,
     "Uncertainty/Mixture": lambda s: (
-        _predicts(s) and not unsuitable(LOSSES["mixture"], s.dataset.task, s.dataset.targets)
+        _predicts(s) and not loss_refusal(LOSSES["mixture"], s.dataset.task, s.dataset.targets)
     ),
     "Uncertainty/Variational": lambda s: _gives_one_answer(s) or s.experiment.training.variational,
     "Uncertainty/Dropout": _gives_one_answer,

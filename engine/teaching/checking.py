@@ -20,30 +20,30 @@ _MOMENTS = 10
 
 def check_lesson(base: Experiment) -> Iterator[str]:
     """What is wrong with it. Each thing must hold for the lesson's own seed, and most others."""
-    for place, step in enumerate(base.steps):
-        yield from (f"Step {place + 1}: {each}." for each in _obstacles(base, place))
+    for index, step in enumerate(base.steps):
+        yield from (f"Step {index + 1}: {each}." for each in _obstacles(base, index))
         faults: dict[str, list[int]] = {}
         examples: dict[str, str] = {}
         for seed in range(SEEDS if step.goal or step.claim else 0):
-            for fault, found in _faults(set_up(base, place), place, seed):
+            for fault, found in _faults(set_up(base, index), index, seed):
                 faults.setdefault(fault, []).append(seed)
                 figures = ", ".join(f"{each.name} is {spelled(each.found)}" for each in found)
                 examples.setdefault(fault, figures)
         for fault, seeds in faults.items():
             if 0 in seeds or len(seeds) > SEEDS - NEEDED:
                 count = f"{len(seeds)} of {SEEDS} seeds"
-                yield f"Step {place + 1}: {fault} with {count} ({examples[fault]})."
+                yield f"Step {index + 1}: {fault} with {count} ({examples[fault]})."
 
 
-def _obstacles(base: Experiment, place: int) -> Iterator[str]:
+def _obstacles(base: Experiment, index: int) -> Iterator[str]:
     """What a student could not see or do, however the training goes."""
-    step, given = base.steps[place], set_up(base, place)
+    step, given = base.steps[index], set_up(base, index)
     yield from filter(None, map(formula_fault, split_formulas(step.text, "")[1]))
     if step.point and given.controls.hides(step.point):
         yield f"it points at {step.point}, which is hidden"
     pointed_tab = point[5:].capitalize() if (point := step.point or "").startswith("tabs.") else ""
     for view in filter(None, (step.view, pointed_tab)):
-        if not has_view(Setup.load(carried_on(base, place)[0]), view):
+        if not has_view(Setup.load(carried_on(base, index)[0]), view):
             yield f"this experiment has no view {view}"
     tab = (step.view or "Network").partition("/")[0]
     if tab != "Network" and given.controls.locks(f"tabs.{tab.lower()}"):
@@ -55,8 +55,8 @@ def _obstacles(base: Experiment, place: int) -> Iterator[str]:
             yield f"the solution needs a hidden or locked control. {error}".removesuffix(".")
 
 
-def _faults(given: Experiment, place: int, seed: int) -> Iterator[tuple[str, list[Finding]]]:
-    step, given = given.steps[place], given.changed(seed=given.seed + seed)
+def _faults(given: Experiment, index: int, seed: int) -> Iterator[tuple[str, list[Finding]]]:
+    step, given = given.steps[index], given.changed(seed=given.seed + seed)
     untouched = _moments(given, {}) if step.claim or (step.goal and step.goal.solution) else []
     if step.claim and not _holds(found := findings(step.claim, untouched[-1])):
         yield "the claim fails", found

@@ -65,7 +65,7 @@ def carried_on(base: Experiment, step: int) -> tuple[Experiment, bool]:
 def check_steps(base: Experiment) -> None:
     """When the preset is opened, rather than in front of a class."""
     experiment = base
-    for place, step in enumerate(base.steps):
+    for index, step in enumerate(base.steps):
         solution = step.goal.solution if step.goal else {}
         try:
             for key in (*(step.set or ()), *solution):
@@ -80,7 +80,7 @@ def check_steps(base: Experiment) -> None:
                         f"{', '.join([*_SCORES, *MEASURES])}."
                     )
         except InputError as error:
-            raise InputError(f"steps.{place}: {error}") from None
+            raise InputError(f"steps.{index}: {error}") from None
 
 
 @dataclass(frozen=True)

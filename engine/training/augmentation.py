@@ -41,11 +41,11 @@ def _add_noise(x: Floats, size: int, spread: Floats, cursor: Ints) -> None:
 
 
 @inline
-def _between(place: Vector, side: int) -> tuple[Vector, Vector, Vector]:
+def _between(position: Vector, side: int) -> tuple[Vector, Vector, Vector]:
     """The pixels on both sides of a place, held inside the image, and the second one's share."""
-    place = where(place > 0.0, where(place < side - 1, place, side - 1), 0.0)
-    low = f.at_least(f.nearest_whole(place - 0.5), 0.0)
-    return low, where(low < side - 1, low + 1.0, low), place - low
+    position = where(position > 0.0, where(position < side - 1, position, side - 1), 0.0)
+    low = f.at_least(f.nearest_whole(position - 0.5), 0.0)
+    return low, where(low < side - 1, low + 1.0, low), position - low
 
 
 @Kernel

@@ -7,10 +7,10 @@ import numpy as np
 from engine.common.progress import Progress, no_progress
 from engine.data.dataset import Dataset
 from engine.data.sources import load_table
-from engine.experiments.editing import Edit, WeightPlace
+from engine.experiments.editing import Edit, WeightAddress
 from engine.experiments.experiment import Experiment
 from engine.experiments.suggestion import suited
-from engine.networks.network import Misfit, Weights
+from engine.networks.network import ShapeError, Weights
 from engine.training.run import Run, Setup
 from engine.training.state import Mark, State
 from engine.training.transplant import transplant
@@ -31,7 +31,7 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     if edit.adapts and not _suits(setup, run.dataset):
         setup = Setup(suited(new, setup.dataset), setup.dataset)
     if new != old:
-        setup = _without_misfit_weights(setup, run.setup)
+        setup = _without_outgrown_weights(setup, run.setup)
     if edit.inherits:
         return _inheriting(setup, run, edit)
     if starts_again:
@@ -41,7 +41,7 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     if rewired:
         origins = range(len(new.layers)) if edit.origins is None else edit.origins
         means_the_same = run.setup.objective.components == setup.objective.components
-        places = [*origins, len(old.layers) if means_the_same else None]
+        indices = [*origins, len(old.layers) if means_the_same else None]
         weights = state.weights
         if setup.dataset.has_classes and run.setup.objective.outputs == 1 < setup.objective.outputs:
             # One output spoke for two classes. Now that a third is painted, each gets its own.
@@ -52,11 +52,11 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
                     for n in ("weight", "bias")
                 },
             )
-        state = replace(state, weights=transplant(run.setup, weights, setup, places))
+        state = replace(state, weights=transplant(run.setup, weights, setup, indices))
     if edit.weight:
         state = replace(state, weights=_with_weight(state.weights, *edit.weight), best=None)
     if rewired or _meaning(setup) != _meaning(run.setup):
-        state = replace(state, film=())
+        state = replace(state, keyframes=())
     if rewired or _yardstick(setup) != _yardstick(run.setup):
         state = replace(state, best=None)
     if rewired or _optimizer(new) != _optimizer(old):
@@ -120,14 +120,14 @@ def _suits(setup: Setup, old: Dataset) -> bool:
     ]
     try:
         return kinds[0] == kinds[1] and bool(setup.architecture)
-    except Misfit:
+    except ShapeError:
         return False
 
 
 def _inheriting(setup: Setup, run: Run, edit: Edit) -> Run:
     kept = run.state.weights[: edit.inherits]
     weights = setup.starting_weights(
-        lambda place, fresh: kept[place] if place < len(kept) else fresh
+        lambda index, fresh: kept[index] if index < len(kept) else fresh
     )
     return Run(setup, State(weights, marks=(Mark(step=0, epoch=0, text=edit.text),)))
 
@@ -168,13 +168,13 @@ def _learning_settings(experiment: Experiment) -> object:
     return experiment.data, experiment.layers, experiment.output, training
 
 
-def _without_misfit_weights(setup: Setup, old: Setup) -> Setup:
+def _without_outgrown_weights(setup: Setup, old: Setup) -> Setup:
     """Starting weights that a preset spelled out are let go when their layer changes shape."""
     architecture, experiment = setup.architecture, setup.experiment
     given = [layer.given_weights for layer in old.architecture.layers]
     layers = [
         layer.changed(**dict.fromkeys(layer.given_weights))
-        if layer.misfit(shape) and layer.given_weights in given
+        if layer.weights_refusal(shape) and layer.given_weights in given
         else layer
         for layer, shape in zip(architecture.layers, architecture.shapes, strict=False)
     ]
@@ -187,9 +187,10 @@ def _without_misfit_weights(setup: Setup, old: Setup) -> Setup:
     return Setup(experiment.changed(layers=hidden, output=output), setup.dataset)
 
 
-def _with_weight(weights: Weights, place: WeightPlace, value: float) -> Weights:
-    values = weights[place.layer][place.name].copy()
-    values[place.index] = value
+def _with_weight(weights: Weights, address: WeightAddress, value: float) -> Weights:
+    values = weights[address.layer][address.name].copy()
+    values[address.index] = value
     return tuple(
-        each | {place.name: values} if n == place.layer else each for n, each in enumerate(weights)
+        each | {address.name: values} if n == address.layer else each
+        for n, each in enumerate(weights)
     )

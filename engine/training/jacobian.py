@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.common.numerics import Numbers
-from engine.common.shapes import Places
+from engine.common.shapes import Indices
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
@@ -15,7 +15,7 @@ from engine.networks.network import Architecture, Network
 
 def free_parameters(
     architecture: Architecture, *, train_biases: bool
-) -> tuple[Places, NDArray[np.bool_]]:
+) -> tuple[Indices, NDArray[np.bool_]]:
     """The places in memory of those that learn, and whether penalties apply to each."""
     is_free, is_penalised = allocate(2, architecture.size)
     blocks = (
@@ -55,7 +55,7 @@ def _pick_output(gradient: Floats, outputs: int, chosen: int) -> None:
         gradient[k * LANES] = 1.0 if k == chosen else 0.0
 
 
-def plan_jacobian(network: Network, x: Array, free: Places) -> tuple[Program, Numbers]:
+def plan_jacobian(network: Network, x: Array, free: Indices) -> tuple[Program, Numbers]:
     """The program, and where it puts its result: [output, row, parameter]."""
     outputs = network.architecture.shapes[-1][0]
     jacobian = np.zeros((outputs, len(x), len(free)))

@@ -43,11 +43,11 @@ class LevenbergMarquardt:
             residuals, loss = self._measure()
             jacobian = self._jacobian.reshape(len(residuals), len(start)) * self._factors[:, None]
             curvature = jacobian.T @ jacobian + np.diag(self._strengths)
-            slope = jacobian.T @ residuals + self._strengths * start
+            gradient = jacobian.T @ residuals + self._strengths * start
             while damping < _MOST_DAMPING and np.isfinite(curvature).all():
                 # Rounding in a large diagonal must not swallow the damping.
                 damped = curvature + np.diag(damping + 1e-12 * curvature.diagonal())
-                self._memory[self._free] = start - np.linalg.solve(damped, slope)
+                self._memory[self._free] = start - np.linalg.solve(damped, gradient)
                 if self._measure()[1] < loss:
                     return max(damping / 10, _LEAST_DAMPING)
                 damping *= 10

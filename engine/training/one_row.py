@@ -32,13 +32,13 @@ def _forward(z: Floats, x: Floats, stride: int, block: Floats, inputs: int, widt
 
 @Kernel
 def _weight_gradient(
-    slopes: Floats, delta: Floats, x: Floats, stride: int, inputs: int, width: int
+    gradients: Floats, delta: Floats, x: Floats, stride: int, inputs: int, width: int
 ) -> None:
     for unit in range(0, width, LANES):
         own = load(delta, unit)
         for i in range(inputs):
-            store(slopes, i * width + unit, x[i * stride] * own)
-        store(slopes, inputs * width + unit, own)
+            store(gradients, i * width + unit, x[i * stride] * own)
+        store(gradients, inputs * width + unit, own)
 
 
 @Kernel
@@ -79,12 +79,12 @@ def plan_gradient(setup: Setup, network: Network, feed: Feed, gradients: Array) 
     x, stride, dx = allocate(table.shape[1], LANES), LANES, None
     forward, backward = [_pick(x, table, len(x), picked)], list[Step]()
     blocks = architecture.blocks(network.memory), architecture.blocks(gradients)
-    for layer, block, slopes in zip(architecture.layers, *blocks, strict=True):
+    for layer, block, gradient_blocks in zip(architecture.layers, *blocks, strict=True):
         assert isinstance(layer, Dense)
         inputs, width = len(block) - 1, block.shape[1]
         z, y, delta = allocate(3, width)
         forward.append(_forward(z, x, stride, block, inputs, width))
-        backward.insert(0, _weight_gradient(slopes, delta, x, stride, inputs, width))
+        backward.insert(0, _weight_gradient(gradient_blocks, delta, x, stride, inputs, width))
         if dx is not None:
             backward.insert(0, _input_gradient(dx, delta, block, inputs, width))
         if layer.activation == "linear":
@@ -95,15 +95,15 @@ def plan_gradient(setup: Setup, network: Network, feed: Feed, gradients: Array) 
         x, stride, dx = y, 1, delta
 
     fetch, t, weights = objective.plan_targets(feed)
-    outputs, output_slopes = allocate(2, units := architecture.shapes[-1][0], LANES)
+    outputs, output_gradients = allocate(2, units := architecture.shapes[-1][0], LANES)
     loss = objective.form.gradient(
-        outputs, t, weights, output_slopes, units, LANES, objective.constants, feed.cursor
+        outputs, t, weights, output_gradients, units, LANES, objective.constants, feed.cursor
     )
     return [
         *fetch,
         *forward,
         _units_to_lanes(outputs, x, units),
         loss,
-        _lanes_to_units(dx, output_slopes, units),
+        _lanes_to_units(dx, output_gradients, units),
         *backward,
     ]

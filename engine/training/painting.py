@@ -20,7 +20,7 @@ MAX_CLASSES = 8
 Point = tuple[float, float]
 
 
-def why_not_paintable(setup: Setup) -> str:
+def painting_refusal(setup: Setup) -> str:
     data, dataset = setup.experiment.data, setup.dataset
     inputs = 2 if dataset.has_classes else 1
     is_plain = data.builtin in GENERATED or (data.x is not None and "y" in dataset.targets.names)

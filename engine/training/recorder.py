@@ -12,7 +12,7 @@ from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
 from engine.networks.network import Network
 from engine.training import loop, stopping
-from engine.training.keyframes import Still, with_still
+from engine.training.keyframes import Keyframe, with_keyframe
 from engine.training.learning import plan_gradient
 from engine.training.run import Run
 from engine.training.state import Best, State
@@ -26,7 +26,7 @@ class Recorder:
     def __init__(self, run: Run, network: Network, memory: Array, clock: NDArray[np.int64]) -> None:
         setup, state = run.setup, run.state
         self._setup, self._memory, self._clock = setup, memory, clock
-        self._history, self._film, self._best = state.history, state.film, state.best
+        self._history, self._keyframes, self._best = state.history, state.keyframes, state.best
         self._checkpoint, self._best_memory = allocate(*memory.shape), allocate(memory.shape[1])
         self._checkpoint[...] = memory
         self._gauges = gauges = np.zeros(loop.GAUGES_SIZE)
@@ -74,12 +74,14 @@ class Recorder:
             self.end_epoch.run()
             self.flush()
             self._set_loss_ceiling()
-        if not self._film:
-            self.take_still()
+        if not self._keyframes:
+            self.take_keyframe()
 
-    def take_still(self) -> None:
+    def take_keyframe(self) -> None:
         weights = self._setup.architecture.read(self._memory[0])
-        self._film = with_still(self._film, Still(int(self._clock[loop.EPOCH]), weights))
+        self._keyframes = with_keyframe(
+            self._keyframes, Keyframe(int(self._clock[loop.EPOCH]), weights)
+        )
 
     def roll_back(self) -> None:
         self._memory[...] = self._checkpoint
@@ -93,10 +95,10 @@ class Recorder:
         self._clock[loop.LOGGED] = 0
         epochs, *means = self._log[:count].T
         curves = {}
-        for place, (part, scoring) in enumerate(self._scorings.items()):
-            curves[f"{part}_loss"] = means[2 * place]
+        for index, (part, scoring) in enumerate(self._scorings.items()):
+            curves[f"{part}_loss"] = means[2 * index]
             if scoring.metric:
-                curves[f"{part}_{scoring.metric}"] = scoring.metric_value(means[2 * place + 1])
+                curves[f"{part}_{scoring.metric}"] = scoring.metric_value(means[2 * index + 1])
         self._history = self._history.extended(epochs.astype(np.int64), curves)
 
     def written_into(self, state: State) -> State:
@@ -105,7 +107,7 @@ class Recorder:
         if np.isfinite(loss) and (self._best is None or loss < self._best.loss):
             weights = self._setup.architecture.read(self._best_memory)
             self._best = Best(weights, int(self._clock[loop.BEST_EPOCH]), loss)
-        return replace(state, best=self._best, history=self._history, film=self._film)
+        return replace(state, best=self._best, history=self._history, keyframes=self._keyframes)
 
     def _plan_rules(self, network: Network, watch: NDArray[np.float64]) -> list[Step]:
         steps = []

@@ -44,7 +44,7 @@ class Setup:
             experiment, Dataset.prepare(load_table(experiment.data, progress), experiment.data)
         )
 
-    def why_not(self, optimizer: str) -> str:
+    def optimizer_refusal(self, optimizer: str) -> str:
         """Why this optimizer cannot train this network, or nothing if it can."""
         architecture = self.architecture
         if OPTIMIZERS[optimizer].update is not None:
@@ -69,7 +69,7 @@ class Setup:
 
     def check(self) -> None:
         """Refuse settings that are each fine, but do not go together."""
-        if reason := self.why_not(self.experiment.training.optimizer):
+        if reason := self.optimizer_refusal(self.experiment.training.optimizer):
             raise InputError(reason)
         if self.experiment.training.variational and not self.objective.likelihood:
             raise InputError(
@@ -151,13 +151,13 @@ class Setup:
     def spelled_out(self) -> Experiment:
         """The experiment with every choice that was left open written down."""
         experiment, dataset = self.experiment, self.dataset
-        data, goal = experiment.data, dataset.goal
+        data, problem = experiment.data, dataset.problem
         if data.builtin is None:
-            target = goal.targets[0] if len(goal.targets) == 1 else goal.targets or None
-            inputs = goal.series or (data.inputs if dataset.is_shaped else dataset.input_names)
-            shape = None if goal.series else dataset.inputs.shape
-            data = data.changed(target=target, inputs=inputs, task=goal.task, shape=shape)
-        data = data.changed(window=goal.window or None)
+            target = problem.targets[0] if len(problem.targets) == 1 else problem.targets or None
+            inputs = problem.series or (data.inputs if dataset.is_shaped else dataset.input_names)
+            shape = None if problem.series else dataset.inputs.shape
+            data = data.changed(target=target, inputs=inputs, task=problem.task, shape=shape)
+        data = data.changed(window=problem.window or None)
         training = experiment.training.changed(
             loss=self.objective.loss.name, learning_rate=experiment.training.rate
         )

@@ -9,7 +9,7 @@ from engine.common.settings import Settings
 from engine.kernels.rows import Rows
 from engine.networks.network import Weights
 from engine.training.history import History
-from engine.training.keyframes import Still
+from engine.training.keyframes import Keyframe
 
 Count = Annotated[int, Field(ge=0, le=2**56)]
 
@@ -49,5 +49,5 @@ class State:
     damping: float | None = None  # Levenberg-Marquardt's
     order: Rows | None = None  # this epoch's, where it does not follow from the seed
     last_row: int | None = None  # when learning one row at a time
-    film: tuple[Still, ...] = ()  # since the network last changed its shape
+    keyframes: tuple[Keyframe, ...] = ()  # since the network last changed its shape
     epochs_asked: int = 0  # by the last `train` command, and so by a bare one after it

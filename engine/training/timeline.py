@@ -33,13 +33,14 @@ class Timeline:
     def of(cls, run: Run) -> Self:
         """What a run's film still knows of its past."""
         batches, moments = -(-run.setup.training_rows // run.setup.batch_size), []
-        for still in run.state.film:
-            if still.epoch < run.state.counters.epoch:
-                marks = tuple(mark for mark in run.state.marks if mark.epoch <= still.epoch)
+        for keyframe in run.state.keyframes:
+            if keyframe.epoch < run.state.counters.epoch:
+                marks = tuple(mark for mark in run.state.marks if mark.epoch <= keyframe.epoch)
                 counters = Counters(
-                    epoch=still.epoch, step=min(still.epoch * batches, run.state.counters.step - 1)
+                    epoch=keyframe.epoch,
+                    step=min(keyframe.epoch * batches, run.state.counters.step - 1),
                 )
-                state = State(still.weights, counters=counters, marks=marks)
+                state = State(keyframe.weights, counters=counters, marks=marks)
                 moments.append(_Moment(Run(run.setup, state), is_exact=False))
         return cls(tuple(moments)).noting(run)
 
@@ -62,7 +63,7 @@ class Timeline:
                 break
             moments.pop()
         moments.append(
-            _Moment(replace(run, state=replace(run.state, history=History(), film=())), True)
+            _Moment(replace(run, state=replace(run.state, history=History(), keyframes=())), True)
         )
         while len(moments) > 2 and (
             len(moments) > MOST_MOMENTS or sum(m.size for m in moments) > BUDGET_BYTES
@@ -93,9 +94,10 @@ class Timeline:
 
 
 def _with_past(run: Run, latest: Run) -> Run:
-    epoch, film = run.state.counters.epoch, latest.state.film
+    epoch, keyframes = run.state.counters.epoch, latest.state.keyframes
     fits = run.setup.architecture == latest.setup.architecture
-    film = tuple(still for still in film if still.epoch <= epoch and fits)
+    keyframes = tuple(keyframe for keyframe in keyframes if keyframe.epoch <= epoch and fits)
     return replace(
-        run, state=replace(run.state, history=latest.state.history.until(epoch), film=film)
+        run,
+        state=replace(run.state, history=latest.state.history.until(epoch), keyframes=keyframes),
     )

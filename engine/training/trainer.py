@@ -10,11 +10,11 @@ from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
 from engine.kernels.rows import PICKED, Feed
-from engine.kernels.team import Crew
+from engine.kernels.team import ThreadTeam
 from engine.networks.network import Network
 from engine.networks.optimizers import OPTIMIZERS
 from engine.training import loop, one_row, shards, stopping
-from engine.training.keyframes import next_still
+from engine.training.keyframes import next_keyframe
 from engine.training.learning import plan_gradient
 from engine.training.levenberg_marquardt import FIRST_DAMPING, LevenbergMarquardt
 from engine.training.recorder import Recorder
@@ -41,7 +41,7 @@ class Trainer:
         clock[loop.SEED], clock[loop.SHUFFLED_FOR] = run.experiment.seed, -1
         self._seconds_per_batch, self._damping = np.inf, state.damping or FIRST_DAMPING
 
-        network, self._crew = Network(architecture, self._memory[0]).fused(), Crew(cores)
+        network, self._team = Network(architecture, self._memory[0]).fused(), ThreadTeam(cores)
         self._recorder = Recorder(run, network, self._memory, clock)
         self._rows = setup.dataset.rows(TRAIN)
         self._order = (self._rows if state.order is None else state.order).copy()
@@ -55,7 +55,7 @@ class Trainer:
         gradients = allocate(architecture.size)
         self._feed, learning = _plan_batch(setup, network, gradients)
         train = loop.train(
-            self._crew.program(learning),
+            self._team.program(learning),
             Program(plan_update(setup, self._memory, gradients, clock)),
             self._recorder.end_epoch,
             self._rows,
@@ -71,7 +71,7 @@ class Trainer:
         self._program = Program([train])
 
     def kernels(self) -> set[Kernel]:
-        return self._program.kernels() | self._recorder.end_epoch.kernels() | self._crew.kernels()
+        return self._program.kernels() | self._recorder.end_epoch.kernels() | self._team.kernels()
 
     @property
     def epoch(self) -> int:
@@ -105,10 +105,10 @@ class Trainer:
         clock[loop.BUDGET], clock[loop.STOPPED] = batches, 0
         recorder.begin()
         while clock[loop.BUDGET] and self.epoch < last_epoch and not self.stopped:
-            still_due = next_still(self.epoch)
-            self._train_until(min(last_epoch, still_due))
-            if self.epoch == still_due and not self.diverged:
-                recorder.take_still()
+            keyframe_due = next_keyframe(self.epoch)
+            self._train_until(min(last_epoch, keyframe_due))
+            if self.epoch == keyframe_due and not self.diverged:
+                recorder.take_keyframe()
             if clock[loop.LOGGED] == loop.LOG_LINES:
                 recorder.flush()
         if self.diverged or (clock[loop.POSITION] and not np.isfinite(self._memory).all()):
@@ -160,7 +160,7 @@ class Trainer:
             if not clock[loop.POSITION]:
                 self._order[:] = self._rows[np.argsort(-self._row_losses(), kind="stable")]
         clock[loop.LAST_EPOCH] = epoch
-        self._crew.run(self._program)
+        self._team.run(self._program)
 
 
 def _plan_batch(setup: Setup, network: Network, gradients: Array) -> tuple[Feed, list[Step]]:

@@ -13,16 +13,16 @@ from engine.training.run import Setup
 def transplant(old: Setup, weights: Weights, new: Setup, origins: Sequence[int | None]) -> Weights:
     """Every weight that still fits, and fresh ones for the rest."""
 
-    def takes_data(setup: Setup, place: int) -> bool:
-        earlier = setup.architecture.layers[:place]
+    def takes_data(setup: Setup, index: int) -> bool:
+        earlier = setup.architecture.layers[:index]
         return not setup.dataset.is_shaped and not any(layer.edges for layer in earlier)
 
-    def amend(place: int, fresh: LayerWeights) -> LayerWeights:
-        origin = origins[place]
+    def amend(index: int, fresh: LayerWeights) -> LayerWeights:
+        origin = origins[index]
         if origin is None:
             return fresh
         # Inputs from the data are matched by name, and inputs from a layer by position.
-        by_name = takes_data(new, place) and takes_data(old, origin)
+        by_name = takes_data(new, index) and takes_data(old, origin)
         names = [setup.dataset.inputs.labels if by_name else () for setup in (old, new)]
         before, after = old.architecture, new.architecture
         kept = {name: np.array(values, order="C") for name, values in fresh.items()}
@@ -30,9 +30,9 @@ def transplant(old: Setup, weights: Weights, new: Setup, origins: Sequence[int |
             values = kept[name]
             _overlay(
                 before.layers[origin].by_unit(weights[origin][name], before.shapes[origin]),
-                after.layers[place].by_unit(values, after.shapes[place]),
+                after.layers[index].by_unit(values, after.shapes[index]),
                 *(names if values.ndim > 1 else ((), ())),
-                silences_new=name not in after.layers[place].spreads,
+                silences_new=name not in after.layers[index].spreads,
             )
         return kept
 
@@ -52,9 +52,9 @@ def _overlay(
     Weights for a window or a map of another size do not fit at all.
     """
     units = min(len(old), len(new))
-    places = {name: place for place, name in enumerate(old_inputs or range(old.shape[1]))}
-    for place, name in (
+    indices = {name: index for index, name in enumerate(old_inputs or range(old.shape[1]))}
+    for index, name in (
         enumerate(new_inputs or range(new.shape[1])) if old.shape[2] == new.shape[2] else ()
     ):
-        if name in places or silences_new:
-            new[:units, place] = old[:units, places[name]] if name in places else 0
+        if name in indices or silences_new:
+            new[:units, index] = old[:units, indices[name]] if name in indices else 0

@@ -46,18 +46,18 @@ def plan_penalties(setup: Setup, weights: Array, gradients: Array) -> Iterator[S
     """Make `gradients` that of the whole objective, in the parameters that are free to learn."""
     architecture, training = setup.architecture, setup.experiment.training
     blocks = architecture.blocks(weights), architecture.blocks(gradients)
-    for layer, block, slopes in zip(architecture.layers, *blocks, strict=True):
+    for layer, block, gradient_blocks in zip(architecture.layers, *blocks, strict=True):
         if (penalised := layer.penalised(block)).size and (training.l1 or training.l2):
             yield _penalise(
-                layer.penalised(slopes),
+                layer.penalised(gradient_blocks),
                 penalised,
                 penalised.size,
                 scalars(training.l1, training.l2),
             )
         if not layer.pace:
-            yield clear(slopes)
+            yield clear(gradient_blocks)
         elif not training.train_biases:
-            yield from map(clear, layer.bias_rows(slopes))
+            yield from map(clear, layer.bias_rows(gradient_blocks))
 
 
 def plan_update(
@@ -82,14 +82,14 @@ def plan_update(
     stretches = list(zip(blocks, architecture.blocks(gradients), decays, strict=True))
     if all(layer.pace == 1 for layer in layers):
         stretches = [(memory[0], gradients, np.concatenate(decays))]  # One step for all is faster.
-    for place, (block, slopes, decay) in enumerate(stretches):
-        if block.size and layers[place].pace:
+    for index, (block, gradient_blocks, decay) in enumerate(stretches):
+        if block.size and layers[index].pace:
             yield update(
                 block,
-                slopes,
+                gradient_blocks,
                 block.size,
                 gradients.size,
-                rates[place:],
+                rates[index:],
                 decay,
                 scalars(training.momentum),
                 clock[UPDATES:],

@@ -7,7 +7,7 @@ and for a squared loss also times the noise's variance.
 
 from collections.abc import Iterator
 
-from engine.common.shapes import Places
+from engine.common.shapes import Indices
 from engine.kernels import functions as f
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, scalars
@@ -50,7 +50,7 @@ def plan_noise_estimate(network: Network, y: Array, t: Array, feed: Feed) -> lis
 
 @Kernel
 def _pull_to_prior(
-    slopes: Floats,
+    gradients: Floats,
     own: Floats,
     size: int,
     width: int,
@@ -64,12 +64,12 @@ def _pull_to_prior(
     tau, precision = warmth * factors[0] * noise[0], factors[1]
     for i in range(0, size, LANES):
         share = where(lane_numbers(i % width) < units, tau, 0.0)
-        store(slopes, i, load(slopes, i) + share * precision * f.flush(load(own, i), 1e-20))
+        store(gradients, i, load(gradients, i) + share * precision * f.flush(load(own, i), 1e-20))
         variance = f.exp(2.0 * load(own, size + i))
-        store(slopes, size + i, load(slopes, size + i) + share * (precision * variance - 1.0))
+        store(gradients, size + i, load(gradients, size + i) + share * (precision * variance - 1.0))
 
 
-def plan_prior(setup: Setup, weights: Array, gradients: Array, step: Places) -> Iterator[Step]:
+def plan_prior(setup: Setup, weights: Array, gradients: Array, step: Indices) -> Iterator[Step]:
     architecture = setup.architecture
     objective = setup.objective
     training = setup.experiment.training
@@ -77,9 +77,16 @@ def plan_prior(setup: Setup, weights: Array, gradients: Array, step: Places) -> 
     share = 2 / objective.outputs if objective.loss.name == "mse" else 1
     factors = scalars(share / setup.training_rows, training.prior_spread**-2, training.warm_up)
     blocks = architecture.blocks(weights), architecture.blocks(gradients)
-    for layer, block, slopes in zip(architecture.layers, *blocks, strict=True):
+    for layer, block, gradient_blocks in zip(architecture.layers, *blocks, strict=True):
         if isinstance(layer, VariationalDense):
             means = layer.halves(block)[0]
             yield _pull_to_prior(
-                slopes, block, means.size, means.shape[1], layer.units, factors, noise, step
+                gradient_blocks,
+                block,
+                means.size,
+                means.shape[1],
+                layer.units,
+                factors,
+                noise,
+                step,
             )

@@ -7,7 +7,7 @@ from engine.comparing.studies import WIDTH, need_width
 from engine.comparing.sweeps import Sweep
 from engine.comparing.trials import Trial
 from engine.training.run import Setup
-from engine.uncertainty.laplace import Laplace, is_approximated_in_full, why_not_laplace
+from engine.uncertainty.laplace import Laplace, is_approximated_in_full, laplace_refusal
 
 _WIDTHS, _SEEDS = (1, 2, 3, 4, 6, 8, 12, 16), 3
 
@@ -15,7 +15,7 @@ _WIDTHS, _SEEDS = (1, 2, 3, 4, 6, 8, 12, 16), 3
 def evidence_study(setup: Setup) -> Sweep:
     """Of the widths whose every weight is covered: a last layer's evidence is not comparable."""
     need_width(setup)
-    if reason := why_not_laplace(setup):
+    if reason := laplace_refusal(setup):
         raise InputError(reason)
     experiments = {width: Trial.of(setup, {WIDTH: width}).experiment for width in _WIDTHS}
     widths = [

@@ -1,4 +1,4 @@
-"""Each method as a job, whose result is a `Doubt`."""
+"""Each method as a job, whose result is a `UncertaintyReport`."""
 
 from dataclasses import dataclass, replace
 
@@ -10,8 +10,13 @@ from engine.comparing.sweeps import Sweep
 from engine.training.run import Run
 from engine.training.warmup import compile_elsewhere
 from engine.uncertainty.laplace import Laplace
-from engine.uncertainty.predictive import Belief, EnsembleBelief, LaplaceBelief, MixtureBelief
-from engine.uncertainty.report import Doubt, doubt
+from engine.uncertainty.predictive import (
+    EnsemblePredictive,
+    LaplacePredictive,
+    MixturePredictive,
+    Predictive,
+)
+from engine.uncertainty.report import UncertaintyReport, make_report
 
 SEEDS = 8
 
@@ -24,19 +29,19 @@ class Question:
     ties_prior: bool = True
 
     def mixture(self, _: Each) -> Updates:
-        yield 1, self._doubt(MixtureBelief(self.run.setup.objective, self.run.network()))
+        yield 1, self._report(MixturePredictive(self.run.setup.objective, self.run.network()))
 
     def draws(self, _: Each) -> Updates:
         """Of dropout or of variational weights."""
-        yield 1, self._doubt(EnsembleBelief(self.run.setup, [self.run.weights()]))
+        yield 1, self._report(EnsemblePredictive(self.run.setup, [self.run.weights()]))
 
     def seeds(self, each: Each) -> Updates:
         trials, found = Sweep.plan(self.run.setup, {}, SEEDS).trials, {}
-        for place, weights in each([trial.weights for trial in trials]):
-            found[place] = weights
+        for index, weights in each([trial.weights for trial in trials]):
+            found[index] = weights
             members = [weights for _, weights in sorted(found.items()) if weights]
             if len(members) > 1:
-                yield len(found) / SEEDS, self._doubt(EnsembleBelief(self.run.setup, members))
+                yield len(found) / SEEDS, self._report(EnsemblePredictive(self.run.setup, members))
             elif len(found) == SEEDS:
                 raise InputError("Training diverged. Try a lower learning rate.")
 
@@ -46,8 +51,8 @@ class Question:
         compile_elsewhere(laplace.program.kernels(), no_progress)
         for count, (done, posterior) in enumerate(laplace.rounds(), 1):
             if count in (1, 4, 16) or done == 1:
-                found = replace(self._doubt(LaplaceBelief(posterior)), posterior=posterior)
+                found = replace(self._report(LaplacePredictive(posterior)), posterior=posterior)
             yield done, found
 
-    def _doubt(self, belief: Belief) -> Doubt:
-        return doubt(self.run.setup, belief, self.plane, self.target)
+    def _report(self, predictive: Predictive) -> UncertaintyReport:
+        return make_report(self.run.setup, predictive, self.plane, self.target)

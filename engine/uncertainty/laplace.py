@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.common.progress import Progress, no_progress
-from engine.common.shapes import Places
+from engine.common.shapes import Indices
 from engine.data.split import TRAIN, fair_order
 from engine.heads.gaussians import Gaussians
 from engine.heads.objective import Objective
@@ -36,7 +36,7 @@ _MULTIPLICATIONS, _ENTRIES = 1e10, 2e7  # of JᵀJ, and of J
 _STEPS_A_ROUND, _FEWEST_ROWS = 3, 200
 
 
-def why_not_laplace(setup: Setup) -> str:
+def laplace_refusal(setup: Setup) -> str:
     objective = setup.objective
     if objective.components:
         return "A mixture gives its own distribution, and needs no Laplace approximation."
@@ -64,7 +64,7 @@ class _Part:
 
     front: Network | None
     network: Network
-    free: Places
+    free: Indices
 
     def features(self, x: Array) -> Array:
         return np.ascontiguousarray(outputs(self.front, x)) if self.front else x
@@ -119,7 +119,7 @@ class Laplace:
 
     def __init__(self, run: Run, *, ties_prior: bool = True) -> None:
         setup, dataset, training = run.setup, run.dataset, run.experiment.training
-        if reason := why_not_laplace(setup):
+        if reason := laplace_refusal(setup):
             raise InputError(reason)
         self._objective = objective = setup.objective
         self._part, self._is_weight = _choose_part(run)
@@ -194,20 +194,20 @@ class Laplace:
         self.program.run()
         jacobian, p = np.nan_to_num(self._jacobian, copy=False), self._misfit()[1].T
         flat, weights = jacobian.reshape(p.size, -1), self._beta * self._row_weights
-        slope = (weights * (p - self._t.T)).ravel() @ flat + self._precisions * self._weights
+        gradient = (weights * (p - self._t.T)).ravel() @ flat + self._precisions * self._weights
         if len(p) > 1 and not self._is_gaussian:  # Softmax has Λ = diag(p) − p pᵀ.
             jacobian -= np.einsum("kr,krw->rw", p, jacobian)
         bend = np.ones_like(p) if self._is_gaussian else p * (1 - p) if len(p) == 1 else p
         flat *= np.sqrt(weights * bend).reshape(-1, 1)
-        return slope, flat.T @ flat + np.diag(self._precisions)
+        return gradient, flat.T @ flat + np.diag(self._precisions)
 
     def _descend(self) -> bool:
         """One damped Gauss-Newton step. It returns whether there was next to nothing to gain."""
         memory, free = self._part.network.memory, self._part.free
-        start, energy, (slope, matrix) = self._weights, self._energy(), self._quadratic()
+        start, energy, (gradient, matrix) = self._weights, self._energy(), self._quadratic()
         for _ in range(8):
             damped = matrix + np.diag(self._damping * self._beta + 1e-12 * matrix.diagonal())
-            memory[free] = (start - np.linalg.solve(damped, slope)).clip(-1e30, 1e30)
+            memory[free] = (start - np.linalg.solve(damped, gradient)).clip(-1e30, 1e30)
             if (gain := energy - self._energy()) > 0:
                 self._damping /= 4
                 return gain < 1e-3

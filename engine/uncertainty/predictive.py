@@ -19,7 +19,7 @@ SAMPLES = 40
 
 
 @dataclass(frozen=True, eq=False)
-class Opinion:
+class Predictions:
     """For numbers it has `gaussians`, and for classes `chances`."""
 
     members: Sequence[Array | Numbers] = ()  # each one's outputs
@@ -27,42 +27,42 @@ class Opinion:
     chances: Numbers | None = None
 
 
-class Belief(Protocol):
-    def about(self, x: Array) -> Opinion: ...
+class Predictive(Protocol):
+    def about(self, x: Array) -> Predictions: ...
 
 
 @dataclass(frozen=True, eq=False)
-class MixtureBelief:
+class MixturePredictive:
     objective: Objective
     network: Network
 
-    def about(self, x: Array) -> Opinion:
-        return Opinion(gaussians=Gaussians.of_mixture(self.objective, outputs(self.network, x)))
+    def about(self, x: Array) -> Predictions:
+        return Predictions(gaussians=Gaussians.of_mixture(self.objective, outputs(self.network, x)))
 
 
 @dataclass(frozen=True, eq=False)
-class LaplaceBelief:
+class LaplacePredictive:
     posterior: Posterior
 
-    def about(self, x: Array) -> Opinion:
+    def about(self, x: Array) -> Predictions:
         objective = self.posterior.objective
         if objective.dataset.has_classes:
             return _vote(objective, list(self.posterior.samples(x, 4 * SAMPLES)))
-        return Opinion(list(self.posterior.samples(x, SAMPLES)), self.posterior.gaussians(x))
+        return Predictions(list(self.posterior.samples(x, SAMPLES)), self.posterior.gaussians(x))
 
 
-class EnsembleBelief:
+class EnsemblePredictive:
     """Several networks, or one whose dropout or variational weights are drawn several times."""
 
     def __init__(self, setup: Setup, weights: Sequence[Weights]) -> None:
         self._setup, self._weights = setup, weights
 
-    def about(self, x: Array) -> Opinion:
+    def about(self, x: Array) -> Predictions:
         objective = self._setup.objective
         if objective.dataset.has_classes:
             return _vote(objective, self._members(x))
         members = self._members(x)
-        return Opinion(members, Gaussians.around(objective, members, self._noise()))
+        return Predictions(members, Gaussians.around(objective, members, self._noise()))
 
     def _members(self, x: Array) -> list[Array]:
         network, is_sampling = Network(self._setup.architecture), len(self._weights) == 1
@@ -82,8 +82,8 @@ class EnsembleBelief:
         return np.asarray(np.square(errors).mean(axis=0))
 
 
-def _vote(objective: Objective, members: Sequence[Array | Numbers]) -> Opinion:
+def _vote(objective: Objective, members: Sequence[Array | Numbers]) -> Predictions:
     answers = objective.answers(np.array(members, float).reshape(-1, objective.outputs))
-    return Opinion(
+    return Predictions(
         members, chances=answers.reshape(len(members), -1, answers.shape[1]).mean(axis=0)
     )

@@ -11,7 +11,7 @@ from engine.data.split import PART_NAMES, TEST
 from engine.heads.gaussians import Gaussians
 from engine.training.run import Setup
 from engine.uncertainty.laplace import Posterior
-from engine.uncertainty.predictive import SAMPLES, Belief
+from engine.uncertainty.predictive import SAMPLES, Predictive
 
 LEVELS = np.array([0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 1])
 
@@ -19,7 +19,7 @@ _SHOWN_MEMBERS, _MOST_JUDGED, _BINS, _PLACES = 10, 1000, 6, 200
 
 
 @dataclass(frozen=True, eq=False)
-class Doubt:
+class UncertaintyReport:
     plane: Plane
     calibration: Numbers  # rows of how sure it was, and how often it was right
     summary: str
@@ -46,43 +46,45 @@ def widened(plane: Plane, reach: float, target: int = 0) -> Plane:
     return replace(plane, extent=tuple(extent))
 
 
-def doubt(setup: Setup, belief: Belief, plane: Plane, target: int = 0) -> Doubt:
+def make_report(
+    setup: Setup, predictive: Predictive, plane: Plane, target: int = 0
+) -> UncertaintyReport:
     dataset, objective = setup.dataset, setup.objective
-    found = Doubt(plane, *_calibrate(setup, belief, target))
+    found = UncertaintyReport(plane, *_calibrate(setup, predictive, target))
     if dataset.is_shaped:
         return found
     work = SAMPLES * setup.architecture.work
     side = resolution_for(plane, 56, work) if len(plane.axes) == 2 else _PLACES
-    opinion, gap = belief.about(plane.grid(side)), np.full((1, 2), np.nan)
-    members, lines = opinion.members[:_SHOWN_MEMBERS], [found.lines]
-    if opinion.chances is not None:
+    predictions, gap = predictive.about(plane.grid(side)), np.full((1, 2), np.nan)
+    members, lines = predictions.members[:_SHOWN_MEMBERS], [found.lines]
+    if predictions.chances is not None:
         for each in members:
             scores = each.T.reshape(each.shape[1], -1, side).astype(float)
             lines.append(trace_boundary(plane, scores, objective.threshold))
-        surface = surface_of_answers(plane, opinion.chances, side)
+        surface = surface_of_answers(plane, predictions.chances, side)
         return replace(found, lines=np.vstack(lines), surface=surface)
     for each in members:
         lines += [np.column_stack([plane.ticks(side)[0], objective.answers(each)[:, target]]), gap]
-    return replace(found, lines=np.vstack(lines), gaussians=opinion.gaussians)
+    return replace(found, lines=np.vstack(lines), gaussians=predictions.gaussians)
 
 
-def _calibrate(setup: Setup, belief: Belief, target: int) -> tuple[Numbers, str, int]:
+def _calibrate(setup: Setup, predictive: Predictive, target: int) -> tuple[Numbers, str, int]:
     dataset = setup.dataset
     rows = dataset.rows(dataset.judged_part)
     rows = rows[:: len(rows) // _MOST_JUDGED + 1]
-    opinion, part = belief.about(dataset.x[rows]), PART_NAMES[dataset.judged_part]
-    if opinion.chances is not None:
-        sureness = opinion.chances.max(axis=1)
-        is_right = opinion.chances.argmax(axis=1) == dataset.strata[rows]
+    predictions, part = predictive.about(dataset.x[rows]), PART_NAMES[dataset.judged_part]
+    if predictions.chances is not None:
+        sureness = predictions.chances.max(axis=1)
+        is_right = predictions.chances.argmax(axis=1) == dataset.strata[rows]
         groups = np.array_split(np.argsort(sureness), min(_BINS, len(rows)))
         points = [(sureness[each].mean(), is_right[each].mean()) for each in groups]
         text = (
             f"On the {part} rows it is {sureness.mean():.0%} sure and {is_right.mean():.0%} right."
         )
-        return np.array(points), text, len(opinion.members)
-    assert opinion.gaussians is not None
+        return np.array(points), text, len(predictions.members)
+    assert predictions.gaussians is not None
     actual = dataset.raw_targets(rows)
-    reach = np.abs(2 * opinion.gaussians.share_below(actual)[:, target] - 1)
+    reach = np.abs(2 * predictions.gaussians.share_below(actual)[:, target] - 1)
     inside = (reach <= LEVELS[:, None]).mean(axis=1)
     text = f"Its 95% intervals hold {inside[-2]:.0%} of the {part} rows."
-    return np.column_stack([LEVELS, inside]), text, len(opinion.members)
+    return np.column_stack([LEVELS, inside]), text, len(predictions.members)

@@ -14,23 +14,23 @@ from engine.analysis.saliency import Attack, attack
 from engine.analysis.spaces import Scene, hidden_spaces, whitening_steps
 from engine.analysis.through_time import ThroughTime, through_time
 from engine.analysis.walkthrough import Walkthrough
-from engine.comparing.summaries import Portrait, portray_run
-from engine.experiments.editing import WeightPlace
+from engine.comparing.summaries import Summary, summarise_run
+from engine.experiments.editing import WeightAddress
 from engine.networks.network import Network
 from engine.training.run import MAX_PINS, Run
 from engine.views.showcase import Showcase
 
 
 @dataclass(frozen=True)
-class Sight:
+class QueryContext:
     run: Run
     network: Network  # with the weights that are being shown
     plane: Plane
     showcase: Showcase | None
 
 
-class Look(Protocol):
-    def take(self, sight: Sight) -> object:
+class Query(Protocol):
+    def take(self, context: QueryContext) -> object:
         """None means nothing to see."""
 
 
@@ -41,98 +41,104 @@ class Judged:
 
 
 @dataclass(frozen=True)
-class JudgeLook:
+class JudgeQuery:
     part: int
     target: int | None = 0  # None for all together
 
-    def take(self, sight: Sight) -> Judged | None:
-        objective, rows = sight.run.setup.objective, sight.run.dataset.rows(self.part)
+    def take(self, context: QueryContext) -> Judged | None:
+        objective, rows = context.run.setup.objective, context.run.dataset.rows(self.part)
         if not len(rows):
             return None
         return Judged(
-            judge(sight.network, objective, rows),
-            permutation_importance(sight.network, objective, rows, self.target or 0),
+            judge(context.network, objective, rows),
+            permutation_importance(context.network, objective, rows, self.target or 0),
         )
 
 
 @dataclass(frozen=True)
-class BackpropLook:
+class BackpropQuery:
     row: int
 
-    def take(self, sight: Sight) -> Walkthrough | None:
-        return Walkthrough(sight.run, self.row) if self.row < len(sight.run.dataset.parts) else None
-
-
-@dataclass(frozen=True)
-class HiddenSpaceLook:
-    def take(self, sight: Sight) -> list[Scene]:
-        return hidden_spaces(sight.run, sight.network, sight.plane)
-
-
-@dataclass(frozen=True)
-class WhiteningLook:
-    def take(self, sight: Sight) -> list[Scene]:
-        return whitening_steps(sight.run, sight.plane)
-
-
-@dataclass(frozen=True)
-class WeightSpaceLook:
-    pair: tuple[WeightPlace, WeightPlace] | None
-
-    def take(self, sight: Sight) -> LossSurface | None:
-        if not all(place.exists_in(sight.network.architecture) for place in self.pair or ()):
-            return None
-        return loss_surface(
-            sight.run, sight.network.architecture.read(sight.network.memory), self.pair
+    def take(self, context: QueryContext) -> Walkthrough | None:
+        return (
+            Walkthrough(context.run, self.row)
+            if self.row < len(context.run.dataset.parts)
+            else None
         )
 
 
 @dataclass(frozen=True)
-class LayersLook:
-    def take(self, sight: Sight) -> LayersOverTime:
-        return layers_over_time(sight.run)
+class HiddenSpaceQuery:
+    def take(self, context: QueryContext) -> list[Scene]:
+        return hidden_spaces(context.run, context.network, context.plane)
 
 
 @dataclass(frozen=True)
-class AttackLook:
-    def take(self, sight: Sight) -> Attack | None:
-        if sight.showcase is None or not sight.run.dataset.has_classes:
+class WhiteningQuery:
+    def take(self, context: QueryContext) -> list[Scene]:
+        return whitening_steps(context.run, context.plane)
+
+
+@dataclass(frozen=True)
+class WeightSpaceQuery:
+    pair: tuple[WeightAddress, WeightAddress] | None
+
+    def take(self, context: QueryContext) -> LossSurface | None:
+        if not all(address.exists_in(context.network.architecture) for address in self.pair or ()):
             return None
-        return attack(sight.network, sight.run.setup.objective, sight.showcase.values[0].ravel())
+        return loss_surface(
+            context.run, context.network.architecture.read(context.network.memory), self.pair
+        )
 
 
 @dataclass(frozen=True)
-class CodeLook:
-    def take(self, sight: Sight) -> CodeSpace | None:
-        return code_space(sight.run.setup, sight.network)
+class LayersQuery:
+    def take(self, context: QueryContext) -> LayersOverTime:
+        return layers_over_time(context.run)
 
 
 @dataclass(frozen=True)
-class ThroughTimeLook:
+class AttackQuery:
+    def take(self, context: QueryContext) -> Attack | None:
+        if context.showcase is None or not context.run.dataset.has_classes:
+            return None
+        return attack(
+            context.network, context.run.setup.objective, context.showcase.values[0].ravel()
+        )
+
+
+@dataclass(frozen=True)
+class CodeQuery:
+    def take(self, context: QueryContext) -> CodeSpace | None:
+        return code_space(context.run.setup, context.network)
+
+
+@dataclass(frozen=True)
+class ThroughTimeQuery:
     layer: int
 
-    def take(self, sight: Sight) -> ThroughTime | None:
-        layers = sight.network.architecture.layers
-        if sight.showcase is None or not (
+    def take(self, context: QueryContext) -> ThroughTime | None:
+        layers = context.network.architecture.layers
+        if context.showcase is None or not (
             self.layer < len(layers) and layers[self.layer].ends_sequence
         ):
             return None
         return through_time(
-            sight.run.setup, sight.network, self.layer, sight.showcase.values[0].ravel()
+            context.run.setup, context.network, self.layer, context.showcase.values[0].ravel()
         )
 
 
 @dataclass(frozen=True)
-class PinsLook:
+class PinsQuery:
     pins: tuple[Run, ...]
 
-    def take(self, sight: Sight) -> list[tuple[Plane, Portrait]]:
+    def take(self, context: QueryContext) -> list[tuple[Plane, Summary]]:
         """The run itself comes first."""
-        pins = (_portray_pin(pin, sight.plane.axes) for pin in self.pins)
-        return [(sight.plane, portray_run(sight.run, sight.plane)), *pins]
+        pins = (_summarise_pin(pin, context.plane.axes) for pin in self.pins)
+        return [(context.plane, summarise_run(context.run, context.plane)), *pins]
 
 
 @functools.lru_cache(maxsize=MAX_PINS)
-def _portray_pin(pin: Run, axes: Axes) -> tuple[Plane, Portrait]:
+def _summarise_pin(pin: Run, axes: Axes) -> tuple[Plane, Summary]:
     plane = make_plane(pin.dataset, axes, pin.experiment.data.extent)
-    return plane, portray_run(pin, plane)
+    return plane, summarise_run(pin, plane)

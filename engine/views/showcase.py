@@ -29,7 +29,7 @@ class Showcase:
     forecast: Forecast | None
 
 
-class Exhibitor:
+class ShowcaseBuilder:
     def __init__(self, objective: Objective, network: Network, rows: Rows) -> None:
         self._objective, self._network, self._rows = objective, network, rows
         self._x, feed = objective.dataset.x[:1].copy(), Feed(1)
@@ -40,7 +40,7 @@ class Exhibitor:
     def kernels(self) -> set[Kernel]:
         return self._program.kernels() | self._sample.program.kernels()
 
-    def exhibit(self, example: Example, *, show_test: bool) -> Showcase:
+    def build(self, example: Example, *, show_test: bool) -> Showcase:
         objective, dataset, row = self._objective, self._objective.dataset, None
         if isinstance(example, bytes) and len(example) == self._x.nbytes:
             self._x[0] = np.frombuffer(example, np.float32)
@@ -66,6 +66,6 @@ class Exhibitor:
             objective.answers(values[-1][None])[0],
             Judgement(dataset, self._rows, objective.answers(self._sample.outputs())),
             forecast(self._network, objective, show_test=show_test)
-            if dataset.goal.series
+            if dataset.problem.series
             else None,
         )

@@ -19,12 +19,12 @@ from engine.networks.network import Network, Weights
 from engine.teaching.lesson import Challenge, Finding
 from engine.training.run import Run, Setup
 from engine.views.landmarks import landmarks
-from engine.views.queries import Look, Sight
-from engine.views.showcase import Example, Exhibitor, Showcase
+from engine.views.queries import Query, QueryContext
+from engine.views.showcase import Example, Showcase, ShowcaseBuilder
 
 PICTURED_UNITS = 16  # of each layer
 
-_SCORING_MULTIPLICATIONS, _FEWEST_SCORED, _MOST_EXHIBITED = 4e8, 64, 1000
+_SCORING_MULTIPLICATIONS, _FEWEST_SCORED, _MOST_SHOWCASED = 4e8, 64, 1000
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Viewpoint:
 
     axes: Axes | None = None
     show_test: bool = False
-    look: Look | None = None  # the closer look of the page that is open
+    query: Query | None = None  # the closer look of the page that is open
     first_units: tuple[int, ...] = ()  # the first pictured unit of the input and of each layer
     example: Example = None
     challenge: Challenge | None = None  # a lesson's goal
@@ -103,7 +103,9 @@ class Observer:
         self._scored: tuple[bytes, dict[str, Scores | None]] = (b"", {})
         self._baselines = {name: _baseline(dataset, PART_NAMES.index(name)) for name in rows}
         self._painter = (
-            Exhibitor(setup.objective, network, samples[PART_NAMES[parts[0]]][:_MOST_EXHIBITED])
+            ShowcaseBuilder(
+                setup.objective, network, samples[PART_NAMES[parts[0]]][:_MOST_SHOWCASED]
+            )
             if dataset.is_shaped
             else Slicer(setup, network, self.plane, self._units)
         )
@@ -113,7 +115,7 @@ class Observer:
         if (
             replace(
                 self.viewpoint,
-                look=viewpoint.look,
+                query=viewpoint.query,
                 example=viewpoint.example,
                 challenge=viewpoint.challenge,
             )
@@ -134,8 +136,8 @@ class Observer:
         if isinstance(painter, Slicer):
             surface, neurons = painter.surface(), painter.neurons()
         else:
-            showcase = painter.exhibit(viewpoint.example, show_test=viewpoint.show_test)
-        is_estimate, look = in_haste and self._is_slow, viewpoint.look if thorough else None
+            showcase = painter.build(viewpoint.example, show_test=viewpoint.show_test)
+        is_estimate, query = in_haste and self._is_slow, viewpoint.query if thorough else None
         challenge = viewpoint.challenge if thorough and not is_estimate else None
         return Snapshot(
             run,
@@ -154,7 +156,7 @@ class Observer:
             is_estimate,
             self._baselines,
             thorough,
-            look.take(Sight(run, self._network, self.plane, showcase)) if look else None,
+            query.take(QueryContext(run, self._network, self.plane, showcase)) if query else None,
             diagnose(run) if thorough else None,
             challenge.findings(run) if challenge else None,
         )

@@ -66,13 +66,13 @@ def _best_settings(plan: Sweep, outcomes: Outcomes) -> dict[str, Any] | None:
 def _as_json(plan: Sweep, outcomes: Outcomes) -> str:
     trials = [
         {
-            "settings": plan.settings[place],
+            "settings": plan.settings[index],
             "epochs": each.epochs,
             "stopped": each.stopped,
             "train": each.train,
             "validation": each.validation,
         }
-        for place, each in outcomes.items()
+        for index, each in outcomes.items()
     ]
     return json.dumps({"trials": trials, "best": _best_settings(plan, outcomes)}, allow_nan=False)
 

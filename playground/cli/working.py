@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from engine.common.workers import Task, Workers
+from engine.common.workers import Workers, WorkItem
 from playground.cli.console import notify, progress_bar
 
 
@@ -18,14 +18,14 @@ def worker_options(command: Callable[..., None]) -> Callable[..., None]:
     return jobs(cluster(command))
 
 
-def finish(tasks: Sequence[Task], jobs: int | None, scheduler: str | None) -> dict[int, Any]:
+def finish(tasks: Sequence[WorkItem], jobs: int | None, scheduler: str | None) -> dict[int, Any]:
     """Each task's result by its place. After Ctrl-C, only of those that had finished."""
     results: dict[int, Any] = {}
     workers = Workers.on_cluster(scheduler) if scheduler else Workers.local(jobs)
     try:
         with closing(workers), progress_bar("Training") as progress:
-            for place, result in workers.each(tasks):
-                results[place] = result
+            for index, result in workers.each(tasks):
+                results[index] = result
                 progress(len(results) / len(tasks))
     except KeyboardInterrupt:
         notify(f"Interrupted: {len(results):,} of {len(tasks):,} had finished.")

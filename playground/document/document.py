@@ -162,7 +162,7 @@ class Document(QObject):
     def follow(self, run: Run) -> None:
         """Training has got this far."""
         if run.state.counters != self.run.state.counters:
-            self._carry_on_from_here()
+            self._commit_rewind()
         self.run = run
         if self._head is None and time.monotonic() > self._next_note:
             self._timeline = self._timeline.noting(run)
@@ -202,7 +202,7 @@ class Document(QObject):
                 self.refused.emit(str(error))
             return
         if run is not before:
-            self._carry_on_from_here()
+            self._commit_rewind()
             continues = (
                 edit.gesture == self._gesture != "" and time.monotonic() < self._gesture_time
             )
@@ -296,8 +296,8 @@ class Document(QObject):
         self._change_pins((*self.pins, self.run), "Pin run")
         return True
 
-    def unpin(self, place: int) -> None:
-        self._change_pins(self.pins[:place] + self.pins[place + 1 :], "Unpin run")
+    def unpin(self, index: int) -> None:
+        self._change_pins(self.pins[:index] + self.pins[index + 1 :], "Unpin run")
 
     def undo(self) -> None:
         self._travel(self._past, self._future, "Undo")
@@ -365,7 +365,7 @@ class Document(QObject):
             self._let_undone_training_go()
 
     def _travel(self, source: list[_Moment], other: list[_Moment], verb: str) -> None:
-        self._carry_on_from_here()
+        self._commit_rewind()
         if not source:
             return
         moment, self._gesture = source.pop(), ""
@@ -406,7 +406,7 @@ class Document(QObject):
         has_trained_since = self.run.state.counters.step > moment.step_after
         return moment.restores_weights and has_trained_since and self.has_unsaved_training
 
-    def _carry_on_from_here(self) -> None:
+    def _commit_rewind(self) -> None:
         if head := self._head:
             self._head, self._timeline = None, self._timeline.noting(self.run)
             self._remember(_Moment("Rewind", head, True, step_after=self.run.state.counters.step))
@@ -422,11 +422,11 @@ class Document(QObject):
 
 
 def _inverse(origins: tuple[int | None, ...] | None, before: Run) -> tuple[int | None, ...] | None:
-    places = range(len(before.experiment.layers))
+    indices = range(len(before.experiment.layers))
     return (
         None
         if origins is None
-        else tuple(origins.index(n) if n in origins else None for n in places)
+        else tuple(origins.index(n) if n in origins else None for n in indices)
     )
 
 

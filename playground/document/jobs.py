@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.common.errors import InputError
 from engine.common.jobs import Job
-from engine.common.workers import Task, Workers
+from engine.common.workers import Workers, WorkItem
 from widgets.toolkit.job_slot import JobSlot
 
 _POLL_MILLISECONDS = 60
@@ -61,7 +61,7 @@ class _Errand(threading.Thread):
         except Exception as error:
             self.error = error
 
-    def _each(self, tasks: Sequence[Task]) -> Iterator[tuple[int, Any]]:
+    def _each(self, tasks: Sequence[WorkItem]) -> Iterator[tuple[int, Any]]:
         if self.cancelled.is_set() or not tasks:
             return
         workers = self._depot.take()

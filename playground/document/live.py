@@ -83,7 +83,7 @@ class LiveTraining(QObject):
         self._shown, self.has_failed = run, False
         self._order(run=run, generation=self.orders.generation + 1, steps=())
 
-    def look(self, changes: dict[str, Any]) -> None:
+    def set_viewpoint(self, changes: dict[str, Any]) -> None:
         self._order(viewpoint=replace(self.orders.viewpoint, **changes))
 
     def set_speed(self, speed: float) -> None:

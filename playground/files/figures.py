@@ -44,19 +44,21 @@ def draw_figure(
 def _animation(run: Run, figure: Figure, progress: Progress, axes: Axes | None) -> bytes:
     from PIL import Image
 
-    film = [still for still in run.state.film if still.epoch < run.state.counters.epoch]
-    film = [film[place] for place in evenly(len(film), _MOST_FRAMES)]
+    keyframes = [
+        keyframe for keyframe in run.state.keyframes if keyframe.epoch < run.state.counters.epoch
+    ]
+    keyframes = [keyframes[index] for index in evenly(len(keyframes), _MOST_FRAMES)]
     moments = [
         replace(
             run,
             state=State(
-                still.weights,
-                counters=Counters(epoch=still.epoch),
-                history=run.state.history.until(still.epoch),
-                marks=tuple(mark for mark in run.state.marks if mark.epoch <= still.epoch),
+                keyframe.weights,
+                counters=Counters(epoch=keyframe.epoch),
+                history=run.state.history.until(keyframe.epoch),
+                marks=tuple(mark for mark in run.state.marks if mark.epoch <= keyframe.epoch),
             ),
         )
-        for still in film
+        for keyframe in keyframes
     ]
     observer = Observer(run.setup, Viewpoint(axes))
     frames: list[Image.Image] = []

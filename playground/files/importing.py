@@ -8,11 +8,11 @@ from engine.common.errors import InputError, MissingFile
 from engine.common.progress import Cancelled
 from engine.data.dataset import Dataset
 from engine.data.preview import Preview
+from engine.data.problem import default_targets
 from engine.data.roles import guess_image_shape
 from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.data.table import Table
-from engine.data.task import default_targets
 from engine.experiments.editing import Edit, for_other_target
 from engine.experiments.suggestion import suggest
 from engine.training.run import Run, Setup

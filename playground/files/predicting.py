@@ -132,7 +132,7 @@ class Predicting(QObject):
         source, page = self._source(), self._page
         model, run = _model_of(source), source if isinstance(source, Run) else None
         if model.signature is not page.signature:
-            has_series = run and run.dataset.goal.series
+            has_series = run and run.dataset.problem.series
             page.show_signature(
                 model.signature, latest_window(run.dataset) if run and has_series else {}
             )

@@ -68,7 +68,7 @@ def run_application(source: str | None) -> int:
     window, compiler = make_window(application), BackgroundCompiler()
     keep_work_when_signalled(window)
     window.show()
-    window.mishaps.catch_all()
+    window.error_reporter.catch_all()
     if window.preferences.is_first_start() and not source:
         window.offer_tour()
     QTimer.singleShot(0, window, lambda: begin(window, source))

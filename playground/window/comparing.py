@@ -48,6 +48,6 @@ class Comparing(QObject):
             self.jobs.depot.scheduler = address
             self.said.emit(f"Trials now run on {address or 'this computer'}.")
 
-    def _restore(self, place: int) -> None:
-        pin = self._document.pins[place]
-        self._document.adopt(lambda _: pin, pin_name(place))
+    def _restore(self, index: int) -> None:
+        pin = self._document.pins[index]
+        self._document.adopt(lambda _: pin, pin_name(index))

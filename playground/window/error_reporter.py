@@ -24,13 +24,13 @@ def log_path() -> Path:
     return settings_folder() / "errors.log"
 
 
-class Mishaps(QObject):
+class ErrorReporter(QObject):
     _happened = Signal(str)
 
     def __init__(self, window: QWidget, autosave: Autosave) -> None:
         super().__init__(window)
         self._window, self._autosave = window, autosave
-        self._places: set[object] = set()
+        self._indices: set[object] = set()
         self._is_telling = False
         # Not at once: it may have happened in another thread, or in the middle of painting.
         self._happened.connect(self._tell, Qt.ConnectionType.QueuedConnection)
@@ -43,9 +43,9 @@ class Mishaps(QObject):
     def report(self, error: BaseException) -> None:
         """Once for each place, as an error in painting comes again with every frame."""
         frames = traceback.extract_tb(error.__traceback__)
-        place = type(error), *((each.filename, each.lineno) for each in frames[-1:])
-        if place not in self._places:
-            self._places.add(place)
+        origin = type(error), *((each.filename, each.lineno) for each in frames[-1:])
+        if origin not in self._indices:
+            self._indices.add(origin)
             self.log(error)
             self._happened.emit(f"{type(error).__name__}: {error}"[:300])
 

@@ -105,8 +105,8 @@ class Layout:
 def _splitter(direction: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
     """Each part is a widget, its starting size and its share of any further room."""
     splitter = QSplitter(direction, childrenCollapsible=False, handleWidth=8)
-    for place, (widget, _, stretch) in enumerate(parts):
+    for index, (widget, _, stretch) in enumerate(parts):
         splitter.addWidget(widget)
-        splitter.setStretchFactor(place, stretch)
+        splitter.setStretchFactor(index, stretch)
     splitter.setSizes([size for _, size, _ in parts])
     return splitter

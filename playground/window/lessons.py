@@ -9,7 +9,7 @@ from engine.experiments.controls import Controls
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
-from engine.experiments.lesson_steps import Step
+from engine.experiments.lesson_steps import LessonStep
 from engine.teaching.bookmark import Bookmark
 from engine.teaching.lesson import Challenge, carried_on, last_set_up, set_up
 from engine.training.run import Run
@@ -47,7 +47,7 @@ class Lessons(QObject):
         self.panel.restarted.connect(self._restart)
         self.panel.solution_requested.connect(self._solve)
         self.panel.closed.connect(self._leave)
-        self._document.travelled.connect(self._keep_place)
+        self._document.travelled.connect(self._keep_progress)
         self.panel.hide()
 
     def begin(self, run: Run) -> None:
@@ -81,16 +81,16 @@ class Lessons(QObject):
         return self._document.bookmark
 
     @property
-    def _step(self) -> Step | None:
+    def _step(self) -> LessonStep | None:
         bookmark = self._document.bookmark
         return bookmark.lesson.steps[bookmark.step] if bookmark else None
 
     def _turn(self, by: int) -> None:
-        lesson, place = self._bookmark.lesson, self._bookmark.step + by
-        if place < len(lesson.steps):
-            self._enter(replace(self._bookmark, step=place))
+        lesson, index = self._bookmark.lesson, self._bookmark.step + by
+        if index < len(lesson.steps):
+            self._enter(replace(self._bookmark, step=index))
         else:
-            self._preferences.keep_lesson_progress(lesson, place)
+            self._preferences.keep_lesson_progress(lesson, index)
             self.finished.emit(lesson)
 
     def _enter(self, bookmark: Bookmark) -> None:
@@ -99,28 +99,28 @@ class Lessons(QObject):
         else:
             self._set_up(bookmark)
         self._show_step()
-        self._keep_place()
+        self._keep_progress()
         self.panel.next_button.setFocus()
         if self._step and self._step.goal and self._step.point == "layers.structure":
             self._panels.stage.canvas.setFocus()  # Delete and the arrows work only there.
 
-    def _keep_place(self) -> None:
+    def _keep_progress(self) -> None:
         if bookmark := self._document.bookmark:
             self._preferences.keep_lesson_progress(bookmark.lesson, bookmark.step)
 
     def _set_up(self, bookmark: Bookmark, solution: Changes | None = None) -> None:
-        lesson, place = bookmark.lesson, bookmark.step
+        lesson, index = bookmark.lesson, bookmark.step
         if solution:
-            experiment, trains = with_changes(set_up(lesson, place), solution), False
+            experiment, trains = with_changes(set_up(lesson, index), solution), False
         else:
-            experiment, trains = carried_on(lesson, place)
+            experiment, trains = carried_on(lesson, index)
         # The preset's own file was read when it was opened, and is never read again unasked.
         table = bookmark.start.dataset.source if experiment.data.file else None
         self._live.set_playing(False)
         self._live.set_speed(experiment.speed or USUAL_SPEED)
         self._document.set_up(
-            Edit(experiment, f"Step {place + 1}", restart=True, table=table),
-            replace(bookmark, set_up_for=last_set_up(lesson, place)),
+            Edit(experiment, f"Step {index + 1}", restart=True, table=table),
+            replace(bookmark, set_up_for=last_set_up(lesson, index)),
             trains=trains,
         )
 
@@ -146,13 +146,13 @@ class Lessons(QObject):
         self.panel.setVisible(step is not None)
         self._layout.fit()
         if step and bookmark:
-            lesson, place = bookmark.lesson, bookmark.step
-            self._challenge = Challenge(step.goal, set_up(lesson, place)) if step.goal else None
-            self.panel.show_step(step, place, len(lesson.steps))
-            view = next((each.view for each in lesson.steps[place::-1] if each.view), "Network")
+            lesson, index = bookmark.lesson, bookmark.step
+            self._challenge = Challenge(step.goal, set_up(lesson, index)) if step.goal else None
+            self.panel.show_step(step, index, len(lesson.steps))
+            view = next((each.view for each in lesson.steps[index::-1] if each.view), "Network")
             panels.stage.turn_to(*view.split("/"))
             panels.training.tabs.setCurrentIndex(0)
-        self._live.look({"challenge": self._challenge})
+        self._live.set_viewpoint({"challenge": self._challenge})
         self.point_soon()
 
     def _point(self) -> None:

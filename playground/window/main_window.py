@@ -22,7 +22,7 @@ from engine.teaching.locks import is_allowed
 from engine.training.divergence import explain_divergence
 from engine.training.run import Run
 from engine.training.stopping import explain_stop
-from engine.views.queries import BackpropLook
+from engine.views.queries import BackpropQuery
 from engine.views.snapshot import Snapshot
 from playground.common.preferences import Preferences
 from playground.document.autosave import Autosave
@@ -33,7 +33,7 @@ from playground.files.opening import Opener
 from playground.files.predicting import Predicting
 from playground.files.saving import Saver
 from playground.window.comparing import Comparing
-from playground.window.error_reporter import Mishaps
+from playground.window.error_reporter import ErrorReporter
 from playground.window.layout import Layout
 from playground.window.lessons import Lessons
 from playground.window.library import Library
@@ -67,7 +67,7 @@ class MainWindow(QMainWindow):
         self.document = Document(run, functools.partial(run_with_downloads, self))
         self.live = LiveTraining(run)
         self.autosave = Autosave(self, self.document)
-        self.mishaps = Mishaps(self, self.autosave)
+        self.error_reporter = ErrorReporter(self, self.autosave)
         self.saver = Saver(self, self.document, preferences)
         self.opener = Opener(self, self.document, preferences, self.saver)
         self.data, self.layer_palette, self.stage = DataPanel(), Palette(), Stage(run)
@@ -147,7 +147,7 @@ class MainWindow(QMainWindow):
         present(self, is_on=is_on)
         self.panel_layout.fill_screen(is_on=is_on)
         self._show_setup()
-        self.live.look({})
+        self.live.set_viewpoint({})
         self.lessons.point_soon()
         if is_on:
             self.status.say("Press Esc or F5 to leave the presentation mode.")
@@ -173,7 +173,7 @@ class MainWindow(QMainWindow):
         apply_theme(application, LIGHT if theme() is DARK else DARK)
         self.preferences.theme = theme().name
         self._show_setup()
-        self.live.look({})
+        self.live.set_viewpoint({})
 
     def closeEvent(self, event: QCloseEvent) -> None:
         document, saver = self.document, self.saver
@@ -241,7 +241,7 @@ class MainWindow(QMainWindow):
         ):
             source.edited.connect(document.edit)
         for view in (self.result, canvas, self.stage):
-            view.viewpoint_changed.connect(live.look)
+            view.viewpoint_changed.connect(live.set_viewpoint)
         document.changed.connect(self._show_document)
         document.changed.connect(self.predicting.follow_change)
         self.result.weights_chosen.connect(document.use_weights)
@@ -257,7 +257,7 @@ class MainWindow(QMainWindow):
         self.data.paint_button.toggled.connect(self.result.set_painting)
         self.layer_palette.picked.connect(lambda: self.stage.tabs.setCurrentIndex(0))
         self.layer_palette.drag_began.connect(lambda: self.stage.tabs.setCurrentIndex(0))
-        self.stage.look_changed.connect(self._show_page)
+        self.stage.query_changed.connect(self._show_page)
         self.result.view.pressed.connect(self._pick_row)
         self.curves.rewound.connect(self.rewind)
         self.opener.opening.connect(self._prepare_for)
@@ -305,7 +305,7 @@ class MainWindow(QMainWindow):
         self.stage.banner.hide()
         if (columns := (run.dataset.input_names, run.experiment.data.builtin)) != self._columns:
             self._columns = columns
-            self.live.look({"axes": None, "show_test": False, "example": None})
+            self.live.set_viewpoint({"axes": None, "show_test": False, "example": None})
         self.live.load(run)
         self._show_setup()
         self._show_status()
@@ -326,7 +326,7 @@ class MainWindow(QMainWindow):
 
     def _show_page(self) -> None:
         """A page that is out of sight costs nothing."""
-        self.live.look({"look": self.stage.look})
+        self.live.set_viewpoint({"query": self.stage.query})
         self.predicting.refresh()
 
     def _prepare_for(self, run: Run) -> None:
@@ -338,7 +338,7 @@ class MainWindow(QMainWindow):
             self.live.set_speed(run.experiment.speed or USUAL_SPEED)
 
     def _pick_row(self, point: QPointF) -> None:
-        if isinstance(self.stage.look, BackpropLook) and not self.result.view.is_painting:
+        if isinstance(self.stage.query, BackpropQuery) and not self.result.view.is_painting:
             self.stage.inside.backprop.pick(self.result.view.training_row_near(point))
 
     def _show_title(self) -> None:
@@ -405,4 +405,4 @@ class MainWindow(QMainWindow):
     def _show_failure(self, error: Exception) -> None:
         self.live.set_playing(False)
         self.stage.banner.say("Training has stopped after an error.", "Undo", self.document.undo)
-        self.mishaps.report(error)
+        self.error_reporter.report(error)

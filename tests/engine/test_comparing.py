@@ -21,7 +21,7 @@ from engine.comparing.cross_validation import CrossValidation, Folding, chance_o
 from engine.comparing.differences import differences
 from engine.comparing.race import Race
 from engine.comparing.studies import amount_study, description_lengths, width_study
-from engine.comparing.summaries import portray_bayes, portray_model
+from engine.comparing.summaries import summarise_bayes, summarise_model
 from engine.comparing.sweeps import Sweep
 from engine.comparing.trials import Trial
 from engine.comparing.variables import variables
@@ -173,7 +173,7 @@ def test_every_classical_model_that_applies_beats_nothing_on_each_kind_of_data(n
     run = shipped(name)
     trial = Trial.of(run.setup, {}, make_plane(run.dataset).axes)
     models = [model for model in MODELS.values() if model.applies_to(run.dataset)]
-    scores = [portray_model(model, trial).score for model in models]
+    scores = [summarise_model(model, trial).score for model in models]
     assert min(scores) > -0.5
     assert max(scores) > 0.7
 
@@ -181,21 +181,21 @@ def test_every_classical_model_that_applies_beats_nothing_on_each_kind_of_data(n
 def test_on_gaussian_blobs_the_discriminant_finds_the_bayes_boundary():
     run = start(data={"builtin": "blobs", "points": 4000, "noise": 0.5})
     trial, plane = Trial.of(run.setup, {}, (0, 1)), make_plane(run.dataset)
-    bayes = portray_bayes(run.experiment.data, plane)
+    bayes = summarise_bayes(run.experiment.data, plane)
     assert np.nanmax(np.abs(bayes.surface.boundary.sum(axis=1))) < 0.05  # the line x₁ + x₂ = 0
     assert bayes.score == pytest.approx(stats.norm.cdf(0.62 / np.hypot(0.14, 0.5)), abs=0.03)
-    fitted = portray_model(MODELS["linear_discriminant"], trial).surface
+    fitted = summarise_model(MODELS["linear_discriminant"], trial).surface
     assert np.abs(fitted.answers - bayes.surface.answers).mean() < 0.015
 
 
 def test_support_vectors_lie_at_the_margin_and_clusters_at_the_blobs():
     run = start(data={"builtin": "blobs", "noise": 0})
     trial = Trial.of(run.setup, {}, (0, 1))
-    ringed = portray_model(MODELS["linear_svm"], trial).ringed
+    ringed = summarise_model(MODELS["linear_svm"], trial).ringed
     away = np.abs(run.dataset.x.sum(axis=1))
     assert 2 <= len(ringed) < 10
     assert away[ringed].max() < np.quantile(away, 0.1)
-    centres = portray_model(MODELS["k_means"].changed(k=2), trial).centres
+    centres = summarise_model(MODELS["k_means"].changed(k=2), trial).centres
     assert np.abs(centres) == pytest.approx(3.1 / 2**0.5, abs=0.15)
 
 
@@ -269,7 +269,7 @@ def test_a_race_starts_from_the_same_weights(key, values):
     *_, (done, runners) = Race(run.setup, key, values, None).job(None, seconds=0.05)
     assert done == 1
     for runner in runners:
-        first = runner.run.state.film[0].weights
+        first = runner.run.state.keyframes[0].weights
         assert np.array_equal(first[0]["weight"], run.state.weights[0]["weight"])
         assert runner.run.state.counters.epoch == 20
     assert not same_weights(runners[0].run, runners[1].run)

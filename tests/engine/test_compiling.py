@@ -64,7 +64,7 @@ def test_no_kernel_holds_anything_that_only_x86_has():
     llvm.initialize_all_asmprinters()
     triple = "aarch64-unknown-linux-gnu"
     arm = llvm.Target.from_triple(triple).create_target_machine()
-    wanted = ("crew-_share", "packing-multiply", "-_transpose", "forward-gelu", "dropout-drop")
+    wanted = ("team-_share", "packing-multiply", "-_transpose", "forward-gelu", "dropout-drop")
     kernels = [kernel for name, kernel in KERNELS.items() if name.endswith(wanted)]
     assert len(kernels) == len(wanted)
     for kernel in kernels:

@@ -8,7 +8,7 @@ from engine.kernels import memory
 from engine.kernels.products import ALWAYS, NEVER, product
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed
-from engine.kernels.team import Crew
+from engine.kernels.team import ThreadTeam
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers.dropout import drop
 from engine.networks.layers.pool import Pool
@@ -159,7 +159,7 @@ def test_any_number_of_cores_learns_exactly_the_same(name):
     alone = trained(run, 3)
     for cores in (2, 3, 8):
         trainer = Trainer(run, cores)
-        assert any(kernel.name.endswith("crew-_help") for kernel in trainer.kernels())
+        assert any(kernel.name.endswith("team-_help") for kernel in trainer.kernels())
         trainer.advance(1)
         trainer.advance(last_epoch=3)
         assert same_weights(trainer.run(), alone)
@@ -176,7 +176,7 @@ def test_a_large_product(sizes, is_transposed, cores, monkeypatch):
     b, out = memory.allocate(depth, width), memory.allocate(height, width)
     for each in (a, b, out):
         each[...] = random.normal(size=each.shape)
-    crew = Crew(cores)
-    crew.run(crew.program([*product(out, a, b, NEVER), *product(out, a, b, ALWAYS)]))
+    team = ThreadTeam(cores)
+    team.run(team.program([*product(out, a, b, NEVER), *product(out, a, b, ALWAYS)]))
     assert np.abs(out - 2 * a.astype(float) @ b).max() < 1e-3
     assert guarded.is_intact()

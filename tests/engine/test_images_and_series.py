@@ -266,7 +266,7 @@ def test_an_encoder_is_kept_with_its_weights_and_its_split(builtin, tmp_path):
         outputs(network, run.dataset.x[space.rows[:1]])[0], abs=1e-5
     )
     kept = apply_edit(
-        run, editing.keep_encoder(run.experiment, 2, run.dataset.goal.targets[0], None)
+        run, editing.keep_encoder(run.experiment, 2, run.dataset.problem.targets[0], None)
     )
     assert np.array_equal(kept.state.weights[1]["weight"], run.state.weights[1]["weight"])
     assert np.array_equal(kept.dataset.parts, run.dataset.parts)

@@ -10,7 +10,7 @@ from engine.analysis.vitals import Monitor
 from engine.common.errors import InputError
 from engine.comparing.cross_validation import CrossValidation
 from engine.comparing.race import Race
-from engine.comparing.summaries import portray_bayes, portray_model
+from engine.comparing.summaries import summarise_bayes, summarise_model
 from engine.comparing.trials import Trial
 from engine.experiments import editing
 from engine.experiments.experiment import Experiment
@@ -92,7 +92,7 @@ def test_momentum_wins_the_race_against_sgd():
             at_step("momentum", 3, seed).setup, "training.optimizer", ["sgd", "momentum"], None
         )
         *_, (_, (sgd, momentum)) = race.job(None, seconds=0.01)
-        return momentum.portrait.score > sgd.portrait.score + 0.1
+        return momentum.summary.score > sgd.summary.score + 0.1
 
     assert mostly(holds)
 
@@ -117,24 +117,24 @@ def test_linear_regression_is_as_good_as_the_network_on_diabetes():
 
 
 def test_the_other_models_behave_as_described():
-    def portrait(run, name, **settings):
-        return portray_model(MODELS[name].changed(**settings), Trial.of(run.setup, {}, (0, 1)))
+    def summary(run, name, **settings):
+        return summarise_model(MODELS[name].changed(**settings), Trial.of(run.setup, {}, (0, 1)))
 
     moons, blobs = at_step("other-models", 1), at_step("other-models", 4)
     linear = ("logistic_regression", "linear_discriminant", "linear_svm")
     bending = ("nearest_neighbours", "kernel_svm", "decision_tree")
-    assert max(portrait(moons, n).score for n in linear) < min(
-        portrait(moons, n).score for n in bending
+    assert max(summary(moons, n).score for n in linear) < min(
+        summary(moons, n).score for n in bending
     )
     assert (
-        portrait(moons, "nearest_neighbours", k=128).score
-        < portrait(moons, "nearest_neighbours").score - 0.05
+        summary(moons, "nearest_neighbours", k=128).score
+        < summary(moons, "nearest_neighbours").score - 0.05
     )
-    assert len(portrait(moons, "kernel_svm", cost=100).ringed) < len(
-        portrait(moons, "kernel_svm").ringed
+    assert len(summary(moons, "kernel_svm", cost=100).ringed) < len(
+        summary(moons, "kernel_svm").ringed
     )
-    best = portray_bayes(blobs.experiment.data, make_plane(blobs.dataset)).score
-    assert [portrait(blobs, n).score for n in linear] == pytest.approx([best] * 3, abs=0.02)
+    best = summarise_bayes(blobs.experiment.data, make_plane(blobs.dataset)).score
+    assert [summary(blobs, n).score for n in linear] == pytest.approx([best] * 3, abs=0.02)
 
 
 def test_the_car_keeps_to_the_road_only_once_it_has_learnt():

@@ -11,7 +11,7 @@ from engine.analysis.plane import make_plane
 from engine.analysis.spaces import hidden_spaces, whitening_steps
 from engine.analysis.walkthrough import Walkthrough
 from engine.experiments import editing
-from engine.experiments.editing import WeightPlace
+from engine.experiments.editing import WeightAddress
 from engine.training import timeline
 from engine.training.edits import apply_edit
 from engine.training.timeline import Timeline
@@ -19,8 +19,8 @@ from engine.views.landmarks import landmarks
 
 
 def formulas(walk, phase, column=None, unit=None, source=None):
-    beats = (b for b in walk.beats if b.phase == phase and column in (None, b.column))
-    return " ".join(next(b for b in beats if (b.unit, b.source) == (unit, source)).formulas())
+    steps = (b for b in walk.steps if b.phase == phase and column in (None, b.column))
+    return " ".join(next(b for b in steps if (b.unit, b.source) == (unit, source)).formulas())
 
 
 def test_matt_mazurs_numbers_come_out_in_the_walk_through_and_from_the_preset():
@@ -72,7 +72,7 @@ def test_whitening_takes_its_three_steps():
 def test_the_surface_over_two_weights_is_exact():
     run = trained(shipped("linear-regression"), 30)
     surface = loss_surface(
-        run, run.state.weights, (WeightPlace(0, "weight", (0, 1)), WeightPlace(0, "bias", (0,)))
+        run, run.state.weights, (WeightAddress(0, "weight", (0, 1)), WeightAddress(0, "bias", (0,)))
     )
     x, y = (values[run.setup.training_sample] for values in (run.dataset.x, run.dataset.y[:, 0]))
     _, right, bottom, _ = surface.extent

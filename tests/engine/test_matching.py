@@ -101,7 +101,7 @@ def test_new_rows_may_be_unicode_whatever_training_was(tmp_path):
 def numbers(tmp_path, cells, encoding="utf-8"):
     text = "n\tv\n" + "".join(f"{n % 3}\t{cell}\n" for n, cell in enumerate(cells))
     column = read_table(write(tmp_path, text.encode(encoding)), Reading())["v"]
-    return column.values.tolist() if column.kind == "number" and not column.problem else None
+    return column.values.tolist() if column.kind == "number" and not column.refusal else None
 
 
 @pytest.mark.parametrize(

@@ -345,7 +345,7 @@ def test_polars_agrees_with_reading_cell_by_cell(tmp_path_factory, data):
         patch.setattr(delimited, "_LARGEST_BATCH", 100)
         fast = read_table(path, Reading())
     for name in "abcd":
-        assert (fast[name].kind, fast[name].problem) == (slow[name].kind, slow[name].problem)
+        assert (fast[name].kind, fast[name].refusal) == (slow[name].kind, slow[name].refusal)
         assert np.array_equal(fast[name].values, slow[name].values, equal_nan=True)
 
 
@@ -385,7 +385,7 @@ def test_any_text_is_read_or_explained(tmp_path_factory, pieces):
 
 def test_points_and_commas_in_one_column_are_named_as_the_problem(tmp_path):
     table = read_table(write(tmp_path, "a;b\n-3.5;1\n1,5;2\n"), Reading())
-    assert "1,5" in table["a"].problem
+    assert "1,5" in table["a"].refusal
 
 
 @pytest.mark.parametrize("rows", [6, 90_000])

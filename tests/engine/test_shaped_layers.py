@@ -17,7 +17,7 @@ from engine.kernels import memory
 from engine.kernels.program import Program
 from engine.kernels.rows import KEY, Feed
 from engine.networks.layers import Conv, Dense
-from engine.networks.network import Misfit
+from engine.networks.network import ShapeError
 from engine.training.edits import apply_edit
 from engine.training.learning import plan_gradient
 from engine.training.timeline import Timeline
@@ -78,7 +78,7 @@ def test_any_shape_matches_the_reference_and_stays_in_its_buffers(network, rows)
                 layers=layers,
                 training={"optimizer": "sgd", "learning_rate": 1, "batch_size": "all"},
             )
-        except Misfit:
+        except ShapeError:
             assume(False)
         engine = run.network()
         gradients, feed = memory.allocate(engine.architecture.size), engine.architecture.feed(rows)
@@ -137,7 +137,7 @@ def test_saving_rewinding_and_the_diagnostics_cover_every_layer(name, tmp_path):
     assert (layers_over_time(late).gradients > 0).all()
     assert np.ptp(loss_surface(late, late.state.weights, None).losses) > 0
     walk = Walkthrough(late, int(late.dataset.rows(0)[0]))
-    assert all(beat.formulas() for beat in walk.beats)
+    assert all(walk_step.formulas() for walk_step in walk.steps)
 
 
 def test_an_edit_keeps_the_filters_and_gates_that_still_fit():

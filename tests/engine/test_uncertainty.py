@@ -18,8 +18,8 @@ from engine.training.edits import apply_edit
 from engine.training.trainer import Trainer
 from engine.uncertainty.evidence import evidence_study, log_evidence
 from engine.uncertainty.laplace import BIAS_SPREAD, Laplace
-from engine.uncertainty.predictive import EnsembleBelief, LaplaceBelief, MixtureBelief
-from engine.uncertainty.report import doubt, widened
+from engine.uncertainty.predictive import EnsemblePredictive, LaplacePredictive, MixturePredictive
+from engine.uncertainty.report import make_report, widened
 
 
 def at(run, *points):
@@ -43,7 +43,7 @@ def marginal(phi, y, alpha, beta):
 def test_a_mixture_finds_the_three_branches_of_the_inverse_problem():
     run = trained(shipped("mixture-density"), 1000)
     assert run.final_scores()["test"]["loss"] < -0.95
-    found = MixtureBelief(run.setup.objective, run.network()).about(at(run, 0.5)).gaussians
+    found = MixturePredictive(run.setup.objective, run.network()).about(at(run, 0.5)).gaussians
     assert np.sort(found.means.ravel()) == pytest.approx([0.21, 0.5, 0.78], abs=0.03)
 
 
@@ -126,8 +126,12 @@ def test_for_classes_the_mode_and_curvature_are_those_of_logistic_regression(cla
 
     def energy(w):
         w = w.reshape(3, -1)
-        misfit = reference.row_losses("cross_entropy", x @ w[:2] + w[2], t).sum()
-        return misfit + 10 / 2 * np.square(w[:2]).sum() + np.square(w[2] / BIAS_SPREAD).sum() / 2
+        weights_refusal = reference.row_losses("cross_entropy", x @ w[:2] + w[2], t).sum()
+        return (
+            weights_refusal
+            + 10 / 2 * np.square(w[:2]).sum()
+            + np.square(w[2] / BIAS_SPREAD).sum() / 2
+        )
 
     w = network.memory[posterior.part.free].astype(float)
     steps = 1e-3 * np.eye(len(w))
@@ -160,10 +164,10 @@ def test_intervals_cover_a_noisy_sine_and_widen_beyond_it(layers):
 
 def test_the_boundary_fades_away_from_the_data():
     run = trained(start(data={"builtin": "moons", "points": 200}, layers=[dense(8)]), 300)
-    belief, far = LaplaceBelief(Laplace(run).fit()), at(run, (30, -5), (-30, 5), (0, 40))
+    predictive, far = LaplacePredictive(Laplace(run).fit()), at(run, (30, -5), (-30, 5), (0, 40))
     plain = run.setup.objective.answers(outputs(run.network(), far))
     assert plain.max(axis=1).min() > 0.99
-    assert belief.about(far).chances.max(axis=1).mean() < 0.9
+    assert predictive.about(far).chances.max(axis=1).mean() < 0.9
 
 
 def test_the_evidence_prefers_the_width_that_is_needed():
@@ -263,11 +267,11 @@ def test_calibration_is_measured_on_each_kind_of_data(name):
     run = shipped(name)
     run = trained(run, min(run.experiment.training.epochs, 600 if name == "variational" else 30))
     is_drawn = name == "variational"
-    belief = (
-        EnsembleBelief(run.setup, [run.weights()])
+    predictive = (
+        EnsemblePredictive(run.setup, [run.weights()])
         if is_drawn
-        else LaplaceBelief(Laplace(run).fit())
+        else LaplacePredictive(Laplace(run).fit())
     )
-    found = doubt(run.setup, belief, widened(make_plane(run.dataset), 0.3))
+    found = make_report(run.setup, predictive, widened(make_plane(run.dataset), 0.3))
     assert np.abs(np.diff(found.calibration)).mean() < 0.2
     assert bool(len(found.lines)) != run.dataset.is_shaped

@@ -16,7 +16,7 @@ def test_pin_change_compare_restore_and_save(user, tmp_path):
     user.press("Ctrl+R")
     user.train(2)
     view = user.open_view("Compare", "Pinned")
-    assert [each.title for each in view.grid.exhibits] == ["Now", "Pin 1"]
+    assert [each.title for each in view.grid.items] == ["Now", "Pin 1"]
     assert ["Learning rate", "0.1", "0.01"] in cells(view.table)
     assert user.window.curves.rivals.lines[0].points[-1, 0] == pinned.state.counters.epoch
 
@@ -53,7 +53,7 @@ def test_a_race_can_be_cancelled_and_a_runner_taken(user):
     user.wait(lambda: view.runners and view.runners[0].run.state.counters.epoch > 2)
     user.click(view.start_button)
     user.wait(lambda: not view.is_busy)
-    assert len(view.grid.exhibits) == 6
+    assert len(view.grid.items) == 6
     user.pick(view.grid, 1)
     assert user.run.experiment.training.optimizer == "momentum"
     assert same_weights(user.run, view.runners[1].run)
@@ -64,7 +64,7 @@ def test_other_models_follow_their_settings_into_cross_validation(user):
 
     def figure():
         user.wait(lambda: not view.is_busy)
-        return {each.title: each.figure for each in view.grid.exhibits}["Nearest neighbours"]
+        return {each.title: each.figure for each in view.grid.items}["Nearest neighbours"]
 
     assert float(figure()[:-1]) > 95
     user.type_into(view.forms["nearest_neighbours"].controls["k"].box, "200")
@@ -84,7 +84,7 @@ def test_a_sweep_marks_a_diverged_trial_and_a_click_takes_another(user):
     view.down.box.setText("2, 7")
     user.type_into(view.across.box, "0.02, 1000")
     user.wait(lambda: len(view.outcomes) == 12)
-    assert [each.note for each in view.heat.exhibits] == ["", "diverged"] * 2
+    assert [each.note for each in view.heat.items] == ["", "diverged"] * 2
     user.pick(view.heat, 2)
     assert (user.layers[0], user.run.experiment.training.rate) == (7, 0.02)
     assert user.run.final_scores()["validation"] == view.outcomes[6].validation
@@ -97,9 +97,9 @@ def test_the_studies_fill_in_and_other_data_clears_them(user):
     user.choose(view.question, "Error against width")
     user.run_job(view)
     assert "minimum description length" in view.message.text()
-    assert sum(each.is_best for each in view.heat.exhibits) == 1
+    assert sum(each.is_best for each in view.heat.items) == 1
     resampling = user.open_view("Compare", "Bias and variance")
     user.run_job(resampling)
     assert resampling.found.fits.shape[0] == 20
     user.window.opener.open("iris")
-    assert not view.heat.exhibits
+    assert not view.heat.items

@@ -3,7 +3,7 @@ import pytest
 from helpers import same_weights, trained
 from PySide6.QtCore import QPointF
 
-from engine.heads.head import unsuitable
+from engine.heads.head import loss_refusal
 from engine.networks.layers import LAYERS
 from engine.networks.losses import LOSSES
 
@@ -96,8 +96,8 @@ def test_every_kind_of_layer_works_on_the_canvas_and_in_every_view(user, kind):
     for title in user.window.stage.inside.views:
         look_inside(user, title)
     view = look_inside(user, "Backpropagation")
-    for place, beat in enumerate(view.walk.beats):
-        if beat.unit in (0, None) and beat.source in (0, None):
+    for place, walk_step in enumerate(view.walk.steps):
+        if walk_step.unit in (0, None) and walk_step.source in (0, None):
             view.slider.setValue(place)
             assert len(np.unique(view.formulas.grab().toImage().constBits())) > 20
 
@@ -107,7 +107,7 @@ def test_every_loss_is_typeset(user):
     for tile in ("moons", "iris"):
         user.choose_data(tile)
         wanted = user.run.dataset.task, user.run.dataset.targets
-        for loss in (each for each in LOSSES.values() if not unsuitable(each, *wanted)):
+        for loss in (each for each in LOSSES.values() if not loss_refusal(each, *wanted)):
             user.choose(user.window.training.basic.loss, loss.title)
             user.settle()
             for phase in ("Loss", "Backward"):

@@ -150,7 +150,7 @@ def test_a_forecast_predicts_from_the_end_of_its_series(user):
     open_trained(user, "forecast", 3)
     user.turn_to("Predict")
     page, dataset = user.window.stage.predict, user.run.dataset
-    series = dataset.source[dataset.goal.targets[0]].values
+    series = dataset.source[dataset.problem.targets[0]].values
     assert list(map(float, page.typed.values()))[:3] == pytest.approx(series[:-4:-1], abs=1e-6)
 
 

@@ -113,7 +113,9 @@ def test_every_data_set_trains_and_is_drawn(user):
             name,
             1,
         )
-        assert user.window.data.sliders["points"].isVisible() == ("points" in BUILTIN[name].dials)
+        assert user.window.data.sliders["points"].isVisible() == (
+            "points" in BUILTIN[name].generator_settings
+        )
         assert not user.window.grab().isNull()
 
 

@@ -4,7 +4,7 @@ import csv
 
 import numpy as np
 import pytest
-from helpers import flat, write
+from helpers import flat, same_weights, write
 from PySide6.QtGui import QColor
 
 from engine.comparing.differences import differences
@@ -125,7 +125,7 @@ def test_an_edit_is_made_to_the_weights_on_screen_and_undone_whole(user, finishe
     user.press("F6", "Right", "Up")
     assert np.array_equal(user.run.weights()[0]["weight"][:32], before.weights()[0]["weight"])
     user.press("Ctrl+Z")
-    assert user.run is before
+    assert same_weights(user.run, before)
 
 
 def test_pins_of_the_best_and_the_last_weights_say_how_they_differ(user, finished):

@@ -270,7 +270,7 @@ def test_decimal_commas_give_the_same_predictions_on_screen(user, tmp_path, name
     lines = [names, *([row[name] for name in names] for row in rows)]
     plain = "".join(",".join(line) + "\n" for line in lines)
     open_data(user, write(tmp_path, plain))
-    assert user.run.dataset.goal.targets == names[-1:]
+    assert user.run.dataset.problem.targets == names[-1:]
     user.train(5)
     shown = []
     for text in (plain, plain.replace(",", ";").replace(".", ",")):

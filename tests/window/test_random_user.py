@@ -28,7 +28,7 @@ from engine.data.builtin.downloads import DOWNLOADS
 from presets import SHIPPED_PRESETS
 from widgets.charts.legend import Legend
 from widgets.charts.plots import Plot
-from widgets.charts.summary_grid import PortraitGrid
+from widgets.charts.summary_grid import SummaryGrid
 from widgets.panels.data_tiles import DataDialog, DataTile
 from widgets.toolkit.controls import Choice
 
@@ -140,7 +140,7 @@ class RandomUser(RuleBasedStateMachine):
 
     @rule(number=any_of, across=any_of, down=any_of)
     def scrub_paint_or_pick(self, number, across, down):
-        if chart := self.pick(Plot if number % 4 else PortraitGrid, number // 4):
+        if chart := self.pick(Plot if number % 4 else SummaryGrid, number // 4):
             start = self.spot(chart, across, down)
             self.user.hover(start)
             self.user.stroke(start, self.spot(chart, across + 15, down + 9))

@@ -60,7 +60,7 @@ def test_the_copy_goes_once_the_work_is_saved_or_given_up(user, tmp_path):
 def test_an_unexpected_error_is_told_once_logged_and_keeps_the_work(user, monkeypatch):
     window = user.window
     user.train(2)
-    monkeypatch.setattr(sys, "excepthook", lambda _, error, __: window.mishaps.report(error))
+    monkeypatch.setattr(sys, "excepthook", lambda _, error, __: window.error_reporter.report(error))
     monkeypatch.setattr(window.document, "pin", lambda: 1 / 0)
     user.will_answer("OK")
     user.press("Ctrl+K", "Ctrl+K")

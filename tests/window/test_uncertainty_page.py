@@ -10,8 +10,8 @@ def opened(user, preset, epochs):
 
 
 def finished(user, view):
-    user.wait(lambda: view.doubt and not view.is_busy)
-    return view.doubt
+    user.wait(lambda: view.report and not view.is_busy)
+    return view.report
 
 
 def test_laplace_draws_a_band_and_offers_its_penalty(user):
@@ -29,7 +29,7 @@ def test_laplace_draws_a_band_and_offers_its_penalty(user):
 @pytest.mark.parametrize("title", ["Variational", "Dropout"])
 def test_a_method_that_needs_a_change_offers_it(user, title):
     view = user.open_view("Uncertainty", title)
-    assert view.doubt is None
+    assert view.report is None
     user.click(view.remedy_button)
     user.train(3)
     assert len(finished(user, view).lines) > 10
@@ -61,7 +61,7 @@ def test_the_mixture_shows_three_peaks_beside_a_fit_that_has_one_answer(user):
     user.wait(lambda: len(view.least_squares.line.points))
     assert np.interp(0.5, *view.least_squares.line.points.T) == pytest.approx(0.5, abs=0.1)
     user.type_into(view.form.controls["components"].box, "5")
-    user.wait(lambda: view.doubt and view.doubt.gaussians.weights.shape[1] == 5)
+    user.wait(lambda: view.report and view.report.gaussians.weights.shape[1] == 5)
 
 
 @pytest.mark.parametrize("preset", ["mixture-density", "variational"])

@@ -187,6 +187,8 @@ class User:
 
     def _attend_to_dialogs(self):
         dialog = QApplication.activeModalWidget()
+        if isinstance(dialog, QMessageBox) and not self._dialog_actions:
+            self._dismiss_if_forgotten(dialog)
         if dialog is None or not self._dialog_actions:
             return
         text, before = self._dialog_actions[0]
@@ -203,6 +205,13 @@ class User:
                     raise
                 QTest.mouseClick(button, LEFT)
                 return
+
+    def _dismiss_if_forgotten(self, box):
+        """A message that no test answers fails its test, where it would otherwise hang it."""
+        box.setProperty("seen", seen := (box.property("seen") or 0) + 1)
+        if seen > 300:
+            self._failures.append(box.text())
+            box.escapeButton().click()
 
     def _activate(self):
         if not self.window.isActiveWindow() and not QApplication.activePopupWidget():

@@ -41,8 +41,8 @@ class Bars(Pictured):
         align, elide = Qt.AlignmentFlag, Qt.TextElideMode.ElideMiddle
         with QPainter(self) as painter:
             set_type(painter, enlarged(11))
-            for place, (name, length, figure) in enumerate(shown):
-                top, share = place * pitch, max(length, 0) / self._full
+            for index, (name, length, figure) in enumerate(shown):
+                top, share = index * pitch, max(length, 0) / self._full
                 painter.fillRect(QRectF(0, top + line, room * share, 3), QColor(look.accent))
                 draw_text(
                     painter, QRectF(0, top, room, line), name, look.text, align.AlignLeft, elide

@@ -51,30 +51,32 @@ class ExampleGrid(Pictured):
         down = min(side * height / width, 1.15 * side) + _GAP + enlarged(_CAPTION) * (not is_paired)
         rows = max(round((self.height() + _GAP - 2) / down), 1)
         down = min(down, (self.height() + _GAP - 2) / rows)
-        places = np.arange(len(sample.rows))
+        indices = np.arange(len(sample.rows))
         if self.worst_first:
-            places = sample.worst_first(None)
+            indices = sample.worst_first(None)
             if sample.dataset.has_classes:
-                places = places[sample.predicted_classes[places] != sample.actual_classes[places]]
+                indices = indices[
+                    sample.predicted_classes[indices] != sample.actual_classes[indices]
+                ]
         return [
             (
-                place,
+                index,
                 QRectF(
                     1 + n % columns * across, 1 + n // columns * down, across - _GAP, down - _GAP
                 ),
             )
-            for n, place in enumerate(places[: rows * columns].tolist())
+            for n, index in enumerate(indices[: rows * columns].tolist())
         ]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        for place, area in self.cells():
+        for index, area in self.cells():
             if area.contains(event.position()) and self._showcase:
-                self.picked.emit(int(self._showcase.sample.rows[place]))
+                self.picked.emit(int(self._showcase.sample.rows[index]))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
         if step and self._showcase and (cells := self.cells()):
-            rows = [int(self._showcase.sample.rows[place]) for place, _ in cells]
+            rows = [int(self._showcase.sample.rows[index]) for index, _ in cells]
             row = self._showcase.row
             self.picked.emit(rows[(rows.index(row) + step) % len(rows) if row in rows else 0])
         else:
@@ -93,27 +95,27 @@ class ExampleGrid(Pictured):
                     f"No mistakes in {len(sample.rows):,} rows.",
                 )
             set_type(painter, enlarged(11))
-            for place, area in cells:
-                frame = _draw_cell(painter, sample, place, area)
-                if sample.rows[place] == self._showcase.row:
+            for index, area in cells:
+                frame = _draw_cell(painter, sample, index, area)
+                if sample.rows[index] == self._showcase.row:
                     painter.setPen(QPen(QColor(look.accent), 3))
                     painter.drawRect(frame)
 
 
-def _draw_cell(painter: QPainter, sample: Judgement, place: int, area: QRectF) -> QRectF:
+def _draw_cell(painter: QPainter, sample: Judgement, index: int, area: QRectF) -> QRectF:
     dataset, look = sample.dataset, theme()
-    picture = maps.example_picture(dataset, dataset.x[sample.rows[place]])
+    picture = maps.example_picture(dataset, dataset.x[sample.rows[index]])
     if dataset.targets.are_alike:
         left = maps.fitted(area.adjusted(0, 0, -area.width() / 2, 0), *maps.aspect(dataset))
         maps.draw_map(painter, left, picture)
-        maps.draw_map(painter, left.translated(left.width(), 0), _answer_picture(sample, place))
+        maps.draw_map(painter, left.translated(left.width(), 0), _answer_picture(sample, index))
         return left.adjusted(0, 0, left.width(), 0)
     frame = maps.fitted(area.adjusted(0, 0, 0, -enlarged(_CAPTION)), *maps.aspect(dataset))
     maps.draw_map(painter, frame, picture)
     if classes := dataset.targets.classes:
-        said, true = classes[sample.predicted_classes[place]], classes[sample.actual_classes[place]]
+        said, true = classes[sample.predicted_classes[index]], classes[sample.actual_classes[index]]
     else:
-        said, true = number(sample.answers[place, 0]), number(sample.actual[place, 0])
+        said, true = number(sample.answers[index, 0]), number(sample.actual[index, 0])
     is_mistake = bool(classes) and said != true
     if is_mistake:
         painter.setPen(QPen(QColor(look.warning), 2))
@@ -124,8 +126,8 @@ def _draw_cell(painter: QPainter, sample: Judgement, place: int, area: QRectF) -
     return frame
 
 
-def _answer_picture(sample: Judgement, place: int) -> QImage:
-    dataset, answer = sample.dataset, sample.answers[place]
+def _answer_picture(sample: Judgement, index: int) -> QImage:
+    dataset, answer = sample.dataset, sample.answers[index]
     if dataset.task == "reconstruction":
         return maps.example_picture(dataset, dataset.targets.encode(answer[None]))
-    return maps.upright(maps.bar_pixels(answer / np.abs(sample.actual[place]).max(), 64)[:38])
+    return maps.upright(maps.bar_pixels(answer / np.abs(sample.actual[index]).max(), 64)[:38])

@@ -15,7 +15,7 @@ def row_colours(dataset: Dataset, rows: Rows, target: int = 0) -> colours.Pixels
     classes = len(dataset.targets.classes)
     if label := dataset.task == "reconstruction" and class_column(dataset):
         labels = dataset.table[label].distinct_labels()
-        classes, values = len(labels), dataset.table[label].take(rows).places_in(labels)
+        classes, values = len(labels), dataset.table[label].take(rows).indices_in(labels)
     elif dataset.targets.are_alike and dataset.task == "regression":  # by where their peak is
         peaks = dataset.y[rows].argmax(axis=1) / (dataset.y.shape[1] - 1)
         return colours.signed_pixels((2 * peaks - 1).round(1))

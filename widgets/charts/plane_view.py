@@ -9,7 +9,7 @@ from engine.analysis.plane import Plane
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.heads.gaussians import Gaussians
-from engine.views.queries import BackpropLook
+from engine.views.queries import BackpropQuery
 from engine.views.snapshot import Snapshot
 from widgets.charts import colours
 from widgets.charts.legend import Entry, Swatch
@@ -71,9 +71,9 @@ class PlaneView(Plot):
             self._points_key = key
             self.show_plane(plane, shows_test)
         self.landmarks.set_points(*snapshot.landmarks.T)
-        look = snapshot.viewpoint.look
+        look = snapshot.viewpoint.query
         self._ring(
-            plane, look.row if isinstance(look, BackpropLook) else snapshot.run.state.last_row
+            plane, look.row if isinstance(look, BackpropQuery) else snapshot.run.state.last_row
         )
         if _is_curve(plane):
             values = surface.answers[0, :, target]
@@ -111,9 +111,9 @@ class PlaneView(Plot):
     def _ring(self, plane: Plane, row: int | None) -> None:
         """Mark the one row that is being learnt from."""
         if self._points is not None:
-            places = np.column_stack([self._points.x, self._points.y])[plane.shown_rows == row]
+            positions = np.column_stack([self._points.x, self._points.y])[plane.shown_rows == row]
             self.ringed.set_groups(
-                [DotGroup(places, 11, QPen(QColor(theme().text), 2), faded(theme().card, 0))]
+                [DotGroup(positions, 11, QPen(QColor(theme().text), 2), faded(theme().card, 0))]
             )
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -169,7 +169,7 @@ class PlaneView(Plot):
         radius = 7 if len(points.x) <= 12 else 3.4 if len(points.x) <= 1200 else 2.4
         is_shaded = not is_curve and not targets.classes  # Its palest points need a dark rim.
         rim = QPen(faded(look.text, 0.6) if is_shaded else QColor(look.card), 0.8)
-        places, groups = np.column_stack([points.x, points.y]), []
+        positions, groups = np.column_stack([points.x, points.y]), []
         for part in (TRAIN, VALIDATION, TEST)[: 3 if shows_test else 2]:
             for code in np.unique(points.colours[points.parts == part]):
                 colour = QColor.fromRgba(int(code))
@@ -179,6 +179,6 @@ class PlaneView(Plot):
                     TEST: (radius - 0.6, QPen(colour, 1.5), None),
                 }[part]
                 groups.append(
-                    DotGroup(places[(points.parts == part) & (points.colours == code)], *style)
+                    DotGroup(positions[(points.parts == part) & (points.colours == code)], *style)
                 )
         self.points.set_groups(groups)

@@ -72,8 +72,8 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def data_point(self, event: QMouseEvent) -> QPointF | None:
         """Where the mouse is in the data's units, if it is over the data."""
-        box, place = self.getViewBox(), self.mapToScene(event.position().toPoint())
-        return box.mapSceneToView(place) if box.sceneBoundingRect().contains(place) else None
+        box, position = self.getViewBox(), self.mapToScene(event.position().toPoint())
+        return box.mapSceneToView(position) if box.sceneBoundingRect().contains(position) else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.hovered.emit(point := self.data_point(event))

@@ -17,7 +17,7 @@ from widgets.toolkit.theme import theme
 def result_key(dataset: Dataset, target: int = 0) -> list[Entry]:
     if not dataset.is_shaped:
         return colour_key(dataset, target)
-    if dataset.goal.series:
+    if dataset.problem.series:
         return series_key()
     if dataset.has_classes:
         return [(Swatch.SQUARE, theme().warning, "a mistake, with the truth in brackets")]

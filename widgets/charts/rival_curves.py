@@ -44,8 +44,8 @@ class RivalCurves:
             self.lines.append(Line())
             self.lines[-1].setZValue(-1)
             self._plot.addItem(self.lines[-1])
-        for place, line in enumerate(self.lines):
-            line.setVisible(place in curves)
-            if place in curves:
-                line.set_style(theme().rival_colour(place), width)
-                line.set_points(*curves[place])
+        for index, line in enumerate(self.lines):
+            line.setVisible(index in curves)
+            if index in curves:
+                line.set_style(theme().rival_colour(index), width)
+                line.set_points(*curves[index])

@@ -55,10 +55,10 @@ class SeriesView(Plot):
         if (frame := (dataset, rows[0], rows[-1], target, look)) != self._frame:
             self._frame = frame
             self.name_axis("left", name)
-            self.name_axis("bottom", dataset.goal.time or "step")
+            self.name_axis("bottom", dataset.problem.time or "step")
             end = max(rows[-1], start + len(forecast.rolled))
             marks = np.linspace(rows[0], rows[-1], 7).astype(int)[1::2].tolist()
-            time = dataset.table[dataset.goal.time] if dataset.goal.time else None
+            time = dataset.table[dataset.problem.time] if dataset.problem.time else None
             names = [
                 time.text(time.values[row])[:16] if time else f"{dataset.row_number(row):,}"
                 for row in marks
@@ -77,7 +77,7 @@ class SeriesView(Plot):
         self.rolled.set_points(start + np.arange(len(forecast.rolled)), forecast.rolled[:, target])
         row = showcase.row or 0
         self._window.set_segments(
-            [[row - dataset.goal.window, row]], 0.99 * span[0] + 0.01 * span[1]
+            [[row - dataset.problem.window, row]], 0.99 * span[0] + 0.01 * span[1]
         )
 
     def _pick(self, point: QPointF) -> None:

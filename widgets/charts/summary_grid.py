@@ -17,8 +17,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy
 
 from engine.analysis.plane import Plane
-from engine.comparing.summaries import Portrait
-from widgets.charts.thumbnails import draw_portrait, draw_trace
+from engine.comparing.summaries import Summary
+from widgets.charts.thumbnails import draw_summary, draw_trace
 from widgets.toolkit.icons import blank
 from widgets.toolkit.pictured import Pictured
 from widgets.toolkit.text import draw_text, set_type
@@ -28,11 +28,11 @@ _GAP = 6
 
 
 @dataclass(frozen=True)
-class Exhibit:
+class GridItem:
     title: str = ""
     figure: str = ""
     plane: Plane | None = None
-    portrait: Portrait | None = None
+    summary: Summary | None = None
     note: str = ""  # in the picture's place
     tooltip: str = ""
     colour: str = ""  # of its curve
@@ -40,7 +40,7 @@ class Exhibit:
     is_best: bool = False
 
 
-class PortraitGrid(Pictured):
+class SummaryGrid(Pictured):
     """As large as they fit. The arrow keys move among them, and Enter picks one."""
 
     picked = Signal(int)
@@ -52,21 +52,21 @@ class PortraitGrid(Pictured):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setMinimumSize(200, 70)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
-        self.exhibits: Sequence[Exhibit] = ()
+        self.items: Sequence[GridItem] = ()
         self.selected: int | None = None
         self._cursor = 0
         self._pictures: dict[object, QPixmap] = {}
 
-    def show_exhibits(self, exhibits: Sequence[Exhibit]) -> None:
-        self.exhibits, self._cursor = exhibits, min(self._cursor, max(len(exhibits) - 1, 0))
+    def show_items(self, items: Sequence[GridItem]) -> None:
+        self.items, self._cursor = items, min(self._cursor, max(len(items) - 1, 0))
         self.update()
 
-    def select(self, place: int | None) -> None:
-        self.selected = place
+    def select(self, index: int | None) -> None:
+        self.selected = index
         self.update()
 
     def cells(self) -> list[QRectF]:
-        count = len(self.exhibits)
+        count = len(self.items)
         columns = self._columns()
         side = self._side(columns)
         width = min(self.width() / columns, max(side + _GAP, 128))
@@ -85,33 +85,31 @@ class PortraitGrid(Pictured):
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             set_type(painter, enlarged(11))
-            for place, cell in enumerate(self.cells()):
-                area = self.draw_cell(painter, cell, self.exhibits[place])
-                self._draw_picture(painter, area, self.exhibits[place], known)
-                is_current = self.hasFocus() and place == self._cursor
+            for index, cell in enumerate(self.cells()):
+                area = self.draw_cell(painter, cell, self.items[index])
+                self._draw_picture(painter, area, self.items[index], known)
+                is_current = self.hasFocus() and index == self._cursor
                 colour = theme().text if is_current else theme().accent
-                is_marked = is_current or place == self.selected
+                is_marked = is_current or index == self.selected
                 painter.setPen(QPen(QColor(colour), 2) if is_marked else QPen(QColor(theme().line)))
                 painter.setBrush(Qt.BrushStyle.NoBrush)
                 painter.drawRect(area.adjusted(1, 1, -1, -1) if is_marked else area)
             self.draw_headings(painter)
 
-    def draw_cell(self, painter: QPainter, cell: QRectF, exhibit: Exhibit) -> QRectF:
+    def draw_cell(self, painter: QPainter, cell: QRectF, item: GridItem) -> QRectF:
         """All but the picture, whose place is returned."""
         side = cell.height() - 2 * _line()
         area = QRectF(cell.center().x() - side / 2, cell.top(), side, side)
-        if exhibit.colour:
-            painter.fillRect(
-                QRectF(area.left(), area.bottom() - 2, side, 5), QColor(exhibit.colour)
-            )
+        if item.colour:
+            painter.fillRect(QRectF(area.left(), area.bottom() - 2, side, 5), QColor(item.colour))
         line = QRectF(cell.left() - 2, area.bottom() + 2, cell.width() + 4, _line())
-        draw_text(painter, line, exhibit.title, theme().text)
-        figure = "★ " * exhibit.is_best + exhibit.figure
+        draw_text(painter, line, item.title, theme().text)
+        figure = "★ " * item.is_best + item.figure
         draw_text(
             painter,
             line.translated(0, _line() - 2),
             figure,
-            theme().accent if exhibit.is_best else theme().muted,
+            theme().accent if item.is_best else theme().muted,
         )
         return area
 
@@ -123,65 +121,65 @@ class PortraitGrid(Pictured):
         return True
 
     def tooltip_at(self, point: QPointF) -> str:
-        place = self._place_at(point)
-        return "" if place is None else self.exhibits[place].tooltip
+        index = self._index_at(point)
+        return "" if index is None else self.items[index].tooltip
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        place = self._place_at(event.position())
-        if place is not None and event.button() == Qt.MouseButton.LeftButton:
-            self._cursor = place
-            self.picked.emit(place)
+        index = self._index_at(event.position())
+        if index is not None and event.button() == Qt.MouseButton.LeftButton:
+            self._cursor = index
+            self.picked.emit(index)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, columns = Qt.Key, self._columns()
         moves = {key.Key_Left: -1, key.Key_Right: 1, key.Key_Up: -columns, key.Key_Down: columns}
-        if self.exhibits and (move := moves.get(key(event.key()))):
-            self._cursor = min(max(self._cursor + move, 0), len(self.exhibits) - 1)
+        if self.items and (move := moves.get(key(event.key()))):
+            self._cursor = min(max(self._cursor + move, 0), len(self.items) - 1)
             self.update()
-        elif self.exhibits and event.key() in (key.Key_Return, key.Key_Enter):
+        elif self.items and event.key() in (key.Key_Return, key.Key_Enter):
             self.picked.emit(self._cursor)
         else:
             super().keyPressEvent(event)
 
     def _columns(self) -> int:
-        return max(range(len(self.exhibits), 0, -1), key=self._side, default=1)
+        return max(range(len(self.items), 0, -1), key=self._side, default=1)
 
     def _side(self, columns: int) -> int:
-        rows = max(math.ceil(len(self.exhibits) / columns), 1)
+        rows = max(math.ceil(len(self.items) / columns), 1)
         tallest = (self.height() + _GAP) / rows - 2 * _line() - _GAP
         return max(int(min(self.width() / columns - _GAP, tallest)), 8)
 
-    def _place_at(self, point: QPointF) -> int | None:
+    def _index_at(self, point: QPointF) -> int | None:
         return next((n for n, cell in enumerate(self.cells()) if cell.contains(point)), None)
 
     def _draw_picture(
-        self, painter: QPainter, area: QRectF, exhibit: Exhibit, known: dict[object, QPixmap]
+        self, painter: QPainter, area: QRectF, item: GridItem, known: dict[object, QPixmap]
     ) -> None:
-        plane, portrait = exhibit.plane, exhibit.portrait
-        if portrait and portrait.trace is not None and not exhibit.note:
-            draw_trace(painter, area, portrait.trace)
+        plane, summary = item.plane, item.summary
+        if summary and summary.trace is not None and not item.note:
+            draw_trace(painter, area, summary.trace)
             return
-        if plane is None or portrait is None or plane.dataset.is_shaped or exhibit.note:
+        if plane is None or summary is None or plane.dataset.is_shaped or item.note:
             painter.fillRect(area, faded(theme().line, 0.25))
-            if portrait and portrait.score and not exhibit.note:  # With no picture, it is a gauge.
-                share = min(max(portrait.score, 0), 1)
+            if summary and summary.score and not item.note:  # With no picture, it is a gauge.
+                share = min(max(summary.score, 0), 1)
                 painter.fillRect(
                     area.adjusted(0, (1 - share) * area.height(), 0, 0), faded(theme().accent, 0.3)
                 )
-            draw_text(painter, area, exhibit.note, theme().warning)
+            draw_text(painter, area, item.note, theme().warning)
             return
         side = round(area.width() * self.devicePixelRatioF())
-        key = plane, portrait.surface, id(portrait.borders), side, theme()
+        key = plane, summary.surface, id(summary.borders), side, theme()
         if key not in known:
             known[key] = blank(side)
             known[key].fill(theme().card)
             with QPainter(known[key]) as inner:
-                draw_portrait(inner, side, plane, portrait, with_points=self.shows_points)
+                draw_summary(inner, side, plane, summary, with_points=self.shows_points)
         self._pictures[key] = known[key]
         painter.drawPixmap(area, known[key], QRectF(known[key].rect()))
 
 
-class HeatMap(PortraitGrid):
+class HeatMap(SummaryGrid):
     """In rows and columns, on a ground that is darker where the score is better."""
 
     _MARGIN = 62
@@ -204,12 +202,12 @@ class HeatMap(PortraitGrid):
         height = min((self.height() - _line()) / max(len(self._down), 1), width + _line())
         return [
             QRectF(left + n % columns * width, _line() + n // columns * height, width, height)
-            for n in range(len(self.exhibits))
+            for n in range(len(self.items))
         ]
 
-    def draw_cell(self, painter: QPainter, cell: QRectF, exhibit: Exhibit) -> QRectF:
+    def draw_cell(self, painter: QPainter, cell: QRectF, item: GridItem) -> QRectF:
         look, inner = theme(), cell.adjusted(1, 1, -1, -1)
-        shade = 0.06 + 0.84 * exhibit.shade**2 if exhibit.shade is not None else 0.0
+        shade = 0.06 + 0.84 * item.shade**2 if item.shade is not None else 0.0
         painter.fillRect(inner, faded(look.accent, shade))
         inner.adjust(2, 2, -2, -2)
         if inner.width() - inner.height() > 36:
@@ -220,7 +218,7 @@ class HeatMap(PortraitGrid):
             area = QRectF(inner.center().x() - side / 2, inner.top(), side, side)
             room = inner.adjusted(-2, side, 2, 2)
         if room.height() >= _line() - 2:
-            figure = "★ " * exhibit.is_best + exhibit.figure
+            figure = "★ " * item.is_best + item.figure
             draw_text(painter, room, figure, look.on_accent if shade > 0.55 else look.text)
         return area
 

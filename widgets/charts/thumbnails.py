@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 from engine.analysis.plane import Plane, padded_range
 from engine.common.numerics import Numbers
 from engine.common.shapes import IMAGE
-from engine.comparing.summaries import Portrait
+from engine.comparing.summaries import Summary
 from engine.data.dataset import Dataset
 from engine.data.split import TEST
 from widgets.charts import colours, maps
@@ -20,7 +20,7 @@ from widgets.toolkit.theme import Theme, theme
 _LONGEST_LINE = 3000  # points; beyond that it is noise
 
 
-def thumbnail(plane: Plane, side: int, portrait: Portrait | None = None) -> QPixmap:
+def thumbnail(plane: Plane, side: int, summary: Summary | None = None) -> QPixmap:
     """The plane's points and, given a portrait, what a model makes of them."""
     if len(plane.dataset.parts) == 1:  # A worked example is about its network.
         return symbol("network", side, theme().accent)
@@ -30,19 +30,19 @@ def thumbnail(plane: Plane, side: int, portrait: Portrait | None = None) -> QPix
         )
     pixmap = blank(side)
     with QPainter(pixmap) as painter:
-        if portrait:
-            draw_portrait(painter, side, plane, portrait)
+        if summary:
+            draw_summary(painter, side, plane, summary)
         else:
             radius = side / (12 if len(plane.shown_rows) <= 4 else 42)
             painter.drawImage(0, 0, _dots(plane, side, radius, theme(), is_grey=False))
     return pixmap
 
 
-def draw_portrait(
-    painter: QPainter, side: int, plane: Plane, portrait: Portrait, *, with_points: bool = True
+def draw_summary(
+    painter: QPainter, side: int, plane: Plane, summary: Summary, *, with_points: bool = True
 ) -> None:
     """In the square at the painter's origin."""
-    look, points, surface = theme(), _points(plane, theme()), portrait.surface
+    look, points, surface = theme(), _points(plane, theme()), summary.surface
     is_curve = len(plane.axes) == 1 and not plane.dataset.has_classes
     painter.setRenderHints(
         QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
@@ -65,25 +65,25 @@ def draw_portrait(
         pixels = colours.density_pixels(surface.gaussians, 0, points.y_range)
         painter.drawImage(QRectF(0, 0, side, side), colours.image(pixels))
     if with_points:
-        is_grey = portrait.centres is not None
+        is_grey = summary.centres is not None
         radius = side / 25 if len(points.x) <= 12 else max(side / 90, 1.2)
         painter.drawImage(0, 0, _dots(plane, side, radius, look, is_grey=is_grey))
         trace(
-            surface.boundary if surface else portrait.borders, QPen(QColor(look.muted), side / 170)
+            surface.boundary if surface else summary.borders, QPen(QColor(look.muted), side / 170)
         )
     if surface and is_curve and not surface.gaussians:
         values = surface.answers[0, ::2, 0]
         curve = np.column_stack([plane.ticks(len(values))[0], values])
         trace(curve, QPen(QColor(look.text), max(side / 90, 1.2)))
-    trace(portrait.guide, QPen(QColor(look.text), side / 130))
+    trace(summary.guide, QPen(QColor(look.text), side / 130))
     painter.setPen(QPen(QColor(look.text), side / 250))
-    is_ringed = np.isin(plane.shown_rows, portrait.ringed)
+    is_ringed = np.isin(plane.shown_rows, summary.ringed)
     for x, y in _pixels(points, side, points.x[is_ringed], points.y[is_ringed]).tolist():
         painter.drawEllipse(QPointF(x, y), side / 55, side / 55)
-    if portrait.centres is not None:
+    if summary.centres is not None:
         painter.setPen(QPen(QColor(look.accent), side / 70))
         arm = side / 30
-        for x, y in _pixels(points, side, *portrait.centres.T).tolist():
+        for x, y in _pixels(points, side, *summary.centres.T).tolist():
             painter.drawLines([QLineF(x - arm, y - d, x + arm, y + d) for d in (-arm, arm)])
 
 
@@ -127,12 +127,12 @@ def _examples(dataset: Dataset, side: int, across: int) -> QPixmap:
     pixmap, cell, x = blank(side), side / across, dataset.x[:16]
     liveliest = x[np.abs(np.diff(x)).sum(axis=1).argmax()]
     with QPainter(pixmap) as painter:
-        for place in range(across * across):
-            area = QRectF(place % across * cell, place // across * cell, cell, cell).adjusted(
+        for index in range(across * across):
+            area = QRectF(index % across * cell, index // across * cell, cell, cell).adjusted(
                 3, 3, -3, -3
             )
             picture = maps.example_picture(
-                dataset, x[(place + 3) % len(x)] if across > 1 else liveliest
+                dataset, x[(index + 3) % len(x)] if across > 1 else liveliest
             )
             maps.draw_map(painter, maps.fitted(area, *maps.aspect(dataset)), picture)
     return pixmap

@@ -39,10 +39,10 @@ class FormulaDialog(QDialog):
         self.box.textChanged.connect(self._check)
 
     def _check(self, text: str) -> None:
-        problem = ""
+        refusal = ""
         try:
             Formula(text.strip(), self._inputs)
         except InputError as error:
-            problem = str(error)
-        self.message.setText(problem if text else "")
-        self._add.setEnabled(not problem)
+            refusal = str(error)
+        self.message.setText(refusal if text else "")
+        self._add.setEnabled(not refusal)

@@ -11,7 +11,7 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from engine.common.jobs import gather
-from engine.comparing.summaries import Portrait
+from engine.comparing.summaries import Summary
 from engine.experiments.experiment import Experiment
 from engine.views.previews import preview
 from widgets.charts.thumbnails import thumbnail
@@ -113,13 +113,13 @@ class Gallery(QDialog):
         self._painting.start(gather([functools.partial(preview, e.experiment) for e in wanted]))
 
     def _take_pictures(self, _: float, found: Mapping[int, Any]) -> None:
-        for place, each in found.items():
-            self._take_picture(self._wanted[place], each)
+        for index, each in found.items():
+            self._take_picture(self._wanted[index], each)
 
     def _take_picture(self, entry: Entry, found: Any) -> None:
         if found and self._pictures.get(entry.path, [None])[0] != _look_of(entry):
             plane, surface = found
-            picture, pixmap = QIcon(), thumbnail(plane, 2 * _PICTURE, Portrait(surface=surface))
+            picture, pixmap = QIcon(), thumbnail(plane, 2 * _PICTURE, Summary(surface=surface))
             for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
                 picture.addPixmap(pixmap, mode)
             self._pictures[entry.path] = _look_of(entry), picture

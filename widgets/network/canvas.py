@@ -15,7 +15,7 @@ from PySide6.QtGui import (
 from engine.training.run import Run
 from widgets.network.commands import LayerCommands
 from widgets.network.diagram import HEADER
-from widgets.network.dragging import Cargo, cargo_of, is_drag, start_drag
+from widgets.network.dragging import DragItem, drag_item_of, is_drag, start_drag
 from widgets.network.view import NetworkView
 from widgets.toolkit.forms import declared_tip
 from widgets.toolkit.text import tip
@@ -38,7 +38,7 @@ class NetworkCanvas(NetworkView):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._pressed_at = QPoint()
         self._pressed_control: str | None = None
-        self._held: Cargo | None = None  # a layer that a drag would move
+        self._held: DragItem | None = None  # a layer that a drag would move
         self._panning_from: QPointF | None = None
         self.commands = LayerCommands(self)
         self.commands.selection_changed.connect(self._highlight)
@@ -74,7 +74,7 @@ class NetworkCanvas(NetworkView):
         elif control:
             self.commands.actions[control].trigger()
         elif column and column.is_hidden_layer:
-            self._held = Cargo("move", column.title, column.index)
+            self._held = DragItem("move", column.title, column.index)
         else:
             self._panning_from = event.position()
 
@@ -132,7 +132,7 @@ class NetworkCanvas(NetworkView):
         )
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        event.setAccepted(cargo_of(event) is not None)
+        event.setAccepted(drag_item_of(event) is not None)
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         target = self._drop_target(event)
@@ -164,16 +164,16 @@ class NetworkCanvas(NetworkView):
             return tip("Output", "The network's answer. Its width follows from the data.")
         return declared_tip(column.layer, "Drag to reorder. Right-click for more.")
 
-    def _drop_target(self, event: QDropEvent) -> tuple[Cargo, int, QRectF] | None:
-        cargo, point = cargo_of(event), self.to_diagram(event.position())
-        if cargo is None:
+    def _drop_target(self, event: QDropEvent) -> tuple[DragItem, int, QRectF] | None:
+        drag_item, point = drag_item_of(event), self.to_diagram(event.position())
+        if drag_item is None:
             return None
-        if cargo.what != "activation":
+        if drag_item.what != "activation":
             gap = self.diagram.gap_at(point)
-            return cargo, gap, self.diagram.gap_area(gap)
+            return drag_item, gap, self.diagram.gap_area(gap)
         column = min(self.diagram.columns, key=lambda c: abs(c.card.center().x() - point.x()))
         return (
-            (cargo, column.index, column.card)
+            (drag_item, column.index, column.card)
             if self.commands.takes_activation(column.index)
             else None
         )

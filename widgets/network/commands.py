@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QMenu, QWidget
 from engine.common.errors import InputError
 from engine.common.shapes import positions
 from engine.experiments import editing
-from engine.experiments.editing import Edit, WeightPlace
+from engine.experiments.editing import Edit, WeightAddress
 from engine.experiments.experiment import Experiment
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers import LAYERS, Dense, Layer
 from engine.networks.layers.dense import MAX_UNITS
 from engine.networks.network import Architecture
 from engine.training.run import Setup
-from widgets.network.dragging import Cargo
+from widgets.network.dragging import DragItem
 from widgets.toolkit.forms import declared_tip
 from widgets.toolkit.icons import activation_icon
 
@@ -43,14 +43,14 @@ class LayerCommands(QObject):
         add_menu = self.menu.addMenu("&Add")
         for name, kind in LAYERS.items():
             action = add_menu.addAction(
-                kind.title, functools.partial(self.pick, Cargo("layer", name))
+                kind.title, functools.partial(self.pick, DragItem("layer", name))
             )
             action.setToolTip(declared_tip(kind))
         add_menu.actions()[0].setShortcut(QKeySequence("Ctrl+L"))
         self.activation_menu = self.menu.addMenu("Acti&vation")
         for name, activation in ACTIVATIONS.items():
             action = self.activation_menu.addAction(
-                activation.title, functools.partial(self.pick, Cargo("activation", name))
+                activation.title, functools.partial(self.pick, DragItem("activation", name))
             )
             action.setToolTip(declared_tip(activation))
         for menu in (add_menu, self.activation_menu):
@@ -108,27 +108,27 @@ class LayerCommands(QObject):
             return self._setup is not None and not self._setup.objective.fixed_activation
         return index >= 0 and hasattr(self._layers[index], "activation")
 
-    def pick(self, cargo: Cargo) -> None:
+    def pick(self, drag_item: DragItem) -> None:
         """A layer goes after the selected one, or as near as it can. An activation goes to the
         selected layer, or else to every layer."""
         count = len(self._layers)
-        if cargo.what == "layer":
+        if drag_item.what == "layer":
             wanted = count if self.selected is None else min(self.selected + 1, count)
-            gaps = (gap for gap in range(wanted, -1, -1) if not self.refusal(cargo, gap))
-            self.drop(cargo, next(gaps, wanted))
+            gaps = (gap for gap in range(wanted, -1, -1) if not self.refusal(drag_item, gap))
+            self.drop(drag_item, next(gaps, wanted))
         elif self.selected is not None and self.takes_activation(self.selected):
-            self.drop(cargo, self.selected)
+            self.drop(drag_item, self.selected)
         else:
-            self.edited.emit(lambda experiment: editing.set_activations(experiment, cargo.name))
+            self.edited.emit(lambda experiment: editing.set_activations(experiment, drag_item.name))
 
-    def refusal(self, cargo: Cargo, gap: int) -> str:
+    def refusal(self, drag_item: DragItem, gap: int) -> str:
         """Why a layer cannot go in this gap, or nothing if it can."""
         assert self._setup is not None
         layers = list(self._setup.architecture.layers)
-        if cargo.what == "layer":
-            layers.insert(gap, self._new_layer(cargo.name))
-        elif cargo.what == "move":
-            layers.insert(gap - (gap > cargo.index), layers.pop(cargo.index))
+        if drag_item.what == "layer":
+            layers.insert(gap, self._new_layer(drag_item.name))
+        elif drag_item.what == "move":
+            layers.insert(gap - (gap > drag_item.index), layers.pop(drag_item.index))
         try:
             Architecture(self._setup.dataset.shape, layers)
         except InputError as error:
@@ -142,24 +142,26 @@ class LayerCommands(QObject):
         # Gaps with the same shape are alike, and a deep network has many.
         gaps = {shape if len(shape) > 1 else (): gap for gap, shape in enumerate(shapes)}.values()
         return {
-            name: self.refusal(Cargo("layer", name), 0)
-            if all(self.refusal(Cargo("layer", name), gap) for gap in gaps)
+            name: self.refusal(DragItem("layer", name), 0)
+            if all(self.refusal(DragItem("layer", name), gap) for gap in gaps)
             else ""
             for name in LAYERS
         }
 
-    def drop(self, cargo: Cargo, index: int) -> None:
+    def drop(self, drag_item: DragItem, index: int) -> None:
         """`index` is a gap for a layer, and a layer for an activation."""
-        if cargo.what == "layer":
-            self._edit(lambda e: editing.insert_layer(e, index, self._new_layer(cargo.name)), index)
-        elif cargo.what == "move":
-            index -= index > cargo.index
-            if index != cargo.index:
-                self._edit(lambda e: editing.move_layer(e, cargo.index, index), index)
+        if drag_item.what == "layer":
+            self._edit(
+                lambda e: editing.insert_layer(e, index, self._new_layer(drag_item.name)), index
+            )
+        elif drag_item.what == "move":
+            index -= index > drag_item.index
+            if index != drag_item.index:
+                self._edit(lambda e: editing.move_layer(e, drag_item.index, index), index)
         elif index == len(self._layers):
-            self._edit(lambda e: editing.change(e, "output", activation=cargo.name), index)
+            self._edit(lambda e: editing.change(e, "output", activation=drag_item.name), index)
         else:
-            self._edit(lambda e: editing.change_layer(e, index, activation=cargo.name), index)
+            self._edit(lambda e: editing.change_layer(e, index, activation=drag_item.name), index)
 
     @property
     def _layers(self) -> tuple[Layer, ...]:
@@ -192,7 +194,7 @@ class LayerCommands(QObject):
                     else 1
                 )
                 full = (index[0], *(run * source for source in index[1:]), 0, 0)[: len(shape)]
-                return self.weight_picked.emit(WeightPlace(layer, name, full))
+                return self.weight_picked.emit(WeightAddress(layer, name, full))
         return None
 
     def _edit_weight(self) -> None:

@@ -34,7 +34,7 @@ _DOWN = _ALONG**2 * (3 - 2 * _ALONG)
 class Column:
     """The input, or one layer."""
 
-    place: int  # 0 for the input, then 1 for the first layer
+    depth: int  # 0 for the input, then 1 for the first layer
     layer: Layer | None
     is_output: bool
     shape: Shape  # of its output
@@ -59,12 +59,12 @@ class Column:
 
     @property
     def has_names_beside(self) -> bool:
-        return self.is_output if self.is_shaped else self.place == 0
+        return self.is_output if self.is_shaped else self.depth == 0
 
     @property
     def index(self) -> int:
         """Its place among the experiment's layers."""
-        return self.place - 1
+        return self.depth - 1
 
     @property
     def is_hidden_layer(self) -> bool:
@@ -81,8 +81,8 @@ class Column:
 
     def unit_name(self, unit: int) -> str:
         owner = (
-            f"Layer {self.place}, {'neuron' if len(self.shape) == FLAT else 'map'}"
-            if self.place
+            f"Layer {self.depth}, {'neuron' if len(self.shape) == FLAT else 'map'}"
+            if self.depth
             else "Channel"
         )
         return self.names[unit] if self.names else f"{owner} {unit + 1}"
@@ -124,17 +124,17 @@ class Diagram:
             column.card = QRectF(round(left), _MARGIN, width, self.size.height() - 2 * _MARGIN)
             left += width + gap
             if compact:  # Its title, and which of the input's values is shown.
-                has_room = column.place == 0 and column.is_shaped and column.size <= 3
+                has_room = column.depth == 0 and column.is_shaped and column.size <= 3
                 spot = "middle step" if len(column.shape) == SEQUENCE else "middle pixel"
                 column.lines = {"amount": spot} if has_room else {}
-                if column.place == 0 and setup.experiment.data.scaling != "none":
+                if column.depth == 0 and setup.experiment.data.scaling != "none":
                     column.title = "Scaled input"
             else:
                 _place_controls(column, setup.experiment.controls)
             if column.passes_through and not (compact and column.is_pictured):
-                _mirror_neurons(column, self.columns[column.place - 1])
+                _mirror_neurons(column, self.columns[column.depth - 1])
             else:
-                first = first_units[column.place] if column.place < len(first_units) else 0
+                first = first_units[column.depth] if column.depth < len(first_units) else 0
                 if compact:
                     _place_rows(column)
                 else:
@@ -192,12 +192,12 @@ def _columns(setup: Setup) -> list[Column]:
     )
     first.lines["amount"] = describe(shapes[0]) if is_shaped else counted(first.size, "feature")
     columns = [first]
-    for place, layer in enumerate(architecture.layers, 1):
+    for depth, layer in enumerate(architecture.layers, 1):
         column = Column(
-            place, layer, place == len(architecture.layers), shapes[place], layer.title, is_shaped
+            depth, layer, depth == len(architecture.layers), shapes[depth], layer.title, is_shaped
         )
         if is_shaped:
-            count = sum(map(math.prod, architecture.parameter_shapes[place - 1].values()))
+            count = sum(map(math.prod, architecture.parameter_shapes[depth - 1].values()))
             column.lines |= {
                 "shape": f"→ {describe(column.shape)}",
                 "parameters": f"{count:,} param." * bool(count),
@@ -259,7 +259,7 @@ def _place_neurons(column: Column, first: int) -> None:
         )
     column.units = range(column.size)[first if capacity < column.size > first else 0 :][:capacity]
     count, largest = min(capacity, column.size), 44 if beside else _LARGEST_NEURON
-    largest = 80 if column.is_shaped and column.place == 0 else largest
+    largest = 80 if column.is_shaped and column.depth == 0 else largest
     side = max(min((height + gap) // count - gap, largest), 8)
     pitch = min((height + gap) // count, side + gap + 8)
     top = round(card.top() + HEADER + (height - pitch * (count - 1) - side) / 2)
@@ -280,7 +280,7 @@ def _place_neurons(column: Column, first: int) -> None:
 
 def _picture_size(column: Column, side: float) -> QSizeF:
     if len(column.shape) == SEQUENCE:
-        return QSizeF(80 if column.place == 0 else 60, min(side, 44))
+        return QSizeF(80 if column.depth == 0 else 60, min(side, 44))
     height, width = column.shape[1:] or (1, 1)
     return QSizeF(
         max(round(side * min(width / height, 1)), 4), max(round(side * min(height / width, 1)), 4)
@@ -292,13 +292,13 @@ def _place_rows(column: Column) -> None:
     card, column.units = column.card, range(min(column.size, MOST_UNITS))
     pitch = min((card.height() - 26) / len(column.units), 34)
     top = card.top() + 23 + (card.height() - 26 - pitch * len(column.units)) / 2
-    width = _CARD_WIDTH - (38 if column.place == 0 and not column.has_long_names else 16)
+    width = _CARD_WIDTH - (38 if column.depth == 0 and not column.has_long_names else 16)
     width = min(width, round(card.width()) - 16)
     column.neurons = [
         QRectF(card.right() - width - 8, round(top + pitch * row), width, min(pitch - 2, 22))
         for row in column.units
     ]
-    column.names = column.names if column.place == 0 else ()
+    column.names = column.names if column.depth == 0 else ()
 
 
 def _mirror_neurons(column: Column, before: Column) -> None:

@@ -14,7 +14,7 @@ _TAG_WIDTH, _TAG_HEIGHT = 92, 30
 
 
 @dataclass(frozen=True)
-class Cargo:
+class DragItem:
     """A new layer's kind, an activation's name, or the place of a layer that is being moved."""
 
     what: Literal["layer", "activation", "move"]
@@ -28,18 +28,18 @@ def is_drag(pressed_at: QPoint, event: QMouseEvent) -> bool:
     ).manhattanLength() >= QApplication.startDragDistance()
 
 
-def start_drag(source: QWidget, cargo: Cargo, title: str) -> None:
+def start_drag(source: QWidget, drag_item: DragItem, title: str) -> None:
     """Nothing changes until the drop, so a cancelled drag loses nothing."""
     drag, content = QDrag(source), QMimeData()
     content.setData(_MIME_TYPE, title.encode())
     drag.setMimeData(content)
     drag.setPixmap(_tag(title, source))
     drag.setHotSpot(QPoint(_TAG_WIDTH // 2, _TAG_HEIGHT // 2))
-    source.setProperty("cargo", cargo)
+    source.setProperty("cargo", drag_item)
     drag.exec(Qt.DropAction.MoveAction)
 
 
-def cargo_of(event: QDropEvent) -> Cargo | None:
+def drag_item_of(event: QDropEvent) -> DragItem | None:
     """Only for drags that began in this program."""
     source = event.source()
     return source.property("cargo") if source and event.mimeData().hasFormat(_MIME_TYPE) else None

@@ -57,7 +57,7 @@ class Edges:
         self._lines = [pg.functions.arrayToQPolygonF(*line.T) for line in points]
         self._ends = np.array(
             [
-                (bundle.source.place, source, bundle.target.place, target)
+                (bundle.source.depth, source, bundle.target.depth, target)
                 for bundle in diagram.bundles
                 for target in bundle.target.units
                 for source in bundle.source.units
@@ -88,7 +88,7 @@ class Edges:
             )
             least = 0.12 if spotlight.outgoing is None else 0.5
             strengths = np.where(into | out_of, np.maximum(strengths, least), 0.1 * strengths)
-        self._draw_doubt(painter, weights)
+        self._draw_report(painter, weights)
         order = np.argsort(strengths)[-_MOST_DRAWN:]
         look, first_wide = theme(), len(order) - _MOST_WIDE
         colours = faded(look.negative, 1), faded(look.positive, 1)
@@ -103,7 +103,7 @@ class Edges:
             painter.setPen(pen)
             painter.drawPolyline(self._lines[edge])
 
-    def _draw_doubt(self, painter: QPainter, weights: Weights) -> None:
+    def _draw_report(self, painter: QPainter, weights: Weights) -> None:
         """A haze that is wider the less sure a variational weight is."""
         if not any(bundle.target.layer and bundle.target.layer.spreads for bundle in self._bundles):
             return

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 
-from engine.common.shapes import IMAGE, Places
+from engine.common.shapes import IMAGE, Indices
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers import Conv
 from engine.networks.network import Weights
@@ -20,8 +20,8 @@ class HoveredPixel:
         self.position = (sides * shares[-len(sides) :]).astype(np.int64).clip(0, sides - 1)
         low = high = self.position
         self.fields, is_one_channel = [_box(area, column, low, high)], True
-        for later in diagram.columns[column.place : 0 : -1]:
-            earlier = diagram.columns[later.place - 1]
+        for later in diagram.columns[column.depth : 0 : -1]:
+            earlier = diagram.columns[later.depth - 1]
             assert later.layer is not None
             low, high = later.layer.reach(earlier.shape, low, high)
             is_one_channel &= later.passes_through
@@ -35,10 +35,10 @@ class HoveredPixel:
         where = "row {}, column {}" if len(column.shape) == IMAGE else "step {}"
         lines = [f"{column.unit_name(unit)}: {where.format(*self.position + 1)}"]
         layer = column.layer
-        value = number(float(showcase.values[column.place][at]))
-        sums = showcase.sums[column.place]
+        value = number(float(showcase.values[column.depth][at]))
+        sums = showcase.sums[column.depth]
         if isinstance(layer, Conv) and sums is not None:
-            before, own = showcase.values[column.place - 1], weights[column.index]
+            before, own = showcase.values[column.depth - 1], weights[column.index]
             x = layer.sliding(before.shape).windows(before)[
                 np.ravel_multi_index(tuple(self.position), column.shape[1:])
             ]
@@ -58,7 +58,7 @@ class HoveredPixel:
         return lines + [f"It sees {'×'.join(map(str, self._seen))} of the input"] * bool(layer)
 
 
-def _box(area: QRectF, column: Column, low: Places, high: Places) -> QRectF:
+def _box(area: QRectF, column: Column, low: Indices, high: Indices) -> QRectF:
     """A sequence is a picture of one row."""
     (top, left), (bottom, right) = (
         (fill, *(each / column.shape[1:]))[-2:] for fill, each in ((0, low), (1, high + 1))

@@ -73,7 +73,7 @@ def draw_card(
 def _draw_names(painter: QPainter, column: Column) -> None:
     card = column.card
     for unit, neuron in zip(column.units if column.names else (), column.neurons, strict=False):
-        if column.has_names_beside or column.place == 0:
+        if column.has_names_beside or column.depth == 0:
             area, align = QRectF(neuron), Qt.AlignmentFlag.AlignVCenter
             area.setLeft(neuron.right() + 5 if column.is_output else card.left() + 3)
             area.setRight(card.right() - 3 if column.is_output else neuron.left() - 4)
@@ -96,7 +96,7 @@ def draw_neurons(
         if column.passes_through:
             painter.setPen(dashed)
             for before, area in zip(
-                diagram.columns[column.place - 1].neurons, column.neurons, strict=True
+                diagram.columns[column.depth - 1].neurons, column.neurons, strict=True
             ):
                 painter.drawLine(
                     QPointF(before.right(), area.center().y()),
@@ -108,7 +108,7 @@ def draw_neurons(
                 if not column.is_pictured:
                     painter.drawEllipse(area)
                     continue
-                if picture := images.get((column.place, unit)):
+                if picture := images.get((column.depth, unit)):
                     painter.drawImage(area, picture)
                 painter.drawRect(area.adjusted(-0.5, -0.5, 0.5, 0.5))
 
@@ -131,16 +131,16 @@ def draw_annotations(
     for column in diagram.columns:
         silenced = getattr(column.layer, "silenced", ())
         for unit, area in zip(column.units, column.neurons, strict=True):
-            if unit in silenced or (column.place, unit) in dropped:
+            if unit in silenced or (column.depth, unit) in dropped:
                 painter.fillRect(area, faded(look.well, 0.8))
                 painter.setPen(QPen(faded(look.warning, 0.8), 1.4))
                 painter.drawLine(area.topLeft(), area.bottomRight())
                 painter.drawLine(area.bottomLeft(), area.topRight())
-            if spotlight and spotlight.column == column.place and spotlight.unit in (unit, None):
+            if spotlight and spotlight.column == column.depth and spotlight.unit in (unit, None):
                 painter.setPen(QPen(QColor(look.accent), 2))
                 painter.setBrush(faded(look.accent, 0.15))
                 painter.drawRect(area)
-            if (figure := figures.get((column.place, unit))) and column.is_pictured:
+            if (figure := figures.get((column.depth, unit))) and column.is_pictured:
                 _text(painter, area, figure, look.text, size=11)
 
 

@@ -25,8 +25,8 @@ def neuron_pictures(snapshot: Snapshot) -> Pictures:
 def filter_pictures(snapshot: Snapshot) -> Pictures:
     layers = zip(snapshot.run.experiment.layers, snapshot.weights, snapshot.units[1:], strict=False)
     return {
-        (place, unit): maps.mosaic(weights["weight"][unit])
-        for place, (layer, weights, units) in enumerate(layers, 1)
+        (depth, unit): maps.mosaic(weights["weight"][unit])
+        for depth, (layer, weights, units) in enumerate(layers, 1)
         if isinstance(layer, Conv)
         for unit in units
     }
@@ -38,12 +38,12 @@ def _of_plane(snapshot: Snapshot, surface: Surface) -> Pictures:
     (*inner, output_units), dataset = snapshot.units, snapshot.run.dataset
     if not dataset.has_classes:
         inner, output_units = snapshot.units, range(0)
-    for place, (units, values) in enumerate(zip(inner, snapshot.neurons, strict=False)):
+    for depth, (units, values) in enumerate(zip(inner, snapshot.neurons, strict=False)):
         largest = np.abs(values).max(axis=(1, 2), keepdims=True).clip(min=1)
         for unit, pixels in zip(
             units, colours.signed_pixels(values / largest, _STRENGTH), strict=True
         ):
-            pictures[place, unit] = colours.image(pixels)
+            pictures[depth, unit] = colours.image(pixels)
     for unit in output_units:
         if len(dataset.targets.classes) > 2:
             pixels = colours.class_pixels(
@@ -62,18 +62,18 @@ def _of_example(snapshot: Snapshot, showcase: Showcase) -> Pictures:
         (0, unit): maps.example_picture(dataset, showcase.values[0], unit)
         for unit in snapshot.units[0]
     }
-    for place, (layer, shape) in enumerate(
+    for depth, (layer, shape) in enumerate(
         zip(architecture.layers, architecture.shapes, strict=False), 1
     ):
-        values = maps.scaled_down(showcase.values[place], least=1)
-        if dataset.has_classes and place == len(architecture.layers):
+        values = maps.scaled_down(showcase.values[depth], least=1)
+        if dataset.has_classes and depth == len(architecture.layers):
             values = showcase.answer if len(values) > 1 else np.diff(showcase.answer)
-        for unit in snapshot.units[place]:
+        for unit in snapshot.units[depth]:
             if layer.flattens and len(shape) > FLAT:
-                picture = maps.mosaic(snapshot.weights[place - 1][layer.edges][unit].reshape(shape))
+                picture = maps.mosaic(snapshot.weights[depth - 1][layer.edges][unit].reshape(shape))
             else:
                 picture = maps.map_picture(
                     values[unit] if values.ndim > FLAT else values[unit].reshape(1, 1)
                 )
-            pictures[place, unit] = picture
+            pictures[depth, unit] = picture
     return pictures

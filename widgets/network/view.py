@@ -90,7 +90,7 @@ class NetworkView(Painted):
     def turn_page(self, column: Column) -> None:
         """Show the next neurons of a layer that is too wide to be shown whole."""
         firsts = [each.units.start for each in self.diagram.columns]
-        firsts[column.place] = column.units.stop % column.size
+        firsts[column.depth] = column.units.stop % column.size
         self._first_units = tuple(firsts)
         self._lay_out()
         self.viewpoint_changed.emit({"first_units": self._first_units})
@@ -175,7 +175,7 @@ class NetworkView(Painted):
             self.diagram,
             self.to_screen(),
             self.highlighted,
-            column and column.place,
+            column and column.depth,
             control,
             theme(),
             scale,
@@ -229,7 +229,7 @@ class NetworkView(Painted):
         self._edges.draw(
             painter,
             self._weights,
-            Spotlight(neuron[0].place, neuron[1]) if neuron else self._spotlight,
+            Spotlight(neuron[0].depth, neuron[1]) if neuron else self._spotlight,
             0.8 * self._is_sharp,
         )
         if edge:
@@ -252,7 +252,7 @@ class NetworkView(Painted):
         if neuron:
             column, unit = neuron
             area = self.to_screen().mapRect(column.neurons[unit - column.units.start])
-            picture = self._pictures.get((column.place, unit))
+            picture = self._pictures.get((column.depth, unit))
             if pixel and self._showcase:
                 lines, picture = pixel.describe(self._showcase, self._weights), None
             else:
@@ -296,7 +296,7 @@ class NetworkView(Painted):
             ]
         lines = [column.unit_name(unit)]
         if self._showcase:
-            lines.append(f"Value {number(float(self._showcase.values[column.place][unit]), 4)}")
+            lines.append(f"Value {number(float(self._showcase.values[column.depth][unit]), 4)}")
         if not self._weights[column.index]:
             return lines
         name, values = list(self._weights[column.index].items())[-1]

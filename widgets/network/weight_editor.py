@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.experiments import editing
-from engine.experiments.editing import WeightPlace
+from engine.experiments.editing import WeightAddress
 from engine.training.run import Run
 from widgets.network.weight_names import weight_name, weight_names
 from widgets.toolkit.controls import Choice, Tick, button
@@ -47,12 +47,12 @@ class WeightEditor(QWidget):
         self.silence.clicked.connect(self._silence)
         self.hide()
 
-    def open(self, place: WeightPlace) -> None:
+    def open(self, address: WeightAddress) -> None:
         setup = self._run.setup
         self.which.set_options(
-            weight_names(setup, place.layer) | {place: weight_name(setup, place)}
+            weight_names(setup, address.layer) | {address: weight_name(setup, address)}
         )
-        self.which.show_value(place)
+        self.which.show_value(address)
         self.show()
         self.show_run(self._run)
 
@@ -63,15 +63,19 @@ class WeightEditor(QWidget):
         if old.parameter_shapes != run.setup.architecture.parameter_shapes:
             self.hide()
             return
-        place, layers = self.which.value, run.experiment.layers
+        address, layers = self.which.value, run.experiment.layers
         if not self.value.box.hasFocus():
-            self.value.show_value(float(run.weights()[place.layer][place.name][place.index]))
+            self.value.show_value(float(run.weights()[address.layer][address.name][address.index]))
         silenced = (
-            getattr(layers[place.layer], "silenced", None) if place.layer < len(layers) else None
+            getattr(layers[address.layer], "silenced", None)
+            if address.layer < len(layers)
+            else None
         )
         self.silence.setEnabled(silenced is not None)
-        self.silence.setChecked(place.index[0] in (silenced or ()))
+        self.silence.setChecked(address.index[0] in (silenced or ()))
 
     def _silence(self) -> None:
-        place, silent = self.which.value, self.silence.isChecked()
-        self.edited.emit(lambda e: editing.silence(e, place.layer, place.index[0], silent=silent))
+        address, silent = self.which.value, self.silence.isChecked()
+        self.edited.emit(
+            lambda e: editing.silence(e, address.layer, address.index[0], silent=silent)
+        )

@@ -5,40 +5,40 @@ from itertools import islice
 import numpy as np
 
 from engine.common.shapes import FLAT
-from engine.experiments.editing import WeightPlace
+from engine.experiments.editing import WeightAddress
 from engine.training.run import Setup
 
 _MOST = 1500
 
 
-def weight_name(setup: Setup, place: WeightPlace) -> str:
-    layers, unit = setup.architecture.layers, place.index[0] + 1
+def weight_name(setup: Setup, address: WeightAddress) -> str:
+    layers, unit = setup.architecture.layers, address.index[0] + 1
     owner = (
         f"Output {unit}"
-        if place.layer == len(layers) - 1
-        else f"Layer {place.layer + 1}, neuron {unit}"
+        if address.layer == len(layers) - 1
+        else f"Layer {address.layer + 1}, neuron {unit}"
     )
-    what = place.name.replace("_", " ")
-    if len(place.index) == 1:
+    what = address.name.replace("_", " ")
+    if len(address.index) == 1:
         return f"{owner}: {what}"
-    if len(setup.architecture.shapes[place.layer]) > FLAT:
-        return f"{owner}: {what} {', '.join(str(each + 1) for each in place.index[1:])}"
-    takes_data = not any(layer.edges for layer in layers[: place.layer])
+    if len(setup.architecture.shapes[address.layer]) > FLAT:
+        return f"{owner}: {what} {', '.join(str(each + 1) for each in address.index[1:])}"
+    takes_data = not any(layer.edges for layer in layers[: address.layer])
     source = (
-        setup.dataset.inputs.labels[place.index[1]]
+        setup.dataset.inputs.labels[address.index[1]]
         if takes_data
-        else f"neuron {place.index[1] + 1}"
+        else f"neuron {address.index[1] + 1}"
     )
     return f"{owner}: {what} for {source}"
 
 
-def weight_names(setup: Setup, layer: int | None = None) -> dict[WeightPlace, str]:
+def weight_names(setup: Setup, layer: int | None = None) -> dict[WeightAddress, str]:
     """The first so many, of one layer or of all."""
-    places = (
-        WeightPlace(place, name, index)
-        for place, shapes in enumerate(setup.architecture.parameter_shapes)
-        if layer in (None, place)
+    addresses = (
+        WeightAddress(address, name, index)
+        for address, shapes in enumerate(setup.architecture.parameter_shapes)
+        if layer in (None, address)
         for name, shape in shapes.items()
         for index in np.ndindex(shape)
     )
-    return {place: weight_name(setup, place) for place in islice(places, _MOST)}
+    return {address: weight_name(setup, address) for address in islice(addresses, _MOST)}

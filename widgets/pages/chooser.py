@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QButtonGroup, QStackedWidget
 
 from engine.teaching.applicable import has_view
 from engine.training.run import Run
-from engine.views.queries import Look
+from engine.views.queries import Query
 from engine.views.snapshot import Snapshot
 from widgets.pages.page import Page
 from widgets.toolkit.controls import button
@@ -26,7 +26,7 @@ class Chooser(Page):
         for title, view in views.items():
             self._stack.addWidget(view)
             view.edited.connect(self.edited)
-            view.look_changed.connect(self.look_changed)
+            view.query_changed.connect(self.query_changed)
             view.viewpoint_changed.connect(self.viewpoint_changed)
             tooltip = tip(title, view.__doc__ or "")
             self.buttons[title] = chip = button(
@@ -39,8 +39,8 @@ class Chooser(Page):
         self.setLayout(column(column(*self._lines, spacing=_GAP), self._stack))
 
     @property
-    def look(self) -> Look | None:
-        return self.view.look
+    def query(self) -> Query | None:
+        return self.view.query
 
     def show_run(self, run: Run) -> None:
         offered = [title for title in self.views if has_view(run.setup, f"{self._tab}/{title}")]
@@ -71,4 +71,4 @@ class Chooser(Page):
     def _turn_to(self, view: Page) -> None:
         self.view = view
         self._stack.setCurrentWidget(view)
-        self.look_changed.emit()
+        self.query_changed.emit()

@@ -60,7 +60,7 @@ class JobView(Page):
 
     def show_run(self, run: Run) -> None:
         """A result outlasts an edit, so that it can be acted on, but not a change of data."""
-        if (subject := (run.experiment.data.subject, run.dataset.goal.targets)) != self._subject:
+        if (subject := (run.experiment.data.subject, run.dataset.problem.targets)) != self._subject:
             self._subject = subject
             self.discard()
         elif not self.follows_run and self._made_with not in (None, run.experiment):

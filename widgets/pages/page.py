@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
 from engine.training.run import Run
-from engine.views.queries import Look
+from engine.views.queries import Query
 from engine.views.snapshot import Snapshot
 from widgets.toolkit.layout import column, grow, holder
 from widgets.toolkit.text import ElidedLabel, tip
@@ -12,11 +12,11 @@ from widgets.toolkit.text import ElidedLabel, tip
 
 class Page(QWidget):
     edited = Signal(object)
-    look_changed = Signal()
+    query_changed = Signal()
     viewpoint_changed = Signal(object)  # the fields of the Viewpoint that are to change
 
     @property
-    def look(self) -> Look | None:
+    def query(self) -> Query | None:
         return None
 
     def show_run(self, run: Run) -> None:

@@ -122,12 +122,12 @@ class PredictPage(QWidget):
         return 0 if self.interval.isHidden() else float(self.interval.value)
 
     def offer_interval(self, is_possible: bool) -> None:
-        task = self.signature.goal.task if self.signature else ""
+        task = self.signature.problem.task if self.signature else ""
         self.interval.setVisible(is_possible and task in ("regression", "forecast"))
 
     def show_signature(self, signature: Signature, latest: dict[str, float]) -> None:
         """`latest` has a forecast's inputs at the end of its series."""
-        self.signature, is_series = signature, bool(signature.goal.series)
+        self.signature, is_series = signature, bool(signature.problem.series)
         self.threshold.setVisible(bool(signature.targets.classes))
         self._target.setText(
             f"{'Next' if is_series else 'Predicted'} {listed(signature.targets.names)}"
@@ -219,7 +219,7 @@ class PredictPage(QWidget):
         headings, cells = zip(*columns, strict=True)
         self._rows = len(prediction.answers)
         self.table.show_rows(headings, self._rows, lambda row, column: cells[column](row))
-        if prediction.signature.goal.series:  # The first rows have no prediction.
+        if prediction.signature.problem.series:  # The first rows have no prediction.
             self.table.scrollToBottom()
         notices = " ".join(prediction.notices)
         self._file_warning.setText(notices[:400])

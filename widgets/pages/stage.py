@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QSizePolicy, QStackedWidget
 from engine.common.words import counted
 from engine.teaching.applicable import has_view
 from engine.training.run import Run
-from engine.views.queries import Look
+from engine.views.queries import Query
 from engine.views.snapshot import Snapshot
 from widgets.charts.legend import Legend, Swatch
 from widgets.network.canvas import NetworkCanvas
@@ -44,7 +44,7 @@ _TABS = {
 
 class Stage(Card):
     edited = Signal(object)
-    look_changed = Signal()
+    query_changed = Signal()
     viewpoint_changed = Signal(object)
     page_built = Signal(object)
 
@@ -81,7 +81,7 @@ class Stage(Card):
             self._pages.addWidget(widget)
         self.fill(row(self.tabs, None), self.banner, grow(self._pages))
         self.tabs.currentChanged.connect(self._turn_to)
-        self.tabs.currentChanged.connect(self.look_changed)
+        self.tabs.currentChanged.connect(self.query_changed)
         self.canvas.zoomed.connect(self._show_footer)
 
     @functools.cached_property
@@ -109,8 +109,8 @@ class Stage(Card):
         return self._pages.currentWidget()
 
     @property
-    def look(self) -> Look | None:
-        return self.page.look if isinstance(self.page, Page) else None
+    def query(self) -> Query | None:
+        return self.page.query if isinstance(self.page, Page) else None
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.canvas.show_snapshot(snapshot)
@@ -118,14 +118,14 @@ class Stage(Card):
         if (
             isinstance(self.page, Page)
             and snapshot.is_thorough
-            and snapshot.viewpoint.look == self.look
+            and snapshot.viewpoint.query == self.query
         ):
             self.page.show_snapshot(snapshot)
 
     def turn_to(self, title: str, view: str = "") -> None:
         """If it is on offer."""
-        if self._offers(place := list(_TABS).index(title)):
-            self.tabs.setCurrentIndex(place)
+        if self._offers(index := list(_TABS).index(title)):
+            self.tabs.setCurrentIndex(index)
             if view and isinstance(self.page, Chooser) and not self.page.buttons[view].isHidden():
                 self.page.buttons[view].click()
 
@@ -135,8 +135,8 @@ class Stage(Card):
             self.tabs.setCurrentIndex(offered[(offered.index(now) + steps) % len(offered)])
             self.tabs.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
-    def _offers(self, place: int) -> bool:
-        return self.tabs.isTabVisible(place) and self.tabs.isTabEnabled(place)
+    def _offers(self, index: int) -> bool:
+        return self.tabs.isTabVisible(index) and self.tabs.isTabEnabled(index)
 
     def tab_area(self, title: str) -> QRect:
         return self.tabs.tabRect(list(_TABS).index(title)).adjusted(0, 0, -14, 0)
@@ -151,14 +151,14 @@ class Stage(Card):
         self.weight_editor.show_run(run)
         for page in self._built:
             page.show_run(run)
-        for place, title in list(enumerate(_TABS))[1:]:
+        for index, title in list(enumerate(_TABS))[1:]:
             name, controls = f"tabs.{title.lower()}", run.experiment.controls
             applies = has_view(run.setup, title) and not controls.hides(name)
-            if self.tabs.currentIndex() == place and (controls.locks(name) or not applies):
+            if self.tabs.currentIndex() == index and (controls.locks(name) or not applies):
                 self.tabs.setCurrentIndex(0)
-            self.tabs.setTabEnabled(place, not controls.locks(name))
-            if self.tabs.isTabVisible(place) != applies:  # Or Qt forgets to lay the tabs out again.
-                self.tabs.setTabVisible(place, applies)
+            self.tabs.setTabEnabled(index, not controls.locks(name))
+            if self.tabs.isTabVisible(index) != applies:  # Or Qt forgets to lay the tabs out again.
+                self.tabs.setTabVisible(index, applies)
         self.tabs.updateGeometry()
         self._parameters.setText(counted(run.setup.architecture.parameters, "parameter"))
         self._show_footer()
@@ -170,7 +170,7 @@ class Stage(Card):
         """Pages full of plots are built when first opened, so that the window starts sooner."""
         page.show_run(self._run)
         page.edited.connect(self.edited)
-        page.look_changed.connect(self.look_changed)
+        page.query_changed.connect(self.query_changed)
         page.viewpoint_changed.connect(self.viewpoint_changed)
         self._built.append(page)
         self._pages.addWidget(page)

@@ -215,11 +215,11 @@ class CurvesPanel(Card):
         )
         dots = []
         if (best := run.state.best) and "validation" in heights and run.has_trained:
-            place = np.array(
+            position = np.array(
                 [[best.epoch, np.interp(best.epoch, history.epochs, heights["validation"])]]
             )
             dots.append(
-                DotGroup(place, 4.5, QPen(QColor(theme().card), 1.5), QColor(theme().validation))
+                DotGroup(position, 4.5, QPen(QColor(theme().card), 1.5), QColor(theme().validation))
             )
         self.best.set_groups(dots)
         self._describe(run, metric, values, last_epoch, (low, high))
@@ -266,15 +266,15 @@ class CurvesPanel(Card):
         span: tuple[float, float],
     ) -> None:
         """The legend gives the values of the weights on screen, or those under the mouse."""
-        epochs, hovered, place, entries = run.state.history.epochs, self._hovered_epoch, -1, []
+        epochs, hovered, index, entries = run.state.history.epochs, self._hovered_epoch, -1, []
         if hovered is None and self._shown_epoch < run.epochs_done:
             hovered = self._shown_epoch
         self._cursor.setVisible(hovered is not None and bool(values))
         self.note.setVisible(False)
         if hovered is not None and values:
-            place = int(np.abs(epochs - hovered).argmin())
-            entries.append((Swatch.NONE, "", f"epoch {epochs[place]:,}"))
-            self._cursor.set_segments([[epochs[place]]], span)
+            index = int(np.abs(epochs - hovered).argmin())
+            entries.append((Swatch.NONE, "", f"epoch {epochs[index]:,}"))
+            self._cursor.set_segments([[epochs[index]]], span)
             notes = [m.text for m in run.state.marks if abs(m.epoch - hovered) < width / 80][-3:]
             if run.state.best and abs(run.state.best.epoch - hovered) < width / 80:
                 notes.append(f"Best epoch: {run.state.best.epoch:,}")
@@ -288,7 +288,7 @@ class CurvesPanel(Card):
             entries.append((Swatch.NONE, "", f"epoch {self._best_epoch:,}"))
         for part, curve in values.items():
             scores = None if is_pointed_at else self._scores.get(part)
-            value = scores[metric] if scores else curve[place]
+            value = scores[metric] if scores else curve[index]
             entries.append(
                 (Swatch.LINE, self._colours[part], f"{part} {score_text(metric, value)}")
             )

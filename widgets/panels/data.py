@@ -15,7 +15,7 @@ from engine.data.settings import Data
 from engine.data.split import PART_NAMES
 from engine.experiments import editing
 from engine.experiments.experiment import Training
-from engine.training.painting import why_not_paintable
+from engine.training.painting import painting_refusal
 from engine.training.run import Setup
 from widgets.panels.data_tiles import DataDialog, DataTiles
 from widgets.panels.feature_chips import FeatureChips
@@ -112,10 +112,10 @@ class DataPanel(Card):
         data, dataset = setup.experiment.data, setup.dataset
         self._builtin = data.builtin
         self.tiles.show_choice(data.builtin)
-        titles = dict(BUILTIN[data.builtin].dials) if data.builtin else {}
+        titles = dict(BUILTIN[data.builtin].generator_settings) if data.builtin else {}
         extras = (
             ("window",)
-            if dataset.goal.series
+            if dataset.problem.series
             else ("shift", "rotation") * (len(dataset.shape) == IMAGE)
         )
         titles |= {key: _SLIDERS[key][1] for key in extras}
@@ -123,12 +123,12 @@ class DataPanel(Card):
             slider.setVisible(key in titles)
             slider.title.setText(titles.get(key, ""))
             value = getattr(getattr(setup.experiment, _SLIDERS[key][0]), key)
-            slider.show_value(dataset.goal.window if key == "window" else value)
+            slider.show_value(dataset.problem.window if key == "window" else value)
         self.reconstruct.setChecked(dataset.task == "reconstruction")
         self.reconstruct.setVisible(
-            self.reconstruct.isChecked() or (dataset.is_shaped and not dataset.goal.series)
+            self.reconstruct.isChecked() or (dataset.is_shaped and not dataset.problem.series)
         )
-        reason = why_not_paintable(setup)
+        reason = painting_refusal(setup)
         self.paint_button.setEnabled(not reason)
         self.paint_button.setChecked(self.paint_button.isChecked() and not reason)
         self.paint_button.setToolTip(
@@ -198,7 +198,7 @@ def _summary(setup: Setup) -> Iterator[str]:
             "image"
             if len(dataset.shape) == IMAGE
             else "window"
-            if dataset.goal.series
+            if dataset.problem.series
             else "sequence"
         )
         yield f"{counted(len(dataset.parts), noun)} of {describe(dataset.shape)}."

@@ -39,7 +39,7 @@ class FeatureChips(QWidget):
         )
 
     def show_inputs(self, encoding: InputEncoding) -> None:
-        names = [encoding.inputs[place].name for place in encoding.numeric]
+        names = [encoding.inputs[index].name for index in encoding.numeric]
         plain = tuple(f"x{i + 1}" for i in range(len(names)))
         self._on = encoding.features or plain
         # A table's many plain inputs are chosen in its preview, not here.
@@ -56,12 +56,12 @@ class FeatureChips(QWidget):
         for chip in self.chips.values():
             chip.hide()
             chip.deleteLater()
-        self.chips, place, metrics = {}, 0, self.fontMetrics()
+        self.chips, index, metrics = {}, 0, self.fontMetrics()
         for text in texts:
             title = Formula(text, self._names).label
             span = min(-(-(metrics.horizontalAdvance(title) + 14) // _COLUMN_WIDTH), _COLUMNS)
-            if place % _COLUMNS + span > _COLUMNS:
-                place += -place % _COLUMNS
+            if index % _COLUMNS + span > _COLUMNS:
+                index += -index % _COLUMNS
             shown = metrics.elidedText(title, Qt.TextElideMode.ElideRight, 200)
             tooltip = tip(
                 title,
@@ -73,8 +73,8 @@ class FeatureChips(QWidget):
             )
             chip.setCheckable(True)
             chip.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            self._grid.addWidget(chip, *divmod(place, _COLUMNS), 1, span)
-            place += span
+            self._grid.addWidget(chip, *divmod(index, _COLUMNS), 1, span)
+            index += span
 
     def _toggle(self, toggled: str) -> None:
         texts = dict.fromkeys((*(text for text in self._on if text not in self.chips), *self.chips))

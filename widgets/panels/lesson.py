@@ -7,7 +7,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from PySide6.QtWidgets import QFrame, QSizePolicy
 
 from engine.common.words import spelled
-from engine.experiments.lesson_steps import Step
+from engine.experiments.lesson_steps import LessonStep
 from engine.teaching.lesson import Finding
 from widgets.panels.prose import Prose
 from widgets.toolkit.controls import button
@@ -68,12 +68,12 @@ class LessonPanel(Card):
         )
         self.fill(heading, grow(self.prose), self._goal_box, turning)
 
-    def show_step(self, step: Step, place: int, count: int) -> None:
+    def show_step(self, step: LessonStep, index: int, count: int) -> None:
         self.heading.setText(step.title)
         self.prose.show_text(step.text)
-        self._count.setText(f"{place + 1}/{count}")
-        self.back_button.setEnabled(place > 0)
-        self.next_button.setText("Next" if place + 1 < count else "Finish")
+        self._count.setText(f"{index + 1}/{count}")
+        self.back_button.setEnabled(index > 0)
+        self.next_button.setText("Next" if index + 1 < count else "Finish")
         self.is_met, self._goal_text = False, step.goal.text if step.goal else ""
         self._goal_box.setVisible(step.goal is not None)
         self.solution_button.setVisible(bool(step.goal and step.goal.solution))

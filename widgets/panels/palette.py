@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from engine.networks.activations import ACTIVATIONS, Activation
 from engine.networks.layers import LAYERS
-from widgets.network.dragging import Cargo, is_drag, start_drag
+from widgets.network.dragging import DragItem, is_drag, start_drag
 from widgets.toolkit.controls import button
 from widgets.toolkit.forms import declared_tip
 from widgets.toolkit.icons import activation_icon
@@ -24,9 +24,9 @@ class _Draggable(QObject):
 
     began = Signal()
 
-    def __init__(self, source: QAbstractButton, cargo: Cargo) -> None:
+    def __init__(self, source: QAbstractButton, drag_item: DragItem) -> None:
         super().__init__(source)
-        self._cargo, self._pressed_at = cargo, QPoint()
+        self._drag_item, self._pressed_at = drag_item, QPoint()
         source.setCursor(Qt.CursorShape.OpenHandCursor)
         source.installEventFilter(self)
 
@@ -42,7 +42,7 @@ class _Draggable(QObject):
         ):
             source.setDown(False)
             self.began.emit()
-            start_drag(source, self._cargo, source.accessibleName())
+            start_drag(source, self._drag_item, source.accessibleName())
             return True
         # The first click of a double click has already added it.
         return event.type() == QEvent.Type.MouseButtonDblClick
@@ -72,9 +72,9 @@ class Palette(Card):
         self.activations = {name: _ActivationTile(each) for name, each in ACTIVATIONS.items()}
         for name, layer in self.layers.items():
             layer.setAccessibleName(layer.text())
-            self._offer(layer, Cargo("layer", name))
+            self._offer(layer, DragItem("layer", name))
         for name, tile in self.activations.items():
-            self._offer(tile, Cargo("activation", name))
+            self._offer(tile, DragItem("activation", name))
         self.more_button = button(
             "", "Every layer and activation, or just the usual ones.", self._fold, "link"
         )
@@ -112,8 +112,8 @@ class Palette(Card):
     def _fold(self) -> None:
         is_whole = self.more_button.isChecked()
         self.more_button.setText("Fewer" if is_whole else "Show all")
-        for place, tile in enumerate(self.activations.values()):
-            tile.setVisible(is_whole or place < _FIRST_ACTIVATIONS)
+        for index, tile in enumerate(self.activations.values()):
+            tile.setVisible(is_whole or index < _FIRST_ACTIVATIONS)
         shown = [
             each for name, each in self.layers.items() if is_whole or name not in self._refused
         ]
@@ -123,9 +123,9 @@ class Palette(Card):
         columns = 2 if len(shown) <= 4 else 3
         self._layer_grid.setColumnStretch(2, columns - 2)
         self._layer_grid.setColumnMinimumWidth(2, 78 * (columns - 2))  # for Batch norm
-        for place, layer in enumerate(shown):
-            self._layer_grid.addWidget(layer, *divmod(place, columns))
+        for index, layer in enumerate(shown):
+            self._layer_grid.addWidget(layer, *divmod(index, columns))
 
-    def _offer(self, source: QAbstractButton, cargo: Cargo) -> None:
-        _Draggable(source, cargo).began.connect(self.drag_began)
-        source.clicked.connect(lambda: self.picked.emit(cargo))
+    def _offer(self, source: QAbstractButton, drag_item: DragItem) -> None:
+        _Draggable(source, drag_item).began.connect(self.drag_began)
+        source.clicked.connect(lambda: self.picked.emit(drag_item))

@@ -98,17 +98,17 @@ class Prose(QTextEdit):
         if event.type() == QEvent.Type.StyleChange and self.__dict__.get("_text"):
             self.show_text(self._text)
 
-    def _insert_formula(self, place: QTextCursor, latex: str, name: str) -> None:
+    def _insert_formula(self, index: QTextCursor, latex: str, name: str) -> None:
         image = _picture(
             latex, theme().text, enlarged(_TYPE_SIZE + 2), enlarged(225), self.devicePixelRatioF()
         )
         if image is None:
-            place.insertText(latex)
+            index.insertText(latex)
             return
-        place.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
+        index.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
         style = QTextImageFormat()
         style.setName(name)
         style.setWidth(image.deviceIndependentSize().width())
         style.setHeight(image.deviceIndependentSize().height())
         style.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignMiddle)
-        place.insertImage(style)
+        index.insertImage(style)

@@ -61,7 +61,7 @@ class ResultPanel(Card):
         )
         self.mistakes_button.setCheckable(True)
         self.picture = ResultView()
-        self.picture.picked.connect(lambda row: self._look(example=row))
+        self.picture.picked.connect(lambda row: self._change_viewpoint(example=row))
         self.view = self.picture.plane
         self.view.hovered.connect(self._hover)
         self.paint_tools, self.baseline = PaintTools(self.view), ElidedLabel("muted")
@@ -78,7 +78,9 @@ class ResultPanel(Card):
         self.score.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.test_button = button("Show test score", "", style="link")
         self.test_button.setCheckable(True)
-        self.test_button.clicked.connect(lambda: self._look(show_test=self.test_button.isChecked()))
+        self.test_button.clicked.connect(
+            lambda: self._change_viewpoint(show_test=self.test_button.isChecked())
+        )
 
         heading = row(
             self._heading, grow(self._readout), self.mistakes_button, self.which, spacing=8
@@ -146,7 +148,7 @@ class ResultPanel(Card):
         self._show_again()
 
     def _show_dataset(self, dataset: Dataset) -> None:
-        is_gallery = dataset.is_shaped and not dataset.goal.series
+        is_gallery = dataset.is_shaped and not dataset.problem.series
         plain = "Boundary" if dataset.has_classes else "Fit"
         self._heading.setText(
             "Answers" if is_gallery else "Forecast" if dataset.is_shaped else plain
@@ -206,11 +208,11 @@ class ResultPanel(Card):
         if old == COMPONENTS and axes != old:  # One input was chosen, and it needs a partner.
             chosen, partners = max(axes), telling_axes(self.view.snapshot.run.dataset)
             partner = next(axis for axis in partners if axis != chosen)
-            self._look(axes=tuple(axis if axis >= 0 else partner for axis in axes))
+            self._change_viewpoint(axes=tuple(axis if axis >= 0 else partner for axis in axes))
         else:
-            self._look(
+            self._change_viewpoint(
                 axes=COMPONENTS if min(axes) < 0 else old[::-1] if axes[0] == axes[1] else axes
             )
 
-    def _look(self, **changes: Any) -> None:
+    def _change_viewpoint(self, **changes: Any) -> None:
         self.viewpoint_changed.emit(changes)

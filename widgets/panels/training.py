@@ -11,7 +11,7 @@ from engine.data.settings import Data
 from engine.data.split import VALIDATION
 from engine.experiments import editing
 from engine.experiments.experiment import Output, Training
-from engine.heads.head import unsuitable
+from engine.heads.head import loss_refusal
 from engine.networks.layers import Dropout, Layer
 from engine.networks.losses import LOSSES
 from engine.networks.optimizers import OPTIMIZERS
@@ -100,10 +100,10 @@ class BasicTraining(QWidget):
     def show_setup(self, setup: Setup) -> None:
         self._training = training = setup.experiment.training
         for name, loss in LOSSES.items():
-            reason = unsuitable(loss, setup.dataset.task, setup.dataset.targets)
+            reason = loss_refusal(loss, setup.dataset.task, setup.dataset.targets)
             self.loss.explain(name, declared_tip(loss, reason), enabled=not reason)
         for name, optimizer in OPTIMIZERS.items():
-            reason = setup.why_not(name)
+            reason = setup.optimizer_refusal(name)
             self.optimizer.explain(name, declared_tip(optimizer, reason), enabled=not reason)
         for slider in (self.rate, self.batch):
             slider.setEnabled(OPTIMIZERS[training.optimizer].update is not None)
@@ -225,14 +225,14 @@ class TrainingPanel(Card):
                 yield f"training.{'schedule' if key.startswith('schedule') else key}", widget
 
     def reveal(self, control: QWidget) -> None:
-        for place in range(self._pages.count()):
-            if (page := self._pages.widget(place)) and page.isAncestorOf(control):
-                self.tabs.setCurrentIndex(place)
+        for index in range(self._pages.count()):
+            if (page := self._pages.widget(index)) and page.isAncestorOf(control):
+                self.tabs.setCurrentIndex(index)
 
     def _unfold(self, tab: int) -> None:
-        for place in range(_MORE_TAB + 1, self.tabs.count()):
-            if self.tabs.isTabVisible(place) != (tab >= _MORE_TAB):
-                self.tabs.setTabVisible(place, tab >= _MORE_TAB)
+        for index in range(_MORE_TAB + 1, self.tabs.count()):
+            if self.tabs.isTabVisible(index) != (tab >= _MORE_TAB):
+                self.tabs.setTabVisible(index, tab >= _MORE_TAB)
         self.tabs.updateGeometry()
 
     def _form_for(self, layer: Layer) -> SettingsForm:

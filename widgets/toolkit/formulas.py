@@ -36,9 +36,9 @@ class Formulas(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            for place, line in enumerate(self.lines):
+            for index, line in enumerate(self.lines):
                 picture, height = typeset(line, theme().text, enlarged(16)), self.height() / 2
                 size = picture.viewBoxF().size()
                 size *= min(1.0, self.width() / size.width(), height / size.height())
-                corner = QPointF(0, height * (place + 0.5) - size.height() / 2)
+                corner = QPointF(0, height * (index + 0.5) - size.height() / 2)
                 picture.render(painter, QRectF(corner, size))

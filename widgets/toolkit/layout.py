@@ -71,10 +71,10 @@ def grid(
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setHorizontalSpacing(spacing[0])
     layout.setVerticalSpacing(spacing[1])
-    for place in range(columns):
-        layout.setColumnStretch(place, 1)
-    for place, widget in enumerate(widgets):
-        layout.addWidget(widget, *divmod(place, columns))
+    for index in range(columns):
+        layout.setColumnStretch(index, 1)
+    for index, widget in enumerate(widgets):
+        layout.addWidget(widget, *divmod(index, columns))
     return layout
 
 

@@ -5,13 +5,13 @@ from PySide6.QtGui import QContextMenuEvent, QHelpEvent
 from PySide6.QtWidgets import QMenu, QToolTip, QWidget
 
 
-def offer_picture(chart: QWidget, place: QPoint, request: SignalInstance) -> None:
+def offer_picture(chart: QWidget, position: QPoint, request: SignalInstance) -> None:
     menu = QMenu(chart)
     menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     for suffix in (".png", ".svg"):
         action = menu.addAction(f"Save as {suffix[1:].upper()}…")
         action.triggered.connect(lambda _=False, suffix=suffix: request.emit(chart, suffix))
-    menu.popup(place)
+    menu.popup(position)
 
 
 class Painted(QWidget):

@@ -65,7 +65,7 @@ class ValueSlider(QWidget):
             self.setLayout(row(self.title, self.slider, self.box, spacing=4))
         else:
             self.setLayout(column(self._heading, self.slider, spacing=1))
-        self.slider.valueChanged.connect(lambda place: self._choose(values[place]))
+        self.slider.valueChanged.connect(lambda index: self._choose(values[index]))
         self.box.editingFinished.connect(self._read_box)
 
     def replace_title(self, widget: QWidget) -> None:
@@ -125,8 +125,8 @@ class SplitBar(QWidget):
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        place, (first, second) = self._percent(event), self._cuts
-        self._held = int(place > (first + second) / 2 and first < 100)
+        index, (first, second) = self._percent(event), self._cuts
+        self._held = int(index > (first + second) / 2 and first < 100)
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -166,9 +166,9 @@ class SplitBar(QWidget):
     def _percent(self, event: QMouseEvent) -> float:
         return 100 * (event.position().x() - self._INSET) / (self.width() - 2 * self._INSET)
 
-    def _move(self, handle: int, place: int) -> None:
-        place = min(max(place, self._STEP), 100)
+    def _move(self, handle: int, position: int) -> None:
+        position = min(max(position, self._STEP), 100)
         first, second = self._cuts
-        cuts = [min(first, place), place] if handle else [place, max(place, second)]
+        cuts = [min(first, position), position] if handle else [position, max(position, second)]
         if cuts != self._cuts:
             self.chosen.emit((cuts[0] / 100, (cuts[1] - cuts[0]) / 100, (100 - cuts[1]) / 100))

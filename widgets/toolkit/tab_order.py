@@ -18,8 +18,8 @@ def _widgets(part: QWidget | QLayout | None) -> Iterator[QWidget]:
         for each in _contents(part):
             yield from _widgets(each)
     elif isinstance(part, QSplitter):
-        for place in range(part.count()):
-            yield from _widgets(part.widget(place))
+        for index in range(part.count()):
+            yield from _widgets(part.widget(index))
     elif part is not None and part.isVisible():
         yield part
         yield from _widgets(part.widget() if isinstance(part, QScrollArea) else part.layout())
@@ -30,4 +30,4 @@ def _contents(layout: QLayout) -> list[QWidget | QLayout]:
     owner = layout.parentWidget()
     near = [*layout.children(), *(owner.children() if owner else ())]
     held = {layout.indexOf(each): each for each in near if isinstance(each, QWidget | QLayout)}
-    return [held[place] for place in sorted(held) if place >= 0]
+    return [held[index] for index in sorted(held) if index >= 0]

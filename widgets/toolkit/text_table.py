@@ -104,8 +104,8 @@ class TextTable(QTableView):
     def _fit_columns(self) -> None:
         model = self._model
         self.verticalHeader().setDefaultSectionSize(enlarged(20))
-        for place, heading in enumerate(model.headings[:60]):
-            texts = [heading, *(model.cell(row, place) for row in range(min(model.rows, 12)))]
+        for index, heading in enumerate(model.headings[:60]):
+            texts = [heading, *(model.cell(row, index) for row in range(min(model.rows, 12)))]
             self.setColumnWidth(
-                place, min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 22, 200)
+                index, min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 22, 200)
             )

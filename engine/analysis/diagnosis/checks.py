@@ -44,7 +44,7 @@ def _identical_units(case: Case) -> Diagnosis | None:
             and np.ptp(each.weights, axis=0).max() < 1e-6
         ):
             text = (
-                f"Identical neurons: all {len(each.weights)} in layer {each.place + 1} began at "
+                f"Identical neurons: all {len(each.weights)} in layer {each.index + 1} began at "
                 "zero, get the same gradient, and still have the same weights."
             )
             return Diagnosis(
@@ -102,7 +102,7 @@ def _dead_relus(case: Case) -> Diagnosis | None:
     for each in case.vitals[:-1] if case.shortfall else ():
         if getattr(each.layer, "activation", "") == "relu" and each.stuck >= 0.6:
             text = (
-                f"Dead ReLUs: {each.stuck:.0%} of layer {each.place + 1} is off for every row, so "
+                f"Dead ReLUs: {each.stuck:.0%} of layer {each.index + 1} is off for every row, so "
                 "no gradient reaches those neurons."
             )
             remedy = afresh(

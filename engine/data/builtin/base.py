@@ -9,7 +9,7 @@ Group = Literal["points", "images", "series"]
 
 
 @dataclass(frozen=True)
-class Dials:
+class GeneratorSettings:
     """The settings that shape generated data."""
 
     seed: int
@@ -31,9 +31,9 @@ class Builtin:
         return "points"
 
     @property
-    def dials(self) -> dict[str, str]:
+    def generator_settings(self) -> dict[str, str]:
         """The keys of the dials that it heeds, and what it calls them."""
         return {}
 
-    def table(self, dials: Dials) -> Table:
+    def table(self, generator_settings: GeneratorSettings) -> Table:
         raise NotImplementedError

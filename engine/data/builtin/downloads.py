@@ -9,7 +9,7 @@ from engine.common.atomic import write_atomically
 from engine.common.errors import Absent, InputError, naming
 from engine.common.folders import cache_folder
 from engine.common.progress import Progress
-from engine.data.builtin.base import Builtin, Dials, Group
+from engine.data.builtin.base import Builtin, GeneratorSettings, Group
 from engine.data.reading import read_table
 from engine.data.reading.settings import Reading
 from engine.data.table import Table
@@ -46,7 +46,7 @@ class Download(Builtin):
     def size(self) -> int:
         return sum(size for size, _ in self.files)
 
-    def table(self, dials: Dials) -> Table:
+    def table(self, generator_settings: GeneratorSettings) -> Table:
         if not all((self.folder / name).is_file() for name in FILES):
             raise NotDownloaded(self)
         table = read_table(self.folder, Reading())

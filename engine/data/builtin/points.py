@@ -8,7 +8,7 @@ import numpy as np
 from numpy.random import Generator
 
 from engine.common.numerics import Numbers
-from engine.data.builtin.base import Builtin, Dials
+from engine.data.builtin.base import Builtin, GeneratorSettings
 from engine.data.table import Column, Table, Task
 
 # Generated points lie within about this distance of zero: far enough for sin x to turn twice.
@@ -22,18 +22,18 @@ class GeneratedSet(Builtin):
     classes_title: str  # what the number of classes is called, if it can be chosen
 
     @property
-    def dials(self) -> dict[str, str]:
+    def generator_settings(self) -> dict[str, str]:
         classes = {"classes": self.classes_title} if self.classes_title else {}
         return {"points": "Points", "noise": "Noise", **classes}
 
-    def table(self, dials: Dials) -> Table:
+    def table(self, generator_settings: GeneratorSettings) -> Table:
         """Noise moves the points of a classification, and the values of a regression."""
-        random = np.random.default_rng(dials.seed)
-        x, y = self.draw(random, dials.points, dials.classes)
+        random = np.random.default_rng(generator_settings.seed)
+        x, y = self.draw(random, generator_settings.points, generator_settings.classes)
         if self.task == "classification":
-            x = x + random.normal(0, dials.noise * RADIUS, x.shape)
+            x = x + random.normal(0, generator_settings.noise * RADIUS, x.shape)
         else:
-            y = y + random.normal(0, dials.noise, y.shape)
+            y = y + random.normal(0, generator_settings.noise, y.shape)
         return _table(x, y)
 
 
@@ -43,7 +43,7 @@ class Gate(Builtin):
 
     outputs: tuple[int, ...]
 
-    def table(self, dials: Dials) -> Table:
+    def table(self, generator_settings: GeneratorSettings) -> Table:
         x = np.array(list(itertools.product((0.0, 1.0), repeat=len(self.outputs) // 2)))
         return _table(x, np.array(self.outputs))
 
@@ -167,13 +167,13 @@ class Bishop(Builtin):
     is_inverse: bool
 
     @property
-    def dials(self) -> dict[str, str]:
+    def generator_settings(self) -> dict[str, str]:
         return {"points": "Points"}
 
-    def table(self, dials: Dials) -> Table:
-        random = np.random.default_rng(dials.seed)
-        t = random.random(dials.points)
-        x = t + 0.3 * np.sin(2 * np.pi * t) + random.uniform(-0.1, 0.1, dials.points)
+    def table(self, generator_settings: GeneratorSettings) -> Table:
+        random = np.random.default_rng(generator_settings.seed)
+        t = random.random(generator_settings.points)
+        x = t + 0.3 * np.sin(2 * np.pi * t) + random.uniform(-0.1, 0.1, generator_settings.points)
         return _table(x[:, None], t) if self.is_inverse else _table(t[:, None], x)
 
 

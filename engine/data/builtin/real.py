@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from engine.data.builtin.base import Builtin, Dials
+from engine.data.builtin.base import Builtin, GeneratorSettings
 from engine.data.reading import read_table
 from engine.data.reading.settings import Reading
 from engine.data.table import Table
@@ -19,7 +19,7 @@ class ShippedTable(Builtin):
     def path(self) -> Path:
         return FOLDER / f"{self.name}.csv"
 
-    def table(self, dials: Dials) -> Table:
+    def table(self, generator_settings: GeneratorSettings) -> Table:
         table = read_table(self.path, Reading(separator=",", header=True, encoding="utf-8"))
         return replace(table, targets=(self.target,))
 

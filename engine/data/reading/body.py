@@ -163,28 +163,28 @@ class Body:
 
     def _end_of_table(self, batch: Batch) -> int:
         records, end = batch.records, len(batch.records)
-        for place in range(len(records) - 1, max(len(records) - 30, 0), -1):
-            record = records[place]
+        for index in range(len(records) - 1, max(len(records) - 30, 0), -1):
+            record = records[index]
             if not any(record):
                 # What follows an empty line near the end is a footer, unless it has full rows.
-                if not any(self._pattern.is_data(later) for later in records[place:end]):
-                    end = place
-            elif end == place + 1 and (
-                self._pattern.is_remark(record) or self._is_summary(batch, place)
+                if not any(self._pattern.is_data(later) for later in records[index:end]):
+                    end = index
+            elif end == index + 1 and (
+                self._pattern.is_remark(record) or self._is_summary(batch, index)
             ):
-                end = place
+                end = index
         if below := sum(map(any, records[end:])):
             self.notices.append(
                 f"Skipped {counted(below, 'line')} of notes or totals below the data."
             )
         return end
 
-    def _is_summary(self, batch: Batch, place: int) -> bool:
-        column, label = next((i, cell) for i, cell in enumerate(batch.records[place]) if cell)
-        earlier = (record[column] for record in batch.records[:place] if column < len(record))
+    def _is_summary(self, batch: Batch, index: int) -> bool:
+        column, label = next((i, cell) for i, cell in enumerate(batch.records[index]) if cell)
+        earlier = (record[column] for record in batch.records[:index] if column < len(record))
         if _SUMMARY.fullmatch(label):
             return label not in earlier
-        return not self._rows and _adds_up(batch.records[: place + 1], self._pattern.value_columns)
+        return not self._rows and _adds_up(batch.records[: index + 1], self._pattern.value_columns)
 
     def _check_not_cut_off(self, rows: list[tuple[int, Record]]) -> None:
         line, last = rows[-1]
@@ -198,9 +198,9 @@ class Body:
 def _adds_up(records: list[Record], columns: list[int]) -> bool:
     """Whether the last record has the sums of all the others, with no word to say so."""
     sums = 0
-    for place in columns:
-        if len(records) > 5 and place < len(records[-1]) and records[-1][place]:
-            texts = [record[place] for record in records if place < len(record)]
+    for index in columns:
+        if len(records) > 5 and index < len(records[-1]) and records[-1][index]:
+            texts = [record[index] for record in records if index < len(record)]
             mark = cells.evident_mark(texts) or "."
             *parts, whole = (cells.parse_number(text, mark) or 0.0 for text in texts)
             if not math.isclose(sum(parts), whole, rel_tol=1e-4):

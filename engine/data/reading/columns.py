@@ -42,7 +42,7 @@ def type_columns(sheet: Sheet, reading: Reading, like: Schema | None = None) -> 
             is_unnamed_first=bool(sheet.format.header) and not heading and not columns,
             has_company=len(sheet.names) > 2,
         ):
-            column = replace(column, kind="id", problem="")
+            column = replace(column, kind="id", refusal="")
         columns.append(replace(column, is_meta=True) if heading in declared.meta else column)
     table = Table(
         tuple(columns),

@@ -54,8 +54,8 @@ def find_top(
     records: list[Record], pattern: Pattern, has_header: bool | None
 ) -> tuple[int | None, int]:
     """The place of the header, if there is one, and of the first row of data."""
-    used = [place for place, record in enumerate(records) if any(record)]
-    first_data = next((place for place in used if pattern.is_data(records[place])), None)
+    used = [index for index, record in enumerate(records) if any(record)]
+    first_data = next((index for index in used if pattern.is_data(records[index])), None)
     if first_data is None:  # A header and nothing else, or one column of prose.
         first_data = used[-1] + 1
     above = [p for p in used if p < first_data and pattern.is_wide(records[p])]
@@ -71,7 +71,7 @@ def find_top(
         plain = [p for p in block if not is_comment(records[p])] or block[-1:]
         width = max(map(len, usual), default=0)
         fitting = [p for p in plain if len(uncommented(records[p])) <= width + 1] or plain
-        header = max(fitting, key=lambda place: filled_cells(records[place]))
+        header = max(fitting, key=lambda index: filled_cells(records[index]))
         is_prose = is_comment(records[header]) and len(uncommented(records[header])) != width
         if not is_prose:
             return (None, header) if has_header is False else (header, start)
@@ -89,9 +89,9 @@ def find_top(
 
 def _has_usual_labels(record: Record, below: list[Record], pattern: Pattern) -> bool:
     labels = [
-        (place, cell)
-        for place, cell in enumerate(record)
-        if place not in pattern.value_columns and not cells.is_gap_among_numbers(cell)
+        (index, cell)
+        for index, cell in enumerate(record)
+        if index not in pattern.value_columns and not cells.is_gap_among_numbers(cell)
     ]
     rows = filter(pattern.is_data, below)
     return bool(labels) and set(labels) <= {each for row in rows for each in enumerate(row)}
@@ -100,9 +100,9 @@ def _has_usual_labels(record: Record, below: list[Record], pattern: Pattern) -> 
 def _looks_like_names(record: Record, below: list[Record], pattern: Pattern) -> bool:
     """For a first row that could pass for data: all text over text, or years or numbers."""
     labels = [
-        (cell.casefold(), [row[place].casefold() for row in below if place < len(row)])
-        for place, cell in enumerate(record)
-        if place not in pattern.value_columns
+        (cell.casefold(), [row[index].casefold() for row in below if index < len(row)])
+        for index, cell in enumerate(record)
+        if index not in pattern.value_columns
     ]
     if any(cell and cell in column for cell, column in labels):
         return False  # A name would not turn up again among its column's values.

@@ -43,23 +43,23 @@ class NumberReader:
     def is_gap(self, cell: str) -> bool:
         return cells.is_gap_among_numbers(cell) or label_key(cell) in self._missing
 
-    def column(self, name: str, values: Numbers, unit: str = "", problem: str = "") -> Column:
+    def column(self, name: str, values: Numbers, unit: str = "", refusal: str = "") -> Column:
         if self._markers:
             values = np.where(np.isin(values, self._markers), np.nan, values)
         if np.any(too_large := np.abs(values) > LARGEST_NUMBER):
             values = np.where(np.isinf(values), np.nan, values)
             if (finite := values[too_large & ~np.isnan(values)]).size:
-                problem = (
+                refusal = (
                     f"“{name}” holds {finite[0]:g}, and the limit is ±{LARGEST_NUMBER:g}. "
                     "Name it as a missing value, or use a larger unit."
                 )
-        column = Column(name, "number", values, unit=unit, problem=problem)
+        column = Column(name, "number", values, unit=unit, refusal=refusal)
         return replace(column, kind="date") if counts_days(column) else column
 
     def read(
         self, name: str, spellings: Spellings, notation: Notation, like: ColumnSchema | None
     ) -> Column:
-        mark, problem = self._decimal_mark(name, spellings, notation)
+        mark, refusal = self._decimal_mark(name, spellings, notation)
         numbers, is_percent = spellings.plain_numbers(mark), np.zeros(len(spellings), bool)
         is_flag = like is not None and like.span is not None and {0, 1} >= set(like.span)
         rest, strays = np.flatnonzero(np.isnan(numbers)), []
@@ -77,7 +77,7 @@ class NumberReader:
         # A word among numbers is a gap. With no number around it, it is another kind of thing.
         has_numbers = not np.isnan(numbers).all()
         if unclear := [cell for cell in strays if re.search(r"\d", cell) or not has_numbers]:
-            problem = _not_a_number(name, unclear[0], spellings.line_of(unclear[0]))
+            refusal = _not_a_number(name, unclear[0], spellings.line_of(unclear[0]))
         elif strays:
             quoted = listed([f"“{cell}”" for cell in strays], 4)
             self.notices.append(f"Took {quoted} among the numbers of “{name}” as missing.")
@@ -87,16 +87,16 @@ class NumberReader:
         )
         if like and notation.unit not in ("", like.unit):
             known = f"in {like.unit}" if like.unit else "plain numbers"
-            problem = f"“{name}” is in {notation.unit} here, but was {known} in training."
+            refusal = f"“{name}” is in {notation.unit} here, but was {known} in training."
         elif like and like.span and like.unit in _SIZES:
             numbers = self._in_unit_of(like.unit, like.span, name, numbers, ~is_percent, notation)
         elif is_percent.any() and (span := _span_without_signs(numbers[~is_percent], like)):
             if (as_points := counts_points(numbers[is_percent], span)) is None:
-                problem = _unclear_percentage(name, spellings.texts[int(is_percent.argmax())], span)
+                refusal = _unclear_percentage(name, spellings.texts[int(is_percent.argmax())], span)
             elif as_points:
                 numbers = np.where(is_percent, (100 * numbers).round(12), numbers)
                 self.notices.append(f"Took “{name}” without its per cent signs, to match the rest.")
-        return self.column(name, spellings.column(numbers), unit, problem)
+        return self.column(name, spellings.column(numbers), unit, refusal)
 
     def _in_unit_of(
         self,

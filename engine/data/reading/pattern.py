@@ -27,11 +27,11 @@ class Pattern:
         body = [record for record in records if filled_cells(record) > filled / 2]
         body = body[len(body) // 4 + 1 :] or body
         value_columns = []
-        for place in range(min(max(map(len, body)), 200)):
-            column = [record[place] for record in body if place < len(record)]
+        for index in range(min(max(map(len, body)), 200)):
+            column = [record[index] for record in body if index < len(record)]
             known = [cell for cell in column if not cells.is_gap_among_numbers(cell)]
             if known and sum(map(cells.is_value, known)) >= 0.7 * len(known):
-                value_columns.append(place)
+                value_columns.append(index)
         return cls(filled, value_columns)
 
     def is_wide(self, record: Record) -> bool:
@@ -39,7 +39,7 @@ class Pattern:
 
     def words_and_values(self, record: Record) -> tuple[int, int]:
         """How many of each the record has in the columns that hold numbers or dates."""
-        found = [record[place] for place in self.value_columns if place < len(record)]
+        found = [record[index] for index in self.value_columns if index < len(record)]
         values = sum(map(cells.is_value, found))
         return sum(not cells.is_gap_among_numbers(cell) for cell in found) - values, values
 
@@ -50,12 +50,12 @@ class Pattern:
     def is_subtotal(self, record: Record) -> bool:
         """For a record with a `total_name`. A row of a category that is called Total is as full
         as the others, and has that name among words."""
-        place = record.index(total_name(record))
+        index = record.index(total_name(record))
         words = [
-            cell for n, cell in enumerate(record) if n != place and n not in self.value_columns
+            cell for n, cell in enumerate(record) if n != index and n not in self.value_columns
         ]
         is_bare = filled_cells(record) < self.filled and not any(words)
-        return place in self.value_columns or (
+        return index in self.value_columns or (
             is_bare and (bool(words) or not self.is_wide(record))
         )
 
@@ -80,7 +80,7 @@ def filled_cells(record: Record) -> int:
 
 
 def extent(record: Record) -> int:
-    return max((place + 1 for place, cell in enumerate(record) if cell), default=0)
+    return max((index + 1 for index, cell in enumerate(record) if cell), default=0)
 
 
 def is_comment(record: Record) -> bool:

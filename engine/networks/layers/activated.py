@@ -16,19 +16,19 @@ from engine.networks.layers.base import Layer, Plan, Shape, Tensor, Trace, Wirin
 
 ActivationName = Annotated[str, one_of(ACTIVATIONS), Field(title="Activation")]
 
-FLAT_SLOPE = 0.009  # Leaky ReLU's is just above it.
+FLAT_DERIVATIVE = 0.009  # Leaky ReLU's is just above it.
 
 
-class Bending(Layer):
+class ActivatedLayer(Layer):
     """A layer that ends in an activation."""
 
     activation: ActivationName
 
     def is_flat(self, z: Array, y: Array) -> NDArray[np.bool_]:
-        slopes = allocate(*z.shape)
-        slopes[...] = 1
-        Program([ACTIVATIONS[self.activation].backward(slopes, z, y, z.size)]).run()
-        return np.abs(slopes) < FLAT_SLOPE
+        derivatives = allocate(*z.shape)
+        derivatives[...] = 1
+        Program([ACTIVATIONS[self.activation].backward(derivatives, z, y, z.size)]).run()
+        return np.abs(derivatives) < FLAT_DERIVATIVE
 
     def initialiser(self, init: str) -> Initialiser:
         return INITIALISERS[ACTIVATIONS[self.activation].init if init == "auto" else init]

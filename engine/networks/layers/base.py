@@ -11,12 +11,12 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from engine.common.settings import Settings
-from engine.common.shapes import FLAT, IMAGE, SEQUENCE, Places, positions
+from engine.common.shapes import FLAT, IMAGE, SEQUENCE, Indices, positions
 from engine.common.shapes import Shape as Shape
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate, padded
 from engine.kernels.rows import MAX_LANES_UNCACHED, Feed
-from engine.networks.onnx_builder import Graph
+from engine.networks.onnx_builder import OnnxGraph
 
 LayerWeights = dict[str, Array]  # by PyTorch's names, in PyTorch's shapes
 
@@ -69,7 +69,7 @@ class Wiring:
     """What a layer is given to plan its steps with."""
 
     feed: Feed
-    position: int
+    index: int
     output_shape: Shape
     wanted: Shape  # how far along each side of the output the later layers read
     weights: Array
@@ -170,14 +170,14 @@ class Layer(Settings):
         """Those of its settings that spell out starting values."""
         return {}
 
-    def misfit(self, shape: Shape) -> str:
+    def weights_refusal(self, shape: Shape) -> str:
         """What is wrong with the starting values that were given, if anything."""
         return ""
 
     def starting_weights(self, start: Start) -> LayerWeights:
         return {}
 
-    def reach(self, shape: Shape, low: Places, high: Places) -> tuple[Places, Places]:
+    def reach(self, shape: Shape, low: Indices, high: Indices) -> tuple[Indices, Indices]:
         """The box of positions in its input that a box in its output depends on.
 
         Training works out nothing beyond it, so a layer that mixes positions must override this.
@@ -204,7 +204,7 @@ class Layer(Settings):
         """The code that makes its module, and the lines that apply the module `name` to x."""
         raise NotImplementedError
 
-    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
+    def to_onnx(self, graph: OnnxGraph, x: str, weights: LayerWeights, shape: Shape) -> str:
         """Add what it does while predicting, and return its output's name."""
         raise NotImplementedError
 
@@ -214,7 +214,7 @@ class Layer(Settings):
     def show_forward(self, trace: Trace, unit: int) -> list[str]:
         raise NotImplementedError
 
-    def show_input_gradient(self, trace: Trace, place: int) -> str:
+    def show_input_gradient(self, trace: Trace, index: int) -> str:
         """The right-hand side of ∂L/∂x for one input."""
         raise NotImplementedError
 

@@ -21,8 +21,8 @@ from engine.kernels.rows import COUNT, START, real_lanes
 from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, offset, splat, store
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers.activated import (
+    ActivatedLayer,
     ActivationName,
-    Bending,
     plan_activation,
     pytorch_lines,
     show_activation,
@@ -38,7 +38,7 @@ from engine.networks.layers.base import (
     Trace,
     Wiring,
 )
-from engine.networks.onnx_builder import Graph
+from engine.networks.onnx_builder import OnnxGraph
 
 EPSILON, MOMENTUM = 1e-5, 0.1
 
@@ -87,7 +87,7 @@ def normalise(
 @Kernel
 def normalise_backward(
     dx: Floats,
-    slopes: Floats,
+    gradients: Floats,
     delta: Floats,
     x_hat: Floats,
     scales: Floats,
@@ -101,21 +101,21 @@ def normalise_backward(
 ) -> None:
     share, size = from_batch / (cursor[COUNT] * positions), positions * lanes
     for channel in range(channels):
-        own, first = offset(slopes, channel), channel * size
+        own, first = offset(gradients, channel), channel * size
         plain = weighted = splat(0.0)
         for i in range(first, first + size, LANES):
             plain += load(delta, i)
             weighted += load(delta, i) * load(x_hat, i)
-        beta_slope, gamma_slope = lane_sum(plain), lane_sum(weighted)
-        own[GAMMA * stride] = gamma_slope + (own[GAMMA * stride] if cursor[START] else 0)
-        own[BETA * stride] = beta_slope + (own[BETA * stride] if cursor[START] else 0)
+        beta_gradient, gamma_gradient = lane_sum(plain), lane_sum(weighted)
+        own[GAMMA * stride] = gamma_gradient + (own[GAMMA * stride] if cursor[START] else 0)
+        own[BETA * stride] = beta_gradient + (own[BETA * stride] if cursor[START] else 0)
         gain = block[GAMMA * stride + channel] * scales[channel]
         for i in range(first, first + size, LANES):
-            shared = (beta_slope + load(x_hat, i) * gamma_slope) * share
+            shared = (beta_gradient + load(x_hat, i) * gamma_gradient) * share
             store(dx, i, real_lanes(gain * (load(delta, i) - shared), i % lanes, cursor))
 
 
-class BatchNorm(Bending):
+class BatchNorm(ActivatedLayer):
     title = "Batch norm"
     formula = "y = f(γ (x − μ) / σ + β)"
     help = "Gives each value mean 0 and spread 1 over the batch, which helps deep networks learn."
@@ -167,11 +167,11 @@ class BatchNorm(Bending):
         return Plan(bend.output, [forward, *bend.forward], backward, bend.sums)
 
     def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
-        still = ", momentum=0" if self.frozen else ""
-        module = f"nn.BatchNorm{max(len(shape) - 1, 1)}d({shape[0]}{still})"
+        keyframe = ", momentum=0" if self.frozen else ""
+        module = f"nn.BatchNorm{max(len(shape) - 1, 1)}d({shape[0]}{keyframe})"
         return module, pytorch_lines(self.activation, f"{name}(x)")
 
-    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
+    def to_onnx(self, graph: OnnxGraph, x: str, weights: LayerWeights, shape: Shape) -> str:
         z = graph.add("BatchNormalization", x, *weights.values(), epsilon=EPSILON)
         return graph.expression(ACTIVATIONS[self.activation].onnx, z=z)
 
@@ -183,9 +183,9 @@ class BatchNorm(Bending):
         z = rf"z = \gamma (x - \mu) / \sigma + \beta = {working} = {latex.value(trace.z[unit])}"
         return [z, show_activation(self.activation, trace, unit)]
 
-    def show_input_gradient(self, trace: Trace, place: int) -> str:
-        channel = place // positions(trace.shape)
-        working = latex.product(trace.dz[place], trace.weights["weight"][channel])
+    def show_input_gradient(self, trace: Trace, index: int) -> str:
+        channel = index // positions(trace.shape)
+        working = latex.product(trace.dz[index], trace.weights["weight"][channel])
         return rf"\delta \gamma / \sigma = {working} / {latex.factor(_spread(trace, channel))}"
 
     def show_weight_gradient(

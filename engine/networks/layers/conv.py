@@ -18,7 +18,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.common import latex
-from engine.common.shapes import IMAGE, SEQUENCE, Places, Shape, numbered
+from engine.common.shapes import IMAGE, SEQUENCE, Indices, Shape, numbered
 from engine.kernels.compiler import Step
 from engine.kernels.matrices import copy_rows
 from engine.kernels.memory import Array, allocate, padded
@@ -26,8 +26,8 @@ from engine.kernels.vector import LANES
 from engine.kernels.windows import correlate, slide
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers.activated import (
+    ActivatedLayer,
     ActivationName,
-    Bending,
     plan_activation,
     pytorch_lines,
     show_neuron,
@@ -44,10 +44,10 @@ from engine.networks.layers.base import (
     by_channel,
 )
 from engine.networks.layers.sliding import Sliding, too_large
-from engine.networks.onnx_builder import Graph
+from engine.networks.onnx_builder import OnnxGraph
 
 
-class Conv(Bending):
+class Conv(ActivatedLayer):
     title = "Conv"
     formula = "y = f(w ∗ x + b)"
     help = "Convolution. Small filters slide over an image or a sequence and find local patterns."
@@ -108,7 +108,7 @@ class Conv(Bending):
         weight = drawn.astype(np.float32).reshape(self.filters, *window)
         return {"weight": weight, "bias": np.zeros(self.filters, np.float32)}
 
-    def reach(self, shape: Shape, low: Places, high: Places) -> tuple[Places, Places]:
+    def reach(self, shape: Shape, low: Indices, high: Indices) -> tuple[Indices, Indices]:
         return self.sliding(shape).reach(low, high)
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
@@ -142,12 +142,12 @@ class Conv(Bending):
         yield from copying
         weights, dx = block[:-1].reshape(x.shape[0], -1), by_channel(x.gradient, x.shape)
         picks = numbered((*sliding.window[1:], block.shape[1]))[..., : self.filters]
-        places, spots = np.moveaxis(numbered(around.framed), 0, -1), numbered(x.shape[1:])
+        indices, spots = np.moveaxis(numbered(around.framed), 0, -1), numbered(x.shape[1:])
         no_bias = allocate(len(dx))
         for bands in itertools.product(*map(sliding.bands, range(len(sliding.steps)))):
             qs, ks = zip(*bands, strict=True)
-            corners = places[np.ix_(*((q + before) // stride for q in qs))][..., 0]
-            taps = places[np.ix_(*(reach - k // stride for k in ks))]
+            corners = indices[np.ix_(*((q + before) // stride for q in qs))][..., 0]
+            taps = indices[np.ix_(*(reach - k // stride for k in ks))]
             these, met = spots[np.ix_(*qs)], picks[np.ix_(*ks)]
             yield from slide(dx, these, weights, met, delta, taps, corners, no_bias)
 
@@ -158,7 +158,7 @@ class Conv(Bending):
         sizes = f"{shape[0]}, {self.filters}, {self.size}, stride={self.stride}, padding={padding}"
         return f"nn.Conv{axes}d({sizes})", pytorch_lines(self.activation, f"{name}({x})")
 
-    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
+    def to_onnx(self, graph: OnnxGraph, x: str, weights: LayerWeights, shape: Shape) -> str:
         axes = len(shape) - 1
         pads = np.repeat(self.sliding(shape).margins, axes).tolist()
         z = graph.add("Conv", x, *weights.values(), pads=pads, strides=[self.stride] * axes)
@@ -169,8 +169,8 @@ class Conv(Bending):
         f, p = divmod(unit, len(windows))
         return show_neuron(self.activation, trace, unit, windows[p], f)
 
-    def show_input_gradient(self, trace: Trace, place: int) -> str:
-        p, k = np.nonzero(self.sliding(trace.shape).windows(np.arange(len(trace.x)) == place))
+    def show_input_gradient(self, trace: Trace, index: int) -> str:
+        p, k = np.nonzero(self.sliding(trace.shape).windows(np.arange(len(trace.x)) == index))
         w, delta = (each.reshape(self.filters, -1) for each in (trace.weights["weight"], trace.dz))
         return (
             rf"\sum w \delta = {latex.dot(w[:, k], delta[:, p])}"

@@ -22,8 +22,8 @@ from engine.kernels.products import dots, product
 from engine.kernels.rows import START, Feed
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers.activated import (
+    ActivatedLayer,
     ActivationName,
-    Bending,
     plan_activation,
     pytorch_lines,
     show_neuron,
@@ -40,7 +40,7 @@ from engine.networks.layers.base import (
     Wiring,
 )
 from engine.networks.layers.sampled_weights import Drawn, with_connections_dropped
-from engine.networks.onnx_builder import Graph
+from engine.networks.onnx_builder import OnnxGraph
 
 MAX_UNITS = 16_384
 _FEW_UNITS = 4
@@ -64,7 +64,7 @@ StartingBiases = Annotated[
 ]
 
 
-class Dense(Bending):
+class Dense(ActivatedLayer):
     title = "Dense"
     formula = "y = f(W x + b)"
     help = "A row of neurons. Each adds up all of its inputs, weighted, and bends the sum."
@@ -114,7 +114,7 @@ class Dense(Bending):
     def given_weights(self) -> dict[str, object]:
         return {"weights": self.weights, "biases": self.biases}
 
-    def misfit(self, shape: Shape) -> str:
+    def weights_refusal(self, shape: Shape) -> str:
         inputs = math.prod(shape)
         if self.weights is not None and list(map(len, self.weights)) != [inputs] * self.units:
             return f"weights must be {self.units} rows of {inputs} numbers."
@@ -123,8 +123,8 @@ class Dense(Bending):
         return ""
 
     def starting_weights(self, start: Start) -> LayerWeights:
-        if problem := self.misfit(start.shape):
-            raise InputError(problem)
+        if refusal := self.weights_refusal(start.shape):
+            raise InputError(refusal)
         weights = self.weights or self.initialiser(start.init).draw(
             start.random, self.units, math.prod(start.shape)
         )
@@ -170,7 +170,7 @@ class Dense(Bending):
             lines.append(f"x = x * torch.tensor({self._heard.tolist()})  # silenced neurons")
         return f"nn.Linear({math.prod(shape)}, {self.units})", lines
 
-    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
+    def to_onnx(self, graph: OnnxGraph, x: str, weights: LayerWeights, shape: Shape) -> str:
         z = graph.add("Gemm", x, weights["weight"], weights["bias"], transB=1)
         y = graph.expression(ACTIVATIONS[self.activation].onnx, z=z)
         return graph.add("Mul", y, self._heard) if self.silenced else y
@@ -180,8 +180,8 @@ class Dense(Bending):
             return [r"y = 0 \quad \text{(silenced)}"]
         return show_neuron(self.activation, trace, unit, trace.x, unit)
 
-    def show_input_gradient(self, trace: Trace, place: int) -> str:
-        return rf"\sum w \delta = {latex.dot(trace.weights['weight'][:, place], trace.dz)}"
+    def show_input_gradient(self, trace: Trace, index: int) -> str:
+        return rf"\sum w \delta = {latex.dot(trace.weights['weight'][:, index], trace.dz)}"
 
     def show_weight_gradient(
         self, trace: Trace, name: str, index: tuple[int, ...]
@@ -199,12 +199,12 @@ class Dense(Bending):
         return np.array([unit not in self.silenced for unit in range(self.units)], np.float32)
 
 
-def _plan_weight_gradient(slopes: Array, x: Tensor, y: Tensor, feed: Feed) -> list[Step]:
+def _plan_weight_gradient(gradients: Array, x: Tensor, y: Tensor, feed: Feed) -> list[Step]:
     is_later_chunk = feed.cursor[START:]  # These add to the first.
     if y.size <= _FEW_UNITS:
-        return [dots(slopes, x.values_and_one, y.gradient, is_later_chunk)]
+        return [dots(gradients, x.values_and_one, y.gradient, is_later_chunk)]
     delta_rows, rows = allocate(feed.lanes, padded(y.size)), feed.rows
     return [
         transpose(delta_rows, y.padded_gradient),
-        *product(slopes, x.values_and_one[:, :rows], delta_rows[:rows], is_later_chunk),
+        *product(gradients, x.values_and_one[:, :rows], delta_rows[:rows], is_later_chunk),
     ]

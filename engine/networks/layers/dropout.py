@@ -19,7 +19,7 @@ from engine.kernels.memory import allocate, scalars
 from engine.kernels.rows import KEY, START
 from engine.kernels.vector import LANES, Floats, Ints, by_chance, load, mix, splat, store, where
 from engine.networks.layers.base import Layer, LayerWeights, Plan, Shape, Tensor, Trace, Wiring
-from engine.networks.onnx_builder import Graph
+from engine.networks.onnx_builder import OnnxGraph
 
 
 @Kernel
@@ -73,9 +73,9 @@ class Dropout(Layer):
         mask, rate = allocate(x.size, feed.lanes), scalars(self.rate)
         if wiring.is_sampling:
             return Plan(
-                y, [_thin(y.values, x.values, *mask.shape, rate, wiring.position, feed.cursor)]
+                y, [_thin(y.values, x.values, *mask.shape, rate, wiring.index, feed.cursor)]
             )
-        forward = [drop(y.values, x.values, mask, mask.size, rate, wiring.position, feed.cursor)]
+        forward = [drop(y.values, x.values, mask, mask.size, rate, wiring.index, feed.cursor)]
         if not x.has_gradient:
             return Plan(y, forward, sums=mask)
         return Plan(y, forward, [multiply_each(x.gradient, y.gradient, mask)], mask)
@@ -83,7 +83,7 @@ class Dropout(Layer):
     def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
         return f"nn.Dropout({self.rate})", [f"x = {name}(x)"]
 
-    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
+    def to_onnx(self, graph: OnnxGraph, x: str, weights: LayerWeights, shape: Shape) -> str:
         return x
 
     def show_forward(self, trace: Trace, unit: int) -> list[str]:
@@ -94,8 +94,8 @@ class Dropout(Layer):
             rf"y = x \cdot m = {latex.product(trace.x[unit], mask)} = {latex.value(trace.y[unit])}",
         ]
 
-    def show_input_gradient(self, trace: Trace, place: int) -> str:
-        working = latex.product(trace.dy[place], self._mask(trace, place))
+    def show_input_gradient(self, trace: Trace, index: int) -> str:
+        working = latex.product(trace.dy[index], self._mask(trace, index))
         return rf"{latex.partial('y')}_{{next}} \cdot m = {working}"
 
     def _mask(self, trace: Trace, unit: int) -> float:

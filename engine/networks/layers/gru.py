@@ -46,12 +46,12 @@ def step_back(
 ) -> None:
     for k in range(0, size, LANES):
         r, u, n = load(z, RESET * size + k), load(z, UPDATE * size + k), load(z, NEW * size + k)
-        slope = f.flush(load(dh, k) + load(later, k) + load(carry, k), SMALLEST_GRADIENT)
-        store(dh, k, slope)
-        store(carry, k, slope * u)
-        new = slope * (1.0 - u) * (1.0 - n * n)
+        gradient = f.flush(load(dh, k) + load(later, k) + load(carry, k), SMALLEST_GRADIENT)
+        store(dh, k, gradient)
+        store(carry, k, gradient * u)
+        new = gradient * (1.0 - u) * (1.0 - n * n)
         reset = new * load(z, H_NEW * size + k) * r * (1.0 - r)
-        update = slope * (load(h, k) - n) * u * (1.0 - u)
+        update = gradient * (load(h, k) - n) * u * (1.0 - u)
         for sums in (delta, h_delta):
             store(sums, RESET * size + k, reset)
             store(sums, UPDATE * size + k, update)

@@ -47,14 +47,17 @@ def step_back(
     for k in range(0, size, LANES):
         i, f = load(z, INPUT * size + k), load(z, FORGET * size + k)
         g, o = load(z, NEW * size + k), load(z, OUTPUT * size + k)
-        slope, bent = flush(load(dh, k) + load(later, k), SMALLEST_GRADIENT), tanh(load(new_c, k))
-        dc = flush(load(carry, k) + slope * o * (1.0 - bent * bent), SMALLEST_GRADIENT)
-        store(dh, k, slope)
+        gradient, bent = (
+            flush(load(dh, k) + load(later, k), SMALLEST_GRADIENT),
+            tanh(load(new_c, k)),
+        )
+        dc = flush(load(carry, k) + gradient * o * (1.0 - bent * bent), SMALLEST_GRADIENT)
+        store(dh, k, gradient)
         store(carry, k, dc * f)
         store(delta, INPUT * size + k, dc * g * i * (1.0 - i))
         store(delta, FORGET * size + k, dc * load(c, k) * f * (1.0 - f))
         store(delta, NEW * size + k, dc * i * (1.0 - g * g))
-        store(delta, OUTPUT * size + k, slope * bent * o * (1.0 - o))
+        store(delta, OUTPUT * size + k, gradient * bent * o * (1.0 - o))
 
 
 class Lstm(Recurrent):

@@ -10,14 +10,14 @@ import numpy as np
 from pydantic import Field
 
 from engine.common import latex
-from engine.common.shapes import IMAGE, SEQUENCE, Places, Shape, positions
+from engine.common.shapes import IMAGE, SEQUENCE, Indices, Shape, positions
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import scalars
 from engine.kernels.vector import LANES, Floats, Ints, larger, load, splat, store, where
 from engine.networks.layers.base import Layer, LayerWeights, Plan, Tensor, Trace, Wiring
 from engine.networks.layers.conv import Conv
 from engine.networks.layers.sliding import Sliding, too_large
-from engine.networks.onnx_builder import Graph
+from engine.networks.onnx_builder import OnnxGraph
 
 
 @Kernel
@@ -103,7 +103,7 @@ class Pool(Layer):
     def output_shape(self, shape: Shape) -> Shape:
         return shape[0], *self.sliding(shape).steps
 
-    def reach(self, shape: Shape, low: Places, high: Places) -> tuple[Places, Places]:
+    def reach(self, shape: Shape, low: Indices, high: Indices) -> tuple[Indices, Indices]:
         return self.sliding(shape).reach(low, high)
 
     def fused_with(self, previous: Layer) -> tuple[Layer, Layer]:
@@ -129,7 +129,7 @@ class Pool(Layer):
         kind = "Max" if self.mode == "max" else "Avg"
         return f"nn.{kind}Pool{len(shape) - 1}d({self.size})", [f"x = {name}(x)"]
 
-    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
+    def to_onnx(self, graph: OnnxGraph, x: str, weights: LayerWeights, shape: Shape) -> str:
         sides = [self.size] * (len(shape) - 1)
         return graph.add(f"{self.mode.capitalize()}Pool", x, kernel_shape=sides, strides=sides)
 
@@ -140,7 +140,7 @@ class Pool(Layer):
         listed = ", ".join([*map(latex.factor, values[:4]), *[r"\ldots"] * (len(values) > 4)])
         return [rf"y = \mathrm{{{self.mode}}}({listed}) = {latex.value(trace.y[unit])}"]
 
-    def show_input_gradient(self, trace: Trace, place: int) -> str:
+    def show_input_gradient(self, trace: Trace, index: int) -> str:
         share = (
             "if x is its window's largest, else 0"
             if self.mode == "max"

@@ -19,7 +19,7 @@ from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array, allocate, padded
 from engine.kernels.rows import START
 from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, splat, store
-from engine.networks.layers.activated import FLAT_SLOPE
+from engine.networks.layers.activated import FLAT_DERIVATIVE
 from engine.networks.layers.base import (
     Frozen,
     Layer,
@@ -33,7 +33,7 @@ from engine.networks.layers.base import (
     Wiring,
 )
 from engine.networks.layers.dense import Units
-from engine.networks.onnx_builder import Graph
+from engine.networks.onnx_builder import OnnxGraph
 
 
 @Kernel
@@ -54,7 +54,7 @@ def bump(
 @Kernel
 def bump_backward(
     dx: Floats,
-    slopes: Floats,
+    gradients: Floats,
     gradient: Floats,
     y: Floats,
     z: Floats,
@@ -75,7 +75,7 @@ def bump_backward(
         for lane in range(first, first + lanes, LANES):
             store(gradient, lane, -load(gradient, lane) * load(y, lane))
             sums -= 2.0 * load(gradient, lane) * load(z, lane)
-        slopes[width_at] = lane_sum(sums) + (slopes[width_at] if cursor[START] else 0)
+        gradients[width_at] = lane_sum(sums) + (gradients[width_at] if cursor[START] else 0)
         for i in range(inputs):
             centre_at, sums = i * stride + unit, splat(0.0)
             for lane in range(0, lanes, LANES):
@@ -83,7 +83,7 @@ def bump_backward(
                 pull = load(gradient, first + lane) * away * precision
                 store(dx, i * lanes + lane, load(dx, i * lanes + lane) + pull)
                 sums -= pull
-            slopes[centre_at] = lane_sum(sums) + (slopes[centre_at] if cursor[START] else 0)
+            gradients[centre_at] = lane_sum(sums) + (gradients[centre_at] if cursor[START] else 0)
 
 
 class Rbf(Layer):
@@ -121,18 +121,18 @@ class Rbf(Layer):
         }
 
     def is_flat(self, z: Array, y: Array) -> NDArray[np.bool_]:
-        return y < FLAT_SLOPE
+        return y < FLAT_DERIVATIVE
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
-        feed, block, slopes = wiring.feed, wiring.weights, wiring.gradients
-        y = Tensor((self.units,), feed.lanes, with_gradient=slopes is not None)
+        feed, block, gradients = wiring.feed, wiring.weights, wiring.gradients
+        y = Tensor((self.units,), feed.lanes, with_gradient=gradients is not None)
         z = allocate(self.units, feed.lanes)
         shared = y.values, z, x.values, block, block.shape[1], x.size, self.units, feed.lanes
-        if slopes is None:
+        if gradients is None:
             return Plan(y, [bump(*shared)], sums=z)
         dx = x.gradient if x.has_gradient else allocate(x.size, feed.lanes)
         return Plan(
-            y, [bump(*shared)], [bump_backward(dx, slopes, y.gradient, *shared, feed.cursor)], z
+            y, [bump(*shared)], [bump_backward(dx, gradients, y.gradient, *shared, feed.cursor)], z
         )
 
     def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
@@ -144,7 +144,7 @@ class Rbf(Layer):
         ]
         return f"nn.ParameterDict(dict({sizes}))", lines
 
-    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
+    def to_onnx(self, graph: OnnxGraph, x: str, weights: LayerWeights, shape: Shape) -> str:
         away = graph.add(
             "Sub", graph.add("Unsqueeze", x, graph.constant([1], np.int64)), weights["centre"]
         )
@@ -161,8 +161,8 @@ class Rbf(Layer):
             rf"y = \exp(-z) = {latex.value(trace.y[unit])}",
         ]
 
-    def show_input_gradient(self, trace: Trace, place: int) -> str:
-        pulls = (trace.x[place] - trace.weights["centre"][:, place]) * _precisions(trace.weights)
+    def show_input_gradient(self, trace: Trace, index: int) -> str:
+        pulls = (trace.x[index] - trace.weights["centre"][:, index]) * _precisions(trace.weights)
         return rf"\sum \delta (x - c) / \sigma^2 = {latex.dot(trace.dz, pulls)}"
 
     def show_weight_gradient(

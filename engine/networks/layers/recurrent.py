@@ -16,14 +16,14 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from engine.common import latex
-from engine.common.shapes import SEQUENCE, Places, Shape, numbered
+from engine.common.shapes import SEQUENCE, Indices, Shape, numbered
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.matrices import clear, copy_rows, transpose
 from engine.kernels.memory import Array, allocate, padded
 from engine.kernels.products import ALWAYS, product
 from engine.kernels.rows import START
 from engine.networks.initialisers import INITIALISERS
-from engine.networks.layers.activated import FLAT_SLOPE
+from engine.networks.layers.activated import FLAT_DERIVATIVE
 from engine.networks.layers.base import (
     Frozen,
     Layer,
@@ -35,7 +35,7 @@ from engine.networks.layers.base import (
     Trace,
     Wiring,
 )
-from engine.networks.onnx_builder import Graph
+from engine.networks.onnx_builder import OnnxGraph
 
 MAX_STEPS = 2000
 
@@ -97,7 +97,7 @@ class Recurrent(Layer):
     def bias_rows(self, block: Array) -> Array:
         return block[:: len(block) - 1]
 
-    def reach(self, shape: Shape, low: Places, high: Places) -> tuple[Places, Places]:
+    def reach(self, shape: Shape, low: Indices, high: Indices) -> tuple[Indices, Indices]:
         return 0 * low, high
 
     def by_unit(self, values: Array, shape: Shape) -> Array:
@@ -126,7 +126,7 @@ class Recurrent(Layer):
         return {name: values.astype(np.float32) for name, values in drawn.items()}
 
     def is_flat(self, z: Array, y: Array) -> NDArray[np.bool_]:
-        return 1 - y * y < FLAT_SLOPE
+        return 1 - y * y < FLAT_DERIVATIVE
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         unrolled = _Unrolled(self, x, wiring)
@@ -143,7 +143,7 @@ class Recurrent(Layer):
         module = f"nn.{self.title}({shape[0]}, {self.units}, batch_first=True)"
         return module, [f"x = {name}(x.mT)[0].mT"]
 
-    def to_onnx(self, graph: Graph, x: str, weights: LayerWeights, shape: Shape) -> str:
+    def to_onnx(self, graph: OnnxGraph, x: str, weights: LayerWeights, shape: Shape) -> str:
         order, options = self.onnx
         w, r, *biases = (
             values.reshape(len(order), self.units, -1)[list(order)].reshape(1, self.width, -1)
@@ -168,7 +168,7 @@ class Recurrent(Layer):
         """From one unit's inner values at this step and at the one before."""
         raise NotImplementedError
 
-    def show_input_gradient(self, trace: Trace, place: int) -> str:
+    def show_input_gradient(self, trace: Trace, index: int) -> str:
         return r"\sum w \delta_t \text{ over the gates}"
 
     def show_weight_gradient(
@@ -205,15 +205,15 @@ class _Unrolled:
         self._passed_on = slice(None) if len(self.y.shape) == SEQUENCE else slice(-1, None)
 
     def forward(self) -> Iterator[Step]:
-        x, y, places = self._x, self.y, numbered(self._stacks.shape[:2])
-        stacks = self._stacks.reshape(places.size, -1)
-        yield copy_rows(stacks, places[:-1, self._x_rows].T, x.values, numbered(x.shape))
+        x, y, indices = self._x, self.y, numbered(self._stacks.shape[:2])
+        stacks = self._stacks.reshape(indices.size, -1)
+        yield copy_rows(stacks, indices[:-1, self._x_rows].T, x.values, numbered(x.shape))
         for step, (z, stack) in enumerate(zip(self.z, self._stacks, strict=False)):
             for sums, part in zip(z, self._parts, strict=True):
                 yield from product(sums, self._weights[part].T, stack[part])
             yield self._layer.cell[0](*self._cell_arguments(step))
         yield copy_rows(
-            y.values, numbered(y.shape), stacks, places[1:, self._h_rows][self._passed_on].T
+            y.values, numbered(y.shape), stacks, indices[1:, self._h_rows][self._passed_on].T
         )
 
     def backward(self, gradients: Array) -> Iterator[Step]:

@@ -34,9 +34,9 @@ def step_back(
     size: int,
 ) -> None:
     for k in range(0, size, LANES):
-        slope = f.flush(load(dh, k) + load(later, k), SMALLEST_GRADIENT)
-        store(dh, k, slope)
-        store(delta, k, slope * (1.0 - load(new_h, k) * load(new_h, k)))
+        gradient = f.flush(load(dh, k) + load(later, k), SMALLEST_GRADIENT)
+        store(dh, k, gradient)
+        store(delta, k, gradient * (1.0 - load(new_h, k) * load(new_h, k)))
 
 
 class Rnn(Recurrent):

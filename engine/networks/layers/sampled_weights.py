@@ -34,17 +34,17 @@ def _draw_mask(mask: Floats, size: int, rate: Floats, position: int, cursor: Int
 
 def with_connections_dropped(own: Drawn, rate: float, wiring: Wiring) -> Drawn:
     """The last row, of biases, is always kept."""
-    weights, mask, slopes = allocate(3, *own.weights.shape)
+    weights, mask, gradients = allocate(3, *own.weights.shape)
     mask[-1] = 1
     forward = [
         *own.forward,
-        _draw_mask(mask, mask[:-1].size, scalars(rate), wiring.position, wiring.feed.cursor),
+        _draw_mask(mask, mask[:-1].size, scalars(rate), wiring.index, wiring.feed.cursor),
         multiply_each(weights, own.weights, mask),
     ]
     if own.gradients is None:
         return Drawn(weights, None, forward)
     return Drawn(
-        weights, slopes, forward, [multiply_each(own.gradients, slopes, mask), *own.backward]
+        weights, gradients, forward, [multiply_each(own.gradients, gradients, mask), *own.backward]
     )
 
 
@@ -62,16 +62,14 @@ def _draw_normal(
 
 def from_gaussians(rows: int, wiring: Wiring) -> Drawn:
     """The layer's block has so many rows of means, and as many of log spreads after them."""
-    own, slopes = wiring.weights, wiring.gradients
+    own, gradients = wiring.weights, wiring.gradients
     weights, nudges = allocate(2, rows, own.shape[1])
-    forward = [
-        _draw_normal(weights, nudges, own, weights.size, wiring.position, wiring.feed.cursor)
-    ]
-    if slopes is None:
+    forward = [_draw_normal(weights, nudges, own, weights.size, wiring.index, wiring.feed.cursor)]
+    if gradients is None:
         return Drawn(weights, None, forward)
     return Drawn(
         weights,
-        slopes[:rows],
+        gradients[:rows],
         forward,
-        [multiply_each(slopes[rows : 2 * rows], slopes[:rows], nudges)],
+        [multiply_each(gradients[rows : 2 * rows], gradients[:rows], nudges)],
     )

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.common.shapes import Places, Shape, numbered
+from engine.common.shapes import Indices, Shape, numbered
 
 _MOST_CUTS = 5  # Each band is a step to plan, so a large window's edges are not cut.
 
@@ -37,24 +37,24 @@ class Sliding:
         return self.wanted or tuple(fitting)
 
     @property
-    def inside(self) -> Places:
+    def inside(self) -> Indices:
         """The places of the input itself."""
         before = self.margins[0]
         return numbered(self.framed)[:, *(slice(before, before + n) for n in self.shape[1:])]
 
     @property
-    def taps(self) -> Places:
+    def taps(self) -> Indices:
         """The places in the first window."""
         return numbered(self.framed)[tuple(map(slice, self.window))]
 
     @property
-    def corners(self) -> Places:
+    def corners(self) -> Indices:
         """How far each window is from the first."""
         return numbered(self.framed[1:])[
             tuple(slice(0, n * self.stride, self.stride) for n in self.steps)
         ]
 
-    def bands(self, axis: int) -> Iterator[tuple[Places, Places]]:
+    def bands(self, axis: int) -> Iterator[tuple[Indices, Indices]]:
         """Positions along an axis of the input, with the places in the window that meet them.
 
         A stride gives each phase its own share of the window, and the edges meet less of it.
@@ -62,21 +62,21 @@ class Sliding:
         side, before = self.shape[1 + axis], self.margins[0]
         for start in range(min(self.stride, side)):
             positions = np.arange(start, side, self.stride)
-            places = np.arange((start + before) % self.stride, self.size, self.stride)
-            steps = (positions[:, None] + before - places) // self.stride
+            taps = np.arange((start + before) % self.stride, self.size, self.stride)
+            steps = (positions[:, None] + before - taps) // self.stride
             meets = (steps >= 0) & (steps < self.steps[axis])
             cuts = 1 + np.flatnonzero((meets[1:] != meets[:-1]).any(axis=1))
             for band in np.split(
                 np.arange(len(positions)), cuts if len(cuts) <= _MOST_CUTS else ()
             ):
-                yield positions[band], places[meets[band].any(axis=0)]
+                yield positions[band], taps[meets[band].any(axis=0)]
 
     def windows(self, values: NDArray[Any]) -> NDArray[Any]:
         """One row's values as [window, place in the window]."""
         framed = np.pad(values.reshape(self.shape), [(0, 0), *(self.margins for _ in self.steps)])
         return np.asarray(framed.ravel()[self.corners.reshape(-1, 1) + self.taps.ravel()])
 
-    def reach(self, low: Places, high: Places) -> tuple[Places, Places]:
+    def reach(self, low: Indices, high: Indices) -> tuple[Indices, Indices]:
         """The box of the input that a box of the output sees. The high corners are included."""
         before = self.margins[0]
         last = np.minimum(high * self.stride - before + self.size, self.shape[1:]) - 1

@@ -61,5 +61,5 @@ class VariationalDense(Dense):
     def weights_for(self, x: Tensor, wiring: Wiring) -> Drawn:
         if wiring.is_learning or wiring.is_sampling:
             return from_gaussians(x.size + 1, wiring)
-        slopes = None if wiring.gradients is None else wiring.gradients[: x.size + 1]
-        return Drawn(wiring.weights[: x.size + 1], slopes)
+        gradients = None if wiring.gradients is None else wiring.gradients[: x.size + 1]
+        return Drawn(wiring.weights[: x.size + 1], gradients)

@@ -86,7 +86,7 @@ class _Model(QAbstractTableModel):
         if role == wanted.ToolTipRole:
             return tip(entry.column.name, entry.examples, entry.note)
         if role == wanted.ForegroundRole:
-            if field == NOTE and (entry.column.problem or entry.role == "input"):
+            if field == NOTE and (entry.column.refusal or entry.role == "input"):
                 return QColor(theme().warning)
             return QColor(theme().muted if entry.role == "unused" else theme().text)
         if role == wanted.FontRole and field == NAME and entry.role == "target":
@@ -105,9 +105,9 @@ class _Bars(QStyledItemDelegate):
         bars = index.data(Qt.ItemDataRole.UserRole)
         area = QRectF(option.rect).adjusted(4, 4, -8, -3)
         width = area.width() / max(len(bars), 8)
-        for place, count in enumerate(bars):
+        for number, count in enumerate(bars):
             height = max(area.height() * count / max(bars), 1 if count else 0)
-            bar = QRectF(area.left() + place * width, area.bottom() - height, width - 1, height)
+            bar = QRectF(area.left() + number * width, area.bottom() - height, width - 1, height)
             painter.fillRect(bar, QColor(theme().accent))
 
 

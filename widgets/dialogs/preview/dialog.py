@@ -183,7 +183,7 @@ class PreviewDialog(QDialog):
             | {each: titles[each] for each in shapes}
         )
         self.choices["shape"].show_value(self.data.shape)
-        self._fields["shape"].setVisible(bool(shapes) and not (dataset and dataset.goal.series))
+        self._fields["shape"].setVisible(bool(shapes) and not (dataset and dataset.problem.series))
 
     def _show_message(self, error: str, notices: tuple[str, ...]) -> None:
         self.message.setText((error or " ".join(notices))[:600])

@@ -53,10 +53,10 @@ class BiasVarianceView(JobView):
 
     def plan(self, snapshot: Snapshot) -> Job:
         study = Resampling.plan(snapshot.run.setup, round(self.points.value), self.noise.value)
-        self._study, places = study, study.places(400)
+        self._study, positions = study, study.positions(400)
         self.clear()
         self._truth.set_style(theme().class_colour(2), 2.2)
-        self._truth.set_points(places, study.truth(places))
+        self._truth.set_points(positions, study.truth(positions))
         self._legend.show_entries(
             [
                 (
@@ -85,11 +85,11 @@ class BiasVarianceView(JobView):
                 or "No two fits have come to an end. If they diverge, lower the learning rate."
             )
             return
-        places = self._study.places(found.fits.shape[1])
+        positions = self._study.positions(found.fits.shape[1])
         self._fits.set_style(faded(theme().accent, 0.35))
-        self._fits.set_segments(places[::3], found.fits[:, ::3])
+        self._fits.set_segments(positions[::3], found.fits[:, ::3])
         self._mean.set_style(theme().text, 2.2)
-        self._mean.set_points(places, found.fits.mean(axis=0))
+        self._mean.set_points(positions, found.fits.mean(axis=0))
         parts = found.bias_squared, found.variance, found.noise
         bias, variance, noise, total = (number(each, 2) for each in (*parts, sum(parts)))
         self.message.setText(

@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QStackedWidget
 
 from engine.common.errors import InputError
 from engine.common.jobs import Job, gather
-from engine.comparing.summaries import Portrait, portray_bayes, portray_model, portray_run
+from engine.comparing.summaries import Summary, summarise_bayes, summarise_model, summarise_run
 from engine.comparing.trials import Trial
 from engine.models.classical import MODELS, Model
 from engine.views.snapshot import Snapshot
-from widgets.charts.summary_grid import Exhibit, PortraitGrid
+from widgets.charts.summary_grid import GridItem, SummaryGrid
 from widgets.pages.job_view import JobView
 from widgets.toolkit.forms import SettingsForm
 from widgets.toolkit.layout import column, grid, grow, holder
@@ -33,13 +33,13 @@ class ClassicalView(JobView):
     def __init__(self) -> None:
         super().__init__("Fitting the models…")
         self.models = dict(MODELS)
-        self.portraits: dict[Model, Portrait] = {}
+        self.summaries: dict[Model, Summary] = {}
         self._offered: list[str] = []
         self._fitting: list[Model] = []
-        self._bayes: Portrait | None = None
+        self._bayes: Summary | None = None
         self._plane: object = None
         self._chosen = "nearest_neighbours"
-        self.grid, self._sheets = PortraitGrid("Other models"), QStackedWidget()
+        self.grid, self._sheets = SummaryGrid("Other models"), QStackedWidget()
         self.grid.picked.connect(self._choose)
         self.forms = {name: SettingsForm(type(model)) for name, model in MODELS.items()}
         for name, form in self.forms.items():
@@ -53,14 +53,14 @@ class ClassicalView(JobView):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         super().show_snapshot(snapshot)
         if (plane := snapshot.plane) is not self._plane:
-            dataset, self._plane, self.portraits = plane.dataset, plane, {}
+            dataset, self._plane, self.summaries = plane.dataset, plane, {}
             can_cluster = len(plane.axes) == 2 and not dataset.is_shaped
             self._offered = [
                 name
                 for name, model in MODELS.items()
                 if model.applies_to(dataset) or (can_cluster and not model.predicts)
             ]
-            self._bayes = portray_bayes(snapshot.run.experiment.data, plane)
+            self._bayes = summarise_bayes(snapshot.run.experiment.data, plane)
             self._choose(
                 self._offered.index(self._chosen) + 1 if self._chosen in self._offered else 1
             )
@@ -70,14 +70,14 @@ class ClassicalView(JobView):
     def plan(self, snapshot: Snapshot) -> Job:
         trial = Trial.of(snapshot.run.setup, {}, snapshot.plane.axes)
         wanted = (self.models[name] for name in self._offered)
-        self._fitting = [model for model in wanted if model not in self.portraits]
-        return gather([functools.partial(portray_model, model, trial) for model in self._fitting])
+        self._fitting = [model for model in wanted if model not in self.summaries]
+        return gather([functools.partial(summarise_model, model, trial) for model in self._fitting])
 
     def clear(self) -> None:
         self._plane = None
 
-    def show_result(self, result: Mapping[int, Portrait]) -> None:
-        self.portraits |= {self._fitting[place]: portrait for place, portrait in result.items()}
+    def show_result(self, result: Mapping[int, Summary]) -> None:
+        self.summaries |= {self._fitting[index]: summary for index, summary in result.items()}
         self._draw()
 
     def _draw(self) -> None:
@@ -85,33 +85,33 @@ class ClassicalView(JobView):
             return
         plane, guide = snapshot.plane, self._bayes.surface if self._bayes else None
 
-        def exhibit(title: str, help: str, portrait: Portrait | None) -> Exhibit:
-            if portrait is None:
-                return Exhibit(title, "…")
-            figure = score_text(plane.dataset.metric, portrait.score) * (portrait.centres is None)
-            shown = replace(portrait, guide=guide.boundary if guide else None)
-            note = "cannot fit" * bool(portrait.refusal)
-            return Exhibit(title, figure, plane, shown, note, tip(title, help, portrait.refusal))
+        def item(title: str, help: str, summary: Summary | None) -> GridItem:
+            if summary is None:
+                return GridItem(title, "…")
+            figure = score_text(plane.dataset.metric, summary.score) * (summary.centres is None)
+            shown = replace(summary, guide=guide.boundary if guide else None)
+            note = "cannot fit" * bool(summary.refusal)
+            return GridItem(title, figure, plane, shown, note, tip(title, help, summary.refusal))
 
         scores = next(iter(snapshot.scores.values())) or {}
-        network = Portrait(scores.get(plane.dataset.metric), snapshot.surface)
+        network = Summary(scores.get(plane.dataset.metric), snapshot.surface)
         network = (
-            replace(portray_run(snapshot.run, plane), score=network.score)
-            if plane.dataset.goal.series
+            replace(summarise_run(snapshot.run, plane), score=network.score)
+            if plane.dataset.problem.series
             else network
         )
-        exhibits = [exhibit("Your network", "As it is now.", network)]
+        items = [item("Your network", "As it is now.", network)]
         for model in (self.models[name] for name in self._offered):
-            exhibits.append(exhibit(model.title, model.help, self.portraits.get(model)))
+            items.append(item(model.title, model.help, self.summaries.get(model)))
         if self._bayes:
-            exhibits.append(exhibit("Bayes optimal", _BAYES_HELP, self._bayes))
-        self.grid.show_exhibits(exhibits)
+            items.append(item("Bayes optimal", _BAYES_HELP, self._bayes))
+        self.grid.show_items(items)
 
-    def _choose(self, place: int) -> None:
-        if self.snapshot and 0 < place <= len(self._offered):
-            self._chosen, dataset = self._offered[place - 1], self.snapshot.run.dataset
+    def _choose(self, index: int) -> None:
+        if self.snapshot and 0 < index <= len(self._offered):
+            self._chosen, dataset = self._offered[index - 1], self.snapshot.run.dataset
             model = MODELS[self._chosen]
-            self.grid.select(place)
+            self.grid.select(index)
             self._sheets.setCurrentIndex(list(MODELS).index(self._chosen))
             is_sampled = model.most_rows and self.snapshot.run.setup.training_rows > model.most_rows
             sample = f" It is fitted to {model.most_rows:,} of the rows." if is_sampled else ""
@@ -124,7 +124,7 @@ class ClassicalView(JobView):
         except InputError as error:
             self.message.setText(str(error))
         else:
-            self.portraits.pop(self.models[name], None)
+            self.summaries.pop(self.models[name], None)
             self.models[name] = changed
             self.start()
         self.forms[name].show_settings(self.models[name])

@@ -80,8 +80,8 @@ class StandingsChart(Pictured):
                 painter.setPen(QColor(theme().muted))
                 text = f"{tick:.0%}" if self._metric == "accuracy" else f"{tick:z.2f}"
                 painter.drawText(QRectF(x - 30, bottom, 60, 16), Qt.AlignmentFlag.AlignCenter, text)
-            for place, standing in enumerate(self.standings):
-                line = QRectF(0, place * height, self.width(), height)
+            for index, standing in enumerate(self.standings):
+                line = QRectF(0, index * height, self.width(), height)
                 self._draw_row(painter, line, standing, lambda v: float(np.interp(v, span, across)))
 
     def _draw_row(
@@ -141,8 +141,8 @@ class FoldsView(JobView):
         run = snapshot.run
         models = {name: m for name, m in self._models().items() if m.applies_to(run.dataset)}
         pins: dict[str, Contender] = {
-            pin_name(place): pin.experiment
-            for place, pin in enumerate(self._pins())
+            pin_name(index): pin.experiment
+            for index, pin in enumerate(self._pins())
             if has_same_rows(pin.experiment.data, run.experiment.data)
         }
         count = None if self.folds.value == math.inf else max(round(self.folds.value), 1)

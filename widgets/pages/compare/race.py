@@ -6,7 +6,7 @@ from engine.training.run import Run
 from engine.views.snapshot import Snapshot
 from widgets.charts.plots import Plot, round_up
 from widgets.charts.rival_curves import RivalCurves, judged_curves
-from widgets.charts.summary_grid import Exhibit, PortraitGrid
+from widgets.charts.summary_grid import GridItem, SummaryGrid
 from widgets.pages.compare.vary import Vary
 from widgets.pages.job_view import JobView
 from widgets.toolkit.layout import column, grow, row
@@ -24,7 +24,7 @@ class RaceView(JobView):
         self._length = 1
         self.vary = Vary("Vary", "training.optimizer")
         self.vary.entered.connect(self.start)
-        self.grid, self.plot = PortraitGrid("The race"), Plot()
+        self.grid, self.plot = SummaryGrid("The race"), Plot()
         self.plot.setAccessibleName("The race's curves")
         self.grid.picked.connect(self._adopt)
         self._curves = RivalCurves(self.plot)
@@ -55,12 +55,12 @@ class RaceView(JobView):
 
     def clear(self) -> None:
         self.runners = []
-        self.grid.show_exhibits(())
+        self.grid.show_items(())
         self.plot.hide()
 
     def show_result(self, result: list[Runner]) -> None:
         self.runners, dataset = result, result[0].run.dataset
-        self.grid.show_exhibits([_exhibit(each, place) for place, each in enumerate(result)])
+        self.grid.show_items([_item(each, index) for index, each in enumerate(result)])
         curves = judged_curves({n: each.run for n, each in enumerate(result)}, "loss", self._length)
         self._curves.show(curves, 1.5)
         firsts, lows = zip(
@@ -77,20 +77,20 @@ class RaceView(JobView):
             xRange=(0, self._length), yRange=(low, round_up(1.1 * max(firsts))), padding=0.02
         )
 
-    def _adopt(self, place: int) -> None:
-        runner = self.runners[place]
+    def _adopt(self, index: int) -> None:
+        runner = self.runners[index]
         self.adopted.emit(lambda _: runner.run, runner.name)
 
 
-def _exhibit(runner: Runner, place: int) -> Exhibit:
-    figure = score_text(runner.run.setup.objective.metric, runner.portrait.score)
+def _item(runner: Runner, index: int) -> GridItem:
+    figure = score_text(runner.run.setup.objective.metric, runner.summary.score)
     has_diverged = runner.stopped == "diverged"
-    return Exhibit(
+    return GridItem(
         runner.name,
         "" if has_diverged else figure,
         runner.plane,
-        runner.portrait,
+        runner.summary,
         "diverged" * has_diverged,
         tip(runner.name, f"Epoch {runner.run.state.counters.epoch:,}. Click to carry on with it."),
-        theme().rival_colour(place),
+        theme().rival_colour(index),
     )

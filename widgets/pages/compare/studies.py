@@ -54,7 +54,7 @@ class StudyView(SweepingView):
         return self.begin(study, snapshot)
 
     def clear(self) -> None:
-        self.heat.show_exhibits(())
+        self.heat.show_items(())
         self.heat.show()
         self.legend.show_entries(())
         self._charts.hide()

@@ -53,12 +53,12 @@ class SweepingView(JobView):
             f"{key_title(experiment, key)} {spelled(settings[key])}" for key in self.sweep.values
         )
 
-    def _adopt(self, place: int) -> None:
-        if self.sweep and (cell := self.sweep.cells(self.outcomes)[place]).outcomes:
+    def _adopt(self, index: int) -> None:
+        if self.sweep and (cell := self.sweep.cells(self.outcomes)[index]).outcomes:
             trial = self.sweep.trials[cell.typical]
-            self.heat.select(place)
+            self.heat.select(index)
             # Training is repeatable, so the workers need not send every trial's weights back.
-            self.adopted.emit(lambda progress: trial.train(progress)[0], self.describe(place))
+            self.adopted.emit(lambda progress: trial.train(progress)[0], self.describe(index))
 
 
 class SweepView(SweepingView):
@@ -111,7 +111,7 @@ class SweepView(SweepingView):
         )
 
     def clear(self) -> None:
-        self.heat.show_exhibits(())
+        self.heat.show_items(())
         self._chart.hide()
 
     def show_result(self, result: Outcomes) -> None:

@@ -9,13 +9,13 @@ from PySide6.QtGui import QColor, QPen
 from engine.analysis.plane import Plane, padded_range
 from engine.common.numerics import Numbers
 from engine.common.words import counted, spelled
-from engine.comparing.summaries import Portrait
+from engine.comparing.summaries import Summary
 from engine.comparing.sweeps import Cell, Outcomes, Sweep
 from engine.data.dataset import Dataset
 from widgets.charts.legend import Entry, Swatch
 from widgets.charts.plot_items import DotGroup, Dots, Line
 from widgets.charts.plots import Plot
-from widgets.charts.summary_grid import Exhibit, HeatMap
+from widgets.charts.summary_grid import GridItem, HeatMap
 from widgets.toolkit.text import tip
 from widgets.toolkit.theme import faded, theme
 from widgets.toolkit.wording import judged_title, score_text
@@ -61,9 +61,9 @@ class SweepCurve(Plot):
         self._span = padded_range(np.concatenate([group.points[:, 1] for group in groups]), 0.12)
         self.setRange(xRange=(-0.5, len(series[0]) - 0.5), yRange=self._span, padding=0)
 
-    def mark(self, place: int | None) -> None:
+    def mark(self, index: int | None) -> None:
         self._mark.set_style(QColor(theme().accent), 1.4, dashed=True)
-        self._mark.set_segments(np.c_[[] if place is None else [place]], self._span)
+        self._mark.set_segments(np.c_[[] if index is None else [index]], self._span)
 
 
 def show_heat(
@@ -77,27 +77,27 @@ def show_heat(
         max(each, 0.0) if sweep.metric == "r2" else each for each in merits if each is not None
     ]
     span = min(known, default=0.0) - 1e-9, max(known, default=1.0)
-    exhibits = []
-    for place, (cell, merit) in enumerate(zip(cells, merits, strict=True)):
-        settings = sweep.settings[place * sweep.seeds]
+    items = []
+    for index, (cell, merit) in enumerate(zip(cells, merits, strict=True)):
+        settings = sweep.settings[index * sweep.seeds]
         title = ", ".join(spelled(settings[key]) for key in sweep.values)
         if cell.failure:
             note = "diverged" if cell.failure == "diverged" else "refused"
-            exhibits.append(Exhibit(note=note, tooltip=tip(title, cell.failure)))
+            items.append(GridItem(note=note, tooltip=tip(title, cell.failure)))
         elif cell.outcomes:
             figure = score_text(sweep.metric, cell.mean(sweep.metric)).replace("100.0", "100")
             seeds = counted(len(cell.outcomes), "seed")
             score = f"{judged_title(dataset, sweep.metric)} {figure}, over {seeds}."
-            exhibits.append(
-                Exhibit(
+            items.append(
+                GridItem(
                     figure=figure,
                     plane=plane,
-                    portrait=Portrait(surface=cell.outcomes[cell.typical].surface),
+                    summary=Summary(surface=cell.outcomes[cell.typical].surface),
                     tooltip=tip(title, score, "Click to take its settings and weights."),
                     shade=None if merit is None else float(np.interp(merit, span, (0, 1))),
-                    is_best=place == best,
+                    is_best=index == best,
                 )
             )
         else:
-            exhibits.append(Exhibit())
-    heat.show_exhibits(exhibits)
+            items.append(GridItem())
+    heat.show_items(items)

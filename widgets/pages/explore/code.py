@@ -8,7 +8,7 @@ from engine.analysis.autoencoding import CodeSpace, class_column, encoder_depth
 from engine.analysis.plane import padded_range
 from engine.experiments import editing
 from engine.training.run import Run
-from engine.views.queries import CodeLook, Look
+from engine.views.queries import CodeQuery, Query
 from engine.views.snapshot import Snapshot
 from widgets.charts import maps
 from widgets.charts.legend import Legend, Swatch
@@ -60,8 +60,8 @@ class CodeView(Page):
         self.setLayout(column(grow(charts), row(self._key, self.keep_button)))
 
     @property
-    def look(self) -> Look:
-        return CodeLook()
+    def query(self) -> Query:
+        return CodeQuery()
 
     def show_run(self, run: Run) -> None:
         self._run, self.space, label = run, None, class_column(run.dataset)

@@ -1,7 +1,7 @@
 """Saliency, and the small change that flips an answer."""
 
 from engine.analysis.saliency import BUDGETS, Attack
-from engine.views.queries import AttackLook, Look
+from engine.views.queries import AttackQuery, Query
 from engine.views.snapshot import Snapshot
 from widgets.charts import maps
 from widgets.pages.explore.frame import Frame
@@ -62,8 +62,8 @@ class FoolingView(Page):
         )
 
     @property
-    def look(self) -> Look:
-        return AttackLook()
+    def query(self) -> Query:
+        return AttackQuery()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.analysis.through_time import ThroughTime
 from engine.training.run import Run
-from engine.views.queries import Look, ThroughTimeLook
+from engine.views.queries import Query, ThroughTimeQuery
 from engine.views.snapshot import Snapshot
 from widgets.charts import colours, maps
 from widgets.charts.legend import Legend, Swatch
@@ -33,7 +33,7 @@ class ThroughTimeView(Page):
         )
         self._key = Legend()
         self.quantity.setMinimumWidth(130)
-        self.layer.chosen.connect(self.look_changed)
+        self.layer.chosen.connect(self.query_changed)
         self.quantity.chosen.connect(self._draw)
         self._input, self.states, self.plot = Frame(), Frame(), Plot()
         self.lines = [Line() for _ in range(4)]
@@ -66,8 +66,8 @@ class ThroughTimeView(Page):
         self.setLayout(row(grow(left), grow(right), spacing=16))
 
     @property
-    def look(self) -> Look:
-        return ThroughTimeLook(self.layer.value)
+    def query(self) -> Query:
+        return ThroughTimeQuery(self.layer.value)
 
     def show_run(self, run: Run) -> None:
         old = self.layer.value if self.layer.count() else None
@@ -96,10 +96,10 @@ class ThroughTimeView(Page):
         self.states.show_picture(maps.upright(colours.signed_pixels(values)))
         curves, entries = {"This one": found.reach, **found.untrained}, []
         powers = np.log10(np.array(list(curves.values())).clip(min=10.0**_LOWEST_POWER))
-        for place, (line, title) in enumerate(zip(self.lines, curves, strict=True)):
-            colour = look.class_colour(place - 1).name() if place else look.text
-            line.set_style(colour, 1.4 if place else 2.4, dashed=bool(place))
-            line.set_points(np.arange(powers.shape[1]), powers[place])
+        for index, (line, title) in enumerate(zip(self.lines, curves, strict=True)):
+            colour = look.class_colour(index - 1).name() if index else look.text
+            line.set_style(colour, 1.4 if index else 2.4, dashed=bool(index))
+            line.set_points(np.arange(powers.shape[1]), powers[index])
             entries.append((Swatch.LINE, colour, title))
         low = min(math.floor(powers.min()), -1)
         self.plot.getAxis("left").setTicks(

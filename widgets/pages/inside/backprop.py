@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QButtonGroup, QSlider
 from engine.analysis.walkthrough import MOST_UNITS, Walkthrough
 from engine.data.split import TRAIN
 from engine.training.run import Run
-from engine.views.queries import BackpropLook, Look
+from engine.views.queries import BackpropQuery, Query
 from engine.views.snapshot import Snapshot
 from widgets.network.edges import Spotlight
 from widgets.network.view import NetworkView
@@ -43,7 +43,7 @@ class BackpropView(Page):
         self.slider.setToolTip(
             tip("Step", f"The walk visits up to {MOST_UNITS} neurons of each layer.")
         )
-        self.slider.valueChanged.connect(self._show_beat)
+        self.slider.valueChanged.connect(self._show_step)
         self.back = button("‹ Back", "The step before.", lambda: self._move(-1), "small")
         self.next = button("Next ›", "The next step.", lambda: self._move(1), "small")
         self._row_button = button(
@@ -64,8 +64,8 @@ class BackpropView(Page):
         self.setLayout(column(grow(self.diagram), controls, words, self.formulas, spacing=3))
 
     @property
-    def look(self) -> Look:
-        return BackpropLook(self.row)
+    def query(self) -> Query:
+        return BackpropQuery(self.row)
 
     def show_run(self, run: Run) -> None:
         is_fresh = run.setup is not self._run.setup and not run.has_trained
@@ -77,7 +77,7 @@ class BackpropView(Page):
 
     def pick(self, row: int) -> None:
         self.row = row
-        self.look_changed.emit()
+        self.query_changed.emit()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if not isinstance(walk := snapshot.finding, Walkthrough):
@@ -85,8 +85,8 @@ class BackpropView(Page):
         self.walk = walk
         self.diagram.show_run(snapshot.run)
         self._row_button.setText(f"Row {snapshot.run.dataset.row_number(walk.row):,} ›")
-        self.slider.setMaximum(len(walk.beats) - 1)
-        self._show_beat()
+        self.slider.setMaximum(len(walk.steps) - 1)
+        self._show_step()
 
     def _next_row(self) -> None:
         rows = self._run.dataset.rows(TRAIN)
@@ -97,20 +97,21 @@ class BackpropView(Page):
 
     def _jump(self, phase: str) -> None:
         if self.walk:
-            self.slider.setValue([beat.phase for beat in self.walk.beats].index(phase))  # type: ignore[arg-type]
+            phases: list[str] = [step.phase for step in self.walk.steps]
+            self.slider.setValue(phases.index(phase))
 
-    def _show_beat(self) -> None:
+    def _show_step(self) -> None:
         if (walk := self.walk) is None:
             return
-        place = min(self.slider.value(), len(walk.beats) - 1)
-        beat = walk.beats[place]
-        self.phases[beat.phase].setChecked(True)
-        self.words.setText(beat.words)
-        self.formulas.show_lines(beat.formulas())
+        index = min(self.slider.value(), len(walk.steps) - 1)
+        walk_step = walk.steps[index]
+        self.phases[walk_step.phase].setChecked(True)
+        self.words.setText(walk_step.words)
+        self.formulas.show_lines(walk_step.formulas())
         # Each neuron shows the latest number that the walk has found for it.
         units = self.diagram.diagram.columns[0].units
         figures = {(0, unit): number(float(walk.traces[0].x[walk.spot(0, unit)])) for unit in units}
-        for earlier in walk.beats[: place + 1]:
+        for earlier in walk.steps[: index + 1]:
             if earlier.unit is not None and earlier.phase != "Update":
                 trace, is_forward = walk.traces[earlier.column - 1], earlier.phase == "Forward"
                 value = number(
@@ -123,6 +124,9 @@ class BackpropView(Page):
                 )
                 figures[earlier.column, earlier.unit] = value if is_forward else f"δ {value}"
         spotlight = Spotlight(
-            beat.column, beat.unit, beat.source, outgoing=beat.phase == "Backward"
+            walk_step.column,
+            walk_step.unit,
+            walk_step.source,
+            outgoing=walk_step.phase == "Backward",
         )
         self.diagram.annotate(spotlight, figures, walk.dropped)

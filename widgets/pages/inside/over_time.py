@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.analysis.over_time import Histograms, LayersOverTime
 from engine.common.numerics import Numbers, evenly
-from engine.views.queries import LayersLook, Look
+from engine.views.queries import LayersQuery, Query
 from engine.views.snapshot import Snapshot
 from widgets.charts import colours
 from widgets.charts.legend import Legend, Swatch
@@ -33,14 +33,14 @@ class _Chart(Plot):
             self.addItem(item)
 
     def show_lines(self, epochs: list[int], curves: Numbers, ticks: dict[float, str]) -> None:
-        for place, line in enumerate(self.lines):
-            line.setVisible(place < len(curves))
-            if place < len(curves):
-                values = curves[place]
+        for index, line in enumerate(self.lines):
+            line.setVisible(index < len(curves))
+            if index < len(curves):
+                values = curves[index]
                 line.set_points(
                     [-0.5, *range(len(values)), len(values) - 0.5], [values[0], *values, values[-1]]
                 )
-                line.set_style(theme().class_colour(place + 2), 1.8)
+                line.set_style(theme().class_colour(index + 2), 1.8)
         margin = 0.1 * (max(ticks) - min(ticks))
         self._frame(epochs, (min(ticks) - margin, max(ticks) + margin), ticks)
 
@@ -51,8 +51,10 @@ class _Chart(Plot):
         self._frame(epochs, histograms.span, {value: number(value) for value in (-reach, 0, reach)})
 
     def _frame(self, epochs: list[int], span: tuple[float, float], ticks: dict[float, str]) -> None:
-        places = np.unique(np.linspace(0, 0.93 * (len(epochs) - 1), 5).round().astype(int)).tolist()
-        self.getAxis("bottom").setTicks([[(place, number(epochs[place])) for place in places]])
+        indices = np.unique(
+            np.linspace(0, 0.93 * (len(epochs) - 1), 5).round().astype(int)
+        ).tolist()
+        self.getAxis("bottom").setTicks([[(index, number(epochs[index])) for index in indices]])
         self.getAxis("left").setTicks([list(ticks.items())])
         self.setRange(xRange=(-0.5, len(epochs) - 0.5), yRange=span, padding=0)
 
@@ -95,8 +97,8 @@ class OverTimeView(Page):
         )
 
     @property
-    def look(self) -> Look:
-        return LayersLook()
+    def query(self) -> Query:
+        return LayersQuery()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if isinstance(found := snapshot.finding, LayersOverTime):

@@ -11,7 +11,7 @@ from engine.analysis.spaces import Scene
 from engine.data.dataset import Dataset
 from engine.experiments import editing
 from engine.training.run import Run
-from engine.views.queries import HiddenSpaceLook, Look, WhiteningLook
+from engine.views.queries import HiddenSpaceQuery, Query, WhiteningQuery
 from engine.views.snapshot import Snapshot
 from widgets.charts.plane_points import row_colours
 from widgets.pages.page import Page
@@ -57,8 +57,8 @@ class Scenes(Pictured):
         top = (self.height() + _GAP - rows * (side + heading + _GAP)) / 2
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for place, scene in enumerate(self.scenes):
-                down, across = divmod(place, columns)
+            for index, scene in enumerate(self.scenes):
+                down, across = divmod(index, columns)
                 corner = (
                     left + across * (side + _GAP),
                     top + down * (side + heading + _GAP) + heading,
@@ -115,8 +115,8 @@ class HiddenSpaceView(Page):
         self.setLayout(column(grow(self.scenes), label(help, "muted", wrap=True)))
 
     @property
-    def look(self) -> Look:
-        return HiddenSpaceLook()
+    def query(self) -> Query:
+        return HiddenSpaceQuery()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if isinstance(snapshot.finding, list):
@@ -140,8 +140,8 @@ class WhiteningView(Page):
         self.setLayout(column(grow(self.scenes), footer))
 
     @property
-    def look(self) -> Look:
-        return WhiteningLook()
+    def query(self) -> Query:
+        return WhiteningQuery()
 
     def show_run(self, run: Run) -> None:
         scaling, has_two = run.experiment.data.scaling, len(run.dataset.inputs.numeric) > 1

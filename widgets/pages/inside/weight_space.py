@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QPen
 
 from engine.analysis.loss_surface import LossSurface
 from engine.training.run import Run
-from engine.views.queries import Look, WeightSpaceLook
+from engine.views.queries import Query, WeightSpaceQuery
 from engine.views.snapshot import Snapshot
 from widgets.charts import colours
 from widgets.charts.plot_items import Backdrop, DotGroup, Dots, Line
@@ -45,9 +45,9 @@ class WeightSpaceView(Page):
         self.setLayout(column(choices, grow(self.plot), self.note, spacing=4))
 
     @property
-    def look(self) -> Look:
+    def query(self) -> Query:
         self._list_weights()
-        return WeightSpaceLook((self.across.value, self.up.value) if self.across.value else None)
+        return WeightSpaceQuery((self.across.value, self.up.value) if self.across.value else None)
 
     def show_run(self, run: Run) -> None:
         self._run = run
@@ -104,9 +104,9 @@ class WeightSpaceView(Page):
         ) == self._shapes:
             return
         self._shapes, names = shapes, weight_names(setup)
-        for place, choice in enumerate((self.across, self.up)):
-            choice.set_options({None: f"The path's {('first', 'second')[place]} direction"} | names)
-            choice.setCurrentIndex(place + 1 if len(names) <= _FEW_PARAMETERS else 0)
+        for index, choice in enumerate((self.across, self.up)):
+            choice.set_options({None: f"The path's {('first', 'second')[index]} direction"} | names)
+            choice.setCurrentIndex(index + 1 if len(names) <= _FEW_PARAMETERS else 0)
 
     def _choose(self) -> None:
         """Either both are directions, or they are two different weights."""
@@ -117,4 +117,4 @@ class WeightSpaceView(Page):
             other.setCurrentIndex(0)
         elif other.value in (None, chosen.value):
             other.setCurrentIndex(chosen.currentIndex() % (other.count() - 1) + 1)
-        self.look_changed.emit()
+        self.query_changed.emit()

@@ -8,7 +8,7 @@ from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments import editing
 from engine.experiments.experiment import Training
 from engine.training.run import Run
-from engine.views.queries import Judged, JudgeLook, Look
+from engine.views.queries import Judged, JudgeQuery, Query
 from engine.views.snapshot import Snapshot
 from widgets.charts.bars import Bars
 from widgets.pages.judging.charts import RocChart, ScatterChart
@@ -88,13 +88,13 @@ class JudgePage(Page):
         for widget in self._number_charts:
             widget.hide()
         self.part.chosen.connect(self._choose_part)
-        self.target.chosen.connect(self.look_changed)
+        self.target.chosen.connect(self.query_changed)
         self.confusion.chosen.connect(self._draw)
         self.balance.clicked.connect(self._balance)
 
     @property
-    def look(self) -> Look:
-        return JudgeLook(self.part.value, self.target.value)
+    def query(self) -> Query:
+        return JudgeQuery(self.part.value, self.target.value)
 
     def show_run(self, run: Run) -> None:
         setup = run.setup
@@ -125,7 +125,7 @@ class JudgePage(Page):
 
     def _choose_part(self, part: int) -> None:
         self._wanted_part = part
-        self.look_changed.emit()
+        self.query_changed.emit()
 
     def _draw(self) -> None:
         if self._snapshot is None or not isinstance(judged := self._snapshot.finding, Judged):
@@ -166,13 +166,13 @@ class JudgePage(Page):
     def _list_rows(self, judgement: Judgement, target: int | None) -> None:
         dataset, classes = judgement.dataset, judgement.dataset.targets.classes
         cell = self.confusion.cell if classes else None
-        places = judgement.worst_first(target, cell)
-        caption = f"{counted(len(places), 'row')}, worst first"
+        indices = judgement.worst_first(target, cell)
+        caption = f"{counted(len(indices), 'row')}, worst first"
         self._rows_caption.setText(
             f"{classes[cell[0]]} taken for {classes[cell[1]]}: {caption}" if cell else caption
         )
         ids = [each.name for each in dataset.table.columns if each.kind in ("id", "text")][:2]
-        names = (*ids, dataset.goal.time) if dataset.is_shaped else (*ids, *dataset.input_names)
+        names = (*ids, dataset.problem.time) if dataset.is_shaped else (*ids, *dataset.input_names)
         columns = [dataset.table[name] for name in dict.fromkeys(names) if name in dataset.table]
         kinds = (
             ["RMSE"]
@@ -181,10 +181,10 @@ class JudgePage(Page):
         )
 
         def text(line: int, field: int) -> str:
-            place = places[line]
-            answer = judgement.answers[place]
-            actual = judgement.actual[place]
-            row = judgement.rows[place]
+            index = indices[line]
+            answer = judgement.answers[index]
+            actual = judgement.actual[index]
+            row = judgement.rows[index]
             if field > len(kinds):
                 shown = columns[field - len(kinds) - 1]
                 return shown.text(
@@ -203,7 +203,7 @@ class JudgePage(Page):
             return (str(dataset.row_number(row)), *verdict)[field]
 
         headings = ["row", *kinds, *(each.name for each in columns)]
-        self.rows.show_rows(headings, min(len(places), _MOST_ROWS), text)
+        self.rows.show_rows(headings, min(len(indices), _MOST_ROWS), text)
 
     def _balance(self) -> None:
         weights = "balanced" if self.balance.isChecked() else "equal"

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPen
 
-from engine.uncertainty.report import Doubt
+from engine.uncertainty.report import UncertaintyReport
 from widgets.charts import colours
 from widgets.charts.legend import Entry, Swatch
 from widgets.charts.plane_view import PlaneView
@@ -15,7 +15,7 @@ from widgets.toolkit.theme import faded, theme
 _LONGEST = 12_000  # points in all the members' lines
 
 
-class DoubtChart(PlaneView):
+class UncertaintyChart(PlaneView):
     """For numbers, the 95% band. For classes, colours that fade where the belief is split."""
 
     def __init__(self) -> None:
@@ -28,30 +28,30 @@ class DoubtChart(PlaneView):
             self.addItem(item)
         self.backdrop.setZValue(-1)
 
-    def show_axes(self, doubt: Doubt, target: int) -> None:
-        if (key := (doubt.plane, target, theme())) != self._shown:
+    def show_axes(self, report: UncertaintyReport, target: int) -> None:
+        if (key := (report.plane, target, theme())) != self._shown:
             self._shown, self.target = key, target
-            self.show_plane(doubt.plane)
+            self.show_plane(report.plane)
 
-    def show_doubt(self, doubt: Doubt, target: int) -> list[Entry]:
+    def show_report(self, report: UncertaintyReport, target: int) -> list[Entry]:
         """It returns its key."""
-        look, plane = theme(), doubt.plane
-        self.show_axes(doubt, target)
+        look, plane = theme(), report.plane
+        self.show_axes(report, target)
         self.members.set_style(faded(look.accent, 0.5))
-        self.members.set_points(*doubt.lines[:_LONGEST].T)
-        self.band.setVisible(doubt.gaussians is not None)
+        self.members.set_points(*report.lines[:_LONGEST].T)
+        self.band.setVisible(report.gaussians is not None)
         key = [(Swatch.LINE, look.accent, "single networks"), (Swatch.LINE, look.text, "average")]
-        if gaussians := doubt.gaussians:
+        if gaussians := report.gaussians:
             x, (low, high) = plane.ticks(len(gaussians.means))[0], gaussians.interval(0.95)
             self.band.set_curves(x, low[:, target], high[:, target], faded(look.accent, 0.16))
             self.line.set_points(x, gaussians.mean[:, target])
             return [*key, (Swatch.SQUARE, look.accent_soft, "95% of new points")]
-        if doubt.surface:
+        if report.surface:
             self.backdrop.set_image(
-                colours.image(colours.answer_pixels(doubt.surface, plane.dataset, 0, 0.6))
+                colours.image(colours.answer_pixels(report.surface, plane.dataset, 0, 0.6))
             )
             self.line.set_style(look.text, 1.8)
-            self.line.set_points(*doubt.surface.boundary.T)
+            self.line.set_points(*report.surface.boundary.T)
         return [*key, (Swatch.NONE, "", "faint is unsure")]
 
 
@@ -62,11 +62,11 @@ class CalibrationChart(Plot):
         for item in (self._ideal, self.line, self._dots):
             self.addItem(item)
 
-    def show_doubt(self, doubt: Doubt) -> None:
-        look, points = theme(), doubt.calibration
+    def show_report(self, report: UncertaintyReport) -> None:
+        look, points = theme(), report.calibration
         names = (
             ("how sure", "share right")
-            if doubt.plane.dataset.has_classes
+            if report.plane.dataset.has_classes
             else ("interval", "share inside")
         )
         for side, name in zip(("bottom", "left"), names, strict=True):

@@ -7,17 +7,17 @@ from engine.data.split import TRAIN
 from engine.experiments import editing
 from engine.experiments.experiment import Training
 from engine.training.run import Run
-from engine.uncertainty.laplace import why_not_laplace
-from engine.uncertainty.report import Doubt
+from engine.uncertainty.laplace import laplace_refusal
+from engine.uncertainty.report import UncertaintyReport
 from engine.views.snapshot import Snapshot
-from widgets.pages.uncertainty.view import DoubtView, Obstacle
+from widgets.pages.uncertainty.view import Refusal, UncertaintyView
 from widgets.toolkit.controls import Choice, button
 from widgets.toolkit.forms import SettingsForm
 from widgets.toolkit.text import tip
 from widgets.toolkit.wording import number
 
 
-class LaplaceView(DoubtView):
+class LaplaceView(UncertaintyView):
     """A Gaussian over the weights, fitted to the loss's curvature at its minimum."""
 
     def __init__(self) -> None:
@@ -37,9 +37,9 @@ class LaplaceView(DoubtView):
         super().__init__(self.prior, self.take_button)
         self.prior.chosen.connect(self.refresh)
 
-    def obstacle(self, run: Run) -> Obstacle | None:
-        reason = why_not_laplace(run.setup)
-        return Obstacle(reason) if reason else super().obstacle(run)
+    def refusal(self, run: Run) -> Refusal | None:
+        reason = laplace_refusal(run.setup)
+        return Refusal(reason) if reason else super().refusal(run)
 
     def plan(self, snapshot: Snapshot) -> Job:
         self.prior.setVisible(snapshot.run.experiment.training.l2 > 0)
@@ -49,14 +49,14 @@ class LaplaceView(DoubtView):
         super().clear()
         self.take_button.hide()
 
-    def explain(self, doubt: Doubt) -> str:
-        posterior, scaler = doubt.posterior, doubt.plane.dataset.targets.scaler
+    def explain(self, report: UncertaintyReport) -> str:
+        posterior, scaler = report.posterior, report.plane.dataset.targets.scaler
         assert posterior is not None
         self.take_button.setText(f"Set the L2 penalty to {number(posterior.l2, 2)}")
         self.take_button.setVisible(self.prior.isHidden() or not self.prior.value)
         noise = scaler and scaler.spread[self.target.value] * posterior.beta**-0.5
         whose = "the last layer's " * posterior.is_last_layer
-        is_sample = posterior.rows < len(doubt.plane.dataset.rows(TRAIN))
+        is_sample = posterior.rows < len(report.plane.dataset.rows(TRAIN))
         return (
             "A copy of the weights was taken to a minimum. "
             + (f"A sample of {posterior.rows:,} rows" if is_sample else "The data")
@@ -67,12 +67,12 @@ class LaplaceView(DoubtView):
         )
 
     def _take_penalty(self) -> None:
-        if self.doubt and self.doubt.posterior:
-            l2 = float(f"{self.doubt.posterior.l2:.2g}")
+        if self.report and self.report.posterior:
+            l2 = float(f"{self.report.posterior.l2:.2g}")
             self.edited.emit(lambda e: editing.change(e, "training", l2=l2, weight_decay=0.0))
 
 
-class VariationalView(DoubtView):
+class VariationalView(UncertaintyView):
     """Train a Gaussian for each dense weight. The edges of the network then show their spread."""
 
     def __init__(self) -> None:
@@ -88,16 +88,16 @@ class VariationalView(DoubtView):
         super().show_run(run)
         self.form.show_settings(run.experiment.training)
 
-    def obstacle(self, run: Run) -> Obstacle | None:
+    def refusal(self, run: Run) -> Refusal | None:
         if run.setup.objective.components:
-            return Obstacle(
+            return Refusal(
                 "With the mixture loss, Mixture shows the answer of the weights' means.",
                 "Use plain weights",
                 lambda e: editing.change(e, "training", variational=False),
             )
         if run.experiment.training.variational:
-            return super().obstacle(run)
-        return Obstacle(
+            return super().refusal(run)
+        return Refusal(
             "This network has one value for each weight. Switch it over, and press Play.",
             "Train variationally",
             lambda e: editing.change(e, "training", variational=True),
@@ -106,19 +106,19 @@ class VariationalView(DoubtView):
     def plan(self, snapshot: Snapshot) -> Job:
         return self.question(snapshot).draws
 
-    def explain(self, doubt: Doubt) -> str:
-        return f"The average of {doubt.networks} networks, drawn from the weights' Gaussians."
+    def explain(self, report: UncertaintyReport) -> str:
+        return f"The average of {report.networks} networks, drawn from the weights' Gaussians."
 
 
-class DropoutView(DoubtView):
+class DropoutView(UncertaintyView):
     """Dropout trains many thinned networks at once. Leave it on, and they can vote."""
 
-    def obstacle(self, run: Run) -> Obstacle | None:
+    def refusal(self, run: Run) -> Refusal | None:
         if any(layer.is_random for layer in run.experiment.layers):
-            return super().obstacle(run)
+            return super().refusal(run)
         if not any(layer.edges for layer in run.experiment.layers):
-            return Obstacle("This network has no hidden layer to thin.")
-        return Obstacle(
+            return Refusal("This network has no hidden layer to thin.")
+        return Refusal(
             "This network has no dropout or DropConnect.",
             "Add dropout",
             lambda e: editing.set_dropout(e, 0.1),
@@ -127,18 +127,18 @@ class DropoutView(DoubtView):
     def plan(self, snapshot: Snapshot) -> Job:
         return self.question(snapshot).draws
 
-    def explain(self, doubt: Doubt) -> str:
-        return f"The average of {doubt.networks} thinned networks."
+    def explain(self, report: UncertaintyReport) -> str:
+        return f"The average of {report.networks} thinned networks."
 
 
-class SeedsView(DoubtView):
+class SeedsView(UncertaintyView):
     """The plain comparison: train the same network from several seeds, and let them vote."""
 
     def __init__(self) -> None:
         super().__init__()
         self.right.addWidget(self.start_button)
 
-    def obstacle(self, run: Run) -> Obstacle | None:
+    def refusal(self, run: Run) -> Refusal | None:
         return None
 
     def depends_on(self, snapshot: Snapshot) -> object:
@@ -147,5 +147,5 @@ class SeedsView(DoubtView):
     def plan(self, snapshot: Snapshot) -> Job:
         return self.question(snapshot).seeds
 
-    def explain(self, doubt: Doubt) -> str:
-        return f"The average of {doubt.networks} networks, each trained from its own seed."
+    def explain(self, report: UncertaintyReport) -> str:
+        return f"The average of {report.networks} networks, each trained from its own seed."

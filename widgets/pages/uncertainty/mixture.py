@@ -13,14 +13,14 @@ from engine.comparing.trials import Outcome, Trial
 from engine.experiments import editing
 from engine.experiments.experiment import Output
 from engine.training.run import Run, Setup
-from engine.uncertainty.report import Doubt
+from engine.uncertainty.report import UncertaintyReport
 from engine.views.snapshot import Snapshot
 from widgets.charts.legend import Swatch
 from widgets.charts.plot_items import DotGroup, Dots, Line
 from widgets.charts.plots import Plot
 from widgets.charts.rival_curves import RivalCurves
 from widgets.pages.page import captioned
-from widgets.pages.uncertainty.view import DoubtView, Obstacle
+from widgets.pages.uncertainty.view import Refusal, UncertaintyView
 from widgets.toolkit.controls import Tick
 from widgets.toolkit.forms import SettingsForm
 from widgets.toolkit.job_slot import JobSlot
@@ -54,7 +54,7 @@ class _LeastSquares(QObject):
             self.line.set_points(self._plane.ticks(len(values))[0], values)
 
 
-class MixtureView(DoubtView):
+class MixtureView(UncertaintyView):
     """Predict a whole distribution, so that one input can have several likely answers."""
 
     reach = 0.0
@@ -97,10 +97,10 @@ class MixtureView(DoubtView):
         super().show_run(run)
         self.form.show_settings(run.experiment.output)
 
-    def obstacle(self, run: Run) -> Obstacle | None:
+    def refusal(self, run: Run) -> Refusal | None:
         if run.setup.objective.components:
             return None
-        return Obstacle(
+        return Refusal(
             "This network gives one answer. Bishop's Inverse problem, under More…, needs three.",
             "Use the mixture loss",
             lambda e: editing.change(e, "training", loss="mixture"),
@@ -109,15 +109,15 @@ class MixtureView(DoubtView):
     def plan(self, snapshot: Snapshot) -> Job:
         return self.question(snapshot).mixture
 
-    def explain(self, doubt: Doubt) -> str:
+    def explain(self, report: UncertaintyReport) -> str:
         return "Each colour is a component: its mean, one standard deviation, and its weight."
 
-    def draw(self, doubt: Doubt) -> None:
-        gaussians, look, target = doubt.gaussians, theme(), self.target.value
+    def draw(self, report: UncertaintyReport) -> None:
+        gaussians, look, target = report.gaussians, theme(), self.target.value
         assert gaussians is not None
-        self.chart.show_axes(doubt, target)
+        self.chart.show_axes(report, target)
         self.chart.show_density(gaussians)
-        x, weights = doubt.plane.ticks(len(gaussians.weights))[0], gaussians.weights.T
+        x, weights = report.plane.ticks(len(gaussians.weights))[0], gaussians.weights.T
         means = np.where(weights > _FAINTEST, gaussians.means[..., target].T, np.nan)
         spreads, there_and_back = gaussians.spreads[..., target].T, np.r_[x, np.nan, x]
         self._means.show({k: (x, mean) for k, mean in enumerate(means)}, 2.2)
@@ -136,7 +136,7 @@ class MixtureView(DoubtView):
         self.chart.points.setOpacity(0 if self.samples_tick.isChecked() else 0.22)
         self.least_squares.line.set_style(look.text, 2)
         if self.snapshot:
-            self.least_squares.follow(self.snapshot.run.setup, doubt.plane, target)
+            self.least_squares.follow(self.snapshot.run.setup, report.plane, target)
         self.legend.show_entries(
             [
                 (Swatch.SQUARE, look.accent, "likely"),
@@ -146,9 +146,9 @@ class MixtureView(DoubtView):
         self._hover(None)
 
     def _hover(self, point: QPointF | None) -> None:
-        if self.doubt is None or self.doubt.gaussians is None:
+        if self.report is None or self.report.gaussians is None:
             return
-        (left, right, bottom, top), gaussians = self.chart.extent, self.doubt.gaussians
+        (left, right, bottom, top), gaussians = self.chart.extent, self.report.gaussians
         self._across = self._across if point is None else point.x()
         across = self._across if left < self._across < right else (left + right) / 2
         values, count = np.linspace(bottom, top, 200), len(gaussians.weights)
@@ -161,4 +161,4 @@ class MixtureView(DoubtView):
         self.section.setRange(xRange=(bottom, top), yRange=(0, density.max() + 1e-30), padding=0.04)
         self._cursor.set_style(theme().muted, dashed=True)
         self._cursor.set_segments([[across]], (bottom, top))
-        self._at.setText(f"Density at {self.doubt.plane.named_axes[0].name} = {number(across)}")
+        self._at.setText(f"Density at {self.report.plane.named_axes[0].name} = {number(across)}")

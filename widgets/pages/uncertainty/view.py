@@ -11,19 +11,19 @@ from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.training.run import Run
 from engine.uncertainty.jobs import Question
-from engine.uncertainty.report import Doubt, widened
+from engine.uncertainty.report import UncertaintyReport, widened
 from engine.views.snapshot import Snapshot
 from widgets.charts.legend import Legend
 from widgets.pages.job_view import JobView
 from widgets.pages.page import captioned
-from widgets.pages.uncertainty.charts import CalibrationChart, DoubtChart
+from widgets.pages.uncertainty.charts import CalibrationChart, UncertaintyChart
 from widgets.toolkit.controls import Choice, button
 from widgets.toolkit.layout import column, grow, holder, keep_room, row
 from widgets.toolkit.text import label
 
 
 @dataclass(frozen=True)
-class Obstacle:
+class Refusal:
     """Why a method cannot be shown, and perhaps the edit that would let it."""
 
     text: str
@@ -31,18 +31,18 @@ class Obstacle:
     remedy: Callable[[Experiment], Edit] | None = None
 
 
-class DoubtView(JobView):
+class UncertaintyView(JobView):
     follows_run = True
     reach = 0.35  # beyond the data, as a share of its range
 
     def __init__(self, *controls: QWidget) -> None:
         super().__init__("Working it out…")
-        self.doubt: Doubt | None = None
-        self._obstacle: Obstacle | None = None
+        self.report: UncertaintyReport | None = None
+        self._refusal: Refusal | None = None
         self._asked: object = None
         self._dataset: Dataset | None = None
         self._plane: tuple[object, Plane] | None = None
-        self.chart, self.calibration, self.legend = DoubtChart(), CalibrationChart(), Legend()
+        self.chart, self.calibration, self.legend = UncertaintyChart(), CalibrationChart(), Legend()
         self.target = Choice("Target", "Which of the predicted columns to show.")
         self.target.chosen.connect(self.refresh)
         self.calibration.restyled.connect(self.redraw)
@@ -63,15 +63,15 @@ class DoubtView(JobView):
             self._sheets.addWidget(holder(sheet))
         self.setLayout(column(self._sheets))
 
-    def obstacle(self, run: Run) -> Obstacle | None:
-        return None if run.has_trained else Obstacle("Press Play to train the network first.")
+    def refusal(self, run: Run) -> Refusal | None:
+        return None if run.has_trained else Refusal("Press Play to train the network first.")
 
     def depends_on(self, snapshot: Snapshot) -> object:
         """It is worked out again whenever this changes."""
         state = snapshot.run.state
         return snapshot.run.setup, snapshot.run.best_in_use or (state.counters, state.marks)
 
-    def explain(self, doubt: Doubt) -> str:
+    def explain(self, report: UncertaintyReport) -> str:
         raise NotImplementedError
 
     def question(self, snapshot: Snapshot) -> Question:
@@ -90,19 +90,19 @@ class DoubtView(JobView):
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         super().show_snapshot(snapshot)
-        self._obstacle = obstacle = self.obstacle(snapshot.run)
-        self._sheets.setCurrentIndex(obstacle is not None)
-        if obstacle:
-            self._reason.setText(f"{self.__doc__}\n\n{obstacle.text}")
-            self.remedy_button.setText(obstacle.remedy_title)
-            self.remedy_button.setVisible(obstacle.remedy is not None)
+        self._refusal = refusal = self.refusal(snapshot.run)
+        self._sheets.setCurrentIndex(refusal is not None)
+        if refusal:
+            self._reason.setText(f"{self.__doc__}\n\n{refusal.text}")
+            self.remedy_button.setText(refusal.remedy_title)
+            self.remedy_button.setVisible(refusal.remedy is not None)
             self.discard()
         elif not self.is_busy:
             self._catch_up()
 
     def end(self, error: str) -> None:
         super().end(error)
-        if self.isVisible() and not self._obstacle:
+        if self.isVisible() and not self._refusal:
             self._catch_up()
 
     def refresh(self) -> None:
@@ -110,29 +110,29 @@ class DoubtView(JobView):
         self._catch_up()
 
     def clear(self) -> None:
-        self.doubt = self._asked = self.snapshot = None
+        self.report = self._asked = self.snapshot = None
         self._charts.hide()
 
-    def show_result(self, result: Doubt) -> None:
-        if result is not self.doubt:
-            self.doubt = result
+    def show_result(self, result: UncertaintyReport) -> None:
+        if result is not self.report:
+            self.report = result
             self.redraw()
 
     def redraw(self) -> None:
-        if (doubt := self.doubt) is None:
+        if (report := self.report) is None:
             return
-        dataset = doubt.plane.dataset
+        dataset = report.plane.dataset
         self._charts.show()
-        self.calibration.show_doubt(doubt)
+        self.calibration.show_report(report)
         self._picture.setVisible(not dataset.is_shaped)
         if not dataset.is_shaped:
-            self.draw(doubt)
-        is_slice = len(dataset.input_names) > len(doubt.plane.axes) and not dataset.is_shaped
+            self.draw(report)
+        is_slice = len(dataset.input_names) > len(report.plane.axes) and not dataset.is_shaped
         note = " The picture is a slice, with the other inputs at typical values." * is_slice
-        self.message.setText(f"{self.explain(doubt)} {doubt.summary}{note}")
+        self.message.setText(f"{self.explain(report)} {report.summary}{note}")
 
-    def draw(self, doubt: Doubt) -> None:
-        self.legend.show_entries(self.chart.show_doubt(doubt, self.target.value))
+    def draw(self, report: UncertaintyReport) -> None:
+        self.legend.show_entries(self.chart.show_report(report, self.target.value))
 
     def _catch_up(self) -> None:
         if (
@@ -143,5 +143,5 @@ class DoubtView(JobView):
             self.start()
 
     def _mend(self) -> None:
-        if self._obstacle and self._obstacle.remedy:
-            self.edited.emit(self._obstacle.remedy)
+        if self._refusal and self._refusal.remedy:
+            self.edited.emit(self._refusal.remedy)

@@ -24,7 +24,7 @@ def default_targets(table: Table) -> tuple[str, ...]:
     return table.targets or (roles.guess_target(table),)
 
 
-class Goal(Settings):
+class Problem(Settings):
     task: Task
     targets: tuple[str, ...]  # For a reconstruction, the column that labels the rows, if any does.
     series: tuple[str, ...] = ()  # whose past a forecast sees: the targets, then any others
