@@ -12,7 +12,7 @@ from playground.window.error_reporter import log_path
 
 EDIT_AND_WAIT = """
 from PySide6.QtWidgets import QApplication
-from engine import editing
+from engine.experiments import editing
 from playground.window.application import make_window
 application = QApplication([])
 window = make_window(application)
