@@ -32,7 +32,7 @@ def write_atomically(path: Path, content: bytes | Iterable[bytes]) -> None:
 
 
 def is_stream(path: Path) -> bool:
-    """Whether it is a pipe or a device, which is written to and never replaced."""
+    """Whether the path is a pipe or a device, which is written to and never replaced."""
     return path.is_fifo() or path.is_char_device()
 
 
@@ -41,7 +41,7 @@ def temporary_beside(path: Path) -> Path:
 
 
 def stamp_of(path: Path) -> Stamp | None:
-    """It changes whenever the file is written. None if there is no such file."""
+    """The file's size and time, which change whenever it is written. None if it is missing."""
     try:
         status = path.stat()
     except OSError:

@@ -10,7 +10,7 @@ class InputError(Exception):
 
 
 class Absent(InputError):
-    """Something that the user can still go and get."""
+    """An error about something missing that the user can still go and get."""
 
 
 class MissingFile(Absent):
@@ -21,7 +21,7 @@ class MissingFile(Absent):
 
 @contextmanager
 def naming(path: Path) -> Iterator[None]:
-    """Say which file went wrong, whether its content is at fault or the disk."""
+    """Put the file's name in any error raised inside, whether about its content or the disk."""
     try:
         yield
     except Absent:

@@ -11,7 +11,7 @@ Job = Callable[[Each], Updates]
 
 
 def gather(tasks: Sequence[WorkItem]) -> Job:
-    """Its result is that of each finished task, by the task's place."""
+    """A job whose result maps each finished task's index to that task's result."""
 
     def job(each: Each) -> Updates:
         results: dict[int, Any] = {}

@@ -10,14 +10,14 @@ _MOST_TERMS = 3
 
 
 def value(number: SupportsFloat, digits: int = 7) -> str:
-    """A result, to all the digits that float32 has."""
+    """A number as LaTeX, by default to all the digits that float32 has."""
     mantissa, _, exponent = f"{float(number) + 0.0:.{digits}g}".partition("e")
     mantissa = mantissa.replace("-", r"\text{−}")  # A sign, with none of a subtraction's spacing.
     return rf"{mantissa} \times 10^{{{int(exponent)}}}" if exponent else mantissa
 
 
 def factor(number: SupportsFloat) -> str:
-    """A shorter number for the working, in brackets if it needs them."""
+    """A number as LaTeX to four digits, for the working, in brackets if it needs them."""
     text = value(number, 4)
     return f"({text})" if float(number) < 0 or " " in text else text
 

@@ -6,8 +6,8 @@ Progress = Callable[[float], None]  # called with the share that is done, from 0
 
 
 class Cancelled(Exception):
-    """The user no longer wants the result."""
+    """Raised to end work whose result the user no longer wants."""
 
 
 def no_progress(done: float) -> None:
-    """For callers that do not watch."""
+    """A progress listener that does nothing, for callers that do not watch."""

@@ -33,17 +33,17 @@ def positions(shape: Shape) -> int:
 
 
 def numbered(shape: Shape) -> Indices:
-    """Each value's place in memory. Slices of this plan the kernels that take lists of places."""
+    """Each value's index in memory. Slices of this plan the kernels that take index lists."""
     return np.arange(math.prod(shape), dtype=np.int64).reshape(shape)
 
 
 def file_order(shape: Shape) -> Indices:
-    """For each value, its place in a row that has the channels last."""
+    """For each value, its index in a row that has the channels last."""
     return np.moveaxis(numbered(channels_last(shape)), -1, 0).ravel()
 
 
 def shapes_for(count: int) -> list[Shape]:
-    """The likely images and sequences of so many values, with the channels last."""
+    """The likely image and sequence shapes for `count` values, with the channels last."""
     images = [
         (height, count // channels // height, channels)
         for channels in (1, 3)

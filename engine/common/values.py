@@ -8,7 +8,7 @@ _TOKEN = re.compile(r"""'[^']*'|"[^"]*"|.""", re.DOTALL)
 
 
 def parse_value(text: str) -> Any:
-    """TOML, or else a bare word."""
+    """The text read as a TOML value, or else as a bare word."""
     try:
         return tomllib.loads(f"value = {text}")["value"]
     except (ValueError, RecursionError):
@@ -28,5 +28,5 @@ def parse_values(text: str) -> list[Any]:
 
 
 def value_text(value: Any) -> str:
-    """What `parse_value` reads as this word, number or switch."""
+    """The text that `parse_value` reads as this word, number or boolean."""
     return str(value).lower() if isinstance(value, bool) else str(value)

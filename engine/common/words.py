@@ -22,5 +22,5 @@ def spelled(value: object) -> str:
 
 
 def metric_name(metric: str) -> str:
-    """Within a sentence."""
+    """A metric's name as it is written within a sentence."""
     return "R²" if metric == "r2" else metric

@@ -41,7 +41,7 @@ class Workers:
 
     @classmethod
     def local(cls, jobs: int | None = None) -> Self:
-        """Processes, as the Python between a task's kernels would make threads take turns."""
+        """Workers on this machine: processes, as threads would share the GIL between kernels."""
         context, count = multiprocessing.get_context("spawn"), jobs or usable_cores()
         count = min(count, _MOST_ON_WINDOWS) if sys.platform == "win32" else count
         worker_end, parent_end = context.Pipe(duplex=False)
@@ -83,7 +83,7 @@ class Workers:
     def each(
         self, tasks: Sequence[WorkItem], is_cancelled: Callable[[], bool] = lambda: False
     ) -> Iterator[tuple[int, Any]]:
-        """Each task's place and result, as it finishes. Ending early closes these workers if any
+        """Each task's index and result, as it finishes. Ending early closes these workers if any
         is still busy."""
         waiting = enumerate(tasks)
         running: dict[Future[Any], int] = {}
@@ -111,7 +111,7 @@ class Workers:
 
 
 def _start_worker(worker_end: Connection) -> None:
-    """A worker ends when the leash is let go of, as it also is when the program is killed."""
+    """Set up a worker. It ends when the pipe's parent end closes, as when the parent is killed."""
     from threadpoolctl import threadpool_limits
 
     def end_with_parent() -> None:
