@@ -37,7 +37,7 @@ def is_writable() -> bool:
 
 @functools.cache
 def _folder() -> Path:
-    """Named after everything that shapes machine code, so stale code is never found."""
+    """The cache's folder, named after all that shapes machine code, so none found is stale."""
     versions = f"{numba.__version__} {llvmlite.__version__} {CPU_NAME} {CPU_FEATURES}"
     key = hashlib.sha256(versions.encode())
     for path in sorted(Path(__file__).parents[1].rglob("*.py")):

@@ -90,7 +90,7 @@ class Kernel:
         return code
 
     def module(self) -> Any:
-        """Its optimised LLVM IR."""
+        """The kernel's optimised LLVM IR."""
         kinds = [
             types.int64 if kind is int else types.CPointer(numba.from_dtype(_ELEMENTS[kind]))
             for kind in self.parameters.values()
@@ -106,7 +106,7 @@ def kernel_variant(variant: str) -> Callable[[Callable[..., None]], Kernel]:
 
 
 def _link(code: bytes) -> tuple[Any, int]:
-    """The loader, which owns the code's memory, and the code's address."""
+    """Load machine code. Returns the loader, which owns its memory, and its address."""
     loader = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
     loader.add_object_file(llvm.ObjectFileRef.from_data(code))
     loader.finalize_object()

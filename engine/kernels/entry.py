@@ -16,7 +16,7 @@ ENTRY = "kernel"
 def add_entry(module: Any, name: str) -> None:
     """Fold Numba's function of this name into the entry, and drop all else.
 
-    Its first two parameters are places for a result and an exception. Kernels have neither.
+    Its first two parameters point to a result and an exception. Kernels have neither.
     """
     kinds = [str(argument.type) for argument in module.get_function(name).arguments][2:]
     loads = "\n".join(

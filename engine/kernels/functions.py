@@ -56,7 +56,7 @@ def flush(x: Vector, smallest: float) -> Vector:
 
 @inline
 def nearest_whole(x: Vector) -> Vector:
-    """Adding 1.5 · 2²³ leaves float32 no bits for a fraction."""
+    """x rounded to a whole number: adding 1.5 · 2²³ leaves float32 no bits for a fraction."""
     return (x + 12582912.0) - 12582912.0
 
 

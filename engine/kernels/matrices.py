@@ -65,5 +65,5 @@ def clear(values: Array) -> Step:
 
 
 def pairs(first: Indices, second: Indices) -> Indices:
-    """A list that a kernel reads two entries at a time."""
+    """Two lists of indices side by side, for a kernel that reads two entries at a time."""
     return np.column_stack([first.ravel(), second.ravel()])

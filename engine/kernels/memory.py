@@ -22,12 +22,12 @@ def allocate(*shape: int) -> Array:
 
 
 def scalars(*values: float) -> Array:
-    """Kernels take fractional numbers by address."""
+    """The numbers as an array, because kernels take fractional numbers by address."""
     return np.array(values, np.float32)
 
 
 def _aligned_zeros(size: int) -> Array:
-    """They start on a cache line: a vector that straddles two takes twice as long to load."""
+    """Zeros that start on a cache line: a vector that straddles two takes twice as long to load."""
     memory = np.zeros(size + LANES, np.float32)
     start = -memory.ctypes.data % _VECTOR_BYTES // 4
     return memory[start : start + size]

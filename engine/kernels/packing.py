@@ -1,7 +1,7 @@
 """Products of large matrices, blocked as by Goto and van de Geijn.
 
 Each block is first copied into the order in which tiles read it. Otherwise the long rows would
-fight over the same few places in the cache.
+fight over the same few cache sets.
 """
 
 import itertools
@@ -21,7 +21,7 @@ _VECTORS = max(TILE_HEIGHTS)
 _TALL, _WIDE = TILE_HEIGHTS[_VECTORS][0], _VECTORS * LANES
 TILE = _TALL, _VECTORS
 _BLOCK_ROWS, _BLOCK_DEPTH, _BLOCK_COLUMNS = 16 * _TALL, 256, 256
-_PITCH = _BLOCK_DEPTH + LANES  # Rows a power of two apart would share places in the cache.
+_PITCH = _BLOCK_DEPTH + LANES  # Rows a power of two apart would share cache sets.
 _LINES_A_TILE = _TALL * _BLOCK_DEPTH // LANES * _WIDE // _BLOCK_COLUMNS
 _LONG, _SHORT = 384, 64
 
@@ -35,7 +35,7 @@ def pays(height: int, depth: int, width: int) -> bool:
 def bands(
     out: Array, a: Array, b: Array, accumulate: NDArray[np.int64]
 ) -> Iterator[tuple[Any, ...]]:
-    """The product in parts that a core each can take, with room to pack their blocks in."""
+    """Split a product into bands of rows, one for each core, with buffers to pack blocks in."""
     count = min(MOST_PARTS, max(len(a) // _LONG, 1))
     edges = [len(a) // _TALL * band // count * _TALL for band in range(count + 1)]
     for top, end in itertools.pairwise(edges):
@@ -47,7 +47,7 @@ def bands(
 def _pack_left(
     out: Floats, a: Floats, rows: int, depth: int, row_stride: int, column_stride: int
 ) -> tuple[int, int]:
-    """The tile from row r is put at `r * _PITCH`. Returns a tile's row and column strides."""
+    """Pack a block, with row r's tile at `r * _PITCH`. Returns a tile's row and column strides."""
     if row_stride == 1:
         for first in range(0, depth, 8):  # Eight rows of the matrix's memory are read side by side.
             for row in range(0, rows, _TALL):
@@ -74,7 +74,7 @@ def _pack_right(out: Floats, b: Floats, depth: int, columns: int, stride: int) -
 
 @inline
 def _fetch_ahead(block: Floats, tile: int, row_stride: int, column_stride: int) -> None:
-    """One tile's share of the next block, so that packing it will not wait for memory."""
+    """Prefetch one tile's share of the next block, so that packing it will not wait for memory."""
     for line in range(tile * _LINES_A_TILE, (tile + 1) * _LINES_A_TILE):
         if row_stride == 1:
             k, part = divmod(line, _BLOCK_ROWS // LANES)

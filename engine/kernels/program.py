@@ -46,7 +46,7 @@ class Program:
         self.steps = tuple(steps)
 
     def kernels(self) -> set[Kernel]:
-        """All that must be compiled before this program can run."""
+        """The kernels that must be compiled before this program can run."""
         found = {_enter}
         for step in self.steps:
             found.add(step.kernel)

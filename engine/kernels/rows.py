@@ -36,7 +36,7 @@ _copy_row_numbers = copier(LANES)
 class Feed:
     """Lanes for up to `rows` rows at a time, and the cursor that says which rows are in them.
 
-    cursor[START] is the chunk's place in its batch, cursor[COUNT] its number of rows, cursor[TOTAL]
+    cursor[START] is the chunk's index in its batch, cursor[COUNT] its number of rows, cursor[TOTAL]
     the batch's, cursor[KEY] the batch's random key, and cursor[PICKED:] the row in each lane.
     """
 
@@ -51,7 +51,7 @@ class Feed:
         return _gather(out, table, table.shape[1], self.lanes, self.cursor[PICKED:])
 
     def collect(self, out: Array, values: Array) -> Step:
-        """out[unit, the lane's place in the batch] = values[unit, lane]."""
+        """out[unit, the lane's index in the batch] = values[unit, lane]."""
         if len(out) != len(values) or out.shape[1] % self.lanes:
             raise ValueError(f"Cannot collect {values.shape} into {out.shape}.")
         return _collect(out, out.shape[1], values, len(values), self.lanes, self.cursor)
@@ -61,7 +61,7 @@ class Feed:
         return _over(Program(steps), np.ascontiguousarray(rows), len(rows), self.lanes, self.cursor)
 
     def over_part(self, batch: "Feed", first: int, end: int, steps: list[Step]) -> Step:
-        """Run the steps on each chunk of those rows that the other feed has in these lanes."""
+        """Run the steps on each chunk of the rows in `batch`'s lanes from `first` to `end`."""
         return _over_part(Program(steps), batch.cursor, first, end, self.lanes, self.cursor)
 
 

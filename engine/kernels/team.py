@@ -20,7 +20,7 @@ from engine.kernels.vector import Ints, offset
 
 MOST_PARTS = 4
 
-# The board: the address of the parts, how many are untaken and unfinished, the call to go home,
+# The board: the address of the parts, how many are untaken and unfinished, the signal to stop,
 # and a step that gives the core to any other thread that wants it.
 _PARTS, _UNTAKEN, _UNFINISHED, _DISMISSED, _GIVE_WAY = range(5)
 
@@ -42,7 +42,7 @@ def _add(builder: Any, words: Any, index: Any, amount: Any) -> Any:
 
 @primitive(types.boolean)
 def _replace(builder: Any, words: Any, index: Any, old: Any, new: Any) -> Any:
-    """Whether the word was still `old`, and so became `new`."""
+    """Atomic compare-and-swap: whether the word was still `old`, and so became `new`."""
     outcome = builder.cmpxchg(builder.gep(words, [index]), old, new, "acq_rel", "acquire")
     return builder.extract_value(outcome, 1)
 
@@ -82,13 +82,13 @@ def _share(parts: Ints, count: int, board: Ints) -> None:
 
 @Kernel
 def _help(board: Ints) -> None:
-    """It spins between parts: they are too short to be woken for."""
+    """Take parts until dismissed, spinning between them: they are too short to be woken for."""
     while not _read(board, _DISMISSED):
         _take_a_part(board)
 
 
 def in_any_order(parts: Sequence[Step]) -> list[Step]:
-    """None of these steps may write what another reads or writes."""
+    """Let threads share these steps. None may write what another reads or writes."""
     return [_in_turn(Program(parts))] if len(parts) > 1 else list(parts)
 
 
@@ -100,7 +100,7 @@ class ThreadTeam:
         self._helping = Program([_help(self._board)])
 
     def program(self, steps: Iterable[Step]) -> Program:
-        """The same steps, with those `in_any_order` shared out."""
+        """A program of these steps, with those marked `in_any_order` shared among the threads."""
         return Program(
             self._shared(*step.arguments) if step.kernel is _in_turn and self._cores > 1 else step
             for step in steps
@@ -110,7 +110,7 @@ class ThreadTeam:
         return self._helping.kernels() if self._helpers else set()
 
     def run(self, program: Program) -> None:
-        """Run one that holds this crew's programs. The helpers live only as long as it runs."""
+        """Run a program that holds this thread team's programs. Helpers live only while it runs."""
         if not self._helpers:
             program.run()
             return

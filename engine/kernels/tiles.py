@@ -56,8 +56,8 @@ def product_tile(height: int, vectors: int) -> Any:
 
         sums = _zero_sums(builder, height, vectors)
         with builder.if_then(adding):
-            for index, total in sums.items():
-                builder.store(emit_load(builder, out, cell(*index)), total)
+            for (row, column), total in sums.items():
+                builder.store(emit_load(builder, out, cell(row, column)), total)
         with _rolled_loop(builder, depth) as loop:
             a_column = builder.gep(a, [builder.mul(loop.index, a_column_stride)])
             b_row = builder.gep(b, [builder.mul(loop.index, b_stride)])
@@ -73,14 +73,14 @@ def product_tile(height: int, vectors: int) -> Any:
                 builder.store(
                     builder.select(builder.fcmp_ordered("<", value, zero), zero, value), total
                 )
-        for index, total in sums.items():
-            emit_store(builder, out, cell(*index), builder.load(total))
+        for (row, column), total in sums.items():
+            emit_store(builder, out, cell(row, column), builder.load(total))
 
     return multiply
 
 
 def copier(count: int) -> Any:
-    """A primitive that copies so many neighbouring values at once."""
+    """A primitive that copies `count` neighbouring values at once."""
 
     @primitive(types.void)
     def copy(builder: Any, out: Any, source: Any) -> None:
@@ -106,7 +106,7 @@ def gather_tile(builder: Any, out: Any, out_stride: Any, table: Any, rows: Any, 
 
 
 def _transpose_rows(builder: Any, out: Any, stride: Any, rows: list[Any]) -> None:
-    """Shuffles are cheap only within fours of lanes, so the loads put each four in its place.
+    """Transpose 16 rows. Shuffles are cheap only within fours of lanes, so loads arrange the fours.
 
     Two perfect shuffles then transpose every 4 x 4 block.
     """
@@ -200,7 +200,7 @@ def dots_tile(height: int, width: int, lanes: int) -> Any:
 
 @contextlib.contextmanager
 def _rolled_loop(builder: Any, count: Any) -> Iterator[Any]:
-    """A tile fills the registers. If LLVM unrolled its loop, the sums would spill to memory."""
+    """A loop that LLVM may not unroll: a tile fills the registers, so its sums would spill."""
     with cgutils.for_range(builder, count) as loop:
         yield loop
         last_block = builder.block

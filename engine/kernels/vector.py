@@ -108,7 +108,7 @@ def load_column(builder: Any, table: Any, rows: Any, width: Any) -> Any:
 
 @primitive(VECTOR)
 def load_each(builder: Any, values: Any, offsets: Any) -> Any:
-    """`values[places[lane]]` in each lane, for whole numbers below 2²⁴."""
+    """`values[offsets[lane]]` in each lane, for whole numbers below 2²⁴."""
     vector, indices = FLOAT_LANES(None), builder.fptosi(offsets, INT_LANES)
     for lane in map(I32, range(LANES)):
         value = builder.load(builder.gep(values, [builder.extract_element(indices, lane)]))
@@ -130,7 +130,7 @@ def lane_numbers(builder: Any, first: Any) -> Any:
 
 @_lanewise
 def where(builder: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
-    """A comparison with NaN is false, so put the value that may be NaN last to let it through."""
+    """Select by lane. A comparison with NaN is false, so put a possible NaN last to keep it."""
     return builder.select(condition, if_true, if_false)
 
 
@@ -141,7 +141,7 @@ def absolute(builder: Any, x: Any) -> Any:
 
 @_lanewise
 def larger(builder: Any, x: Any, y: Any) -> Any:
-    """NaN if either is."""
+    """The larger of x and y in each lane, or NaN if either is NaN."""
     return emit_call(builder, "llvm.maximum.v16f32", FLOAT_LANES, x, y, fastmath=("nsz",))
 
 

@@ -1,4 +1,4 @@
-"""Products with a window that slides. Lists of places say where it reaches, so one kernel serves
+"""Products with a window that slides. Index lists say where it reaches, so one kernel serves
 sequences and images, every size and stride, and both directions."""
 
 import numpy as np
@@ -135,7 +135,7 @@ def correlate(
     corners: Indices,
     cursor: Indices,
 ) -> list[Step]:
-    """slopes[k, f] = Σⱼ x[taps[k] + corners[j]] · delta[f, spots[j]], and a last row of Σ delta.
+    """gradients[k, f] = Σⱼ x[taps[k] + corners[j]] · delta[f, spots[j]], and a last row of Σ delta.
 
     The sums also run over the lanes, and over the chunks of a batch.
     """
@@ -173,5 +173,5 @@ def _columns(spots: Indices, corners: Indices, lanes: int, width: int = LANES) -
 
 
 def _filled(indices: Indices, multiple: int) -> Indices:
-    """Repeating the last entry makes whole tiles, and only does its work again."""
+    """The indices padded to whole tiles by repeating the last, which only does its work again."""
     return np.concatenate([indices, indices[[-1] * (-len(indices) % multiple)]])
