@@ -1,4 +1,4 @@
-"""Activation functions, each with its slope. z is a unit's weighted sum, and y = f(z)."""
+"""Activation functions, each with its derivative. z is a unit's weighted sum, and y = f(z)."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

@@ -29,7 +29,7 @@ RowLoss = Callable[[Floats, Floats, Floats, int, int, Floats], Vector]
 
 @dataclass(frozen=True)
 class LossForm:
-    """The kernels take y, t, each row's weight, ∂L/∂y, its shape, constants and the cursor."""
+    """A compiled loss. Kernels take y, t, row weights, ∂L/∂y, its shape, constants and cursor."""
 
     gradient: Kernel
     total: Kernel
@@ -70,10 +70,8 @@ def _compile(name: str, python_loss: RowLoss, pytorch: str, latex: tuple[str, st
         for lane in range(0, lanes, LANES):
             row_loss(offset(y, lane), offset(t, lane), offset(dy, lane), outputs, lanes, constants)
             for k in range(outputs):
-                derivative = f.flush(
-                    load(dy, k * lanes + lane) * share * load(weights, lane), 1e-15
-                )
-                store(dy, k * lanes + lane, real_lanes(derivative, lane, cursor))
+                scaled = f.flush(load(dy, k * lanes + lane) * share * load(weights, lane), 1e-15)
+                store(dy, k * lanes + lane, real_lanes(scaled, lane, cursor))
 
     @kernel_variant(name)
     def total(
@@ -92,7 +90,7 @@ def _compile(name: str, python_loss: RowLoss, pytorch: str, latex: tuple[str, st
             loss = row_loss(
                 offset(y, lane), offset(t, lane), offset(dy, lane), outputs, lanes, constants
             )
-            store(dy, lane, loss)  # for whoever wants each row's
+            store(dy, lane, loss)  # for callers that want each row's loss
             losses += real_lanes(loss * load(weights, lane), lane, cursor)
         tally[0] += lane_sum(losses)
 
@@ -106,7 +104,7 @@ def _each_output(
     *,
     mean: bool = True,
 ) -> LossForm:
-    """The mean or the sum over the outputs of a term that returns its value and its slope."""
+    """The mean or the sum over the outputs of a term that returns its value and its gradient."""
     term = inline(python_term)
 
     def row_loss(y: Floats, t: Floats, dy: Floats, outputs: int, stride: int, _: Floats) -> Vector:
@@ -164,7 +162,7 @@ def _many_margins(y: Floats, t: Floats, dy: Floats, outputs: int, stride: int, _
 
 
 def _mistake(y: Vector, t: Vector) -> tuple[Vector, Vector]:
-    """A point on the line counts as a mistake, or learning could never start from zero weights."""
+    """The perceptron loss. A point on the line is a mistake, or zero weights would never learn."""
     return f.at_least(-t * y, 0.0), where(t * y > 0.0, 0.0, -t)
 
 

@@ -38,7 +38,7 @@ def output_count(components: int, targets: int) -> int:
 
 def output_names(components: int, targets: Sequence[str]) -> list[str]:
     parts = range(1, components + 1)
-    of = [f" ({name})" * (len(targets) > 1) for name in targets]
+    of = [f" ({name})" if len(targets) > 1 else "" for name in targets]
     rest = (f"{kind} {k}{name}" for kind in ("mean", "log σ") for k in parts for name in of)
     return [*(f"logit {k}" for k in parts), *rest]
 
@@ -139,7 +139,7 @@ def plan_modes(y: Array, components: int) -> tuple[Step, Array]:
 
 
 def most_probable(outputs: Array | Numbers, components: int) -> Array:
-    """For each row of outputs."""
+    """The most probable targets (the mixture's mode) for each row of outputs."""
     y = allocate(outputs.shape[1], padded(len(outputs)))
     y[:, : len(outputs)] = outputs.T
     step, modes = plan_modes(y, components)

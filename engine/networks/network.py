@@ -30,7 +30,7 @@ _FLAT_DATA_HINT = (
 
 
 class ShapeError(InputError):
-    """A layer cannot take what reaches it."""
+    """The error raised when a layer cannot take the shape that reaches it."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Architecture:
 
     @cached_property
     def shapes(self) -> list[Shape]:
-        """The input of each layer, then the network's output."""
+        """The shape of each layer's input, then of the network's output."""
         shapes = [self.input_shape]
         for index, layer in enumerate(self.layers):
             if reason := layer.refusal(shapes[-1]):
@@ -72,7 +72,7 @@ class Architecture:
         return shapes
 
     def takes_last_step(self, index: int) -> bool:
-        """A recurrent layer passes on every step only if a later layer works on steps."""
+        """Whether the layer is recurrent and passes on only its last step, as none reads more."""
         readers = (
             each for each in self.layers[index + 1 :] if each.flattens or FLAT not in each.takes
         )
@@ -89,14 +89,14 @@ class Architecture:
         return sum(layer.work(x) for layer, x in zip(self.layers, self.shapes, strict=False))
 
     def feed(self, rows: int = MAX_LANES_UNCACHED) -> Feed:
-        """For so many rows, in chunks that suit every layer."""
+        """A feed for `rows` rows, in chunks that suit every layer."""
         is_uncached = self.size > _CACHED_WEIGHTS and self.values < _FEW_VALUES
         most = MAX_LANES_UNCACHED if is_uncached else MAX_LANES
         return Feed(min(max(rows, 1), most, *(layer.most_lanes for layer in self.layers)))
 
     @cached_property
     def fused(self) -> "Architecture":
-        """The same function of the same parameters, for when nobody looks between the layers."""
+        """A faster equivalent with the same parameters, for when no view looks between layers."""
         layers = list(self.layers)
         for index in range(1, len(layers)):
             layers[index - 1 : index + 1] = layers[index].fused_with(layers[index - 1])
@@ -147,7 +147,7 @@ class Architecture:
 
     @cached_property
     def parameter_shapes(self) -> list[dict[str, Shape]]:
-        """For each layer, of all that it can train."""
+        """For each layer, the shapes of its trainable parameters by name."""
         views = zip(self.layers, self.views(np.empty(self.size, np.float32)), strict=True)
         return [
             {n: v.shape for n, v in named.items() if n not in layer.buffers}
@@ -177,7 +177,7 @@ class Network:
         self.memory = allocate(architecture.size) if memory is None else memory
 
     def fused(self) -> "Network":
-        """It shares these weights."""
+        """The network with its layers fused for speed. It shares these weights."""
         return Network(self.architecture.fused, self.memory)
 
     def load(self, weights: Weights) -> None:
@@ -193,7 +193,7 @@ class Network:
         to_input: bool = False,
         is_sampling: bool = False,
     ) -> Passes:
-        """Steps for the rows of `x` that the feed picks: and back too if `gradients` is given."""
+        """The forward steps for the feed's rows of `x`, and backward ones if given `gradients`."""
         architecture = self.architecture
         tensor = Tensor(architecture.input_shape, feed.lanes, with_gradient=to_input)
         passes = Passes([tensor], [feed.gather(tensor.values, x)], [], [])

@@ -16,7 +16,7 @@ class OnnxGraph:
     def add(
         self, operator: str, *inputs: str | ArrayLike, name: str = "", **attributes: Any
     ) -> str:
-        """An input that is not a value's name becomes a float32 constant."""
+        """Add a node and return its output's name. Non-name inputs become float32 constants."""
         names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
         name = name or f"{operator.lower()}_{len(self.nodes)}"
         self.nodes.append((operator, names, name, attributes))
@@ -28,7 +28,7 @@ class OnnxGraph:
         return name
 
     def expression(self, text: str, **values: str) -> str:
-        """Nested operators written as calls, such as `Mul(z, Sigmoid(z))`."""
+        """Add nested operators written as calls, such as `Mul(z, Sigmoid(z))`."""
 
         def build(node: ast.expr) -> str:
             match node:

@@ -61,7 +61,7 @@ def _declare(
             momenta: Floats,
             updates: Ints,
         ) -> None:
-            """The remembered values follow the weights in memory, `stride` apart.
+            """Update the weights. The optimizer's state follows them in memory, `stride` apart.
 
             Each vector of weights first decays by its own λ: w ← w (1 − η λ), as in AdamW.
             """

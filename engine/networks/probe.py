@@ -13,7 +13,7 @@ _OUTPUTS = {-1: slice(None)}
 
 
 class Probe:
-    """Planned once for some inputs, and run again whenever the network's weights have changed.
+    """A forward pass over fixed inputs, planned once and run again when the weights change.
 
     `taps` names the values to keep. Its keys count the input as 0 and the first layer's output as
     1; -1 is the network's output. If only that is tapped, the faster, fused network is run.
@@ -41,7 +41,7 @@ class Probe:
     def run(self, sample: int = 0) -> dict[int, Array]:
         """For each tap, a finite array with a row for each unit and a column for each input row.
 
-        If it is sampling, each number gives another random network.
+        If the probe is sampling, each value of `sample` gives another random network.
         """
         self._cursor[KEY] = sample
         self.program.run()
@@ -53,7 +53,7 @@ class Probe:
 
 
 def _finite_copy(values: Array) -> Array:
-    """Mending takes far longer than looking."""
+    """A copy with NaN and infinity replaced. It checks first, as replacing is far slower."""
     return values.copy() if np.isfinite(values).all() else np.nan_to_num(values)
 
 

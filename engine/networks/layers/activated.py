@@ -35,9 +35,9 @@ class ActivatedLayer(Layer):
 
 
 def plan_activation(name: str, shape: Shape, wiring: Wiring, *, is_applied: bool = False) -> Plan:
-    """The layer writes z into `sums`. After the backward steps, the output's gradient holds δ.
+    """Plan y = f(z). The layer writes z into `sums`; the backward steps turn ∂L/∂y into δ in place.
 
-    If it `is_applied`, the layer writes y there. That suits ReLU, whose slope y alone tells.
+    If `is_applied`, the layer writes y there. That suits ReLU, whose derivative follows from y.
     """
     y = Tensor(shape, wiring.feed.lanes, with_gradient=wiring.gradients is not None)
     if name == "linear":
@@ -59,7 +59,7 @@ def show_activation(name: str, trace: Trace, unit: int) -> str:
 
 
 def show_neuron(name: str, trace: Trace, unit: int, x: Array, row: int) -> list[str]:
-    """The sum of `x` with one row of the weights, and then the activation."""
+    """LaTeX for one neuron: the sum of `x` weighted by one row of weights, then the activation."""
     terms = latex.dot(trace.weights["weight"][row], x)
     bias, z = latex.factor(trace.weights["bias"][row]), latex.value(trace.z[unit])
     return [rf"z = \sum w x + b = {terms} + {bias} = {z}", show_activation(name, trace, unit)]

@@ -86,7 +86,7 @@ class Plan:
     backward: list[Step] = field(default_factory=list)
     sums: Array | None = None  # the z in y = f(z)
     inner: dict[str, Array] = field(default_factory=dict)  # for the views: [step, unit, lane]
-    drawn: LayerWeights = field(default_factory=dict)  # those that a batch gets in place of its own
+    drawn: LayerWeights = field(default_factory=dict)  # the weights sampled for this batch
 
 
 @dataclass(frozen=True)
@@ -113,11 +113,11 @@ class Layer(Settings):
     main_setting: ClassVar[str] = ""  # what − and + change on its card: a count or a share
     edges: ClassVar[str] = ""  # its weights from inputs to units, if it has units of its own
     takes: ClassVar[tuple[int, ...]] = (FLAT, SEQUENCE, IMAGE)
-    flattens: ClassVar[bool] = False  # its input
+    flattens: ClassVar[bool] = False  # whether it flattens its input
     ends_sequence: ClassVar[bool] = False  # It passes on its last step, unless more are wanted.
     most_lanes: ClassVar[int] = MAX_LANES_UNCACHED  # Fewer keep large outputs in the cache.
     buffers: ClassVar[tuple[str, ...]] = ()  # those of its named weights that are not trained
-    spreads: ClassVar[tuple[str, ...]] = ()  # those that say how unsure the others are
+    spreads: ClassVar[tuple[str, ...]] = ()  # the named weights that hold the others' uncertainty
 
     kind: str = ""
 
@@ -128,11 +128,11 @@ class Layer(Settings):
 
     @property
     def is_random(self) -> bool:
-        """Whether it works differently for each batch."""
+        """Whether the layer draws random numbers, and so works differently for each batch."""
         return False
 
     def refusal(self, shape: Shape) -> str:
-        """Why it cannot take this input, or nothing if it can."""
+        """Why the layer cannot take this input, or "" if it can."""
         if len(shape) in self.takes:
             return ""
         wanted = "an image or a sequence" if IMAGE in self.takes else "a sequence"
@@ -151,11 +151,11 @@ class Layer(Settings):
         return 0
 
     def block_shape(self, shape: Shape) -> tuple[int, int]:
-        """The matrix that holds its parameters while it runs. Its rows are whole vectors."""
+        """The shape of the matrix that holds its parameters as it runs. Rows are whole vectors."""
         return 0, 0
 
     def named_weights(self, block: Array, shape: Shape) -> LayerWeights:
-        """Views of the parameters in such a block."""
+        """Views of the parameters in the layer's block, by PyTorch's names."""
         return {}
 
     def penalised(self, block: Array) -> Array:
@@ -167,7 +167,7 @@ class Layer(Settings):
 
     @property
     def given_weights(self) -> dict[str, object]:
-        """Those of its settings that spell out starting values."""
+        """The settings, by name, that give the layer's starting weights outright."""
         return {}
 
     def weights_refusal(self, shape: Shape) -> str:
@@ -197,7 +197,7 @@ class Layer(Settings):
         raise NotImplementedError
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
-        """The backward steps find ∂L/∂output in the output's gradient, and leave ∂L/∂x in x's."""
+        """The layer's steps. The backward ones read the output's gradient and write x's."""
         raise NotImplementedError
 
     def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
@@ -205,10 +205,10 @@ class Layer(Settings):
         raise NotImplementedError
 
     def to_onnx(self, graph: OnnxGraph, x: str, weights: LayerWeights, shape: Shape) -> str:
-        """Add what it does while predicting, and return its output's name."""
+        """Add the layer's prediction to the ONNX graph, and return its output's name."""
         raise NotImplementedError
 
-    # The walk-through's formulas, in LaTeX, with the trace's numbers in them. `unit` and `place`
+    # The walk-through's formulas, in LaTeX, with the trace's numbers in them. `unit` and `index`
     # count all the values of the output and of the input.
 
     def show_forward(self, trace: Trace, unit: int) -> list[str]:

@@ -146,29 +146,29 @@ class BatchNorm(ActivatedLayer):
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         feed, block = wiring.feed, wiring.weights
-        bend = plan_activation(self.activation, x.shape, wiring)
+        activated = plan_activation(self.activation, x.shape, wiring)
         x_hat, scales = allocate(x.size, feed.lanes), allocate(x.shape[0])
         # One row alone, as in the walk-through, has no spread.
         from_batch = wiring.is_learning and feed.rows > 1
         sizes = block.shape[1], x.shape[0], positions(x.shape), feed.lanes, from_batch
         momentum = scalars(0 if self.frozen else MOMENTUM)
         forward = normalise(
-            bend.sums, x_hat, scales, x.values, block, *sizes, momentum, feed.cursor
+            activated.sums, x_hat, scales, x.values, block, *sizes, momentum, feed.cursor
         )
-        backward = list(bend.backward)
+        backward = list(activated.backward)
         if wiring.gradients is not None:
             dx = x.gradient if x.has_gradient else allocate(*x_hat.shape)
-            delta = bend.output.gradient
+            delta = activated.output.gradient
             backward.append(
                 normalise_backward(
                     dx, wiring.gradients, delta, x_hat, scales, block, *sizes, feed.cursor
                 )
             )
-        return Plan(bend.output, [forward, *bend.forward], backward, bend.sums)
+        return Plan(activated.output, [forward, *activated.forward], backward, activated.sums)
 
     def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
-        keyframe = ", momentum=0" if self.frozen else ""
-        module = f"nn.BatchNorm{max(len(shape) - 1, 1)}d({shape[0]}{keyframe})"
+        momentum = ", momentum=0" if self.frozen else ""
+        module = f"nn.BatchNorm{max(len(shape) - 1, 1)}d({shape[0]}{momentum})"
         return module, pytorch_lines(self.activation, f"{name}(x)")
 
     def to_onnx(self, graph: OnnxGraph, x: str, weights: LayerWeights, shape: Shape) -> str:
@@ -192,7 +192,7 @@ class BatchNorm(ActivatedLayer):
         self, trace: Trace, name: str, index: tuple[int, ...]
     ) -> tuple[str, str]:
         x, delta = (each.reshape(trace.shape[0], -1)[index] for each in (trace.x, trace.dz))
-        total = r"\sum " * (len(x) > 1)
+        total = r"\sum " if len(x) > 1 else ""
         if name == "bias":
             return r"\beta", rf"{total}\delta"
         x_hat = (x - trace.weights["running_mean"][index]) / _spread(trace, index[0])

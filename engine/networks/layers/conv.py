@@ -4,7 +4,7 @@ Forward:    z[f, p] = Σ w[f, c, k] x[c, p·s + k] + b[f]    y = f(z)
 Backward:   ∂L/∂w[f, c, k] = Σₚ δ[f, p] x[c, p·s + k]      ∂L/∂b[f] = Σₚ δ[f, p]
             ∂L/∂x[c, q] = Σ w[f, c, k] δ[f, p], over every p and k with p·s + k = q
 
-Here p is a position, k a place in the window, c an input channel and s the stride. The parameters
+Here p is a position, k an index in the window, c an input channel and s the stride. The parameters
 are one matrix, with a column for each filter and b as its last row.
 """
 
@@ -115,26 +115,26 @@ class Conv(ActivatedLayer):
         block, shape = wiring.weights, wiring.output_shape
         sliding = replace(self.sliding(x.shape), wanted=wiring.wanted)
         spots = numbered(shape[1:])[tuple(map(slice, sliding.steps))]
-        bend = plan_activation(self.activation, shape, wiring)
-        assert bend.sums is not None
+        activated = plan_activation(self.activation, shape, wiring)
+        assert activated.sums is not None
         framed, forward = _framed(x.values, sliding)
-        z, taps, corners = by_channel(bend.sums, shape), sliding.taps, sliding.corners
+        z, taps, corners = by_channel(activated.sums, shape), sliding.taps, sliding.corners
         picks = block.shape[1] * np.arange(taps.size)
         forward += slide(z, spots, block.T, picks, framed, taps, corners, block[-1])
-        backward = list(bend.backward)
+        backward = list(activated.backward)
         if wiring.gradients is not None:
-            delta = by_channel(bend.output.gradient, shape)
+            delta = by_channel(activated.output.gradient, shape)
             backward += correlate(
                 wiring.gradients, delta, spots, framed, taps, corners, wiring.feed.cursor
             )
             if x.has_gradient:
-                backward += self._plan_input_gradient(x, bend.output, block, sliding)
-        return Plan(bend.output, forward + bend.forward, backward, bend.sums)
+                backward += self._plan_input_gradient(x, activated.output, block, sliding)
+        return Plan(activated.output, forward + activated.forward, backward, activated.sums)
 
     def _plan_input_gradient(
         self, x: Tensor, y: Tensor, block: Array, sliding: Sliding
     ) -> Iterator[Step]:
-        """The filters slide back over δ, one band of positions q at a time."""
+        """The steps for ∂L/∂x: the filters slide back over δ, one band of positions q at a time."""
         stride = self.stride
         reach, before = (self.size - 1) // stride, sliding.margins[0]
         around = Sliding(y.shape, 1, 1, (reach, reach + (stride > 1)))

@@ -139,13 +139,13 @@ class Dense(ActivatedLayer):
         if self.drop_connect and (wiring.is_learning or wiring.is_sampling):
             used = with_connections_dropped(used, self.drop_connect, wiring)
         feed, parameters = wiring.feed, used.weights[:, : self.units]
-        rectify = self.activation == "relu" and not wiring.is_watched  # The product does it free.
-        bend = plan_activation(self.activation, (self.units,), wiring, is_applied=rectify)
-        y, z, delta = bend.output, bend.sums, bend.output.gradient
+        rectify = self.activation == "relu" and not wiring.is_watched  # free in the product
+        activated = plan_activation(self.activation, (self.units,), wiring, is_applied=rectify)
+        y, z, delta = activated.output, activated.sums, activated.output.gradient
         assert z is not None
 
         weigh = product(z, parameters.T, x.values_and_one, rectify=rectify)
-        forward = [*used.forward, *weigh, *bend.forward]
+        forward = [*used.forward, *weigh, *activated.forward]
         backward = []
         if self.silenced:
             mask = allocate(*z.shape)
@@ -155,7 +155,7 @@ class Dense(ActivatedLayer):
         if used.gradients is None:
             return Plan(y, forward, sums=z)
 
-        backward += bend.backward
+        backward += activated.backward
         if x.has_gradient:
             backward += product(x.gradient, parameters[:-1], delta)
         backward += _plan_weight_gradient(used.gradients, x, y, feed)
@@ -200,7 +200,7 @@ class Dense(ActivatedLayer):
 
 
 def _plan_weight_gradient(gradients: Array, x: Tensor, y: Tensor, feed: Feed) -> list[Step]:
-    is_later_chunk = feed.cursor[START:]  # These add to the first.
+    is_later_chunk = feed.cursor[START:]  # Later chunks add to the first one's gradients.
     if y.size <= _FEW_UNITS:
         return [dots(gradients, x.values_and_one, y.gradient, is_later_chunk)]
     delta_rows, rows = allocate(feed.lanes, padded(y.size)), feed.rows

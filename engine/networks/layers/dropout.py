@@ -24,9 +24,9 @@ from engine.networks.onnx_builder import OnnxGraph
 
 @Kernel
 def drop(
-    y: Floats, x: Floats, mask: Floats, size: int, rate: Floats, position: int, cursor: Ints
+    y: Floats, x: Floats, mask: Floats, size: int, rate: Floats, layer: int, cursor: Ints
 ) -> None:
-    key = mix(mix(cursor[KEY], position), cursor[START])
+    key = mix(mix(cursor[KEY], layer), cursor[START])
     p, scale = rate[0], 1.0 / (1.0 - splat(rate[0]))
     for i in range(0, size, LANES):
         m = where(by_chance(key, i, p), 0.0, scale)
@@ -36,10 +36,10 @@ def drop(
 
 @Kernel
 def _thin(
-    y: Floats, x: Floats, size: int, lanes: int, rate: Floats, position: int, cursor: Ints
+    y: Floats, x: Floats, size: int, lanes: int, rate: Floats, layer: int, cursor: Ints
 ) -> None:
-    """The same values are dropped for every row."""
-    key = mix(cursor[KEY], position)
+    """Dropout that drops the same values for every row."""
+    key = mix(cursor[KEY], layer)
     for unit in range(size):
         m = 0.0 if (mix(key, unit) & 0xFFFFFF) < rate[0] * 2**24 else 1.0 / (1.0 - rate[0])
         for i in range(unit * lanes, (unit + 1) * lanes, LANES):
@@ -99,5 +99,5 @@ class Dropout(Layer):
         return rf"{latex.partial('y')}_{{next}} \cdot m = {working}"
 
     def _mask(self, trace: Trace, unit: int) -> float:
-        """Its plan gives the mask in place of sums."""
+        """The mask's value at one unit, which the plan stores where other layers store sums."""
         return float(trace.z[unit]) if self.rate else 1.0

@@ -137,7 +137,7 @@ class Pool(Layer):
         windows = self.sliding(trace.shape).windows(trace.x)
         channel, p = divmod(unit, len(windows))
         values = windows[p].reshape(trace.shape[0], -1)[channel]
-        listed = ", ".join([*map(latex.factor, values[:4]), *[r"\ldots"] * (len(values) > 4)])
+        listed = ", ".join(map(latex.factor, values[:4])) + (r", \ldots" if len(values) > 4 else "")
         return [rf"y = \mathrm{{{self.mode}}}({listed}) = {latex.value(trace.y[unit])}"]
 
     def show_input_gradient(self, trace: Trace, index: int) -> str:

@@ -108,7 +108,7 @@ class Rbf(Layer):
         return {"centre": block[:-1, : self.units].T, "log_width": block[-1, : self.units]}
 
     def starting_weights(self, start: Start) -> LayerWeights:
-        """All start equally wide: half again the mean distance from a point to its centre."""
+        """Centres by k-means, and one width: 1.5 times a point's mean distance to its centre."""
         points = start.inputs().astype(float)
         centres, distances = k_means(points, self.units, start.random)
         width = (

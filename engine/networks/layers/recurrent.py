@@ -104,7 +104,7 @@ class Recurrent(Layer):
         return np.moveaxis(values.reshape(len(self.gates), self.units, -1), 0, -1)
 
     def starting_weights(self, start: Start) -> LayerWeights:
-        """Auto gives the units memories of all lengths, as Tallec and Ollivier propose."""
+        """Random weights. "auto" gives memories of all lengths, as Tallec and Ollivier propose."""
         (channels, steps), random = start.shape, start.random
         bias = np.zeros((len(self.gates), self.units))
         if start.init == "auto":
@@ -165,7 +165,7 @@ class Recurrent(Layer):
         return self.show_cell(now, before)
 
     def show_cell(self, now: dict[str, Any], before: dict[str, Any]) -> list[str]:
-        """From one unit's inner values at this step and at the one before."""
+        """The cell's formulas in LaTeX, from a unit's inner values at this step and the last."""
         raise NotImplementedError
 
     def show_input_gradient(self, trace: Trace, index: int) -> str:

@@ -17,7 +17,7 @@ from engine.networks.layers.base import Wiring
 
 @dataclass(frozen=True)
 class Drawn:
-    """The layer works with these. The backward steps pass their gradients on to its own."""
+    """A batch's weights, the steps that draw them, and those that pass their gradients back."""
 
     weights: Array
     gradients: Array | None
@@ -26,14 +26,14 @@ class Drawn:
 
 
 @Kernel
-def _draw_mask(mask: Floats, size: int, rate: Floats, position: int, cursor: Ints) -> None:
-    key = mix(mix(cursor[KEY], position), -2)
+def _draw_mask(mask: Floats, size: int, rate: Floats, layer: int, cursor: Ints) -> None:
+    key = mix(mix(cursor[KEY], layer), -2)
     for i in range(0, size, LANES):
         store(mask, i, where(by_chance(key, i, rate[0]), 0.0, 1.0 / (1.0 - rate[0])))
 
 
 def with_connections_dropped(own: Drawn, rate: float, wiring: Wiring) -> Drawn:
-    """The last row, of biases, is always kept."""
+    """The weights with a random share zeroed (DropConnect). The last row, of biases, is kept."""
     weights, mask, gradients = allocate(3, *own.weights.shape)
     mask[-1] = 1
     forward = [
@@ -50,10 +50,10 @@ def with_connections_dropped(own: Drawn, rate: float, wiring: Wiring) -> Drawn:
 
 @Kernel
 def _draw_normal(
-    weights: Floats, nudges: Floats, own: Floats, size: int, position: int, cursor: Ints
+    weights: Floats, nudges: Floats, own: Floats, size: int, layer: int, cursor: Ints
 ) -> None:
-    """`own` holds the means, and then the logs of the spreads."""
-    key = mix(mix(cursor[KEY], position), -3)
+    """Draw each weight from its Gaussian. `own` holds the means, then the logs of the spreads."""
+    key = mix(mix(cursor[KEY], layer), -3)
     for i in range(0, size, LANES):
         epsilon = f.normal(uniform(key, i), uniform(mix(key, 0), i))
         store(nudges, i, f.exp(load(own, size + i)) * epsilon)
@@ -61,7 +61,7 @@ def _draw_normal(
 
 
 def from_gaussians(rows: int, wiring: Wiring) -> Drawn:
-    """The layer's block has so many rows of means, and as many of log spreads after them."""
+    """Weights drawn from the layer's block: `rows` rows of means, then as many of log spreads."""
     own, gradients = wiring.weights, wiring.gradients
     weights, nudges = allocate(2, rows, own.shape[1])
     forward = [_draw_normal(weights, nudges, own, weights.size, wiring.index, wiring.feed.cursor)]

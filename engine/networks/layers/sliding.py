@@ -14,7 +14,7 @@ _MOST_CUTS = 5  # Each band is a step to plan, so a large window's edges are not
 
 @dataclass(frozen=True)
 class Sliding:
-    """Places count the values of the input in its frame of zeros."""
+    """A sliding window's geometry. Indices count the values of the input in its frame of zeros."""
 
     shape: Shape
     size: int
@@ -32,19 +32,19 @@ class Sliding:
 
     @property
     def steps(self) -> Shape:
-        """Along each axis. What is left over at the end is not visited."""
+        """How many windows lie along each axis. What is left over at the end is not visited."""
         fitting = ((side - self.size) // self.stride + 1 for side in self.framed[1:])
         return self.wanted or tuple(fitting)
 
     @property
     def inside(self) -> Indices:
-        """The places of the input itself."""
+        """The indices of the input's own values within the frame."""
         before = self.margins[0]
         return numbered(self.framed)[:, *(slice(before, before + n) for n in self.shape[1:])]
 
     @property
     def taps(self) -> Indices:
-        """The places in the first window."""
+        """The indices of the values in the first window."""
         return numbered(self.framed)[tuple(map(slice, self.window))]
 
     @property
@@ -55,7 +55,7 @@ class Sliding:
         ]
 
     def bands(self, axis: int) -> Iterator[tuple[Indices, Indices]]:
-        """Positions along an axis of the input, with the places in the window that meet them.
+        """Positions along an axis of the input, with the indices in the window that meet them.
 
         A stride gives each phase its own share of the window, and the edges meet less of it.
         """
@@ -72,7 +72,7 @@ class Sliding:
                 yield positions[band], taps[meets[band].any(axis=0)]
 
     def windows(self, values: NDArray[Any]) -> NDArray[Any]:
-        """One row's values as [window, place in the window]."""
+        """One row's values as [window, index in the window]."""
         framed = np.pad(values.reshape(self.shape), [(0, 0), *(self.margins for _ in self.steps)])
         return np.asarray(framed.ravel()[self.corners.reshape(-1, 1) + self.taps.ravel()])
 

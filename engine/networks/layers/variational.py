@@ -1,4 +1,4 @@
-"""A dense layer with a Gaussian for each weight. `training.variational` puts it in their place.
+"""A dense layer with a Gaussian for each weight, which `training.variational` swaps in.
 
 Its block has the means as a dense layer has, then the logs of their spreads in the same form, and
 then a row for the noise.
