@@ -8,7 +8,7 @@ from engine.kernels.rows import Rows
 
 
 def fingerprints(table: Table) -> Numbers:
-    """Equal for equal rows, and all but never for others."""
+    """A number for each row: equal for equal rows, and almost never for others."""
     prints = np.zeros(len(table))
     weights = np.random.default_rng(0).uniform(1, 2, len(table.columns))
     for weight, column in zip(weights, table.columns, strict=True):
@@ -20,7 +20,7 @@ def fingerprints(table: Table) -> Numbers:
 
 
 def find_copies(table: Table, count: int) -> tuple[Rows | slice, Rows | slice]:
-    """The first of each different row, and each row's place among those. Copies share a part.
+    """The first of each distinct row, and each row's index among those. Copies share a part.
 
     Where the columns have so few values that rows agree by chance, none is a copy.
     """

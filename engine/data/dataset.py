@@ -35,7 +35,7 @@ class Dataset:
 
     @classmethod
     def prepare(cls, source: Table, data: Data, parts: Parts | None = None) -> Self:
-        """`parts` is a split of these same rows that has to stay as it is."""
+        """Split and encode the table. `parts`, if given, is a split of these rows to keep."""
         selection = Selection.pose(source, data, parts)
         problem, train, names = selection.problem, selection.train, selection.input_names
         if (selection.shape or problem.task == "reconstruction") and (
@@ -83,7 +83,7 @@ class Dataset:
 
     @property
     def shape(self) -> Shape:
-        """Of a row of `x`."""
+        """The shape of a row of `x`."""
         return self.inputs.network_shape
 
     @property
@@ -106,7 +106,7 @@ class Dataset:
 
     @property
     def used_source(self) -> Table:
-        """The source with only the columns that this is made from."""
+        """The source table with only the columns that the dataset uses."""
         problem = self.problem
         return self.source.only(
             (*self.input_names, *problem.targets, *problem.series, problem.time)
@@ -124,19 +124,19 @@ class Dataset:
         return self.targets.encode(self.targets.raw(self.table))
 
     def raw_inputs(self, rows: Rows) -> Numbers:
-        """In their own units, with gaps filled."""
+        """These rows' inputs in their own units, with gaps filled."""
         return self.inputs.raw(self.table.keep(rows))
 
     def raw_targets(self, rows: Rows) -> Numbers:
-        """The class's place, or each target in its own units."""
+        """For these rows, the class's index, or each target in its own units."""
         return self.targets.raw(self.table.only(self.targets.names).keep(rows))
 
     def training_inputs(self, most: int = 500) -> Array:
-        """An evenly spread sample, to see what is usual."""
+        """An evenly spread sample of the encoded training rows, to see what is usual."""
         return self.x[self.rows(TRAIN)[:: len(self.x) // most + 1]]
 
     def sample(self, part: int, most: int) -> Rows:
-        """A fixed random sample of a part. Its first rows are no fair one in a sorted file."""
+        """A fixed random sample of a part's rows. In a sorted file, the first would be biased."""
         rows = self.rows(part)
         if len(rows) <= most:
             return rows
@@ -156,5 +156,5 @@ class Dataset:
         return self.y[:, 0].astype(np.int64) * self.has_classes
 
     def row_number(self, row: int) -> int:
-        """Its number in the data, from 1, counting the rows that were left out too."""
+        """A row's number in the source, from 1, counting the rows that were left out too."""
         return int(self.source_rows[row]) + 1

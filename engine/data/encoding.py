@@ -54,7 +54,7 @@ class Input(Settings):
         return self
 
     def indices(self, column: Column) -> Numbers:
-        """Its numbers, or each row's place in `categories`. NaN marks a gap."""
+        """The column's numbers, or each row's index in `categories`. NaN marks a gap."""
         return column.values if self.categories is None else column.indices_in(self.categories)
 
     def values(self, column: Column) -> Numbers:
@@ -92,8 +92,7 @@ class InputEncoding(Settings):
     def fit_by_channel(
         cls, train: Table, names: Sequence[str], shape: Shape, scaling: Scaling
     ) -> Self:
-        """All the positions of a channel share one scaling, so that a pattern looks alike
-        anywhere."""
+        """Fit one scaling for each channel, so that a pattern looks alike at any position."""
         inputs = tuple(Input.of_numbers(train[name]) for name in names)
         sample = slice(None, None, len(train) * len(names) // _PIECE_VALUES + 1)
         values = np.column_stack([each.values(train[each.name].take(sample)) for each in inputs])
@@ -119,7 +118,7 @@ class InputEncoding(Settings):
 
     @property
     def network_shape(self) -> Shape:
-        """Of an encoded row, with the channels first."""
+        """The shape of an encoded row, with the channels first."""
         return channels_first(self.shape or (len(self.labels),))
 
     @cached_property
@@ -152,7 +151,7 @@ class InputEncoding(Settings):
         )
 
     def scaled_like(self, old: "InputEncoding") -> Self:
-        """With the old scaling for every number that it had too."""
+        """This encoding, with `old`'s scaling for every number that the two share."""
         if self.scaler.rotation or old.scaler.rotation:
             return self
         known = dict(
@@ -169,7 +168,7 @@ class InputEncoding(Settings):
         )
 
     def raw(self, table: Table) -> Numbers:
-        """A row for each row and a column for each input, in its own units, with gaps filled."""
+        """The table's inputs as [row, input], in their own units, with gaps filled."""
         return np.column_stack([each.values(table[each.name]) for each in self.inputs])
 
     def numbers(self, raw: Numbers) -> Numbers:
@@ -184,7 +183,7 @@ class InputEncoding(Settings):
         return encoded
 
     def encode_pieces(self, table: Table) -> Iterator[tuple[slice, Array]]:
-        """Some rows at a time, as the steps on the way take eight bytes a value."""
+        """Encode some rows at a time, as the intermediate arrays take eight bytes a value."""
         step = _PIECE_VALUES // len(self.labels) + 1
         columns = [each.indices(table[each.name]) for each in self.inputs]
         typical = np.array([each.typical for each in self.inputs])
@@ -249,7 +248,7 @@ class TargetEncoding(Settings):
 
     @classmethod
     def of_inputs(cls, encoding: InputEncoding) -> Self:
-        """In the order in which the network gets them."""
+        """A reconstruction's targets: the inputs, in the order in which the network gets them."""
         order = np.arange(len(encoding.inputs))[encoding.order]
         inputs = [encoding.inputs[index] for index in order]
         centre, spread = (
@@ -263,7 +262,7 @@ class TargetEncoding(Settings):
         )
 
     def raw(self, table: Table) -> Numbers:
-        """A column for each target: the class's place, or the number in its own units."""
+        """A column for each target: the class's index, or the number in its own units."""
         if self.classes:
             return table[self.names[0]].indices_in(self.classes)[:, None]
         values = np.array([table[name].values for name in self.names], float).T

@@ -40,12 +40,12 @@ _OPERATORS: dict[type, np.ufunc] = {
     ast.UAdd: np.positive,
 }
 
-# An input's place, a constant, or a function with its arguments.
+# An input's index, a constant, or a function with its arguments.
 Node = int | float | tuple[np.ufunc, tuple["Node", ...]]
 
 
 class Formula:
-    """`x1`, `x2` and so on stand for the numeric inputs in order. Their own names work too."""
+    """A parsed formula. It names the numeric inputs as `x1`, `x2`, ... or by their own names."""
 
     def __init__(self, text: str, inputs: Sequence[str]) -> None:
         self.text, self._inputs = text, list(inputs)

@@ -18,24 +18,24 @@ _WHOLE_NUMBER = re.compile(r"(-?)0*([0-9]+)(?:[.,]00?)?")
 
 
 def label_key(label: str) -> str:
-    """Equal for labels that differ only in case or spacing."""
+    """A key that is equal for labels that differ only in case or spacing."""
     return " ".join(label.split()).casefold()
 
 
 def value_key(label: str) -> str:
-    """Also equal for 02134, 2134 and 2134.0, and whether or not a full stop follows."""
+    """A looser `label_key`: 02134, 2134 and 2134.0 are equal, and a final full stop is ignored."""
     key = label_key(unicodedata.normalize("NFKC", label))
     key = key.removesuffix(".") or key
     return "".join(found.groups()) if (found := _WHOLE_NUMBER.fullmatch(key)) else key
 
 
 def truth(label: str) -> bool | None:
-    """Whether it means yes or no, if it means either."""
+    """True if the label means yes, False if it means no, and otherwise None."""
     return TRUTHS.get(value_key(label))
 
 
 def are_yes_and_no(labels: Collection[str]) -> bool:
-    """Letters alone, such as f, n and y, may as well be the codes of three colours."""
+    """Whether the labels mean yes and no. Letters alone, such as f, n and y, may be other codes."""
     is_worded = {truth(label) for label in labels if len(label) > 1} == {True, False}
     return is_worded and all(truth(label) is not None for label in labels)
 

@@ -13,7 +13,7 @@ _MOST_LABELS, _RARER = 60, 4
 
 
 def likely_misspellings(column: Column) -> Iterator[tuple[str, str]]:
-    """Each with the label that it may stand for."""
+    """Each rare label that looks misspelt, with the commoner one that it may stand for."""
     if column.labels is None or len(column.labels) > _MOST_LABELS:
         return
     counts = np.bincount(column.present.astype(int), minlength=len(column.labels))
@@ -29,7 +29,7 @@ def likely_misspellings(column: Column) -> Iterator[tuple[str, str]]:
 
 
 def _is_like(rare: str, usual: str) -> bool:
-    """An abbreviation, or a slip of a letter or two after the first."""
+    """Whether `rare` abbreviates `usual`, or differs by a letter or two after the first."""
     rare, usual = label_key(rare).removesuffix("."), label_key(usual)
     if len(usual) < 4 or rare[:1] != usual[0]:
         return False

@@ -66,7 +66,7 @@ class Problem(Settings):
             targets=targets,
             series=series,
             window=window,
-            time=time * (time not in targets),
+            time="" if time in targets else time,
         )
 
     def usable(self, source: Table) -> tuple[Table, Rows]:
@@ -88,7 +88,7 @@ class Problem(Settings):
 
 
 def _guess_task(source: Table, targets: tuple[str, ...], data: Data) -> Task:
-    """Numbers with nothing beside them but dates can only be forecast."""
+    """The task that the targets suggest. Numbers with only dates beside them are a forecast."""
     others = (column for column in source.columns if column.name not in targets)
     stands_alone = not data.inputs and not any(roles.advise_alone(c).use for c in others)
     if data.window or (stands_alone and time_column(source) and not source[targets[0]].labels):
@@ -97,7 +97,7 @@ def _guess_task(source: Table, targets: tuple[str, ...], data: Data) -> Task:
 
 
 def _label(source: Table, data: Data) -> tuple[str, ...]:
-    """A column that is not reconstructed, as it names what each row is."""
+    """The column, if any, that names what each row is, and so is not reconstructed."""
     numbers = sum(column.labels is None for column in source.columns)
     guess = default_targets(source)
     is_pixel = data.shape and numbers == math.prod(data.shape) and not source[guess[0]].labels

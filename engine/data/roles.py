@@ -77,7 +77,7 @@ def advise(table: Table, train: Table, targets: Sequence[str], task: Task) -> di
 
 
 def advise_for_numbers(columns: Iterable[Column], wanted: int | None) -> dict[str, Advice]:
-    """Where only numbers will do. If so many are `wanted`, even a constant one has its place."""
+    """Advice where only numbers will do. If a count is `wanted`, even constant ones are used."""
     columns = list(columns)
     numbers = {column.name for column in columns if column.labels is None}
     if wanted and len(numbers) > wanted:
@@ -93,7 +93,7 @@ def advise_for_numbers(columns: Iterable[Column], wanted: int | None) -> dict[st
 
 
 def guess_image_shape(table: Table, targets: Sequence[str]) -> tuple[int, int, int] | None:
-    """For many columns of whole numbers from 0 to 255 that would fill a square."""
+    """The image shape, if there are many columns of whole numbers 0 to 255 that fill a square."""
     columns = [c for c in table.columns if c.name not in targets and c.kind == "number"]
     for channels in (1, 3):
         side = math.isqrt(len(columns) // channels)
@@ -147,7 +147,7 @@ def _against_numbers(column: Column, target: Column) -> Advice | None:
 
 
 def _rounding(values: Numbers) -> float:
-    """The last decimal place that they were written to."""
+    """The size of the last decimal place that the values were written to."""
     digits = next((n for n in range(12) if np.array_equal(values, values.round(n))), 12)
     return max(10.0**-digits, 1e-7 * float(np.abs(values).max()))
 

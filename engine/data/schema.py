@@ -42,7 +42,7 @@ class Schema(Settings):
 
     @classmethod
     def of(cls, table: Table, rows: NDArray[Any] | slice = slice(None)) -> Self:
-        """The numbers are described by these rows alone."""
+        """The table's schema, with the range and spread of its numbers taken from `rows` alone."""
         format = table.format
         return cls(
             columns=tuple(ColumnSchema.of(column, rows) for column in table.columns),

@@ -1,4 +1,4 @@
-"""A goal's rows, split into parts, and the columns that it is to be reached from."""
+"""A problem's rows, split into parts, and the columns to predict from."""
 
 import math
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ from engine.kernels.rows import Rows
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """The choice of inputs never changes its rows or their parts."""
+    """A problem's rows, parts and inputs. The choice of inputs never changes the other two."""
 
     data: Data
     problem: Problem
@@ -37,7 +37,7 @@ class Selection:
 
     @classmethod
     def pose(cls, source: Table, data: Data, parts: Parts | None = None) -> Self:
-        """`parts` is a split of these same rows that has to stay as it is."""
+        """Choose and split the rows. `parts`, if given, is a split of these rows to keep."""
         problem = Problem.of(source, data)
         table, rows = problem.usable(source)
         parts = _split(table, problem, data) if parts is None else parts
@@ -47,7 +47,7 @@ class Selection:
 
     @property
     def shape(self) -> Shape | None:
-        """With the channels last, if the rows are images or sequences."""
+        """A row's shape with the channels last, if the rows are images or sequences."""
         return self.table.shape if self.problem.series else self.data.shape or self.table.shape
 
     @cached_property
@@ -172,7 +172,7 @@ def _split(table: Table, problem: Problem, data: Data) -> Parts:
 
 
 def _check_held_out_classes(target: Column, open_rows: int) -> None:
-    """A class that only the given test rows have is far more often misspelt than new."""
+    """Refuse a class that only the held-out rows have: it is far more often misspelt than new."""
     known = target.take(slice(open_rows)).distinct_labels()
     held_out = target.take(slice(open_rows, None)).distinct_labels()
     if unseen := [f"“{label}”" for label in held_out if label not in known]:

@@ -23,7 +23,7 @@ def time_column(table: Table) -> str:
 
 
 def time_order(table: Table, time: str) -> Rows:
-    """Oldest first. Test rows that were given apart stay at the end."""
+    """The row numbers, oldest first. Test rows that were given apart stay at the end."""
     rows, count = np.arange(len(table)), len(table) - table.test_rows
     if not time or time not in table.names:
         return rows
@@ -116,6 +116,6 @@ def with_past(table: Table, series: Sequence[str], window: int) -> Table:
 
 
 def _carried_forward(values: Numbers) -> Numbers:
-    """A gap takes the value before it. The value after it would give the answer away."""
+    """The values with each gap filled from before it. The value after would leak the answer."""
     known = np.where(np.isnan(values), 0, np.arange(len(values)))
     return values[np.maximum.accumulate(known)]

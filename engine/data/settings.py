@@ -152,14 +152,14 @@ class Data(Reading):
 
     @property
     def source(self) -> tuple[object, ...]:
-        """Equal for two settings that give the same table."""
+        """A key that is equal for two settings that give the same table."""
         if self.file:
             return self.file, self.test_file, *(getattr(self, key) for key in Reading.model_fields)
         return (self.x, self.y) if self.x else (self.builtin, self.generator_settings)
 
     @property
     def subject(self) -> tuple[str | None, str | None]:
-        """Equal for two settings that are about the same data, however it is drawn or split."""
+        """A key that is equal for settings about the same data, however it is drawn or split."""
         return self.builtin, self.file
 
     @property

@@ -56,6 +56,6 @@ def _reach_every_part(parts: Parts, rows: NDArray[np.int64], shares: Sequence[fl
 
 
 def split_in_order(count: int, shares: Sequence[float]) -> Parts:
-    """The first rows train and the last are the test, as the future cannot be learnt from."""
+    """Split unshuffled: first rows train and last test, as the future cannot be learnt from."""
     cuts = np.round(np.cumsum(shares)[:-1] / sum(shares) * count).clip(min=1)
     return np.digitize(np.arange(count), cuts).astype(np.uint8)

@@ -36,7 +36,7 @@ def number_label(value: float) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """`values` holds numbers or, if there are `labels`, places in them. NaN marks a gap.
+    """A named column. `values` holds numbers, or indices into `labels` if any. NaN marks a gap.
 
     Pixels stay in their own small type.
     """
@@ -65,7 +65,7 @@ class Column:
 
     @property
     def is_tick(self) -> bool:
-        """One mark, such as x or 1, that rows either have or lack."""
+        """Whether the column is one mark, such as x or 1, that rows either have or lack."""
         present = self.present
         if not 0.02 * len(self.values) < len(present) < 0.98 * len(self.values) or np.ptp(present):
             return False
@@ -80,7 +80,7 @@ class Column:
         return number_label(value) if self.labels is None else self.labels[int(value)]
 
     def indices_in(self, labels: Sequence[str]) -> Numbers:
-        """Each row's place in another list of labels: -1 if it is not there, NaN for a gap."""
+        """Each row's index in another list of labels: -1 if it is not there, NaN for a gap."""
         distinct, rows = np.unique(self.values, return_inverse=True)
         found = np.array(match_labels(map(self.text, distinct), labels), float)
         return np.where(np.isnan(self.values), np.nan, found[rows])
@@ -181,7 +181,7 @@ class Table:
         return replace(self, columns=tuple(c for c in self.columns if c.name in wanted))
 
     def with_test_rows(self, test: "Table") -> Self:
-        """Both tables as one. A column that the test table lacks gets a problem."""
+        """Both tables as one. A column that the test table lacks gets a refusal."""
         columns = tuple(_joined(column, test) for column in self.columns)
         return replace(
             self,

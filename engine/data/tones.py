@@ -27,7 +27,7 @@ class Tones(Settings):
 
     @classmethod
     def of(cls, inputs: InputEncoding, x: Array) -> Self:
-        """From some encoded training rows."""
+        """Measure the tones of some encoded training rows."""
         known = inputs.decode(x)
         is_grey = known.ndim == 1 + IMAGE and known.shape[1] == 1
         rims = np.quantile(_backgrounds(known), (0.1, 0.5, 0.9)).tolist() if is_grey else None
@@ -36,9 +36,9 @@ class Tones(Settings):
         return cls.parse({"encoded": encoded, "span": span, "usual": usual, "rims": rims})
 
     def applied_to(self, table: Table, *, is_own_scale: bool) -> Table:
-        """`table` has the network's inputs, in order, as they were read from image files.
+        """The table, of inputs read in order from image files, brought to the training tones.
 
-        They are on its own scale already if it was trained on files that were read the same way.
+        `is_own_scale` says that the network was trained on files that were read the same way.
         """
         (low, high), notices = self.span, []
         pixels = np.column_stack([c.values for c in table.columns]).astype(np.float32)

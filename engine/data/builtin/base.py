@@ -32,7 +32,7 @@ class Builtin:
 
     @property
     def generator_settings(self) -> dict[str, str]:
-        """The keys of the dials that it heeds, and what it calls them."""
+        """The generator settings that this data set uses: each one's key and title."""
         return {}
 
     def table(self, generator_settings: GeneratorSettings) -> Table:

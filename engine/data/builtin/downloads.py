@@ -56,7 +56,7 @@ class Download(Builtin):
         return replace(table, columns=(*pixels, label))
 
     def fetch(self, progress: Progress) -> None:
-        """A file is kept only once it is whole and right, and is then not fetched again."""
+        """Download the missing files. Each is kept only once it is whole and its checksum right."""
         done = 0
         for name, (size, checksum) in zip(FILES, self.files, strict=True):
             path = self.folder / name

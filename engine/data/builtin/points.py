@@ -27,7 +27,7 @@ class GeneratedSet(Builtin):
         return {"points": "Points", "noise": "Noise", **classes}
 
     def table(self, generator_settings: GeneratorSettings) -> Table:
-        """Noise moves the points of a classification, and the values of a regression."""
+        """Draw the points. Noise moves those of a classification, and a regression's values."""
         random = np.random.default_rng(generator_settings.seed)
         x, y = self.draw(random, generator_settings.points, generator_settings.classes)
         if self.task == "classification":

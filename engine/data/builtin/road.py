@@ -20,7 +20,7 @@ _STEERINGS = np.linspace(-1, 1, DIRECTIONS)
 
 
 def random_views(random: Generator, count: int) -> Numbers:
-    """Many are off course, or the network would never learn to recover."""
+    """Random views, many of them off course, or the network would never learn to recover."""
     return random.uniform(-1, 1, (count, 3)) * (0.9 * HALF_WIDTH, 0.2, _SHARPEST_BEND)
 
 
@@ -32,7 +32,7 @@ def bend_at(distance: Numbers | float) -> Numbers:
 
 
 def _middle(views: Numbers, ahead: Numbers | float) -> Numbers:
-    """How far to the car's right the road's middle lies, so far ahead."""
+    """How far to the car's right the road's middle lies, `ahead` metres in front."""
     offset, heading, bend = views.T[..., None]
     return np.asarray(-offset - heading * ahead + bend * np.square(ahead) / 2)
 
@@ -49,7 +49,7 @@ def photograph(views: Numbers, random: Generator, noise: float) -> NDArray[np.ui
 
 
 def good_steering(views: Numbers) -> Numbers:
-    """From −1 (hard left) to 1: the arc that meets the road's middle a little way ahead."""
+    """The teacher's steering, from −1 (hard left) to 1: an arc to the road's middle ahead."""
     turn = 2 * _middle(views, _LOOK_AHEAD)[:, 0] / _LOOK_AHEAD**2
     return np.asarray((turn / SHARPEST_TURN).clip(-1, 1))
 
@@ -60,7 +60,7 @@ def hump(steering: Numbers) -> Numbers:
 
 
 def read_steering(outputs: Numbers) -> Numbers:
-    """The centre of mass of the top half of each hill."""
+    """The steering that each row of outputs means: the centre of mass of its hill's top half."""
     top = (
         outputs - (outputs.max(axis=1, keepdims=True) + outputs.mean(axis=1, keepdims=True)) / 2
     ).clip(min=1e-12)

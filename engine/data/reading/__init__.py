@@ -16,7 +16,7 @@ from engine.data.table import Table
 def read_table(
     path: Path, reading: Reading, progress: Progress = no_progress, like: Schema | None = None
 ) -> Table:
-    """With `like`, the file is read to match the one that a network was trained on."""
+    """Read a file as a table. With `like`, it is read to match a network's training file."""
     # These load Polars, which the first screen does without.
     from engine.data.reading.columns import type_columns
     from engine.data.reading.formats import FileReader

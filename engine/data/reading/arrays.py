@@ -32,7 +32,7 @@ def read_arrays(content: bytes, *, needs_targets: bool = True) -> Table:
 
 
 def usual_name(name: str) -> str:
-    """`x` for X or X_train, `y_test` for test_labels, and so on. Nothing for any other name."""
+    """An array's standard name: `x` for X or X_train, `y_test` for test_labels. "" if unknown."""
     found = next(filter(None, (each.fullmatch(name.lower()) for each in _ARRAY_NAMES)), None)
     if found is None:
         return ""
@@ -43,7 +43,7 @@ def usual_name(name: str) -> str:
 def table_of_named_arrays(
     names: Sequence[str], read: Callable[[str], NDArray[Any]], *, needs_targets: bool
 ) -> Table:
-    """x and y, and perhaps the same for validation and for the test."""
+    """A table from the arrays x and y, and any such pairs for validation and for the test."""
     # Beside X_train, a plain X would hold the test rows too. Beside x, `labels` are mere names.
     order = sorted(names, key=lambda name: ("train" in name.lower(), -len(name)))
     chosen = {usual_name(name): name for name in order if usual_name(name)}
@@ -81,7 +81,7 @@ def _is_one_hot(y: NDArray[Any]) -> bool:
 
 
 def read_array(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
-    """Never a pickle, and never more memory than the archive really holds."""
+    """Read one array, but never a pickle, nor more memory than the archive really holds."""
     try:
         file = io.BytesIO(archive.read(f"{name}.npy"))
         is_first_version = np.lib.format.read_magic(file) == (1, 0)
@@ -100,7 +100,7 @@ def read_array(archive: zipfile.ZipFile, name: str) -> NDArray[Any]:
 
 
 def table_of_arrays(x: NDArray[Any], y: NDArray[Any]) -> Table:
-    """Inputs named x1, x2, ... and a target named y, or several named y1, y2, ..."""
+    """A table with inputs named x1, x2, ... and a target named y, or several named y1, y2, ..."""
     if not x.ndim or not y.ndim or len(x) != len(y) or not x.size or not y.size:
         raise InputError(f"x and y must have the same number of rows, not {x.shape} and {y.shape}.")
     check_shape(len(x), x[0].size + y[0].size)
@@ -116,7 +116,7 @@ def table_of_arrays(x: NDArray[Any], y: NDArray[Any]) -> Table:
 
 
 def table_of_inputs(x: NDArray[Any]) -> Table:
-    """A row of two axes is a sequence, unless it holds bytes: then it is a grey image."""
+    """A table of x alone. A row of two axes is a sequence, or a grey image if it holds bytes."""
     if not x.size or not 1 <= x.ndim <= 4:
         raise InputError(
             f"x must have from one to four axes and some rows, not the shape {x.shape}."

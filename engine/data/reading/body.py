@@ -82,7 +82,7 @@ class Body:
         check_shape(self._rows, self._width)
 
     def _add_frame(self, frame: pl.DataFrame, lines: Lines) -> None:
-        """Only the rows that might not be data are looked at one by one."""
+        """Add a frame's rows. Only those that might not be data are looked at one by one."""
         columns = frame.get_columns()
         lead, heading = columns[self._lead], (self._header[self._lead :] or [""])[0]
         is_odd = lead.is_null() | lead.is_in(["", heading]) | lead.str.contains(_NOT_DATA)

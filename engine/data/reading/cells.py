@@ -40,7 +40,7 @@ _DATE = re.compile(rf"(?:{_DAY})(?:[t, ]+{_TIME})?|{_TIME}", re.IGNORECASE)
 
 
 def parse_number(cell: str, mark: DecimalMark) -> float | None:
-    """Also with thousands marks, a currency, a per cent sign, or an accountant's minus."""
+    """A number, perhaps with thousands marks, a currency, % or an accountant's minus; or None."""
     if _PLAIN[mark](cell):
         return float(cell.replace(",", "."))
     text, factor = cell.translate(_SIGNS), 1.0
@@ -72,7 +72,7 @@ def is_gap_among_numbers(cell: str) -> bool:
 
 
 def is_value(cell: str) -> bool:
-    """A number or a date: something that does not look like a column's name."""
+    """Whether the cell is a number or a date, and so does not look like a column's name."""
     return is_number(cell) or is_date(cell)
 
 

@@ -26,7 +26,7 @@ _LONG = 20_000  # rows
 
 
 def type_columns(sheet: Sheet, reading: Reading, like: Schema | None = None) -> Table:
-    """With `like`, a column of the same name, in any case, is read as the same kind of thing."""
+    """The sheet as typed columns. One named in `like`, in any case, gets the kind it has there."""
     reader, declared = _ColumnReader(sheet, reading, like), sheet.declared
     indices = named_columns(sheet, like)
     known = like.by_name if like else {}
@@ -50,14 +50,14 @@ def type_columns(sheet: Sheet, reading: Reading, like: Schema | None = None) -> 
         notices=tuple(reader.notices),
         format=replace(sheet.format, decimal=reader.file_mark or ".", width=len(columns)),
     )
-    table.check_usable(() if like else reading.categories)  # It names one that is not there.
+    table.check_usable(() if like else reading.categories)  # Refuses an unknown column.
     return table
 
 
 def named_columns(sheet: Sheet, like: Schema | None = None) -> dict[str, int]:
     """Each column's own name, and its index in the sheet.
 
-    A blank column with no heading is no column at all, unless `like` has one in its place.
+    A blank column with no heading is no column at all, unless `like` has one at its index.
     """
     keeps_blank = like is not None and like.width == len(sheet.names)
     indices: dict[str, int] = {}
@@ -124,7 +124,7 @@ class _ColumnReader:
     def _is_plain(
         self, name: str, texts: pl.Series, plain: pl.Series, like: ColumnSchema | None
     ) -> bool:
-        """Whether it is only bare numbers and gaps, which need no closer look."""
+        """Whether the column is only bare numbers and gaps, which need no closer look."""
         if like and (like.labels is not None or like.unit):
             return False
         if plain.null_count() == len(plain):
@@ -139,7 +139,7 @@ class _ColumnReader:
         return len(others) < _SAMPLE and all(map(self._numbers.is_gap, others.to_list()))
 
     def _rare_notations(self, spellings: Spellings, plain: pl.Series) -> list[str]:
-        """A sample of very many numbers may miss the few that end in M."""
+        """Cells that are not plain numbers: a sample of very many may miss the few ending in M."""
         if len(spellings) <= MANY or plain.null_count() == len(plain):
             return []
         odd = np.unique(spellings.codes[plain.is_null().to_numpy()])[:_SAMPLE]

@@ -16,7 +16,7 @@ DAMAGED = "the file is damaged or cut off. Save or download it again."
 
 
 def read_content(path: Path, limit: int = MAX_BYTES) -> bytes:
-    """Unpacked, if the file is gzipped."""
+    """The file's bytes, unpacked if it is gzipped."""
     if not path.exists():
         raise MissingFile(path)
     if not path.is_file():

@@ -121,7 +121,7 @@ class Delimited:
 
 
 def _count(text: bytes | memoryview, character: bytes) -> int:
-    """Several times faster than `bytes.count`."""
+    """How often a byte occurs in the text. Several times faster than `bytes.count`."""
     pieces = np.array_split(np.frombuffer(text, np.uint8), len(text) // 2**18 + 1)
     return sum(int(np.count_nonzero(piece == character[0])) for piece in pieces)
 
@@ -165,7 +165,7 @@ def _split(
 
 
 def _find_separator(sample: str) -> str:
-    """The one that cuts the lines into equally many cells, with the most numbers among them."""
+    """The separator that cuts the lines into equally many cells, with most numbers among them."""
     merits, evenness = {}, 0.0
     for separator in (each for each in SEPARATORS if each in sample or each == " "):
         records = _split(sample, separator, 1, strict=False)[1]

@@ -36,7 +36,7 @@ class FileReader:
     like: Schema | None
 
     def read(self, path: Path) -> Sheet | Table:
-        """A sheet if the file has cells that are still to be typed."""
+        """The file as a table, or as a sheet if its cells are still to be typed."""
         if not path.exists():
             raise MissingFile(path)
         if path.is_dir():
@@ -85,7 +85,7 @@ class FileReader:
         return self._text(name, content)
 
     def _archive(self, archive: zipfile.ZipFile) -> Sheet | Table:
-        """A zip file of images, or of one table."""
+        """Read a zip file of images, or of one table."""
         members = {tuple(re.split(r"[/\\]", name)): name for name in sorted(archive.namelist())}
         files = {
             path: functools.partial(read_member, archive, name)
@@ -134,7 +134,7 @@ def _is_litter(name: str) -> bool:
 
 
 def _files(folder: Path, depth: int = 0) -> Iterator[Path]:
-    """At any depth. A part or a class may be a link, but deeper links may lead in a circle."""
+    """The files at any depth. A part or class may be a link; deeper links may loop, so are left."""
     for path in sorted(folder.iterdir()):
         if _is_litter(path.name):
             continue

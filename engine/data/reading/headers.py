@@ -32,7 +32,7 @@ def without_extra_headers(top: dict[int, Record]) -> tuple[dict[int, Record], De
 
 
 def _orange_rows(header: Record, below: list[Record]) -> Declared | None:
-    """Orange writes each column's type, or else its values, and then its role."""
+    """What Orange's header rows declare: each column's type or values, and then its role."""
     types, flags, *data = below
     # A column that was added by hand has its ordinary cells here.
     typed = [n for n, cell in enumerate(types) if _ORANGE_TYPE.fullmatch(cell) or " " in cell]
@@ -52,7 +52,7 @@ def _orange_rows(header: Record, below: list[Record]) -> Declared | None:
 
 
 def _orange_prefixes(header: Record) -> tuple[Record, Declared] | None:
-    """Or it puts both in front of the name, as in cD#species."""
+    """The bare names, and the roles and types from Orange's prefixes, as in cD#species."""
     found = [_ORANGE_PREFIX.fullmatch(cell) for cell in header]
     if not any(each and each[1] and each[2] for each in found):
         return None
@@ -90,13 +90,13 @@ def _survey_rows(below: list[Record]) -> int:
 
 
 def _are_answers(column: list[str]) -> bool:
-    """Numbers or a few choices, as opposed to more prose."""
+    """Whether the column holds numbers or a few choices, as opposed to more prose."""
     words = [cell for cell in column if not cells.is_value(cell)]
     return len(set(words)) <= len(column) / 2 and not any(map(_QUESTION.fullmatch, words))
 
 
 def _recurring(record: Record, below: list[Record]) -> int:
-    """How many of its cells come again further down their columns."""
+    """How many of the record's cells come again further down their columns."""
     return sum(
         any(row[index : index + 1] == [cell] for row in below)
         for index, cell in enumerate(record[:LOOK_AT])

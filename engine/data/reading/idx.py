@@ -23,7 +23,7 @@ def is_idx(path: Path) -> bool:
 
 
 def read_idx(path: Path, *, needs_targets: bool = True) -> Table:
-    """Either file of a pair may be named."""
+    """Read a pair of IDX files, images and labels. `path` may be either of them."""
     images, labels = (_partner(path, kind) for kind in ("images", "labels"))
     if images is None:
         raise InputError(
@@ -42,7 +42,7 @@ def read_idx(path: Path, *, needs_targets: bool = True) -> Table:
 
 
 def read_idx_folder(paths: list[Path]) -> Table:
-    """One pair of files, or one for training and one for testing."""
+    """Read one pair of IDX files, or one pair for training and one for testing."""
     images = {_stem(path): path for path in sorted(paths) if "label" not in path.name.lower()}
     tests = [path for stem, path in images.items() if re.search("t10k|test", stem)]
     others = [path for path in images.values() if path not in tests]

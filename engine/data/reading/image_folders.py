@@ -34,7 +34,7 @@ def classes_of(paths: Sequence[Names], depth: int = 0) -> dict[Names, str]:
 
 
 def arrange(paths: Sequence[Names], top_folders: str | None = None) -> Arrangement:
-    """Folders are classes, unless they are the parts of a split and their subfolders are."""
+    """Each image's part and class. Folders are classes, or else parts with classes inside."""
     depth = _below_wrappers(paths, 0)
     folders = _grouped(paths, depth)
     inner = {name: classes_of(members, depth + 1) for name, members in folders.items()}
@@ -77,7 +77,7 @@ def _grouped(paths: Sequence[Names], depth: int) -> dict[str, list[Names]]:
 
 
 def _below_wrappers(paths: Sequence[Names], depth: int) -> int:
-    """Unpacking often leaves a lone folder around the folders that matter."""
+    """The depth below any lone wrapper folders, which unpacking often leaves."""
     while len(_grouped(paths, depth)) == 1 and _grouped(paths, depth + 1):
         depth += 1
     return depth

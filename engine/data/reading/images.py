@@ -34,7 +34,7 @@ Files = Mapping[Names, Callable[[], bytes]]  # each file, and the way to get its
 
 
 def read_images(files: Files, reading: Reading, progress: Progress, like: Schema | None) -> Table:
-    """Images that are to be matched with `like` need no subfolders, and are not split."""
+    """Image files as a table. Those to be matched with `like` need no subfolders or split."""
     shape = reading.shape or (like.shape if like else None)
     if shape and (len(shape) != IMAGE or shape[2] not in (1, 3)):
         raise InputError("for images, data.shape must be [height, width, 1] or [height, width, 3].")
@@ -88,19 +88,19 @@ def read_images(files: Files, reading: Reading, progress: Progress, like: Schema
 
 
 def _among_images(files: Files) -> list[Names]:
-    """A file with an odd name may be an image too, but a folder of notes is no class."""
+    """The files that may be images: odd names count beside images, but not in folders of notes."""
     named = {path[:-1] for path in files if is_image_name(path[-1])}
     leaves = named - {folder[:depth] for folder in named for depth in range(len(folder))}
     return [path for path in files if is_image_name(path[-1]) or path[:-1] in leaves or not named]
 
 
 def _text(name: str) -> str:
-    """A file's name may hold bytes that are not text."""
+    """A file's name with any bytes that are not text replaced."""
     return name.encode(errors="replace").decode()
 
 
 def _usual_sides(files: list[Callable[[], bytes]]) -> Shape:
-    """Small images keep their commonest size, and large ones are shrunk."""
+    """The height and width to read at: small images keep their commonest, large ones shrink."""
     sizes = list(filter(None, (size_of(file()) for file in files[:: len(files) // 50 + 1])))
     usual = statistics.mode(sizes or [(_USUAL_SIDE, _USUAL_SIDE)])
     return usual if max(usual) <= _LARGEST_KEPT else (_USUAL_SIDE, _USUAL_SIDE)
@@ -122,7 +122,7 @@ def _levels(images: list[Pixels]) -> tuple[float, float] | None:
 def _stacked(
     images: list[Pixels], levels: tuple[float, float] | None, shape: Shape | None
 ) -> Pixels:
-    """From 0 to 255, and grey if that is asked for or all are."""
+    """The images as one array from 0 to 255, grey if `shape` asks for that or all are grey."""
     low, high = levels or (0, 255)
     scale = 255 / (high - low or 1)
     x: NDArray[Any] = np.array(

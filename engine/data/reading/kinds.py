@@ -21,19 +21,19 @@ _SAMPLE, _FEW = 300, 10
 
 
 def may_be_codes(name: str, some: Collection[str]) -> bool:
-    """Judged by some of its cells: whole numbers of one length, or under a name such as zip."""
+    """Whether these cells could be codes: whole numbers of one length, or named such as zip."""
     lengths = set(map(len, some))
     is_alike = len(lengths) == 1 and lengths != {1} and len(set(some)) <= _FEW
     return all(map(str.isdecimal, some)) and (is_alike or _CODE_NAME.search(name) is not None)
 
 
 def are_codes(name: str, found: Collection[str]) -> bool:
-    """01 and 02134 are labels, which must keep their zeros."""
+    """Whether the cells are codes such as 01 and 02134, which must keep their leading zeros."""
     return may_be_codes(name, found) and any(len(cell) > 1 and cell[0] == "0" for cell in found)
 
 
 def is_mostly_numbers(counts: dict[str, int]) -> bool:
-    """A few numbers beside a word, such as 1, 2, 3 and "more", are labels."""
+    """Whether the cells are a column of numbers. A few beside a word (1, 2, "more") are labels."""
     numbers = [cell for cell in counts if cells.is_number(cell)]
     if len(numbers) == len(counts):
         return True
@@ -45,7 +45,7 @@ def is_mostly_numbers(counts: dict[str, int]) -> bool:
 
 
 def counts_days(column: Column) -> bool:
-    """A date that has lost its format: a spreadsheet's days since 1900, or 20240131."""
+    """Whether the column is dates as numbers: a spreadsheet's days since 1900, or 20240131."""
     if not _DATE_NAME.search(column.name) or not column.present.size:
         return False
     low, high = column.present.min(), column.present.max()

@@ -31,7 +31,7 @@ class LabelReader:
         return self._merged(name, spellings, gaps, _tidy, like)
 
     def read_codes(self, name: str, spellings: Spellings, like: ColumnSchema | None) -> Column:
-        """Numbers that only stand for categories. 2.50 and 2,5 are one code."""
+        """Read numbers that only stand for categories. 2.50 and 2,5 are one code."""
         mark = self.reading.decimal or cells.evident_mark(spellings.counts) or self.file_mark or "."
 
         is_verbatim = name not in self.reading.categories  # Its file has declared the labels.
@@ -61,7 +61,7 @@ class LabelReader:
         respell: Callable[[str], str],
         like: ColumnSchema | None,
     ) -> Column:
-        """Each value gets its commonest spelling."""
+        """A column of labels in which each value gets its commonest spelling."""
         texts = list(map(respell, spellings.texts.to_list()))
         commonest_first = np.argsort(-np.bincount(spellings.codes), kind="stable").tolist()
         found = [texts[n] for n in commonest_first if label_key(texts[n]) not in gaps]
@@ -83,7 +83,7 @@ class LabelReader:
 
 
 def _merging_key(label: str) -> str:
-    """Short codes such as 0 and 00 may differ by their zeros alone. Postcodes do not."""
+    """Like `value_key`, but short codes such as 0 and 00 stay apart, as postcodes do not."""
     return (
         label if label.isdecimal() and label[0] == "0" and 1 < len(label) < 4 else value_key(label)
     )
@@ -94,7 +94,7 @@ def _tidy(cell: str) -> str:
 
 
 def _unmerged(name: str, spellings: Spellings, gaps: set[str]) -> Column:
-    """Ids, dates or prose, where no two spellings need to be compared."""
+    """A column of ids, dates or prose, where no two spellings need to be compared."""
     texts, is_label = spellings.texts, np.ones(len(spellings), bool)
     short = np.flatnonzero(texts.str.len_bytes().to_numpy() <= max(len(g.encode()) for g in gaps))
     is_label[short] = ~texts.gather(short).str.to_lowercase().is_in(list(gaps)).to_numpy()
@@ -105,7 +105,7 @@ def _unmerged(name: str, spellings: Spellings, gaps: set[str]) -> Column:
 
 
 def _na_is_a_label(found: Collection[str], like: ColumnSchema | None) -> bool:
-    """Among codes such as EU and AS, NA is North America. Beside YES and NO it is a gap."""
+    """Whether NA is a label (North America, beside EU and AS) or a gap (beside YES and NO)."""
     if like is not None:
         return "NA" in (like.labels or ())
     others = {cell for cell in found if label_key(cell) not in cells.GAPS}

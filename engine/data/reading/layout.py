@@ -53,7 +53,7 @@ def find_table(records: Records, reading: Reading, progress: Progress) -> Sheet:
 def find_top(
     records: list[Record], pattern: Pattern, has_header: bool | None
 ) -> tuple[int | None, int]:
-    """The place of the header, if there is one, and of the first row of data."""
+    """The index of the header, if there is one, and of the first row of data."""
     used = [index for index, record in enumerate(records) if any(record)]
     first_data = next((index for index in used if pattern.is_data(records[index])), None)
     if first_data is None:  # A header and nothing else, or one column of prose.
@@ -98,7 +98,7 @@ def _has_usual_labels(record: Record, below: list[Record], pattern: Pattern) -> 
 
 
 def _looks_like_names(record: Record, below: list[Record], pattern: Pattern) -> bool:
-    """For a first row that could pass for data: all text over text, or years or numbers."""
+    """Whether a row that could pass for data is a header: text over text, years or numbers."""
     labels = [
         (cell.casefold(), [row[index].casefold() for row in below if index < len(row)])
         for index, cell in enumerate(record)

@@ -23,7 +23,7 @@ _CLOCK_TIME = re.compile(r"\d\d?:[0-5]\d")
 
 
 def is_libsvm(start: str) -> bool:
-    """Lines such as `1 3:0.5 7:2`, which a number beside a time of day only resembles."""
+    """Whether the lines are such as `1 3:0.5 7:2`, and not just a number and a time of day."""
     lines = [line for line in start.split("\n")[:-1] or [start] if line and line[0] != "#"][:50]
     if not all(map(_LIBSVM_LINE.fullmatch, lines)):
         return False
@@ -31,7 +31,7 @@ def is_libsvm(start: str) -> bool:
 
 
 def read_libsvm(text: bytes, like: Schema | None) -> Table:
-    """The inputs are named after their numbers in the file. One that a row omits is 0."""
+    """Read a LIBSVM file. Inputs are named after their numbers, and one that a row omits is 0."""
     from sklearn.datasets import load_svmlight_file
 
     try:
@@ -51,7 +51,7 @@ def read_libsvm(text: bytes, like: Schema | None) -> Table:
 
 
 def read_matlab(content: bytes, *, needs_targets: bool) -> Table:
-    """X and y as in an .npz file, or else variables with a value for each row, side by side."""
+    """Read a .mat file: X and y as in an .npz file, or else its variables side by side."""
     arrays = {name: each for name, each in _variables(content).items() if each.size > 1}
     if not arrays:
         raise InputError("it holds no matrix or vector of numbers or text.")
@@ -81,7 +81,7 @@ def read_matlab(content: bytes, *, needs_targets: bool) -> Table:
 
 
 def _rows_first(arrays: list[NDArray[Any]]) -> list[NDArray[Any]]:
-    """MATLAB's own toolbox has a column for each example, and a vector may lie either way."""
+    """The arrays with a row per example. MATLAB's toolbox uses columns; vectors lie either way."""
     main = max(arrays, key=np.size)
     sides = {side for each in arrays if each is not main for side in each.shape}
     is_turned = len(main) not in sides - {1} and main.shape[-1] in sides - {1}
@@ -107,7 +107,7 @@ def _variables(content: bytes) -> dict[str, NDArray[Any]]:
 
 
 def _arrays_in(name: str, value: Any) -> Iterator[tuple[str, NDArray[Any]]]:
-    """A struct's fields count as variables, and a cell array of words as a vector of text."""
+    """The arrays in a variable: a struct gives its fields, a cell array of words a text vector."""
     value = value.toarray() if hasattr(value, "toarray") else value
     if not isinstance(value, np.ndarray) or name.startswith("__"):
         return

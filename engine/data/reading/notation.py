@@ -30,7 +30,7 @@ class Notation:
 
     @classmethod
     def of(cls, found: Sequence[str], like: ColumnSchema | None) -> Self:
-        """A few whole numbers with a letter, such as 1A and 2A, are labels."""
+        """The notation of these cells. A few whole numbers with a letter, as in 1A, are labels."""
         has_marks = any(set(cell) & set("., ") for cell in found)
         if not (like or has_marks or len(found) > _FEW):
             return cls()
@@ -91,5 +91,5 @@ def counts_points(fractions: Numbers, span: tuple[float, float]) -> bool | None:
 
 
 def is_too_large(values: Numbers, span: tuple[float, float]) -> bool:
-    """Whether most of them are far beyond a column of this span."""
+    """Whether most of the values are far beyond a column of this span."""
     return bool(values.size and np.mean(np.abs(values) > 3 * max(map(abs, span))) > 0.5)

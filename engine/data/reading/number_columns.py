@@ -107,7 +107,7 @@ class NumberReader:
         is_bare: NDArray[np.bool_],
         notation: Notation,
     ) -> Numbers:
-        """Where training had 45K or 20% throughout, 45000 and 20 mean those."""
+        """The numbers in training's unit: where it had 45K or 20%, 45000 and 20 mean those."""
         if notation.is_abbreviated or (
             not notation.unit and is_too_large(numbers[is_bare & ~np.isnan(numbers)], span)
         ):
@@ -118,7 +118,7 @@ class NumberReader:
     def _decimal_mark(
         self, name: str, spellings: Spellings, notation: Notation
     ) -> tuple[DecimalMark, str]:
-        """The mark and, if it is only a guess between two readings, the problem to report."""
+        """The decimal mark and, if it is only a guess between two readings, the refusal."""
         marked = spellings.texts.filter(spellings.texts.str.contains("[.,]"))
         if mark := self.reading.decimal or cells.evident_mark(notation.split(c)[0] for c in marked):
             return mark, ""
@@ -142,7 +142,7 @@ class NumberReader:
 
 
 def _span_without_signs(others: Numbers, like: ColumnSchema | None) -> tuple[float, float] | None:
-    """Of the numbers that percentages have to match: those of training, or the column's own."""
+    """The range of the numbers that percentages must match: training's, or the column's own."""
     if like:
         return like.span if like.unit == "" else None
     others = others[np.isfinite(others)]
@@ -166,7 +166,7 @@ def _not_a_number(name: str, cell: str, line: int) -> str:
 
 
 def _typed_doubt(cell: str, mark: DecimalMark) -> str:
-    """People type the decimal mark that they are used to, which need not be the file's."""
+    """The refusal, if any, for a number typed with a decimal mark other than the file's."""
     other = "." if mark == "," else ","
     if other not in cell or not cells.is_number(cell):
         return ""

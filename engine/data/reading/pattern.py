@@ -38,7 +38,7 @@ class Pattern:
         return filled_cells(record) > self.filled / 2
 
     def words_and_values(self, record: Record) -> tuple[int, int]:
-        """How many of each the record has in the columns that hold numbers or dates."""
+        """How many words and values the record has in the columns that hold numbers or dates."""
         found = [record[index] for index in self.value_columns if index < len(record)]
         values = sum(map(cells.is_value, found))
         return sum(not cells.is_gap_among_numbers(cell) for cell in found) - values, values
@@ -48,8 +48,8 @@ class Pattern:
         return self.is_wide(record) and values >= words and not is_comment(record)
 
     def is_subtotal(self, record: Record) -> bool:
-        """For a record with a `total_name`. A row of a category that is called Total is as full
-        as the others, and has that name among words."""
+        """Whether a record with a `total_name` is a subtotal. A row of a category called Total is
+        as full as the others, and has that name among words."""
         index = record.index(total_name(record))
         words = [
             cell for n, cell in enumerate(record) if n != index and n not in self.value_columns
@@ -60,7 +60,7 @@ class Pattern:
         )
 
     def is_remark(self, record: Record) -> bool:
-        """A line of prose, which cannot be a row with gaps in it."""
+        """Whether the record is a line of prose, which cannot be a row with gaps in it."""
         if is_comment(record):
             return True
         words, values = self.words_and_values(record)
@@ -70,7 +70,7 @@ class Pattern:
 
 
 def total_name(record: Record) -> str:
-    """Its first cell, if that is such as a subtotal has."""
+    """The record's first filled cell if it reads like a subtotal's label, and otherwise ""."""
     first = next(filter(None, record), "")
     return first if SUBTOTAL.match(first) else ""
 
@@ -84,7 +84,7 @@ def extent(record: Record) -> int:
 
 
 def is_comment(record: Record) -> bool:
-    """A colour such as #ff0000 is no comment, nor is a spreadsheet's #N/A."""
+    """Whether the record is a # comment. A colour such as #ff0000 is not, nor is #N/A."""
     first = record[0] if record else ""
     if not first.startswith("#") or cells.is_gap_among_numbers(first):
         return False
@@ -92,13 +92,13 @@ def is_comment(record: Record) -> bool:
 
 
 def is_rule(record: Record) -> bool:
-    """A row of dashes under a header or around a table. Short dashes are gaps."""
+    """Whether the record is a line of dashes, as under a header. Short dashes are gaps."""
     marks = list(filter(None, record))
     return all(map(RULE.match, marks)) and any(len(mark) > 2 for mark in marks)
 
 
 def uncommented(header: Record) -> Record:
-    """NumPy writes `# x y` as a header."""
+    """The header without its comment sign, as NumPy writes `# x y`."""
     if header and header[0].startswith("# "):
         return [header[0][2:].strip(), *header[1:]]
     return header

@@ -31,7 +31,7 @@ pillow_heif.register_heif_opener(thumbnails=False)
 
 
 def size_of(content: bytes) -> tuple[int, int] | None:
-    """Its height and width."""
+    """An image file's height and width, or None if it cannot be read."""
     try:
         with warnings.catch_warnings(action="ignore"):
             if channels := _deep_tiff(content):
@@ -43,7 +43,7 @@ def size_of(content: bytes) -> tuple[int, int] | None:
 
 
 def read_pixels(content: bytes, height: int, width: int) -> Pixels | None:
-    """Upright, in red, green and blue: as bytes, or in its own units if it has more than 8 bits."""
+    """The image upright, resized and in RGB: as bytes, or in its own units if over 8 bits."""
     try:
         with warnings.catch_warnings(action="ignore"):
             if channels := _deep_tiff(content):
@@ -59,7 +59,7 @@ def read_pixels(content: bytes, height: int, width: int) -> Pixels | None:
 
 
 def _resized(channels: list[NDArray[Any]], height: int, width: int) -> NDArray[np.float32]:
-    """Grey or three colours, perhaps with more channels after them."""
+    """The channels resized, as RGB. They are grey or three colours; any more are dropped."""
     resized = []
     for channel in channels[:3] if len(channels) >= 3 else channels[:1]:
         values = np.where(
@@ -92,7 +92,7 @@ def _open(content: bytes) -> ImageFile.ImageFile:
 
 
 def _opaque(image: Image.Image) -> Image.Image:
-    """On white where it is transparent, or on black if it would hardly show on white."""
+    """The image on white where it is transparent, or on black if it would hardly show on white."""
     if not image.has_transparency_data:
         return image.convert("RGB")
     image = image.convert("RGBA")
@@ -103,7 +103,7 @@ def _opaque(image: Image.Image) -> Image.Image:
 
 
 def _deep_channels(image: ImageFile.ImageFile, content: bytes) -> list[NDArray[Any]]:
-    """Nothing for an ordinary image of bytes."""
+    """The channels of an image of more than 8 bits. Empty for an ordinary image of bytes."""
     if any(re.match("RGBA?;16", _raw_mode(tile)) for tile in image.tile):
         # Pillow keeps each colour's high byte. Told of the other byte order, it keeps the low one.
         swapped = _open(content)

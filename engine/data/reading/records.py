@@ -28,4 +28,4 @@ class Records(Protocol):
     width: int  # Once the reader has set it, batches may be frames of so many columns.
 
     def batches(self) -> Iterator[Batch]:
-        """The first and the last batch are always records."""
+        """The file's lines in batches. The first and the last are always records."""

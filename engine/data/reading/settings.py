@@ -55,7 +55,7 @@ class Reading(Settings):
     @field_validator("missing", "categories", mode="before")
     @classmethod
     def _spell_out(cls, given: Any) -> Any:
-        """-200 and [-200] can only mean ["-200"]."""
+        """Turn a lone value or numbers into a list of text: -200 and [-200] mean ["-200"]."""
         values = given if isinstance(given, tuple) else (given,)
         return tuple(str(each) if type(each) in (int, float) else each for each in values)
 

@@ -43,7 +43,7 @@ class Sheet:
 
     @classmethod
     def of_typed_file(cls, names: Sequence[str], cells: pl.DataFrame) -> Self:
-        """For a format that names its columns, and leaves no doubt about its numbers."""
+        """A sheet from a format that names its columns and leaves no doubt about its numbers."""
         if not cells.height:
             raise InputError("it has no rows of data.")
         check_shape(*cells.shape)
@@ -51,7 +51,7 @@ class Sheet:
 
 
 def frame_of(columns: Iterable[Iterable[str | None]]) -> pl.DataFrame:
-    """Of equally long columns. One series is made and cut up, as making each has its cost."""
+    """A frame of equally long columns, cut from one series, as making each has its cost."""
     lists = list(map(list, columns))
     cells = pl.Series([cell or None for column in lists for cell in column], dtype=pl.String)
     height = len(lists[0]) if lists else 0

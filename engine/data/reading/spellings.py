@@ -18,7 +18,7 @@ _SAMPLE = 300
 
 
 def plain_numbers(cells: pl.DataFrame, mark: DecimalMark | None) -> pl.DataFrame:
-    """Null where a cell is anything but digits with this mark, or with none."""
+    """The cells as numbers: null where one is anything but digits with this mark or none."""
     if mark != ".":
         others = {".": "?", ",": "." if mark else "?"}
         cells = cells.select(pl.all().str.replace_many(others))
@@ -55,7 +55,7 @@ class Spellings:
         return dict(zip(texts.to_list(), np.bincount(self.codes)[::step].tolist(), strict=True))
 
     def plain_numbers(self, mark: DecimalMark) -> Numbers:
-        """For each spelling. NaN if it needs a closer look."""
+        """Each spelling as a number, or NaN if it needs a closer look."""
         numbers = plain_numbers(self.texts.to_frame(), mark).to_series()
         return np.array(numbers.to_numpy(), float)
 
@@ -68,7 +68,7 @@ class Spellings:
 
 
 class ManyLabels(Sequence[str]):
-    """The labels of ids or prose. Python's own strings would take longer than reading the file."""
+    """Labels of ids or prose, left in Polars: Python strings would cost more than the reading."""
 
     def __init__(self, texts: pl.Series) -> None:
         self._texts = texts

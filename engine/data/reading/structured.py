@@ -65,7 +65,7 @@ def _as_text(column: pl.Series) -> pl.Series:
 
 
 def read_json(text: str) -> Sheet:
-    """One document, or one a line."""
+    """Read JSON text: one document, or one on each line."""
     decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str)
     documents, at = [], 0
     try:
@@ -85,7 +85,7 @@ def read_json(text: str) -> Sheet:
 
 
 def _rows(document: Any) -> list[dict[str, Any]]:
-    """Objects, from any of the layouts that pandas writes, or from under a key such as `data`."""
+    """The rows as objects, from any layout that pandas writes or under a key such as `data`."""
     if isinstance(document, list):
         if all(isinstance(row, dict) for row in document):
             return document
@@ -129,7 +129,7 @@ def _named(names: list[Any], rows: list[Any]) -> list[dict[str, Any]]:
 
 
 def _flat_cells(row: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str | None]]:
-    """An object within a row gives columns such as `address.town`, as does a list of numbers."""
+    """A row's cells by name. An object or list of numbers gives names such as `address.town`."""
     for key, value in row.items():
         name = _encodable(prefix + key)
         if isinstance(value, str):
@@ -145,7 +145,7 @@ def _flat_cells(row: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, st
 
 
 def _encodable(text: str) -> str:
-    """JSON can spell half of a surrogate pair, which is no character."""
+    """The text with any half of a surrogate pair replaced: JSON can spell one, UTF-8 cannot."""
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 

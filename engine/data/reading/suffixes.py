@@ -61,7 +61,7 @@ _OTHER_FORMATS = (
 
 
 def suffix_of(name: str) -> str:
-    """In small letters, and from before any .gz."""
+    """The file's suffix in lower case, from before any .gz."""
     return PurePath(name.lower().removesuffix(".gz")).suffix
 
 

@@ -38,5 +38,5 @@ def as_utf8(content: bytes, chosen: str | None, remembered: str | None) -> tuple
 
 
 def is_code_page(encoding: str) -> bool:
-    """Whether it is one that can only be guessed, and not told from the bytes."""
+    """Whether the encoding is one that can only be guessed, and not told from the bytes."""
     return not encoding.startswith(("utf", "ascii"))

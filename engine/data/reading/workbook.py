@@ -58,7 +58,7 @@ class Workbook:
 
 
 def _main_sheet(book: CalamineWorkbook, names: list[str], with_merged: bool) -> CalamineSheet:
-    """The first with a table. Cover sheets and notes have few filled cells beside the data."""
+    """The first sheet with a table. Covers and notes have few filled cells beside the data."""
     sheets, failure = [], "it has no sheets."
     for name in names:
         try:
@@ -73,7 +73,7 @@ def _main_sheet(book: CalamineWorkbook, names: list[str], with_merged: bool) -> 
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
-    """From its first used cell on. The library starts at the first used column, but at row 1."""
+    """The rows from the first used cell on. The library skips empty columns, but not rows."""
     rows = sheet.iter_rows() if sheet.start else iter(())
     for _ in range(sheet.start[0] if sheet.start else 0):
         next(rows)
@@ -81,7 +81,7 @@ def _rows(sheet: CalamineSheet) -> Iterator[list[Any]]:
 
 
 def _used_rows(sheet: CalamineSheet) -> Values:
-    """Of a run of empty rows, the first is enough to part the table from what follows."""
+    """The used rows, and the first of each run of empty ones, to mark where a table ends."""
     values, was_used = {}, False
     for number, row in enumerate(_rows(sheet)):
         is_used = filled_cells(row) > 0
@@ -92,7 +92,7 @@ def _used_rows(sheet: CalamineSheet) -> Values:
 
 
 def _fill_merged_cells(sheet: CalamineSheet, merged: list[Range], values: Values) -> None:
-    """A value holds for all the rows that it is merged over, and a number for the columns too."""
+    """Copy a merged value down all its rows, and a merged number across its columns too."""
     top, left = sheet.start or (0, 0)
     counts = [filled_cells(row) for row in list(values.values())[:_SAMPLE]]
     full = sorted(counts)[len(counts) * 3 // 4] if counts else 0
@@ -109,7 +109,7 @@ def _fill_merged_cells(sheet: CalamineSheet, merged: list[Range], values: Values
 
 
 def _as_duration(value: object) -> object:
-    """Below a day, a workbook's duration can pass for a time of day."""
+    """A time of day as a duration: below a day, a workbook can give one for the other."""
     if isinstance(value, datetime.time):
         return datetime.datetime.combine(datetime.date.min, value) - datetime.datetime.min
     return value
