@@ -15,7 +15,7 @@ from engine.networks.layers import Dense, Dropout, Layer
 from engine.networks.network import Architecture
 from engine.networks.optimizers import OPTIMIZERS
 
-_Placed = tuple[Layer, int | None]  # a layer, and its place before the edit if it had one
+_Tracked = tuple[Layer, int | None]  # a layer, and its index before the edit if it had one
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,11 @@ class WeightAddress:
 class Edit:
     experiment: Experiment
     text: str  # for the Undo menu, and for the mark on the curve
-    origins: tuple[int | None, ...] | None = None  # each layer's old place, if any has moved
+    origins: tuple[int | None, ...] | None = None  # each layer's old index, if any has moved
     restart: bool = False
     keeps_parts: bool = False  # though the points change, none moves to another part
     adapts: bool = False  # Layers that do not suit another kind of data give way to some that do.
-    inherits: int = 0  # Though training starts again, so many layers keep their weights.
+    inherits: int = 0  # Though training starts again, this many layers keep their weights.
     weight: tuple[WeightAddress, float] | None = None  # set by hand
     table: Table | None = None  # the data, if it has been read anew
     gesture: str = ""  # edits of one gesture in quick succession, as from a slider, count as one
@@ -67,16 +67,16 @@ def change(experiment: Experiment, section: str, **changes: Any) -> Edit:
 
 
 def change_layer(experiment: Experiment, index: int, **changes: Any) -> Edit:
-    layer, placed = experiment.layers[index], _placed(experiment)
-    placed[index] = layer.changed(**changes), index
-    edit = _rearranged(experiment, placed, f"{layer.title}: {_describe(layer, changes)}")
+    layer, tracked = experiment.layers[index], _tracked(experiment)
+    tracked[index] = layer.changed(**changes), index
+    edit = _rearranged(experiment, tracked, f"{layer.title}: {_describe(layer, changes)}")
     return replace(edit, gesture=f"layers.{index}.{'+'.join(changes)}")
 
 
 def insert_layer(experiment: Experiment, index: int, layer: Layer) -> Edit:
-    placed = _placed(experiment)
-    placed.insert(index, (layer, None))
-    return _rearranged(experiment, placed, f"Add {layer.title}")
+    tracked = _tracked(experiment)
+    tracked.insert(index, (layer, None))
+    return _rearranged(experiment, tracked, f"Add {layer.title}")
 
 
 def duplicate_layer(experiment: Experiment, index: int) -> Edit:
@@ -85,44 +85,44 @@ def duplicate_layer(experiment: Experiment, index: int) -> Edit:
 
 
 def move_layer(experiment: Experiment, index: int, new_index: int) -> Edit:
-    placed = _placed(experiment)
-    placed.insert(new_index, placed.pop(index))
-    return _rearranged(experiment, placed, f"Move {experiment.layers[index].title}")
+    tracked = _tracked(experiment)
+    tracked.insert(new_index, tracked.pop(index))
+    return _rearranged(experiment, tracked, f"Move {experiment.layers[index].title}")
 
 
 def delete_layer(experiment: Experiment, index: int) -> Edit:
-    placed = _placed(experiment)
-    del placed[index]
-    return _rearranged(experiment, placed, f"Delete {experiment.layers[index].title}")
+    tracked = _tracked(experiment)
+    del tracked[index]
+    return _rearranged(experiment, tracked, f"Delete {experiment.layers[index].title}")
 
 
 def set_activations(experiment: Experiment, name: str) -> Edit:
-    placed: list[_Placed] = [
+    tracked: list[_Tracked] = [
         (
             layer.changed(activation=name)
             if layer.edges and hasattr(layer, "activation")
             else layer,
             origin,
         )
-        for layer, origin in _placed(experiment)
+        for layer, origin in _tracked(experiment)
     ]
-    return _rearranged(experiment, placed, f"Activation {name}")
+    return _rearranged(experiment, tracked, f"Activation {name}")
 
 
 def set_dropout(experiment: Experiment, rate: float) -> Edit:
     """Set every dropout layer. If there is none, add one after each hidden layer."""
     has_dropout = any(isinstance(layer, Dropout) for layer in experiment.layers)
-    placed: list[_Placed] = []
+    tracked: list[_Tracked] = []
     dropout = Dropout().changed(rate=rate)
-    for layer, origin in _placed(experiment):
-        placed.append((dropout if isinstance(layer, Dropout) else layer, origin))
+    for layer, origin in _tracked(experiment):
+        tracked.append((dropout if isinstance(layer, Dropout) else layer, origin))
         if rate and not has_dropout and layer.edges:
-            placed.append((dropout, None))
-    return replace(_rearranged(experiment, placed, f"Dropout {rate:g}"), gesture="dropout")
+            tracked.append((dropout, None))
+    return replace(_rearranged(experiment, tracked, f"Dropout {rate:g}"), gesture="dropout")
 
 
 def choose_builtin(experiment: Experiment, name: str) -> Edit:
-    """The sliders stay where they are, and so do the features if the inputs are the same."""
+    """Switch to a built-in data set, keeping the sliders, and the features if the inputs match."""
     old, new = experiment.data, BUILTIN[name]
     kept = {
         key: getattr(old, key) for key in ("seed", "points", "noise", "classes", "length", "split")
@@ -160,7 +160,7 @@ def set_reconstruction(experiment: Experiment, *, is_on: bool) -> Edit:
 def keep_encoder(
     experiment: Experiment, layers: int, label: str, inputs: tuple[str, ...] | None
 ) -> Edit:
-    """The first so many layers become the start of a classifier. Every row keeps its part."""
+    """Make the first `layers` layers the start of a classifier. Every row keeps its part."""
     data = experiment.data.changed(task="classification", target=label, inputs=inputs)
     classifier = (*experiment.layers[:layers], Dense(units=16, activation="relu"))
     changed = for_other_target(experiment).changed(data=data, layers=classifier)
@@ -187,7 +187,7 @@ def silence(experiment: Experiment, index: int, unit: int, *, silent: bool) -> E
 
 
 def for_other_target(experiment: Experiment) -> Experiment:
-    """Without the settings that only suit one thing to predict."""
+    """The experiment without the settings that suit only its present target."""
     training = experiment.training.changed(loss=None, class_weights="equal")
     if OPTIMIZERS[training.optimizer].update is None:  # It takes only a squared loss.
         training = training.changed(loss="mse")
@@ -199,7 +199,7 @@ def reset(experiment: Experiment) -> Edit:
 
 
 def new_seed(experiment: Experiment) -> Edit:
-    """Starting weights that were spelled out give way too, or nothing would change."""
+    """Move to the next seed, and drop any starting weights given, or nothing would change."""
     layers = [layer.changed(**dict.fromkeys(layer.given_weights)) for layer in experiment.layers]
     output = experiment.output.changed(weights=None, biases=None)
     seed = (experiment.seed + 1) % (MAX_SEED + 1)
@@ -207,7 +207,7 @@ def new_seed(experiment: Experiment) -> Edit:
 
 
 def retitled(experiment: Experiment, title: str) -> Experiment:
-    """For other data. A lesson keeps its name."""
+    """The experiment with a new title, for other data. A lesson keeps its own."""
     return (
         experiment
         if experiment.steps
@@ -223,12 +223,12 @@ def _generated_inputs(name: str | None) -> int:
     )
 
 
-def _placed(experiment: Experiment) -> list[_Placed]:
+def _tracked(experiment: Experiment) -> list[_Tracked]:
     return [(layer, index) for index, layer in enumerate(experiment.layers)]
 
 
-def _rearranged(experiment: Experiment, placed: Sequence[_Placed], text: str) -> Edit:
-    layers, origins = tuple(layer for layer, _ in placed), tuple(origin for _, origin in placed)
+def _rearranged(experiment: Experiment, tracked: Sequence[_Tracked], text: str) -> Edit:
+    layers, origins = tuple(layer for layer, _ in tracked), tuple(origin for _, origin in tracked)
     return Edit(experiment.changed(layers=layers), text, origins)
 
 

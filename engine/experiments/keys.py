@@ -18,7 +18,7 @@ _EVERY_LAYER = "layers.*."
 
 
 def with_changes(experiment: Experiment, changes: Mapping[str, Any]) -> Experiment:
-    """`layers.*.KEY` sets every layer that has the key."""
+    """The experiment with these keys set. `layers.*.KEY` sets every layer that has the key."""
     has_other_target = changes.get("data.target", experiment.data.target) != experiment.data.target
     # A loss that a preset chose for a task it does not name is the user's to keep.
     if experiment.data.task and (has_other_target or "data.task" in changes):
@@ -41,7 +41,7 @@ def with_changes(experiment: Experiment, changes: Mapping[str, Any]) -> Experime
 
 
 def sections(experiment: Experiment) -> dict[str, Settings]:
-    """By the start of their keys."""
+    """The experiment's groups of settings, by the prefix of their dotted keys."""
     layers = {f"layers.{index}": layer for index, layer in enumerate(experiment.layers)}
     return {
         "data": experiment.data,
@@ -59,7 +59,7 @@ def by_key(experiment: Experiment) -> Changes:
 
 
 def key_title(experiment: Experiment, key: str) -> str:
-    """What the window calls it."""
+    """The title that the window gives to the setting with this key."""
     start, _, name = _spread(key, experiment)[0].rpartition(".")
     field = type(sections(experiment).get(start, experiment)).model_fields.get(name)
     title = (field and field.title) or name.replace("_", " ").capitalize()

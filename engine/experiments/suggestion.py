@@ -27,7 +27,7 @@ def suggest(data: Data, dataset: Dataset) -> Experiment:
 
 
 def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
-    """With layers and training that suit the data."""
+    """The experiment with layers and training settings that suit the data."""
     data, rows = experiment.data, len(dataset.rows(TRAIN))
     batch_size = 32 if rows < 20_000 else 128
     epochs = min(max(round(_STEPS * batch_size / rows, -1), 10), 500)
@@ -58,5 +58,5 @@ def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
 def _convolutions(shape: Shape) -> list[Layer]:
     side, size = min(shape[1:]), 3 if len(shape) == IMAGE else 5
     if side < 16:
-        return [Conv(size=size), *[Pool()] * (side >= 8)]
+        return [Conv(size=size), Pool()] if side >= 8 else [Conv(size=size)]
     return [Conv(filters=16, size=size), Pool(), Conv(filters=32, size=size), Pool()]
