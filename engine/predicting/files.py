@@ -39,11 +39,11 @@ class PredictedFile:
     decimal: str = "."
 
     def csv(self, threshold: float = 0.0) -> Iterator[bytes]:
-        """For other programs to read, some rows at a time."""
+        """The rows and predictions as standard CSV for other programs, some rows at a time."""
         return self._pieces(threshold, ",", ".", {})
 
     def csv_in_own_marks(self, threshold: float = 0.0) -> Iterator[bytes]:
-        """For the spreadsheet program that the file came from, with any doubts about its rows."""
+        """CSV with the file's own separator and decimal mark, and any doubts about its rows."""
         return self._pieces(threshold, self.separator, self.decimal, self.prediction.doubts)
 
     def _pieces(
@@ -51,7 +51,8 @@ class PredictedFile:
     ) -> Iterator[bytes]:
         prediction, figures = self.prediction, self.prediction.figures()
         has_classes, names = bool(prediction.signature.targets.classes), dict.fromkeys(self.names)
-        for name in (*["prediction"] * has_classes, *figures, *["check"] * bool(doubts)):
+        added = ["prediction", *figures] if has_classes else list(figures)
+        for name in [*added, "check"] if doubts else added:
             names[distinct_name(name, names)] = None
         yield csv_text([list(names)], separator).encode()
         step = _PIECE_CELLS // len(names) + 1
@@ -76,7 +77,7 @@ def predict_file(
     interval: Interval | None = None,
     progress: Progress = no_progress,
 ) -> PredictedFile:
-    """The file may be laid out in any way, but gaps and codes are as they were in training."""
+    """Predict for each row of a file in any layout, reading gaps and codes as in training."""
     signature = model.signature
     reading = _as_in_training(model, reading or Reading()).changed(shape=signature.inputs.shape)
     answer = predict_series if signature.problem.series else predict
@@ -114,7 +115,7 @@ def _as_in_training(model: Model, reading: Reading) -> Reading:
 
 
 def _as_inputs(signature: Signature, table: Table) -> tuple[tuple[Column, ...], Table]:
-    """The columns to write out again, and the inputs. Pixels are matched by place."""
+    """The columns to write out again, and the inputs. Pixels are matched by index."""
     if not table.shape:
         return table.columns, table
     pixels = (each for each in table.columns if each.name not in (FILE_NAMES, *table.targets))
@@ -139,7 +140,7 @@ def _marks(sheet: Sheet, table: Table) -> tuple[str, str]:
 
 
 def _check_order(signature: Signature, width: int) -> None:
-    """With no header, a column is known only by its place, and a missing target shifts the rest."""
+    """Check that a headerless file's columns match by index: a missing target shifts the rest."""
     known, targets = signature.table, signature.problem.targets
     ends_with_targets = set(list(known.by_name)[-len(targets) :]) == set(targets)
     if width != known.width and not (ends_with_targets and width == known.width - len(targets)):

@@ -62,7 +62,7 @@ class Prediction:
 def predict(
     model: Model, table: Table, interval: Interval | None = None, progress: Progress = no_progress
 ) -> Prediction:
-    """Columns are matched by name. Those that the network does not use are ignored."""
+    """Predict for each row of a table. Columns are matched by name, and unused ones ignored."""
     signature, inputs = model.signature, model.signature.inputs
     if absent := [f"“{name}”" for name in inputs.names if name not in table]:
         raise InputError(
@@ -95,7 +95,7 @@ def predict(
 def predict_series(
     model: Model, table: Table, interval: Interval | None = None, progress: Progress = no_progress
 ) -> Prediction:
-    """Each row from the window before it. Empty rows at the end are forecast one from another."""
+    """Forecast each row from the window before it, and empty last rows one from another."""
     signature, problem = model.signature, model.signature.problem
     order, known, windows = _windows(problem, table)
     found = predict(model, windows, interval, progress)
@@ -143,7 +143,7 @@ def _is_far(values: Numbers, low: float, high: float) -> NDArray[np.bool_]:
 
 
 def _shaped_notices(inputs: InputEncoding, tones: Tones, spans: Numbers) -> Iterator[str]:
-    """`spans` has each row's lowest and highest encoded value."""
+    """Notices of images or sequences unlike training's. `spans` is each row's encoded range."""
     low, high = tones.encoded
     if count := int(_is_far(spans, low, high).any(axis=1).sum()):
         yield f"Found values far outside the training range in {counted(count, 'row')}."
