@@ -48,7 +48,7 @@ def _render(widget: QWidget, device: QPaintDevice) -> None:
 
 @contextmanager
 def _sharp(widget: QWidget) -> Iterator[None]:
-    """Views that keep pixels for speed draw everything afresh meanwhile."""
+    """Make views that cache pixels for speed draw everything afresh within this block."""
     views = [
         each for each in (widget, *widget.findChildren(QWidget)) if "set_sharp" in dir(type(each))
     ]

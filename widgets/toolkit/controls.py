@@ -34,7 +34,7 @@ def button(
 
 
 def tab_bar(tabs: Mapping[str, str]) -> QTabBar:
-    """From titles and their tooltips."""
+    """A tab bar made from titles and their tooltips."""
     bar = QTabBar()
     bar.setDrawBase(False)
     bar.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # Or a box on the new page would take Space.
@@ -46,7 +46,7 @@ def tab_bar(tabs: Mapping[str, str]) -> QTabBar:
 
 
 class Tick(QCheckBox):
-    """`chosen` fires only for what the user does."""
+    """A check box. `chosen` fires only for what the user does."""
 
     chosen = Signal(object)
 

@@ -53,7 +53,7 @@ def field_choice(kind: type[Settings], key: str, options: Mapping[Any, str]) -> 
 
 
 def catalogue_choice(kind: type[Settings], key: str, names: Sequence[str] = ()) -> Choice:
-    """A list of names that explains each one that has a declaration."""
+    """A drop-down list of names, with a tooltip for each that has a declaration."""
     catalogue = _CATALOGUES.get(key, {})
     titles = {
         n: catalogue[n].title if n in catalogue else n.capitalize() for n in names or catalogue
@@ -65,7 +65,7 @@ def catalogue_choice(kind: type[Settings], key: str, names: Sequence[str] = ()) 
 
 
 class SettingsForm(QObject):
-    """Controls, for the owner to lay out. By default, one for each field that has a title."""
+    """Controls for settings, which the owner lays out. By default, one for each titled field."""
 
     changed = Signal(str, object)
 

@@ -46,12 +46,12 @@ def symbol(name: str, side: int, colour: str = "") -> QPixmap:
 
 
 def activation_icon(activation: Activation) -> QIcon:
-    """The function's own graph. Empty while its kernel is still being compiled."""
+    """An icon of the activation's graph. It is empty while its kernel is being compiled."""
     return QIcon(_graph(activation.name, theme())) if activation.forward.is_compiled else QIcon()
 
 
 @functools.cache
-def _graph(name: str, look: Theme) -> QPixmap:
+def _graph(name: str, style: Theme) -> QPixmap:
     z = np.linspace(-3.4, 3.4, 49, dtype=np.float32)
     y = ACTIVATIONS[name](z)
     low, high = min(float(y.min()), -0.2), max(float(y.max()), 1.2)
@@ -61,9 +61,9 @@ def _graph(name: str, look: Theme) -> QPixmap:
     pixmap = blank()
     with QPainter(pixmap) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(QPen(QColor(look.line), 4))
+        painter.setPen(QPen(QColor(style.line), 4))
         painter.drawLine(QPointF(0, origin.y()), QPointF(_SIDE, origin.y()))
         painter.drawLine(QPointF(origin.x(), 4), QPointF(origin.x(), _SIDE - 4))
-        painter.setPen(QPen(QColor(look.text), 6.5, c=Qt.PenCapStyle.RoundCap))
+        painter.setPen(QPen(QColor(style.text), 6.5, c=Qt.PenCapStyle.RoundCap))
         painter.drawPolyline(curve)
     return pixmap

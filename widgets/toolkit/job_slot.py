@@ -1,4 +1,4 @@
-"""A widget's one job at a time. Whoever owns the window does the work."""
+"""A slot through which a widget asks for one job at a time. The window's owner runs it."""
 
 from PySide6.QtCore import QObject, Signal
 
@@ -12,7 +12,7 @@ class JobSlot(QObject):
     ended = Signal(str)  # what went wrong, if anything
 
     def start(self, job: Job) -> None:
-        """It cancels the last."""
+        """Ask for a job to be run, cancelling the previous one."""
         self.requested.emit(self, job)
 
     def cancel(self) -> None:

@@ -28,7 +28,7 @@ Item = QWidget | QLayout | _Growing | None  # None stands for a stretch
 
 
 def grow(item: QWidget | QLayout, share: int = 1) -> _Growing:
-    """In a row or a column, it takes this share of the spare room."""
+    """Mark an item to take this share of the spare room in a row or a column."""
     return _Growing(item, share)
 
 
@@ -66,7 +66,7 @@ def dialog_column(*items: Item) -> QVBoxLayout:
 def grid(
     widgets: Iterable[QWidget], columns: int, spacing: tuple[int, int] = (4, 4)
 ) -> QGridLayout:
-    """Columns of equal width, filled row by row."""
+    """A grid with columns of equal width, filled row by row."""
     layout = QGridLayout()
     layout.setContentsMargins(0, 0, 0, 0)
     layout.setHorizontalSpacing(spacing[0])
@@ -85,14 +85,14 @@ def holder(layout: QLayout) -> QWidget:
 
 
 def keep_room(widget: QWidget) -> None:
-    """Its neighbours stay where they are while it is hidden."""
+    """Keep a widget's room while it is hidden, so that its neighbours stay where they are."""
     policy = widget.sizePolicy()
     policy.setRetainSizeWhenHidden(True)
     widget.setSizePolicy(policy)
 
 
 def titled(control: QWidget) -> QWidget:
-    """With its name above it."""
+    """The control with its accessible name above it."""
     widget = holder(column(label(control.accessibleName(), "muted"), control, spacing=3))
     widget.setToolTip(control.toolTip())
     return widget

@@ -15,7 +15,7 @@ def offer_picture(chart: QWidget, position: QPoint, request: SignalInstance) -> 
 
 
 class Painted(QWidget):
-    """Each of its parts may have a tooltip of its own."""
+    """A widget that paints itself, and may have a tooltip for each of its parts."""
 
     def tooltip_at(self, point: QPointF) -> str:
         return self.toolTip()
@@ -33,7 +33,7 @@ class Painted(QWidget):
 
 
 class Pictured(Painted):
-    """A chart."""
+    """A painted chart that a right-click saves as a picture."""
 
     picture_requested = Signal(object, str)  # the chart, and the file's ending
 

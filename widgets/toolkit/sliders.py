@@ -108,7 +108,7 @@ class ValueSlider(QWidget):
 
 
 class SplitBar(QWidget):
-    """Two handles cut a bar into the training, validation and test shares."""
+    """A bar that two handles cut into the training, validation and test shares."""
 
     chosen = Signal(tuple)
 
@@ -125,8 +125,8 @@ class SplitBar(QWidget):
         self.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        index, (first, second) = self._percent(event), self._cuts
-        self._held = int(index > (first + second) / 2 and first < 100)
+        percent, (first, second) = self._percent(event), self._cuts
+        self._held = int(percent > (first + second) / 2 and first < 100)
         self.mouseMoveEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -146,21 +146,21 @@ class SplitBar(QWidget):
             super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look, span = theme(), self.width() - 2 * self._INSET
+        style, span = theme(), self.width() - 2 * self._INSET
         stops = [self._INSET + span * cut / 100 for cut in self._cuts]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
             for end, colour in (
-                (self.width(), look.line),
-                (stops[1], look.validation),
-                (stops[0], look.accent),
+                (self.width(), style.line),
+                (stops[1], style.validation),
+                (stops[0], style.accent),
             ):
                 painter.setBrush(QColor(colour))
                 painter.drawRoundedRect(QRectF(0, 6, end, 4), 2, 2)
-            for stop, colour in ((stops[1], look.validation), (stops[0], look.accent)):
+            for stop, colour in ((stops[1], style.validation), (stops[0], style.accent)):
                 painter.setBrush(QColor(colour))
-                painter.setPen(QPen(QColor(look.text if self.hasFocus() else colour), 1))
+                painter.setPen(QPen(QColor(style.text if self.hasFocus() else colour), 1))
                 painter.drawEllipse(QPointF(stop, 8), 6.5, 6.5)
 
     def _percent(self, event: QMouseEvent) -> float:

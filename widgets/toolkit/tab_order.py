@@ -26,7 +26,7 @@ def _widgets(part: QWidget | QLayout | None) -> Iterator[QWidget]:
 
 
 def _contents(layout: QLayout) -> list[QWidget | QLayout]:
-    """Not by `itemAt`: PySide would keep each item after Qt has deleted it, and later crash."""
+    """A layout's children in order. With `itemAt`, PySide keeps deleted items and later crashes."""
     owner = layout.parentWidget()
     near = [*layout.children(), *(owner.children() if owner else ())]
     held = {layout.indexOf(each): each for each in near if isinstance(each, QWidget | QLayout)}

@@ -18,7 +18,7 @@ def for_button(text: str) -> str:
 
 
 def label(text: str = "", style: str = "", *, wrap: bool = False) -> QLabel:
-    """`style` is one of the names in the theme's style sheet, such as heading or muted."""
+    """A plain-text label. `style` is a name in the theme's style sheet, such as muted."""
     widget = QLabel(text)
     widget.setTextFormat(Qt.TextFormat.PlainText)
     widget.setObjectName(style)
@@ -50,7 +50,7 @@ def draw_text(
     align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
     elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
 ) -> None:
-    """One line, shortened to fit."""
+    """Draw one line of text, shortened to fit."""
     shown = painter.fontMetrics().elidedText(text, elide, int(area.width()))
     painter.setPen(QColor(colour))
     painter.drawText(area, align | Qt.AlignmentFlag.AlignVCenter, shown)

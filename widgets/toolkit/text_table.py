@@ -64,7 +64,7 @@ class TextTable(QTableView):
         self.horizontalHeader().setStretchLastSection(True)
 
     def event(self, event: QEvent) -> bool:
-        """With rows selected, Copy is for them and not for the experiment."""
+        """Make Copy take the selected rows, if there are any, rather than the experiment."""
         is_copy = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Copy)
         if not (is_copy and self.selectionModel().hasSelection()):
             return super().event(event)
@@ -87,7 +87,7 @@ class TextTable(QTableView):
 
     def show_rows(self, headings: Sequence[str], rows: int, cell: Cell) -> None:
         model = self._model
-        if (headings, rows) == (model.headings, model.rows):  # Keep the place in the list.
+        if (headings, rows) == (model.headings, model.rows):  # Keep the scroll position.
             model.cell = cell
             self.viewport().update()
             return

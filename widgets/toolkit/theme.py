@@ -1,4 +1,4 @@
-"""The light and dark looks. Orange always means negative or the first class, and blue positive."""
+"""The light and dark themes. Orange always means negative or the first class, blue positive."""
 
 import re
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Theme:
         return QColor.fromHslF(number * 0.618 % 1, 0.55, 0.55)
 
     def rival_colour(self, number: int) -> str:
-        """For one of several runs. It is never that of two classes, or of the validation curve."""
+        """The colour of one of several runs: never orange, blue or the validation curve's."""
         return _MORE_CLASSES[(0, 5, 4, 3, 2, 6, 7, 1)[number % len(_MORE_CLASSES)]]
 
 
@@ -205,7 +205,7 @@ def enlarged(pixels: float) -> int:
 
 
 def apply_theme(application: QApplication, chosen: Theme) -> None:
-    """Widgets that keep colours or sizes of their own hear of it through a StyleChange event."""
+    """Restyle the application. Widgets with colours or sizes of their own get a StyleChange."""
     font = application.font()
     if application.property("theme") is None:
         application.setStyle("Fusion")

@@ -21,7 +21,7 @@ class Tile(QToolButton):
         self.setMaximumHeight(picture_side + _CAPTION_HEIGHT + 26)
 
     def picture(self) -> QIcon:
-        """It is asked for only while the tile is in sight."""
+        """The tile's picture, which is asked for only while the tile is in sight."""
         raise NotImplementedError
 
     def set_caption(self, caption: str, tooltip: str) -> None:
@@ -40,7 +40,7 @@ class Tile(QToolButton):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        look, foot = theme(), enlarged(_CAPTION_HEIGHT) + 2
+        style, foot = theme(), enlarged(_CAPTION_HEIGHT) + 2
         below = QRectF(2, self.height() - foot, self.width() - 4, foot - 3)
         with QPainter(self) as painter:
             painter.setOpacity(1 if self.isEnabled() else 0.35)
@@ -49,4 +49,4 @@ class Tile(QToolButton):
             caption = self.accessibleName()
             if painter.fontMetrics().horizontalAdvance(caption) > below.width():
                 caption = re.split("[ -]", caption)[0]
-            draw_text(painter, below, caption, look.accent if self.isChecked() else look.muted)
+            draw_text(painter, below, caption, style.accent if self.isChecked() else style.muted)

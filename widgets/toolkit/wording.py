@@ -11,7 +11,7 @@ from engine.views.snapshot import Snapshot
 
 
 def number(value: float | None, digits: int = 3) -> str:
-    """About so many significant digits, in plain notation where that stays short."""
+    """A number to about `digits` significant digits, in plain notation where that stays short."""
     if value is None:
         return "–"
     if 10**digits <= abs(value) < 1e7:
@@ -31,32 +31,31 @@ METRIC_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "r2": "R²"}
 
 
 def class_name(name: str) -> str:
-    """A bare 0 or 1 would not be recognised as a class."""
+    """A class's name for display, with "class" before a bare number, which would be unclear."""
     return f"class {name}" if name.isdecimal() else name
 
 
 def judged_title(dataset: Dataset, metric: str = "") -> str:
-    """Such as "Validation accuracy"."""
+    """The title of the score that a run is judged by, such as "Validation accuracy"."""
     metric = metric or dataset.metric
     part = "Training" if dataset.judged_part == TRAIN else "Validation"
     return f"{part} {metric_name(metric)}"
 
 
 def main_score(snapshot: Snapshot) -> tuple[str, str]:
-    """Its title and its figure, such as "Validation accuracy" and "97.5%"."""
+    """The main score's title and figure, such as "Validation accuracy" and "97.5%"."""
     scores = next(iter(snapshot.scores.values()))
     metric = snapshot.run.setup.objective.metric
     if scores and scores[metric] is None:  # R² needs targets that vary.
         metric = "loss"
     name = snapshot.run.setup.objective.loss_name if metric == "loss" else metric
     title = judged_title(snapshot.run.dataset, name)
-    return title, "≈ " * snapshot.is_estimate + score_text(
-        metric, scores[metric] if scores else None
-    )
+    about = "≈ " if snapshot.is_estimate else ""
+    return title, about + score_text(metric, scores[metric] if scores else None)
 
 
 def in_units(value: float, spread: float) -> str:
-    """With as many decimals as suit a column of this spread, so that its values line up."""
+    """A value with as many decimals as suit a column of this spread, so its values line up."""
     decimals = 3 - math.floor(math.log10(spread))
     if decimals > 8 or abs(value) >= 1e12:
         return number(value, 5)
