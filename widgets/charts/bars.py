@@ -20,7 +20,7 @@ class Bars(Pictured):
         self.bars: list[tuple[str, float, str]] = []
 
     def show_bars(self, lengths: Mapping[str, float], style: str, full: float = 0) -> None:
-        """`style` formats the figures. A bar of the whole width is `full`, or else the longest."""
+        """Show bars, with figures in the format `style`. Full width is `full`, or the longest."""
         longest = sorted(lengths.items(), key=lambda item: -item[1])
         self._full = full or max([1e-9, *lengths.values()])
         self.bars = [
@@ -34,7 +34,7 @@ class Bars(Pictured):
         return tip(self.accessibleName(), *(f"{name}: {text}" for name, _, text in self.bars[:40]))
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look, pitch, line = theme(), enlarged(_ROW), enlarged(14)
+        style, pitch, line = theme(), enlarged(_ROW), enlarged(14)
         shown, room = self.bars[: self.height() // pitch], self.width() - enlarged(_FIGURE)
         if len(self.bars) > len(shown) > 1:
             shown[-1] = f"and {len(self.bars) - len(shown) + 1:,} more", 0, ""
@@ -43,9 +43,9 @@ class Bars(Pictured):
             set_type(painter, enlarged(11))
             for index, (name, length, figure) in enumerate(shown):
                 top, share = index * pitch, max(length, 0) / self._full
-                painter.fillRect(QRectF(0, top + line, room * share, 3), QColor(look.accent))
+                painter.fillRect(QRectF(0, top + line, room * share, 3), QColor(style.accent))
                 draw_text(
-                    painter, QRectF(0, top, room, line), name, look.text, align.AlignLeft, elide
+                    painter, QRectF(0, top, room, line), name, style.text, align.AlignLeft, elide
                 )
                 beside = QRectF(room, top, self.width() - room, line)
-                draw_text(painter, beside, figure, look.muted, align.AlignRight)
+                draw_text(painter, beside, figure, style.muted, align.AlignRight)

@@ -31,10 +31,10 @@ def _ramp(start: str, end: str, strength: float, levels: int) -> Pixels:
 
 
 def signed_pixels(values: Numbers | Array, strength: float = 1.0) -> Pixels:
-    """Orange at -1, the card's own colour at 0, and blue at 1."""
-    look = theme()
+    """Colour signed values: orange at -1, the card's own colour at 0, and blue at 1."""
+    style = theme()
     down, up = (
-        _ramp(look.card, end, strength, LEVELS // 2) for end in (look.negative, look.positive)
+        _ramp(style.card, end, strength, LEVELS // 2) for end in (style.negative, style.positive)
     )
     levels = ((values.clip(-1, 1) + 1) * (LEVELS / 2 - 0.001)).astype(np.intp)
     return np.asarray(np.concatenate([down[::-1], up])[levels])
@@ -42,14 +42,14 @@ def signed_pixels(values: Numbers | Array, strength: float = 1.0) -> Pixels:
 
 def class_pixels(classes: NDArray[np.intp], sureness: Numbers, strength: float = 1.0) -> Pixels:
     """Each class's colour, paler where the network is less sure."""
-    look = theme()
-    colours = (look.class_colour(number).name() for number in range(int(classes.max()) + 1))
-    ramps = np.array([_ramp(look.card, colour, strength, LEVELS) for colour in colours])
+    style = theme()
+    colours = (style.class_colour(number).name() for number in range(int(classes.max()) + 1))
+    ramps = np.array([_ramp(style.card, colour, strength, LEVELS) for colour in colours])
     return np.asarray(ramps[classes, (sureness.clip(0, 1) * (LEVELS - 1)).astype(np.intp)])
 
 
 def shade_pixels(values: Numbers, strength: float = 1.0) -> Pixels:
-    """For amounts that have no sign or class: the card's own colour at 0, and purple at 1."""
+    """Colour amounts with no sign or class: the card's own colour at 0, and purple at 1."""
     ramp = _ramp(theme().card, theme().accent, strength, LEVELS)
     return np.asarray(ramp[(values.clip(0, 1) * (LEVELS - 1)).astype(np.intp)])
 
@@ -69,7 +69,7 @@ def target_pixels(values: Numbers, dataset: Dataset, target: int, strength: floa
 def answer_pixels(
     surface: Surface, dataset: Dataset, target: int = 0, strength: float = BACKDROP
 ) -> Pixels:
-    """The likeliest class and its lead over the next, or the predicted value."""
+    """Colour by the likeliest class and its lead over the next, or the predicted value."""
     if not dataset.has_classes:
         return target_pixels(
             surface.answers[..., target], dataset, target, min(1.0, 1.7 * strength)
@@ -78,13 +78,13 @@ def answer_pixels(
 
 
 def density_pixels(gaussians: Gaussians, target: int, span: tuple[float, float]) -> Pixels:
-    """Purple where a value is likely. The square root keeps the faint branches in sight."""
+    """Shade likely values purple. The square root keeps the faint branches in sight."""
     values = np.linspace(*span, 2 * _DENSITY_ROWS + 1)[1::2]
     density = gaussians.density(values, target, least_spread=(span[1] - span[0]) / _DENSITY_ROWS)
     return shade_pixels(np.sqrt(density / (np.quantile(density.max(axis=0), 0.8) + 1e-300)), 0.8)
 
 
 def image(pixels: Pixels) -> QImage:
-    """Pictures count rows upwards, and images downwards."""
+    """An image of pixels whose first row is the bottom. A QImage counts rows downwards."""
     rows = np.ascontiguousarray(pixels[::-1])
     return QImage(rows.data, rows.shape[1], rows.shape[0], QImage.Format.Format_RGB32).copy()

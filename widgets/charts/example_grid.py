@@ -38,7 +38,7 @@ class ExampleGrid(Pictured):
         self.update()
 
     def cells(self) -> list[tuple[int, QRectF]]:
-        """Each one's place in the sample, and its area."""
+        """Each visible example's index in the sample, and its area."""
         if self._showcase is None:
             return []
         sample = self._showcase.sample
@@ -85,10 +85,10 @@ class ExampleGrid(Pictured):
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._showcase is None:
             return
-        sample, look, cells = self._showcase.sample, theme(), self.cells()
+        sample, style, cells = self._showcase.sample, theme(), self.cells()
         with QPainter(self) as painter:
             if not cells:
-                painter.setPen(QColor(look.muted))
+                painter.setPen(QColor(style.muted))
                 painter.drawText(
                     self.rect(),
                     Qt.AlignmentFlag.AlignCenter,
@@ -98,12 +98,12 @@ class ExampleGrid(Pictured):
             for index, area in cells:
                 frame = _draw_cell(painter, sample, index, area)
                 if sample.rows[index] == self._showcase.row:
-                    painter.setPen(QPen(QColor(look.accent), 3))
+                    painter.setPen(QPen(QColor(style.accent), 3))
                     painter.drawRect(frame)
 
 
 def _draw_cell(painter: QPainter, sample: Judgement, index: int, area: QRectF) -> QRectF:
-    dataset, look = sample.dataset, theme()
+    dataset, style = sample.dataset, theme()
     picture = maps.example_picture(dataset, dataset.x[sample.rows[index]])
     if dataset.targets.are_alike:
         left = maps.fitted(area.adjusted(0, 0, -area.width() / 2, 0), *maps.aspect(dataset))
@@ -118,11 +118,11 @@ def _draw_cell(painter: QPainter, sample: Judgement, index: int, area: QRectF) -
         said, true = number(sample.answers[index, 0]), number(sample.actual[index, 0])
     is_mistake = bool(classes) and said != true
     if is_mistake:
-        painter.setPen(QPen(QColor(look.warning), 2))
+        painter.setPen(QPen(QColor(style.warning), 2))
         painter.drawRect(frame)
     below = area.adjusted(1 - _GAP / 2, area.height() - enlarged(_CAPTION), _GAP / 2 - 1, 0)
     text = said if said == true else f"{said} ({true})"
-    draw_text(painter, below, text, look.warning if is_mistake else look.text)
+    draw_text(painter, below, text, style.warning if is_mistake else style.text)
     return frame
 
 

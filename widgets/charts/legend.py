@@ -26,7 +26,7 @@ _SWATCH_WIDTH, _GAP = 15, 11
 
 
 class Legend(QWidget):
-    """When room is short, it first uses the `abbreviation`: a word and its short form."""
+    """A line of keys. Short of room, it first uses `abbreviation`: a word and its short form."""
 
     def __init__(
         self,

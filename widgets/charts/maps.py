@@ -18,7 +18,7 @@ _BAR_ROWS, _MOST_TILES = 32, 16
 
 
 def upright(pixels: colours.Pixels) -> QImage:
-    """For pixels whose first row is the top."""
+    """An image of pixels whose first row is the top."""
     return colours.image(pixels[::-1])
 
 
@@ -34,7 +34,7 @@ def bar_pixels(values: Numbers, rows: int = _BAR_ROWS) -> colours.Pixels:
 
 
 def map_picture(values: Numbers) -> QImage:
-    """One channel within ±1."""
+    """A picture of one channel, whose values are within ±1."""
     return upright(colours.signed_pixels(values) if values.ndim == 2 else bar_pixels(values))
 
 
@@ -84,7 +84,7 @@ def fitted(area: QRectF, width: float, height: float) -> QRectF:
 
 
 def draw_map(painter: QPainter, area: QRectF, picture: QImage) -> None:
-    """Sharp when it is enlarged, and smooth when it has to shrink."""
+    """Draw a framed picture: sharp when it is enlarged, and smooth when it has to shrink."""
     painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, picture.width() > area.width())
     painter.drawImage(area, picture)
     painter.setPen(QColor(theme().line))

@@ -33,16 +33,16 @@ def row_colours(dataset: Dataset, rows: Rows, target: int = 0) -> colours.Pixels
 
 
 class PlanePoints:
-    """With one input, up is the target: its value, or a band for each class."""
+    """The rows' positions and colours. With one input, y is the target's value or class band."""
 
     def __init__(self, plane: Plane, target: int = 0) -> None:
-        dataset, rows, look = plane.dataset, plane.shown_rows, theme()
+        dataset, rows, style = plane.dataset, plane.shown_rows, theme()
         values = dataset.raw_targets(rows)[:, target]
         self.parts = dataset.parts[rows]
         self.x, self.x_range = plane.points[:, 0], plane.ranges[0]
         self.colours, classes = row_colours(dataset, rows, target), len(dataset.targets.classes)
         if not classes and len(plane.axes) == 1:
-            self.colours = np.full(len(rows), look.class_colour(1).rgba(), np.uint32)
+            self.colours = np.full(len(rows), style.class_colour(1).rgba(), np.uint32)
         if len(plane.axes) == 2:
             self.y, self.y_range = plane.points[:, 1], plane.ranges[1]
         elif classes:

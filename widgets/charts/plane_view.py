@@ -23,15 +23,15 @@ _LONGEST_BOUNDARY = 6000  # points; beyond that it is noise, and slow to draw
 
 
 def colour_key(dataset: Dataset, target: int) -> list[Entry]:
-    look, targets = theme(), dataset.targets
+    style, targets = theme(), dataset.targets
     if targets.classes:
         names = (
             targets.classes[:10] if len(targets.classes) > 4 else map(class_name, targets.classes)
         )
-        return [(Swatch.SQUARE, look.class_colour(n).name(), name) for n, name in enumerate(names)]
+        return [(Swatch.SQUARE, style.class_colour(n).name(), name) for n, name in enumerate(names)]
     if len(dataset.input_names) == 1:
-        return [(Swatch.LINE, look.text, "the network's prediction")]
-    ends = zip((look.negative, look.positive), colours.target_range(dataset, target), strict=True)
+        return [(Swatch.LINE, style.text, "the network's prediction")]
+    ends = zip((style.negative, style.positive), colours.target_range(dataset, target), strict=True)
     return [
         (Swatch.SQUARE, colour, f"{targets.names[target]} = {number(value)}")
         for colour, value in ends
@@ -71,9 +71,9 @@ class PlaneView(Plot):
             self._points_key = key
             self.show_plane(plane, shows_test)
         self.landmarks.set_points(*snapshot.landmarks.T)
-        look = snapshot.viewpoint.query
+        query = snapshot.viewpoint.query
         self._ring(
-            plane, look.row if isinstance(look, BackpropQuery) else snapshot.run.state.last_row
+            plane, query.row if isinstance(query, BackpropQuery) else snapshot.run.state.last_row
         )
         if _is_curve(plane):
             values = surface.answers[0, :, target]
@@ -122,7 +122,7 @@ class PlaneView(Plot):
             self._keep_square()
 
     def _keep_square(self) -> None:
-        """A circle should look like one, as it does in the neurons' pictures."""
+        """Pad a plane of two inputs to a square, so circles look round, as in the neurons."""
         spare = 0
         if self._is_square:
             spare = int(
@@ -150,8 +150,8 @@ class PlaneView(Plot):
         return f"Here: {targets.names[self.target]} = {number(answer[self.target], 4)}"
 
     def show_plane(self, plane: Plane, shows_test: bool = False) -> None:
-        """The axes and the points, which need no trained network."""
-        look, is_curve, self._is_square = theme(), _is_curve(plane), len(plane.axes) == 2
+        """Show the axes and the points, which need no trained network."""
+        style, is_curve, self._is_square = theme(), _is_curve(plane), len(plane.axes) == 2
         points, targets = PlanePoints(plane, self.target), plane.dataset.targets
         names = [(axis.name, axis.categories) for axis in plane.named_axes]
         names.append((targets.names[self.target], targets.classes))
@@ -159,26 +159,26 @@ class PlaneView(Plot):
         self.name_axis("left", *names[1])
         self._keep_square()
         self._points = points
-        self.landmarks.set_style(look.accent, 1.8)
+        self.landmarks.set_style(style.accent, 1.8)
         self.extent = (*points.x_range, *points.y_range)
         self.backdrop.setVisible(not is_curve)
         self.setRange(xRange=points.x_range, yRange=points.y_range, padding=0)
-        self.line.set_style(*((look.text, 2.2) if is_curve else (look.muted, 1.3)))
+        self.line.set_style(*((style.text, 2.2) if is_curve else (style.muted, 1.3)))
         self.line.setZValue(2 if is_curve else 0)
 
         radius = 7 if len(points.x) <= 12 else 3.4 if len(points.x) <= 1200 else 2.4
         is_shaded = not is_curve and not targets.classes  # Its palest points need a dark rim.
-        rim = QPen(faded(look.text, 0.6) if is_shaded else QColor(look.card), 0.8)
+        rim = QPen(faded(style.text, 0.6) if is_shaded else QColor(style.card), 0.8)
         positions, groups = np.column_stack([points.x, points.y]), []
         for part in (TRAIN, VALIDATION, TEST)[: 3 if shows_test else 2]:
             for code in np.unique(points.colours[points.parts == part]):
                 colour = QColor.fromRgba(int(code))
-                style = {
+                marker = {
                     TRAIN: (radius, rim, colour),
-                    VALIDATION: (radius - 0.6, QPen(colour, 1.4), QColor(look.card)),
+                    VALIDATION: (radius - 0.6, QPen(colour, 1.4), QColor(style.card)),
                     TEST: (radius - 0.6, QPen(colour, 1.5), None),
                 }[part]
                 groups.append(
-                    DotGroup(positions[(points.parts == part) & (points.colours == code)], *style)
+                    DotGroup(positions[(points.parts == part) & (points.colours == code)], *marker)
                 )
         self.points.set_groups(groups)

@@ -17,13 +17,13 @@ from engine.common.numerics import Numbers
 
 
 class _Item(pg.GraphicsObject):  # type: ignore[misc]
-    """It may draw anywhere in the plot."""
+    """A plot item that may draw anywhere in the plot."""
 
     def boundingRect(self) -> QRectF:
         return QRectF(self.viewRect() or QRectF())
 
     def _held_inside(self, points: Numbers) -> Numbers:
-        """An SVG file does not clip."""
+        """The points clamped to the plot's area, as an SVG file does not clip."""
         area = self.boundingRect().normalized()
         return np.asarray(points.clip((area.left(), area.top()), (area.right(), area.bottom())))
 
@@ -47,12 +47,12 @@ class Line(_Item):
         self._segments = pg.Qt.internals.PrimitiveArray(QLineF, 4)
 
     def set_points(self, x: ArrayLike, y: ArrayLike) -> None:
-        """NaN breaks the line."""
+        """Set the points to join. NaN breaks the line."""
         self.points = np.column_stack([x, y]).astype(float)
         self.update()
 
     def set_segments(self, x: ArrayLike, y: ArrayLike) -> None:
-        """Separate strokes: each row of x and y, which are broadcast together, has its two ends."""
+        """Set separate strokes: each row of x and y, broadcast together, has one's two ends."""
         ends = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
         self.set_points(
             *(np.pad(each, ((0, 0), (0, 1)), constant_values=np.nan).ravel() for each in ends)

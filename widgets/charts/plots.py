@@ -1,4 +1,4 @@
-"""pyqtgraph plots in the program's own look."""
+"""pyqtgraph plots in the program's own style."""
 
 import html
 import math
@@ -27,7 +27,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]
-    """It does not zoom or pan by itself, and it reports the point under the mouse."""
+    """A plot that reports the point under the mouse, and does not zoom or pan by itself."""
 
     hovered = Signal(object)  # a QPointF in the data's units, or None
     pressed = Signal(object)
@@ -66,7 +66,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         axis.setTicks([list(enumerate(names))[:: len(names) // 10 + 1]] if names else None)
 
     def set_margin(self, side: str, pixels: int) -> None:
-        """The room for an axis."""
+        """Set the room for an axis."""
         self._margins[side], axis = pixels, self.getAxis(side)
         (axis.setWidth if side == "left" else axis.setHeight)(enlarged(pixels))
 

@@ -27,7 +27,7 @@ def thinned(history: History, name: str, last_epoch: float) -> Curve:
 
 
 def judged_curves(runs: Mapping[int, Run], metric: str, last_epoch: float) -> dict[int, Curve]:
-    """By the numbers of the runs' colours."""
+    """Each run's curve on its judged part, keyed like `runs` by the number of its colour."""
     return {
         n: thinned(run.state.history, f"{PART_NAMES[run.dataset.judged_part]}_{metric}", last_epoch)
         for n, run in runs.items()

@@ -14,11 +14,11 @@ from widgets.toolkit.theme import faded, theme
 
 
 def series_key() -> list[Entry]:
-    look = theme()
+    style = theme()
     return [
-        (Swatch.LINE, look.muted, "actual"),
-        (Swatch.LINE, look.positive, "one step ahead"),
-        (Swatch.LINE, look.negative, "rolled forward"),
+        (Swatch.LINE, style.muted, "actual"),
+        (Swatch.LINE, style.positive, "one step ahead"),
+        (Swatch.LINE, style.negative, "rolled forward"),
     ]
 
 
@@ -46,13 +46,13 @@ class SeriesView(Plot):
         self.pressed.connect(self._pick)
 
     def show_showcase(self, showcase: Showcase, target: int = 0) -> None:
-        forecast, dataset, look = showcase.forecast, showcase.sample.dataset, theme()
+        forecast, dataset, style = showcase.forecast, showcase.sample.dataset, theme()
         assert forecast is not None
         rows, name, start = forecast.rows, dataset.targets.names[target], forecast.rolled_from
         values = dataset.table[name].values
         self._last_row = int(np.sum(dataset.parts != TEST)) - 1
         span = padded_range(values[rows], 0.15)
-        if (frame := (dataset, rows[0], rows[-1], target, look)) != self._frame:
+        if (frame := (dataset, rows[0], rows[-1], target, style)) != self._frame:
             self._frame = frame
             self.name_axis("left", name)
             self.name_axis("bottom", dataset.problem.time or "step")
@@ -69,8 +69,8 @@ class SeriesView(Plot):
                 (self.actual, self.ahead, self.rolled), series_key(), strict=True
             ):
                 line.set_style(colour, 1.6 if line is self.rolled else 1.2)
-            self._cut.set_style(look.muted, dashed=True)
-            self._window.set_style(faded(look.accent, 0.7), 5)
+            self._cut.set_style(style.muted, dashed=True)
+            self._window.set_style(faded(style.accent, 0.7), 5)
             self._cut.set_segments([[start - 0.5]], span)
             self.actual.set_points(rows, values[rows])
         self.ahead.set_points(rows, forecast.answers[:, target])

@@ -33,7 +33,7 @@ class GridItem:
     figure: str = ""
     plane: Plane | None = None
     summary: Summary | None = None
-    note: str = ""  # in the picture's place
+    note: str = ""  # shown instead of the picture
     tooltip: str = ""
     colour: str = ""  # of its curve
     shade: float | None = None  # from 0 for the worst to 1 for the best
@@ -41,7 +41,7 @@ class GridItem:
 
 
 class SummaryGrid(Pictured):
-    """As large as they fit. The arrow keys move among them, and Enter picks one."""
+    """A grid of model summaries, as large as fit. Arrow keys move among them, and Enter picks."""
 
     picked = Signal(int)
 
@@ -97,14 +97,14 @@ class SummaryGrid(Pictured):
             self.draw_headings(painter)
 
     def draw_cell(self, painter: QPainter, cell: QRectF, item: GridItem) -> QRectF:
-        """All but the picture, whose place is returned."""
+        """Draw all of a cell but its picture, and return the picture's area."""
         side = cell.height() - 2 * _line()
         area = QRectF(cell.center().x() - side / 2, cell.top(), side, side)
         if item.colour:
             painter.fillRect(QRectF(area.left(), area.bottom() - 2, side, 5), QColor(item.colour))
         line = QRectF(cell.left() - 2, area.bottom() + 2, cell.width() + 4, _line())
         draw_text(painter, line, item.title, theme().text)
-        figure = "★ " * item.is_best + item.figure
+        figure = f"★ {item.figure}" if item.is_best else item.figure
         draw_text(
             painter,
             line.translated(0, _line() - 2),
@@ -114,7 +114,7 @@ class SummaryGrid(Pictured):
         return area
 
     def draw_headings(self, painter: QPainter) -> None:
-        """Each has its own caption."""
+        """Draw the row and column headings: none here, as each item has its own caption."""
 
     @property
     def shows_points(self) -> bool:
@@ -180,7 +180,7 @@ class SummaryGrid(Pictured):
 
 
 class HeatMap(SummaryGrid):
-    """In rows and columns, on a ground that is darker where the score is better."""
+    """Summaries in headed rows and columns, on a ground that is darker for a better score."""
 
     _MARGIN = 62
 
@@ -206,9 +206,9 @@ class HeatMap(SummaryGrid):
         ]
 
     def draw_cell(self, painter: QPainter, cell: QRectF, item: GridItem) -> QRectF:
-        look, inner = theme(), cell.adjusted(1, 1, -1, -1)
+        style, inner = theme(), cell.adjusted(1, 1, -1, -1)
         shade = 0.06 + 0.84 * item.shade**2 if item.shade is not None else 0.0
-        painter.fillRect(inner, faded(look.accent, shade))
+        painter.fillRect(inner, faded(style.accent, shade))
         inner.adjust(2, 2, -2, -2)
         if inner.width() - inner.height() > 36:
             area = QRectF(inner.left(), inner.top(), inner.height(), inner.height())
@@ -218,8 +218,8 @@ class HeatMap(SummaryGrid):
             area = QRectF(inner.center().x() - side / 2, inner.top(), side, side)
             room = inner.adjusted(-2, side, 2, 2)
         if room.height() >= _line() - 2:
-            figure = "★ " * item.is_best + item.figure
-            draw_text(painter, room, figure, look.on_accent if shade > 0.55 else look.text)
+            figure = f"★ {item.figure}" if item.is_best else item.figure
+            draw_text(painter, room, figure, style.on_accent if shade > 0.55 else style.text)
         return area
 
     def draw_headings(self, painter: QPainter) -> None:

@@ -21,7 +21,7 @@ _LONGEST_LINE = 3000  # points; beyond that it is noise
 
 
 def thumbnail(plane: Plane, side: int, summary: Summary | None = None) -> QPixmap:
-    """The plane's points and, given a portrait, what a model makes of them."""
+    """A picture of the plane's points and, given a summary, what a model makes of them."""
     if len(plane.dataset.parts) == 1:  # A worked example is about its network.
         return symbol("network", side, theme().accent)
     if plane.dataset.is_shaped:
@@ -41,8 +41,8 @@ def thumbnail(plane: Plane, side: int, summary: Summary | None = None) -> QPixma
 def draw_summary(
     painter: QPainter, side: int, plane: Plane, summary: Summary, *, with_points: bool = True
 ) -> None:
-    """In the square at the painter's origin."""
-    look, points, surface = theme(), _points(plane, theme()), summary.surface
+    """Draw a model's summary in the square at the painter's origin."""
+    style, points, surface = theme(), _points(plane, theme()), summary.surface
     is_curve = len(plane.axes) == 1 and not plane.dataset.has_classes
     painter.setRenderHints(
         QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
@@ -67,28 +67,28 @@ def draw_summary(
     if with_points:
         is_grey = summary.centres is not None
         radius = side / 25 if len(points.x) <= 12 else max(side / 90, 1.2)
-        painter.drawImage(0, 0, _dots(plane, side, radius, look, is_grey=is_grey))
+        painter.drawImage(0, 0, _dots(plane, side, radius, style, is_grey=is_grey))
         trace(
-            surface.boundary if surface else summary.borders, QPen(QColor(look.muted), side / 170)
+            surface.boundary if surface else summary.borders, QPen(QColor(style.muted), side / 170)
         )
     if surface and is_curve and not surface.gaussians:
         values = surface.answers[0, ::2, 0]
         curve = np.column_stack([plane.ticks(len(values))[0], values])
-        trace(curve, QPen(QColor(look.text), max(side / 90, 1.2)))
-    trace(summary.guide, QPen(QColor(look.text), side / 130))
-    painter.setPen(QPen(QColor(look.text), side / 250))
+        trace(curve, QPen(QColor(style.text), max(side / 90, 1.2)))
+    trace(summary.guide, QPen(QColor(style.text), side / 130))
+    painter.setPen(QPen(QColor(style.text), side / 250))
     is_ringed = np.isin(plane.shown_rows, summary.ringed)
     for x, y in _pixels(points, side, points.x[is_ringed], points.y[is_ringed]).tolist():
         painter.drawEllipse(QPointF(x, y), side / 55, side / 55)
     if summary.centres is not None:
-        painter.setPen(QPen(QColor(look.accent), side / 70))
+        painter.setPen(QPen(QColor(style.accent), side / 70))
         arm = side / 30
         for x, y in _pixels(points, side, *summary.centres.T).tolist():
             painter.drawLines([QLineF(x - arm, y - d, x + arm, y + d) for d in (-arm, arm)])
 
 
 def draw_trace(painter: QPainter, area: QRectF, trace: Numbers) -> None:
-    """A series in grey, and its forecast over it."""
+    """Draw a series in grey, and its forecast over it."""
     across = np.linspace(area.left(), area.right(), trace.shape[1])
     heights = np.interp(trace, padded_range(trace[0], 0.2), (area.bottom(), area.top()))
     for up, colour in zip(heights, (theme().muted, theme().positive), strict=True):
@@ -97,13 +97,13 @@ def draw_trace(painter: QPainter, area: QRectF, trace: Numbers) -> None:
 
 
 @functools.lru_cache(maxsize=10)
-def _points(plane: Plane, look: Theme) -> PlanePoints:
+def _points(plane: Plane, style: Theme) -> PlanePoints:
     return PlanePoints(plane)
 
 
 @functools.lru_cache(maxsize=10)
-def _dots(plane: Plane, side: int, radius: float, look: Theme, *, is_grey: bool) -> QImage:
-    points = _points(plane, look)
+def _dots(plane: Plane, side: int, radius: float, style: Theme, *, is_grey: bool) -> QImage:
+    points = _points(plane, style)
     image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
     shown = np.flatnonzero(points.parts != TEST)[:500]
@@ -112,7 +112,7 @@ def _dots(plane: Plane, side: int, radius: float, look: Theme, *, is_grey: bool)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(Qt.PenStyle.NoPen)
         for (x, y), colour in zip(centres, points.colours[shown], strict=True):
-            painter.setBrush(QColor(look.muted) if is_grey else QColor.fromRgba(int(colour)))
+            painter.setBrush(QColor(style.muted) if is_grey else QColor.fromRgba(int(colour)))
             painter.drawEllipse(QPointF(x, y), radius, radius)
     return image
 
