@@ -109,8 +109,8 @@ class LayerCommands(QObject):
         return index >= 0 and hasattr(self._layers[index], "activation")
 
     def pick(self, drag_item: DragItem) -> None:
-        """A layer goes after the selected one, or as near as it can. An activation goes to the
-        selected layer, or else to every layer."""
+        """Apply a clicked item. A layer goes after the selected one, or as near as it can. An
+        activation goes to the selected layer, or else to every layer."""
         count = len(self._layers)
         if drag_item.what == "layer":
             wanted = count if self.selected is None else min(self.selected + 1, count)
@@ -149,7 +149,7 @@ class LayerCommands(QObject):
         }
 
     def drop(self, drag_item: DragItem, index: int) -> None:
-        """`index` is a gap for a layer, and a layer for an activation."""
+        """Apply a dropped item. `index` is a gap for a layer, and a layer for an activation."""
         if drag_item.what == "layer":
             self._edit(
                 lambda e: editing.insert_layer(e, index, self._new_layer(drag_item.name)), index
@@ -168,7 +168,7 @@ class LayerCommands(QObject):
         return self._setup.experiment.layers if self._setup else ()
 
     def _new_layer(self, kind: str) -> Layer:
-        """A new layer bends as the others do."""
+        """A new layer of this kind. A dense one takes the last dense layer's activation."""
         layer = LAYERS[kind]()
         others = [each for each in self._layers if isinstance(each, Dense)]
         return (
@@ -182,7 +182,7 @@ class LayerCommands(QObject):
         self.select(then_select)
 
     def pick_weight(self, layer: int, *index: int) -> None:
-        """With a unit and an input, that edge's. With a unit alone, its bias or the like."""
+        """Pick an edge's weight by unit and input, or by a unit alone its bias or the like."""
         assert self._setup is not None
         architecture = self._setup.architecture
         for name, shape in architecture.parameter_shapes[layer].items():

@@ -32,7 +32,7 @@ _DOWN = _ALONG**2 * (3 - 2 * _ALONG)
 
 @dataclass
 class Column:
-    """The input, or one layer."""
+    """One card of the diagram: the input, or one layer."""
 
     depth: int  # 0 for the input, then 1 for the first layer
     layer: Layer | None
@@ -50,7 +50,7 @@ class Column:
 
     @property
     def size(self) -> int:
-        """A unit is a neuron, or a whole channel."""
+        """The number of units, each a neuron or a whole channel."""
         return self.shape[0]
 
     @property
@@ -63,7 +63,7 @@ class Column:
 
     @property
     def index(self) -> int:
-        """Its place among the experiment's layers."""
+        """The layer's index among the experiment's layers."""
         return self.depth - 1
 
     @property
@@ -72,7 +72,7 @@ class Column:
 
     @property
     def passes_through(self) -> bool:
-        """It has no units of its own, like dropout."""
+        """Whether the layer has no units of its own, like dropout."""
         return self.layer is not None and not self.layer.edges
 
     @property
@@ -98,7 +98,7 @@ class Bundle:
 
     @property
     def name(self) -> str:
-        """Of the weights that the edges stand for."""
+        """The name of the weights that the edges stand for."""
         return self.target.layer.edges if self.target.layer else ""
 
 
@@ -112,7 +112,7 @@ class Diagram:
         compact: bool = False,
         largest: float = 1.0,
     ) -> None:
-        """If the network is too wide for the room, the diagram is larger by 1 / `fit`."""
+        """Lay the network out. If it is too wide for the room, the diagram is 1 / `fit` larger."""
         self.columns = _columns(setup)
         widths = [_width(column) for column in self.columns]
         needed = sum(widths) + _SMALLEST_GAP * (len(widths) - 1) + 2 * _MARGIN
@@ -200,7 +200,7 @@ def _columns(setup: Setup) -> list[Column]:
             count = sum(map(math.prod, architecture.parameter_shapes[depth - 1].values()))
             column.lines |= {
                 "shape": f"→ {describe(column.shape)}",
-                "parameters": f"{count:,} param." * bool(count),
+                "parameters": f"{count:,} param." if count else "",
             }
         amount = getattr(layer, layer.main_setting, None)
         column.lines["amount"] = "" if amount is None else f"{amount:,g}"
@@ -288,7 +288,7 @@ def _picture_size(column: Column, side: float) -> QSizeF:
 
 
 def _place_rows(column: Column) -> None:
-    """Wide and low, to hold a number each."""
+    """Lay out a compact column's neurons as wide, low boxes that hold a number each."""
     card, column.units = column.card, range(min(column.size, MOST_UNITS))
     pitch = min((card.height() - 26) / len(column.units), 34)
     top = card.top() + 23 + (card.height() - 26 - pitch * len(column.units)) / 2

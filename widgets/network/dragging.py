@@ -15,7 +15,7 @@ _TAG_WIDTH, _TAG_HEIGHT = 92, 30
 
 @dataclass(frozen=True)
 class DragItem:
-    """A new layer's kind, an activation's name, or the place of a layer that is being moved."""
+    """What is dragged: a new layer's kind, an activation's name, or a moved layer's index."""
 
     what: Literal["layer", "activation", "move"]
     name: str = ""
@@ -29,30 +29,32 @@ def is_drag(pressed_at: QPoint, event: QMouseEvent) -> bool:
 
 
 def start_drag(source: QWidget, drag_item: DragItem, title: str) -> None:
-    """Nothing changes until the drop, so a cancelled drag loses nothing."""
+    """Drag an item. Nothing changes until the drop, so a cancelled drag loses nothing."""
     drag, content = QDrag(source), QMimeData()
     content.setData(_MIME_TYPE, title.encode())
     drag.setMimeData(content)
     drag.setPixmap(_tag(title, source))
     drag.setHotSpot(QPoint(_TAG_WIDTH // 2, _TAG_HEIGHT // 2))
-    source.setProperty("cargo", drag_item)
+    source.setProperty("drag_item", drag_item)
     drag.exec(Qt.DropAction.MoveAction)
 
 
 def drag_item_of(event: QDropEvent) -> DragItem | None:
-    """Only for drags that began in this program."""
+    """The item being dragged, or None if the drag did not begin in this program."""
     source = event.source()
-    return source.property("cargo") if source and event.mimeData().hasFormat(_MIME_TYPE) else None
+    return (
+        source.property("drag_item") if source and event.mimeData().hasFormat(_MIME_TYPE) else None
+    )
 
 
 def _tag(title: str, source: QWidget) -> QPixmap:
-    scale, look = source.devicePixelRatioF(), theme()
+    scale, style = source.devicePixelRatioF(), theme()
     pixmap = QPixmap(round(_TAG_WIDTH * scale), round(_TAG_HEIGHT * scale))
     pixmap.setDevicePixelRatio(scale)
-    pixmap.fill(QColor(look.accent_soft))
+    pixmap.fill(QColor(style.accent_soft))
     with QPainter(pixmap) as painter:
         area = QRectF(0.5, 0.5, _TAG_WIDTH - 1, _TAG_HEIGHT - 1)
-        painter.setPen(QPen(QColor(look.accent), 1))
+        painter.setPen(QPen(QColor(style.accent), 1))
         painter.drawRect(area)
         painter.drawText(area, Qt.AlignmentFlag.AlignCenter, title)
     return pixmap

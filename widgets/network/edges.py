@@ -18,7 +18,7 @@ _MOST_WIDE, _MOST_DRAWN = 32, 160
 
 
 def shown_weights(bundle: Bundle, weights: Weights) -> Numbers:
-    """[to, from], for the units that are shown. An edge of many weights has their norm."""
+    """The weights between the shown units, as [to, from]. An edge of many has their norm."""
     layer = bundle.target.layer
     assert layer is not None
     every = layer.by_unit(weights[bundle.target.index][bundle.name], bundle.source.shape)
@@ -27,7 +27,7 @@ def shown_weights(bundle: Bundle, weights: Weights) -> Numbers:
 
 
 def shown_spreads(bundle: Bundle, weights: Weights) -> Numbers:
-    """[to, from]: the standard deviation of a variational weight, and zero for any other."""
+    """Each shown weight's standard deviation, as [to, from]: zero unless it is variational."""
     layer, own = bundle.target.layer, weights[bundle.target.index]
     assert layer is not None
     if not layer.spreads:
@@ -67,7 +67,7 @@ class Edges:
     def draw(
         self, painter: QPainter, weights: Weights, spotlight: Spotlight | None, hairline: float
     ) -> None:
-        """Edges outside a spotlight fade.
+        """Draw the edges, fading those outside a spotlight.
 
         A `hairline` of 0 is one device pixel, which is by far the fastest to draw.
         """
@@ -88,10 +88,10 @@ class Edges:
             )
             least = 0.12 if spotlight.outgoing is None else 0.5
             strengths = np.where(into | out_of, np.maximum(strengths, least), 0.1 * strengths)
-        self._draw_report(painter, weights)
+        self._draw_spreads(painter, weights)
         order = np.argsort(strengths)[-_MOST_DRAWN:]
-        look, first_wide = theme(), len(order) - _MOST_WIDE
-        colours = faded(look.negative, 1), faded(look.positive, 1)
+        style, first_wide = theme(), len(order) - _MOST_WIDE
+        colours = faded(style.negative, 1), faded(style.positive, 1)
         pen = QPen(Qt.PenStyle.SolidLine)
         pen.setCapStyle(Qt.PenCapStyle.FlatCap)
         for rank, edge in enumerate(order.tolist()):
@@ -103,8 +103,8 @@ class Edges:
             painter.setPen(pen)
             painter.drawPolyline(self._lines[edge])
 
-    def _draw_report(self, painter: QPainter, weights: Weights) -> None:
-        """A haze that is wider the less sure a variational weight is."""
+    def _draw_spreads(self, painter: QPainter, weights: Weights) -> None:
+        """Draw a haze along each variational weight, wider the less sure the weight is."""
         if not any(bundle.target.layer and bundle.target.layer.spreads for bundle in self._bundles):
             return
         spreads = np.concatenate([shown_spreads(b, weights).ravel() for b in self._bundles])

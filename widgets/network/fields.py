@@ -55,11 +55,13 @@ class HoveredPixel:
             ]
         else:
             lines.append(f"Value {value}" + (" once scaled" if layer is None else ""))
-        return lines + [f"It sees {'×'.join(map(str, self._seen))} of the input"] * bool(layer)
+        if layer:
+            lines.append(f"It sees {'×'.join(map(str, self._seen))} of the input")
+        return lines
 
 
 def _box(area: QRectF, column: Column, low: Indices, high: Indices) -> QRectF:
-    """A sequence is a picture of one row."""
+    """The part of a map's area from pixel `low` to `high`. A sequence counts as one row."""
     (top, left), (bottom, right) = (
         (fill, *(each / column.shape[1:]))[-2:] for fill, each in ((0, low), (1, high + 1))
     )

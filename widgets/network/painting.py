@@ -21,34 +21,34 @@ _ENLARGED = 168
 def draw_card(
     painter: QPainter, column: Column, *, selected: bool, hovered_control: str | None
 ) -> None:
-    """`hovered_control` is "" when the mouse is on the card but on none of its controls."""
-    look, card = theme(), column.card
-    painter.setPen(QPen(QColor(look.accent if selected else look.line), 2 if selected else 1))
-    painter.setBrush(QColor(look.well))
+    """Draw a column's card. `hovered_control` is "" if the mouse is on it but on no control."""
+    style, card = theme(), column.card
+    painter.setPen(QPen(QColor(style.accent if selected else style.line), 2 if selected else 1))
+    painter.setBrush(QColor(style.well))
     painter.drawRoundedRect(card.adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
     for name, area in column.controls.items():
         if name == hovered_control:
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(look.accent_soft))
+            painter.setBrush(QColor(style.accent_soft))
             painter.drawRoundedRect(area, 5, 5)
         if name in _SIGNS and (name != "delete" or selected or hovered_control is not None):
             _text(
                 painter,
                 area,
                 _SIGNS[name],
-                look.muted if name == "delete" else look.accent,
+                style.muted if name == "delete" else style.accent,
                 size=16,
             )
 
     def line(top: float) -> QRectF:
         return QRectF(card.left() + 2, card.top() + top, card.width() - 4, 19)
 
-    _text(painter, line(4), column.title, look.text, bold=True)
+    _text(painter, line(4), column.title, style.text, bold=True)
     _text(
         painter,
         line(23),
         column.lines.get("amount", ""),
-        look.text if column.is_hidden_layer else look.muted,
+        style.text if column.is_hidden_layer else style.muted,
     )
     if name := column.lines.get("activation", ""):
         title = ACTIVATIONS[name].title
@@ -56,17 +56,17 @@ def draw_card(
             painter,
             line(41).translated(-5 * ("activation" in column.controls), 0),
             title,
-            look.muted,
+            style.muted,
         )
         half = painter.fontMetrics().horizontalAdvance(title) / 2
         if "activation" in column.controls:
             draw_chevron(painter, line(41).center() + QPointF(half + 3, 0.5))
-    _text(painter, line(41), column.lines.get("fixed activation", ""), look.muted)
+    _text(painter, line(41), column.lines.get("fixed activation", ""), style.muted)
     for rise, key in ((49, "shape"), (36, "parameters")):
-        _text(painter, line(card.height() - rise), column.lines.get(key, ""), look.muted, size=10)
+        _text(painter, line(card.height() - rise), column.lines.get(key, ""), style.muted, size=10)
     if fold := column.controls.get("fold"):
         shown = f"{column.units.start + 1}–{column.units.stop} of {column.size}"
-        _text(painter, fold, shown + " ›", look.accent, size=10)
+        _text(painter, fold, shown + " ›", style.accent, size=10)
     _draw_names(painter, column)
 
 
@@ -87,9 +87,9 @@ def _draw_names(painter: QPainter, column: Column) -> None:
 def draw_neurons(
     painter: QPainter, diagram: Diagram, pictures: Pictures, filters: Pictures
 ) -> None:
-    look = theme()
-    outline = QPen(faded(look.muted, 0.7), 0)
-    dashed = QPen(QColor(look.muted), 0, Qt.PenStyle.DotLine)
+    style = theme()
+    outline = QPen(faded(style.muted, 0.7), 0)
+    dashed = QPen(QColor(style.muted), 0, Qt.PenStyle.DotLine)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for column in diagram.columns:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not column.is_shaped)
@@ -126,22 +126,22 @@ def draw_annotations(
     figures: Mapping[tuple[int, int], str],
     dropped: Container[tuple[int, int]],
 ) -> None:
-    """Numbers in neurons, a cross over those that are off, and a frame round the one meant."""
-    look = theme()
+    """Draw numbers in neurons, a cross over those that are off, and a frame round the spotlit."""
+    style = theme()
     for column in diagram.columns:
         silenced = getattr(column.layer, "silenced", ())
         for unit, area in zip(column.units, column.neurons, strict=True):
             if unit in silenced or (column.depth, unit) in dropped:
-                painter.fillRect(area, faded(look.well, 0.8))
-                painter.setPen(QPen(faded(look.warning, 0.8), 1.4))
+                painter.fillRect(area, faded(style.well, 0.8))
+                painter.setPen(QPen(faded(style.warning, 0.8), 1.4))
                 painter.drawLine(area.topLeft(), area.bottomRight())
                 painter.drawLine(area.bottomLeft(), area.topRight())
             if spotlight and spotlight.column == column.depth and spotlight.unit in (unit, None):
-                painter.setPen(QPen(QColor(look.accent), 2))
-                painter.setBrush(faded(look.accent, 0.15))
+                painter.setPen(QPen(QColor(style.accent), 2))
+                painter.setBrush(faded(style.accent, 0.15))
                 painter.drawRect(area)
             if (figure := figures.get((column.depth, unit))) and column.is_pictured:
-                _text(painter, area, figure, look.text, size=11)
+                _text(painter, area, figure, style.text, size=11)
 
 
 def draw_drop_target(painter: QPainter, area: QRectF, *, is_refused: bool) -> None:
@@ -160,8 +160,8 @@ def draw_note(
     *,
     to_the_right: bool = False,
 ) -> None:
-    """A floating box with a bold first line, and perhaps a picture above it."""
-    look, metrics, padding = theme(), painter.fontMetrics(), 8
+    """Draw a floating box with a bold first line, and perhaps a picture above it."""
+    style, metrics, padding = theme(), painter.fontMetrics(), 8
     side = _ENLARGED if picture else 0
     width = max(side, min(max(map(metrics.horizontalAdvance, lines)) + 12, 340)) + 2 * padding
     height = side + (4 if picture else 0) + 17 * len(lines) + 2 * padding
@@ -175,8 +175,8 @@ def draw_note(
     box = QRectF(
         round(max(min(left, within.right() - width - 1), 1)) + 0.5, round(top) + 0.5, width, height
     )
-    painter.setPen(QPen(QColor(look.muted), 1))
-    painter.setBrush(QColor(look.card))
+    painter.setPen(QPen(QColor(style.muted), 1))
+    painter.setBrush(QColor(style.card))
     painter.drawRoundedRect(box, 6, 6)
     if picture:
         painter.drawImage(
@@ -186,7 +186,7 @@ def draw_note(
         area = QRectF(
             box.left() + 4, box.bottom() - padding - 17 * (len(lines) - row), width - 8, 17
         )
-        _text(painter, area, line, look.muted if row else look.text, bold=not row)
+        _text(painter, area, line, style.muted if row else style.text, bold=not row)
 
 
 def _text(

@@ -10,7 +10,7 @@ from engine.views.showcase import Showcase
 from engine.views.snapshot import Snapshot
 from widgets.charts import colours, maps
 
-Pictures = dict[tuple[int, int], QImage]  # by column and unit
+Pictures = dict[tuple[int, int], QImage]  # by depth and unit
 
 _STRENGTH = 0.92
 
@@ -33,7 +33,7 @@ def filter_pictures(snapshot: Snapshot) -> Pictures:
 
 
 def _of_plane(snapshot: Snapshot, surface: Surface) -> Pictures:
-    """A neuron that goes beyond ±1 is scaled down to fit. Classes have their own colours."""
+    """Each neuron over the plane, scaled down if beyond ±1. Classes have their own colours."""
     pictures: Pictures = {}
     (*inner, output_units), dataset = snapshot.units, snapshot.run.dataset
     if not dataset.has_classes:
@@ -56,7 +56,7 @@ def _of_plane(snapshot: Snapshot, surface: Surface) -> Pictures:
 
 
 def _of_example(snapshot: Snapshot, showcase: Showcase) -> Pictures:
-    """A neuron that looks at whole maps shows its weights. Any other shows its own value."""
+    """Each neuron's value for one example, or its weights if it looks at whole maps."""
     dataset, architecture = snapshot.run.dataset, snapshot.run.setup.architecture
     pictures = {
         (0, unit): maps.example_picture(dataset, showcase.values[0], unit)

@@ -61,7 +61,7 @@ class NetworkView(Painted):
         self._lay_out()
 
     def show_run(self, run: Run) -> None:
-        """The shape and weights at once. The neurons' pictures follow with the next snapshot."""
+        """Show the shape and weights at once. The neurons' pictures follow with a snapshot."""
         if run.setup.architecture.shapes != self._setup.architecture.shapes and any(
             self._first_units
         ):
@@ -115,7 +115,7 @@ class NetworkView(Painted):
         self.pan(shift)
 
     def pan(self, shift: QPointF) -> None:
-        """Some of the network always stays in sight."""
+        """Move the view, always keeping some of the network in sight."""
         size, pan = self.diagram.size * self._zoom * self.diagram.fit, self._pan + shift
         x = min(max(pan.x(), 80 - size.width()), self.width() - 80)
         y = min(max(pan.y(), 80 - self.height() * self._zoom), self.height() - 80)
@@ -148,7 +148,7 @@ class NetworkView(Painted):
             self._draw_live_parts(painter)
 
     def set_sharp(self, is_sharp: bool) -> None:
-        """For a picture: no cached pixels, and no controls."""
+        """Switch drawing for export on or off: it uses no cached pixels, and shows no controls."""
         self._is_sharp = is_sharp
 
     def _lay_out(self) -> None:
@@ -169,7 +169,7 @@ class NetworkView(Painted):
         return self.diagram.column_at(point), self.diagram.control_at(point) or ""
 
     def _cards_pixmap(self) -> QPixmap:
-        """Cards and their text do not change as the network learns."""
+        """The cards and their text, cached because they do not change as the network learns."""
         (column, control), scale = self._hovered(), self.devicePixelRatioF()
         key = (
             self.diagram,
@@ -279,7 +279,7 @@ class NetworkView(Painted):
             )
             lines = [
                 f"{bundle.name.capitalize()} {number(weight, 4)}"
-                + f" ± {number(spread, 2)}" * bool(spread)
+                + (f" ± {number(spread, 2)}" if spread else "")
                 if len(bundle.source.shape) == FLAT
                 else f"Weights of norm {number(abs(weight))}",
                 " → ".join(ends),

@@ -33,11 +33,11 @@ def weight_name(setup: Setup, address: WeightAddress) -> str:
 
 
 def weight_names(setup: Setup, layer: int | None = None) -> dict[WeightAddress, str]:
-    """The first so many, of one layer or of all."""
+    """Names for the first `_MOST` weights, of one layer or of all."""
     addresses = (
-        WeightAddress(address, name, index)
-        for address, shapes in enumerate(setup.architecture.parameter_shapes)
-        if layer in (None, address)
+        WeightAddress(layer_index, name, index)
+        for layer_index, shapes in enumerate(setup.architecture.parameter_shapes)
+        if layer in (None, layer_index)
         for name, shape in shapes.items()
         for index in np.ndindex(shape)
     )
