@@ -22,7 +22,7 @@ class ControlsDialog(QDialog):
         for name, choice in self.choices.items():
             choice.setFixedWidth(96)
             choice.chosen.connect(functools.partial(self._choose, name))
-            form.addRow(label("      " * ("." in name) + CONTROLS[name]), choice)
+            form.addRow(label(("      " if "." in name else "") + CONTROLS[name]), choice)
         apply = button("Apply", "", self.accept)
         apply.setDefault(True)
         note = label("Save a preset afterwards, and it will open like this.", "muted")
@@ -41,10 +41,12 @@ class ControlsDialog(QDialog):
         self._show_states()
 
     def _show_states(self) -> None:
-        """A control is at least as restricted as its group."""
+        """Show each control's state, which is at least as restricted as its group's."""
         controls = self.controls
         for name, choice in self.choices.items():
             group = name.partition(".")[0]
-            choice.show_value("hide" if controls.hides(name) else "lock" * controls.locks(name))
+            choice.show_value(
+                "hide" if controls.hides(name) else "lock" if controls.locks(name) else ""
+            )
             choice.setEnabled(name == group or not controls.hides(group))
             choice.explain("", "", enabled=name == group or not controls.locks(group))

@@ -35,8 +35,8 @@ class Entry:
     topics: tuple[str, ...]
     title: str
     progress: str = ""
-    may_be_read: bool = True  # without asking, for its picture
-    whereabouts: str = ""  # of one of the user's own
+    may_be_read: bool = True  # Its data may be read for its picture, without asking.
+    whereabouts: str = ""  # the path, for a preset of the user's own
 
 
 class Gallery(QDialog):
@@ -107,7 +107,7 @@ class Gallery(QDialog):
         self._wanted = wanted = [
             each
             for each in entries
-            if each.may_be_read and self._pictures.get(each.path, [None])[0] != _look_of(each)
+            if each.may_be_read and self._pictures.get(each.path, [None])[0] != _picture_key(each)
         ]
         wanted.sort(key=lambda each: (OWN not in each.topics, each not in self.shown))
         self._painting.start(gather([functools.partial(preview, e.experiment) for e in wanted]))
@@ -117,17 +117,17 @@ class Gallery(QDialog):
             self._take_picture(self._wanted[index], each)
 
     def _take_picture(self, entry: Entry, found: Any) -> None:
-        if found and self._pictures.get(entry.path, [None])[0] != _look_of(entry):
+        if found and self._pictures.get(entry.path, [None])[0] != _picture_key(entry):
             plane, surface = found
             picture, pixmap = QIcon(), thumbnail(plane, 2 * _PICTURE, Summary(surface=surface))
             for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
                 picture.addPixmap(pixmap, mode)
-            self._pictures[entry.path] = _look_of(entry), picture
+            self._pictures[entry.path] = _picture_key(entry), picture
             if entry in self.shown:
                 self.list.item(self.shown.index(entry)).setIcon(picture)
 
     def _filter(self) -> None:
-        """A search looks through every topic."""
+        """List the chosen topic's entries or, during a search, the matches from every topic."""
         if not self.entries:
             return
         words, topic = self.search.text().casefold().split(), self.topics.currentItem().text()
@@ -151,7 +151,7 @@ class Gallery(QDialog):
         for entry in entries:
             key, picture = self._pictures.get(entry.path, (None, QIcon()))
             item = QListWidgetItem(
-                picture if key == _look_of(entry) else QIcon(waiting), entry.title, self.list
+                picture if key == _picture_key(entry) else QIcon(waiting), entry.title, self.list
             )
             item.setSizeHint(_CELL - QSize(4, 4))
             experiment = entry.experiment
@@ -173,7 +173,7 @@ class Gallery(QDialog):
             )
 
 
-def _look_of(entry: Entry) -> object:
+def _picture_key(entry: Entry) -> object:
     return entry.experiment, theme()
 
 
@@ -185,7 +185,7 @@ def _matches(entry: Entry, words: Sequence[str]) -> bool:
 
 
 def _rank(entry: Entry, words: Sequence[str], topic: str) -> tuple[bool, bool, bool]:
-    """The very title comes first, then titles with the words, then the highlighted topic."""
+    """A sort key: an exact title first, then titles with the words, then the highlighted topic."""
     is_in_title = all(word in entry.title.casefold() for word in words)
     is_title = entry.experiment.title.casefold().split() == words
     return not is_title, not is_in_title, topic not in entry.topics

@@ -36,7 +36,7 @@ _TICKS = {INPUT: "input", TARGET: "target", CODED: "codes"}
 
 
 def _is_ticked(entry: ColumnPreview, field: int) -> bool | None:
-    """None where there is nothing to tick."""
+    """Whether a cell is ticked, or None where there is nothing to tick."""
     if field == CODED:
         return entry.is_coded
     return entry.role == _TICKS[field] if field in _TICKS else None
@@ -127,7 +127,7 @@ class ColumnList(QTableView):
             self.setColumnWidth(field, width)
 
     def show_columns(self, columns: Sequence[ColumnPreview]) -> None:
-        if len(columns) == len(self._model.columns):  # Keep the place in the list.
+        if len(columns) == len(self._model.columns):  # Keep the scroll position.
             self._model.columns = columns
             self.viewport().update()
             return

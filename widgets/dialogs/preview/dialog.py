@@ -101,7 +101,7 @@ class PreviewDialog(QDialog):
         return self._preview.dataset if self._preview else None
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Enter in the box applies what was typed, and the dialog stays to show the effect."""
+        """Keep the dialog open on Enter in the missing-values box, to show the effect."""
         if not (
             self.focusWidget() is self.missing
             and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -135,7 +135,7 @@ class PreviewDialog(QDialog):
         self._show_message(message, ())
 
     def _show_choices(self, found: dict[str, Any]) -> None:
-        """Each list starts with what was worked out from the file."""
+        """Fill the lists of options, each starting with what was worked out from the file."""
         for key, choice in self.choices.items():
             options = (
                 {name: name for name in found.get("sheets", ())}
@@ -158,7 +158,7 @@ class PreviewDialog(QDialog):
             self._fields["missing"].setVisible(self.data.file is not None)
 
     def _show_images(self, preview: Preview) -> None:
-        """Files of images have no columns worth choosing."""
+        """Show sample images, if any. Image files have no columns worth choosing."""
         dataset = preview.dataset
         has_images = dataset is not None and len(dataset.shape) == IMAGE
         self.samples.setVisible(has_images)
