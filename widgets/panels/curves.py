@@ -97,7 +97,7 @@ class CurvesPanel(Card):
         self._restyle()
 
     def show_run(self, run: Run, shown_epoch: float = math.inf) -> None:
-        """`shown_epoch` is the moment that the other views show."""
+        """Show a run's curves. `shown_epoch` is the moment that the other views show."""
         shown_epoch = shown_epoch if shown_epoch < run.epochs_done else math.inf
         old = self._run
         is_same = old and old.setup is run.setup and old.state.history is run.state.history
@@ -116,7 +116,7 @@ class CurvesPanel(Card):
         self._draw()
 
     def show_scores(self, snapshot: Snapshot) -> None:
-        """The legend has the scores of the weights on screen, which an edit can take off the curve.
+        """Put the on-screen weights' scores in the legend. An edit can take them off the curve.
 
         While a slow epoch lasts, a trail carries the curve on.
         """
@@ -149,7 +149,7 @@ class CurvesPanel(Card):
         self._fit_hint()
 
     def _fit_hint(self) -> None:
-        """It gives way to the legend."""
+        """Show the rewind hint only if the legend leaves room for it."""
         has_room = self.width() >= enlarged(_WIDTH_FOR_HINT) and not self._pins
         self._hint.setVisible(has_room and not self.log_button.isHidden())
 
@@ -158,16 +158,16 @@ class CurvesPanel(Card):
         self._draw()
 
     def _restyle(self) -> None:
-        look = theme()
-        self._colours = dict(zip(_PARTS, (look.text, look.validation), strict=True))
+        style = theme()
+        self._colours = dict(zip(_PARTS, (style.text, style.validation), strict=True))
         for part, curve in self.curves.items():
             curve.set_style(self._colours[part], 1.6)
-        self._marks.set_style(faded(look.accent, 0.8), dashed=True)
-        self._grid.set_style(faded(look.line, 0.55))
-        self._playhead.set_style(look.accent, 2.5)
-        self._cursor.set_style(look.muted)
-        self.note.setColor(look.accent)
-        self.note.fill = pg.mkBrush(faded(look.card, 0.9))
+        self._marks.set_style(faded(style.accent, 0.8), dashed=True)
+        self._grid.set_style(faded(style.line, 0.55))
+        self._playhead.set_style(style.accent, 2.5)
+        self._cursor.set_style(style.muted)
+        self.note.setColor(style.accent)
+        self.note.fill = pg.mkBrush(faded(style.card, 0.9))
         self._draw()
 
     def _draw(self) -> None:
@@ -175,9 +175,8 @@ class CurvesPanel(Card):
             return
         history, is_loss = run.state.history, self.tabs.currentIndex() == 0
         metric = "loss" if is_loss else run.dataset.metric
-        self.log_button.setEnabled(
-            is_loss and not run.setup.objective.components
-        )  # It goes below 0.
+        # A mixture's loss goes below 0, so it has no log scale.
+        self.log_button.setEnabled(is_loss and not run.setup.objective.components)
         is_log = self.log_button.isEnabled() and self.log_button.isChecked()
         values = {
             p: history.curves[f"{p}_{metric}"]
@@ -211,7 +210,7 @@ class CurvesPanel(Card):
             np.c_[[mark.epoch for mark in run.state.marks[-100:]]], [low, high]
         )
         self._playhead.set_segments(
-            np.c_[[self._shown_epoch] * (self._shown_epoch < run.epochs_done)], [low, high]
+            np.c_[[self._shown_epoch] if self._shown_epoch < run.epochs_done else []], [low, high]
         )
         dots = []
         if (best := run.state.best) and "validation" in heights and run.has_trained:
@@ -265,7 +264,7 @@ class CurvesPanel(Card):
         width: float,
         span: tuple[float, float],
     ) -> None:
-        """The legend gives the values of the weights on screen, or those under the mouse."""
+        """Fill the legend with the scores of the weights on screen, or those under the mouse."""
         epochs, hovered, index, entries = run.state.history.epochs, self._hovered_epoch, -1, []
         if hovered is None and self._shown_epoch < run.epochs_done:
             hovered = self._shown_epoch

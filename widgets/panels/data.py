@@ -116,7 +116,9 @@ class DataPanel(Card):
         extras = (
             ("window",)
             if dataset.problem.series
-            else ("shift", "rotation") * (len(dataset.shape) == IMAGE)
+            else ("shift", "rotation")
+            if len(dataset.shape) == IMAGE
+            else ()
         )
         titles |= {key: _SLIDERS[key][1] for key in extras}
         for key, slider in self.sliders.items():
@@ -160,7 +162,7 @@ class DataPanel(Card):
             self.features.show_inputs(dataset.inputs)
 
     def named_controls(self) -> Iterator[tuple[str, QWidget]]:
-        """By the names that a preset knows them by."""
+        """Each control, with the name that a preset knows it by."""
         for widget in (self.tiles, *self._buttons, self.reconstruct):
             yield "data.source", widget
         yield from ((f"{_SLIDERS[key][0]}.{key}", each) for key, each in self.sliders.items())

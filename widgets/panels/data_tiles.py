@@ -44,7 +44,7 @@ def _shelves() -> dict[str, list[str]]:
 
 
 @functools.cache
-def _picture(name: str, look: Theme) -> QPixmap:
+def _picture(name: str, style: Theme) -> QPixmap:
     if name in DOWNLOADS:
         return symbol("download", 4 * _PICTURE)
     points = 10 if BUILTIN[name].group == "images" else 260
@@ -70,7 +70,7 @@ class DataTile(Tile):
 
 
 class DataTiles(QWidget):
-    """The last tile stands for whichever other set was last chosen."""
+    """The first screen's data sets. The last tile stands for whichever other was last chosen."""
 
     chosen = Signal(str)
 
@@ -90,7 +90,7 @@ class DataTiles(QWidget):
 
 
 class DataDialog(QDialog):
-    """Once it is accepted, `chosen` is a set's name, or None for a folder of the user's own."""
+    """The data set chooser. Once accepted, `chosen` is a name, or None for a user's folder."""
 
     def __init__(self, parent: QWidget, builtin: str | None) -> None:
         super().__init__(parent)

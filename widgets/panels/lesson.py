@@ -82,7 +82,7 @@ class LessonPanel(Card):
         self.updateGeometry()
 
     def show_findings(self, findings: Sequence[Finding]) -> None:
-        """Once it has been met, it stays met."""
+        """Show how far the goal is met. Once it has been met, it stays met."""
         if not self.is_met:
             self.is_met = all(each.holds for each in findings)
             self.standing.setText("\n".join(map(_describe, findings)))
@@ -92,7 +92,7 @@ class LessonPanel(Card):
             self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        """As tall as its text, if there is room."""
+        """Ask for enough height to show all of the step's text."""
         hint, width = super().sizeHint(), max(self.width(), self.minimumWidth())
         layout = self.layout()
         assert layout is not None
@@ -121,7 +121,7 @@ def _describe(finding: Finding) -> str:
 
 
 def _looks_like_its_limit(finding: Finding, measure: str) -> bool:
-    """Then only more digits show which side of the limit it is on."""
+    """Whether a value rounds to its limit, so that only more digits show which side it is on."""
     found, wanted = finding.found, finding.wanted
     if not (isinstance(found, float) and isinstance(wanted, float)) or found == wanted:
         return False

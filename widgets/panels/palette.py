@@ -20,7 +20,7 @@ _FIRST_ACTIVATIONS = 4
 
 
 class _Draggable(QObject):
-    """Lets a button be dragged as well as clicked."""
+    """An event filter that lets a button be dragged as well as clicked."""
 
     began = Signal()
 
@@ -61,9 +61,9 @@ class _ActivationTile(Tile):
 
 
 class Palette(Card):
-    """Until it is unfolded, it has the commonest activations and the layers that suit the data."""
+    """The layers and activations. Folded, it has only suitable layers and common activations."""
 
-    picked = Signal(object)  # the Cargo, by a click or a key rather than a drag
+    picked = Signal(object)  # the DragItem, by a click or a key rather than a drag
     drag_began = Signal()
 
     def __init__(self) -> None:
@@ -100,7 +100,7 @@ class Palette(Card):
         self._fold()
 
     def show_refusals(self, refusals: Mapping[str, str]) -> None:
-        """A layer that fits nowhere is dimmed, and its tooltip says why."""
+        """Dim each layer that fits nowhere, and say why in its tooltip."""
         for name, reason in refusals.items():
             hint = reason or "Drag it into a gap in the network, or click to add it."
             self.layers[name].setEnabled(not reason)

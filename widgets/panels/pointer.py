@@ -21,7 +21,7 @@ class Pointer(QWidget):
         self.hide()
 
     def point_at(self, targets: Sequence[tuple[QWidget, QRect | None]]) -> None:
-        """Each is a widget, and perhaps the part of it that is meant."""
+        """Ring the targets: each a widget, and perhaps the part of it that is meant."""
         self._targets = targets
         self._timer.start() if targets else self._timer.stop()
         self._follow()

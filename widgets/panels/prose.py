@@ -18,7 +18,7 @@ from engine.teaching.formulas import split_formulas
 from widgets.toolkit.formulas import typeset
 from widgets.toolkit.theme import enlarged, theme
 
-_SLOT, _PICTURE = "\ue000", "\ufffc"  # a formula's place, and Qt's own mark for a picture
+_SLOT, _PICTURE = "\ue000", "\ufffc"  # a formula's placeholder, and Qt's own mark for a picture
 _TYPE_SIZE, _TALLEST = 13, 80
 
 
@@ -90,7 +90,7 @@ class Prose(QTextEdit):
 
     def needed_height(self, width: int) -> int:
         copy = self.document().clone()
-        copy.setTextWidth(width - 10)  # Once a scroll bar had appeared, it would need itself.
+        copy.setTextWidth(width - 10)  # Leave room for a scroll bar, or one would never go away.
         return round(copy.size().height()) + 2
 
     def changeEvent(self, event: QEvent) -> None:
@@ -98,17 +98,17 @@ class Prose(QTextEdit):
         if event.type() == QEvent.Type.StyleChange and self.__dict__.get("_text"):
             self.show_text(self._text)
 
-    def _insert_formula(self, index: QTextCursor, latex: str, name: str) -> None:
+    def _insert_formula(self, cursor: QTextCursor, latex: str, name: str) -> None:
         image = _picture(
             latex, theme().text, enlarged(_TYPE_SIZE + 2), enlarged(225), self.devicePixelRatioF()
         )
         if image is None:
-            index.insertText(latex)
+            cursor.insertText(latex)
             return
-        index.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
+        cursor.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
         style = QTextImageFormat()
         style.setName(name)
         style.setWidth(image.deviceIndependentSize().width())
         style.setHeight(image.deviceIndependentSize().height())
         style.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignMiddle)
-        index.insertImage(style)
+        cursor.insertImage(style)

@@ -131,7 +131,7 @@ class ResultPanel(Card):
                 f"Test {snapshot.run.setup.objective.loss_name} {score_text('loss', test['loss'])}"
             )
         elif test:
-            about = "≈ " * snapshot.is_estimate
+            about = "≈ " if snapshot.is_estimate else ""
             ours, theirs = (
                 score_text(metric, s) for s in (test[metric], snapshot.baselines["test"][1])
             )

@@ -34,7 +34,7 @@ class StatusLine(QWidget):
         self.show_diagnosis(None)
 
     def say(self, text: str) -> None:
-        """It takes the diagnosis's place until that is next looked at."""
+        """Show a message in place of the diagnosis, until that is next updated."""
         self.message.setText(" ".join(text.split()))
         self.show_diagnosis(None)
 
@@ -53,7 +53,7 @@ class StatusLine(QWidget):
         self.compiling.show()
 
     def end_compiling(self) -> bool:
-        """Whether there was any."""
+        """Hide the compiling bar, and return whether it was showing."""
         was_compiling = not self.compiling.isHidden()
         self.compiling.hide()
         return was_compiling

@@ -46,7 +46,7 @@ _FURTHER = {
         ("epochs", "keep", "patience", "target_loss", "min_gradient", "min_change"),
     ),
 }
-_MORE_TAB = 2  # Those after it are in sight only from there.
+_MORE_TAB = 2  # The tabs after this one show only while it or one of them is open.
 
 
 class BasicTraining(QWidget):
@@ -186,7 +186,7 @@ class TrainingPanel(Card):
         self.fill(row(self.tabs, None), pages, spacing=8)
 
     def show_setup(self, setup: Setup, selected: int | None) -> None:
-        """`selected` counts the layers, with the output layer last."""
+        """Show the settings. `selected` is a layer's index, with the output layer last."""
         experiment = setup.experiment
         self.basic.show_setup(setup)
         for form in self._forms.values():
@@ -206,7 +206,8 @@ class TrainingPanel(Card):
             shown.controls["components"].setVisible(setup.objective.components > 0)
             fixed = setup.objective.fixed_activation
             shown.widgets[0].setVisible(not fixed)
-            text += f" This loss brings its own {fixed}." * (fixed not in ("", "mixture"))
+            if fixed not in ("", "mixture"):
+                text += f" This loss brings its own {fixed}."
         elif selected is not None:
             self._selected, layer = selected, experiment.layers[selected]
             shown = self._form_for(layer)
@@ -217,7 +218,7 @@ class TrainingPanel(Card):
         self._layer_help.setText(text)
 
     def named_controls(self) -> Iterator[tuple[str, QWidget]]:
-        """By the names that a preset knows them by."""
+        """Each control, with the name that a preset knows it by."""
         yield from self.basic.named.items()
         yield "data.scaling", self._scaling.widgets[0]
         for form in self._forms.values():
