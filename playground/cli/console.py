@@ -43,7 +43,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
 
 
 class _StandardOutput(io.FileIO):
-    """A write that fails is an error with a plain message, and nothing more is written after it."""
+    """Standard output that turns a failed write into a plain error, and then writes no more."""
 
     def write(self, content: "bytes | memoryview", /) -> int:  # type: ignore[override]
         try:
@@ -57,7 +57,7 @@ class _StandardOutput(io.FileIO):
 
 @contextmanager
 def checked_output() -> Iterator[None]:
-    """Redirected output is UTF-8 on every platform, and is written whole or not without an error.
+    """Make redirected output UTF-8 on every platform, and an incomplete write an error.
 
     Unbuffered, Python would drop the rest of a write that the disk took only a part of.
     """

@@ -20,7 +20,7 @@ COMMANDS = (
 
 
 class _Commands(click.Group):
-    """Each command is imported only when it is asked for. With none, the window opens."""
+    """The commands, each imported only when it is asked for. With none, the window opens."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted(COMMANDS)
@@ -28,7 +28,7 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
         if name not in COMMANDS:
             return None
-        if name != "window":  # It collects at moments of its own.
+        if name != "window":  # The window schedules its own garbage collection.
             # A command makes many objects and little garbage.
             ctx.call_on_close(functools.partial(gc.set_threshold, *gc.get_threshold()))
             gc.set_threshold(200_000)

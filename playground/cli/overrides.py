@@ -49,11 +49,11 @@ class Request:
     work: Work
     changes: Changes
     saved_run: Path | None = None  # if SOURCE is one
-    starts_again: bool = False  # The changes have cost that run its training.
+    starts_again: bool = False  # The changes have discarded that run's training.
 
 
 def takes_run(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command SOURCE and the data options, and calls it with their `Request`."""
+    """Give a command SOURCE and the data options, and call it with their `Request`."""
 
     @functools.wraps(command)
     def with_run(

@@ -18,7 +18,7 @@ def window(source: str | None) -> None:
     elif source and not (path := locate(source)).exists():
         raise MissingFile(path)
     check_system()
-    gc.disable()  # Imports make no garbage, and the window collects at moments of its own.
+    gc.disable()  # Imports make no garbage, and the window schedules its own collections.
     from playground.window.application import run_application
 
     sys.exit(run_application(source))

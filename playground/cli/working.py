@@ -19,7 +19,7 @@ def worker_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def finish(tasks: Sequence[WorkItem], jobs: int | None, scheduler: str | None) -> dict[int, Any]:
-    """Each task's result by its place. After Ctrl-C, only of those that had finished."""
+    """Run the tasks and return their results by index: after Ctrl-C, only the finished ones."""
     results: dict[int, Any] = {}
     workers = Workers.on_cluster(scheduler) if scheduler else Workers.local(jobs)
     try:

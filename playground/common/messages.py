@@ -11,7 +11,7 @@ from engine.common.progress import Cancelled
 
 
 def ask(parent: QWidget, title: str, text: str, *answers: str, default: int = 0) -> str:
-    """Enter gives the answer at `default`, and Escape the last."""
+    """Return the answer that the user picks. Enter gives that at `default`, and Escape the last."""
     box = QMessageBox(QMessageBox.Icon.NoIcon, title, text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     buttons = [box.addButton(answer, QMessageBox.ButtonRole.ActionRole) for answer in answers]

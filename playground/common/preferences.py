@@ -50,13 +50,13 @@ class Preferences:
         return int(reached) if reached.isdecimal() else 0
 
     def keep_lesson_progress(self, lesson: Experiment, step: int) -> None:
-        """A lesson that has been finished stays so."""
+        """Remember the step reached, unless the lesson has already been finished."""
         if self.lesson_progress(lesson) < len(lesson.steps):
             self._store.setValue(_lesson_key(lesson), step)
             self._store.sync()
 
     def is_first_start(self) -> bool:
-        """It says yes only once."""
+        """Whether the program has never started before. Asking records that it now has."""
         is_first = not self._store.contains("has_started")
         self._store.setValue("has_started", True)
         return is_first
@@ -80,6 +80,6 @@ class Preferences:
 
 
 def _lesson_key(lesson: Experiment) -> str:
-    """By its headings, so that it does not matter where the file is kept."""
+    """A lesson's settings key, made from its headings so that its file can be kept anywhere."""
     titles = "\n".join([lesson.title, *(step.title for step in lesson.steps)])
     return f"lessons/{hashlib.sha256(titles.encode(errors='replace')).hexdigest()[:16]}"

@@ -7,6 +7,6 @@ _NAMES = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
 
 
 def stop_signals() -> list[int]:
-    """Under `nohup`, a hang-up stays ignored."""
+    """The signals to end on: SIGINT, and any other that is not ignored (as under `nohup`)."""
     numbers = [getattr(signal, name) for name in _NAMES if hasattr(signal, name)]
     return [n for n in numbers if n == signal.SIGINT or signal.getsignal(n) != signal.SIG_IGN]

@@ -73,7 +73,7 @@ def run_task(
 
 
 def run_drawing(parent: QWidget, title: str, work: Callable[[Progress], Result]) -> Result:
-    """For work that draws widgets, and so must stay in this thread. It should report often."""
+    """Like `run_task`, but in this thread, for work that draws widgets. It should report often."""
     dialog = _progress_dialog(parent, title)
     dialog.setMinimumDuration(round(1000 * _PATIENCE_SECONDS))
 

@@ -16,7 +16,7 @@ from playground.common.preferences import settings_folder
 from playground.document.document import Document
 
 _SECONDS = 5
-_LEISURE = 10  # A large network is saved less often: once in so many times what that takes.
+_LEISURE = 10  # Saves are at least this many times their own duration apart, for large networks.
 
 
 def _lock_for(path: Path) -> QLockFile:
@@ -26,7 +26,7 @@ def _lock_for(path: Path) -> QLockFile:
 
 
 class _Copy:
-    """One file. Its lock tells other windows that it is no orphan."""
+    """One autosave file. Its lock tells other windows that it is not an orphan."""
 
     def __init__(self, folder: Path) -> None:
         self.path = folder / f"{secrets.token_hex(8)}{RUN_SUFFIX}"
@@ -65,7 +65,7 @@ class Autosave(QObject):
         self._timer.start()
 
     def keep(self) -> None:
-        """It returns at once. A run never changes, so another thread can save it."""
+        """Start saving in another thread and return at once. That is safe: a run never changes."""
         document = self._document
         works = [document.work if document.is_unsaved else None, *document.set_aside]
         if works != self._kept and not (self._thread and self._thread.is_alive()):
@@ -82,7 +82,7 @@ class Autosave(QObject):
             self._thread.join()
 
     def close(self) -> None:
-        """The user has saved their work, or has chosen not to."""
+        """Stop and delete the copies, as the user has saved their work or has chosen not to."""
         self._timer.stop()
         self.wait()
         self._write([None])
@@ -90,7 +90,7 @@ class Autosave(QObject):
             copy.lock.unlock()
 
     def orphans(self) -> list[Path]:
-        """What copies of the program that are no longer running have left, newest first."""
+        """The autosave files left by instances that are no longer running, newest first."""
         found, own = {}, {copy.path for copy in self._copies}
         with contextlib.suppress(OSError):
             for path in self._folder.glob(f"*{RUN_SUFFIX}"):
@@ -100,7 +100,7 @@ class Autosave(QObject):
         return sorted(found, key=found.__getitem__, reverse=True)
 
     def take_over(self, orphan: Path) -> None:
-        """It stays on the disk until this copy has saved over it."""
+        """Make an orphan this window's autosave file, so it stays on disk until saved over."""
         self.wait()
         with contextlib.suppress(OSError):
             self._copies[0].lock.tryLock(0)

@@ -38,12 +38,12 @@ class _File:
     progress: object
     pins: tuple[Run, ...] = ()
     stamp: Stamp | None = None
-    step: int = 0  # that the saved run has trained to
+    step: int = 0  # the step that the saved run has trained to
 
 
 @dataclass(frozen=True)
 class _Moment:
-    """Something to go back, or forward, to."""
+    """A state that Undo or Redo can return to."""
 
     text: str
     run: Run
@@ -80,7 +80,7 @@ class Document(QObject):
 
     @property
     def path(self) -> Path | None:
-        """Of its saved run. Work on other data is other work, and must not replace that file."""
+        """The saved run's file, unless the work has moved to other data and must not replace it."""
         return self._file.path if _source(self.run) == self._file.source else None
 
     @property
@@ -118,7 +118,7 @@ class Document(QObject):
 
     @property
     def is_worth_keeping(self) -> bool:
-        """Not if it is only a built-in example, trained as it came: that can be done again."""
+        """Whether to offer to save. A built-in example, trained as it came, can just be redone."""
         data, given = self.run.experiment.data, self._file.settings
         if (
             self._file.path is None
@@ -152,7 +152,7 @@ class Document(QObject):
 
     @property
     def preset(self) -> Setup:
-        """What saving or copying the settings gives."""
+        """The setup that saving or copying the settings gives."""
         return self.bookmark.settings_shown(self.run) if self.bookmark else self.run.setup
 
     @property
@@ -160,7 +160,7 @@ class Document(QObject):
         return bool(self.bookmark and self.bookmark.is_amended)
 
     def follow(self, run: Run) -> None:
-        """Training has got this far."""
+        """Take the latest run from training, and note it on the timeline now and then."""
         if run.state.counters != self.run.state.counters:
             self._commit_rewind()
         self.run = run
@@ -169,7 +169,7 @@ class Document(QObject):
             self._next_note = time.monotonic() + _NOTE_SECONDS
 
     def rewind(self, epoch: float) -> None:
-        """Nothing is lost until training or an edit goes on from there, and that can be undone."""
+        """Show an earlier epoch. Training or editing from there drops later ones, until Undo."""
         head = self.latest
         self._timeline = self._timeline.noting(head)
         self._head = head if epoch < head.epochs_done else None
@@ -189,7 +189,7 @@ class Document(QObject):
         try:
             edit = make_edit(before.experiment)
             run = self._applied(before, edit)
-            # An edit that ends the best weights' claim is made to them, if they are on screen.
+            # An edit that discards the best weights is applied to them, if they are on screen.
             best = before.best_in_use if run.has_trained and not run.state.best else None
             if best:
                 on_screen = replace(before, state=replace(before.state, weights=best.weights))
@@ -235,7 +235,7 @@ class Document(QObject):
             )
 
     def set_up(self, edit: Edit, bookmark: Bookmark, *, trains: bool = False) -> None:
-        """A lesson's own doing, which is nothing that the user would want to save."""
+        """Apply a lesson's own edit, which does not count as the user's unsaved work."""
         self.edit(lambda _: edit, bookmark)
         if self.bookmark is not bookmark:  # It was refused or cancelled.
             return
@@ -248,7 +248,7 @@ class Document(QObject):
     def open(
         self, work: Work, path: Path | None = None, as_saved: Experiment | None = None
     ) -> None:
-        """Like any edit, opening can be undone. `as_saved` is for a mended preset."""
+        """Open other work, as an edit that can be undone. `as_saved` is for a mended preset."""
         run, text = work.run, f"Open {work.run.experiment.title}"
         self._remember(_Moment(text, self.latest, True, self._file, pins=self.pins))
         self._file = _File(
@@ -267,7 +267,7 @@ class Document(QObject):
         self._show(run, is_other_run=True)
 
     def recover(self, work: Work) -> None:
-        """Like opening it, but none of it counts as saved."""
+        """Open autosaved work, none of which counts as saved."""
         self.open(work)
         self._file = _File(None, None, Experiment(title=""), None)
         self._show_pins(work.pins)
@@ -306,7 +306,7 @@ class Document(QObject):
         self._travel(self._future, self._past, "Redo")
 
     def mark_saved(self, run: Run, path: Path | None, pins: tuple[Run, ...] = ()) -> None:
-        """With no path only the settings were saved, as a preset."""
+        """Record that the run was saved. With no path, only its settings were, as a preset."""
         self._file = replace(self._file, settings=run.experiment)
         if self.bookmark and (path or not self.bookmark.step):  # The lesson was saved with it.
             self.mark_lesson_saved(run)
@@ -331,7 +331,7 @@ class Document(QObject):
         del self._set_aside[work]
 
     def _let_undone_training_go(self) -> None:
-        """Going on from before it is a choice against it, but not against another file's work."""
+        """Forget undone training, as the user has gone on without it. Keep other files' work."""
         self._set_aside = {work: True for work, is_other in self._set_aside.items() if is_other}
 
     def _take_as_given(self, run: Run) -> None:
@@ -397,7 +397,7 @@ class Document(QObject):
         self._set_aside = {w: other for w, other in self._set_aside.items() if w.run is not run}
         self._show(run, is_other_run=moment.restores_weights)
         self.travelled.emit()
-        epoch = f" Now at epoch {int(run.epochs_done):,}." * moment.restores_weights
+        epoch = f" Now at epoch {int(run.epochs_done):,}." if moment.restores_weights else ""
         self.remarked.emit(f"{verb}: {moment.text}.{epoch}")
 
     def _would_lose_work(self, moment: _Moment) -> bool:
@@ -431,7 +431,7 @@ def _inverse(origins: tuple[int | None, ...] | None, before: Run) -> tuple[int |
 
 
 def _in_lesson_of(current: Run, run: Run) -> Run:
-    """Taking another run neither leaves the lesson nor enters that run's."""
+    """`run` with the steps and controls of `current`, so taking it leaves or enters no lesson."""
     ours, theirs = current.experiment, run.experiment
     experiment = theirs.changed(steps=ours.steps, controls=ours.controls)
     return run if experiment == theirs else replace(run, setup=Setup(experiment, run.dataset))
@@ -442,7 +442,7 @@ def _source(run: Run) -> object:
 
 
 def _progress(run: Run) -> object:
-    """Equal for two runs that have been trained alike."""
+    """A key that is equal for two runs that have been trained alike."""
     return run.experiment, run.state.counters, run.state.marks, run.which
 
 

@@ -44,7 +44,7 @@ class Frame:
 
 
 class LiveTraining(QObject):
-    """The window's side. Its signals arrive in the window's thread."""
+    """The window's handle on the training thread. Its signals arrive in the window's thread."""
 
     snapshot_ready = Signal(object)
     stopped = Signal(str)
@@ -130,7 +130,7 @@ class LiveTraining(QObject):
 
 
 class _Worker:
-    """The thread's side. It publishes a frame only when the last one has been shown."""
+    """The training thread's loop. It publishes a frame only when the last has been shown."""
 
     def __init__(self, live: LiveTraining) -> None:
         self._live = live
@@ -188,7 +188,7 @@ class _Worker:
             self._trainer.waive_rule()  # Play goes on past a rule that has stopped it.
             self._is_halted, self._stopped, self._paid_at = False, "", time.perf_counter()
         if orders.presses != old.presses or len(orders.steps) > len(old.steps):
-            self._shown = "last"  # Training goes on from those.
+            self._shown = "last"  # Training goes on from the last weights.
         has_paused = old.playing and not orders.playing and not is_new_run and not self._is_halted
         if has_paused and orders.speed >= 2:  # End on a whole epoch, if that takes no time.
             self._advance(FOREVER, math.ceil(self._trainer.run().epochs_done))
@@ -235,7 +235,7 @@ class _Worker:
             self._halt(self._trainer.stopped)
 
     def _halt(self, reason: str) -> None:
-        """Training has ended by itself, so the weights in use are those that it is to keep."""
+        """Note that training has ended by itself, and show the weights that the run is to keep."""
         self._is_halted, self._stopped, self._shown = True, reason, None
 
     def _publish(self) -> None:

@@ -33,7 +33,7 @@ def choose_folder(parent: QWidget, title: str, folder: Path) -> Path | None:
 
 
 def choose_destination(parent: QWidget, title: str, start: Path) -> Path | None:
-    """It gets the ending of `start`, if the user leaves that out."""
+    """Ask where to save. The name gets the ending of `start` if the user leaves that out."""
     dialog = QFileDialog(parent, title, str(start.parent), f"*{start.suffix}")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.selectFile(start.name)

@@ -30,7 +30,7 @@ class ModelDialog(QDialog):
         )
         self.setLayout(dialog_column(label(about, "muted", wrap=True), grow(self.page)))
         for button in self.findChildren(QPushButton):
-            button.setAutoDefault(False)  # Enter in a box is no request for a file.
+            button.setAutoDefault(False)  # Enter in a box must not open a file dialog.
         self.resize(760, 460)
         self.show()
         self.predicting.refresh()

@@ -92,7 +92,7 @@ class Opener(QObject):
                 self._preferences.note_file(path)
 
     def offer_recovery(self, autosave: Autosave) -> None:
-        """Of the newest work that is wanted back. Older work is offered at the next start."""
+        """Offer autosaved work, newest first. Once one is kept, the rest wait until next time."""
         for path in autosave.orphans():
             with reporting(self._window, "Cannot recover this"), naming(path):
                 when = datetime.fromtimestamp(path.stat().st_mtime).strftime("%d %B at %H:%M")
@@ -107,7 +107,7 @@ class Opener(QObject):
                 return
 
     def paste(self) -> None:
-        """A link, a preset or a table. Cells are kept in a file, so that a preset can name them."""
+        """Open a copied link, preset or table. Cells go in a file, so a preset can name them."""
         copied = QGuiApplication.clipboard().mimeData()
         if copied and copied.hasUrls() and copied.urls()[0].isLocalFile():
             return self.open(copied.urls()[0].toLocalFile())
@@ -153,10 +153,10 @@ class Opener(QObject):
         self.done.emit(f"Recovered. It has not been saved yet.{more}")
 
     def _open_preset(self, experiment: Experiment, path: Path | None) -> None:
-        """With no path it was pasted, and has no folder of its own."""
+        """Open a preset, asking before it reads outside its folder. A pasted one has no path."""
         named = path or Path("The pasted preset")
         if outside := outside_files(experiment, path and path.parent):
-            where = " from outside its own folder" * bool(path)
+            where = " from outside its own folder" if path else ""
             text = "\n\n".join([f"{named.name} wants to read data{where}:", *outside, "Allow it?"])
             answers = "Read it", "Cancel"
             if ask(self._window, "Read this data?", text, *answers, default=-1) == "Cancel":
@@ -166,7 +166,7 @@ class Opener(QObject):
     def _take(
         self, work: Work, name: str, path: Path | None = None, as_saved: Experiment | None = None
     ) -> None:
-        """`path` is that of a saved run."""
+        """Replace the open work, after offering to save it. `path` is given for a saved run."""
         loses_pins = path and self._document.has_unsaved_pins
         if (self._document.is_worth_keeping or loses_pins) and not self._saver.offer_to_save():
             raise Cancelled

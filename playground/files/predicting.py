@@ -85,7 +85,7 @@ class Predicting(QObject):
         self._save()
 
     def follow_change(self) -> None:
-        """An open file outlasts an edit, unless that changes which columns are read."""
+        """Refresh after an edit. The open file is closed if the edit changes the columns read."""
         if self._file and self._file.model.signature is not _model_of(self._source()).signature:
             self._file = None
             self._show_file()
@@ -103,7 +103,7 @@ class Predicting(QObject):
         self.refresh()
 
     def _interval(self, source: Run | Model, *, may_wait: bool) -> Interval | None:
-        """Laplace takes a while, so it is worked out only when asked for."""
+        """The interval, if one is wanted. Laplace is slow, so it is run only if `may_wait`."""
         if not self._page.share:
             return None
         model = _model_of(source)
@@ -167,7 +167,7 @@ class Predicting(QObject):
         return not _predict_alike(file.model, _model_of(self._source()))
 
     def _save(self) -> None:
-        """With the weights on screen, even if training has gone on since the file was opened."""
+        """Save predictions from the weights on screen, even if they are newer than the file's."""
         self.predict_again()
         if (file := self._file) is None:
             return

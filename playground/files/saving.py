@@ -48,7 +48,7 @@ class Saver(QObject):
         self.done.emit(f"Copied {what} as text. Paste it into a message, or another window.")
 
     def save_run(self, *, choose: bool = False) -> bool:
-        """All of it, even while an earlier moment is shown."""
+        """Save the whole run, even while an earlier moment is shown. Return whether it saved."""
         path = None if choose else self._document.path
         if path and (doubt := self._doubt_about_own_file(path)):
             answers = "Save As…", "Replace it", "Cancel"
@@ -65,7 +65,7 @@ class Saver(QObject):
         return False
 
     def save_preset(self) -> None:
-        """The settings that are on screen."""
+        """Save the settings that are on screen as a preset."""
         run, preset = self._document.run, self._document.preset
         path = self.choose_destination("Save preset", PRESET_SUFFIX)
         if path and self.write(path, lambda: save_preset(preset, path)):
@@ -81,7 +81,7 @@ class Saver(QObject):
                 ask(self._window, "Preset saved", text, "OK")
 
     def save_lesson(self) -> None:
-        """From its first step, with any new title and any controls that were hidden or locked."""
+        """Save the lesson from its first step, with any new title and hidden or locked controls."""
         if (bookmark := self._document.bookmark) is None:
             return
         start = bookmark.start_to_save(run := self._document.run)
@@ -127,7 +127,7 @@ class Saver(QObject):
             self.done.emit(f"Saved {path.name}.")
 
     def offer_to_save(self) -> bool:
-        """Whether it is all right to let go of the open work."""
+        """Offer to save the open work, and return whether it may now be dropped."""
         document, title = self._document, f"“{self._document.run.experiment.title}”"
         unsaved = {
             f"Your changes to {title}": document.has_unsaved_edits,
@@ -140,7 +140,7 @@ class Saver(QObject):
         return self.save_run() if answer == "Save…" else answer != "Cancel"
 
     def offer_to_save_set_aside(self) -> bool:
-        """Whether it is all right to let go of the work that has been taken off the screen."""
+        """Offer to save the work taken off the screen, and return whether it may be dropped."""
         for work in self._document.set_aside:
             title, epoch = work.run.experiment.title, work.run.state.counters.epoch
             answer = self._ask_to_save(

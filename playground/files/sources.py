@@ -43,6 +43,6 @@ def read_source(path: Path) -> Work | Model | Experiment:
 
 
 def start_preset(experiment: Experiment, path: Path, progress: Progress = no_progress) -> Run:
-    """Some of a preset's mistakes show only once its data is known, so name it for those too."""
+    """Load a preset's data and start a run. Mistakes that show only now name the preset too."""
     with naming(path):
         return Setup.load(experiment, progress).start()

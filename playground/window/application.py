@@ -18,7 +18,7 @@ from widgets.toolkit.theme import DARK, LIGHT, THEMES, apply_theme
 
 
 def collect_garbage_between_events(window: MainWindow) -> None:
-    """Left to itself, Python may destroy a Qt object in the training thread or in mid-restyle."""
+    """Collect on a timer, or Python may free a Qt object in the training thread or mid-restyle."""
 
     def collect() -> None:
         due = [
@@ -36,7 +36,7 @@ def collect_garbage_between_events(window: MainWindow) -> None:
 
 
 def keep_work_when_signalled(window: MainWindow) -> None:
-    """Ctrl-C, a closed terminal or a shutdown ends the program, and the next start recovers."""
+    """Autosave before ending on Ctrl-C, a closed terminal or a shutdown, for the next start."""
 
     def end(number: int) -> None:
         window.autosave.keep_now()

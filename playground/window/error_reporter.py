@@ -1,4 +1,4 @@
-"""An error that nobody expected: it is logged, the work is kept, and the user is told."""
+"""Reporting unexpected errors: each is logged, the work is autosaved, and the user is told."""
 
 import contextlib
 import faulthandler
@@ -30,7 +30,7 @@ class ErrorReporter(QObject):
     def __init__(self, window: QWidget, autosave: Autosave) -> None:
         super().__init__(window)
         self._window, self._autosave = window, autosave
-        self._indices: set[object] = set()
+        self._reported: set[object] = set()
         self._is_telling = False
         # Not at once: it may have happened in another thread, or in the middle of painting.
         self._happened.connect(self._tell, Qt.ConnectionType.QueuedConnection)
@@ -41,11 +41,11 @@ class ErrorReporter(QObject):
         faulthandler.enable()
 
     def report(self, error: BaseException) -> None:
-        """Once for each place, as an error in painting comes again with every frame."""
+        """Log and show an error once per source line, as one in painting recurs every frame."""
         frames = traceback.extract_tb(error.__traceback__)
         origin = type(error), *((each.filename, each.lineno) for each in frames[-1:])
-        if origin not in self._indices:
-            self._indices.add(origin)
+        if origin not in self._reported:
+            self._reported.add(origin)
             self.log(error)
             self._happened.emit(f"{type(error).__name__}: {error}"[:300])
 

@@ -53,14 +53,14 @@ class Layout:
             splitter.restoreState(self._preferences.layout(name))
 
     def fit(self) -> None:
-        """On a small projector, large type leaves no room for the menus, nor for the data and
-        the palette unless a lesson's step needs them."""
+        """Size and show the panels. On a small projector, large type leaves no room for the menus,
+        nor for the data and the palette unless a lesson's step needs them."""
         window, panels = self._window, self._panels
         self._splitters["right"].setMinimumWidth(max(_RIGHT_WIDTH, enlarged(_TIGHT_RIGHT_WIDTH)))
         is_cramped = (
             window.isFullScreen() and enlarged(_LEAST_WIDTH) > window.screen().size().width()
         )
-        # With no height it still serves its keys, which it would not if hidden.
+        # At zero height its shortcuts still work, which they would not if it were hidden.
         window.menuBar().setMaximumHeight(0 if is_cramped else _ANY_HEIGHT)
         is_cramped &= not self._step_needs_side_panels()
         has_panels = not (is_cramped or (panels.data.isHidden() and panels.palette.isHidden()))
@@ -94,7 +94,7 @@ class Layout:
         return any(name.partition(".")[0] in ("data", "layers") for name in names)
 
     def _shrink(self) -> None:
-        """Large type may have stretched the window."""
+        """Give the window its usual size back, as large type may have stretched it."""
         if not (self._window.isFullScreen() or self._window.isMaximized()):
             self._window.resize(self._usual_size)
 
@@ -103,7 +103,7 @@ class Layout:
 
 
 def _splitter(direction: Qt.Orientation, *parts: tuple[QWidget, int, int]) -> QSplitter:
-    """Each part is a widget, its starting size and its share of any further room."""
+    """A splitter of parts: each a widget, its starting size and its share of any further room."""
     splitter = QSplitter(direction, childrenCollapsible=False, handleWidth=8)
     for index, (widget, _, stretch) in enumerate(parts):
         splitter.addWidget(widget)

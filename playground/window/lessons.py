@@ -51,7 +51,7 @@ class Lessons(QObject):
         self.panel.hide()
 
     def begin(self, run: Run) -> None:
-        """At the step that was last reached. A saved run is at the step that it was saved at."""
+        """Enter the lesson at the step last reached, or at the step that a saved run holds."""
         if not (bookmark := self._document.bookmark):
             return
         lesson = bookmark.lesson
@@ -62,7 +62,7 @@ class Lessons(QObject):
         self._enter(bookmark)
 
     def show_bookmark(self) -> None:
-        """The document keeps the place, so that Undo turns the text back with the experiment."""
+        """Show the bookmarked step. The document holds it, so Undo turns the text back too."""
         bookmark = self._document.bookmark
         if (bookmark and (bookmark.lesson, bookmark.step)) != self._shown:
             self._show_step()
@@ -73,7 +73,7 @@ class Lessons(QObject):
 
     def point_soon(self) -> None:
         self.pointer.point_at(())
-        QTimer.singleShot(0, self, self._point)  # once everything has found its place
+        QTimer.singleShot(0, self, self._point)  # once the layout has settled
 
     @property
     def _bookmark(self) -> Bookmark:

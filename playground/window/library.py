@@ -50,7 +50,7 @@ class Library(QObject):
         later = lessons[steps.index(finished.steps) + 1 :] if finished.steps in steps else []
         text = f"You have finished “{finished.title}”."
         text += f" The next lesson is “{later[0].experiment.title}”." if later else ""
-        answers = [*["Next lesson"] * bool(later), "All lessons", "Stay here"]
+        answers = [*(["Next lesson"] if later else []), "All lessons", "Stay here"]
         answer = ask(self._window, "Lesson finished", text, *answers)
         if answer == "Next lesson":
             self._opener.open(str(later[0].path))
@@ -58,7 +58,7 @@ class Library(QObject):
             self.browse(gallery.LESSONS)
 
     def _entries(self) -> Iterator[Entry]:
-        numbers = {path: f"{n}. " * bool(n) for n, path in enumerate(LESSONS.values())}
+        numbers = {path: f"{n}. " if n else "" for n, path in enumerate(LESSONS.values())}
         own, experiments = self._preferences.own_presets, {}
         for path in (*EXAMPLES.values(), *LESSONS.values(), *own):
             with contextlib.suppress(InputError):  # One of the user's may have moved or changed.
@@ -66,22 +66,26 @@ class Library(QObject):
         for path, experiment in experiments.items():
             count, reached = len(experiment.steps), self._preferences.lesson_progress(experiment)
             is_done = 0 < count <= reached
-            topics = (gallery.LESSONS * bool(count), experiment.topic, gallery.OWN * (path in own))
+            topics = (
+                gallery.LESSONS if count else "",
+                experiment.topic,
+                gallery.OWN if path in own else "",
+            )
             title = _distinct_title(path, experiments) if path in own else experiment.title
-            progress = f"You are at step {reached + 1} of {count}." * bool(reached)
+            progress = f"You are at step {reached + 1} of {count}." if reached else ""
             yield Entry(
                 path,
                 experiment,
                 tuple(filter(None, topics)),
-                "✓ " * is_done + numbers.get(path, "") + title,
+                ("✓ " if is_done else "") + numbers.get(path, "") + title,
                 "Finished." if is_done else progress,
                 may_be_read=not outside_files(experiment, path.parent),
-                whereabouts=str(path) * (path in own),
+                whereabouts=str(path) if path in own else "",
             )
 
 
 def _distinct_title(path: Path, experiments: Mapping[Path, Experiment]) -> str:
-    """Presets of one title are told apart by their files, or else by their folders."""
+    """A preset's title, with its file's name, or else its folder's, if another shares the title."""
     title = experiments[path].title
     twins = [other for other, each in experiments.items() if each.title == title and other != path]
     if not twins:

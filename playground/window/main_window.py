@@ -1,4 +1,4 @@
-"""The window: it closes the loop from the panels' edits to their snapshots."""
+"""The main window, which passes the panels' edits to training and its snapshots back."""
 
 import functools
 from pathlib import Path
@@ -196,7 +196,7 @@ class MainWindow(QMainWindow):
         self.autosave.wait()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Space always plays, so Enter works the control that has the focus."""
+        """Let Enter work the control that has the focus, as Space always plays."""
         focused = self.focusWidget()
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             if isinstance(focused, QAbstractButton):
@@ -325,12 +325,12 @@ class MainWindow(QMainWindow):
         self._show_title()
 
     def _show_page(self) -> None:
-        """A page that is out of sight costs nothing."""
+        """Send only the visible page's query to training, so that hidden pages cost nothing."""
         self.live.set_viewpoint({"query": self.stage.query})
         self.predicting.refresh()
 
     def _prepare_for(self, run: Run) -> None:
-        """What is opened waits for Play. A speed that came with one preset does not outlast it."""
+        """Pause for a run that is being opened. A preset's own speed does not outlast it."""
         self.live.set_playing(False)
         if not run.has_trained:
             self.stage.turn_to("Network")
@@ -345,7 +345,7 @@ class MainWindow(QMainWindow):
         document = self.document
         self.toolbar.title.setText(title := document.run.experiment.title)
         name = f"{title} ({document.path.name})" if document.path else title
-        self.setWindowTitle(f"{name}{' •' * document.is_unsaved} – nn-playground")
+        self.setWindowTitle(f"{name}{' •' if document.is_unsaved else ''} – nn-playground")
 
     def _show_training_settings(self) -> None:
         self.training.show_setup(self.document.run.setup, self.stage.canvas.commands.selected)

@@ -35,7 +35,7 @@ Hover over anything to learn what it is. Every change can be undone."""
 
 
 class Menus(QObject):
-    """An action that concerns the window as a whole only sends a signal."""
+    """The menus and their actions. One that concerns the whole window only sends a signal."""
 
     predictions_requested = Signal()
     controls_requested = Signal()

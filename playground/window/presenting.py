@@ -22,7 +22,7 @@ def present(window: QWidget, *, is_on: bool) -> None:
 
 
 def enlarge_fixed_sizes(parent: QWidget) -> None:
-    """A widget of fixed size has that size for its type, and so grows with it."""
+    """Scale the widgets of fixed size with the type, as they were sized to hold it."""
     for widget in parent.findChildren(QWidget):
         if widget.objectName() == "play":  # It holds no type, and has to stay round.
             continue

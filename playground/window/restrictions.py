@@ -14,8 +14,8 @@ Control = QWidget | QAction
 
 
 class Restrictions:
-    """The panels show and enable their own controls. So this is lifted before they do, and imposed
-    afterwards. Edits that get past it are refused by the document."""
+    """The preset's hiding and locking of controls: lifted before the panels show and enable their
+    own, and imposed afterwards. Edits that get past it are refused by the document."""
 
     def __init__(self, panels: Panels, menus: Menus, toolbar: Toolbar) -> None:
         self._named: dict[str, list[Control]] = {}
