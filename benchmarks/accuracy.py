@@ -12,7 +12,7 @@ import numpy as np
 
 from engine.common.progress import no_progress
 from engine.training.trainer import Trainer
-from playground.cli.overrides import build_work
+from playground.cli.overrides import build_request
 
 CORRECTIONS = {
     "AirQualityUCI.csv": {"data.missing": ["-200"]},
@@ -23,7 +23,7 @@ CORRECTIONS = {
 def test_scores(changes: dict[str, object]) -> list[float]:
     scores = []
     for seed in range(10):
-        run = build_work(None, changes | {"seed": seed, "data.seed": seed}, no_progress).run
+        run = build_request(None, changes | {"seed": seed, "data.seed": seed}, no_progress).work.run
         trainer = Trainer(run)
         trainer.advance(last_epoch=run.experiment.training.epochs)
         scores.append(trainer.run().final_scores()["test"][run.dataset.metric])

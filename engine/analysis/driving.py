@@ -36,7 +36,7 @@ class Drive:
             0
         ].astype(float)
         self.x[...] = self.setup.dataset.inputs.encode(image.reshape(1, -1))
-        self.outputs = self.setup.objective.answers(self._probe.outputs())[0]
+        self.outputs = self.setup.head.answers(self._probe.outputs())[0]
         steering = float(road.read_steering(self.outputs[None])[0])
         self.heading += STRIDE * (
             road.SHARPEST_TURN * steering - float(road.bend_at(self.distance))

@@ -52,10 +52,10 @@ def forecast(network: Network, objective: Objective, *, show_test: bool) -> Fore
     rows = np.arange(max(end - count, 0), end)
     steps = min(max(end - start, len(rows) // 5, 1), count // 3, _MOST_ROLLED)
     window = dataset.raw_inputs(np.array([start]))
-    answers = objective.answers(outputs(network, dataset.x[rows]))
+    answers = objective.head.answers(outputs(network, dataset.x[rows]))
     return Forecast(
         rows,
         answers,
         start,
-        RollingForecaster(network, objective, dataset.inputs).roll(window, steps),
+        RollingForecaster(network, objective.head, dataset.inputs).roll(window, steps),
     )

@@ -30,7 +30,7 @@ def permutation_importance(
 
     def score(values: Numbers) -> float:
         x[...] = dataset.inputs.encode(values)
-        judgement = Judgement(dataset, rows, objective.answers(probe.outputs()))
+        judgement = Judgement(dataset, rows, objective.head.answers(probe.outputs()))
         return (
             judgement.score
             if dataset.targets.classes

@@ -11,6 +11,7 @@ from engine.data.dataset import Dataset
 from engine.data.series import past_name
 from engine.data.split import TRAIN
 from engine.heads.objective import Objective
+from engine.heads.r2 import r2
 from engine.kernels.rows import Rows
 from engine.networks.network import Network
 from engine.networks.probe import outputs
@@ -18,7 +19,7 @@ from engine.networks.probe import outputs
 
 @dataclass(frozen=True, eq=False)
 class Judgement:
-    """Some rows' answers beside their truth: a class's place, or each target in its own units."""
+    """Some rows' answers beside their truth: a class's index, or each target in its own units."""
 
     dataset: Dataset
     rows: Rows
@@ -41,14 +42,11 @@ class Judgement:
         """Accuracy, or the mean of the targets' R²."""
         if self.dataset.has_classes:
             return float(np.mean(self.predicted_classes == self.actual_classes))
-        if self.dataset.targets.are_alike:
-            return self.r2(None)
-        r2 = [self.r2(target) for target in range(self.actual.shape[1])]
-        return None if None in r2 else float(np.mean(np.array(r2)))
+        return r2(self.answers, self.actual, pooled=self.dataset.targets.are_alike)
 
     @property
     def baseline_title(self) -> str:
-        """A baseline in words."""
+        """What this judgement's answers are, if it came from `baseline`."""
         classes = self.dataset.targets.classes
         if self.dataset.task == "forecast":
             return "Same as the last value"
@@ -69,9 +67,8 @@ class Judgement:
         return float(np.sqrt(np.mean(np.square(self.errors(target)))))
 
     def r2(self, target: int | None) -> float | None:
-        values = self.actual if target is None else self.actual[:, [target]]
-        varies = np.ptp(values, axis=0).any()
-        return 1 - self.rmse(target) ** 2 / float(values.var(axis=0).mean()) if varies else None
+        which = slice(None) if target is None else [target]
+        return r2(self.answers[:, which], self.actual[:, which], pooled=True)
 
     @cached_property
     def confusion(self) -> NDArray[np.intp]:
@@ -105,7 +102,7 @@ class Judgement:
     def worst_first(
         self, target: int | None = 0, cell: tuple[int, int] | None = None
     ) -> NDArray[np.intp]:
-        """Places among `rows`: all of them, or those in one cell of the confusion matrix."""
+        """Indices into `rows`: all of them, or those in one cell of the confusion matrix."""
         if not self.dataset.has_classes:
             return np.argsort(-self.errors(target), kind="stable")
         order = np.argsort(
@@ -119,7 +116,7 @@ class Judgement:
 
 def judge(network: Network, objective: Objective, rows: Rows) -> Judgement:
     dataset = objective.dataset
-    return Judgement(dataset, rows, objective.answers(outputs(network, dataset.x[rows])))
+    return Judgement(dataset, rows, objective.head.answers(outputs(network, dataset.x[rows])))
 
 
 def baseline(dataset: Dataset, rows: Rows) -> Judgement:

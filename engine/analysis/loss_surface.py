@@ -8,7 +8,7 @@ import numpy as np
 from engine.analysis.plane import padded_range, principal_directions
 from engine.common.numerics import Numbers
 from engine.experiments.editing import WeightAddress
-from engine.heads.scores import LOSS, TALLY_SIZE, Scorer
+from engine.heads.scores import LOSS, METRIC, Scorer
 from engine.kernels.memory import allocate
 from engine.kernels.program import Program
 from engine.networks.network import Network, Weights
@@ -59,7 +59,7 @@ def loss_surface(
     ]
 
     affordable = max(int(_SURFACE_MULTIPLICATIONS / 49 / architecture.work), 32)
-    rows, tally = run.setup.training_sample, np.zeros(TALLY_SIZE)
+    rows, tally = run.setup.training_sample, np.zeros(METRIC + 1)
     rows = rows[:: -(-len(rows) // affordable)]
     program = Program([Scorer(network, run.setup.objective).plan(rows, tally).step])
     side = min(

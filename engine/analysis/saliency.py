@@ -58,7 +58,7 @@ def attack(network: Network, objective: Objective, example: Array) -> Attack:
     floor = np.maximum(example - room, np.minimum(low, example))
     ceiling = np.minimum(example + room, np.maximum(high, example))
     forward.run()
-    winner, gradients = int(objective.answers(y.values.T)[0].argmax()), []
+    winner, gradients = int(objective.head.answers(y.values.T)[0].argmax()), []
     for _ in range(_STEPS):
         y.gradient[...] = 0 if len(y.values) > 1 else 2 * winner - 1
         if len(y.values) > 1:
@@ -68,4 +68,4 @@ def attack(network: Network, objective: Objective, example: Array) -> Attack:
         gradients.append(np.nan_to_num(inputs.gradient.T))
         x[...] = (x - 2.5 / _STEPS * room * np.sign(gradients[-1])).clip(floor, ceiling)
         forward.run()
-    return Attack(gradients[0][0], x, objective.answers(y.values.T))
+    return Attack(gradients[0][0], x, objective.head.answers(y.values.T))

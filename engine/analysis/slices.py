@@ -74,12 +74,12 @@ def small_surface(objective: Objective, network: Network, plane: Plane, most: in
 
 def _surface(objective: Objective, plane: Plane, values: Array, resolution: int) -> Surface:
     """The boundary is traced on raw outputs, which stay smooth where probabilities jump."""
-    answers = objective.answers(values.T)
+    answers = objective.head.answers(values.T)
     scores = values.reshape(len(values), -1, resolution).astype(float)
-    boundary = trace_boundary(plane, scores, objective.threshold)
+    boundary = trace_boundary(plane, scores, objective.head.threshold)
     surface = Surface.of(answers.reshape(-1, resolution, answers.shape[1]), boundary)
-    if objective.components and len(plane.axes) == 1:
-        return replace(surface, gaussians=Gaussians.of_mixture(objective, values.T))
+    if len(plane.axes) == 1:
+        return replace(surface, gaussians=objective.head.distribution(values.T))
     return surface
 
 

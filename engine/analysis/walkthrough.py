@@ -168,12 +168,12 @@ class Walkthrough:
             return texts[0] if len(texts) == 1 else f"({', '.join(texts)})"
 
         given = rf"y = {listed(self.traces[-1].y)} \qquad t = {listed(objective.targets[self.row])}"
-        return [given, f"L = {objective.form.latex[0]} = {latex.value(self.loss)}"]
+        return [given, f"L = {objective.head.form.latex[0]} = {latex.value(self.loss)}"]
 
     def _show_delta(self, index: int, unit: int) -> list[str]:
         trace, dy = self.traces[index], latex.partial("y")
         if index == len(self._layers) - 1:
-            working = self.run.setup.objective.form.latex[1]
+            working = self.run.setup.head.form.latex[1]
         else:
             working = self._layers[index + 1].show_input_gradient(self.traces[index + 1], unit)
         lines = [f"{dy} = {working} = {latex.value(trace.dy[unit])}"]
@@ -225,8 +225,8 @@ def _loss_of(run: Run, outputs: Array, row: int) -> float:
     fetch, t, weights = objective.plan_targets(feed)
     y, dy = allocate(2, len(outputs), feed.lanes)
     y[...] = outputs[:, None]
-    total = objective.form.total(
-        tally, y, t, weights, dy, *y.shape, objective.constants, feed.cursor
+    total = objective.head.form.total(
+        tally, y, t, weights, dy, *y.shape, objective.head.constants, feed.cursor
     )
     Program([feed.over(np.array([row]), [*fetch, total])]).run()
     return float(np.nan_to_num(tally[0]))

@@ -16,6 +16,7 @@ from engine.data.copies import find_copies
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN, VALIDATION, Parts, deal_folds, split_in_order, split_rows
 from engine.experiments.experiment import Experiment
+from engine.heads.r2 import row_r2, target_variances
 from engine.kernels.rows import Rows
 from engine.models.classical import Model
 from engine.training.run import Setup
@@ -123,11 +124,10 @@ class Fold:
         return self._score(judge(run.network(), run.setup.objective, rows))
 
     def _score(self, judgement: Judgement) -> Numbers:
-        """Their mean is the accuracy, or R²."""
+        """A score for each row, whose mean is the accuracy or R²."""
         if judgement.dataset.has_classes:
             return np.asarray(judgement.predicted_classes == judgement.actual_classes, float)
-        errors = np.square(judgement.answers - judgement.actual)
-        return np.asarray(1 - np.mean(errors / self.variances, axis=1))
+        return row_r2(judgement.answers, judgement.actual, self.variances)
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,7 +159,7 @@ class CrossValidation:
     @property
     def caveat(self) -> str:
         text = " A mixture is scored here by its most probable value, which does not aim at R²."
-        return text * bool(self.setup.objective.components)
+        return text if self.setup.head.gives_distribution else ""
 
     def standings(self, finished: Mapping[int, FoldScores]) -> list[Standing]:
         """The network first and the baseline last."""
@@ -230,9 +230,7 @@ def _standing(name: str, results: list[Numbers | str]) -> Standing:
 def _target_variances(dataset: Dataset, rows: Rows) -> Numbers:
     if dataset.has_classes:
         return np.ones(1)
-    variances = dataset.raw_targets(rows).var(axis=0)
-    if dataset.targets.are_alike:
-        variances[:] = variances.mean()
-    if not variances.all():
+    variances = target_variances(dataset.raw_targets(rows), pooled=dataset.targets.are_alike)
+    if variances is None:
         raise InputError("A target has the same value in every row, so R² cannot compare models.")
-    return np.asarray(variances)
+    return variances

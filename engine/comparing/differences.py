@@ -38,7 +38,7 @@ def _describe(run: Run) -> dict[str, str]:
     for key, value in by_key(experiment).items():
         if key.rpartition(".")[2] not in _UNLISTED and key not in {*in_outline, "data.seed"}:
             found[key_title(experiment, key)] = spelled(value)
-    metric, curves = run.setup.objective.metric, run.state.history.curves
+    metric, curves = run.setup.head.metric, run.state.history.curves
     if (scores := curves.get(f"train_{metric}")) is not None:
         best = run.best_in_use
         score = np.interp(best.epoch, run.state.history.epochs, scores) if best else scores[-1]

@@ -61,18 +61,16 @@ def _description_length(setup: Setup, cell: Cell) -> float:
     rows, targets = setup.training_rows, setup.dataset.targets
     if cell.failure or not cell.outcomes:
         return math.nan
-    if setup.objective.loss.name in ("cross_entropy", "mixture"):
-        weights_refusal = np.array(cell.scores("loss", "train")) / math.log(2)
+    if setup.head.loss.likelihood in ("categorical", "mixture"):
+        error_bits = np.array(cell.scores("loss", "train")) / math.log(2)
     elif targets.classes:  # Which rows are wrong, and the right class of each.
         wrong = (1 - np.array(cell.scores("accuracy", "train"))).clip(1e-9, 1 - 1e-9)
-        weights_refusal = -wrong * np.log2(wrong / (len(targets.classes) - 1))
-        weights_refusal -= (1 - wrong) * np.log2(1 - wrong)
+        error_bits = -wrong * np.log2(wrong / (len(targets.classes) - 1))
+        error_bits -= (1 - wrong) * np.log2(1 - wrong)
     else:  # Gaussian errors, up to a constant that all widths share.
-        weights_refusal = len(targets.names) * np.log2(
-            np.array(cell.scores("rmse", "train")) + 1e-30
-        )
+        error_bits = len(targets.names) * np.log2(np.array(cell.scores("rmse", "train")) + 1e-30)
     parameters = cell.outcomes[cell.typical].parameters
-    return float(rows * weights_refusal.mean() + parameters / 2 * math.log2(rows))
+    return float(rows * error_bits.mean() + parameters / 2 * math.log2(rows))
 
 
 def need_width(setup: Setup) -> None:

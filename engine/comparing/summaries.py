@@ -47,11 +47,11 @@ class Summary:
 def summarise_run(run: Run, plane: Plane) -> Summary:
     dataset = run.dataset
     (scores,) = run.final_scores([dataset.judged_part]).values()
-    score = scores[run.setup.objective.metric] if scores else None
+    score = scores[run.setup.head.metric] if scores else None
     if dataset.is_shaped:
         network, objective = run.network(), run.setup.objective
         return Summary(
-            score, trace=_trace(dataset, lambda x: objective.answers(outputs(network, x)))
+            score, trace=_trace(dataset, lambda x: objective.head.answers(outputs(network, x)))
         )
     return Summary(score, small_surface(run.setup.objective, run.network(), plane, 80))
 

@@ -85,9 +85,7 @@ class Sweep:
     @property
     def metric(self) -> str:
         """Different losses cannot be compared with each other."""
-        return (
-            self.setup.dataset if "training.loss" in self.values else self.setup.objective
-        ).metric
+        return (self.setup.dataset if "training.loss" in self.values else self.setup.head).metric
 
     def merit(self, cell: Cell) -> float | None:
         """Higher is better."""

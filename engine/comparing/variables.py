@@ -5,7 +5,7 @@ from typing import Any
 from engine.common.settings import field_schemas
 from engine.data.builtin import BUILTIN
 from engine.experiments.keys import sections
-from engine.heads.head import loss_refusal
+from engine.heads.choosing import loss_refusal
 from engine.networks.losses import LOSSES
 from engine.training.run import Setup
 
@@ -49,7 +49,7 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
             if is_offered and start != "output":
                 schema = field_schemas(type(section))[key]
                 found[f"{start}.{key}"] = _USUAL.get(key) or _around(schema, getattr(section, key))
-    if setup.objective.components:
+    if "components" in setup.head.settings:
         found["output.components"] = (1, 2, 3, 5, 8)
     found["training.loss"] = tuple(
         name

@@ -9,13 +9,10 @@ from engine.data.encoding import Input, InputEncoding
 from engine.data.formulas import Node
 from engine.data.labels import TRUTHS, match_labels, value_key
 from engine.data.reading import cells
-from engine.files import onnx_mixture
-from engine.heads.head import SHARPNESS, Head
 from engine.models.network import Model
-from engine.networks.onnx_builder import OnnxGraph
+from engine.networks.onnx_builder import DOUBLE, FLOAT, STRING, OnnxGraph
 
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
-_FLOAT, _STRING, _DOUBLE = 1, 8, 11  # ONNX's numbers for its element types
 
 _OPERATORS = {
     "add": "Add(a, b)",
@@ -54,8 +51,6 @@ def onnx_model(model: Model) -> bytes:
         )
         if architecture.takes_last_step(index):
             x = graph.add("Gather", x, graph.constant(-1, np.int64), axis=2)
-    mixture = onnx_mixture.split(graph, head, x)
-    answers = _answer(graph, head, onnx_mixture.mode(graph, *mixture) if mixture else x)
 
     classes = head.encoding.classes
     columns = {
@@ -64,27 +59,15 @@ def onnx_model(model: Model) -> bytes:
     }
     inputs = [
         helper.make_tensor_value_info(name, kind, ["rows", len(columns[name])])
-        for name, kind in (("numbers", _FLOAT), ("categories", _STRING))
+        for name, kind in (("numbers", FLOAT), ("categories", STRING))
         if columns[name]
     ]
-    first = graph.add("Identity", answers, name="probabilities" if classes else "prediction")
     outputs = [
-        helper.make_tensor_value_info(first, _FLOAT, ["rows", len(classes or head.encoding.names)])
-    ]
-    if classes:
-        likeliest = graph.add("ArgMax", answers, axis=1, keepdims=0)
-        graph.add("Gather", graph.constant(classes, object), likeliest, name="prediction")
-        outputs.append(helper.make_tensor_value_info("prediction", _STRING, ["rows"]))
-    for name, value in onnx_mixture.in_own_units(graph, head.encoding.scaler, mixture).items():
-        sizes: list[str | int] = [
-            "rows",
-            head.components,
-            len(head.encoding.names),
-        ]
-        sizes = sizes[:2] if name == "weights" else sizes
-        outputs.append(
-            helper.make_tensor_value_info(graph.add("Identity", value, name=name), _FLOAT, sizes)
+        helper.make_tensor_value_info(
+            graph.add("Identity", value, name=name), STRING if is_text else FLOAT, ["rows", *shape]
         )
+        for name, (value, shape, is_text) in head.to_onnx(graph, x).items()
+    ]
     nodes = [helper.make_node(op, names, [name], **more) for op, names, name, more in graph.nodes]
     constants = [numpy_helper.from_array(values, name) for name, values in graph.constants.items()]
     exported = helper.make_model(
@@ -137,10 +120,10 @@ def _encode_numbers(graph: OnnxGraph, encoding: InputEncoding, missing: tuple[st
     centre, spread = (
         graph.constant(v, np.float64) for v in (encoding.scaler.centre, encoding.scaler.spread)
     )
-    centred = graph.add("Sub", graph.add("Cast", numbers, to=_DOUBLE), centre)
+    centred = graph.add("Sub", graph.add("Cast", numbers, to=DOUBLE), centre)
     if encoding.scaler.rotation:
         centred = graph.add("MatMul", centred, graph.constant(encoding.scaler.rotation, np.float64))
-    scaled = graph.add("Cast", graph.add("Div", centred, spread), to=_FLOAT)
+    scaled = graph.add("Cast", graph.add("Div", centred, spread), to=FLOAT)
     return graph.expression("Where(Or(IsNaN(x), IsInf(x)), 0, x)", x=scaled)
 
 
@@ -172,27 +155,5 @@ def _one_hot(graph: OnnxGraph, column: str, each: Input, missing: tuple[str, ...
     return graph.add(
         "Cast",
         graph.add("Equal", found, graph.constant(range(len(categories)), np.int64)),
-        to=_FLOAT,
+        to=FLOAT,
     )
-
-
-def _answer(graph: OnnxGraph, head: Head, y: str) -> str:
-    """The same as `Head.answers`."""
-    if scaler := head.encoding.scaler:
-        return graph.add("Add", graph.add("Mul", y, scaler.spread), scaler.centre)
-    if head.loss.outputs == "signs":
-        on = graph.add("Cast", graph.add("Greater", y, 0.0), to=_FLOAT)
-        return graph.add("Concat", graph.add("Sub", 1.0, on), on, axis=1)
-    if head.loss.outputs == "values":
-        on = graph.add("Div", graph.add("Sub", y, head.low), 1 - head.low)
-        if head.outputs == 1:
-            return graph.add(
-                "Clip", graph.add("Concat", graph.add("Sub", 1.0, on), on, axis=1), 0.0, 1.0
-            )
-        # The logarithm of a softplus, which is its own argument far below zero.
-        y = graph.expression(
-            "Where(Less(u, -7), u, Log(Softplus(u)))", u=graph.add("Mul", on, SHARPNESS)
-        )
-    elif head.outputs == 1:
-        return graph.add("Sigmoid", graph.add("Concat", graph.add("Neg", y), y, axis=1))
-    return graph.add("Softmax", y, axis=1)

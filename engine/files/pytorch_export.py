@@ -10,13 +10,13 @@ import numpy as np
 from engine.common.shapes import FLAT
 from engine.data.split import PART_NAMES
 from engine.experiments.experiment import Training
-from engine.heads.objective import Objective
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
-from engine.networks import mixture
 from engine.networks.optimizers import OPTIMIZERS
 from engine.networks.schedules import SCHEDULES
 from engine.training.run import Run
+
+_VARIATIONAL_CAVEAT = "\nIt has the variational weights' means, and trains without their spreads."
 
 
 def pytorch_data(run: Run) -> bytes:
@@ -34,7 +34,7 @@ def pytorch_data(run: Run) -> bytes:
 
 def pytorch_script(run: Run, data_name: str) -> str:
     setup, dataset, training = run.setup, run.dataset, run.experiment.training
-    architecture, objective = setup.architecture, setup.objective
+    architecture, head = setup.architecture, setup.head
     modules, forward, paces = [], [], {}
     arrays: dict[str, Array] = {}
     groups = {"start": setup.starting_weights(), "exported": run.weights()}
@@ -44,9 +44,14 @@ def pytorch_script(run: Run, data_name: str) -> str:
         name = "output" if index == len(architecture.layers) - 1 else f"{layer.kind}{index + 1}"
         module, lines = layer.to_pytorch(f"self.{name}", shape)
         modules.append(f"self.{name} = {module}")
-        forward += ["x = x.flatten(1)"] * (layer.flattens and len(shape) > FLAT) + lines
-        forward += ["x = x[:, :, -1]  # the last step"] * architecture.takes_last_step(index)
-        suffix = "_l0" * layer.ends_sequence  # PyTorch numbers a recurrent module's layers.
+        if layer.flattens and len(shape) > FLAT:
+            forward.append("x = x.flatten(1)")
+        forward += lines
+        if architecture.takes_last_step(index):
+            forward.append("x = x[:, :, -1]  # the last step")
+        suffix = (
+            "_l0" if layer.ends_sequence else ""
+        )  # PyTorch numbers a recurrent module's layers.
         paces[name] = layer.pace
         for group, weights in groups.items():
             arrays |= {
@@ -58,8 +63,9 @@ def pytorch_script(run: Run, data_name: str) -> str:
     optimizer = OPTIMIZERS[training.optimizer].pytorch.format(
         arguments="parameters, lr=LEARNING_RATE", momentum=training.momentum
     )
-    return _template("pytorch_script.txt").substitute(
-        dict(training),
+    template = Template(Path(__file__).with_name("pytorch_script.txt").read_text("utf-8"))
+    return template.substitute(
+        dict(training) | head.to_pytorch()._asdict(),
         inputs=f"{dataset.shape}  # channels first"
         if dataset.is_shaped
         else _literal(dataset.inputs.labels),
@@ -72,13 +78,8 @@ def pytorch_script(run: Run, data_name: str) -> str:
         seed=run.experiment.seed,
         modules="\n".join(8 * " " + line for line in modules),
         forward="\n".join(8 * " " + line for line in forward),
-        loss=objective.form.pytorch,
-        mixture=_mixture_code(objective),
-        answer="most_probable(network(x))" if objective.components else "network(x)",
-        caveat="\nIt has the variational weights' means, and trains without their spreads."
-        * training.variational,
-        metric="accuracy" if dataset.has_classes else "R2",
-        score=_score(objective),
+        loss=head.form.pytorch,
+        caveat=_VARIATIONAL_CAVEAT if training.variational else "",
         optimizer=f"torch.optim.{optimizer}",
         parts=list(_parts(run)),
         data_name=repr(data_name),
@@ -101,21 +102,6 @@ def _packed(arrays: dict[str, Array]) -> bytes:
     return content.getvalue()
 
 
-def _template(name: str) -> Template:
-    return Template(Path(__file__).with_name(name).read_text("utf-8"))
-
-
-def _mixture_code(objective: Objective) -> str:
-    if not objective.components:
-        return ""
-    return _template("pytorch_mixture.txt").substitute(
-        components=objective.components,
-        floor=mixture.FLOOR,
-        climbs=mixture.CLIMBS,
-        log_spread=float(objective.constants[mixture.LOG_SPREAD]),
-    )
-
-
 def _order(training: Training) -> str:
     if training.hardest_first:
         return "loss_of(network.eval()(x), t).argsort(descending=True, stable=True)"
@@ -125,13 +111,3 @@ def _order(training: Training) -> str:
 def _literal(names: list[str]) -> str:
     lines = "".join(f"    {name!r},\n" for name in names)
     return repr(names) if len(repr(names)) < 80 else f"[\n{lines}]"
-
-
-def _score(objective: Objective) -> str:
-    if not objective.dataset.has_classes:
-        if objective.dataset.targets.are_alike:
-            return "1 - (y - t).square().mean() / t.var(0, correction=0).mean()"
-        return "(1 - (y - t).square().mean(0) / t.var(0, correction=0)).mean()"
-    if objective.outputs == 1:
-        return f"((y > {objective.threshold}) == (t == 1)).float().mean()"
-    return "(y.argmax(1) == t.argmax(1)).float().mean()"

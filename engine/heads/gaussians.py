@@ -7,11 +7,9 @@ from typing import Self
 
 import numpy as np
 
-from engine.common.numerics import Numbers, softmax
+from engine.common.numerics import Numbers
 from engine.data.scaling import Scaler
-from engine.heads.head import Head
 from engine.kernels.memory import Array
-from engine.networks.mixture import FLOOR
 
 _Z = np.linspace(-8, 8, 8001)
 _NORMAL_CDF = np.array([math.erfc(-z / math.sqrt(2)) / 2 for z in _Z])
@@ -20,30 +18,21 @@ _HALVINGS = 48
 
 @dataclass(frozen=True, eq=False)
 class Gaussians:
-    """In the targets' own units."""
+    """A mixture for each row, in the targets' own units."""
 
     weights: Numbers  # [row, component]
     means: Numbers  # [row, component, target]
     spreads: Numbers
 
     @classmethod
-    def of_mixture(cls, head: Head, outputs: Array) -> Self:
-        count, values = head.components, outputs.astype(float)
-        means, logs = values[:, count:].reshape(len(values), 2, count, -1).swapaxes(0, 1)
-        spreads = np.exp(logs.clip(max=80)) + FLOOR
-        return cls._unscaled(head, softmax(values[:, :count]), means, spreads)
-
-    @classmethod
-    def around(cls, head: Head, members: Sequence[Array | Numbers], variances: Numbers) -> Self:
+    def around(cls, scaler: Scaler, members: Sequence[Array | Numbers], variances: Numbers) -> Self:
         """An equal share for each member's outputs."""
         means = np.stack(members, axis=1).astype(float)
         spreads = np.sqrt(np.broadcast_to(variances, means[:, 0].shape))[:, None] + 0 * means
-        return cls._unscaled(head, np.full(means.shape[:2], 1 / len(members)), means, spreads)
+        return cls.unscaled(scaler, np.full(means.shape[:2], 1 / len(members)), means, spreads)
 
     @classmethod
-    def _unscaled(cls, head: Head, weights: Numbers, means: Numbers, spreads: Numbers) -> Self:
-        scaler = head.encoding.scaler
-        assert isinstance(scaler, Scaler)
+    def unscaled(cls, scaler: Scaler, weights: Numbers, means: Numbers, spreads: Numbers) -> Self:
         return cls(
             weights, means * scaler.spread + scaler.centre, (spreads + 1e-30) * scaler.spread
         )

@@ -10,6 +10,7 @@ from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.split import TRAIN
 from engine.experiments.experiment import Experiment
+from engine.heads.choosing import choose_head
 from engine.heads.head import Head
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate
@@ -17,22 +18,19 @@ from engine.kernels.rows import Feed
 
 
 @dataclass(frozen=True, eq=False)
-class Objective(Head):
+class Objective:
+    head: Head
     dataset: Dataset
     class_weights: tuple[float, ...]  # empty if all are equal
 
     @classmethod
     def of(cls, experiment: Experiment, dataset: Dataset) -> Self:
-        head = Head.choose(experiment, dataset.task, dataset.targets)
-        return cls(**vars(head), dataset=dataset, class_weights=_class_weights(experiment, dataset))
+        head = choose_head(experiment, dataset.task, dataset.targets)
+        return cls(head, dataset, _class_weights(experiment, dataset))
 
     @cached_property
     def targets(self) -> Array:
-        y = self.dataset.y
-        if not self.dataset.has_classes:
-            return y
-        is_on = y == (1 if self.outputs == 1 else np.arange(self.outputs))
-        return np.where(is_on, np.float32(1), np.float32(self.low))
+        return self.head.targets(self.dataset.y)
 
     @cached_property
     def row_weights(self) -> Array | None:

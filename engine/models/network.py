@@ -6,6 +6,7 @@ from typing import Self
 
 from engine.data.signature import Signature
 from engine.experiments.experiment import Experiment
+from engine.heads.choosing import choose_head
 from engine.heads.head import Head
 from engine.networks.network import Architecture, Network, Weights
 from engine.training.run import Run
@@ -25,7 +26,7 @@ class Model:
 
     @cached_property
     def head(self) -> Head:
-        return Head.choose(self.experiment, self.signature.problem.task, self.signature.targets)
+        return choose_head(self.experiment, self.signature.problem.task, self.signature.targets)
 
     @cached_property
     def architecture(self) -> Architecture:

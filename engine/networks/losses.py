@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from engine.kernels import functions as f
 from engine.kernels.compiler import Kernel, inline, kernel_variant
@@ -46,6 +46,8 @@ class Loss:
     outputs: Literal["logits", "margins", "signs", "values", "mixture"]
     one_output: LossForm
     many_outputs: LossForm
+    likelihood: str = ""  # the distribution of which it is the negative log, if there is one
+    is_mean_square: bool = False
 
     def form(self, outputs: int) -> LossForm:
         return self.one_output if outputs == 1 else self.many_outputs
@@ -199,8 +201,8 @@ _MIXTURE = _compile(
 )
 
 
-def _of_values(name: str, title: str, formula: str, help: str, form: LossForm) -> Loss:
-    return Loss(name, title, formula, help, "values", form, form)
+def _of_values(name: str, title: str, formula: str, help: str, form: LossForm, **more: Any) -> Loss:
+    return Loss(name, title, formula, help, "values", form, form, **more)
 
 
 LOSSES = {
@@ -223,6 +225,7 @@ LOSSES = {
                 'F.cross_entropy(y, t, reduction="none")',
                 (r"-\sum t \log \mathrm{softmax}(y)", r"\mathrm{softmax}(y) - t"),
             ),
+            likelihood="categorical",
         ),
         Loss(
             "hinge",
@@ -258,6 +261,8 @@ LOSSES = {
             _each_output(
                 _square, "(y - t).square().mean(1)", (r"\mathrm{mean} (y - t)^2", r"2 (y - t) / n")
             ),
+            likelihood="gaussian",
+            is_mean_square=True,
         ),
         _of_values(
             "half_squared",
@@ -270,6 +275,7 @@ LOSSES = {
                 (r"\frac{1}{2} \sum (y - t)^2", r"y - t"),
                 mean=False,
             ),
+            likelihood="gaussian",
         ),
         _of_values(
             "mae",
@@ -302,6 +308,7 @@ LOSSES = {
             "mixture",
             _MIXTURE,
             _MIXTURE,
+            likelihood="mixture",
         ),
     )
 }

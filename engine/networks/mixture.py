@@ -12,7 +12,6 @@ Every sum of exponentials has its largest term taken out first, so none overflow
 """
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -30,17 +29,6 @@ CLIMBS = 12
 COMPONENTS, LOG_SPREAD = range(2)
 
 _LOG_ROOT_TWO_PI = math.log(2 * math.pi) / 2
-
-
-def output_count(components: int, targets: int) -> int:
-    return components * (1 + 2 * targets)
-
-
-def output_names(components: int, targets: Sequence[str]) -> list[str]:
-    parts = range(1, components + 1)
-    of = [f" ({name})" if len(targets) > 1 else "" for name in targets]
-    rest = (f"{kind} {k}{name}" for kind in ("mean", "log σ") for k in parts for name in of)
-    return [*(f"logit {k}" for k in parts), *rest]
 
 
 @inline

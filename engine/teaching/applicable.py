@@ -5,7 +5,7 @@ from collections.abc import Callable
 from engine.analysis.autoencoding import encoder_depth
 from engine.common.shapes import IMAGE
 from engine.experiments.lesson_steps import VIEWS
-from engine.heads.head import loss_refusal
+from engine.heads.choosing import loss_refusal
 from engine.networks.losses import LOSSES
 from engine.training.run import Setup
 
@@ -15,7 +15,7 @@ def _predicts(setup: Setup) -> bool:
 
 
 def _gives_one_answer(setup: Setup) -> bool:
-    return _predicts(setup) and not setup.objective.components
+    return _predicts(setup) and not setup.head.gives_distribution
 
 
 # A view that is not listed is always there.

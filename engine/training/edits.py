@@ -40,10 +40,10 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     state, rewired = run.state, _is_rewired(run.setup, setup, edit)
     if rewired:
         origins = range(len(new.layers)) if edit.origins is None else edit.origins
-        means_the_same = run.setup.objective.components == setup.objective.components
+        means_the_same = run.setup.head.layout == setup.head.layout
         indices = [*origins, len(old.layers) if means_the_same else None]
         weights = state.weights
-        if setup.dataset.has_classes and run.setup.objective.outputs == 1 < setup.objective.outputs:
+        if setup.dataset.has_classes and run.setup.head.outputs == 1 < setup.head.outputs:
             # One output spoke for two classes. Now that a third is painted, each gets its own.
             weights = (
                 *weights[:-1],
@@ -135,7 +135,7 @@ def _inheriting(setup: Setup, run: Run, edit: Edit) -> Run:
 def _is_rewired(old: Setup, new: Setup, edit: Edit) -> bool:
     return (
         edit.moves_layers(old.experiment)
-        or new.objective.components != old.objective.components
+        or new.head.layout != old.head.layout
         or new.architecture.shapes != old.architecture.shapes
         or new.architecture.parameter_shapes != old.architecture.parameter_shapes
         or new.dataset.inputs.labels != old.dataset.inputs.labels
@@ -150,13 +150,18 @@ def _meaning(setup: Setup) -> object:
         for layer in setup.architecture.layers
         for key in ("mode", "stride", "padding")
     ]
-    return activations, windows, setup.objective.loss
+    return activations, windows, setup.head.loss
 
 
 def _yardstick(setup: Setup) -> object:
     """Validation losses can be compared only while this stays the same."""
     objective = setup.objective
-    return setup.architecture.layers, objective.loss, objective.class_weights, setup.experiment.data
+    return (
+        setup.architecture.layers,
+        objective.head.loss,
+        objective.class_weights,
+        setup.experiment.data,
+    )
 
 
 def _optimizer(experiment: Experiment) -> object:

@@ -19,8 +19,8 @@ def plan_gradient(
     if is_learning:
         forward[:0] = plan_augmentation(setup.experiment.training, x, feed)
     fetch, t, weights = objective.plan_targets(feed)
-    loss = objective.form.gradient(
-        y.values, t, weights, y.gradient, *y.values.shape, objective.constants, feed.cursor
+    loss = objective.head.form.gradient(
+        y.values, t, weights, y.gradient, *y.values.shape, objective.head.constants, feed.cursor
     )
     if is_learning:
         forward += plan_noise_estimate(network, y.values, t, feed)

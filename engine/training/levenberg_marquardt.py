@@ -18,7 +18,7 @@ FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-3, 1e-10, 1e8
 class LevenbergMarquardt:
     def __init__(self, setup: Setup, network: Network) -> None:
         objective, training = setup.objective, setup.experiment.training
-        rows, outputs = setup.dataset.rows(TRAIN), objective.outputs
+        rows, outputs = setup.dataset.rows(TRAIN), objective.head.outputs
         self._free, is_penalised = free_parameters(
             setup.architecture, train_biases=training.train_biases
         )
@@ -29,7 +29,7 @@ class LevenbergMarquardt:
         weights = (
             np.ones(len(rows)) if objective.row_weights is None else objective.row_weights[rows, 0]
         )
-        share = 2 / outputs if objective.loss.name == "mse" else 1
+        share = setup.head.squares_factor
         self._factors = np.tile(np.sqrt(share * weights.astype(float) / len(rows)), outputs)
         self._targets = objective.targets[rows].T.ravel().astype(float)
         self._outputs = Probe(network, setup.dataset.x[rows])

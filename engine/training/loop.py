@@ -1,6 +1,6 @@
 """The compiled loop that runs batch after batch and epoch after epoch."""
 
-from engine.heads.scores import LOSS, METRIC, TALLY_SIZE
+from engine.heads.scores import LOSS, METRIC
 from engine.kernels.compiler import Kernel, inline
 from engine.kernels.program import run
 from engine.kernels.rows import KEY, feed_rows
@@ -24,6 +24,7 @@ SEED, BUDGET, LAST_EPOCH, SHUFFLED_FOR, LOGGED, BEST_EPOCH, STOPPED = range(8, 1
 CLOCK_SIZE = 15
 
 # The gauges: two tallies, then what they are divided by and compared with.
+TALLY_SIZE = 2  # the loss and the metric
 TRAIN_TALLY, VALIDATION_TALLY = 0, TALLY_SIZE
 TRAIN_ROWS, VALIDATION_ROWS, BEST_LOSS, LOSS_CEILING = range(2 * TALLY_SIZE, 2 * TALLY_SIZE + 4)
 GAUGES_SIZE = LOSS_CEILING + 1

@@ -96,8 +96,8 @@ def plan_gradient(setup: Setup, network: Network, feed: Feed, gradients: Array) 
 
     fetch, t, weights = objective.plan_targets(feed)
     outputs, output_gradients = allocate(2, units := architecture.shapes[-1][0], LANES)
-    loss = objective.form.gradient(
-        outputs, t, weights, output_gradients, units, LANES, objective.constants, feed.cursor
+    loss = objective.head.form.gradient(
+        outputs, t, weights, output_gradients, units, LANES, objective.head.constants, feed.cursor
     )
     return [
         *fetch,

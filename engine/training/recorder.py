@@ -33,23 +33,20 @@ class Recorder:
         self._log = np.empty((loop.LOG_LINES, loop.LOG_WIDTH))
 
         self.scorer, validation = Scorer(network, setup.objective), setup.dataset.rows(VALIDATION)
-        self._scorings = {
-            "train": self.scorer.plan(setup.training_sample, gauges[loop.TRAIN_TALLY :])
-        }
+        tallies = gauges[loop.TRAIN_TALLY :][: 2 * loop.TALLY_SIZE].reshape(2, -1)
+        self._scorings = {"train": self.scorer.plan(setup.training_sample, tallies[0])}
         gauges[[loop.TRAIN_ROWS, loop.VALIDATION_ROWS]] = (
             len(setup.training_sample),
             max(len(validation), 1),
         )
         gauges[loop.BEST_LOSS] = -np.inf
         if len(validation):
-            self._scorings["validation"] = self.scorer.plan(
-                validation, gauges[loop.VALIDATION_TALLY :]
-            )
+            self._scorings["validation"] = self.scorer.plan(validation, tallies[1])
             gauges[loop.BEST_LOSS] = state.best.loss if state.best else np.inf
         clock[loop.BEST_EPOCH] = state.best.epoch if state.best else state.counters.epoch
         self._set_loss_ceiling()
 
-        is_perceptron = setup.objective.loss.name == "perceptron"
+        is_perceptron = setup.head.stops_without_mistakes
         self.limits = stopping.thresholds(
             run.experiment.training, is_perceptron=is_perceptron, has_validation=len(validation) > 0
         )
@@ -69,7 +66,7 @@ class Recorder:
         )
 
     def begin(self) -> None:
-        """The curves and the film begin with the starting weights."""
+        """The curves and the keyframes begin with the starting weights."""
         if not self._clock[loop.LOGGED] and not self._history:
             self.end_epoch.run()
             self.flush()
@@ -93,12 +90,12 @@ class Recorder:
         if not (count := self._clock[loop.LOGGED]):
             return
         self._clock[loop.LOGGED] = 0
-        epochs, *means = self._log[:count].T
-        curves = {}
-        for index, (part, scoring) in enumerate(self._scorings.items()):
-            curves[f"{part}_loss"] = means[2 * index]
-            if scoring.metric:
-                curves[f"{part}_{scoring.metric}"] = scoring.metric_value(means[2 * index + 1])
+        epochs, means = self._log[:count, 0], self._log[:count, 1:].T.reshape(2, -1, count)
+        curves = {
+            f"{part}_{name}": curve
+            for (part, scoring), own in zip(self._scorings.items(), means, strict=False)
+            for name, curve in scoring.scores(own).items()
+        }
         self._history = self._history.extended(epochs.astype(np.int64), curves)
 
     def written_into(self, state: State) -> State:

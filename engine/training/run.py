@@ -13,6 +13,7 @@ from engine.data.dataset import Dataset
 from engine.data.sources import load_table
 from engine.data.split import PART_NAMES, TEST, TRAIN, VALIDATION
 from engine.experiments.experiment import Experiment
+from engine.heads.head import Head
 from engine.heads.objective import Objective
 from engine.heads.scores import Scorer, Scores
 from engine.kernels.memory import Array
@@ -49,7 +50,7 @@ class Setup:
         architecture = self.architecture
         if OPTIMIZERS[optimizer].update is not None:
             return ""
-        if self.objective.likelihood != "gaussian":
+        if self.head.loss.likelihood != "gaussian":
             return "Levenberg-Marquardt needs a squared loss: mse or half_squared."
         if architecture.needs_whole_batch or any(each.is_random for each in architecture.layers):
             return (
@@ -58,7 +59,7 @@ class Setup:
             )
         if self.experiment.training.l1:
             return "Levenberg-Marquardt cannot take an L1 penalty, which has a corner at zero."
-        entries = architecture.parameters * self.training_rows * self.objective.outputs
+        entries = architecture.parameters * self.training_rows * self.head.outputs
         if architecture.parameters > MAX_LM_PARAMETERS or entries > MAX_LM_ENTRIES:
             return (
                 f"Levenberg-Marquardt takes at most {MAX_LM_PARAMETERS:,} parameters, and "
@@ -71,7 +72,7 @@ class Setup:
         """Refuse settings that are each fine, but do not go together."""
         if reason := self.optimizer_refusal(self.experiment.training.optimizer):
             raise InputError(reason)
-        if self.experiment.training.variational and not self.objective.likelihood:
+        if self.experiment.training.variational and not self.head.loss.likelihood:
             raise InputError(
                 "Variational training needs a loss that is a likelihood: cross-entropy, a squared "
                 "loss or a mixture."
@@ -92,9 +93,13 @@ class Setup:
     def objective(self) -> Objective:
         return Objective.of(self.experiment, self.dataset)
 
+    @property
+    def head(self) -> Head:
+        return self.objective.head
+
     @cached_property
     def architecture(self) -> Architecture:
-        return self.objective.architecture(self.experiment, self.dataset.shape)
+        return self.head.architecture(self.experiment, self.dataset.shape)
 
     @cached_property
     def training_rows(self) -> int:
@@ -159,7 +164,7 @@ class Setup:
             data = data.changed(target=target, inputs=inputs, task=problem.task, shape=shape)
         data = data.changed(window=problem.window or None)
         training = experiment.training.changed(
-            loss=self.objective.loss.name, learning_rate=experiment.training.rate
+            loss=self.head.loss.name, learning_rate=experiment.training.rate
         )
         return experiment.changed(data=data, training=training)
 

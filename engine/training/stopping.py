@@ -58,7 +58,7 @@ def recall(run: Run) -> np.ndarray:
 def explain_stop(run: Run, reason: str) -> str:
     training, epoch = run.experiment.training, run.state.counters.epoch
     converged = "no step lowers the loss any further"
-    if run.setup.objective.loss.name == "perceptron":
+    if run.setup.head.stops_without_mistakes:
         converged = (
             "every training point is on its own side, so the perceptron has nothing to correct"
         )

@@ -71,10 +71,9 @@ def _pull_to_prior(
 
 def plan_prior(setup: Setup, weights: Array, gradients: Array, step: Indices) -> Iterator[Step]:
     architecture = setup.architecture
-    objective = setup.objective
     training = setup.experiment.training
     noise = architecture.views(weights)[-1].get("noise", scalars(1))
-    share = 2 / objective.outputs if objective.loss.name == "mse" else 1
+    share = setup.head.squares_factor
     factors = scalars(share / setup.training_rows, training.prior_spread**-2, training.warm_up)
     blocks = architecture.blocks(weights), architecture.blocks(gradients)
     for layer, block, gradient_blocks in zip(architecture.layers, *blocks, strict=True):

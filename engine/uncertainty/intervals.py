@@ -13,6 +13,7 @@ from engine.common.progress import Progress, no_progress
 from engine.common.words import counted
 from engine.data.split import VALIDATION
 from engine.heads.gaussians import Gaussians
+from engine.heads.mixture import MixtureHead
 from engine.kernels.memory import Array
 from engine.models.network import Model
 from engine.networks.probe import outputs
@@ -33,8 +34,7 @@ class Uncertainty:
     def of_run(cls, run: Run, progress: Progress = no_progress) -> Self:
         dataset, model = run.dataset, Model.of(run)
         _check_numbers(model)
-        is_mixture = model.head.components > 0
-        distribution = _mixture(model) if is_mixture else Laplace(run).fit(progress).gaussians
+        distribution = _own_distribution(model) or Laplace(run).fit(progress).gaussians
         if not len(rows := dataset.sample(VALIDATION, _MOST_CHECKED)):
             return cls(distribution, np.zeros(0))
         shares = distribution(dataset.x[rows]).share_below(dataset.raw_targets(rows))
@@ -43,12 +43,12 @@ class Uncertainty:
     @classmethod
     def of_model(cls, model: Model) -> Self:
         _check_numbers(model)
-        if not model.head.components:
+        if not (distribution := _own_distribution(model)):
             raise InputError(
                 "An interval is worked out from the training rows, and this model was exported "
                 "without them. Use the saved run."
             )
-        return cls(_mixture(model), np.zeros(0))
+        return cls(distribution, np.zeros(0))
 
 
 def _check_numbers(model: Model) -> None:
@@ -56,8 +56,10 @@ def _check_numbers(model: Model) -> None:
         raise InputError("An interval is for numbers, and this run predicts classes.")
 
 
-def _mixture(model: Model) -> Distribution:
-    return lambda x: Gaussians.of_mixture(model.head, outputs(model.network, x))
+def _own_distribution(model: Model) -> Distribution | None:
+    if not isinstance(head := model.head, MixtureHead):
+        return None
+    return lambda x: head.distribution(outputs(model.network, x))
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,6 @@ from engine.data.split import TRAIN, fair_order
 from engine.heads.gaussians import Gaussians
 from engine.heads.objective import Objective
 from engine.kernels.memory import Array
-from engine.networks.mixture import LOG_SPREAD
 from engine.networks.network import Architecture, Network
 from engine.networks.probe import Probe, outputs
 from engine.training.jacobian import free_parameters, plan_jacobian
@@ -37,10 +36,9 @@ _STEPS_A_ROUND, _FEWEST_ROWS = 3, 200
 
 
 def laplace_refusal(setup: Setup) -> str:
-    objective = setup.objective
-    if objective.components:
+    if setup.head.gives_distribution:
         return "A mixture gives its own distribution, and needs no Laplace approximation."
-    if setup.dataset.has_classes and objective.likelihood != "categorical":
+    if setup.dataset.has_classes and setup.head.loss.likelihood != "categorical":
         return "For classes, the Laplace approximation needs the cross-entropy loss."
     last = sum(map(math.prod, setup.architecture.parameter_shapes[-1].values()))
     if last > MOST_IN_LAST_LAYER:
@@ -53,7 +51,7 @@ def laplace_refusal(setup: Setup) -> str:
 
 def is_approximated_in_full(setup: Setup) -> bool:
     size = len(free_parameters(setup.architecture, train_biases=True)[0])
-    work = size * setup.training_rows * setup.objective.outputs
+    work = size * setup.training_rows * setup.head.outputs
     is_small = size <= MOST_IN_FULL and work <= min(_ENTRIES, _MULTIPLICATIONS / max(size, 1))
     return is_small or not setup.experiment.layers
 
@@ -91,9 +89,9 @@ class Posterior:
         for y, jacobian in self._linearised(x):
             means.append(y)
             variances.append(np.sum(jacobian @ self.covariance * jacobian, axis=2).T.clip(min=0))
-        return Gaussians.around(
-            self.objective, [np.vstack(means)], np.vstack(variances) + 1 / self.beta
-        )
+        scaler = self.objective.dataset.targets.scaler
+        assert scaler
+        return Gaussians.around(scaler, [np.vstack(means)], np.vstack(variances) + 1 / self.beta)
 
     def samples(self, x: Array, count: int) -> Numbers:
         """The outputs of networks drawn from it, in mirrored pairs: [sample, row, output]."""
@@ -106,7 +104,7 @@ class Posterior:
 
     def _linearised(self, x: Array) -> Iterator[tuple[Array, Numbers]]:
         part = self.part
-        step = max(int(_ENTRIES / 10 / len(part.free) / self.objective.outputs), 1)
+        step = max(int(_ENTRIES / 10 / len(part.free) / self.objective.head.outputs), 1)
         for first in range(0, len(x), step):
             features = part.features(x[first : first + step])
             program, jacobian = plan_jacobian(part.network, features, part.free)
@@ -125,7 +123,8 @@ class Laplace:
         self._part, self._is_weight = _choose_part(run)
         rows, size = dataset.rows(TRAIN), len(self._part.free)
         most = max(
-            int(min(_MULTIPLICATIONS / size, _ENTRIES) / size / objective.outputs), _FEWEST_ROWS
+            int(min(_MULTIPLICATIONS / size, _ENTRIES) / size / objective.head.outputs),
+            _FEWEST_ROWS,
         )
         rows = np.sort(rows[fair_order(dataset.strata[rows], 0)[:most]])
         x, self._t = self._part.features(dataset.x[rows]), objective.targets[rows].astype(float)
@@ -137,9 +136,7 @@ class Laplace:
         )
         self._is_gaussian = not dataset.has_classes
         # The mean loss plus l2/2 Σw² has the same mode as E when α = β · this · l2.
-        self._per_l2 = setup.training_rows * (
-            objective.outputs / 2 if objective.loss.name == "mse" else 1
-        )
+        self._per_l2 = setup.training_rows / setup.head.squares_factor
         self._tie = training.l2 * self._per_l2 * ties_prior
         # Biases have no penalty, but the evidence needs a proper prior: a broad one.
         self._bias_precision = BIAS_SPREAD**-2 / max(float(np.square(self._t).mean()), 1.0)
@@ -221,9 +218,9 @@ class Laplace:
         covariance = np.linalg.inv(matrix)
         occam = np.log(precisions).sum() - np.linalg.slogdet(matrix)[1]
         evidence = occam / 2 - self._energy()
-        if self._is_gaussian:
+        if scaler := self._objective.dataset.targets.scaler:
             evidence += self._t.size * math.log(self._beta / (2 * math.pi)) / 2
-            evidence -= len(self._t) * float(self._objective.constants[LOG_SPREAD])
+            evidence -= len(self._t) * float(np.log(scaler.spread).sum())
         at_mode = Network(part.network.architecture)
         at_mode.memory[...] = part.network.memory
         return Posterior(

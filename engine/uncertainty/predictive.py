@@ -37,7 +37,7 @@ class MixturePredictive:
     network: Network
 
     def about(self, x: Array) -> Predictions:
-        return Predictions(gaussians=Gaussians.of_mixture(self.objective, outputs(self.network, x)))
+        return Predictions(gaussians=self.objective.head.distribution(outputs(self.network, x)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,10 +59,10 @@ class EnsemblePredictive:
 
     def about(self, x: Array) -> Predictions:
         objective = self._setup.objective
-        if objective.dataset.has_classes:
-            return _vote(objective, self._members(x))
         members = self._members(x)
-        return Predictions(members, Gaussians.around(objective, members, self._noise()))
+        if scaler := objective.dataset.targets.scaler:
+            return Predictions(members, Gaussians.around(scaler, members, self._noise()))
+        return _vote(objective, members)
 
     def _members(self, x: Array) -> list[Array]:
         network, is_sampling = Network(self._setup.architecture), len(self._weights) == 1
@@ -83,7 +83,7 @@ class EnsemblePredictive:
 
 
 def _vote(objective: Objective, members: Sequence[Array | Numbers]) -> Predictions:
-    answers = objective.answers(np.array(members, float).reshape(-1, objective.outputs))
+    answers = objective.head.answers(np.array(members, float).reshape(-1, objective.head.outputs))
     return Predictions(
         members, chances=answers.reshape(len(members), -1, answers.shape[1]).mean(axis=0)
     )

@@ -60,11 +60,14 @@ def make_report(
     if predictions.chances is not None:
         for each in members:
             scores = each.T.reshape(each.shape[1], -1, side).astype(float)
-            lines.append(trace_boundary(plane, scores, objective.threshold))
+            lines.append(trace_boundary(plane, scores, objective.head.threshold))
         surface = surface_of_answers(plane, predictions.chances, side)
         return replace(found, lines=np.vstack(lines), surface=surface)
     for each in members:
-        lines += [np.column_stack([plane.ticks(side)[0], objective.answers(each)[:, target]]), gap]
+        lines += [
+            np.column_stack([plane.ticks(side)[0], objective.head.answers(each)[:, target]]),
+            gap,
+        ]
     return replace(found, lines=np.vstack(lines), gaussians=predictions.gaussians)
 
 

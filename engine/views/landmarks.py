@@ -48,7 +48,7 @@ def landmarks(setup: Setup, weights: Weights, plane: Plane) -> Numbers:
         slope = sums[1:] - sums[0]
         if (steepness := float(np.hypot(*slope))) > 0:
             along = slope / steepness
-            foot = -along * (sums[0] - setup.objective.threshold) / steepness
+            foot = -along * (sums[0] - setup.head.threshold) / steepness
             tip = foot + along * (0.05 + 0.25 * np.tanh(np.hypot(*values["weight"][0]) / 3))
             back, aside = tip - 0.035 * along, 0.018 * along[::-1] * (1, -1)
             strokes.append(middle + sides * np.array([foot, tip, back + aside, tip, back - aside]))

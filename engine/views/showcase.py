@@ -63,8 +63,8 @@ class ShowcaseBuilder:
             row,
             values,
             [None, *sums],
-            objective.answers(values[-1][None])[0],
-            Judgement(dataset, self._rows, objective.answers(self._sample.outputs())),
+            objective.head.answers(values[-1][None])[0],
+            Judgement(dataset, self._rows, objective.head.answers(self._sample.outputs())),
             forecast(self._network, objective, show_test=show_test)
             if dataset.problem.series
             else None,

@@ -157,7 +157,7 @@ def _report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
 
 
 def _as_text(report: dict[str, Any], run: Run) -> str:
-    headings = [run.setup.objective.loss_name if n == "loss" else n for n in report["train"]]
+    headings = [run.setup.head.loss_name if n == "loss" else n for n in report["train"]]
     lines = [
         f"Predicting {listed(run.dataset.targets.names)} ({report['task']}) "
         f"from {listed(report['inputs'])}.",

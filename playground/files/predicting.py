@@ -110,7 +110,7 @@ class Predicting(QObject):
         if not (self._known and _predict_alike(self._known[0], model)):
             if isinstance(source, Model):
                 self._known = model, Uncertainty.of_model(model)
-            elif model.head.components:
+            elif model.head.gives_distribution:
                 self._known = model, Uncertainty.of_run(source)
             elif may_wait:
                 work = functools.partial(Uncertainty.of_run, source)
@@ -136,7 +136,7 @@ class Predicting(QObject):
             page.show_signature(
                 model.signature, latest_window(run.dataset) if run and has_series else {}
             )
-        page.offer_interval(bool(run or model.head.components))
+        page.offer_interval(bool(run or model.head.gives_distribution))
         page.show_weights(
             model.origin + (": press Play first" if run and not run.has_trained else "")
         )

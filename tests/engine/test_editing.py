@@ -108,7 +108,7 @@ def test_other_data_gets_a_loss_and_features_that_suit_it():
     run = start(data={"features": ["x1*x2"]}, training={"loss": "hinge"})
     assert edited(run, editing.choose_builtin, "xor").experiment.data.features == ("x1*x2",)
     wave = edited(run, editing.choose_builtin, "wave")
-    assert (wave.setup.objective.loss.name, wave.dataset.inputs.labels) == ("mse", ["x₁"])
+    assert (wave.setup.head.loss.name, wave.dataset.inputs.labels) == ("mse", ["x₁"])
 
 
 def test_given_starting_weights_are_let_go_when_they_no_longer_fit():

@@ -221,7 +221,7 @@ def test_image_files_are_brought_to_the_tones_of_the_training_pixels(tmp_path, i
         tones = (image[0] * 255 / 16).round().clip(0, 255).astype(np.uint8)
         Image.fromarray(~tones if is_black_on_white else tones).save(tmp_path / f"{number:02}.png")
     found = predict_file(Model.of(run), tmp_path).prediction
-    expected = run.setup.objective.answers(outputs(run.network(), run.dataset.x[rows]))
+    expected = run.setup.head.answers(outputs(run.network(), run.dataset.x[rows]))
     assert found.answers == pytest.approx(expected, abs=0.02)
     assert any("Swapped" in notice for notice in found.notices) == is_black_on_white
 

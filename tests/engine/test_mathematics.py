@@ -112,7 +112,7 @@ def assert_matches_reference(run, epochs, tolerance):
     network = reference.Network(
         run.state.weights, [layer.activation for layer in setup.architecture.layers]
     )
-    loss = setup.objective.loss.name
+    loss = setup.head.loss.name
     network.train(loss, x, t, run.experiment.training, setup.batch_size, epochs)
     run = trained(run, epochs)
     assert flat(run.state.weights) == pytest.approx(flat(network.layers), abs=tolerance)
@@ -217,8 +217,8 @@ def test_dropout_drops_its_share_and_backpropagates_through_the_same_mask():
     gradients = memory.allocate(network.architecture.size)
     passes = network.plan(run.dataset.x, feed, gradients)
     y, (fetch, t, weights) = passes.tensors[-1], objective.plan_targets(feed)
-    loss = objective.form.gradient(
-        y.values, t, weights, y.gradient, 3, feed.lanes, objective.constants, feed.cursor
+    loss = objective.head.form.gradient(
+        y.values, t, weights, y.gradient, 3, feed.lanes, objective.head.constants, feed.cursor
     )
     steps = [*fetch, *passes.forward, loss, *passes.backward]
     Program([feed.over(np.arange(50), steps)]).run()
@@ -286,7 +286,7 @@ def test_accuracy_counts_the_likeliest_class(classes, loss, activation):
         start(data=data, layers=[], output={"activation": activation}, training={"loss": loss}), 30
     )
     outputs = reference.Network(run.state.weights, [activation]).forward(run.dataset.x)[0]
-    answers = run.setup.objective.answers(outputs)
+    answers = run.setup.head.answers(outputs)
     accuracy = np.mean(answers.argmax(axis=1) == run.dataset.y[:, 0])
     assert answers.sum(axis=1) == pytest.approx(1)
     assert run.final_scores()["train"]["accuracy"] == pytest.approx(accuracy)

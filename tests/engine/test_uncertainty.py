@@ -57,7 +57,7 @@ def test_a_mixtures_loss_mode_and_quantiles_agree_with_its_density():
     actual = dataset.table["y"].values[rows]
     at_truth = [np.interp(t, values, column) for t, column in zip(actual, density.T, strict=True)]
     assert -np.log(at_truth).mean() == pytest.approx(run.final_scores()["test"]["loss"], abs=1e-3)
-    modes = objective.answers(y)[:, 0]
+    modes = objective.head.answers(y)[:, 0]
     assert np.mean(np.abs(modes - values[density.argmax(axis=0)]) < 0.005) > 0.98
     assert run.final_scores()["test"]["rmse"] == pytest.approx(
         np.sqrt(np.mean((modes - actual) ** 2)), rel=1e-4
@@ -165,7 +165,7 @@ def test_intervals_cover_a_noisy_sine_and_widen_beyond_it(layers):
 def test_the_boundary_fades_away_from_the_data():
     run = trained(start(data={"builtin": "moons", "points": 200}, layers=[dense(8)]), 300)
     predictive, far = LaplacePredictive(Laplace(run).fit()), at(run, (30, -5), (-30, 5), (0, 40))
-    plain = run.setup.objective.answers(outputs(run.network(), far))
+    plain = run.setup.head.answers(outputs(run.network(), far))
     assert plain.max(axis=1).min() > 0.99
     assert predictive.about(far).chances.max(axis=1).mean() < 0.9
 

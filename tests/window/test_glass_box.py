@@ -3,7 +3,7 @@ import pytest
 from helpers import same_weights, trained
 from PySide6.QtCore import QPointF
 
-from engine.heads.head import loss_refusal
+from engine.heads.choosing import loss_refusal
 from engine.networks.layers import LAYERS
 from engine.networks.losses import LOSSES
 

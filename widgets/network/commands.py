@@ -105,7 +105,7 @@ class LayerCommands(QObject):
 
     def takes_activation(self, index: int) -> bool:
         if index == len(self._layers):
-            return self._setup is not None and not self._setup.objective.fixed_activation
+            return self._setup is not None and not self._setup.head.fixed_activation
         return index >= 0 and hasattr(self._layers[index], "activation")
 
     def pick(self, drag_item: DragItem) -> None:

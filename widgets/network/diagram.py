@@ -14,7 +14,6 @@ from engine.common.shapes import FLAT, SEQUENCE, Shape, describe
 from engine.common.words import counted
 from engine.experiments.controls import Controls
 from engine.networks.layers import Conv, Dropout, Layer, Pool
-from engine.networks.mixture import output_names
 from engine.training.run import Setup
 from engine.views.snapshot import PICTURED_UNITS
 
@@ -207,15 +206,11 @@ def _columns(setup: Setup) -> list[Column]:
         if activation := getattr(layer, "activation", ""):
             column.lines["activation"] = activation
         columns.append(column)
-    last, classes = columns[-1], dataset.targets.classes
-    last.title, last.names = "Output", classes if len(classes) > 2 else dataset.targets.names
-    last.names = () if dataset.targets.are_alike else last.names
-    last.lines["amount"] = f"{len(classes)} classes" if classes else counted(last.size, "number")
-    if objective.components:
-        last.names = output_names(objective.components, dataset.targets.names)
-        last.lines["amount"] = counted(objective.components, "Gaussian")
-    if objective.fixed_activation:
-        last.lines["fixed activation"] = objective.fixed_activation
+    last = columns[-1]
+    last.title, last.names = "Output", objective.head.output_names
+    last.lines["amount"] = objective.head.caption
+    if objective.head.fixed_activation:
+        last.lines["fixed activation"] = objective.head.fixed_activation
         del last.lines["activation"]
     return columns
 

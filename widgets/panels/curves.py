@@ -104,7 +104,7 @@ class CurvesPanel(Card):
         if is_same and shown_epoch == self._shown_epoch:
             return
         self._run, self._shown_epoch, self._estimates = run, shown_epoch, {}
-        titles = run.setup.objective.loss_name.capitalize(), METRIC_TITLES[run.dataset.metric]
+        titles = run.setup.head.loss_name.capitalize(), METRIC_TITLES[run.dataset.metric]
         for tab, title in enumerate(titles):
             if title != self.tabs.tabText(tab):
                 self.tabs.setTabText(tab, title)
@@ -176,7 +176,7 @@ class CurvesPanel(Card):
         history, is_loss = run.state.history, self.tabs.currentIndex() == 0
         metric = "loss" if is_loss else run.dataset.metric
         # A mixture's loss goes below 0, so it has no log scale.
-        self.log_button.setEnabled(is_loss and not run.setup.objective.components)
+        self.log_button.setEnabled(is_loss and not run.setup.head.gives_distribution)
         is_log = self.log_button.isEnabled() and self.log_button.isChecked()
         values = {
             p: history.curves[f"{p}_{metric}"]

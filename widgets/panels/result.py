@@ -121,14 +121,14 @@ class ResultPanel(Card):
         self.score.setText(figure)
         metric, test = dataset.metric, snapshot.scores.get("test")
         name, trivial = next(iter(snapshot.baselines.values()))
-        is_comparable = trivial is not None and not snapshot.run.setup.objective.components
+        is_comparable = trivial is not None and snapshot.run.setup.head.metric == metric
         guess = f"{name}: {score_text(metric, trivial)}"
         self.baseline.setText(guess if is_comparable and not test else "")
         self.test_button.setChecked(viewpoint.show_test)
         self.test_button.setText("Show test score")
         if test and not is_comparable:
             self.test_button.setText(
-                f"Test {snapshot.run.setup.objective.loss_name} {score_text('loss', test['loss'])}"
+                f"Test {snapshot.run.setup.head.loss_name} {score_text('loss', test['loss'])}"
             )
         elif test:
             about = "≈ " if snapshot.is_estimate else ""

@@ -11,7 +11,7 @@ from engine.data.settings import Data
 from engine.data.split import VALIDATION
 from engine.experiments import editing
 from engine.experiments.experiment import Output, Training
-from engine.heads.head import loss_refusal
+from engine.heads.choosing import loss_refusal
 from engine.networks.layers import Dropout, Layer
 from engine.networks.losses import LOSSES
 from engine.networks.optimizers import OPTIMIZERS
@@ -107,7 +107,7 @@ class BasicTraining(QWidget):
             self.optimizer.explain(name, declared_tip(optimizer, reason), enabled=not reason)
         for slider in (self.rate, self.batch):
             slider.setEnabled(OPTIMIZERS[training.optimizer].update is not None)
-        self.loss.show_value(setup.objective.loss.name)
+        self.loss.show_value(setup.head.loss.name)
         self.optimizer.show_value(training.optimizer)
         self.rate.show_value(training.rate)
         self.batch.show_value(math.inf if training.batch_size == "all" else training.batch_size)
@@ -203,8 +203,8 @@ class TrainingPanel(Card):
         if selected == len(experiment.layers):
             shown, text = self._output_form, "The output layer's width follows from the data."
             shown.show_settings(experiment.output)
-            shown.controls["components"].setVisible(setup.objective.components > 0)
-            fixed = setup.objective.fixed_activation
+            shown.controls["components"].setVisible("components" in setup.head.settings)
+            fixed = setup.head.fixed_activation
             shown.widgets[0].setVisible(not fixed)
             if fixed not in ("", "mixture"):
                 text += f" This loss brings its own {fixed}."

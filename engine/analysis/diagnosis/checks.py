@@ -24,7 +24,7 @@ class Diagnosis:
 
 def _not_separable(case: Case) -> Diagnosis | None:
     if (
-        case.run.setup.objective.loss.name != "perceptron"
+        not case.run.setup.head.stops_without_mistakes
         or case.hidden
         or is_separable(case.run.dataset)
     ):

@@ -12,6 +12,7 @@ from engine.analysis.vitals import LayerVitals, Monitor
 from engine.common.clustering import squared_distances
 from engine.data.dataset import Dataset
 from engine.data.split import TRAIN
+from engine.heads.r2 import r2
 from engine.networks.optimizers import OPTIMIZERS
 from engine.training.run import Run
 
@@ -42,7 +43,7 @@ class Case:
         scores = self.curves.get(f"train_{dataset.metric}")
         if scores is None or dataset.task == "reconstruction":  # A narrow code is meant to lose.
             return ""
-        if self.run.setup.objective.components:  # Its mode does not aim at a small squared error.
+        if self.run.setup.head.metric != dataset.metric:  # It does not aim at this score.
             return ""
         ours, theirs = float(np.median(scores[-9:])), _neighbours_score(dataset)
         if ours > theirs - 0.1:
@@ -75,10 +76,7 @@ def _neighbours_score(dataset: Dataset) -> float:
     distances = squared_distances(x, x) + np.diag(np.full(len(x), np.inf))
     near = y[np.argpartition(distances, _NEIGHBOURS, axis=1)[:, :_NEIGHBOURS]]
     if not dataset.has_classes:
-        variances = y.var(axis=0).mean() if dataset.targets.are_alike else y.var(axis=0)
-        return float(
-            1 - np.mean(np.square(near.mean(axis=1) - y).mean(axis=0) / (variances + 1e-30))
-        )
+        return r2(near.mean(axis=1), y, pooled=dataset.targets.are_alike) or 0.0
     votes = (near == np.arange(len(dataset.targets.classes))).sum(axis=1)
     return float(np.mean(votes.argmax(axis=1) == y[:, 0]))
 

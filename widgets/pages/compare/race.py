@@ -49,7 +49,7 @@ class RaceView(JobView):
         self._length = race.length
         self.clear()
         rates = " Each optimizer has its usual rate." * (key == "training.optimizer")
-        title = judged_title(snapshot.run.dataset, snapshot.run.setup.objective.metric)
+        title = judged_title(snapshot.run.dataset, snapshot.run.setup.head.metric)
         self.message.setText(f"{title}.{rates} Click one to take it.")
         return race.job
 
@@ -70,7 +70,7 @@ class RaceView(JobView):
             self.plot.show()
             self.plot.name_axis("bottom", "epoch")
             self.plot.name_axis(
-                "left", judged_title(dataset, result[0].run.setup.objective.loss_name).lower()
+                "left", judged_title(dataset, result[0].run.setup.head.loss_name).lower()
             )
         low = -round_up(-min(lows)) if min(lows) < 0 else 0
         self.plot.setRange(
@@ -83,7 +83,7 @@ class RaceView(JobView):
 
 
 def _item(runner: Runner, index: int) -> GridItem:
-    figure = score_text(runner.run.setup.objective.metric, runner.summary.score)
+    figure = score_text(runner.run.setup.head.metric, runner.summary.score)
     has_diverged = runner.stopped == "diverged"
     return GridItem(
         runner.name,

@@ -90,7 +90,7 @@ class WeightSpaceView(Page):
             )
         span = f"{number(surface.losses.min())} (plain) to {number(surface.losses.max())} (purple)"
         self.note.setText(
-            f"Training {snapshot.run.setup.objective.loss_name} from {span}. The path runs "
+            f"Training {snapshot.run.setup.head.loss_name} from {span}. The path runs "
             f"from the ring to the dot. {how}"
         )
 

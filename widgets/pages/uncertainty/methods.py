@@ -89,7 +89,7 @@ class VariationalView(UncertaintyView):
         self.form.show_settings(run.experiment.training)
 
     def refusal(self, run: Run) -> Refusal | None:
-        if run.setup.objective.components:
+        if run.setup.head.gives_distribution:
             return Refusal(
                 "With the mixture loss, Mixture shows the answer of the weights' means.",
                 "Use plain weights",

@@ -98,7 +98,7 @@ class MixtureView(UncertaintyView):
         self.form.show_settings(run.experiment.output)
 
     def refusal(self, run: Run) -> Refusal | None:
-        if run.setup.objective.components:
+        if run.setup.head.gives_distribution:
             return None
         return Refusal(
             "This network gives one answer. Bishop's Inverse problem, under More…, needs three.",

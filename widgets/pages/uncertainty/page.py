@@ -24,7 +24,9 @@ class UncertaintyPage(Chooser):
 
     def show_run(self, run: Run) -> None:
         super().show_run(run)
-        is_variational = run.experiment.training.variational and not run.setup.objective.components
+        is_variational = (
+            run.experiment.training.variational and not run.setup.head.gives_distribution
+        )
         if is_variational and not self._is_variational:
             self.buttons["Variational"].click()
         self._is_variational = is_variational
