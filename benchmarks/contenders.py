@@ -13,7 +13,8 @@ from workloads import FILTERS, Workload
 from engine.data.dataset import Dataset
 from engine.data.reading.arrays import table_of_arrays
 from engine.experiments.experiment import Experiment
-from engine.training.run import Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.training.trainer import Trainer
 
 Train = Callable[[int], None]
@@ -48,7 +49,7 @@ def setup_of(workload: Workload) -> Setup:
 
 def playground(workload: Workload) -> Train:
     """The product's own trainer, with its scoring, history, checkpoints and a copy of the state."""
-    trainer = Trainer(setup_of(workload).start())
+    trainer = Trainer(Run.start(setup_of(workload)))
 
     def train(epochs: int) -> None:
         trainer.advance(last_epoch=trainer.epoch + epochs)

@@ -11,7 +11,8 @@ from engine.common.workers import usable_cores
 from engine.data.dataset import Dataset
 from engine.data.reading.arrays import table_of_arrays
 from engine.files.preset import read_preset
-from engine.training.run import Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.training.trainer import Trainer
 
 
@@ -31,7 +32,7 @@ def main() -> None:
         ("Fashion-MNIST", fashion_network()),
         ("wide", setup_of(WORKLOADS["wide"])),
     ):
-        trainers = [Trainer(setup.start(), count) for count in (1, cores)]
+        trainers = [Trainer(Run.start(setup), count) for count in (1, cores)]
         contenders = {
             str(index): lambda epochs, own=trainer: own.advance(last_epoch=own.epoch + epochs)
             for index, trainer in enumerate(trainers)

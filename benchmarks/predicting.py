@@ -11,6 +11,8 @@ from threadpoolctl import threadpool_limits
 from training import race
 from workloads import WORKLOADS, Workload
 
+from engine.training.run import Run
+
 GRID = np.stack(np.meshgrid(*2 * [np.linspace(-3, 3, 200, dtype=np.float32)]), -1).reshape(-1, 2)
 Matrices = list[tuple[Any, Any]]
 
@@ -18,7 +20,7 @@ Matrices = list[tuple[Any, Any]]
 def playground(workload: Workload) -> Callable[[], Any]:
     from engine.networks.probe import Probe
 
-    return Probe(setup_of(workload).start().network(), GRID).run
+    return Probe(Run.start(setup_of(workload)).network(), GRID).run
 
 
 def matrices(workload: Workload, convert: Callable[[Any], Any]) -> Matrices:

@@ -8,7 +8,8 @@ from PIL import Image
 
 from engine.experiments.experiment import Experiment
 from engine.files.preset import read_preset
-from engine.training.run import Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.training.trainer import Trainer
 from presets import SHIPPED_PRESETS
 
@@ -22,14 +23,14 @@ def dropout(rate):
 
 
 def start(**preset):
-    return Setup.load(Experiment.parse(preset)).start()
+    return Run.start(Setup.load(Experiment.parse(preset)))
 
 
 def shipped(name, seed=0):
     experiment = read_preset(SHIPPED_PRESETS[name])
-    return Setup.load(
-        experiment.changed(seed=seed, data=experiment.data.changed(seed=seed))
-    ).start()
+    return Run.start(
+        Setup.load(experiment.changed(seed=seed, data=experiment.data.changed(seed=seed)))
+    )
 
 
 def trained(run, epochs):

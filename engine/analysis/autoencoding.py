@@ -14,7 +14,7 @@ from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
 from engine.networks.network import Architecture, Network
 from engine.networks.probe import Probe, outputs
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 _MOST_POINTS = 800
 

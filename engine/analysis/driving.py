@@ -6,7 +6,7 @@ from engine.common.numerics import Numbers
 from engine.data.builtin import road
 from engine.networks.network import Network, Weights
 from engine.networks.probe import Probe
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 STRIDE = 0.4  # metres between two looks at the road
 

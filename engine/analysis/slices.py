@@ -16,7 +16,7 @@ from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array
 from engine.networks.network import Network
 from engine.networks.probe import Probe, outputs
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 _MULTIPLICATIONS = 200_000_000
 

@@ -12,7 +12,8 @@ from engine.kernels.rows import Feed
 from engine.networks.layers import LAYERS
 from engine.networks.network import Network
 from engine.training.learning import plan_gradient
-from engine.training.run import Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 
 _ROWS = 16
 
@@ -42,7 +43,7 @@ def _untrained_reaches(setup: Setup, index: int) -> dict[str, Numbers]:
     for kind in (kind for kind in LAYERS.values() if kind.ends_sequence):
         layers[index] = kind.parse({"units": setup.architecture.shapes[index + 1][0]})  # type: ignore[call-overload]
         other = replace(setup, experiment=setup.experiment.changed(layers=layers))
-        untrained[kind.title] = _reach(other, other.start().network(), index)
+        untrained[kind.title] = _reach(other, Run.start(other).network(), index)
     return untrained
 
 

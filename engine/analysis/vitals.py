@@ -13,7 +13,7 @@ from engine.networks.layers import Layer
 from engine.networks.layers.base import Tensor
 from engine.networks.network import Network, Weights
 from engine.training.learning import plan_gradient
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 _MOST_ROWS, _MOST_VALUES = 128, 1_000_000
 

@@ -88,7 +88,7 @@ class Walkthrough:
         self.loss = _loss_of(run, self.traces[-1].y, row)
 
         self.updated: Weights | None = None
-        if optimizer.update:
+        if optimizer.is_stepwise:
             clock = np.zeros(loop.CLOCK_SIZE, np.int64)
             clock[[loop.EPOCH, loop.STEP, loop.UPDATES]] = (
                 run.state.counters.epoch,

@@ -13,7 +13,7 @@ from engine.data.builtin import GENERATED
 from engine.data.builtin.points import RADIUS
 from engine.data.settings import Data
 from engine.experiments.editing import for_other_target
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 KNOWN_CURVES = ("wave", "steps")
 _SAMPLES = 20

@@ -19,7 +19,7 @@ from engine.experiments.experiment import Experiment
 from engine.heads.r2 import row_r2, target_variances
 from engine.kernels.rows import Rows
 from engine.models.classical import Model
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 NETWORK, BASELINE = "network", "baseline"
 MAX_FOLDS = 2000

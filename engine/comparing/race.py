@@ -13,7 +13,8 @@ from engine.common.progress import no_progress
 from engine.common.words import spelled
 from engine.comparing.summaries import Summary, summarise_run
 from engine.comparing.trials import Trial
-from engine.training.run import Run, Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.training.state import State
 from engine.training.trainer import Trainer
 from engine.training.warmup import compile_elsewhere
@@ -88,4 +89,4 @@ def _start(base: Setup, key: str, changes: dict[str, Any]) -> Run:
     # Each activation would draw its own weights, and then two things would differ.
     if key.endswith(".activation"):
         return Run(setup, State(base.starting_weights()))
-    return setup.start()
+    return Run.start(setup)

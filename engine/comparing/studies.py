@@ -11,7 +11,7 @@ from engine.common.numerics import Numbers
 from engine.comparing.sweeps import Cell, Outcomes, Sweep
 from engine.data.split import TEST, TRAIN, VALIDATION, fair_order
 from engine.experiments.keys import with_changes
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 ROWS, WIDTH = "training rows", "layers.*.units"
 

@@ -11,7 +11,7 @@ from engine.common.errors import InputError
 from engine.comparing.trials import Outcome, Trial
 from engine.data.settings import MAX_SEED
 from engine.experiments.keys import Changes
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 MAX_TRIALS = 10_000
 

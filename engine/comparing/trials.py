@@ -20,7 +20,8 @@ from engine.experiments.keys import Changes, with_changes
 from engine.heads.scores import Scores
 from engine.networks.network import Weights
 from engine.training.planned import train_as_planned
-from engine.training.run import Run, Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 
 # These leave every row in its part.
 _ENCODING_KEYS = {"scaling", "features", "inputs", "window", "shape"}
@@ -78,7 +79,7 @@ class Trial:
         return replace(self, experiment=self.experiment.changed(training=training))
 
     def train(self, progress: Progress = no_progress) -> tuple[Run, str]:
-        return train_as_planned(self.setup().start(), progress)
+        return train_as_planned(Run.start(self.setup()), progress)
 
     def weights(self) -> Weights | None:
         """A task for a worker. None means that training diverged."""

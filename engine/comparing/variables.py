@@ -7,7 +7,7 @@ from engine.data.builtin import BUILTIN
 from engine.experiments.keys import sections
 from engine.heads.choosing import loss_refusal
 from engine.networks.losses import LOSSES
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 _PENALTIES = (0, 0.0001, 0.001, 0.01, 0.1)
 _WIDTHS = (1, 2, 4, 8, 16, 32)

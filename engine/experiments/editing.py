@@ -189,7 +189,7 @@ def silence(experiment: Experiment, index: int, unit: int, *, silent: bool) -> E
 def for_other_target(experiment: Experiment) -> Experiment:
     """The experiment without the settings that suit only its present target."""
     training = experiment.training.changed(loss=None, class_weights="equal")
-    if OPTIMIZERS[training.optimizer].update is None:  # It takes only a squared loss.
+    if not OPTIMIZERS[training.optimizer].is_stepwise:  # It takes only a squared loss.
         training = training.changed(loss="mse")
     return experiment.changed(training=training, output=Output())
 

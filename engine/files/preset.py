@@ -18,7 +18,7 @@ from engine.data.reading.settings import Reading
 from engine.data.settings import SOURCES
 from engine.experiments.experiment import FORMAT, Experiment
 from engine.teaching.lesson import check_steps
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 MAX_PRESET_BYTES, MAX_NESTING = 10_000_000, 20
 _TOO_DEEP = f"its tables or lists are nested more than {MAX_NESTING} deep."

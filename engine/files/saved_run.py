@@ -25,7 +25,8 @@ from engine.teaching.bookmark import Bookmark
 from engine.teaching.lesson import last_set_up
 from engine.training.history import History
 from engine.training.keyframes import Keyframe
-from engine.training.run import MAX_PINS, Run, Setup
+from engine.training.run import MAX_PINS, Run
+from engine.training.setup import Setup
 from engine.training.state import Best, State
 
 MODEL_MEMBER = "model.json"  # Only a model that was exported without its data has it.
@@ -48,7 +49,7 @@ def save_run(
 ) -> None:
     runs = {_folder(number): each for number, each in enumerate([run, *pins])}
     if bookmark:
-        runs[_LESSON_FOLDER] = bookmark.start.start()
+        runs[_LESSON_FOLDER] = Run.start(bookmark.start)
     datasets = [each.dataset for each in runs.values()]
     content = io.BytesIO(pack_data(Work(run, tuple(pins), bookmark)))
     with zipfile.ZipFile(content, "a", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:

@@ -34,7 +34,13 @@ class Optimizer:
     usual_rate: float
     slots: int  # how many values it remembers for each weight
     pytorch: str  # its constructor, for exports
-    update: Kernel | None  # None for a method that works on the whole training set
+    update: Kernel | None = None  # the rule that gradient descent applies
+    method: str = "descent"  # what runs it: see `training/methods`
+
+    @property
+    def is_stepwise(self) -> bool:
+        """Whether it takes batches and a learning rate, or else works on all the rows at once."""
+        return self.update is not None
 
     @property
     def uses_momentum(self) -> bool:
@@ -178,5 +184,5 @@ OPTIMIZERS["levenberg_marquardt"] = Optimizer(
     usual_rate=0.01,
     slots=0,
     pytorch="Adam({arguments})  # PyTorch has no Levenberg-Marquardt",
-    update=None,
+    method="levenberg_marquardt",
 )

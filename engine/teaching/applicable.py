@@ -7,7 +7,7 @@ from engine.common.shapes import IMAGE
 from engine.experiments.lesson_steps import VIEWS
 from engine.heads.choosing import loss_refusal
 from engine.networks.losses import LOSSES
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 
 def _predicts(setup: Setup) -> bool:

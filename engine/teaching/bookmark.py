@@ -5,7 +5,8 @@ from typing import Self
 
 from engine.experiments.controls import Controls
 from engine.experiments.experiment import Experiment
-from engine.training.run import Run, Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 
 _WORDS = ("title", "description")
 

@@ -10,7 +10,8 @@ from engine.teaching.applicable import has_view
 from engine.teaching.formulas import formula_fault, split_formulas
 from engine.teaching.lesson import Challenge, Finding, carried_on, findings, set_up
 from engine.teaching.locks import check_locks
-from engine.training.run import Run, Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.training.trainer import Trainer
 
 SEEDS, NEEDED = 5, 4
@@ -78,7 +79,7 @@ def _holds(found: list[Finding]) -> bool:
 def _moments(experiment: Experiment, changes: Changes) -> list[Run]:
     """From the start to the planned epochs, with the weights that the window would show."""
     experiment = with_changes(experiment, changes)
-    trainer, runs = Trainer(Setup.load(experiment).start()), []
+    trainer, runs = Trainer(Run.start(Setup.load(experiment))), []
     for moment in range(_MOMENTS + 1):
         if not trainer.stopped:
             trainer.advance(last_epoch=experiment.training.epochs * moment // _MOMENTS)

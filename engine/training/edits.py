@@ -11,7 +11,8 @@ from engine.experiments.editing import Edit, WeightAddress
 from engine.experiments.experiment import Experiment
 from engine.experiments.suggestion import suited
 from engine.networks.network import ShapeError, Weights
-from engine.training.run import Run, Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.training.state import Mark, State
 from engine.training.transplant import transplant
 
@@ -35,7 +36,7 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     if edit.inherits:
         return _inheriting(setup, run, edit)
     if starts_again:
-        return setup.start()
+        return Run.start(setup)
 
     state, rewired = run.state, _is_rewired(run.setup, setup, edit)
     if rewired:

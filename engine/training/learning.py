@@ -5,7 +5,7 @@ from engine.kernels.memory import Array
 from engine.kernels.rows import Feed
 from engine.networks.network import Network, Passes
 from engine.training.augmentation import plan_augmentation
-from engine.training.run import Setup
+from engine.training.setup import Setup
 from engine.training.variational import plan_noise_estimate
 
 

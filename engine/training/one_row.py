@@ -10,7 +10,7 @@ from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, splat, st
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers.dense import Dense
 from engine.networks.network import Network
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 
 @Kernel

@@ -12,7 +12,7 @@ from engine.data.builtin import GENERATED
 from engine.data.settings import Data
 from engine.data.split import TRAIN, Parts
 from engine.experiments.editing import Edit, retitled
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 MAX_PAINTED = 4000
 MAX_CLASSES = 8

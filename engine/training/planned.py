@@ -4,14 +4,10 @@ from engine.common.progress import Progress
 from engine.training.run import Run
 from engine.training.trainer import Trainer
 
-_SLICE_SECONDS = 0.05
-
 
 def train_as_planned(run: Run, progress: Progress) -> tuple[Run, str]:
     """The trained run, and why it stopped."""
-    trainer, epochs = Trainer(run), run.experiment.training.epochs
-    trainer.advance(0)
-    while trainer.epoch < epochs and not trainer.stopped:
-        trainer.advance_for(_SLICE_SECONDS, last_epoch=epochs)
-        progress(trainer.epoch / epochs)
+    trainer = Trainer(run)
+    for share in trainer.slices(run.experiment.training.epochs):
+        progress(share)
     return trainer.run(), trainer.stopped or "epochs"

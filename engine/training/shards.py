@@ -9,7 +9,7 @@ from engine.kernels.team import MOST_PARTS, in_any_order
 from engine.kernels.vector import LANES, Floats, load, splat, store
 from engine.networks.network import Network
 from engine.training.learning import plan_gradient
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 # A shard is worth its own gradient if it has this many multiplications, in all and for each weight.
 _LEAST_WORK, _LEAST_WORK_PER_WEIGHT = 8_000_000, 128

@@ -7,7 +7,7 @@ import numpy as np
 from engine.kernels.memory import Array
 from engine.networks.layers.base import LayerWeights
 from engine.networks.network import Weights
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 
 def transplant(old: Setup, weights: Weights, new: Setup, origins: Sequence[int | None]) -> Weights:

@@ -14,7 +14,7 @@ from engine.kernels.vector import LANES, Doubles, Floats, lane_sum, load, splat,
 from engine.networks.optimizers import OPTIMIZERS
 from engine.networks.schedules import SCHEDULES
 from engine.training.loop import EPOCH, STEP, UPDATES
-from engine.training.run import Setup
+from engine.training.setup import Setup
 from engine.training.variational import plan_prior
 
 

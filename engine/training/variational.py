@@ -25,7 +25,7 @@ from engine.kernels.vector import (
 )
 from engine.networks.layers.variational import VariationalDense
 from engine.networks.network import Network
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 _NOISE_PACE = 0.002
 

@@ -6,7 +6,7 @@ from engine.common.errors import InputError
 from engine.comparing.studies import WIDTH, need_width
 from engine.comparing.sweeps import Sweep
 from engine.comparing.trials import Trial
-from engine.training.run import Setup
+from engine.training.setup import Setup
 from engine.uncertainty.laplace import Laplace, is_approximated_in_full, laplace_refusal
 
 _WIDTHS, _SEEDS = (1, 2, 3, 4, 6, 8, 12, 16), 3

@@ -26,7 +26,8 @@ from engine.kernels.memory import Array
 from engine.networks.network import Architecture, Network
 from engine.networks.probe import Probe, outputs
 from engine.training.jacobian import free_parameters, plan_jacobian
-from engine.training.run import Run, Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 
 MOST_IN_FULL, MOST_IN_LAST_LAYER = 1000, 3000  # parameters
 BIAS_SPREAD = 3.0

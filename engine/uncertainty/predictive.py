@@ -12,7 +12,7 @@ from engine.heads.objective import Objective
 from engine.kernels.memory import Array
 from engine.networks.network import Network, Weights
 from engine.networks.probe import Probe, outputs
-from engine.training.run import Setup
+from engine.training.setup import Setup
 from engine.uncertainty.laplace import Posterior
 
 SAMPLES = 40

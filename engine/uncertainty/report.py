@@ -9,7 +9,7 @@ from engine.analysis.slices import Surface, resolution_for, surface_of_answers, 
 from engine.common.numerics import Numbers
 from engine.data.split import PART_NAMES, TEST
 from engine.heads.gaussians import Gaussians
-from engine.training.run import Setup
+from engine.training.setup import Setup
 from engine.uncertainty.laplace import Posterior
 from engine.uncertainty.predictive import SAMPLES, Predictive
 

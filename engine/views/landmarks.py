@@ -6,7 +6,7 @@ from engine.analysis.plane import COMPONENTS, Plane
 from engine.common.numerics import Numbers
 from engine.networks.layers import Dense, Dropout, Rbf
 from engine.networks.network import Weights
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 _BREAK = np.full((1, 2), np.nan)
 _TURN = np.linspace(0, 2 * np.pi, 33)

@@ -6,7 +6,8 @@ from engine.analysis.plane import Plane, make_plane
 from engine.analysis.slices import Surface, small_surface
 from engine.common.errors import InputError
 from engine.experiments.experiment import Experiment
-from engine.training.run import Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.training.trainer import Trainer
 
 _SECONDS = 0.5
@@ -15,18 +16,18 @@ _SECONDS = 0.5
 def preview(experiment: Experiment) -> tuple[Plane, Surface | None] | None:
     """A task for a worker. Images and series are shown by their examples, with no training."""
     try:
-        run = Setup.load(experiment).start()
+        run = Run.start(Setup.load(experiment))
     except InputError:
         return None
     plane = make_plane(run.dataset, None, experiment.data.extent)
     if run.dataset.is_shaped:
         return plane, None
     trainer, epochs = Trainer(run), experiment.training.epochs
-    trainer.advance(0)
     trainer.advance(1)  # Any compiling is done before the clock starts.
     end = time.monotonic() + _SECONDS
-    while trainer.epoch < epochs and not trainer.stopped and time.monotonic() < end:
-        trainer.advance_for(0.05, last_epoch=epochs)
+    for _ in trainer.slices(epochs):
+        if time.monotonic() > end:
+            break
     return plane, small_surface(
         run.setup.objective, trainer.run().showing("last").network(), plane, 100
     )

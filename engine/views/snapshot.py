@@ -17,7 +17,8 @@ from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array
 from engine.networks.network import Network, Weights
 from engine.teaching.lesson import Challenge, Finding
-from engine.training.run import Run, Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.views.landmarks import landmarks
 from engine.views.queries import Query, QueryContext
 from engine.views.showcase import Example, Showcase, ShowcaseBuilder

@@ -21,7 +21,8 @@ from engine.files.saved_run import Work, read_work
 from engine.files.suffixes import RUN_SUFFIX, is_data_file
 from engine.files.tf_playground import experiment_of_link, is_link
 from engine.training.edits import apply_edit
-from engine.training.run import Run, Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from playground.cli.console import notify, progress_bar
 from playground.cli.options import parse_assignments
 from playground.files.sources import expand, locate, start_preset
@@ -103,16 +104,16 @@ def build_request(source: str | None, changes: Changes, progress: Progress) -> R
 
 def _new_run(link: str | None, path: Path | None, changes: Changes, progress: Progress) -> Run:
     if link:
-        return Setup.load(with_changes(experiment_of_link(link), changes), progress).start()
+        return Run.start(Setup.load(with_changes(experiment_of_link(link), changes), progress))
     builtin = BUILTIN.get(str(changes.get("data.builtin")))
     if path is None and ("data.file" in changes or (builtin and builtin.group != "points")):
         data = with_changes(
             Experiment(), {k: v for k, v in changes.items() if k.startswith("data.")}
         ).data
         dataset = Dataset.prepare(load_table(data, progress), data)
-        return Setup(with_changes(suggest(data, dataset), changes), dataset).start()
+        return Run.start(Setup(with_changes(suggest(data, dataset), changes), dataset))
     if path is None:
-        return Setup.load(with_changes(read_preset(SHIPPED_PRESETS[FIRST]), changes)).start()
+        return Run.start(Setup.load(with_changes(read_preset(SHIPPED_PRESETS[FIRST]), changes)))
     given = {key: changes[f"data.{key}"] for key in ("file", "target") if f"data.{key}" in changes}
     experiment = read_preset(path, given if "file" in given else None)
     return start_preset(with_changes(experiment, changes), path, progress)

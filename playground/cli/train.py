@@ -131,11 +131,12 @@ def _prepare(request: Request) -> tuple[Trainer, int]:
 
 def _train(trainer: Trainer, epochs: int, signals: list[int]) -> tuple[Run, str, float]:
     """The trained run, why training stopped, and the seconds that it took."""
-    first_step, last_epoch, began = trainer.step, trainer.epoch + epochs, time.perf_counter()
+    last_epoch, began = trainer.epoch + epochs, time.perf_counter()
     with progress_bar("Training") as progress:
-        while trainer.epoch < last_epoch and not trainer.stopped and not signals:
-            trainer.advance_for(0.05, last_epoch=last_epoch)
-            progress((trainer.step - first_step) / (epochs * trainer.batches_per_epoch))
+        for share in trainer.slices(last_epoch):
+            if signals:
+                break
+            progress(share)
     seconds = time.perf_counter() - began
     stopped = "epochs" if trainer.epoch == last_epoch else "interrupted"
     return trainer.run(), trainer.stopped or stopped, seconds

@@ -20,7 +20,8 @@ from engine.teaching.bookmark import Bookmark
 from engine.teaching.locks import check_locks
 from engine.training.edits import apply_edit, keeps_weights
 from engine.training.planned import train_as_planned
-from engine.training.run import MAX_PINS, Run, Setup, Which
+from engine.training.run import MAX_PINS, Run, Which
+from engine.training.setup import Setup
 from engine.training.timeline import Timeline
 from playground.common.tasks import RunTask, run_here
 

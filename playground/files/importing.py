@@ -15,7 +15,8 @@ from engine.data.sources import load_table
 from engine.data.table import Table
 from engine.experiments.editing import Edit, for_other_target
 from engine.experiments.suggestion import suggest
-from engine.training.run import Run, Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from playground.common.tasks import run_task
 from widgets.dialogs.preview.dialog import PreviewDialog
 
@@ -24,7 +25,7 @@ def import_data(window: QWidget, path: Path) -> Run:
     if not path.exists():
         raise MissingFile(path)
     data, dataset = preview(window, Data(file=str(path)), may_be_images=True)
-    return Setup(suggest(data, dataset), dataset).start()
+    return Run.start(Setup(suggest(data, dataset), dataset))
 
 
 def choose_columns(window: QWidget, run: Run) -> Edit:

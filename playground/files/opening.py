@@ -24,7 +24,8 @@ from engine.files.saved_run import Work, read_work
 from engine.files.suffixes import is_data_file
 from engine.files.tf_playground import experiment_of_link, is_link
 from engine.models.network import Model
-from engine.training.run import Run, Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from playground.common.messages import ask, reporting
 from playground.common.preferences import Preferences, settings_folder
 from playground.common.tasks import run_task
@@ -75,7 +76,7 @@ class Opener(QObject):
     def open(self, source: str) -> None:
         with reporting(self._window, "Cannot open this"):
             if is_link(source):
-                self._take(Work(Setup.load(experiment_of_link(source)).start()), "the link")
+                self._take(Work(Run.start(Setup.load(experiment_of_link(source)))), "the link")
                 return
             path = locate(source).absolute()
             if is_data_file(path):

@@ -17,6 +17,7 @@ from engine.files.outputs import Kind, check_writable, is_read_only, objection_t
 from engine.files.preset import preset_text, save_preset
 from engine.files.saved_run import Work, save_run
 from engine.files.suffixes import PRESET_SUFFIX, RUN_SUFFIX
+from engine.training.run import Run
 from playground.common.messages import ask, reporting
 from playground.common.preferences import Preferences
 from playground.common.tasks import run_drawing, run_task
@@ -96,7 +97,7 @@ class Saver(QObject):
         name = f"{document.run.experiment.title} model" if export.kind == Kind.MODEL else ""
         if (path := self.choose_destination(f"Export: {export.title}", suffix, name)) is None:
             return
-        run = document.preset.start() if suffix == PRESET_SUFFIX else document.run
+        run = Run.start(document.preset) if suffix == PRESET_SUFFIX else document.run
         with reporting(self._window, "Cannot export this"):
             for each, kind in export.files(path).items():
                 check_writable(each, filter(None, [*data_files(run), document.path]))

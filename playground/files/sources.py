@@ -13,7 +13,8 @@ from engine.files.saved_model import is_model_file, read_model
 from engine.files.saved_run import Work, read_work
 from engine.files.suffixes import RUN_SUFFIX
 from engine.models.network import Model
-from engine.training.run import Run, Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from presets import SHIPPED_PRESETS
 
 
@@ -45,4 +46,4 @@ def read_source(path: Path) -> Work | Model | Experiment:
 def start_preset(experiment: Experiment, path: Path, progress: Progress = no_progress) -> Run:
     """Load a preset's data and start a run. Mistakes that show only now name the preset too."""
     with naming(path):
-        return Setup.load(experiment, progress).start()
+        return Run.start(Setup.load(experiment, progress))

@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.files.preset import read_preset
-from engine.training.run import Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.training.warmup import BackgroundCompiler
 from playground.common.preferences import Preferences
 from playground.common.signals import stop_signals
@@ -51,7 +52,7 @@ def make_window(application: QApplication) -> MainWindow:
     preferences = Preferences()
     usual = DARK if application.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
     apply_theme(application, THEMES.get(preferences.theme, usual))
-    window = MainWindow(Setup.load(read_preset(SHIPPED_PRESETS[FIRST])).start(), preferences)
+    window = MainWindow(Run.start(Setup.load(read_preset(SHIPPED_PRESETS[FIRST]))), preferences)
     collect_garbage_between_events(window)
     return window
 

@@ -29,6 +29,7 @@ from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments.keys import with_changes
 from engine.files.saved_run import read_work, save_run
 from engine.models.classical import MODELS
+from engine.training.run import Run
 from presets import SHIPPED_PRESETS
 
 
@@ -49,7 +50,7 @@ def with_targets(run, rows, change):
     values[rows] = change(values[rows])
     columns = tuple(replace(c, values=values) if c.name == name else c for c in source.columns)
     trial = replace(Trial.of(run.setup, {}), source=replace(source, columns=columns))
-    return trial.setup().start()
+    return Run.start(trial.setup())
 
 
 def test_values_are_split_at_commas_outside_brackets_and_quotes():
@@ -290,7 +291,7 @@ def test_pins_are_saved_with_the_run_and_share_its_data(tmp_path):
 def test_differences_list_only_what_differs():
     run = start()
     other = with_changes(run.experiment, {"layers.0.units": 3, "training.l2": 0.5})
-    assert differences([run, replace(run.setup, experiment=other).start()]) == {
+    assert differences([run, Run.start(replace(run.setup, experiment=other))]) == {
         "Layers": ["Dense 8, Dense 8", "Dense 3, Dense 8"],
         "Parameters": ["105", "50"],
         "L2 penalty": ["0", "0.5"],

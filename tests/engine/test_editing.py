@@ -11,6 +11,7 @@ from engine.experiments import editing
 from engine.networks.layers import Dense
 from engine.networks.probe import outputs
 from engine.training.edits import apply_edit
+from engine.training.run import Run
 
 
 @pytest.fixture
@@ -91,7 +92,7 @@ def test_a_change_that_could_move_a_row_starts_again(run, changes):
 
 
 def test_reset_returns_to_the_same_weights_and_a_new_seed_to_others(run):
-    first = run.setup.start()
+    first = Run.start(run.setup)
     assert same_weights(edited(run, editing.reset), first)
     reseeded = edited(run, editing.new_seed)
     assert not same_weights(reseeded, first)

@@ -15,7 +15,8 @@ from engine.files.preset import read_preset, save_preset
 from engine.files.saved_run import read_run, save_run
 from engine.networks.optimizers import OPTIMIZERS
 from engine.training.edits import apply_edit
-from engine.training.run import Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.training.trainer import Trainer
 
 
@@ -116,7 +117,7 @@ def test_a_saved_preset_spells_everything_out_and_gives_the_same_run(tmp_path):
     )
     assert set(values["training"]) == set(type(run.experiment.training).model_fields)
     assert values["title"] == run.experiment.title
-    assert same_weights(trained(Setup.load(read_preset(path)).start(), 3), trained(run, 3))
+    assert same_weights(trained(Run.start(Setup.load(read_preset(path))), 3), trained(run, 3))
 
 
 def test_a_linear_model_stays_linear_when_saved(tmp_path):

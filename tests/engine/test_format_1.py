@@ -10,7 +10,8 @@ from helpers import flat, trained
 from engine.analysis.judging import judge
 from engine.files.preset import read_preset
 from engine.files.saved_run import read_run
-from engine.training.run import Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 
 FOLDER = Path(__file__).parents[1] / "recorded/format-1"
 ANSWERS = json.loads((FOLDER / "answers.json").read_text("utf-8"))
@@ -30,5 +31,5 @@ def test_a_saved_run_predicts_the_same_and_trains_on(name):
 @pytest.mark.parametrize("name", ANSWERS)
 def test_a_saved_preset_trains_to_the_same_predictions(name):
     experiment = read_preset(FOLDER / f"{name}.toml")
-    run = trained(Setup.load(experiment).start(), experiment.training.epochs)
+    run = trained(Run.start(Setup.load(experiment)), experiment.training.epochs)
     assert answers(run) == pytest.approx(np.array(ANSWERS[name]), rel=1e-5, abs=1e-5)

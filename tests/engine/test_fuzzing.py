@@ -31,7 +31,8 @@ from engine.files.saved_run import read_work, save_run
 from engine.files.tf_playground import experiment_of_link
 from engine.models.network import Model
 from engine.predicting.files import predict_row
-from engine.training.run import Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.training.trainer import Trainer
 
 fuzzed = settings(
@@ -144,7 +145,7 @@ def runs(folder):
 def test_a_preset_with_odd_values(runs, folder, number, changes):
     tree = mutated(tomllib.loads(preset_text(runs[number].setup, folder)), changes)
     with contextlib.suppress(InputError):
-        use(Setup.load(parse_preset(tomli_w.dumps(tree).encode(), folder)).start())
+        use(Run.start(Setup.load(parse_preset(tomli_w.dumps(tree).encode(), folder))))
 
 
 @fuzzed
@@ -285,7 +286,7 @@ def test_any_valid_table_is_accepted_with_its_values(
 def test_presets_runs_and_models_open_before_they_are_damaged(runs, folder, number):
     run = runs[number]
     preset = parse_preset(preset_text(run.setup, folder).encode(), folder)
-    assert same_weights(trained(Setup.load(preset).start(), 1), run)
+    assert same_weights(trained(Run.start(Setup.load(preset)), 1), run)
     save_run(run, folder / "whole.nnp")
     assert same_weights(read_work(folder / "whole.nnp").run, run)
     for path in (folder / "whole.nnp", write(folder, model_content(Model.of(run)), "model.nnp")):
@@ -396,4 +397,4 @@ LINK_KEYS = [
 def test_any_link(pairs):
     link = "https://playground.tensorflow.org/#" + "&".join(map("=".join, pairs.items()))
     with contextlib.suppress(InputError):
-        use(Setup.load(experiment_of_link(link)).start())
+        use(Run.start(Setup.load(experiment_of_link(link))))

@@ -12,7 +12,7 @@ from engine.files.preset import read_preset, save_preset
 from engine.files.saved_run import read_run, save_run
 from engine.training.edits import apply_edit
 from engine.training.painting import Sketch
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 
 def judged(y, answers, **data):

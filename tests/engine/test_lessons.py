@@ -21,7 +21,8 @@ from engine.networks.layers import Dense
 from engine.teaching.checking import check_lesson
 from engine.teaching.lesson import Challenge, set_up
 from engine.teaching.locks import check_locks
-from engine.training.run import Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.uncertainty.evidence import log_evidence
 from engine.uncertainty.laplace import Laplace
 from presets import LESSONS
@@ -29,7 +30,7 @@ from presets import LESSONS
 
 def at_step(name, step, seed=0):
     experiment = set_up(read_preset(LESSONS[f"lesson-{name}"]), step - 1)
-    return Setup.load(experiment.changed(seed=seed)).start()
+    return Run.start(Setup.load(experiment.changed(seed=seed)))
 
 
 def finished(run):

@@ -13,7 +13,8 @@ from engine.files.tf_playground import experiment_of_link, is_link
 from engine.files.tf_points import Stream
 from engine.training.divergence import explain_divergence
 from engine.training.edits import apply_edit
-from engine.training.run import Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.training.trainer import Trainer
 
 RECORDED = json.loads(
@@ -23,7 +24,7 @@ HOME = "https://playground.tensorflow.org/#"
 
 
 def opened(link):
-    return Setup.load(experiment_of_link(link)).start()
+    return Run.start(Setup.load(experiment_of_link(link)))
 
 
 def test_the_random_numbers_are_seedrandoms():

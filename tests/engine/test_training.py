@@ -5,7 +5,8 @@ from helpers import dense, dropout, flat, same_weights, start, trained
 from engine.files.preset import read_preset
 from engine.training.divergence import explain_divergence
 from engine.training.history import History
-from engine.training.run import Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.training.trainer import Trainer
 from presets import EXAMPLES, SHIPPED_PRESETS
 
@@ -48,7 +49,7 @@ def test_shuffling_visits_every_row_once_an_epoch():
 
 
 def test_the_best_weights_have_the_lowest_validation_loss():
-    run = trained(Setup.load(read_preset(SHIPPED_PRESETS["overfitting"])).start(), 300)
+    run = trained(Run.start(Setup.load(read_preset(SHIPPED_PRESETS["overfitting"]))), 300)
     losses = run.state.history.curves["validation_loss"]
     assert run.state.best.epoch == losses.argmin() < 150
     assert run.showing("best").final_scores()["validation"]["loss"] == pytest.approx(losses.min())
@@ -117,7 +118,7 @@ def test_a_run_longer_than_the_log_loses_no_stretch():
 @pytest.mark.parametrize("name", EXAMPLES)
 def test_a_shipped_preset_learns(name):
     experiment = read_preset(SHIPPED_PRESETS[name])
-    scores = trained(Setup.load(experiment).start(), experiment.training.epochs).final_scores()
+    scores = trained(Run.start(Setup.load(experiment)), experiment.training.epochs).final_scores()
     scores = scores["validation"] or scores["train"]
     hard = {"overfitting": 0.7, "perceptron-xor": 0.2, "ridge-regression": 0.35, "autoencoder": 0.4}
     floor = hard.get(name, 0.92)

@@ -11,7 +11,6 @@ from engine.common.errors import InputError
 from engine.data.sources import load_table
 from engine.experiments import editing
 from engine.files.saved_run import read_run, save_run
-from engine.heads.gaussians import Gaussians
 from engine.kernels import memory
 from engine.networks.probe import Probe, outputs
 from engine.training.edits import apply_edit
@@ -52,7 +51,7 @@ def test_a_mixtures_loss_mode_and_quantiles_agree_with_its_density():
     objective, dataset = run.setup.objective, run.dataset
     rows, values = dataset.rows(2), np.linspace(-2, 3, 10_001)
     y = outputs(run.network(), dataset.x[rows])
-    gaussians = Gaussians.of_mixture(objective, y)
+    gaussians = objective.head.distribution(y)
     density = gaussians.density(values, 0)
     actual = dataset.table["y"].values[rows]
     at_truth = [np.interp(t, values, column) for t, column in zip(actual, density.T, strict=True)]

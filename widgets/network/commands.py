@@ -16,7 +16,7 @@ from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers import LAYERS, Dense, Layer
 from engine.networks.layers.dense import MAX_UNITS
 from engine.networks.network import Architecture
-from engine.training.run import Setup
+from engine.training.setup import Setup
 from widgets.network.dragging import DragItem
 from widgets.toolkit.forms import declared_tip
 from widgets.toolkit.icons import activation_icon

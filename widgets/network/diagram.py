@@ -14,7 +14,7 @@ from engine.common.shapes import FLAT, SEQUENCE, Shape, describe
 from engine.common.words import counted
 from engine.experiments.controls import Controls
 from engine.networks.layers import Conv, Dropout, Layer, Pool
-from engine.training.run import Setup
+from engine.training.setup import Setup
 from engine.views.snapshot import PICTURED_UNITS
 
 HEADER = 62

@@ -18,7 +18,8 @@ from PySide6.QtGui import (
 
 from engine.common.shapes import FLAT
 from engine.networks.network import Weights
-from engine.training.run import Run, Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.views.showcase import Showcase
 from engine.views.snapshot import Snapshot
 from widgets.network import painting

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.common.shapes import FLAT
 from engine.experiments.editing import WeightAddress
-from engine.training.run import Setup
+from engine.training.setup import Setup
 
 _MOST = 1500
 

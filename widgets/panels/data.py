@@ -16,7 +16,7 @@ from engine.data.split import PART_NAMES
 from engine.experiments import editing
 from engine.experiments.experiment import Training
 from engine.training.painting import painting_refusal
-from engine.training.run import Setup
+from engine.training.setup import Setup
 from widgets.panels.data_tiles import DataDialog, DataTiles
 from widgets.panels.feature_chips import FeatureChips
 from widgets.toolkit.controls import Tick, button

@@ -13,7 +13,7 @@ from engine.data.builtin.points import BISHOP, GATES, GENERATED
 from engine.data.builtin.real import SHIPPED
 from engine.data.settings import Data
 from engine.experiments.experiment import Experiment
-from engine.training.run import Setup
+from engine.training.setup import Setup
 from widgets.charts.thumbnails import thumbnail
 from widgets.toolkit.controls import button
 from widgets.toolkit.icons import symbol

@@ -8,7 +8,7 @@ from PySide6.QtGui import QIcon, QPainter
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
 
 from engine.training.painting import MAX_CLASSES, Point, Sketch
-from engine.training.run import Setup
+from engine.training.setup import Setup
 from widgets.charts.plane_view import PlaneView
 from widgets.toolkit.controls import button
 from widgets.toolkit.icons import blank

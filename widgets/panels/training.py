@@ -15,7 +15,8 @@ from engine.heads.choosing import loss_refusal
 from engine.networks.layers import Dropout, Layer
 from engine.networks.losses import LOSSES
 from engine.networks.optimizers import OPTIMIZERS
-from engine.training.run import Setup
+from engine.training.methods import method_of
+from engine.training.setup import Setup
 from widgets.toolkit.controls import button, tab_bar
 from widgets.toolkit.forms import (
     SettingsForm,
@@ -103,10 +104,10 @@ class BasicTraining(QWidget):
             reason = loss_refusal(loss, setup.dataset.task, setup.dataset.targets)
             self.loss.explain(name, declared_tip(loss, reason), enabled=not reason)
         for name, optimizer in OPTIMIZERS.items():
-            reason = setup.optimizer_refusal(name)
+            reason = method_of(name).refusal(setup)
             self.optimizer.explain(name, declared_tip(optimizer, reason), enabled=not reason)
         for slider in (self.rate, self.batch):
-            slider.setEnabled(OPTIMIZERS[training.optimizer].update is not None)
+            slider.setEnabled(OPTIMIZERS[training.optimizer].is_stepwise)
         self.loss.show_value(setup.head.loss.name)
         self.optimizer.show_value(training.optimizer)
         self.rate.show_value(training.rate)

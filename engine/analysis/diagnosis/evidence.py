@@ -30,7 +30,7 @@ class Case:
         self.losses = self.curves["train_loss"]
         self.hidden = [layer for layer in run.experiment.layers if layer.edges]
         self.usual_rate = OPTIMIZERS[self.training.optimizer].usual_rate
-        self.has_rate = OPTIMIZERS[self.training.optimizer].update is not None
+        self.has_rate = OPTIMIZERS[self.training.optimizer].is_stepwise
 
     @functools.cached_property
     def vitals(self) -> list[LayerVitals]:

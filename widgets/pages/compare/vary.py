@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from engine.common.values import parse_values, value_text
 from engine.comparing.variables import variables
 from engine.experiments.keys import key_title
-from engine.training.run import Setup
+from engine.training.setup import Setup
 from widgets.toolkit.controls import Choice
 from widgets.toolkit.layout import row
 from widgets.toolkit.text import label, tip

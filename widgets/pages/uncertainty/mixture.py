@@ -12,7 +12,8 @@ from engine.common.jobs import Job, gather
 from engine.comparing.trials import Outcome, Trial
 from engine.experiments import editing
 from engine.experiments.experiment import Output
-from engine.training.run import Run, Setup
+from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.uncertainty.report import UncertaintyReport
 from engine.views.snapshot import Snapshot
 from widgets.charts.legend import Swatch

@@ -3,21 +3,48 @@
 A step that lowers the loss is kept and λ falls. Otherwise λ rises, towards a short step downhill.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from engine.common.numerics import Numbers
 from engine.data.split import TRAIN
-from engine.networks.network import Network
 from engine.networks.probe import Probe
+from engine.training import loop
 from engine.training.jacobian import free_parameters, plan_jacobian
-from engine.training.run import Setup
+from engine.training.methods.base import Method, Workspace
+from engine.training.setup import Setup
+from engine.training.state import State
 
-FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-3, 1e-10, 1e8
+_FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-3, 1e-10, 1e8
+_MOST_PARAMETERS, _MOST_ENTRIES = 1000, 10_000_000
 
 
-class LevenbergMarquardt:
-    def __init__(self, setup: Setup, network: Network) -> None:
-        objective, training = setup.objective, setup.experiment.training
+class LevenbergMarquardt(Method):
+    @staticmethod
+    def refusal(setup: Setup) -> str:
+        architecture = setup.architecture
+        if setup.head.loss.likelihood != "gaussian":
+            return "Levenberg-Marquardt needs a squared loss: mse or half_squared."
+        if architecture.needs_whole_batch or any(each.is_random for each in architecture.layers):
+            return (
+                "Levenberg-Marquardt cannot train with dropout or batch normalisation, or "
+                "variationally."
+            )
+        if setup.experiment.training.l1:
+            return "Levenberg-Marquardt cannot take an L1 penalty, which has a corner at zero."
+        entries = architecture.parameters * setup.training_rows * setup.head.outputs
+        if architecture.parameters > _MOST_PARAMETERS or entries > _MOST_ENTRIES:
+            return (
+                f"Levenberg-Marquardt takes at most {_MOST_PARAMETERS:,} parameters, and "
+                f"{_MOST_ENTRIES:,} for parameters × training rows × outputs. Here they are "
+                f"{architecture.parameters:,} and {entries:,}."
+            )
+        return ""
+
+    def __init__(self, setup: Setup, state: State, workspace: Workspace) -> None:
+        objective, training, network = setup.objective, setup.experiment.training, workspace.network
+        self._workspace, self._damping = workspace, state.damping or _FIRST_DAMPING
         rows, outputs = setup.dataset.rows(TRAIN), objective.head.outputs
         self._free, is_penalised = free_parameters(
             setup.architecture, train_biases=training.train_biases
@@ -35,7 +62,18 @@ class LevenbergMarquardt:
         self._outputs = Probe(network, setup.dataset.x[rows])
         self.program, self._jacobian = plan_jacobian(network, setup.dataset.x[rows], self._free)
 
-    def step(self, damping: float) -> float | None:
+    def train_towards(self, epoch: int) -> bool:
+        clock, damping = self._workspace.clock, self._step(self._damping)
+        self._damping = damping or _FIRST_DAMPING
+        clock[[loop.EPOCH, loop.STEP]] += 1
+        clock[loop.POSITION], clock[loop.BUDGET] = 0, clock[loop.BUDGET] - 1
+        self._workspace.end_epoch.run()
+        return damping is not None
+
+    def written_into(self, state: State) -> State:
+        return replace(state, damping=self._damping, order=None)
+
+    def _step(self, damping: float) -> float | None:
         """Returns the next damping, or None if no step lowers the loss."""
         start = self._memory[self._free]
         self.program.run()

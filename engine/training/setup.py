@@ -1,0 +1,133 @@
+"""An experiment on its data: the head, the architecture and the starting weights that follow."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from engine.common.errors import InputError
+from engine.common.progress import Progress, no_progress
+from engine.data.dataset import Dataset
+from engine.data.sources import load_table
+from engine.data.split import TRAIN
+from engine.experiments.experiment import Experiment
+from engine.heads.head import Head
+from engine.heads.objective import Objective
+from engine.kernels.memory import Array
+from engine.kernels.rows import Rows
+from engine.networks.layers.base import LayerWeights, Start
+from engine.networks.network import Architecture, Network, Weights
+from engine.networks.optimizers import OPTIMIZERS
+from engine.networks.probe import outputs
+
+SAMPLE_ROWS = 512
+MAX_BATCH_VALUES = 50_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Setup:
+    experiment: Experiment
+    dataset: Dataset
+
+    @classmethod
+    def load(cls, experiment: Experiment, progress: Progress = no_progress) -> Self:
+        return cls(
+            experiment, Dataset.prepare(load_table(experiment.data, progress), experiment.data)
+        )
+
+    def check(self) -> None:
+        """Refuse settings that are each fine, but do not go together."""
+        if self.experiment.training.variational and not self.head.loss.likelihood:
+            raise InputError(
+                "Variational training needs a loss that is a likelihood: cross-entropy, a squared "
+                "loss or a mixture."
+            )
+        if self.architecture.needs_whole_batch:
+            if self.batch_size < 2:
+                raise InputError(
+                    "Batch normalisation needs batches of two rows or more: one row has no spread. "
+                    "Raise training.batch_size."
+                )
+            if self.batch_size * self.architecture.values > MAX_BATCH_VALUES:
+                raise InputError(
+                    f"With batch normalisation, batch rows × neurons may be {MAX_BATCH_VALUES:,} "
+                    "at most. Lower training.batch_size."
+                )
+
+    @cached_property
+    def objective(self) -> Objective:
+        return Objective.of(self.experiment, self.dataset)
+
+    @property
+    def head(self) -> Head:
+        return self.objective.head
+
+    @cached_property
+    def architecture(self) -> Architecture:
+        return self.head.architecture(self.experiment, self.dataset.shape)
+
+    @cached_property
+    def training_rows(self) -> int:
+        return len(self.dataset.rows(TRAIN))
+
+    @property
+    def batch_size(self) -> int:
+        size = self.experiment.training.batch_size
+        takes_all = size == "all" or not OPTIMIZERS[self.experiment.training.optimizer].is_stepwise
+        return self.training_rows if takes_all else min(int(size), self.training_rows)
+
+    @cached_property
+    def training_sample(self) -> Rows:
+        """The fixed training rows that curves and views are measured on."""
+        rows = self.dataset.rows(TRAIN)
+        if len(rows) <= SAMPLE_ROWS:
+            return rows
+        random = np.random.default_rng([self.experiment.data.seed, 2])
+        return np.sort(random.choice(rows, SAMPLE_ROWS, replace=False))
+
+    def starting_weights(
+        self, amend: Callable[[int, LayerWeights], LayerWeights] | None = None
+    ) -> Weights:
+        """`amend` may change each layer's, given its depth, before the next layer's are drawn."""
+        architecture, experiment = self.architecture, self.experiment
+        weights: list[LayerWeights] = []
+
+        def inputs() -> Array:
+            x = self.dataset.x[self.training_sample]
+            earlier = Network(
+                Architecture(architecture.input_shape, architecture.layers[: len(weights)])
+            )
+            earlier.load(tuple(weights))
+            return outputs(earlier, x) if weights else x
+
+        for index, (layer, shape) in enumerate(
+            zip(architecture.layers, architecture.shapes, strict=False)
+        ):
+            # Layers without parameters are not counted, so adding dropout redraws nothing.
+            random = np.random.default_rng([experiment.seed, sum(map(bool, weights))])
+            try:
+                drawn = layer.starting_weights(
+                    Start(shape, experiment.training.init, random, inputs)
+                )
+            except InputError as error:
+                key = "output" if index == len(experiment.layers) else f"layers.{index}"
+                raise InputError(f"{key}.{error}") from None
+            weights.append(amend(index, drawn) if amend else drawn)
+        return tuple(weights)
+
+    def spelled_out(self) -> Experiment:
+        """The experiment with every choice that was left open written down."""
+        experiment, dataset = self.experiment, self.dataset
+        data, problem = experiment.data, dataset.problem
+        if data.builtin is None:
+            target = problem.targets[0] if len(problem.targets) == 1 else problem.targets or None
+            inputs = problem.series or (data.inputs if dataset.is_shaped else dataset.input_names)
+            shape = None if problem.series else dataset.inputs.shape
+            data = data.changed(target=target, inputs=inputs, task=problem.task, shape=shape)
+        data = data.changed(window=problem.window or None)
+        training = experiment.training.changed(
+            loss=self.head.loss.name, learning_rate=experiment.training.rate
+        )
+        return experiment.changed(data=data, training=training)
