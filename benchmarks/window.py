@@ -34,6 +34,7 @@ def measure(preset: str, speed: float, view: str, launched: float) -> None:
 
     gc.disable()  # as the real command does
     from engine.experiments import editing
+    from engine.teaching.views import VIEWS
     from playground.window.application import make_window
 
     application = QApplication([])
@@ -45,7 +46,7 @@ def measure(preset: str, speed: float, view: str, launched: float) -> None:
     window.opener.open(preset)
     window.document.edit(lambda e: editing.change(e, "training", epochs=200 * ("Sweep" in view)))
     if view:
-        window.stage.turn_to(*view.split("/"))
+        window.stage.turn_to(VIEWS[view])
     if view == "Compare/Sweep":
         _keep_sweeping(window)
     window.live.set_speed(speed)
@@ -85,7 +86,7 @@ def _keep_sweeping(window: Any) -> None:
     """A hundred trials of workload A's size, again and again."""
     from PySide6.QtCore import QTimer
 
-    view = window.stage.compare.view
+    view = window.stage.page.current
     view.across.show_key("training.learning_rate", tuple(n / 100 for n in range(1, 11)))
     view.down.show_key("training.l2", tuple(n / 10_000 for n in range(10)))
     view.seeds.show_value(1)

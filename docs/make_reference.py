@@ -18,6 +18,7 @@ from engine.networks.layers import LAYERS
 from engine.networks.losses import LOSSES
 from engine.networks.optimizers import OPTIMIZERS
 from engine.networks.schedules import SCHEDULES
+from engine.teaching.views import VIEWS
 
 PAGE = Path(__file__).with_name("reference.md")
 
@@ -34,6 +35,8 @@ def table(title: str, headings: str, rows: Iterable[Iterable[object]], text: str
 
 def keys(kind: type[Settings]) -> Iterator[tuple[str, ...]]:
     schemas = kind.model_json_schema()["properties"]
+    if kind is LessonStep:
+        schemas["view"] = {"enum": VIEWS}
     for key, field in kind.model_fields.items():
         if field.description and key != "layers":
             default = "" if field.default is None else f"`{json.dumps(field.default)}`"

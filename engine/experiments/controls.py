@@ -5,6 +5,7 @@ from typing import Annotated
 from pydantic import Field
 
 from engine.common.settings import Settings, one_of
+from engine.experiments.tabs import TAB_CONTROLS
 
 _TRAINING = {
     "loss": "Loss",
@@ -63,10 +64,7 @@ CONTROLS = {
     "presets": "Presets",
     "export": "Export",
     "tabs": "All the tabs but Network",
-    **{
-        f"tabs.{title.lower()}": f"The {title} tab"
-        for title in ("Explore", "Inside", "Judge", "Compare", "Uncertainty", "Predict")
-    },
+    **{name: f"The {tab.title} tab" for name, tab in TAB_CONTROLS.items()},
 }
 
 ControlName = Annotated[str, one_of(CONTROLS)]

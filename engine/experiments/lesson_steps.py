@@ -4,37 +4,10 @@ from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
-from engine.common.settings import Settings, one_of
+from engine.common.settings import Settings
 from engine.experiments.controls import ControlName
 
 MAX_STEPS = 50
-
-VIEWS = (
-    "Network",
-    *(f"Explore/{v}" for v in ("Draw", "Drive", "Code", "Through time", "Saliency and fooling")),
-    *(
-        f"Inside/{v}"
-        for v in ("Backpropagation", "Hidden space", "Weight space", "Layers", "Whitening")
-    ),
-    "Judge",
-    *(
-        f"Compare/{v}"
-        for v in (
-            "Pinned",
-            "Race",
-            "Other models",
-            "Cross-validation",
-            "Sweep",
-            "Studies",
-            "Bias and variance",
-        )
-    ),
-    *(
-        f"Uncertainty/{v}"
-        for v in ("Laplace", "Mixture", "Variational", "Dropout", "Seeds", "Evidence")
-    ),
-    "Predict",
-)
 
 
 def _dotted(table: Any) -> Any:
@@ -69,7 +42,7 @@ class LessonStep(Settings):
     set: ByKey | None = Field(
         None, description="Preset keys to change. With any, even none, training starts again."
     )
-    view: Annotated[str, one_of(VIEWS)] | None = Field(None, description="The view to open.")
+    view: str | None = Field(None, description="The view to open.")  # See `check_steps`.
     point: ControlName | None = Field(None, description="A control to draw a ring around.")
     goal: Goal | None = None
     claim: Conditions | None = None

@@ -1,4 +1,4 @@
-"""Where someone is in a lesson."""
+"""A student's position in a lesson."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -16,7 +16,7 @@ class Bookmark:
     start: Setup  # the preset that every step is set up from
     step: int = 0
     set_up_for: int | None = 0  # the step whose settings the open run began with
-    is_amended: bool = False  # since it was opened or saved
+    is_amended: bool = False  # whether the lesson was edited since it was opened or saved
 
     @classmethod
     def at_start(cls, setup: Setup) -> Self | None:
@@ -28,7 +28,7 @@ class Bookmark:
         return self.start.experiment
 
     def after_edit(self, old: Experiment, new: Experiment) -> Self | None:
-        """Renaming, hiding and locking are done to the whole lesson, at whichever step."""
+        """The bookmark after an edit. Renaming, hiding and locking apply to the whole lesson."""
         if not new.steps:
             return None
         words = {key: getattr(new, key) for key in _WORDS if getattr(new, key) != getattr(old, key)}
@@ -42,17 +42,17 @@ class Bookmark:
         return replace(self, start=replace(self.start, experiment=lesson), is_amended=True)
 
     def settings_shown(self, run: Run) -> Setup:
-        """The steps build on the lesson's start, so later settings stand without them."""
+        """The open settings. After the first step they omit the steps, which build on the start."""
         if self.step == 0:
             return run.setup
         return replace(run.setup, experiment=run.experiment.changed(steps=()))
 
     def start_to_save(self, run: Run) -> Setup:
-        """Only on the first step are the open settings those that the lesson starts with."""
+        """The setup that the lesson starts with. On the first step, that is the open one."""
         return self.start if self.step else run.setup
 
 
 def _changed_alike(names: tuple[str, ...], old: tuple[str, ...], new: tuple[str, ...]) -> list[str]:
-    """A step may hide or lock controls of its own, which the earlier steps must not inherit."""
+    """`names` with the change from `old` to `new`, so that a step's own locks do not spread."""
     kept = [name for name in names if name in new or name not in old]
     return kept + [name for name in new if name not in old and name not in kept]

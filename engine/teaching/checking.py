@@ -6,10 +6,11 @@ from engine.common.errors import InputError
 from engine.common.words import spelled
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
-from engine.teaching.applicable import has_view
+from engine.experiments.tabs import TAB_CONTROLS
 from engine.teaching.formulas import formula_fault, split_formulas
 from engine.teaching.lesson import Challenge, Finding, carried_on, findings, set_up
 from engine.teaching.locks import check_locks
+from engine.teaching.views import VIEWS, View, has_tab
 from engine.training.run import Run
 from engine.training.setup import Setup
 from engine.training.trainer import Trainer
@@ -20,7 +21,7 @@ _MOMENTS = 10
 
 
 def check_lesson(base: Experiment) -> Iterator[str]:
-    """What is wrong with it. Each thing must hold for the lesson's own seed, and most others."""
+    """The lesson's faults. Claims and goals must hold for its own seed and for most others."""
     for index, step in enumerate(base.steps):
         yield from (f"Step {index + 1}: {each}." for each in _obstacles(base, index))
         faults: dict[str, list[int]] = {}
@@ -42,13 +43,15 @@ def _obstacles(base: Experiment, index: int) -> Iterator[str]:
     yield from filter(None, map(formula_fault, split_formulas(step.text, "")[1]))
     if step.point and given.controls.hides(step.point):
         yield f"it points at {step.point}, which is hidden"
-    pointed_tab = point[5:].capitalize() if (point := step.point or "").startswith("tabs.") else ""
-    for view in filter(None, (step.view, pointed_tab)):
-        if not has_view(Setup.load(carried_on(base, index)[0]), view):
-            yield f"this experiment has no view {view}"
-    tab = (step.view or "Network").partition("/")[0]
-    if tab != "Network" and given.controls.locks(f"tabs.{tab.lower()}"):
-        yield f"its view is on the {tab} tab, which is hidden or locked"
+    view, pointed_tab = VIEWS[step.view or View.NETWORK.id], TAB_CONTROLS.get(step.point or "")
+    if step.view or pointed_tab:
+        setup = Setup.load(carried_on(base, index)[0])
+        if not view.applies_to(setup):
+            yield f"this experiment has no view {view.id}"
+        if pointed_tab and not has_tab(setup, pointed_tab):
+            yield f"this experiment has no view {pointed_tab.title}"
+    if any(given.controls.locks(name) for name, tab in TAB_CONTROLS.items() if tab is view.tab):
+        yield f"its view is on the {view.tab.title} tab, which is hidden or locked"
     if step.goal:
         try:
             check_locks(given, with_changes(given, step.goal.solution))
@@ -77,7 +80,7 @@ def _holds(found: list[Finding]) -> bool:
 
 
 def _moments(experiment: Experiment, changes: Changes) -> list[Run]:
-    """From the start to the planned epochs, with the weights that the window would show."""
+    """Runs at even intervals through training, with the weights that the window would show."""
     experiment = with_changes(experiment, changes)
     trainer, runs = Trainer(Run.start(Setup.load(experiment))), []
     for moment in range(_MOMENTS + 1):

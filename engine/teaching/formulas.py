@@ -18,7 +18,7 @@ def split_formulas(text: str, slot: str) -> tuple[str, list[str]]:
 
 
 def formula_fault(latex: str) -> str:
-    """Why it would not be typeset as it was meant, or nothing."""
+    """Why the formula would not be typeset as it was meant, or an empty string."""
     import ziamath
 
     try:

@@ -10,18 +10,20 @@ import numpy as np
 
 from engine.analysis.diagnosis import diagnose
 from engine.common.errors import InputError
+from engine.common.settings import allowed_values
 from engine.data.reading.settings import Reading
 from engine.data.split import PART_NAMES, TEST
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import by_key, with_changes
 from engine.experiments.lesson_steps import Conditions, Goal
+from engine.teaching.views import VIEWS
 from engine.training.run import Run
 
 # A lesson may choose among the built-in data, but only the preset itself names a file.
 _NOT_FOR_STEPS = {"steps", "format", "data", "data.file", "data.test_file"} | {
     f"data.{key}" for key in Reading.model_fields if key != "shape"
 }
-# A goal is about this very problem, unless it names one of these itself.
+# A goal is not met if one of these data settings has changed, unless the goal names it.
 _PROBLEM_KEYS = ("builtin", "file", "x", "points", "noise", "classes", "length", "split", "task")
 _SCORES = {
     f"{part}.{name}": (number, name)
@@ -49,12 +51,12 @@ def set_up(base: Experiment, step: int) -> Experiment:
 
 
 def last_set_up(experiment: Experiment, step: int) -> int:
-    """The step whose run this one carries on with."""
+    """The latest step, up to this one, that starts training again."""
     return max((n for n in range(step + 1) if experiment.steps[n].set is not None), default=0)
 
 
 def carried_on(base: Experiment, step: int) -> tuple[Experiment, bool]:
-    """What someone who did the earlier steps has at this one, and whether they have trained it."""
+    """The experiment at this step with earlier goals solved, and whether it has been trained."""
     experiment, earlier = set_up(base, step), base.steps[last_set_up(base, step) : step]
     for each in earlier:
         if each.goal and each.goal.solution:
@@ -63,9 +65,14 @@ def carried_on(base: Experiment, step: int) -> tuple[Experiment, bool]:
 
 
 def check_steps(base: Experiment) -> None:
-    """When the preset is opened, rather than in front of a class."""
+    """Refuse a step with a bad view, key or measure, so that it fails on opening, not in class."""
     experiment = base
     for index, step in enumerate(base.steps):
+        if step.view is not None and step.view not in VIEWS:
+            choices = allowed_values({"enum": VIEWS})
+            raise InputError(
+                f"steps.{index}.view cannot be {step.view!r:.60}. It must be {choices}."
+            )
         solution = step.goal.solution if step.goal else {}
         try:
             for key in (*(step.set or ()), *solution):
@@ -85,6 +92,8 @@ def check_steps(base: Experiment) -> None:
 
 @dataclass(frozen=True)
 class Finding:
+    """One condition of a goal or claim, with the value found and whether it holds."""
+
     name: str
     sign: str
     wanted: Any
@@ -131,6 +140,8 @@ def _each(conditions: Conditions) -> Iterator[tuple[str, str, Any]]:
 
 @dataclass(frozen=True)
 class _Gauge:
+    """Reads a run's scores, measures and settings by name."""
+
     run: Run
 
     @cached_property

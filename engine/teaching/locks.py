@@ -9,24 +9,24 @@ from engine.experiments.experiment import Experiment
 from engine.experiments.keys import by_key
 from engine.networks.layers import Dropout
 
-_SHARED = {
+_SHARED = {  # the control of each key that has none of its own name
     "training.l2": "training.weight_decay",
     "training.schedule_epochs": "training.schedule",
     "training.schedule_factor": "training.schedule",
     "seed": "new_seed",
 }
-_OF_LAYERS = {
+_OF_LAYERS = {  # the control of each of a layer's keys
     "units": "layers.width",
     "filters": "layers.width",
     "activation": "layers.activation",
     "silenced": "layers.weights",
     "drop_connect": "layers.dropout",
 }
-_UNGUARDED = {"keep", "weights", "biases"}  # The last two go by themselves when a layer is resized.
+_UNGUARDED = {"keep", "weights", "biases"}  # Resizing a layer also drops its weights and biases.
 
 
 def check_locks(old: Experiment, new: Experiment, *, sets_weight: bool = False) -> None:
-    touched = [*_touched(old, new), *["layers.weights"] * sets_weight]
+    touched = [*_touched(old, new), *(["layers.weights"] if sets_weight else [])]
     if name := next(filter(old.controls.locks, touched), None):
         title = CONTROLS[name]
         title = title if title[1].isdigit() else title[0].lower() + title[1:]

@@ -15,7 +15,7 @@ _MOST_CENTRES = 64
 
 
 def landmarks(setup: Setup, weights: Weights, plane: Plane) -> Numbers:
-    """Lines in the plane's units, with a row of NaN between them."""
+    """The landmarks as lines in the plane's units, with a row of NaN between them."""
     encoding, strokes = setup.dataset.inputs, [np.zeros((0, 2))]
     is_plain = (
         encoding.features in (None, ("x1", "x2"))
@@ -38,16 +38,16 @@ def landmarks(setup: Setup, weights: Weights, plane: Plane) -> Numbers:
         and first is setup.architecture.layers[-1]
         and len(setup.dataset.targets.classes) == 2
     ):
-        # The sum at the middle of the picture, and its slopes across and up.
+        # The sum at the middle of the picture, and its gradient across and up.
         middle = np.mean(plane.ranges, axis=1)
         sums = (
             encoding.scaler.scale(middle + np.vstack([[0, 0], np.diag(sides)]))
             @ values["weight"][0]
             + values["bias"][0]
         )
-        slope = sums[1:] - sums[0]
-        if (steepness := float(np.hypot(*slope))) > 0:
-            along = slope / steepness
+        gradient = sums[1:] - sums[0]
+        if (steepness := float(np.hypot(*gradient))) > 0:
+            along = gradient / steepness
             foot = -along * (sums[0] - setup.head.threshold) / steepness
             tip = foot + along * (0.05 + 0.25 * np.tanh(np.hypot(*values["weight"][0]) / 3))
             back, aside = tip - 0.035 * along, 0.018 * along[::-1] * (1, -1)

@@ -1,4 +1,4 @@
-"""The closer looks that a view can ask for. None of them changes a run."""
+"""The queries that a view can have answered along with a snapshot. None changes a run."""
 
 import functools
 from dataclasses import dataclass
@@ -23,6 +23,8 @@ from engine.views.showcase import Showcase
 
 @dataclass(frozen=True)
 class QueryContext:
+    """The moment of a run that a query is answered from."""
+
     run: Run
     network: Network  # with the weights that are being shown
     plane: Plane
@@ -31,7 +33,7 @@ class QueryContext:
 
 class Query(Protocol):
     def take(self, context: QueryContext) -> object:
-        """None means nothing to see."""
+        """Compute the snapshot's finding, or None if there is nothing to show."""
 
 
 @dataclass(frozen=True)
@@ -43,7 +45,7 @@ class Judged:
 @dataclass(frozen=True)
 class JudgeQuery:
     part: int
-    target: int | None = 0  # None for all together
+    target: int | None = 0  # None to judge all the targets together
 
     def take(self, context: QueryContext) -> Judged | None:
         objective, rows = context.run.setup.objective, context.run.dataset.rows(self.part)
@@ -133,7 +135,7 @@ class PinsQuery:
     pins: tuple[Run, ...]
 
     def take(self, context: QueryContext) -> list[tuple[Plane, Summary]]:
-        """The run itself comes first."""
+        """A plane and a summary for the open run, and then for each pinned run."""
         pins = (_summarise_pin(pin, context.plane.axes) for pin in self.pins)
         return [(context.plane, summarise_run(context.run, context.plane)), *pins]
 

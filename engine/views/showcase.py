@@ -1,4 +1,4 @@
-"""Images and sequences have no plane. One example shows the layers, and a sample the answers."""
+"""What is shown of images and sequences, which have no plane: one example, and a sample."""
 
 from dataclasses import dataclass
 
@@ -16,14 +16,16 @@ from engine.kernels.rows import Feed, Rows
 from engine.networks.network import Network
 from engine.networks.probe import Probe
 
-Example = int | bytes | None  # a row, or encoded inputs such as a drawing, or any one row
+Example = int | bytes | None  # a row, encoded inputs such as a drawing, or None for any row
 
 
 @dataclass(frozen=True, eq=False)
 class Showcase:
-    row: int | None  # of the example, unless it was drawn
+    """One example's values at every layer, and the network's answers for a sample of rows."""
+
+    row: int | None  # the example's row, or None if it was drawn
     values: list[Array]  # the example at the input and after each layer, in their shapes
-    sums: list[Array | None]  # the same, before the activations
+    sums: list[Array | None]  # each layer's values before its activation
     answer: Numbers
     sample: Judgement
     forecast: Forecast | None

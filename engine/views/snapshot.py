@@ -34,7 +34,7 @@ class Viewpoint:
 
     axes: Axes | None = None
     show_test: bool = False
-    query: Query | None = None  # the closer look of the page that is open
+    query: Query | None = None  # what the open page asks for
     first_units: tuple[int, ...] = ()  # the first pictured unit of the input and of each layer
     example: Example = None
     challenge: Challenge | None = None  # a lesson's goal
@@ -42,7 +42,7 @@ class Viewpoint:
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """It has a surface for a table or points, and a showcase for images or sequences."""
+    """One moment of a run, with a surface for a table or a showcase for images and sequences."""
 
     run: Run
     viewpoint: Viewpoint
@@ -51,14 +51,14 @@ class Snapshot:
     surface: Surface | None
     showcase: Showcase | None
     units: list[range]  # which units are pictured, for the input and for each layer
-    neurons: list[Array]  # their values over the plane
+    neurons: list[Array]  # the pictured units' values over the plane
     landmarks: Numbers
     scores: dict[str, Scores | None]
-    training_scores: Scores | None  # None if taken in haste
-    is_estimate: bool  # The scores are of a sample.
-    baselines: dict[str, tuple[str, float | None]]  # a title and a score
+    training_scores: Scores | None  # None in a snapshot taken in haste
+    is_estimate: bool  # whether the scores are of a sample of the rows
+    baselines: dict[str, tuple[str, float | None]]  # each part's baseline: its title and score
     is_thorough: bool
-    finding: object  # of the viewpoint's look
+    finding: object  # the answer to the viewpoint's query
     diagnosis: Diagnosis | None
     goal: list[Finding] | None  # how the viewpoint's challenge stands
 
@@ -112,7 +112,7 @@ class Observer:
         )
 
     def turned_to(self, viewpoint: Viewpoint) -> "Observer":
-        """Another look or example needs no new plans."""
+        """An observer for the viewpoint: this one, if only the query, example or goal differs."""
         if (
             replace(
                 self.viewpoint,
@@ -130,7 +130,7 @@ class Observer:
         return self._painter.kernels()
 
     def observe(self, run: Run, *, thorough: bool = False, in_haste: bool = False) -> Snapshot:
-        """Only a thorough snapshot has the closer look and the diagnosis, which take longer."""
+        """Take a snapshot. Only a thorough one has the slow parts: the finding and diagnosis."""
         viewpoint, painter = self.viewpoint, self._painter
         weights, surface, showcase, neurons = run.weights(), None, None, []
         self._network.load(weights)
@@ -163,7 +163,7 @@ class Observer:
         )
 
     def _scores(self) -> dict[str, Scores | None]:
-        """Slow ones are remembered, for as long as only the viewpoint changes."""
+        """The scores of each judged part. Slow ones are cached until the weights change."""
         key = self._network.memory.tobytes() if self._is_slow else b""
         if not key or key != self._scored[0]:
             self._scored = key, {name: score() for name, score in self._scorers.items()}

@@ -20,6 +20,7 @@ from engine.files.preset import read_preset
 from engine.files.saved_run import Work, read_work
 from engine.files.suffixes import RUN_SUFFIX, is_data_file
 from engine.files.tf_playground import experiment_of_link, is_link
+from engine.teaching.lesson import check_steps
 from engine.training.edits import apply_edit
 from engine.training.run import Run
 from engine.training.setup import Setup
@@ -98,8 +99,12 @@ def build_request(source: str | None, changes: Changes, progress: Progress) -> R
         run = _edited(work.run, changes, progress) if changes else work.run
         if starts_again := work.run.has_trained and not run.has_trained:
             notify("These changes start training again from new weights.")
-        return Request(replace(work, run=run), changes, path, starts_again)
-    return Request(Work(_new_run(link, path, changes, progress)), changes)
+        request = Request(replace(work, run=run), changes, path, starts_again)
+    else:
+        request = Request(Work(_new_run(link, path, changes, progress)), changes)
+    if any(key.startswith("steps") for key in changes):
+        check_steps(request.work.run.experiment)
+    return request
 
 
 def _new_run(link: str | None, path: Path | None, changes: Changes, progress: Progress) -> Run:

@@ -10,8 +10,10 @@ from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
 from engine.experiments.lesson_steps import LessonStep
+from engine.experiments.tabs import TAB_CONTROLS
 from engine.teaching.bookmark import Bookmark
 from engine.teaching.lesson import Challenge, carried_on, last_set_up, set_up
+from engine.teaching.views import VIEWS, View
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
 from playground.common.preferences import Preferences
@@ -149,8 +151,8 @@ class Lessons(QObject):
             lesson, index = bookmark.lesson, bookmark.step
             self._challenge = Challenge(step.goal, set_up(lesson, index)) if step.goal else None
             self.panel.show_step(step, index, len(lesson.steps))
-            view = next((each.view for each in lesson.steps[index::-1] if each.view), "Network")
-            panels.stage.turn_to(*view.split("/"))
+            view = next((each.view for each in lesson.steps[index::-1] if each.view), None)
+            panels.stage.turn_to(VIEWS[view] if view else View.NETWORK)
             panels.training.tabs.setCurrentIndex(0)
         self._live.set_viewpoint({"challenge": self._challenge})
         self.point_soon()
@@ -158,8 +160,8 @@ class Lessons(QObject):
     def _point(self) -> None:
         panels, name = self._panels, self._step.point if self._step else None
         targets: list[tuple[QWidget, QRect | None]] = []
-        if name and name.startswith("tabs."):
-            targets = [(panels.stage.tabs, panels.stage.tab_area(name[5:].capitalize()))]
+        if name in TAB_CONTROLS:
+            targets = [(panels.stage.tabs, panels.stage.tab_area(TAB_CONTROLS[name]))]
         elif name == "layers.width":
             canvas = panels.stage.canvas  # The ring must pass between these and the text nearby.
             targets = [(canvas, area.adjusted(0, 5, 0, -5)) for area in canvas.resizers()]

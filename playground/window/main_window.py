@@ -19,10 +19,10 @@ from engine.experiments.editing import Edit
 from engine.files.suffixes import is_data_file
 from engine.files.tf_playground import is_link
 from engine.teaching.locks import is_allowed
+from engine.teaching.views import View
 from engine.training.divergence import explain_divergence
 from engine.training.run import Run
 from engine.training.stopping import explain_stop
-from engine.views.queries import BackpropQuery
 from engine.views.snapshot import Snapshot
 from playground.common.preferences import Preferences
 from playground.document.autosave import Autosave
@@ -46,6 +46,8 @@ from presets import TOUR
 from widgets.charts.plots import Plot
 from widgets.dialogs.controls import ControlsDialog
 from widgets.dialogs.title import TitleDialog
+from widgets.pages.chooser import Chooser
+from widgets.pages.inside.backprop import BackpropView
 from widgets.pages.stage import Stage
 from widgets.panels.curves import CurvesPanel
 from widgets.panels.data import DataPanel
@@ -155,7 +157,7 @@ class MainWindow(QMainWindow):
             self._show_status()
 
     def export_predictions(self) -> None:
-        self.stage.turn_to("Predict")
+        self.stage.turn_to(View.PREDICT)
         if self.stage.page is self.stage.predict:  # A lesson may have locked it.
             self.predicting.export()
 
@@ -333,13 +335,14 @@ class MainWindow(QMainWindow):
         """Pause for a run that is being opened. A preset's own speed does not outlast it."""
         self.live.set_playing(False)
         if not run.has_trained:
-            self.stage.turn_to("Network")
+            self.stage.turn_to(View.NETWORK)
         if run.experiment.speed or self.document.run.experiment.speed:
             self.live.set_speed(run.experiment.speed or USUAL_SPEED)
 
     def _pick_row(self, point: QPointF) -> None:
-        if isinstance(self.stage.query, BackpropQuery) and not self.result.view.is_painting:
-            self.stage.inside.backprop.pick(self.result.view.training_row_near(point))
+        page = self.stage.page.current if isinstance(self.stage.page, Chooser) else None
+        if isinstance(page, BackpropView) and not self.result.view.is_painting:
+            page.pick(self.result.view.training_row_near(point))
 
     def _show_title(self) -> None:
         document = self.document

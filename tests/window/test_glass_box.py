@@ -3,9 +3,13 @@ import pytest
 from helpers import same_weights, trained
 from PySide6.QtCore import QPointF
 
+from engine.experiments.tabs import Tab
 from engine.heads.choosing import loss_refusal
 from engine.networks.layers import LAYERS
 from engine.networks.losses import LOSSES
+from engine.teaching.views import View
+
+INSIDE = [view.title for view in View if view.tab is Tab.INSIDE]
 
 
 def open_preset(user, name):
@@ -14,11 +18,9 @@ def open_preset(user, name):
 
 
 def look_inside(user, title):
-    user.turn_to("Inside")
-    user.click(user.window.stage.inside.buttons[title])
-    user.settle()
+    page = user.open_view("Inside", title)
     user.window.grab()
-    return user.window.stage.inside.views[title]
+    return page
 
 
 def play_until_it_stops(user):
@@ -31,7 +33,7 @@ def play_until_it_stops(user):
 def test_opening_every_view_and_scrubbing_leaves_the_final_weights_unchanged(user):
     user.type_into(user.window.training.basic.dropout.box, "0.1")
     expected, plot = trained(user.run, 500), user.window.curves.plot
-    for title in user.window.stage.inside.views:
+    for title in INSIDE:
         look_inside(user, title)
         assert user.snapshot.finding is not None
         user.train(3)
@@ -93,7 +95,7 @@ def test_every_kind_of_layer_works_on_the_canvas_and_in_every_view(user, kind):
     user.press("Up", "Down", "Ctrl+Right", "Ctrl+Left", "W")
     user.train(1)
     assert [layer.kind for layer in user.run.experiment.layers] == [kind, *before]
-    for title in user.window.stage.inside.views:
+    for title in INSIDE:
         look_inside(user, title)
     view = look_inside(user, "Backpropagation")
     for place, walk_step in enumerate(view.walk.steps):

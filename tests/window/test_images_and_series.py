@@ -18,13 +18,6 @@ def open_trained(user, name, epochs):
     user.train(epochs)
 
 
-def explore(user, title):
-    user.turn_to("Explore")
-    user.click((page := user.window.stage.explore).buttons[title])
-    user.settle()
-    return page.views[title]
-
-
 def test_a_convolution_is_dragged_in_where_it_can_work_and_refused_where_it_cannot(user):
     assert "needs an image or a sequence" in user.window.layer_palette.layers["conv"].toolTip()
     user.choose_data("digits")
@@ -62,12 +55,12 @@ def test_a_hovered_pixel_shows_its_field_and_its_sum(user):
 
 def test_a_drawn_digit_is_recognised_and_can_be_fooled(user):
     open_trained(user, "convolution", 60)
-    view = explore(user, "Draw")
+    view = user.open_view("Explore", "Draw")
     for stroke in DIGITS[3]:
         user.stroke(*(user.at(view.pad, QPointF(30 + 90 * x, 20 + 150 * y)) for y, x in stroke))
     user.settle()
     assert view.answer.text() == "Answer: 3"
-    view = explore(user, "Saliency and fooling")
+    view = user.open_view("Explore", "Saliency and fooling")
     assert isinstance(user.snapshot.finding, Attack)
     user.click(view.flip_button)
     assert view.before.text().startswith("Says class 3")
@@ -87,7 +80,7 @@ def test_the_gallery_shows_mistakes_and_a_click_follows_one(user):
 
 def test_an_autoencoders_code_is_explored_and_its_encoder_kept(user):
     open_trained(user, "autoencoder", 20)
-    view = explore(user, "Code")
+    view = user.open_view("Explore", "Code")
     first, code = view.decoded.picture, user.run.state.weights[1]["weight"]
     user.hover(user.on_plot(view.plot, *view.space.points[5]))
     assert view.decoded.picture != first
@@ -99,7 +92,7 @@ def test_an_autoencoders_code_is_explored_and_its_encoder_kept(user):
 
 def test_the_car_drives_only_while_it_is_in_sight(user):
     open_trained(user, "alvinn", 100)
-    view = explore(user, "Drive")
+    view = user.open_view("Explore", "Drive")
     user.wait(lambda: view.drive and view.drive.distance > 4)
     assert view.log.text().endswith("m on the road.")
     user.turn_to("Network")

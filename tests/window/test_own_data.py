@@ -133,8 +133,9 @@ def test_a_formula_is_typed_as_a_feature(user):
 def test_a_cell_of_the_confusion_matrix_lists_its_rows(user):
     user.train(2)
     assert user.snapshot.finding is None
-    before, judge = user.run, user.window.stage.judge
+    before = user.run
     user.turn_to("Judge")
+    judge = user.window.stage.page
     judgement = user.snapshot.finding.judgement
     assert judgement.rows.tolist() == user.run.dataset.rows(VALIDATION).tolist()
     user.click(user.at(judge.confusion, judge.confusion.cell_area(0, 1).center()))
@@ -151,7 +152,7 @@ def test_a_regression_with_many_inputs_is_judged_in_its_units_over_its_component
     user.choose_data("diabetes")
     user.train(5)
     user.turn_to("Judge")
-    judge = user.window.stage.judge
+    judge = user.window.stage.page
     assert user.snapshot.plane.axes == COMPONENTS
     assert judge.fit.isVisible()
     assert not judge.confusion.isVisible()

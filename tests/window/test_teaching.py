@@ -6,9 +6,9 @@ from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter
 from PySide6.QtTest import QTest
 
 from engine.experiments.controls import CONTROLS
-from engine.experiments.lesson_steps import VIEWS
 from engine.files.preset import read_preset
 from engine.teaching.lesson import Finding
+from engine.teaching.views import VIEWS, View
 from presets import LESSONS
 
 
@@ -22,7 +22,7 @@ def test_a_lesson_sets_up_points_checks_and_remembers(user):
     assert window.lessons.pointer.geometry().contains(user.at(window.training.basic.rate))
     for _ in range(2):
         user.click(panel.next_button)
-    assert window.stage.page.view is window.stage.inside.views["Weight space"]
+    assert window.stage.page.current is window.stage.page.pages[View.WEIGHT_SPACE]
     window.live.set_speed(1000)
     user.train(20)
     assert not panel.is_met
@@ -61,7 +61,7 @@ def test_every_step_opens_its_view_and_finds_its_control(user, names):
             if step.view:
                 tab, _, view = step.view.partition("/")
                 assert window.stage.tabs.tabText(window.stage.tabs.currentIndex()) == tab
-                assert not view or window.stage.page.buttons[view].isChecked()
+                assert not view or window.stage.page.buttons[VIEWS[step.view]].isChecked()
             if step.point:
                 user.wait(window.lessons.pointer.isVisible)
             if place + 1 < len(steps):
@@ -70,13 +70,10 @@ def test_every_step_opens_its_view_and_finds_its_control(user, names):
 
 def test_the_names_of_views_and_controls_are_those_of_the_window(user):
     stage = user.window.stage
-    pages = {
-        title: getattr(stage, title.lower())
-        for title in ("Explore", "Inside", "Compare", "Uncertainty")
-    }
-    assert {f"{tab}/{view}" for tab, page in pages.items() for view in page.views} == {
-        v for v in VIEWS if "/" in v
-    }
+    for index in range(stage.tabs.count()):
+        stage.tabs.setCurrentIndex(index)
+        declared = [v for v in View if v.tab.title == stage.tabs.tabText(index) and v.title]
+        assert list(getattr(stage.page, "pages", ())) == declared
     on_canvas = {"layers.width", "layers.weights"}
     unfound = {name for name in CONTROLS if not user.window.restrictions.widgets(name)}
     assert {name for name in unfound if not name.startswith("tabs")} == on_canvas
@@ -235,7 +232,7 @@ def test_the_buttons_of_a_tabs_views_wrap_rather_than_lose_letters(user):
     user.window.opener.open("lesson-weight-decay")
     user.turn_to("Compare")
     user.press("F5")
-    chips = [each for each in user.window.stage.compare.buttons.values() if each.isVisible()]
+    chips = [each for each in user.window.stage.page.buttons.values() if each.isVisible()]
     user.wait(lambda: chips[-1].y() > chips[0].y())
     assert all(each.width() >= each.sizeHint().width() for each in chips)
     user.press("Esc")

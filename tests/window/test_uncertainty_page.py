@@ -47,7 +47,7 @@ def test_seeds_vote_and_the_evidence_picks_a_width(user):
 def test_the_mixture_shows_three_peaks_beside_a_fit_that_has_one_answer(user):
     opened(user, "mixture-density", 300)
     user.turn_to("Uncertainty")
-    view = user.window.stage.page.view
+    view = user.window.stage.page.current
     finished(user, view)
 
     def peaks(x):
@@ -69,9 +69,9 @@ def test_every_view_can_show_them(user, preset):
     opened(user, preset, 3)
     for tab in ("Inside", "Compare", "Uncertainty"):
         user.turn_to(tab)
-        for title, chip in user.window.stage.page.buttons.items():
+        for view, chip in user.window.stage.page.buttons.items():
             if chip.isVisible():
-                user.open_view(tab, title)
+                user.open_view(tab, view.title)
                 assert not user.window.grab().isNull()
     user.turn_to("Judge")
     user.turn_to("Network")

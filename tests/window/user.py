@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QFileDialog, QMessageBox
 
 from engine.data.builtin import BUILTIN
+from engine.teaching.views import VIEWS
 
 LEFT = Qt.MouseButton.LeftButton
 
@@ -119,9 +120,9 @@ class User:
     def open_view(self, tab, title):
         self.turn_to(tab)
         chooser = self.window.stage.page
-        self.click(chooser.buttons[title])
+        self.click(chooser.buttons[VIEWS[f"{tab}/{title}"]])
         self.settle()
-        return chooser.view
+        return chooser.current
 
     def run_job(self, view):
         self.click(view.start_button)

@@ -5,7 +5,7 @@ import functools
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QStackedWidget
 
-from engine.teaching.applicable import has_view
+from engine.teaching.views import View
 from engine.training.run import Run
 from engine.views.queries import Query
 from engine.views.snapshot import Snapshot
@@ -18,48 +18,47 @@ _GAP = 4
 
 
 class Chooser(Page):
-    def __init__(self, tab: str, views: dict[str, Page]) -> None:
+    def __init__(self, pages: dict[View, Page]) -> None:
         super().__init__()
-        self._tab = tab
-        self.views, self.view = views, next(iter(views.values()))
+        self.pages, self.current = pages, next(iter(pages.values()))
         self._stack, group, self.buttons = QStackedWidget(), QButtonGroup(self), {}
-        for title, view in views.items():
-            self._stack.addWidget(view)
-            view.edited.connect(self.edited)
-            view.query_changed.connect(self.query_changed)
-            view.viewpoint_changed.connect(self.viewpoint_changed)
-            tooltip = tip(title, view.__doc__ or "")
-            self.buttons[title] = chip = button(
-                title, tooltip, functools.partial(self._turn_to, view), "small"
+        for view, page in pages.items():
+            self._stack.addWidget(page)
+            page.edited.connect(self.edited)
+            page.query_changed.connect(self.query_changed)
+            page.viewpoint_changed.connect(self.viewpoint_changed)
+            tooltip = tip(view.title, page.__doc__ or "")
+            self.buttons[view] = chip = button(
+                view.title, tooltip, functools.partial(self._turn_to, page), "small"
             )
             chip.setCheckable(True)
-            chip.setChecked(view is self.view)
+            chip.setChecked(page is self.current)
             group.addButton(chip)
         self._lines = row(*self.buttons.values(), None, spacing=_GAP), row(None, spacing=_GAP)
         self.setLayout(column(column(*self._lines, spacing=_GAP), self._stack))
 
     @property
     def query(self) -> Query | None:
-        return self.view.query
+        return self.current.query
 
     def show_run(self, run: Run) -> None:
-        offered = [title for title in self.views if has_view(run.setup, f"{self._tab}/{title}")]
-        for title, view in self.views.items():
-            self.buttons[title].setVisible(title in offered)
-            if title in offered:
-                view.show_run(run)
-        if offered and self.view not in map(self.views.get, offered):
+        offered = [view for view in self.pages if view.applies_to(run.setup)]
+        for view, page in self.pages.items():
+            self.buttons[view].setVisible(view in offered)
+            if view in offered:
+                page.show_run(run)
+        if offered and self.current not in map(self.pages.get, offered):
             self.buttons[offered[0]].click()
         self._wrap()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        self.view.show_snapshot(snapshot)
+        self.current.show_snapshot(snapshot)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._wrap()
 
     def _wrap(self) -> None:
-        """Buttons that do not fit go to a second line."""
+        """Move the buttons that do not fit to a second line."""
         end = -_GAP
         for chip in self.buttons.values():
             end += 0 if chip.isHidden() else _GAP + chip.sizeHint().width()
@@ -68,7 +67,7 @@ class Chooser(Page):
             line = self._lines[end > self.width()]
             line.insertWidget(line.count() - 1, chip)
 
-    def _turn_to(self, view: Page) -> None:
-        self.view = view
-        self._stack.setCurrentWidget(view)
+    def _turn_to(self, page: Page) -> None:
+        self.current = page
+        self._stack.setCurrentWidget(page)
         self.query_changed.emit()

@@ -18,11 +18,11 @@ from widgets.toolkit.text import label
 
 
 class JobView(Page):
-    """Its owner lays out `start_button`, `progress` and `message`."""
+    """A page that runs one job. A subclass lays out `start_button`, `progress` and `message`."""
 
     adopted = Signal(object, str)  # a function of a Progress that gives a run, and its name
 
-    follows_run = False  # It works its result out again by itself, so that is never out of date.
+    follows_run = False  # whether the page recomputes its result by itself after an edit
 
     def __init__(self, invitation: str) -> None:
         super().__init__()
@@ -43,13 +43,13 @@ class JobView(Page):
         self.progress.setAccessibleName("Progress")
         keep_room(self.progress)
         self.progress.hide()
-        self._delay = QTimer(self, interval=250, singleShot=True)  # Short jobs would make it flash.
+        self._delay = QTimer(self, interval=250, singleShot=True)  # so the bar does not flash
         self._delay.timeout.connect(self.progress.show)
         self.message = label(invitation, "muted", wrap=True)
         self.message.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
 
     def plan(self, snapshot: Snapshot) -> Job:
-        """It may raise an InputError."""
+        """The job to run for this snapshot. An InputError raised here is shown as the message."""
         raise NotImplementedError
 
     def show_result(self, result: Any) -> None:
@@ -59,7 +59,7 @@ class JobView(Page):
         raise NotImplementedError
 
     def show_run(self, run: Run) -> None:
-        """A result outlasts an edit, so that it can be acted on, but not a change of data."""
+        """Discard the result if the data has changed. After other edits, mark it as out of date."""
         if (subject := (run.experiment.data.subject, run.dataset.problem.targets)) != self._subject:
             self._subject = subject
             self.discard()

@@ -1,4 +1,4 @@
-"""A page that needs a closer look at the run than the usual snapshot gives."""
+"""The base class of the pages that follow the run, and a helper that captions their charts."""
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QWidget
@@ -11,6 +11,8 @@ from widgets.toolkit.text import ElidedLabel, tip
 
 
 class Page(QWidget):
+    """A widget that shows snapshots, and may have a query answered along with each."""
+
     edited = Signal(object)
     query_changed = Signal()
     viewpoint_changed = Signal(object)  # the fields of the Viewpoint that are to change
@@ -20,10 +22,10 @@ class Page(QWidget):
         return None
 
     def show_run(self, run: Run) -> None:
-        """After each edit, whether or not the page is in sight."""
+        """Take note of the run after each edit, whether or not the page is visible."""
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        """Only with the finding of its own look."""
+        """Draw a snapshot. It is given only those whose finding answers this page's query."""
         raise NotImplementedError
 
 

@@ -118,7 +118,7 @@ class PredictPage(QWidget):
 
     @property
     def share(self) -> float:
-        """Of the interval that is wanted, or 0."""
+        """The probability that the chosen interval should cover, or 0 for no interval."""
         return 0 if self.interval.isHidden() else float(self.interval.value)
 
     def offer_interval(self, is_possible: bool) -> None:
@@ -126,7 +126,7 @@ class PredictPage(QWidget):
         self.interval.setVisible(is_possible and task in ("regression", "forecast"))
 
     def show_signature(self, signature: Signature, latest: dict[str, float]) -> None:
-        """`latest` has a forecast's inputs at the end of its series."""
+        """Build the form for a model's inputs. A forecast's fields start at the `latest` values."""
         self.signature, is_series = signature, bool(signature.problem.series)
         self.threshold.setVisible(bool(signature.targets.classes))
         self._target.setText(
@@ -234,7 +234,7 @@ class PredictPage(QWidget):
 def _shown_columns(
     predicted: "PredictedFile", threshold: float
 ) -> list[tuple[str, Callable[[int], str]]]:
-    """The predictions come first here, where they are in sight, and with fewer digits."""
+    """Each column's heading and cell text: the rounded predictions first, then the file's own."""
     prediction = predicted.prediction
     has_classes = bool(prediction.signature.targets.classes)
 

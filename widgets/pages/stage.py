@@ -1,45 +1,28 @@
-"""The large card in the middle: the network, and the pages that look at it more closely."""
-
-import functools
-from typing import TypeVar
+"""The large card in the middle of the window: the tabs, with the network on the first."""
 
 from PySide6.QtCore import QRect, Qt, Signal
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from engine.common.words import counted
-from engine.teaching.applicable import has_view
+from engine.experiments.tabs import TAB_CONTROLS, Tab
+from engine.teaching.views import View, has_tab
 from engine.training.run import Run
 from engine.views.queries import Query
 from engine.views.snapshot import Snapshot
 from widgets.charts.legend import Legend, Swatch
 from widgets.network.canvas import NetworkCanvas
 from widgets.network.weight_editor import WeightEditor
+from widgets.pages.builders import build_page
 from widgets.pages.chooser import Chooser
-from widgets.pages.compare.page import ComparePage
-from widgets.pages.explore.page import ExplorePage
-from widgets.pages.inside.page import InsidePage
-from widgets.pages.judging.page import JudgePage
 from widgets.pages.page import Page
 from widgets.pages.predict import PredictPage
-from widgets.pages.uncertainty.page import UncertaintyPage
 from widgets.toolkit.banner import Banner
 from widgets.toolkit.controls import button, tab_bar
 from widgets.toolkit.layout import Card, column, grow, holder, row
 from widgets.toolkit.text import label, tip
 from widgets.toolkit.theme import theme
 
-SomePage = TypeVar("SomePage", bound=Page)
-
-# By title: the attribute that holds the page, and a line of help.
-_TABS = {
-    "Network": ("_building", "Build the network, and watch its neurons learn."),
-    "Explore": ("explore", "Draw, drive, fool it, or follow it through a sequence."),
-    "Inside": ("inside", "Follow backpropagation, and see what the layers and weights are doing."),
-    "Judge": ("judge", "See where it goes wrong, and which inputs it relies on."),
-    "Compare": ("compare", "Pinned runs, races, other models, cross-validation and sweeps."),
-    "Uncertainty": ("uncertainty", "What the network does not know: mixtures and error bars."),
-    "Predict": ("predict", "Use it on new rows."),
-}
+_TABS = list(Tab)
 
 
 class Stage(Card):
@@ -51,15 +34,14 @@ class Stage(Card):
     def __init__(self, run: Run) -> None:
         super().__init__()
         self._run, self.canvas, self.predict = run, NetworkCanvas(run), PredictPage()
-        self.banner, self._pages = Banner(), QStackedWidget()
+        self.banner, self._stack = Banner(), QStackedWidget()
         self.weight_editor = WeightEditor(run)
-        self._built: list[Page] = []
         self._key = Legend(Qt.AlignmentFlag.AlignRight)
         self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.canvas.commands.weight_picked.connect(self.weight_editor.open)
         self.weight_editor.edited.connect(self.edited)
-        self.tabs = tab_bar({title: help for title, (_, help) in _TABS.items()})
-        self._pages.setMinimumSize(476, 240)  # Otherwise the pages out of sight would set the size.
+        self.tabs = tab_bar({tab.title: tab.help for tab in Tab})
+        self._stack.setMinimumSize(476, 240)  # Otherwise the pages out of sight would set the size.
         self._parameters = label(style="muted")
         self._key.setToolTip(
             tip(
@@ -76,37 +58,18 @@ class Stage(Card):
         )
         self._fit_button.setFixedHeight(18)
         footer = row(self._parameters, self._fit_button, self._key, spacing=12)
-        self._building = holder(column(self.canvas, footer, self.weight_editor, spacing=0))
-        for widget in (self._building, self.predict):
-            self._pages.addWidget(widget)
-        self.fill(row(self.tabs, None), self.banner, grow(self._pages))
-        self.tabs.currentChanged.connect(self._turn_to)
+        network = holder(column(self.canvas, footer, self.weight_editor, spacing=0))
+        self._pages: dict[Tab, QWidget] = {Tab.NETWORK: network, Tab.PREDICT: self.predict}
+        for widget in self._pages.values():
+            self._stack.addWidget(widget)
+        self.fill(row(self.tabs, None), self.banner, grow(self._stack))
+        self.tabs.currentChanged.connect(self._show_tab)
         self.tabs.currentChanged.connect(self.query_changed)
         self.canvas.zoomed.connect(self._show_footer)
 
-    @functools.cached_property
-    def inside(self) -> InsidePage:
-        return self._adopt(InsidePage(self._run))
-
-    @functools.cached_property
-    def explore(self) -> ExplorePage:
-        return self._adopt(ExplorePage())
-
-    @functools.cached_property
-    def judge(self) -> JudgePage:
-        return self._adopt(JudgePage())
-
-    @functools.cached_property
-    def compare(self) -> ComparePage:
-        return self._adopt(ComparePage())
-
-    @functools.cached_property
-    def uncertainty(self) -> UncertaintyPage:
-        return self._adopt(UncertaintyPage())
-
     @property
     def page(self) -> object:
-        return self._pages.currentWidget()
+        return self._stack.currentWidget()
 
     @property
     def query(self) -> Query | None:
@@ -122,11 +85,11 @@ class Stage(Card):
         ):
             self.page.show_snapshot(snapshot)
 
-    def turn_to(self, title: str, view: str = "") -> None:
-        """If it is on offer."""
-        if self._offers(index := list(_TABS).index(title)):
+    def turn_to(self, view: View) -> None:
+        """Open the view's tab and then the view, as far as each is on offer."""
+        if self._offers(index := _TABS.index(view.tab)):
             self.tabs.setCurrentIndex(index)
-            if view and isinstance(self.page, Chooser) and not self.page.buttons[view].isHidden():
+            if isinstance(self.page, Chooser) and not self.page.buttons[view].isHidden():
                 self.page.buttons[view].click()
 
     def turn_by(self, steps: int) -> None:
@@ -138,8 +101,8 @@ class Stage(Card):
     def _offers(self, index: int) -> bool:
         return self.tabs.isTabVisible(index) and self.tabs.isTabEnabled(index)
 
-    def tab_area(self, title: str) -> QRect:
-        return self.tabs.tabRect(list(_TABS).index(title)).adjusted(0, 0, -14, 0)
+    def tab_area(self, tab: Tab) -> QRect:
+        return self.tabs.tabRect(_TABS.index(tab)).adjusted(0, 0, -14, 0)
 
     def show_network(self) -> None:
         self.tabs.setCurrentIndex(0)
@@ -149,11 +112,12 @@ class Stage(Card):
         self.canvas.show_run(run)
         self._run = run
         self.weight_editor.show_run(run)
-        for page in self._built:
-            page.show_run(run)
-        for index, title in list(enumerate(_TABS))[1:]:
-            name, controls = f"tabs.{title.lower()}", run.experiment.controls
-            applies = has_view(run.setup, title) and not controls.hides(name)
+        for page in self._pages.values():
+            if isinstance(page, Page):
+                page.show_run(run)
+        for name, tab in TAB_CONTROLS.items():
+            index, controls = _TABS.index(tab), run.experiment.controls
+            applies = has_tab(run.setup, tab) and not controls.hides(name)
             if self.tabs.currentIndex() == index and (controls.locks(name) or not applies):
                 self.tabs.setCurrentIndex(0)
             self.tabs.setTabEnabled(index, not controls.locks(name))
@@ -163,26 +127,28 @@ class Stage(Card):
         self._parameters.setText(counted(run.setup.architecture.parameters, "parameter"))
         self._show_footer()
 
-    def _turn_to(self, tab: int) -> None:
-        self._pages.setCurrentWidget(getattr(self, _TABS[self.tabs.tabText(tab)][0]))
+    def _show_tab(self, index: int) -> None:
+        if (tab := _TABS[index]) not in self._pages:
+            self._build(tab)
+        self._stack.setCurrentWidget(self._pages[tab])
 
-    def _adopt(self, page: SomePage) -> SomePage:
-        """Pages full of plots are built when first opened, so that the window starts sooner."""
+    def _build(self, tab: Tab) -> None:
+        """Build a tab's page. This waits until it is opened, so that the window starts sooner."""
+        page = self._pages[tab] = build_page(tab, self._run)
         page.show_run(self._run)
         page.edited.connect(self.edited)
         page.query_changed.connect(self.query_changed)
         page.viewpoint_changed.connect(self.viewpoint_changed)
-        self._built.append(page)
-        self._pages.addWidget(page)
+        self._stack.addWidget(page)
         self.page_built.emit(page)
-        return page
 
     def _show_footer(self) -> None:
-        look = theme()
+        style = theme()
         key = [
-            (Swatch.SQUARE, look.negative, "negative weight or value"),
-            (Swatch.SQUARE, look.positive, "positive"),
+            (Swatch.SQUARE, style.negative, "negative weight or value"),
+            (Swatch.SQUARE, style.positive, "positive"),
         ]
-        key += [(Swatch.SQUARE, look.muted, "unsure")] * self._run.experiment.training.variational
+        if self._run.experiment.training.variational:
+            key.append((Swatch.SQUARE, style.muted, "unsure"))
         self._key.show_entries(key)
         self._fit_button.setVisible(not self.canvas.is_fitted)

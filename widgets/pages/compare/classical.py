@@ -88,9 +88,10 @@ class ClassicalView(JobView):
         def item(title: str, help: str, summary: Summary | None) -> GridItem:
             if summary is None:
                 return GridItem(title, "…")
-            figure = score_text(plane.dataset.metric, summary.score) * (summary.centres is None)
+            is_clustering = summary.centres is not None
+            figure = "" if is_clustering else score_text(plane.dataset.metric, summary.score)
             shown = replace(summary, guide=guide.boundary if guide else None)
-            note = "cannot fit" * bool(summary.refusal)
+            note = "cannot fit" if summary.refusal else ""
             return GridItem(title, figure, plane, shown, note, tip(title, help, summary.refusal))
 
         scores = next(iter(snapshot.scores.values())) or {}

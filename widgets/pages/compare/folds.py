@@ -87,13 +87,13 @@ class StandingsChart(Pictured):
     def _draw_row(
         self, painter: QPainter, line: QRectF, standing: Standing, x: Callable[[float], float]
     ) -> None:
-        look, y = theme(), line.center().y()
-        colour = look.accent if standing.is_best or standing.is_close else look.muted
-        painter.setPen(QColor(look.text))
+        style, y = theme(), line.center().y()
+        colour = style.accent if standing.is_best or standing.is_close else style.muted
+        painter.setPen(QColor(style.text))
         painter.drawText(line, _LEFT, self._titles[standing.name])
         room = line.adjusted(self.width() - enlarged(_FIGURES) + 12, 0, 0, 0)
         if standing.mean is None:
-            painter.setPen(QColor(look.warning))
+            painter.setPen(QColor(style.warning))
             painter.drawText(
                 room, _LEFT, "diverged" if "diverged" in standing.failure else "cannot fit"
             )
@@ -164,7 +164,7 @@ class FoldsView(JobView):
         standings, dataset = self._plan.standings(result), self._plan.setup.dataset
         self.chart.show_standings(standings, self._titles, dataset.metric)
         done, count = len(result), len(self._plan.tasks)
-        folds = f"{done:,} of " * (done < count) + counted(count, "fold")
-        without = ", without the test rows" * bool(len(dataset.rows(TEST)))
+        folds = (f"{done:,} of " if done < count else "") + counted(count, "fold")
+        without = ", without the test rows" if len(dataset.rows(TEST)) else ""
         self._caption.setText(f"{METRIC_TITLES[dataset.metric]} on {folds}{without}")
         self.message.setText(verdict(standings, self._titles) + self._plan.caveat)

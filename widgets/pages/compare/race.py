@@ -48,7 +48,7 @@ class RaceView(JobView):
         race = Race(snapshot.run.setup, key, values, snapshot.plane.axes)
         self._length = race.length
         self.clear()
-        rates = " Each optimizer has its usual rate." * (key == "training.optimizer")
+        rates = " Each optimizer has its usual rate." if key == "training.optimizer" else ""
         title = judged_title(snapshot.run.dataset, snapshot.run.setup.head.metric)
         self.message.setText(f"{title}.{rates} Click one to take it.")
         return race.job
@@ -90,7 +90,7 @@ def _item(runner: Runner, index: int) -> GridItem:
         "" if has_diverged else figure,
         runner.plane,
         runner.summary,
-        "diverged" * has_diverged,
+        "diverged" if has_diverged else "",
         tip(runner.name, f"Epoch {runner.run.state.counters.epoch:,}. Click to carry on with it."),
         theme().rival_colour(index),
     )

@@ -1,4 +1,4 @@
-"""The ready-made studies."""
+"""Ready-made sweeps: the error against the amount of data, and against the network's width."""
 
 import numpy as np
 
@@ -86,7 +86,7 @@ class StudyView(SweepingView):
                 bits -= bits[shortest]
             self.lengths.show_series([[b[np.isfinite(b)] for b in bits[:, None]]], [theme().accent])
             self.lengths.mark(shortest)
-            if shortest is not None:  # The widest would flatten the dip.
+            if shortest is not None:  # On a scale for the widest networks, the dip looks flat.
                 self.lengths.setYRange(0, 1.5 * np.nanmax(bits[: shortest + 3]) + 1, padding=0.05)
             self.show_trials(result, shortest)
         self.curve.mark(shortest)

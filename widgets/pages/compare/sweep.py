@@ -23,7 +23,7 @@ _MOST_CELLS = 400
 
 
 class SweepingView(JobView):
-    """It has a heat map of its trials, in which a click adopts one."""
+    """A page that runs a sweep and shows its trials as a heat map. A click adopts a trial."""
 
     def __init__(self, invitation: str) -> None:
         super().__init__(invitation)

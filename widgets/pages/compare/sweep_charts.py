@@ -29,7 +29,7 @@ def part_key(dataset: Dataset) -> list[Entry]:
 
 
 class SweepCurve(Plot):
-    """A line through the means, and a dot for each seed."""
+    """A plot of a score against one setting: a line through the means, and a dot for each seed."""
 
     def __init__(self, name: str) -> None:
         super().__init__()

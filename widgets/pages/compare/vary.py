@@ -27,7 +27,7 @@ class Vary(QWidget):
         self.choice.chosen.connect(self.show_key)
         self.box.setAccessibleName(f"{title}: values")
         self.box.setToolTip(tip("Its values", "With commas between them."))
-        # Space then plays again. Queued, or the same Enter would open the list.
+        # Enter leaves the box, so that Space plays again. Unqueued, it would also open the list.
         self.box.returnPressed.connect(self.choice.setFocus, Qt.ConnectionType.QueuedConnection)
         self.box.returnPressed.connect(self.entered)
         name = label(title, "muted")

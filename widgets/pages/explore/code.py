@@ -1,4 +1,4 @@
-"""An autoencoder's code, to wander about in."""
+"""A map of an autoencoder's code, which decodes the point under the mouse."""
 
 import numpy as np
 from PySide6.QtCore import QPointF

@@ -23,6 +23,8 @@ _TICK_MILLISECONDS = 33
 
 
 class _Overhead(Pictured):
+    """The road and the car, seen from above."""
+
     def __init__(self) -> None:
         super().__init__()
         self.setMinimumSize(120, 120)
@@ -31,23 +33,23 @@ class _Overhead(Pictured):
     def paintEvent(self, event: QPaintEvent) -> None:
         if (drive := self.drive) is None:
             return
-        look, scale = theme(), self.height() / (_BEHIND + _AHEAD)
+        style, scale = theme(), self.height() / (_BEHIND + _AHEAD)
         middle = [QPointF(x, y) for x, y in drive.road_around(2 * _BEHIND, 1.5 * _AHEAD).tolist()]
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.fillRect(self.rect(), QColor(look.well))
+            painter.fillRect(self.rect(), QColor(style.well))
             painter.translate(self.width() / 2, _AHEAD * scale)
             painter.scale(scale, -scale)
-            painter.setPen(QPen(QColor(look.line), 2 * road.HALF_WIDTH))
+            painter.setPen(QPen(QColor(style.line), 2 * road.HALF_WIDTH))
             painter.drawPolyline(middle)
-            dashes = QPen(QColor(look.card), 0.2, c=Qt.PenCapStyle.FlatCap)
+            dashes = QPen(QColor(style.card), 0.2, c=Qt.PenCapStyle.FlatCap)
             dashes.setDashPattern([_DASH / 0.4, _DASH / 0.4])
             dashes.setDashOffset(drive.distance % _DASH / 0.2)
             painter.setPen(dashes)
             painter.drawPolyline(middle)
             has_just_crashed = drive.crashed_at and drive.distance - drive.crashed_at[-1] < 4
             painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(look.warning if has_just_crashed else look.accent))
+            painter.setBrush(QColor(style.warning if has_just_crashed else style.accent))
             painter.drawRoundedRect(QRectF(-0.65, -1.3, 1.3, 2.6), 0.4, 0.4)
 
 

@@ -1,4 +1,4 @@
-"""One enlarged picture."""
+"""A widget that shows one picture, enlarged."""
 
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
@@ -19,7 +19,7 @@ class Frame(Pictured):
     def show_picture(
         self, picture: QImage | None, aspect: tuple[float, float] | None = None
     ) -> None:
-        """With no width and height to keep in proportion, it fills the frame."""
+        """Show the picture in the proportions of `aspect`, or else stretched to fill the frame."""
         self.picture, self._aspect = picture, aspect
         self.update()
 

@@ -46,19 +46,19 @@ class Pad(QWidget):
             self.changed.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look = theme()
+        style = theme()
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(look.line))
-            painter.setBrush(QColor(look.well))
+            painter.setPen(QColor(style.line))
+            painter.setBrush(QColor(style.well))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
             if not self.strokes:
-                painter.setPen(QColor(look.muted))
+                painter.setPen(QColor(style.muted))
                 painter.drawText(
                     self.rect(), Qt.AlignmentFlag.AlignCenter, "Draw here, at any size"
                 )
             painter.setPen(
-                QPen(QColor(look.text), 12, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
+                QPen(QColor(style.text), 12, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin)
             )
             for stroke in self.strokes:
                 painter.drawPolyline(stroke)

@@ -92,12 +92,12 @@ class ThroughTimeView(Page):
     def _draw(self) -> None:
         if (found := self.found) is None:
             return
-        look, values = theme(), maps.scaled_down(found.states[self.quantity.value], least=1)
+        style, values = theme(), maps.scaled_down(found.states[self.quantity.value], least=1)
         self.states.show_picture(maps.upright(colours.signed_pixels(values)))
         curves, entries = {"This one": found.reach, **found.untrained}, []
         powers = np.log10(np.array(list(curves.values())).clip(min=10.0**_LOWEST_POWER))
         for index, (line, title) in enumerate(zip(self.lines, curves, strict=True)):
-            colour = look.class_colour(index - 1).name() if index else look.text
+            colour = style.class_colour(index - 1).name() if index else style.text
             line.set_style(colour, 1.4 if index else 2.4, dashed=bool(index))
             line.set_points(np.arange(powers.shape[1]), powers[index])
             entries.append((Swatch.LINE, colour, title))

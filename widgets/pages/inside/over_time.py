@@ -22,7 +22,7 @@ _MOST_LINES = 8
 
 
 class _Chart(Plot):
-    """Moments are evenly spaced, so the early epochs, when most happens, get the most room."""
+    """A plot over the recorded epochs, evenly spaced so that the early ones get the most room."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -113,8 +113,8 @@ class OverTimeView(Page):
         shown = evenly(len(found.titles), _MOST_LINES)
         self._key.show_entries(
             [
-                (Swatch.LINE, theme().class_colour(n + 2).name(), found.titles[p])
-                for n, p in enumerate(shown)
+                (Swatch.LINE, theme().class_colour(n + 2).name(), found.titles[layer])
+                for n, layer in enumerate(shown)
             ]
         )
         sizes = np.log10(found.gradients[shown].clip(min=1e-12))

@@ -26,8 +26,9 @@ _HEADING, _GAP = 32, 10
 
 
 class Scenes(Pictured):
+    """A grid of scatter plots. `about_zero` gives each one axes through zero, on one scale."""
+
     def __init__(self, name: str, *, about_zero: bool) -> None:
-        """`about_zero` draws the axes through zero, with the same scale on both."""
         super().__init__()
         self.setAccessibleName(name)
         self.setMinimumSize(200, 120)
@@ -66,13 +67,13 @@ class Scenes(Pictured):
                 self._draw(painter, scene, QRectF(*corner, side, side))
 
     def _draw(self, painter: QPainter, scene: Scene, area: QRectF) -> None:
-        look = theme()
+        style = theme()
         height, left = enlarged(_HEADING) / 2, Qt.AlignmentFlag.AlignLeft
         line = QRectF(area.left(), area.top() - height - 1, area.width(), height)
-        draw_text(painter, line.translated(0, -height), scene.title, look.text, left)
-        draw_text(painter, line, scene.caption, look.muted, left)
-        painter.setPen(QColor(look.line))
-        painter.setBrush(QColor(look.well))
+        draw_text(painter, line.translated(0, -height), scene.title, style.text, left)
+        draw_text(painter, line, scene.caption, style.muted, left)
+        painter.setPen(QColor(style.line))
+        painter.setBrush(QColor(style.well))
         painter.drawRoundedRect(area, 6, 6)
 
         everything = np.vstack([scene.points, scene.lines])
@@ -86,7 +87,7 @@ class Scenes(Pictured):
             painter.drawLine(
                 QLineF(area.center().x(), area.top(), area.center().x(), area.bottom())
             )
-            painter.setPen(QColor(look.muted))
+            painter.setPen(QColor(style.muted))
             painter.drawText(
                 area.adjusted(4, 2, -4, -2), Qt.AlignmentFlag.AlignBottom, f"±{number(high[0], 2)}"
             )
@@ -95,7 +96,7 @@ class Scenes(Pictured):
         lines, points = (
             (each - (low + high) / 2) * scale + centre for each in (scene.lines, scene.points)
         )
-        painter.setPen(QPen(faded(look.muted, 0.9 if self._about_zero else 0.45), 1))
+        painter.setPen(QPen(faded(style.muted, 0.9 if self._about_zero else 0.45), 1))
         for stroke in np.split(lines, np.flatnonzero(np.isnan(lines[:, 0]))):
             painter.drawPolyline(QPolygonF([QPointF(x, y) for x, y in stroke.tolist() if x == x]))
         painter.setPen(Qt.PenStyle.NoPen)

@@ -55,8 +55,9 @@ class WeightSpaceView(Page):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if not isinstance(surface := snapshot.finding, LossSurface):
             return
-        look, (left, right, bottom, top) = theme(), surface.extent
-        lift = max(0.0, 0.1 - surface.losses.min()) * (surface.losses.min() < 0)  # for a mixture
+        style, (left, right, bottom, top) = theme(), surface.extent
+        lowest = surface.losses.min()
+        lift = 0.1 - lowest if lowest < 0 else 0.0  # A mixture's loss can be negative.
         heights = np.log((surface.losses + lift).clip(min=1e-9))
         heights = (heights - heights.min()) / (np.ptp(heights) or 1)
         self._backdrop.set_image(colours.image(colours.shade_pixels(heights, 0.7)))
@@ -70,14 +71,14 @@ class WeightSpaceView(Page):
         rings = [tracer.lines(level)[0][0] for level in np.linspace(0.04, 0.94, 10)]
         lines = [np.vstack([ring, [np.nan] * 2]) for ring in rings if ring is not None]
         self._contours.set_points(*np.vstack([np.zeros((0, 2)), *lines]).T)
-        self._contours.set_style(faded(look.text, 0.25))
+        self._contours.set_style(faded(style.text, 0.25))
         self.path.set_points(*surface.path.T)
-        self.path.set_style(look.text, 1.8)
-        rim = QPen(QColor(look.text), 1.5)
+        self.path.set_style(style.text, 1.8)
+        rim = QPen(QColor(style.text), 1.5)
         self._ends.set_groups(
             [
-                DotGroup(surface.path[:1], 4, rim, QColor(look.card)),
-                DotGroup(surface.path[-1:], 5, rim, QColor(look.validation)),
+                DotGroup(surface.path[:1], 4, rim, QColor(style.card)),
+                DotGroup(surface.path[-1:], 5, rim, QColor(style.validation)),
             ]
         )
         self.plot.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
@@ -88,14 +89,14 @@ class WeightSpaceView(Page):
                 if snapshot.run.has_trained
                 else "Train to see a path."
             )
-        span = f"{number(surface.losses.min())} (plain) to {number(surface.losses.max())} (purple)"
+        span = f"{number(lowest)} (plain) to {number(surface.losses.max())} (purple)"
         self.note.setText(
             f"Training {snapshot.run.setup.head.loss_name} from {span}. The path runs "
             f"from the ring to the dot. {how}"
         )
 
     def _list_weights(self) -> None:
-        """Only when asked: a long list is slow to build."""
+        """Fill both lists with the weights' names. That is slow, so it waits for a query."""
         if self._run is None:
             return
         setup = self._run.setup
@@ -109,7 +110,7 @@ class WeightSpaceView(Page):
             choice.setCurrentIndex(index + 1 if len(names) <= _FEW_PARAMETERS else 0)
 
     def _choose(self) -> None:
-        """Either both are directions, or they are two different weights."""
+        """Adjust the other axis, so that both are directions or they are two different weights."""
         chosen, other = (
             (self.across, self.up) if self.sender() is self.across else (self.up, self.across)
         )

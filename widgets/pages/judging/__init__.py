@@ -1,1 +1,1 @@
-"""The closer look at a network: its mistakes, and what it relies on."""
+"""The Judge tab: a network's mistakes, and the inputs that it relies on."""

@@ -45,7 +45,7 @@ class RocChart(_Chart):
             self.addItem(curve)
 
     def show_judgement(self, judgement: Judgement) -> float | None:
-        """Returns the mean area under the curves."""
+        """Draw the ROC curves, and return the mean area under them."""
         self._frame(("false positive rate", "true positive rate"), (0, 1), (0, 1), (0, 1))
         for side in ("left", "bottom"):
             self.getAxis(side).setTicks([[(share, f"{share:g}") for share in (0, 0.5, 1)]])

@@ -91,34 +91,34 @@ class ConfusionMatrix(Pictured):
         return tip(f"{rows} of {actual}, taken for {predicted}", "Click to list them.")
 
     def _draw_margins(self, painter: QPainter, judgement: Judgement) -> None:
-        look, last, first = theme(), len(self._classes) - 1, self.cell_area(0, 0)
+        style, last, first = theme(), len(self._classes) - 1, self.cell_area(0, 0)
         whole = first.united(self.cell_area(last, last))
         line, side, left = enlarged(_LINE), enlarged(_SIDE), whole.left() - 4
-        sign = "%" * (first.width() > 30)
-        _write(painter, QRectF(whole.left(), 0, whole.width(), line), "predicted", look.muted)
-        _write(painter, QRectF(0, line, left, line), "actual", look.muted, _RIGHT)
-        _write(painter, QRectF(whole.right(), line, side, line), "recall", look.muted)
+        sign = "%" if first.width() > 30 else ""
+        _write(painter, QRectF(whole.left(), 0, whole.width(), line), "predicted", style.muted)
+        _write(painter, QRectF(0, line, left, line), "actual", style.muted, _RIGHT)
+        _write(painter, QRectF(whole.right(), line, side, line), "recall", style.muted)
         foot = "precision" if sign else "precision %"
-        _write(painter, QRectF(0, whole.bottom(), left, line), foot, look.muted, _RIGHT)
+        _write(painter, QRectF(0, whole.bottom(), left, line), foot, style.muted, _RIGHT)
         for number, name in enumerate(self._classes):
             cell = self.cell_area(number, number)
             x, y, width, height = cell.left(), cell.top(), cell.width(), cell.height()
             recall = _percent(judgement.recall(number), "%")
             precision = _percent(judgement.precision(number), sign)
-            _write(painter, QRectF(x, line, width, line), name, look.text)
-            _write(painter, QRectF(0, y, left, height), name, look.text, _RIGHT)
-            _write(painter, QRectF(whole.right(), y, side, height), recall, look.muted)
-            _write(painter, QRectF(x - 2, whole.bottom(), width + 4, line), precision, look.muted)
+            _write(painter, QRectF(x, line, width, line), name, style.text)
+            _write(painter, QRectF(0, y, left, height), name, style.text, _RIGHT)
+            _write(painter, QRectF(whole.right(), y, side, height), recall, style.muted)
+            _write(painter, QRectF(x - 2, whole.bottom(), width + 4, line), precision, style.muted)
 
     def _draw_cells(self, painter: QPainter, judgement: Judgement) -> None:
-        look, count = theme(), len(self._classes)
+        style, count = theme(), len(self._classes)
         for actual, predicted in np.ndindex(count, count):
             rows = int(judgement.confusion[actual, predicted])
             area = self.cell_area(actual, predicted).adjusted(0.5, 0.5, -0.5, -0.5)
             strength = 0.12 + 0.45 * rows / max(judgement.confusion[actual].sum(), 1)
-            colour = faded(look.accent if predicted == actual else look.warning, strength)
-            painter.fillRect(area, colour if rows else QColor(look.well))
-            _write(painter, area, str(rows), look.text if rows else look.muted)
+            colour = faded(style.accent if predicted == actual else style.warning, strength)
+            painter.fillRect(area, colour if rows else QColor(style.well))
+            _write(painter, area, str(rows), style.text if rows else style.muted)
 
     def _cell_at(self, x: float, y: float) -> tuple[int, int] | None:
         if not self._classes:

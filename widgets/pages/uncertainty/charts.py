@@ -1,4 +1,4 @@
-"""The pictures that all the methods share."""
+"""The charts that all the uncertainty methods share."""
 
 import numpy as np
 from PySide6.QtCore import Qt
@@ -12,11 +12,11 @@ from widgets.charts.plot_items import Band, DotGroup, Dots, Line
 from widgets.charts.plots import Plot
 from widgets.toolkit.theme import faded, theme
 
-_LONGEST = 12_000  # points in all the members' lines
+_MOST_POINTS = 12_000  # in the lines of all the single networks together
 
 
 class UncertaintyChart(PlaneView):
-    """For numbers, the 95% band. For classes, colours that fade where the belief is split."""
+    """The predictive distribution: a 95% band, or class colours that fade where it is unsure."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -34,23 +34,23 @@ class UncertaintyChart(PlaneView):
             self.show_plane(report.plane)
 
     def show_report(self, report: UncertaintyReport, target: int) -> list[Entry]:
-        """It returns its key."""
-        look, plane = theme(), report.plane
+        """Draw the report, and return the entries for its legend."""
+        style, plane = theme(), report.plane
         self.show_axes(report, target)
-        self.members.set_style(faded(look.accent, 0.5))
-        self.members.set_points(*report.lines[:_LONGEST].T)
+        self.members.set_style(faded(style.accent, 0.5))
+        self.members.set_points(*report.lines[:_MOST_POINTS].T)
         self.band.setVisible(report.gaussians is not None)
-        key = [(Swatch.LINE, look.accent, "single networks"), (Swatch.LINE, look.text, "average")]
+        key = [(Swatch.LINE, style.accent, "single networks"), (Swatch.LINE, style.text, "average")]
         if gaussians := report.gaussians:
             x, (low, high) = plane.ticks(len(gaussians.means))[0], gaussians.interval(0.95)
-            self.band.set_curves(x, low[:, target], high[:, target], faded(look.accent, 0.16))
+            self.band.set_curves(x, low[:, target], high[:, target], faded(style.accent, 0.16))
             self.line.set_points(x, gaussians.mean[:, target])
-            return [*key, (Swatch.SQUARE, look.accent_soft, "95% of new points")]
+            return [*key, (Swatch.SQUARE, style.accent_soft, "95% of new points")]
         if report.surface:
             self.backdrop.set_image(
                 colours.image(colours.answer_pixels(report.surface, plane.dataset, 0, 0.6))
             )
-            self.line.set_style(look.text, 1.8)
+            self.line.set_style(style.text, 1.8)
             self.line.set_points(*report.surface.boundary.T)
         return [*key, (Swatch.NONE, "", "faint is unsure")]
 
@@ -63,7 +63,7 @@ class CalibrationChart(Plot):
             self.addItem(item)
 
     def show_report(self, report: UncertaintyReport) -> None:
-        look, points = theme(), report.calibration
+        style, points = theme(), report.calibration
         names = (
             ("how sure", "share right")
             if report.plane.dataset.has_classes
@@ -75,9 +75,9 @@ class CalibrationChart(Plot):
         low = min(np.floor(2 * points.min()) / 2, 0.5)
         self._ideal.set_points((low, 1), (low, 1))
         self.setRange(xRange=(low, 1), yRange=(low, 1), padding=0.05)
-        self._ideal.set_style(look.muted, dashed=True)
-        self.line.set_style(look.validation, 1.6)
+        self._ideal.set_style(style.muted, dashed=True)
+        self.line.set_style(style.validation, 1.6)
         self.line.set_points(*points.T)
         self._dots.set_groups(
-            [DotGroup(points, 2.6, QPen(Qt.PenStyle.NoPen), QColor(look.validation))]
+            [DotGroup(points, 2.6, QPen(Qt.PenStyle.NoPen), QColor(style.validation))]
         )

@@ -54,6 +54,6 @@ class EvidenceView(JobView):
         close = ", ".join(str(w) for w in widths[means > means[best] - 3] if w != widths[best])
         self.message.setText(
             f"The evidence favours width {widths[best]}"
-            + f", but not clearly over {close}" * bool(close)
+            + (f", but not clearly over {close}" if close else "")
             + ". A gap of 3 makes one width 20 times as probable as another."
         )

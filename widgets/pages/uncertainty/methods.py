@@ -1,4 +1,4 @@
-"""The methods that average over networks."""
+"""The pages of the uncertainty methods that average over several networks."""
 
 from dataclasses import replace
 
@@ -55,7 +55,7 @@ class LaplaceView(UncertaintyView):
         self.take_button.setText(f"Set the L2 penalty to {number(posterior.l2, 2)}")
         self.take_button.setVisible(self.prior.isHidden() or not self.prior.value)
         noise = scaler and scaler.spread[self.target.value] * posterior.beta**-0.5
-        whose = "the last layer's " * posterior.is_last_layer
+        whose = "the last layer's " if posterior.is_last_layer else ""
         is_sample = posterior.rows < len(report.plane.dataset.rows(TRAIN))
         return (
             "A copy of the weights was taken to a minimum. "

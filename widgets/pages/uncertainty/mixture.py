@@ -1,4 +1,4 @@
-"""A mixture density network's whole answer."""
+"""The distribution that a mixture density network predicts, component by component."""
 
 import math
 from collections.abc import Mapping
@@ -29,7 +29,7 @@ from widgets.toolkit.text import ElidedLabel
 from widgets.toolkit.theme import theme
 from widgets.toolkit.wording import number
 
-_FAINTEST = 0.03  # A component with less weight is not drawn there.
+_FAINTEST = 0.03  # A component is not drawn where its weight is below this.
 
 
 class _LeastSquares(QObject):
@@ -114,7 +114,7 @@ class MixtureView(UncertaintyView):
         return "Each colour is a component: its mean, one standard deviation, and its weight."
 
     def draw(self, report: UncertaintyReport) -> None:
-        gaussians, look, target = report.gaussians, theme(), self.target.value
+        gaussians, style, target = report.gaussians, theme(), self.target.value
         assert gaussians is not None
         self.chart.show_axes(report, target)
         self.chart.show_density(gaussians)
@@ -132,16 +132,16 @@ class MixtureView(UncertaintyView):
         drawn = np.vstack(
             [np.column_stack([x, gaussians.sample(random)[:, target]]) for _ in range(3)]
         )
-        self.samples.set_groups([DotGroup(drawn, 2.2, QPen(Qt.PenStyle.NoPen), QColor(look.text))])
+        self.samples.set_groups([DotGroup(drawn, 2.2, QPen(Qt.PenStyle.NoPen), QColor(style.text))])
         self.samples.setVisible(self.samples_tick.isChecked())
         self.chart.points.setOpacity(0 if self.samples_tick.isChecked() else 0.22)
-        self.least_squares.line.set_style(look.text, 2)
+        self.least_squares.line.set_style(style.text, 2)
         if self.snapshot:
             self.least_squares.follow(self.snapshot.run.setup, report.plane, target)
         self.legend.show_entries(
             [
-                (Swatch.SQUARE, look.accent, "likely"),
-                (Swatch.LINE, look.text, "a least-squares fit"),
+                (Swatch.SQUARE, style.accent, "likely"),
+                (Swatch.LINE, style.text, "a least-squares fit"),
             ]
         )
         self._hover(None)

@@ -1,26 +1,12 @@
-"""The Uncertainty page."""
+"""The Uncertainty tab's chooser, which turns to Variational when such training is switched on."""
 
+from engine.teaching.views import View
 from engine.training.run import Run
 from widgets.pages.chooser import Chooser
-from widgets.pages.uncertainty.evidence import EvidenceView
-from widgets.pages.uncertainty.methods import DropoutView, LaplaceView, SeedsView, VariationalView
-from widgets.pages.uncertainty.mixture import MixtureView
 
 
 class UncertaintyPage(Chooser):
-    def __init__(self) -> None:
-        super().__init__(
-            "Uncertainty",
-            {
-                "Laplace": LaplaceView(),
-                "Mixture": MixtureView(),
-                "Variational": VariationalView(),
-                "Dropout": DropoutView(),
-                "Seeds": SeedsView(),
-                "Evidence": EvidenceView(),
-            },
-        )
-        self._is_variational = False
+    _is_variational = False
 
     def show_run(self, run: Run) -> None:
         super().show_run(run)
@@ -28,5 +14,5 @@ class UncertaintyPage(Chooser):
             run.experiment.training.variational and not run.setup.head.gives_distribution
         )
         if is_variational and not self._is_variational:
-            self.buttons["Variational"].click()
+            self.buttons[View.VARIATIONAL].click()
         self._is_variational = is_variational

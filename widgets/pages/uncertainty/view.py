@@ -1,4 +1,4 @@
-"""What the views of the methods have in common: each follows the run as it trains."""
+"""The base class of the uncertainty methods' pages, which follow the run as it trains."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -33,7 +33,7 @@ class Refusal:
 
 class UncertaintyView(JobView):
     follows_run = True
-    reach = 0.35  # beyond the data, as a share of its range
+    reach = 0.35  # how far the chart extends beyond the data, as a share of the data's range
 
     def __init__(self, *controls: QWidget) -> None:
         super().__init__("Working it out…")
@@ -67,7 +67,7 @@ class UncertaintyView(JobView):
         return None if run.has_trained else Refusal("Press Play to train the network first.")
 
     def depends_on(self, snapshot: Snapshot) -> object:
-        """It is worked out again whenever this changes."""
+        """A value that changes whenever the report must be computed again."""
         state = snapshot.run.state
         return snapshot.run.setup, snapshot.run.best_in_use or (state.counters, state.marks)
 
@@ -128,8 +128,8 @@ class UncertaintyView(JobView):
         if not dataset.is_shaped:
             self.draw(report)
         is_slice = len(dataset.input_names) > len(report.plane.axes) and not dataset.is_shaped
-        note = " The picture is a slice, with the other inputs at typical values." * is_slice
-        self.message.setText(f"{self.explain(report)} {report.summary}{note}")
+        note = " The picture is a slice, with the other inputs at typical values."
+        self.message.setText(f"{self.explain(report)} {report.summary}{note if is_slice else ''}")
 
     def draw(self, report: UncertaintyReport) -> None:
         self.legend.show_entries(self.chart.show_report(report, self.target.value))

@@ -1,0 +1,95 @@
+"""Every view in the window, with its tab, its title and the experiments that it applies to."""
+
+from collections.abc import Callable
+from enum import Enum
+
+from engine.analysis.autoencoding import encoder_depth
+from engine.common.shapes import IMAGE
+from engine.experiments.tabs import Tab
+from engine.heads.choosing import loss_refusal
+from engine.networks.losses import LOSSES
+from engine.training.setup import Setup
+
+
+def _predicts(setup: Setup) -> bool:
+    return setup.dataset.task != "reconstruction"
+
+
+def _gives_one_answer(setup: Setup) -> bool:
+    return _predicts(setup) and not setup.head.gives_distribution
+
+
+def _steers(setup: Setup) -> bool:
+    is_road = setup.experiment.data.builtin == "road"
+    return is_road and setup.dataset.targets.are_alike and setup.dataset.task == "regression"
+
+
+def _is_recurrent(setup: Setup) -> bool:
+    return any(layer.ends_sequence for layer in setup.experiment.layers)
+
+
+def _classifies_shaped_rows(setup: Setup) -> bool:
+    return setup.dataset.is_shaped and setup.dataset.has_classes
+
+
+def _predicts_from_table(setup: Setup) -> bool:
+    return _predicts(setup) and not setup.dataset.is_shaped
+
+
+def _allows_variational(setup: Setup) -> bool:
+    return _gives_one_answer(setup) or setup.experiment.training.variational
+
+
+def _allows_mixture(s: Setup) -> bool:
+    return _predicts(s) and not loss_refusal(LOSSES["mixture"], s.dataset.task, s.dataset.targets)
+
+
+class View(Enum):
+    """The views, in the window's order. A tab's only view needs no title."""
+
+    NETWORK = Tab.NETWORK
+
+    DRAW = Tab.EXPLORE, "Draw", lambda s: len(s.dataset.shape) == IMAGE and s.dataset.has_classes
+    DRIVE = Tab.EXPLORE, "Drive", _steers
+    CODE = Tab.EXPLORE, "Code", lambda s: not _predicts(s) and encoder_depth(s.architecture) > 0
+    THROUGH_TIME = Tab.EXPLORE, "Through time", _is_recurrent
+    FOOLING = Tab.EXPLORE, "Saliency and fooling", _classifies_shaped_rows
+
+    BACKPROP = Tab.INSIDE, "Backpropagation"
+    HIDDEN_SPACE = Tab.INSIDE, "Hidden space"
+    WEIGHT_SPACE = Tab.INSIDE, "Weight space"
+    LAYERS = Tab.INSIDE, "Layers"
+    WHITENING = Tab.INSIDE, "Whitening", lambda s: not s.dataset.is_shaped
+
+    JUDGE = Tab.JUDGE
+
+    PINS = Tab.COMPARE, "Pinned"
+    RACE = Tab.COMPARE, "Race"
+    CLASSICAL = Tab.COMPARE, "Other models", _predicts
+    FOLDS = Tab.COMPARE, "Cross-validation"
+    SWEEP = Tab.COMPARE, "Sweep"
+    STUDIES = Tab.COMPARE, "Studies"
+    BIAS_VARIANCE = Tab.COMPARE, "Bias and variance", _predicts_from_table
+
+    LAPLACE = Tab.UNCERTAINTY, "Laplace", _gives_one_answer
+    MIXTURE = Tab.UNCERTAINTY, "Mixture", _allows_mixture
+    VARIATIONAL = Tab.UNCERTAINTY, "Variational", _allows_variational
+    DROPOUT = Tab.UNCERTAINTY, "Dropout", _gives_one_answer
+    SEEDS = Tab.UNCERTAINTY, "Seeds", _gives_one_answer
+    EVIDENCE = Tab.UNCERTAINTY, "Evidence", _gives_one_answer
+
+    PREDICT = Tab.PREDICT
+
+    def __init__(
+        self, tab: Tab, title: str = "", applies_to: Callable[[Setup], bool] = lambda _: True
+    ) -> None:
+        self.tab, self.title, self.applies_to = tab, title, applies_to
+        self.id = f"{tab.title}/{title}" if title else tab.title  # Presets hold it: keep it as is.
+
+
+VIEWS = {view.id: view for view in View}
+
+
+def has_tab(setup: Setup, tab: Tab) -> bool:
+    """Whether any view on the tab applies to the setup."""
+    return any(view.applies_to(setup) for view in View if view.tab is tab)

@@ -1,0 +1,66 @@
+"""Which Qt page shows each view."""
+
+from collections.abc import Callable
+from functools import cache
+
+from engine.experiments.tabs import Tab
+from engine.teaching.views import View
+from engine.training.run import Run
+from widgets.pages.chooser import Chooser
+from widgets.pages.compare.bias_variance import BiasVarianceView
+from widgets.pages.compare.classical import ClassicalView
+from widgets.pages.compare.folds import FoldsView
+from widgets.pages.compare.pins import PinsView
+from widgets.pages.compare.race import RaceView
+from widgets.pages.compare.studies import StudyView
+from widgets.pages.compare.sweep import SweepView
+from widgets.pages.explore.code import CodeView
+from widgets.pages.explore.drive import DriveView
+from widgets.pages.explore.fooling import FoolingView
+from widgets.pages.explore.pad import DrawView
+from widgets.pages.explore.through_time import ThroughTimeView
+from widgets.pages.inside.backprop import BackpropView
+from widgets.pages.inside.over_time import OverTimeView
+from widgets.pages.inside.scenes import HiddenSpaceView, WhiteningView
+from widgets.pages.inside.weight_space import WeightSpaceView
+from widgets.pages.judging.page import JudgePage
+from widgets.pages.page import Page
+from widgets.pages.uncertainty.evidence import EvidenceView
+from widgets.pages.uncertainty.methods import DropoutView, LaplaceView, SeedsView, VariationalView
+from widgets.pages.uncertainty.mixture import MixtureView
+from widgets.pages.uncertainty.page import UncertaintyPage
+
+
+def build_page(tab: Tab, run: Run) -> Page:
+    """The page of the tab's only view, or a chooser among the pages of its views."""
+    pins, classical = cache(PinsView), cache(ClassicalView)  # shared with cross-validation
+    builders: dict[View, Callable[[], Page]] = {
+        View.DRAW: DrawView,
+        View.DRIVE: DriveView,
+        View.CODE: CodeView,
+        View.THROUGH_TIME: ThroughTimeView,
+        View.FOOLING: FoolingView,
+        View.BACKPROP: lambda: BackpropView(run),
+        View.HIDDEN_SPACE: HiddenSpaceView,
+        View.WEIGHT_SPACE: WeightSpaceView,
+        View.LAYERS: OverTimeView,
+        View.WHITENING: WhiteningView,
+        View.JUDGE: JudgePage,
+        View.PINS: pins,
+        View.RACE: RaceView,
+        View.CLASSICAL: classical,
+        View.FOLDS: lambda: FoldsView(lambda: classical().models, lambda: pins().pins),
+        View.SWEEP: SweepView,
+        View.STUDIES: StudyView,
+        View.BIAS_VARIANCE: BiasVarianceView,
+        View.LAPLACE: LaplaceView,
+        View.MIXTURE: MixtureView,
+        View.VARIATIONAL: VariationalView,
+        View.DROPOUT: DropoutView,
+        View.SEEDS: SeedsView,
+        View.EVIDENCE: EvidenceView,
+    }
+    pages = {view: builders[view]() for view in View if view.tab is tab}
+    if len(pages) == 1:
+        return next(iter(pages.values()))
+    return UncertaintyPage(pages) if tab is Tab.UNCERTAINTY else Chooser(pages)
