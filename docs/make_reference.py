@@ -11,7 +11,7 @@ from engine.data.settings import Data
 from engine.experiments.controls import CONTROLS, Controls
 from engine.experiments.experiment import Experiment, Output, Training
 from engine.experiments.lesson_steps import Goal, LessonStep
-from engine.models.classical import MODELS
+from engine.models.classical import ALGORITHMS
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.initialisers import INITIALISERS
 from engine.networks.layers import LAYERS
@@ -119,7 +119,7 @@ def reference() -> str:
         table(
             "Classical models",
             "Name, Settings and their defaults, About",
-            ((f"`{n}`", model_settings(m), m.help) for n, m in MODELS.items()),
+            ((f"`{n}`", model_settings(m), m.help) for n, m in ALGORITHMS.items()),
         ),
         table(
             "Built-in data",

@@ -1,4 +1,4 @@
-"""A closer look at how well a network does on one part of the data."""
+"""A closer look at how well a model does on one part of the data."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,11 +10,9 @@ from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
 from engine.data.series import past_name
 from engine.data.split import TRAIN
-from engine.heads.objective import Objective
 from engine.heads.r2 import r2
 from engine.kernels.rows import Rows
-from engine.networks.network import Network
-from engine.networks.probe import outputs
+from engine.models.model import Model
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,9 +112,8 @@ class Judgement:
         return np.asarray(order[in_cell[order]])
 
 
-def judge(network: Network, objective: Objective, rows: Rows) -> Judgement:
-    dataset = objective.dataset
-    return Judgement(dataset, rows, objective.head.answers(outputs(network, dataset.x[rows])))
+def judge(model: Model, dataset: Dataset, rows: Rows) -> Judgement:
+    return Judgement(dataset, rows, model.answers(dataset.x[rows]))
 
 
 def baseline(dataset: Dataset, rows: Rows) -> Judgement:

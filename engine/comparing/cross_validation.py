@@ -18,7 +18,8 @@ from engine.data.split import TEST, TRAIN, VALIDATION, Parts, deal_folds, split_
 from engine.experiments.experiment import Experiment
 from engine.heads.r2 import row_r2, target_variances
 from engine.kernels.rows import Rows
-from engine.models.classical import Model
+from engine.models.classical import Algorithm
+from engine.models.network import NetworkModel
 from engine.training.setup import Setup
 
 NETWORK, BASELINE = "network", "baseline"
@@ -27,7 +28,7 @@ SIGNIFICANCE = 0.05
 
 _KEPT_OUT, _ALWAYS_TRAINED = -2, -1
 
-Contender = Experiment | Model
+Contender = Experiment | Algorithm
 FoldScores = dict[str, Numbers | str]  # by contender: each row's score, or why it has none
 
 
@@ -97,9 +98,8 @@ class Fold:
         scores: FoldScores = {BASELINE: self._score(baseline(dataset, rows))}
         for name, contender in self.contenders.items():
             try:
-                if isinstance(contender, Model):
-                    answers = contender.fit(dataset).answers(dataset.x[rows])
-                    scores[name] = self._score(Judgement(dataset, rows, answers))
+                if isinstance(contender, Algorithm):
+                    scores[name] = self._score(judge(contender.fit(dataset), dataset, rows))
                 else:
                     scores[name] = self._score_network(replace(trial, experiment=contender), rows)
             except InputError as error:
@@ -121,7 +121,7 @@ class Fold:
         run, stopped = trial.train()
         if stopped == "diverged":
             return "Training diverged."
-        return self._score(judge(run.network(), run.setup.objective, rows))
+        return self._score(judge(NetworkModel.of(run), run.dataset, rows))
 
     def _score(self, judgement: Judgement) -> Numbers:
         """A score for each row, whose mean is the accuracy or R²."""

@@ -1,11 +1,10 @@
 """A model's picture and score, for showing several side by side."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.analysis.judging import Judgement
+from engine.analysis.judging import Judgement, judge
 from engine.analysis.plane import Plane, make_plane
 from engine.analysis.slices import (
     Surface,
@@ -21,10 +20,10 @@ from engine.comparing.trials import Trial
 from engine.data.builtin.points import blob_centres, blob_variance
 from engine.data.dataset import Dataset
 from engine.data.settings import Data
-from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
-from engine.models.classical import Fitted, Model
-from engine.networks.probe import outputs
+from engine.models.classical import Algorithm, ClassicalModel
+from engine.models.model import Model
+from engine.models.network import NetworkModel
 from engine.training.run import Run
 
 _RESOLUTION, _TRACED = 120, 40
@@ -32,7 +31,7 @@ _RESOLUTION, _TRACED = 120, 40
 
 @dataclass(frozen=True, eq=False)
 class Summary:
-    """The score is on the part that is judged."""
+    """A model's score on the part that is judged, and a small picture of what it has learnt."""
 
     score: float | None = None
     surface: Surface | None = None
@@ -49,41 +48,38 @@ def summarise_run(run: Run, plane: Plane) -> Summary:
     (scores,) = run.final_scores([dataset.judged_part]).values()
     score = scores[run.setup.head.metric] if scores else None
     if dataset.is_shaped:
-        network, objective = run.network(), run.setup.objective
-        return Summary(
-            score, trace=_trace(dataset, lambda x: objective.head.answers(outputs(network, x)))
-        )
+        return Summary(score, trace=_trace(NetworkModel.of(run), dataset))
     return Summary(score, small_surface(run.setup.objective, run.network(), plane, 80))
 
 
-def summarise_model(model: Model, trial: Trial) -> Summary:
-    """A task for a worker: fit the model to the trial's data."""
+def summarise_model(algorithm: Algorithm, trial: Trial) -> Summary:
+    """A task for a worker: fit a classical model to the trial's data."""
     dataset = trial.setup().dataset
     plane = make_plane(dataset, trial.axes, trial.experiment.data.extent)
     try:
-        fitted = model.fit(dataset)
+        fitted = algorithm.fit(dataset)
     except InputError as error:
         return Summary(refusal=str(error))
-    if not model.predicts:
+    if not algorithm.predicts:
         return _summarise_clusters(fitted, plane)
     rows = dataset.rows(dataset.judged_part)
-    score = Judgement(dataset, rows, fitted.answers(dataset.x[rows])).score
+    score = judge(fitted, dataset, rows).score
     if dataset.is_shaped:
-        return Summary(score, trace=_trace(dataset, fitted.answers))
-    resolution = resolution_for(plane, _RESOLUTION, dataset.x[: model.most_rows or 1].size)
+        return Summary(score, trace=_trace(fitted, dataset))
+    resolution = resolution_for(plane, _RESOLUTION, dataset.x[: algorithm.most_rows or 1].size)
     surface = surface_of_answers(plane, fitted.answers(plane.grid(resolution)), resolution)
     return Summary(score, surface, fitted.support_rows)
 
 
-def _trace(dataset: Dataset, answer: Callable[[Array], Numbers]) -> Numbers | None:
+def _trace(model: Model, dataset: Dataset) -> Numbers | None:
     if not dataset.problem.series:
         return None
     rows = dataset.rows(dataset.judged_part)[-_TRACED:]
-    judgement = Judgement(dataset, rows, answer(dataset.x[rows]))
+    judgement = judge(model, dataset, rows)
     return np.array([judgement.actual[:, 0], judgement.answers[:, 0]])
 
 
-def _summarise_clusters(fitted: Fitted, plane: Plane) -> Summary:
+def _summarise_clusters(fitted: ClassicalModel, plane: Plane) -> Summary:
     clusters = fitted.estimator
     nearness = -clusters.transform(plane.grid(_RESOLUTION).astype(float)).T
     is_fitted = np.isin(plane.shown_rows, fitted.rows)

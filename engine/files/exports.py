@@ -13,7 +13,7 @@ from engine.files.outputs import Kind
 from engine.files.preset import preset_text
 from engine.files.pytorch_export import pytorch_data, pytorch_script
 from engine.files.saved_model import model_content
-from engine.models.network import Model
+from engine.models.network import NetworkModel
 from engine.training.run import Run
 
 
@@ -24,7 +24,7 @@ class Export:
     title: str
     help: str
     kind: Kind
-    of_model: Callable[[Model], bytes] | None = None
+    of_model: Callable[[NetworkModel], bytes] | None = None
     of_run: Callable[[Run, Path], list[bytes]] | None = None  # the content of each of `files`
     companion: tuple[str, Kind] | None = None  # the ending of a second file, after the same stem
 
@@ -34,7 +34,7 @@ class Export:
         return {path: self.kind, path.with_name(path.stem + self.companion[0]): self.companion[1]}
 
 
-def _weights(model: Model) -> bytes:
+def _weights(model: NetworkModel) -> bytes:
     content = io.BytesIO()
     np.savez(content, allow_pickle=False, **dict(named_arrays(model.weights)))
     return content.getvalue()

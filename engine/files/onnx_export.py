@@ -9,7 +9,7 @@ from engine.data.encoding import Input, InputEncoding
 from engine.data.formulas import Node
 from engine.data.labels import TRUTHS, match_labels, value_key
 from engine.data.reading import cells
-from engine.models.network import Model
+from engine.models.network import NetworkModel
 from engine.networks.onnx_builder import DOUBLE, FLOAT, STRING, OnnxGraph
 
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
@@ -30,7 +30,7 @@ _OPERATORS = {
 }
 
 
-def onnx_model(model: Model) -> bytes:
+def onnx_model(model: NetworkModel) -> bytes:
     from onnx import checker, helper, numpy_helper
 
     graph, head, encoding = OnnxGraph(), model.head, model.signature.inputs

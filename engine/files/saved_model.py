@@ -14,7 +14,7 @@ from engine.files.members import Members, named_arrays, opened, write_arrays
 from engine.files.outputs import Kind, kind_of
 from engine.files.preset import check_format, parse_preset
 from engine.files.saved_run import MODEL_MEMBER, read_run
-from engine.models.network import Model
+from engine.models.network import NetworkModel
 
 # No paths, painted points or lesson: only what shapes the network, and how new rows are read.
 _KEPT_SETTINGS = {
@@ -27,7 +27,7 @@ _KEPT_SETTINGS = {
 }
 
 
-def model_content(model: Model) -> bytes:
+def model_content(model: NetworkModel) -> bytes:
     described = {
         "format": RUN_FORMAT,
         "experiment": model.experiment.model_dump(include=_KEPT_SETTINGS, exclude_none=True),  # type: ignore[arg-type]
@@ -47,26 +47,28 @@ def is_model_file(path: Path) -> bool:
         return path.is_file() and kind_of(path) == Kind.MODEL
 
 
-def read_model(path: Path) -> Model:
+def read_model(path: Path) -> NetworkModel:
     """A saved run's data is left unread."""
     with opened(path) as members:
         if MODEL_MEMBER in members:
             return _exported_model(members)
         if (values := json.loads(members.content("run.json")))["format"] != 1:
             return _model_of_run(members, Manifest.read(values), path.parent)
-    return Model.of(read_run(path))
+    return NetworkModel.of(read_run(path))
 
 
-def _exported_model(members: Members) -> Model:
+def _exported_model(members: Members) -> NetworkModel:
     values = json.loads(members.content(MODEL_MEMBER))
     check_format(values["format"], RUN_FORMAT)
     experiment = Experiment.parse(values["experiment"])
-    model = Model(experiment, Signature.parse(values["signature"]), (), str(values["origin"]))
+    model = NetworkModel(
+        experiment, Signature.parse(values["signature"]), (), str(values["origin"])
+    )
     return replace(model, weights=members.weights("weights/", model.architecture))
 
 
-def _model_of_run(members: Members, manifest: Manifest, folder: Path) -> Model:
+def _model_of_run(members: Members, manifest: Manifest, folder: Path) -> NetworkModel:
     experiment = parse_preset(members.content("preset.toml"), folder)
     signature = Signature.parse({key: getattr(manifest, key) for key in Signature.model_fields})
-    model = Model(experiment, signature, (), manifest.origin)
+    model = NetworkModel(experiment, signature, (), manifest.origin)
     return replace(model, weights=members.weights(f"{manifest.which}/", model.architecture))

@@ -37,7 +37,9 @@ Cost = Annotated[
 ]
 
 
-class Model(Settings):
+class Algorithm(Settings):
+    """A kind of classical model with its settings, ready to be fitted."""
+
     name: ClassVar[str]
     title: ClassVar[str]
     help: ClassVar[str]
@@ -51,8 +53,8 @@ class Model(Settings):
     def estimator(self, dataset: Dataset, rows: Rows) -> Any:
         raise NotImplementedError
 
-    def fit(self, dataset: Dataset) -> "Fitted":
-        """To the training rows, as they are encoded for the network."""
+    def fit(self, dataset: Dataset) -> "ClassicalModel":
+        """Fit to the training rows, as they are encoded for the network."""
         rows = dataset.rows(TRAIN)
         if self.most_rows and len(rows) > self.most_rows:
             rows = np.sort(rows[fair_order(dataset.strata[rows], 0)[: self.most_rows]])
@@ -63,17 +65,16 @@ class Model(Settings):
                 estimator.fit(dataset.x[rows].astype(float), y[:, 0] if y.shape[1:] == (1,) else y)
         except (ValueError, IndexError, np.linalg.LinAlgError) as error:
             raise InputError(f"{self.title} cannot be fitted to these rows: {error}") from None
-        return Fitted(dataset, rows, estimator)
+        return ClassicalModel(dataset, rows, estimator)
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class ClassicalModel:
     dataset: Dataset
     rows: Rows
     estimator: Any
 
     def answers(self, x: Array) -> Numbers:
-        """As a network's: a share for each class, or the targets in their own units."""
         estimator, targets, values = self.estimator, self.dataset.targets, x.astype(float)
         if targets.scaler:
             return targets.scaler.unscale(estimator.predict(values).reshape(len(x), -1))
@@ -92,7 +93,7 @@ class Fitted:
         return self.rows[getattr(self.estimator, "support_", slice(0))]
 
 
-class LinearRegression(Model):
+class LinearRegression(Algorithm):
     name, title, predicts = "linear_regression", "Linear regression", ("numbers",)
     help = "The line or plane with the least squared error. It has nothing to set."
 
@@ -102,7 +103,7 @@ class LinearRegression(Model):
         return linear_model.LinearRegression()
 
 
-class RidgeRegression(Model):
+class RidgeRegression(Algorithm):
     name, title, predicts = "ridge_regression", "Ridge regression", ("numbers",)
     help = "Linear regression with a penalty on large weights."
 
@@ -114,7 +115,7 @@ class RidgeRegression(Model):
         return Ridge(self.penalty)
 
 
-class LogisticRegression(Model):
+class LogisticRegression(Algorithm):
     name, title, predicts = "logistic_regression", "Logistic regression", ("classes",)
     help = "Straight boundaries fitted by cross-entropy: a network with no hidden layer."
 
@@ -126,7 +127,7 @@ class LogisticRegression(Model):
         return linear_model.LogisticRegression(C=1 / self.penalty, max_iter=500)
 
 
-class LinearDiscriminant(Model):
+class LinearDiscriminant(Algorithm):
     name, title, predicts = "linear_discriminant", "Linear discriminant", ("classes",)
     help = "Takes each class for a Gaussian cloud, all of one shape. Its boundaries are straight."
 
@@ -145,7 +146,7 @@ class LinearDiscriminant(Model):
         return LinearDiscriminantAnalysis(solver, self.shrinkage or None)
 
 
-class NearestNeighbours(Model):
+class NearestNeighbours(Algorithm):
     name, title, most_rows = "nearest_neighbours", "Nearest neighbours", 50_000
     help = "The k nearest training rows vote, or are averaged. Nothing is learnt beforehand."
 
@@ -161,7 +162,7 @@ class NearestNeighbours(Model):
         return kind(min(self.k, len(rows)), weights="distance" if self.by_distance else "uniform")
 
 
-class LinearSvm(Model):
+class LinearSvm(Algorithm):
     name, title, most_rows = "linear_svm", "Linear SVM", 3000
     help = "The straight boundary with the widest margin. The ringed support vectors decide it."
 
@@ -198,7 +199,7 @@ class KernelSvm(LinearSvm):
         return {"gamma": self.sharpness / (x.shape[1] * float(x.var(dtype=float)) or 1.0)}
 
 
-class DecisionTree(Model):
+class DecisionTree(Algorithm):
     name, title = "decision_tree", "Decision tree"
     help = "Asks about one input at a time, and so cuts the plane into boxes."
 
@@ -213,7 +214,7 @@ class DecisionTree(Model):
         return kind(max_depth=self.depth, random_state=0)
 
 
-class KMeans(Model):
+class KMeans(Algorithm):
     name, title, predicts, most_rows = "k_means", "k-means", (), 20_000
     help = "Finds k clusters with no look at the labels. The crosses are their centres."
 
@@ -225,7 +226,7 @@ class KMeans(Model):
         return cluster.KMeans(min(self.k, len(rows)), n_init=4, random_state=0)
 
 
-MODELS: dict[str, Model] = {
+ALGORITHMS: dict[str, Algorithm] = {
     kind.name: kind()
     for kind in (
         LinearRegression,

@@ -4,16 +4,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
+from engine.common.numerics import Numbers
 from engine.data.signature import Signature
 from engine.experiments.experiment import Experiment
 from engine.heads.choosing import choose_head
 from engine.heads.head import Head
+from engine.kernels.memory import Array
 from engine.networks.network import Architecture, Network, Weights
+from engine.networks.probe import outputs
 from engine.training.run import Run
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class NetworkModel:
     experiment: Experiment
     signature: Signature
     weights: Weights
@@ -37,3 +40,6 @@ class Model:
         network = Network(self.architecture)
         network.load(self.weights)
         return network
+
+    def answers(self, x: Array) -> Numbers:
+        return self.head.answers(outputs(self.network, x))

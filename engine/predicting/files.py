@@ -23,7 +23,7 @@ from engine.data.reading.suffixes import FILE_NAMES
 from engine.data.signature import Signature
 from engine.data.table import Column, Table
 from engine.files.spreadsheet import csv_rows, csv_text
-from engine.models.network import Model
+from engine.models.network import NetworkModel
 from engine.predicting.rows import Prediction, predict, predict_series
 from engine.uncertainty.intervals import Interval
 
@@ -71,7 +71,7 @@ class PredictedFile:
 
 
 def predict_file(
-    model: Model,
+    model: NetworkModel,
     path: Path,
     reading: Reading | None = None,
     interval: Interval | None = None,
@@ -98,7 +98,7 @@ def predict_file(
 
 
 def predict_row(
-    model: Model, typed: Mapping[str, str], interval: Interval | None = None
+    model: NetworkModel, typed: Mapping[str, str], interval: Interval | None = None
 ) -> Prediction:
     signature, reading = model.signature, _as_in_training(model, Reading())
     known = {name: signature.column_behind(name) for name in typed}
@@ -106,7 +106,7 @@ def predict_row(
     return predict(model, type_columns(Sheet.of_row(typed), reading, like), interval)
 
 
-def _as_in_training(model: Model, reading: Reading) -> Reading:
+def _as_in_training(model: NetworkModel, reading: Reading) -> Reading:
     data = model.experiment.data
     return reading.changed(
         missing=(*data.missing, *reading.missing),

@@ -21,8 +21,7 @@ from engine.data.signature import Signature
 from engine.data.table import Table, number_label
 from engine.data.tones import Tones
 from engine.kernels.rows import Rows
-from engine.models.network import Model
-from engine.networks.probe import outputs
+from engine.models.network import NetworkModel
 from engine.uncertainty.intervals import Interval
 
 NOT_SURE = "not sure"
@@ -60,7 +59,10 @@ class Prediction:
 
 
 def predict(
-    model: Model, table: Table, interval: Interval | None = None, progress: Progress = no_progress
+    model: NetworkModel,
+    table: Table,
+    interval: Interval | None = None,
+    progress: Progress = no_progress,
 ) -> Prediction:
     """Predict for each row of a table. Columns are matched by name, and unused ones ignored."""
     signature, inputs = model.signature, model.signature.inputs
@@ -78,7 +80,7 @@ def predict(
     found, limits, spans = [], [], []
     for rows, x in inputs.encode_pieces(table):
         progress(rows.start / len(table))
-        found.append(model.head.answers(outputs(model.network, x)))
+        found.append(model.answers(x))
         limits += [interval.bounds(x)] if interval else []
         spans += [np.column_stack([x.min(axis=1), x.max(axis=1)])] if signature.tones else []
     answers = np.concatenate(found)
@@ -93,7 +95,10 @@ def predict(
 
 
 def predict_series(
-    model: Model, table: Table, interval: Interval | None = None, progress: Progress = no_progress
+    model: NetworkModel,
+    table: Table,
+    interval: Interval | None = None,
+    progress: Progress = no_progress,
 ) -> Prediction:
     """Forecast each row from the window before it, and empty last rows one from another."""
     signature, problem = model.signature, model.signature.problem

@@ -15,7 +15,7 @@ from engine.data.split import VALIDATION
 from engine.heads.gaussians import Gaussians
 from engine.heads.mixture import MixtureHead
 from engine.kernels.memory import Array
-from engine.models.network import Model
+from engine.models.network import NetworkModel
 from engine.networks.probe import outputs
 from engine.training.run import Run
 from engine.uncertainty.laplace import Laplace
@@ -32,7 +32,7 @@ class Uncertainty:
 
     @classmethod
     def of_run(cls, run: Run, progress: Progress = no_progress) -> Self:
-        dataset, model = run.dataset, Model.of(run)
+        dataset, model = run.dataset, NetworkModel.of(run)
         _check_numbers(model)
         distribution = _own_distribution(model) or Laplace(run).fit(progress).gaussians
         if not len(rows := dataset.sample(VALIDATION, _MOST_CHECKED)):
@@ -41,7 +41,7 @@ class Uncertainty:
         return cls(distribution, np.abs(2 * shares - 1))
 
     @classmethod
-    def of_model(cls, model: Model) -> Self:
+    def of_model(cls, model: NetworkModel) -> Self:
         _check_numbers(model)
         if not (distribution := _own_distribution(model)):
             raise InputError(
@@ -51,12 +51,12 @@ class Uncertainty:
         return cls(distribution, np.zeros(0))
 
 
-def _check_numbers(model: Model) -> None:
+def _check_numbers(model: NetworkModel) -> None:
     if model.signature.targets.classes:
         raise InputError("An interval is for numbers, and this run predicts classes.")
 
 
-def _own_distribution(model: Model) -> Distribution | None:
+def _own_distribution(model: NetworkModel) -> Distribution | None:
     if not isinstance(head := model.head, MixtureHead):
         return None
     return lambda x: head.distribution(outputs(model.network, x))

@@ -16,6 +16,7 @@ from engine.analysis.through_time import ThroughTime, through_time
 from engine.analysis.walkthrough import Walkthrough
 from engine.comparing.summaries import Summary, summarise_run
 from engine.experiments.editing import WeightAddress
+from engine.models.network import NetworkModel
 from engine.networks.network import Network
 from engine.training.run import MAX_PINS, Run
 from engine.views.showcase import Showcase
@@ -52,7 +53,7 @@ class JudgeQuery:
         if not len(rows):
             return None
         return Judged(
-            judge(context.network, objective, rows),
+            judge(NetworkModel.of(context.run), objective.dataset, rows),
             permutation_importance(context.network, objective, rows, self.target or 0),
         )
 

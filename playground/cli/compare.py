@@ -7,7 +7,7 @@ from engine.common.errors import InputError
 from engine.common.words import counted
 from engine.comparing.cross_validation import BASELINE, CrossValidation, Standing, verdict
 from engine.data.split import TEST
-from engine.models.classical import MODELS
+from engine.models.classical import ALGORITHMS
 from playground.cli.console import INTERRUPTED, figure, notify
 from playground.cli.options import json_option
 from playground.cli.overrides import Request, takes_run
@@ -26,7 +26,7 @@ def compare(
     if folds != "loo" and not (folds.isdecimal() and len(folds) < 12 and int(folds) > 1):
         raise InputError(f"--folds takes a whole number from 2, or loo, not “{folds}”.")
     dataset = request.work.run.dataset
-    models = {name: model for name, model in MODELS.items() if model.applies_to(dataset)}
+    models = {name: model for name, model in ALGORITHMS.items() if model.applies_to(dataset)}
     plan = CrossValidation.plan(
         request.work.run.setup, models, None if folds == "loo" else int(folds)
     )

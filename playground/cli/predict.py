@@ -7,7 +7,7 @@ from engine.common.errors import InputError, naming
 from engine.files.outputs import Kind
 from engine.files.saved_model import is_model_file, read_model
 from engine.files.saved_run import read_run
-from engine.models.network import Model
+from engine.models.network import NetworkModel
 from engine.predicting.files import predict_file
 from engine.uncertainty.intervals import Interval, Uncertainty
 from playground.cli.console import notify, progress_bar
@@ -65,7 +65,7 @@ def predict(
             click.echo(piece, nl=False)
 
 
-def _uncertainty(run_file: Path, model: Model) -> Uncertainty:
+def _uncertainty(run_file: Path, model: NetworkModel) -> Uncertainty:
     if is_model_file(run_file):
         return Uncertainty.of_model(model)
     with progress_bar("Working out the interval") as progress:

@@ -8,7 +8,7 @@ from engine.common.errors import InputError, naming
 from engine.common.progress import Progress, no_progress
 from engine.files.exports import EXPORTS, Export
 from engine.files.outputs import Kind
-from engine.models.network import Model
+from engine.models.network import NetworkModel
 from engine.training.run import Run
 from playground.common.system_check import check_system
 
@@ -31,7 +31,7 @@ def export_for(path: Path) -> Export:
 
 
 def export_files(
-    source: Run | Model,
+    source: Run | NetworkModel,
     path: Path,
     progress: Progress = no_progress,
     axes: Axes | None = None,
@@ -40,7 +40,9 @@ def export_files(
     """The content of each file. A picture has these axes and pins, and needs the main thread."""
     export = export_for(path)
     if export.of_model:
-        return {path: export.of_model(Model.of(source) if isinstance(source, Run) else source)}
+        return {
+            path: export.of_model(NetworkModel.of(source) if isinstance(source, Run) else source)
+        }
     if not isinstance(source, Run):
         allowed = ", ".join(suffix for suffix, each in EXPORTS.items() if each.of_model)
         raise InputError(f"A model without its data can be exported only as {allowed}.")
@@ -58,7 +60,7 @@ def write_files(files: dict[Path, bytes]) -> None:
             write_atomically(path, content)
 
 
-def describe_export(source: Run | Model, files: dict[Path, bytes]) -> str:
+def describe_export(source: Run | NetworkModel, files: dict[Path, bytes]) -> str:
     path, *others = files
     origin = source.describe_weights() if isinstance(source, Run) else source.origin
     weights = "" if path.suffix.lower() in (".csv", ".toml", ".gif") else f", with {origin}"
@@ -68,6 +70,6 @@ def describe_export(source: Run | Model, files: dict[Path, bytes]) -> str:
     return f"{path.name}{weights}.{data}"
 
 
-def data_files(source: Run | Model) -> list[Path]:
+def data_files(source: Run | NetworkModel) -> list[Path]:
     data = source.experiment.data
     return [Path(file) for file in (data.file, data.test_file) if file]

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
 from engine.common.words import counted
-from engine.models.network import Model
+from engine.models.network import NetworkModel
 from playground.common.preferences import Preferences
 from playground.files.predicting import Predicting
 from playground.files.saving import Saver
@@ -17,7 +17,12 @@ from widgets.toolkit.text import label
 
 class ModelDialog(QDialog):
     def __init__(
-        self, parent: QWidget, model: Model, path: Path, preferences: Preferences, saver: Saver
+        self,
+        parent: QWidget,
+        model: NetworkModel,
+        path: Path,
+        preferences: Preferences,
+        saver: Saver,
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle(f"{model.experiment.title} ({path.name})")

@@ -23,7 +23,7 @@ from engine.files.saved_model import read_model
 from engine.files.saved_run import Work, read_work
 from engine.files.suffixes import is_data_file
 from engine.files.tf_playground import experiment_of_link, is_link
-from engine.models.network import Model
+from engine.models.network import NetworkModel
 from engine.training.run import Run
 from engine.training.setup import Setup
 from playground.common.messages import ask, reporting
@@ -85,7 +85,7 @@ class Opener(QObject):
                 opened = run_task(self._window, f"Opening {path.name}", lambda _: read_source(path))
                 if isinstance(opened, Work):
                     self._take(opened, path.name, path)
-                elif isinstance(opened, Model):
+                elif isinstance(opened, NetworkModel):
                     ModelDialog(self._window, opened, path, self._preferences, self._saver)
                 else:
                     self._open_preset(opened, path)

@@ -14,7 +14,7 @@ from PySide6.QtCore import QObject, QTimer
 from engine.common.errors import InputError
 from engine.common.shapes import IMAGE
 from engine.files.members import named_arrays
-from engine.models.network import Model
+from engine.models.network import NetworkModel
 from engine.predicting.rows import latest_window
 from engine.training.run import Run
 from engine.uncertainty.intervals import Interval, Uncertainty
@@ -35,21 +35,21 @@ _REFRESH_MILLISECONDS = 150
 class _OpenFile:
     path: Path
     predicted: "PredictedFile"
-    model: Model
+    model: NetworkModel
 
 
 class Predicting(QObject):
     def __init__(
         self,
         page: PredictPage,
-        source: Callable[[], Run | Model],
+        source: Callable[[], Run | NetworkModel],
         preferences: Preferences,
         saver: Saver,
     ) -> None:
         super().__init__(page)
         self._page, self._source, self._preferences, self._saver = page, source, preferences, saver
         self._file: _OpenFile | None = None
-        self._known: tuple[Model, Uncertainty] | None = None
+        self._known: tuple[NetworkModel, Uncertainty] | None = None
         self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS, singleShot=True)
         self._timer.timeout.connect(self._answer)
         page.changed.connect(self._answer)
@@ -102,13 +102,13 @@ class Predicting(QObject):
         self._show_file()
         self.refresh()
 
-    def _interval(self, source: Run | Model, *, may_wait: bool) -> Interval | None:
+    def _interval(self, source: Run | NetworkModel, *, may_wait: bool) -> Interval | None:
         """The interval, if one is wanted. Laplace is slow, so it is run only if `may_wait`."""
         if not self._page.share:
             return None
         model = _model_of(source)
         if not (self._known and _predict_alike(self._known[0], model)):
-            if isinstance(source, Model):
+            if isinstance(source, NetworkModel):
                 self._known = model, Uncertainty.of_model(model)
             elif model.head.gives_distribution:
                 self._known = model, Uncertainty.of_run(source)
@@ -178,11 +178,11 @@ class Predicting(QObject):
             self._saver.save_output(path, chain([codecs.BOM_UTF8], rows), file.path)
 
 
-def _model_of(source: Run | Model) -> Model:
-    return Model.of(source) if isinstance(source, Run) else source
+def _model_of(source: Run | NetworkModel) -> NetworkModel:
+    return NetworkModel.of(source) if isinstance(source, Run) else source
 
 
-def _predict_alike(one: Model, other: Model) -> bool:
+def _predict_alike(one: NetworkModel, other: NetworkModel) -> bool:
     if one.signature is not other.signature or one.experiment != other.experiment:
         return False
     pairs = zip(named_arrays(one.weights), named_arrays(other.weights), strict=True)

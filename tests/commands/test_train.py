@@ -46,6 +46,11 @@ def test_set_takes_toml_and_bare_words(playground):
     assert set(report["train"]) == {"loss", "r2", "rmse"}
 
 
+def test_a_lessons_steps_are_checked_when_they_come_from_set(playground):
+    result = playground("train", "xor", "--set", 'steps=[{view="Nowhere"}]')
+    assert "steps.0.view cannot be 'Nowhere'" in result.err
+
+
 def test_a_preset_can_be_given_other_data(playground, tmp_path):
     report = playground(
         "train", "circle-features", "--data", write(tmp_path, flowers_csv()), "--json"

@@ -28,7 +28,7 @@ from engine.comparing.variables import variables
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments.keys import with_changes
 from engine.files.saved_run import read_work, save_run
-from engine.models.classical import MODELS
+from engine.models.classical import ALGORITHMS
 from engine.training.run import Run
 from presets import SHIPPED_PRESETS
 
@@ -38,7 +38,7 @@ def here(tasks):
 
 
 def cross_validate(run, folds=5):
-    models = {name: model for name, model in MODELS.items() if model.applies_to(run.dataset)}
+    models = {name: model for name, model in ALGORITHMS.items() if model.applies_to(run.dataset)}
     plan = CrossValidation.plan(run.setup, models, folds)
     return plan, {each.name: each for each in plan.standings(here(plan.tasks))}
 
@@ -173,7 +173,7 @@ def test_a_clear_gap_is_trusted_and_a_small_one_is_not():
 def test_every_classical_model_that_applies_beats_nothing_on_each_kind_of_data(name):
     run = shipped(name)
     trial = Trial.of(run.setup, {}, make_plane(run.dataset).axes)
-    models = [model for model in MODELS.values() if model.applies_to(run.dataset)]
+    models = [model for model in ALGORITHMS.values() if model.applies_to(run.dataset)]
     scores = [summarise_model(model, trial).score for model in models]
     assert min(scores) > -0.5
     assert max(scores) > 0.7
@@ -185,18 +185,18 @@ def test_on_gaussian_blobs_the_discriminant_finds_the_bayes_boundary():
     bayes = summarise_bayes(run.experiment.data, plane)
     assert np.nanmax(np.abs(bayes.surface.boundary.sum(axis=1))) < 0.05  # the line x₁ + x₂ = 0
     assert bayes.score == pytest.approx(stats.norm.cdf(0.62 / np.hypot(0.14, 0.5)), abs=0.03)
-    fitted = summarise_model(MODELS["linear_discriminant"], trial).surface
+    fitted = summarise_model(ALGORITHMS["linear_discriminant"], trial).surface
     assert np.abs(fitted.answers - bayes.surface.answers).mean() < 0.015
 
 
 def test_support_vectors_lie_at_the_margin_and_clusters_at_the_blobs():
     run = start(data={"builtin": "blobs", "noise": 0})
     trial = Trial.of(run.setup, {}, (0, 1))
-    ringed = summarise_model(MODELS["linear_svm"], trial).ringed
+    ringed = summarise_model(ALGORITHMS["linear_svm"], trial).ringed
     away = np.abs(run.dataset.x.sum(axis=1))
     assert 2 <= len(ringed) < 10
     assert away[ringed].max() < np.quantile(away, 0.1)
-    centres = summarise_model(MODELS["k_means"].changed(k=2), trial).centres
+    centres = summarise_model(ALGORITHMS["k_means"].changed(k=2), trial).centres
     assert np.abs(centres) == pytest.approx(3.1 / 2**0.5, abs=0.15)
 
 

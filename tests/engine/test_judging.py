@@ -10,6 +10,7 @@ from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments import editing
 from engine.files.preset import read_preset, save_preset
 from engine.files.saved_run import read_run, save_run
+from engine.models.network import NetworkModel
 from engine.training.edits import apply_edit
 from engine.training.painting import Sketch
 from engine.training.setup import Setup
@@ -42,7 +43,7 @@ def test_tied_scores_give_an_area_of_a_half():
 @pytest.mark.parametrize("name", ["penguins", "diabetes"])
 def test_the_closer_look_agrees_with_the_curves(name):
     run = trained(start(data={"builtin": name}), 5)
-    score = judge(run.network(), run.setup.objective, run.dataset.rows(VALIDATION)).score
+    score = judge(NetworkModel.of(run), run.dataset, run.dataset.rows(VALIDATION)).score
     assert score == pytest.approx(run.final_scores()["validation"][run.dataset.metric], rel=1e-5)
 
 

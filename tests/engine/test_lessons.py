@@ -16,7 +16,7 @@ from engine.experiments import editing
 from engine.experiments.experiment import Experiment
 from engine.experiments.lesson_steps import Goal
 from engine.files.preset import outside_files, parse_preset, preset_text, read_preset
-from engine.models.classical import MODELS
+from engine.models.classical import ALGORITHMS
 from engine.networks.layers import Dense
 from engine.teaching.checking import check_lesson
 from engine.teaching.lesson import Challenge, set_up
@@ -109,7 +109,7 @@ def test_the_first_layers_gradient_is_by_far_the_smallest():
 
 def test_linear_regression_is_as_good_as_the_network_on_diabetes():
     def holds(seed):
-        linear = {"linear": MODELS["linear_regression"]}
+        linear = {"linear": ALGORITHMS["linear_regression"]}
         plan = CrossValidation.plan(at_step("cross-validation", 3, seed).setup, linear, 5)
         ours, theirs, _ = plan.standings({n: task() for n, task in enumerate(plan.tasks)})
         return abs(ours.mean - theirs.mean) < theirs.std
@@ -119,7 +119,9 @@ def test_linear_regression_is_as_good_as_the_network_on_diabetes():
 
 def test_the_other_models_behave_as_described():
     def summary(run, name, **settings):
-        return summarise_model(MODELS[name].changed(**settings), Trial.of(run.setup, {}, (0, 1)))
+        return summarise_model(
+            ALGORITHMS[name].changed(**settings), Trial.of(run.setup, {}, (0, 1))
+        )
 
     moons, blobs = at_step("other-models", 1), at_step("other-models", 4)
     linear = ("logistic_regression", "linear_discriminant", "linear_svm")

@@ -10,7 +10,7 @@ from engine.common.errors import InputError
 from engine.common.jobs import Job, gather
 from engine.comparing.summaries import Summary, summarise_bayes, summarise_model, summarise_run
 from engine.comparing.trials import Trial
-from engine.models.classical import MODELS, Model
+from engine.models.classical import ALGORITHMS, Algorithm
 from engine.views.snapshot import Snapshot
 from widgets.charts.summary_grid import GridItem, SummaryGrid
 from widgets.pages.job_view import JobView
@@ -32,19 +32,19 @@ class ClassicalView(JobView):
 
     def __init__(self) -> None:
         super().__init__("Fitting the models…")
-        self.models = dict(MODELS)
-        self.summaries: dict[Model, Summary] = {}
+        self.models = dict(ALGORITHMS)
+        self.summaries: dict[Algorithm, Summary] = {}
         self._offered: list[str] = []
-        self._fitting: list[Model] = []
+        self._fitting: list[Algorithm] = []
         self._bayes: Summary | None = None
         self._plane: object = None
         self._chosen = "nearest_neighbours"
         self.grid, self._sheets = SummaryGrid("Other models"), QStackedWidget()
         self.grid.picked.connect(self._choose)
-        self.forms = {name: SettingsForm(type(model)) for name, model in MODELS.items()}
+        self.forms = {name: SettingsForm(type(model)) for name, model in ALGORITHMS.items()}
         for name, form in self.forms.items():
             form.changed.connect(functools.partial(self._change, name))
-            form.show_settings(MODELS[name])
+            form.show_settings(ALGORITHMS[name])
             self._sheets.addWidget(holder(grid(form.widgets, 3, (14, 0))))
         self.setLayout(
             column(self.progress, grow(self.grid), self.message, self._sheets, spacing=3)
@@ -57,7 +57,7 @@ class ClassicalView(JobView):
             can_cluster = len(plane.axes) == 2 and not dataset.is_shaped
             self._offered = [
                 name
-                for name, model in MODELS.items()
+                for name, model in ALGORITHMS.items()
                 if model.applies_to(dataset) or (can_cluster and not model.predicts)
             ]
             self._bayes = summarise_bayes(snapshot.run.experiment.data, plane)
@@ -111,9 +111,9 @@ class ClassicalView(JobView):
     def _choose(self, index: int) -> None:
         if self.snapshot and 0 < index <= len(self._offered):
             self._chosen, dataset = self._offered[index - 1], self.snapshot.run.dataset
-            model = MODELS[self._chosen]
+            model = ALGORITHMS[self._chosen]
             self.grid.select(index)
-            self._sheets.setCurrentIndex(list(MODELS).index(self._chosen))
+            self._sheets.setCurrentIndex(list(ALGORITHMS).index(self._chosen))
             is_sampled = model.most_rows and self.snapshot.run.setup.training_rows > model.most_rows
             sample = f" It is fitted to {model.most_rows:,} of the rows." if is_sampled else ""
             heading = f"{judged_title(dataset)}. Click a model to set it."

@@ -20,7 +20,7 @@ from engine.comparing.cross_validation import (
 )
 from engine.comparing.trials import has_same_rows
 from engine.data.split import TEST
-from engine.models.classical import Model
+from engine.models.classical import Algorithm
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
 from widgets.charts.plots import round_up
@@ -118,7 +118,7 @@ class FoldsView(JobView):
     """Score the network and the other models on several splits, and see if the gaps are real."""
 
     def __init__(
-        self, models: Callable[[], Mapping[str, Model]], pins: Callable[[], Sequence[Run]]
+        self, models: Callable[[], Mapping[str, Algorithm]], pins: Callable[[], Sequence[Run]]
     ) -> None:
         super().__init__(
             "One split can be lucky. Cross-validation cuts the rows into folds, and scores each "
