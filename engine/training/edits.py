@@ -1,5 +1,6 @@
 """Carrying a run over an edit: what is kept, what is forgotten, and when training starts again."""
 
+from engine.training.growing import grown
 from dataclasses import replace
 
 import numpy as np
@@ -53,7 +54,10 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
                     for n in ("weight", "bias")
                 },
             )
-        state = replace(state, weights=transplant(run.setup, weights, setup, indices))
+        moved = transplant(run.setup, weights, setup, indices)
+        if edit.origins is not None and not keeps_weights(run, edit):
+            moved = grown(run.setup, weights, setup, moved, indices)
+        state = replace(state, weights=moved)
     if edit.weight:
         state = replace(state, weights=_with_weight(state.weights, *edit.weight), best=None)
     if rewired or _meaning(setup) != _meaning(run.setup):

@@ -1,5 +1,6 @@
 """An experiment on its data: the head, the architecture and the starting weights that follow."""
 
+from collections.abc import Sequence
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -87,20 +88,23 @@ class Setup:
         random = np.random.default_rng([self.experiment.data.seed, 2])
         return np.sort(random.choice(rows, SAMPLE_ROWS, replace=False))
 
+    def reaching(self, weights: Sequence[LayerWeights]) -> Array:
+        """What the training sample becomes in the first layers, which have these weights."""
+        x, architecture = self.dataset.x[self.training_sample], self.architecture
+        if not weights:
+            return x
+        earlier = Network(
+            Architecture(architecture.input_shape, architecture.layers[: len(weights)])
+        )
+        earlier.load(tuple(weights))
+        return outputs(earlier, x)
+
     def starting_weights(
         self, amend: Callable[[int, LayerWeights], LayerWeights] | None = None
     ) -> Weights:
         """`amend` may change each layer's, given its depth, before the next layer's are drawn."""
         architecture, experiment = self.architecture, self.experiment
         weights: list[LayerWeights] = []
-
-        def inputs() -> Array:
-            x = self.dataset.x[self.training_sample]
-            earlier = Network(
-                Architecture(architecture.input_shape, architecture.layers[: len(weights)])
-            )
-            earlier.load(tuple(weights))
-            return outputs(earlier, x) if weights else x
 
         for index, (layer, shape) in enumerate(
             zip(architecture.layers, architecture.shapes, strict=False)
@@ -109,7 +113,7 @@ class Setup:
             random = np.random.default_rng([experiment.seed, sum(map(bool, weights))])
             try:
                 drawn = layer.starting_weights(
-                    Start(shape, experiment.training.init, random, inputs)
+                    Start(shape, experiment.training.init, random, lambda: self.reaching(weights))
                 )
             except InputError as error:
                 key = "output" if index == len(experiment.layers) else f"layers.{index}"

@@ -66,8 +66,8 @@ def test_a_new_feature_changes_no_answer_wherever_it_is_listed(run):
 @pytest.mark.parametrize(
     ("edit", "arguments", "places"),
     [
-        (editing.insert_layer, (1, Dense(units=7)), {0: 0, 1: 2, 2: 3}),
-        (editing.duplicate_layer, (0,), {0: 0, 1: 2, 2: 3}),
+        (editing.insert_layer, (1, Dense(units=7)), {0: 0, 2: 3}),
+        (editing.duplicate_layer, (0,), {0: 0, 2: 3}),
         (editing.delete_layer, (0,), {1: 0, 2: 1}),
         (editing.move_layer, (0, 1), {0: 1, 1: 0, 2: 2}),
         (editing.set_dropout, (0.3,), {0: 0, 1: 2, 2: 4}),

@@ -1,5 +1,7 @@
 """What every kind of layer provides."""
 
+from collections.abc import Iterator
+from engine.common.numerics import Numbers
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -114,6 +116,7 @@ class Layer(Settings):
     edges: ClassVar[str] = ""  # its weights from inputs to units, if it has units of its own
     takes: ClassVar[tuple[int, ...]] = (FLAT, SEQUENCE, IMAGE)
     flattens: ClassVar[bool] = False  # whether it flattens its input
+    is_affine: ClassVar[bool] = False  # Its sums are `weight` times its whole input, plus `bias`.
     ends_sequence: ClassVar[bool] = False  # It passes on its last step, unless more are wanted.
     most_lanes: ClassVar[int] = MAX_LANES_UNCACHED  # Fewer keep large outputs in the cache.
     buffers: ClassVar[tuple[str, ...]] = ()  # those of its named weights that are not trained
@@ -176,6 +179,15 @@ class Layer(Settings):
 
     def starting_weights(self, start: Start) -> LayerWeights:
         return {}
+
+    def gentle_starts(
+        self, drawn: LayerWeights, x: Numbers, shape: Shape, sums: Numbers
+    ) -> Iterator[dict[str, Numbers]]:
+        """Changes to its drawn weights with which it passes the rows x on, the boldest first.
+
+        They are for adding it to a trained network, in which a later layer made `sums` of x.
+        """
+        yield {}
 
     def reach(self, shape: Shape, low: Indices, high: Indices) -> tuple[Indices, Indices]:
         """The box of positions in its input that a box in its output depends on.

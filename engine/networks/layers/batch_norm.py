@@ -7,6 +7,8 @@ While learning, μ and σ² are the batch's. Otherwise they are running averages
 on x, so the two means drop out of ∂L/∂x. All the positions of a channel share its statistics.
 """
 
+from collections.abc import Iterator
+from engine.common.numerics import Numbers
 import math
 from typing import Literal
 
@@ -143,6 +145,14 @@ class BatchNorm(ActivatedLayer):
         return {
             name: np.full(size, v, np.float32) for name, v in zip(_ROWS, (1, 0, 0, 1), strict=True)
         }
+
+    def gentle_starts(
+        self, drawn: LayerWeights, x: Numbers, shape: Shape, sums: Numbers
+    ) -> Iterator[dict[str, Numbers]]:
+        """γ and β undo the normalising."""
+        channels = x.reshape(len(x), shape[0], -1)
+        mean, variance = channels.mean(axis=(0, 2)), channels.var(axis=(0, 2))
+        yield dict(zip(_ROWS, (np.sqrt(variance + EPSILON), mean, mean, variance), strict=True))
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         feed, block = wiring.feed, wiring.weights

@@ -8,6 +8,8 @@ Here p is a position, k an index in the window, c an input channel and s the str
 are one matrix, with a column for each filter and b as its last row.
 """
 
+from collections.abc import Iterator
+from engine.common.numerics import Numbers
 import itertools
 import math
 from collections.abc import Iterator
@@ -110,6 +112,15 @@ class Conv(ActivatedLayer):
 
     def reach(self, shape: Shape, low: Indices, high: Indices) -> tuple[Indices, Indices]:
         return self.sliding(shape).reach(low, high)
+
+    def gentle_starts(
+        self, drawn: LayerWeights, x: Numbers, shape: Shape, sums: Numbers
+    ) -> Iterator[dict[str, Numbers]]:
+        """The first filters each copy one channel."""
+        weight, copied = drawn["weight"].astype(float), np.arange(min(self.filters, shape[0]))
+        weight[copied] = 0
+        weight[copied, copied, *((self.size - 1) // 2 for _ in shape[1:])] = 1
+        yield {"weight": weight}
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         block, shape = wiring.weights, wiring.output_shape

@@ -7,6 +7,9 @@ The parameters are one matrix: Wᵀ with b as its last row. Inputs end in a cons
 product gives W x + b, and one more gives both gradients.
 """
 
+import itertools
+from collections.abc import Iterator
+from engine.common.numerics import Numbers, fit_linear
 import math
 from typing import Annotated, Literal
 
@@ -69,7 +72,7 @@ class Dense(ActivatedLayer):
     formula = "y = f(W x + b)"
     help = "A row of neurons. Each adds up all of its inputs, weighted, and bends the sum."
     main_setting, edges = "units", "weight"
-    flattens = True
+    flattens = is_affine = True
 
     kind: Literal["dense"] = "dense"
     units: Units = 8
@@ -130,6 +133,25 @@ class Dense(ActivatedLayer):
         )
         biases = self.biases or np.zeros(self.units)
         return {"weight": np.array(weights, np.float32), "bias": np.array(biases, np.float32)}
+
+    def gentle_starts(
+        self, drawn: LayerWeights, x: Numbers, shape: Shape, sums: Numbers
+    ) -> Iterator[dict[str, Numbers]]:
+        """The first units carry the directions of x that matter most to the sums.
+
+        A low gain keeps them on the straight part of a sigmoid, and a lift on that of a ReLU.
+        """
+        if self.weights or self.biases:
+            yield {}
+            return
+        centre, mapping = x.mean(axis=0), fit_linear(x, sums)[0]
+        _, sizes, axes = np.linalg.svd((x - centre) @ mapping.T, full_matrices=False)
+        count = min(self.units, int((sizes > 1e-3 * sizes[0]).sum()))
+        directions = axes[:count] @ mapping * math.sqrt(len(x)) / sizes[:count, None]
+        for gain, lift in itertools.product((1, 0.5, 0.25, 0.125), (0, 3)):
+            weight, bias = drawn["weight"].astype(float), drawn["bias"].astype(float)
+            weight[:count], bias[:count] = gain * directions, gain * (lift - directions @ centre)
+            yield {"weight": weight, "bias": bias}
 
     def weights_for(self, x: Tensor, wiring: Wiring) -> Drawn:
         return Drawn(wiring.weights, wiring.gradients)
