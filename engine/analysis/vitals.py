@@ -10,7 +10,8 @@ from engine.kernels.rows import Feed
 from engine.kernels.vector import LANES
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers import Layer
-from engine.networks.layers.base import Tensor
+from engine.networks.layers.activated import bent_by
+from engine.networks.layers.base import Plan
 from engine.networks.network import Network, Weights
 from engine.training.learning import plan_gradient
 from engine.training.setup import Setup
@@ -25,6 +26,7 @@ class LayerVitals:
     gradient: float  # the root mean square over its weights
     weights: Array
     outputs: Array
+    activation: str  # its own, or that of the activation layer after it; "" if it has none
     stuck: float  # the share of its units that are dead or saturated
 
 
@@ -61,14 +63,20 @@ class Monitor:
                     np.sqrt(np.mean(np.square(np.nan_to_num(gradients[first]), dtype=float)))
                 )
                 outputs = np.nan_to_num(plan.output.values[:, : self._count])
-                stuck = self._stuck(layer, plan.sums, plan.output)
+                bend = bent_by(architecture.layers, index)
+                activation = getattr(architecture.layers[bend], "activation", "")
+                stuck = self._stuck(architecture.layers[bend], self._passes.plans[bend])
                 vitals.append(
-                    LayerVitals(index, layer, size, weights[index][first], outputs, stuck)
+                    LayerVitals(
+                        index, layer, size, weights[index][first], outputs, activation, stuck
+                    )
                 )
         return vitals
 
-    def _stuck(self, layer: Layer, z: Array, y: Tensor) -> float:
+    def _stuck(self, layer: Layer, plan: Plan) -> float:
         """A dead unit is flat on every row, and a saturated one on nine rows in ten."""
+        z, y = plan.sums, plan.output
+        assert z is not None
         flat = layer.is_flat(z, y.values)[:, : self._count].reshape(y.shape[0], -1).mean(axis=1)
         activation = ACTIVATIONS[getattr(layer, "activation", "relu")]
         return float(np.mean(flat >= (1.0 if activation.init == "he" else 0.9)))

@@ -12,6 +12,7 @@ from engine.data.settings import MAX_SEED, Data
 from engine.data.table import Table
 from engine.experiments.experiment import Experiment, Output
 from engine.networks.layers import Dense, Dropout, Layer
+from engine.networks.layers.activated import main_activations
 from engine.networks.network import Architecture
 from engine.networks.optimizers import OPTIMIZERS
 
@@ -97,11 +98,10 @@ def delete_layer(experiment: Experiment, index: int) -> Edit:
 
 
 def set_activations(experiment: Experiment, name: str) -> Edit:
+    chosen = main_activations(experiment.layers)
     tracked: list[_Tracked] = [
         (
-            layer.changed(activation=name)
-            if layer.edges and hasattr(layer, "activation")
-            else layer,
+            layer.changed(activation=name) if origin in chosen else layer,
             origin,
         )
         for layer, origin in _tracked(experiment)

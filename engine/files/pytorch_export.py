@@ -43,7 +43,9 @@ def pytorch_script(run: Run, data_name: str) -> str:
     ):
         name = "output" if index == len(architecture.layers) - 1 else f"{layer.kind}{index + 1}"
         module, lines = layer.to_pytorch(f"self.{name}", shape)
-        modules.append(f"self.{name} = {module}")
+        if module:
+            modules.append(f"self.{name} = {module}")
+            paces[name] = layer.pace
         if layer.flattens and len(shape) > FLAT:
             forward.append("x = x.flatten(1)")
         forward += lines
@@ -52,7 +54,6 @@ def pytorch_script(run: Run, data_name: str) -> str:
         suffix = (
             "_l0" if layer.ends_sequence else ""
         )  # PyTorch numbers a recurrent module's layers.
-        paces[name] = layer.pace
         for group, weights in groups.items():
             arrays |= {
                 f"{group}/{name}.{key}{suffix}": values

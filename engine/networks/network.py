@@ -66,6 +66,7 @@ class Architecture:
                     if is_late
                     else hint
                 )
+                hint = "" if FLAT in layer.takes else hint
                 raise ShapeError(f"Layer {index + 1}: {reason}{hint}")
             shape = layer.output_shape(shapes[-1])
             shapes.append(shape[:1] if self.takes_last_step(index) else shape)

@@ -13,13 +13,14 @@ from engine.common.numerics import Numbers
 from engine.common.shapes import FLAT, SEQUENCE, Shape, describe
 from engine.common.words import counted
 from engine.experiments.controls import Controls
-from engine.networks.layers import Conv, Dropout, Layer, Pool
+from engine.networks.layers import Conv, Dropout, Layer
 from engine.training.setup import Setup
 from engine.views.snapshot import PICTURED_UNITS
 
 HEADER = 62
 _CARD_WIDTH, _NARROW_WIDTH, _NAMES_WIDTH = 92, 78, 74
 _SMALLEST_GAP, _MARGIN, _FOLD_HEIGHT = 30, 2, 22
+_SHORT_TITLE = 8  # the most letters that fit on a narrow card
 _FACTS_HEIGHT = 26  # of the lines at the foot of a card
 _LARGEST_NEURON, _SMALLEST_NEURON, _NEURON_GAP = 50, 22, 5
 
@@ -54,7 +55,7 @@ class Column:
 
     @property
     def is_pictured(self) -> bool:
-        return not self.passes_through or isinstance(self.layer, Pool)
+        return self.layer is None or not self.passes_through or self.layer.is_pictured
 
     @property
     def has_names_beside(self) -> bool:
@@ -113,7 +114,7 @@ class Diagram:
     ) -> None:
         """Lay the network out. If it is too wide for the room, the diagram is 1 / `fit` larger."""
         self.columns = _columns(setup)
-        widths = [_width(column) for column in self.columns]
+        widths = [_width(column, compact=compact) for column in self.columns]
         needed = sum(widths) + _SMALLEST_GAP * (len(widths) - 1) + 2 * _MARGIN
         self.fit = min(largest, room.width() / needed)
         self.size = QSizeF(room.width() / self.fit, room.height() / max(self.fit, 0.7))
@@ -201,8 +202,7 @@ def _columns(setup: Setup) -> list[Column]:
                 "shape": f"→ {describe(column.shape)}",
                 "parameters": f"{count:,} param." if count else "",
             }
-        amount = getattr(layer, layer.main_setting, None)
-        column.lines["amount"] = "" if amount is None else f"{amount:,g}"
+        column.lines["amount"] = layer.caption
         if activation := getattr(layer, "activation", ""):
             column.lines["activation"] = activation
         columns.append(column)
@@ -215,9 +215,10 @@ def _columns(setup: Setup) -> list[Column]:
     return columns
 
 
-def _width(column: Column) -> float:
+def _width(column: Column, *, compact: bool) -> float:
     if column.passes_through:
-        return _NARROW_WIDTH
+        holds_numbers = compact and column.is_pictured
+        return _CARD_WIDTH if holds_numbers or len(column.title) > _SHORT_TITLE else _NARROW_WIDTH
     if isinstance(column.layer, Conv):
         return _CARD_WIDTH + 14
     extra = _NAMES_WIDTH / (3 if column.is_shaped else 1)
@@ -227,7 +228,8 @@ def _width(column: Column) -> float:
 def _place_controls(column: Column, controls: Controls) -> None:
     card = column.card
     amount = "layers.dropout" if isinstance(column.layer, Dropout) else "layers.width"
-    if column.is_hidden_layer and column.lines["amount"] and not controls.locks(amount):
+    has_amount = column.layer is not None and column.layer.main_setting
+    if column.is_hidden_layer and has_amount and not controls.locks(amount):
         inset = 1 if column.passes_through else 8
         column.controls["fewer"] = QRectF(card.left() + inset, card.top() + 23, 20, 19)
         column.controls["more"] = QRectF(card.right() - inset - 20, card.top() + 23, 20, 19)

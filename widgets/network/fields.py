@@ -24,7 +24,7 @@ class HoveredPixel:
             earlier = diagram.columns[later.depth - 1]
             assert later.layer is not None
             low, high = later.layer.reach(earlier.shape, low, high)
-            is_one_channel &= later.passes_through
+            is_one_channel &= not later.layer.mixes_channels
             for other, area in zip(earlier.units, earlier.neurons, strict=True):
                 if earlier.is_pictured and (other == unit or not is_one_channel):
                     self.fields.append(_box(area, earlier, low, high))

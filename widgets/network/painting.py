@@ -161,9 +161,12 @@ def draw_note(
     to_the_right: bool = False,
 ) -> None:
     """Draw a floating box with a bold first line, and perhaps a picture above it."""
-    style, metrics, padding = theme(), painter.fontMetrics(), 8
+    style, padding, widths = theme(), 8, []
+    for row, line in enumerate(lines):
+        set_type(painter, 12, bold=not row)
+        widths.append(painter.fontMetrics().horizontalAdvance(line))
     side = _ENLARGED if picture else 0
-    width = max(side, min(max(map(metrics.horizontalAdvance, lines)) + 12, 340)) + 2 * padding
+    width = max(side, min(max(widths) + 12, 340)) + 2 * padding
     height = side + (4 if picture else 0) + 17 * len(lines) + 2 * padding
     # To the left if it fits, where it does not hide the edges that leave a neuron.
     left = (

@@ -61,7 +61,7 @@ class _ActivationTile(Tile):
 
 
 class Palette(Card):
-    """The layers and activations. Folded, it has only suitable layers and common activations."""
+    """The layers and activations. Folded, it has only the common ones that suit the data."""
 
     picked = Signal(object)  # the DragItem, by a click or a key rather than a drag
     drag_began = Signal()
@@ -79,9 +79,13 @@ class Palette(Card):
             "", "Every layer and activation, or just the usual ones.", self._fold, "link"
         )
         self.more_button.setCheckable(True)
-        self._layer_grid = grid(self.layers.values(), 2)
+        self._common = {name: each for name, each in self.layers.items() if LAYERS[name].is_common}
+        self._layer_grid = grid(self._common.values(), 2)
+        self._rare = [each for name, each in self.layers.items() if name not in self._common]
         self._refused: set[str] = set()
-        self.layer_box = holder(self._layer_grid)
+        self.layer_box = holder(
+            column(self._layer_grid, grid(self._rare, 2), spacing=self._layer_grid.spacing())
+        )
         tiles = grid(self.activations.values(), _FIRST_ACTIVATIONS)
         self.activation_box = holder(column(label("Activations", "muted"), tiles, spacing=3))
         self.fill(
@@ -114,10 +118,12 @@ class Palette(Card):
         self.more_button.setText("Fewer" if is_whole else "Show all")
         for index, tile in enumerate(self.activations.values()):
             tile.setVisible(is_whole or index < _FIRST_ACTIVATIONS)
+        for layer in self._rare:
+            layer.setVisible(is_whole)
         shown = [
-            each for name, each in self.layers.items() if is_whole or name not in self._refused
+            each for name, each in self._common.items() if is_whole or name not in self._refused
         ]
-        for layer in self.layers.values():
+        for layer in self._common.values():
             self._layer_grid.removeWidget(layer)
             layer.setVisible(layer in shown)
         columns = 2 if len(shown) <= 4 else 3

@@ -9,7 +9,7 @@ from engine.analysis.diagnosis.evidence import SETTLING_EPOCHS, Case, is_separab
 from engine.analysis.diagnosis.remedies import Remedy, activation, afresh, more_capacity, setting
 from engine.common.words import counted
 from engine.networks.activations import ACTIVATIONS
-from engine.networks.layers import Dense, Dropout
+from engine.networks.layers import Dense
 
 _STRONG = {"l1": 0.001, "l2": 0.003, "weight_decay": 1.0}  # enough to hold a small network back
 
@@ -54,11 +54,7 @@ def _identical_units(case: Case) -> Diagnosis | None:
 
 
 def _linear_stack(case: Case) -> Diagnosis | None:
-    layers = case.run.experiment.layers
-    bends = (
-        getattr(layer, "activation", "linear" if isinstance(layer, Dropout) else "") != "linear"
-        for layer in layers
-    )
+    bends = (not layer.is_linear for layer in case.run.experiment.layers)
     if not case.hidden or any(bends) or not case.shortfall:
         return None
     text = f"Every layer is linear, so together they can only do what one can: {case.shortfall}."
@@ -100,7 +96,7 @@ def _crushed(case: Case) -> Diagnosis | None:
 
 def _dead_relus(case: Case) -> Diagnosis | None:
     for each in case.vitals[:-1] if case.shortfall else ():
-        if getattr(each.layer, "activation", "") == "relu" and each.stuck >= 0.6:
+        if each.activation == "relu" and each.stuck >= 0.6:
             text = (
                 f"Dead ReLUs: {each.stuck:.0%} of layer {each.index + 1} is off for every row, so "
                 "no gradient reaches those neurons."
@@ -117,10 +113,8 @@ def _vanishing(case: Case) -> Diagnosis | None:
     if len(case.hidden) < 3 or not case.shortfall:
         return None
     first, last = case.vitals[0].gradient, case.vitals[-1].gradient
-    if (
-        not 0 < first < 0.01 * last
-        or ACTIVATIONS[getattr(case.hidden[0], "activation", "relu")].init == "he"
-    ):
+    bend = next(each.activation for each in case.vitals if each.layer.edges) or "relu"
+    if not 0 < first < 0.01 * last or ACTIVATIONS[bend].init == "he":
         return None
     text = (
         f"Vanishing gradients: the first layer's is {last / first:,.0f} times smaller than the "

@@ -1,5 +1,6 @@
 """The last part of most layers: y = f(z)."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
@@ -8,7 +9,7 @@ from pydantic import Field
 
 from engine.common import latex
 from engine.common.settings import one_of
-from engine.kernels.memory import Array, allocate
+from engine.kernels.memory import Array, allocate, padded
 from engine.kernels.program import Program
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.initialisers import INITIALISERS, Initialiser
@@ -24,14 +25,45 @@ class ActivatedLayer(Layer):
 
     activation: ActivationName
 
+    @property
+    def is_linear(self) -> bool:
+        return self.activation == "linear"
+
+    def slopes(self, z: Array, y: Array) -> Array:
+        """f′(z), by the kernel that training uses."""
+        slopes, sums, outputs = allocate(3, padded(z.size))
+        slopes[:], sums[: z.size], outputs[: z.size] = 1, z.ravel(), y.ravel()
+        Program([ACTIVATIONS[self.activation].backward(slopes, sums, outputs, sums.size)]).run()
+        return np.asarray(slopes[: z.size].reshape(z.shape))
+
     def is_flat(self, z: Array, y: Array) -> NDArray[np.bool_]:
-        derivatives = allocate(*z.shape)
-        derivatives[...] = 1
-        Program([ACTIVATIONS[self.activation].backward(derivatives, z, y, z.size)]).run()
-        return np.abs(derivatives) < FLAT_DERIVATIVE
+        return np.abs(self.slopes(z, y)) < FLAT_DERIVATIVE
 
     def initialiser(self, init: str) -> Initialiser:
         return INITIALISERS[ACTIVATIONS[self.activation].init if init == "auto" else init]
+
+
+def bent_by(layers: Sequence[Layer], index: int) -> int:
+    """The index of the layer whose activation bends this layer's sums.
+
+    That is the layer itself, unless it is linear and an activation layer precedes the next units.
+    """
+    if getattr(layers[index], "activation", "") == "linear":
+        for later in range(index + 1, len(layers)):
+            if layers[later].only_bends:
+                return later
+            if layers[later].edges:
+                break
+    return index
+
+
+def main_activations(layers: Sequence[Layer]) -> set[int]:
+    """The indices of the layers to change when the whole network is given one activation."""
+    return {
+        bent_by(layers, index) if layer.edges else index
+        for index, layer in enumerate(layers)
+        if (layer.edges or layer.only_bends) and isinstance(layer, ActivatedLayer)
+    }
 
 
 def plan_activation(name: str, shape: Shape, wiring: Wiring, *, is_applied: bool = False) -> Plan:

@@ -118,6 +118,9 @@ class Layer(Settings):
     flattens: ClassVar[bool] = False  # whether it flattens its input
     is_affine: ClassVar[bool] = False  # Its sums are `weight` times its whole input, plus `bias`.
     ends_sequence: ClassVar[bool] = False  # It passes on its last step, unless more are wanted.
+    only_bends: ClassVar[bool] = False  # It applies an activation, and does nothing else.
+    is_pictured: ClassVar[bool] = False  # Its output is drawn, even if it has no units of its own.
+    is_common: ClassVar[bool] = True  # If not, the palette offers it only when showing all.
     most_lanes: ClassVar[int] = MAX_LANES_UNCACHED  # Fewer keep large outputs in the cache.
     buffers: ClassVar[tuple[str, ...]] = ()  # those of its named weights that are not trained
     spreads: ClassVar[tuple[str, ...]] = ()  # the named weights that hold the others' uncertainty
@@ -133,6 +136,21 @@ class Layer(Settings):
     def is_random(self) -> bool:
         """Whether the layer draws random numbers, and so works differently for each batch."""
         return False
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether, in predicting, its output is a weighted sum of its inputs plus a constant."""
+        return False
+
+    @property
+    def mixes_channels(self) -> bool:
+        """Whether a channel of its output depends on other channels of its input."""
+        return bool(self.edges)
+
+    @property
+    def caption(self) -> str:
+        """What its card says under the title."""
+        return f"{getattr(self, self.main_setting):,g}" if self.main_setting else ""
 
     def refusal(self, shape: Shape) -> str:
         """Why the layer cannot take this input, or "" if it can."""
@@ -213,7 +231,7 @@ class Layer(Settings):
         raise NotImplementedError
 
     def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
-        """The code that makes its module, and the lines that apply the module `name` to x."""
+        """The code that makes its module `name`, if it needs one, and the lines that apply it."""
         raise NotImplementedError
 
     def to_onnx(self, graph: OnnxGraph, x: str, weights: LayerWeights, shape: Shape) -> str:

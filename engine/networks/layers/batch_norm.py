@@ -12,40 +12,21 @@ from engine.common.numerics import Numbers
 import math
 from typing import Literal
 
-import numpy as np
-from pydantic import Field
-
 from engine.common import latex
 from engine.common.shapes import positions
 from engine.kernels.compiler import Kernel
-from engine.kernels.memory import Array, allocate, padded, scalars
+from engine.kernels.memory import Array, allocate, scalars
 from engine.kernels.rows import COUNT, START, real_lanes
 from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, offset, splat, store
 from engine.networks.activations import ACTIVATIONS
-from engine.networks.layers.activated import (
-    ActivatedLayer,
-    ActivationName,
-    plan_activation,
-    pytorch_lines,
-    show_activation,
-)
-from engine.networks.layers.base import (
-    Frozen,
-    LayerWeights,
-    Plan,
-    RateMultiplier,
-    Shape,
-    Start,
-    Tensor,
-    Trace,
-    Wiring,
-)
+from engine.networks.layers.activated import plan_activation, pytorch_lines
+from engine.networks.layers.base import LayerWeights, Plan, Shape, Tensor, Trace, Wiring
+from engine.networks.layers.normalising import BETA, EPSILON, GAMMA, NormalisingLayer
 from engine.networks.onnx_builder import OnnxGraph
 
-EPSILON, MOMENTUM = 1e-5, 0.1
+MOMENTUM = 0.1
 
-_ROWS = ("weight", "bias", "running_mean", "running_var")
-GAMMA, BETA, MEAN, VARIANCE = range(4)
+MEAN, VARIANCE = 2, 3  # the rows of the block after γ and β
 
 
 @Kernel
@@ -117,34 +98,15 @@ def normalise_backward(
             store(dx, i, real_lanes(gain * (load(delta, i) - shared), i % lanes, cursor))
 
 
-class BatchNorm(ActivatedLayer):
+class BatchNorm(NormalisingLayer):
     title = "Batch norm"
     formula = "y = f(γ (x − μ) / σ + β)"
     help = "Gives each value mean 0 and spread 1 over the batch, which helps deep networks learn."
     needs_whole_batch = True
-    buffers = _ROWS[MEAN:]
+    rows = NormalisingLayer.rows | {"running_mean": 0, "running_var": 1}
+    buffers = tuple(rows)[MEAN:]
 
     kind: Literal["batch_norm"] = "batch_norm"
-    activation: ActivationName = Field(
-        "linear", description="Bends the values once they are normalised."
-    )
-    rate_multiplier: RateMultiplier = 1.0
-    frozen: Frozen = False
-
-    def block_shape(self, shape: Shape) -> tuple[int, int]:
-        return len(_ROWS), padded(shape[0])
-
-    def named_weights(self, block: Array, shape: Shape) -> LayerWeights:
-        return dict(zip(_ROWS, block[:, : shape[0]], strict=True))
-
-    def bias_rows(self, block: Array) -> Array:
-        return block[BETA : BETA + 1]
-
-    def starting_weights(self, start: Start) -> LayerWeights:
-        size = start.shape[0]
-        return {
-            name: np.full(size, v, np.float32) for name, v in zip(_ROWS, (1, 0, 0, 1), strict=True)
-        }
 
     def gentle_starts(
         self, drawn: LayerWeights, x: Numbers, shape: Shape, sums: Numbers
@@ -185,30 +147,10 @@ class BatchNorm(ActivatedLayer):
         z = graph.add("BatchNormalization", x, *weights.values(), epsilon=EPSILON)
         return graph.expression(ACTIVATIONS[self.activation].onnx, z=z)
 
-    def show_forward(self, trace: Trace, unit: int) -> list[str]:
-        channel = unit // positions(trace.shape)
-        gamma, beta, mean, _ = (latex.factor(values[channel]) for values in trace.weights.values())
-        x, spread = latex.factor(trace.x[unit]), latex.factor(_spread(trace, channel))
-        working = rf"{gamma} \cdot ({x} - {mean}) / {spread} + {beta}"
-        z = rf"z = \gamma (x - \mu) / \sigma + \beta = {working} = {latex.value(trace.z[unit])}"
-        return [z, show_activation(self.activation, trace, unit)]
+    def moments(self, trace: Trace) -> tuple[Array, Array]:
+        return trace.weights["running_mean"][:, None], trace.weights["running_var"][:, None]
 
     def show_input_gradient(self, trace: Trace, index: int) -> str:
-        channel = index // positions(trace.shape)
+        channel, spread = index // positions(trace.shape), self.standardised(trace)[2][index]
         working = latex.product(trace.dz[index], trace.weights["weight"][channel])
-        return rf"\delta \gamma / \sigma = {working} / {latex.factor(_spread(trace, channel))}"
-
-    def show_weight_gradient(
-        self, trace: Trace, name: str, index: tuple[int, ...]
-    ) -> tuple[str, str]:
-        x, delta = (each.reshape(trace.shape[0], -1)[index] for each in (trace.x, trace.dz))
-        total = r"\sum " if len(x) > 1 else ""
-        if name == "bias":
-            return r"\beta", rf"{total}\delta"
-        x_hat = (x - trace.weights["running_mean"][index]) / _spread(trace, index[0])
-        working = latex.dot(delta, x_hat)
-        return r"\gamma", rf"{total}\delta \cdot (x - \mu) / \sigma = {working}"
-
-
-def _spread(trace: Trace, unit: int) -> float:
-    return math.sqrt(max(trace.weights["running_var"][unit], 0) + EPSILON)
+        return rf"\delta \gamma / \sigma = {working} / {latex.factor(spread)}"

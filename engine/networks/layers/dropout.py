@@ -65,6 +65,10 @@ class Dropout(Layer):
     def is_random(self) -> bool:
         return self.rate > 0
 
+    @property
+    def is_linear(self) -> bool:
+        return True
+
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         if not (self.rate and (wiring.is_learning or wiring.is_sampling)):
             return Plan(x)

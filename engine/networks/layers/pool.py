@@ -4,7 +4,7 @@ Max:        y = the largest x in the window. The gradient goes to the first x th
 Average:    y = the mean of the window. The gradient is shared equally.
 """
 
-from typing import ClassVar, Literal
+from typing import TYPE_CHECKING, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -12,7 +12,7 @@ from pydantic import Field
 from engine.common import latex
 from engine.common.shapes import IMAGE, SEQUENCE, Indices, Shape, positions
 from engine.kernels.compiler import Kernel
-from engine.kernels.memory import scalars
+from engine.kernels.memory import Array, scalars
 from engine.kernels.vector import LANES, Floats, Ints, larger, load, splat, store, where
 from engine.networks.layers.base import Layer, LayerWeights, Plan, Tensor, Trace, Wiring
 from engine.networks.layers.conv import Conv
@@ -55,8 +55,10 @@ def largest_backward(
 
 
 @Kernel
-def mean(y: Floats, x: Floats, corners: Ints, count: int, taps: Ints, size: int) -> None:
-    share = 1.0 / splat(size)
+def add_up(
+    y: Floats, x: Floats, corners: Ints, count: int, taps: Ints, size: int, divisor: int
+) -> None:
+    share = 1.0 / splat(divisor)
     for j in range(count):
         total = splat(0.0)
         for k in range(size):
@@ -65,21 +67,79 @@ def mean(y: Floats, x: Floats, corners: Ints, count: int, taps: Ints, size: int)
 
 
 @Kernel
-def mean_backward(
-    dx: Floats, dy: Floats, y: Floats, x: Floats, corners: Ints, count: int, taps: Ints, size: int
+def spread_out(
+    x: Floats, y: Floats, corners: Ints, count: int, taps: Ints, size: int, divisor: int
 ) -> None:
-    share = 1.0 / splat(size)
+    share = 1.0 / splat(divisor)
     for j in range(count):
         for k in range(size):
-            store(dx, corners[j] + taps[k], load(dy, j * LANES) * share)
+            store(x, corners[j] + taps[k], load(y, j * LANES) * share)
 
 
-class Pool(Layer):
+def window_arguments(
+    x: Tensor, corners: Indices, taps: Indices
+) -> tuple[Indices, int, Indices, int]:
+    """One channel's windows as the kernels take them: for every channel, and counted in floats."""
+    lanes = x.values.shape[1]
+    rows = np.add.outer(positions(x.shape) * np.arange(x.shape[0]), corners)
+    starts = np.add.outer(lanes * rows, np.arange(0, lanes, LANES))
+    return starts, starts.size, lanes * taps.ravel(), taps.size
+
+
+class PoolingLayer(Layer):
+    """A layer that turns each window of a channel into one value."""
+
+    takes, is_pictured = (SEQUENCE, IMAGE), True
+    region: ClassVar[str] = "window"  # what the walk-through calls one
+    floor: ClassVar[float] = -np.inf  # of a maximum
+
+    if TYPE_CHECKING:  # Each kind declares it, with its own default and in its own order.
+        mode: Literal["max", "average"]
+
+    @property
+    def is_linear(self) -> bool:
+        return self.mode == "average"
+
+    def windows(self, shape: Shape) -> tuple[Indices, Indices]:
+        """Within a channel: how far each window is from the first, and the first one's indices."""
+        raise NotImplementedError
+
+    def window(self, values: Array, shape: Shape, unit: int) -> Array:
+        """Those of one row's values that are pooled into `unit`."""
+        corners, taps = self.windows(shape)
+        channel, p = divmod(unit, corners.size)
+        return np.asarray(values[channel * positions(shape) + corners.ravel()[p] + taps.ravel()])
+
+    def plan(self, x: Tensor, wiring: Wiring) -> Plan:
+        y = Tensor(wiring.output_shape, wiring.feed.lanes, with_gradient=x.has_gradient)
+        windows = window_arguments(x, *self.windows(x.shape))
+        if self.mode == "max":
+            shared = y.values, x.values, *windows, scalars(self.floor)
+            back = [largest_backward(x.gradient, y.gradient, *shared)] if x.has_gradient else []
+            return Plan(y, [largest(*shared)], back)
+        size = windows[-1]
+        back = [spread_out(x.gradient, y.gradient, *windows, size)] if x.has_gradient else []
+        return Plan(y, [add_up(y.values, x.values, *windows, size)], back)
+
+    def show_forward(self, trace: Trace, unit: int) -> list[str]:
+        values = self.window(trace.x, trace.shape, unit)
+        listed = ", ".join(map(latex.factor, values[:4])) + (r", \ldots" if len(values) > 4 else "")
+        return [rf"y = \mathrm{{{self.mode}}}({listed}) = {latex.value(trace.y[unit])}"]
+
+    def show_input_gradient(self, trace: Trace, index: int) -> str:
+        share = (
+            f"if x is its {self.region}'s largest, else 0"
+            if self.mode == "max"
+            else f"shared over its {self.region}"
+        )
+        return rf"{latex.partial('y')}_{{next}} \text{{ {share}}}"
+
+
+class Pool(PoolingLayer):
     title = "Pool"
     formula = "y = max or mean of each window"
     help = "Shrinks each map, so that later layers see more of it and small shifts matter less."
-    main_setting, takes = "size", (SEQUENCE, IMAGE)
-    floor: ClassVar[float] = -np.inf  # of a maximum
+    main_setting = "size"
 
     kind: Literal["pool"] = "pool"
     size: int = Field(
@@ -111,19 +171,9 @@ class Pool(Layer):
             return previous.model_copy(update={"activation": "linear"}), _Rectifying(size=self.size)
         return previous, self
 
-    def plan(self, x: Tensor, wiring: Wiring) -> Plan:
-        lanes, sliding = wiring.feed.lanes, self.sliding(x.shape)
-        y = Tensor(wiring.output_shape, lanes, with_gradient=x.has_gradient)
-        channels, taps = positions(x.shape) * np.arange(x.shape[0]), lanes * sliding.taps[0].ravel()
-        rows = np.add.outer(channels, sliding.corners)
-        corners = np.add.outer(lanes * rows, np.arange(0, lanes, LANES))
-        forward, backward = (
-            (largest, largest_backward) if self.mode == "max" else (mean, mean_backward)
-        )
-        floor = [scalars(self.floor)] if self.mode == "max" else []
-        shared = y.values, x.values, corners, corners.size, taps, taps.size, *floor
-        back = [backward(x.gradient, y.gradient, *shared)] if x.has_gradient else []
-        return Plan(y, [forward(*shared)], back)
+    def windows(self, shape: Shape) -> tuple[Indices, Indices]:
+        sliding = self.sliding(shape)
+        return sliding.corners, sliding.taps[0]
 
     def to_pytorch(self, name: str, shape: Shape) -> tuple[str, list[str]]:
         kind = "Max" if self.mode == "max" else "Avg"
@@ -132,21 +182,6 @@ class Pool(Layer):
     def to_onnx(self, graph: OnnxGraph, x: str, weights: LayerWeights, shape: Shape) -> str:
         sides = [self.size] * (len(shape) - 1)
         return graph.add(f"{self.mode.capitalize()}Pool", x, kernel_shape=sides, strides=sides)
-
-    def show_forward(self, trace: Trace, unit: int) -> list[str]:
-        windows = self.sliding(trace.shape).windows(trace.x)
-        channel, p = divmod(unit, len(windows))
-        values = windows[p].reshape(trace.shape[0], -1)[channel]
-        listed = ", ".join(map(latex.factor, values[:4])) + (r", \ldots" if len(values) > 4 else "")
-        return [rf"y = \mathrm{{{self.mode}}}({listed}) = {latex.value(trace.y[unit])}"]
-
-    def show_input_gradient(self, trace: Trace, index: int) -> str:
-        share = (
-            "if x is its window's largest, else 0"
-            if self.mode == "max"
-            else "shared over its window"
-        )
-        return rf"{latex.partial('y')}_{{next}} \text{{ {share}}}"
 
 
 class _Rectifying(Pool):
