@@ -2,6 +2,7 @@
 
 from typing import get_args
 
+from engine.networks.layers.activation import Activation
 from engine.networks.layers.base import Layer
 from engine.networks.layers.batch_norm import BatchNorm
 from engine.networks.layers.conv import Conv
@@ -15,6 +16,6 @@ from engine.networks.layers.rnn import Rnn
 
 __all__ = ["LAYERS", "AnyLayer", "Conv", "Dense", "Dropout", "Gru", "Layer", "Pool", "Rbf"]
 
-AnyLayer = Dense | Dropout | BatchNorm | Rbf | Conv | Pool | Rnn | Gru | Lstm
+AnyLayer = Dense | Dropout | BatchNorm | Rbf | Conv | Pool | Rnn | Gru | Lstm | Activation
 
 LAYERS: dict[str, type[Layer]] = {kind().kind: kind for kind in get_args(AnyLayer)}
