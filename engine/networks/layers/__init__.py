@@ -9,6 +9,7 @@ from engine.networks.layers.conv import Conv
 from engine.networks.layers.dense import Dense
 from engine.networks.layers.dropout import Dropout
 from engine.networks.layers.gru import Gru
+from engine.networks.layers.layer_norm import LayerNorm
 from engine.networks.layers.lstm import Lstm
 from engine.networks.layers.pool import Pool
 from engine.networks.layers.rbf import Rbf
@@ -16,6 +17,8 @@ from engine.networks.layers.rnn import Rnn
 
 __all__ = ["LAYERS", "AnyLayer", "Conv", "Dense", "Dropout", "Gru", "Layer", "Pool", "Rbf"]
 
-AnyLayer = Dense | Dropout | BatchNorm | Rbf | Conv | Pool | Rnn | Gru | Lstm | Activation
+AnyLayer = (
+    Dense | Dropout | BatchNorm | Rbf | Conv | Pool | Rnn | Gru | Lstm | Activation | LayerNorm
+)
 
 LAYERS: dict[str, type[Layer]] = {kind().kind: kind for kind in get_args(AnyLayer)}
