@@ -8,6 +8,7 @@ from engine.networks.layers.batch_norm import BatchNorm
 from engine.networks.layers.conv import Conv
 from engine.networks.layers.dense import Dense
 from engine.networks.layers.dropout import Dropout
+from engine.networks.layers.global_pool import GlobalPool
 from engine.networks.layers.gru import Gru
 from engine.networks.layers.layer_norm import LayerNorm
 from engine.networks.layers.lstm import Lstm
@@ -18,7 +19,18 @@ from engine.networks.layers.rnn import Rnn
 __all__ = ["LAYERS", "AnyLayer", "Conv", "Dense", "Dropout", "Gru", "Layer", "Pool", "Rbf"]
 
 AnyLayer = (
-    Dense | Dropout | BatchNorm | Rbf | Conv | Pool | Rnn | Gru | Lstm | Activation | LayerNorm
+    Dense
+    | Dropout
+    | BatchNorm
+    | Rbf
+    | Conv
+    | Pool
+    | Rnn
+    | Gru
+    | Lstm
+    | Activation
+    | LayerNorm
+    | GlobalPool
 )
 
 LAYERS: dict[str, type[Layer]] = {kind().kind: kind for kind in get_args(AnyLayer)}
