@@ -15,6 +15,7 @@ from engine.networks.layers.lstm import Lstm
 from engine.networks.layers.pool import Pool
 from engine.networks.layers.rbf import Rbf
 from engine.networks.layers.rnn import Rnn
+from engine.networks.layers.upsample import Upsample
 
 __all__ = ["LAYERS", "AnyLayer", "Conv", "Dense", "Dropout", "Gru", "Layer", "Pool", "Rbf"]
 
@@ -31,6 +32,7 @@ AnyLayer = (
     | Activation
     | LayerNorm
     | GlobalPool
+    | Upsample
 )
 
 LAYERS: dict[str, type[Layer]] = {kind().kind: kind for kind in get_args(AnyLayer)}
