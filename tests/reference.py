@@ -156,7 +156,7 @@ def _recur(kind, x, w):
 
 
 def shaped_forward(layers, weights, x):
-    """Images or sequences with their channels first, through layers given as dictionaries."""
+    """Rows, or images or sequences with channels first, through layers given as dictionaries."""
     has_steps_to_spare = False
     for layer, w in zip(layers, weights, strict=True):
         kind, axes = layer["kind"], x.ndim - 2
@@ -169,11 +169,22 @@ def shaped_forward(layers, weights, x):
         elif kind == "pool":
             reduce = np.max if layer["mode"] == "max" else np.mean
             x = reduce(_windows(x, layer["size"], layer["size"]), axis=tuple(range(-axes, 0)))
+        elif kind == "global_pool":
+            reduce = np.max if layer["mode"] == "max" else np.mean
+            x = reduce(x.reshape(*x.shape[:2], -1), axis=2)
+        elif kind == "upsample":
+            x = np.kron(x, np.ones([1, 1] + [layer["size"]] * axes))
+        elif kind == "layer_norm":
+            x = np.moveaxis(x, 1, -1)
+            x = (x - x.mean(-1, keepdims=True)) / np.sqrt(x.var(-1, keepdims=True) + 1e-5)
+            x = np.moveaxis(w["weight"] * x + w["bias"], -1, 1)
         elif kind == "dense":
             x = (x[..., -1] if has_steps_to_spare else x.reshape(len(x), -1)) @ w["weight"].T + w[
                 "bias"
             ]
-        else:
+        elif kind != "activation":
             x = _recur(kind, x, w)
-        x, has_steps_to_spare = ACTIVATIONS[layer.get("activation", "linear")](x), "weight_hh" in w
+        x = ACTIVATIONS[layer.get("activation", "linear")](x)
+        if kind not in ("activation", "layer_norm"):
+            has_steps_to_spare = "weight_hh" in w
     return x

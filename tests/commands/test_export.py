@@ -1,7 +1,9 @@
 import ast
 import csv
 import importlib.util
+import itertools
 import os
+import runpy
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -12,10 +14,12 @@ import pytest
 from helpers import dense, dropout, flowers_csv, start, trained, write
 from PIL import Image
 
+from engine.common.shapes import FLAT, IMAGE, SEQUENCE
 from engine.data.builtin import SHIPPED
 from engine.data.formulas import FUNCTIONS
 from engine.files.saved_run import read_run, save_run
 from engine.networks.activations import ACTIVATIONS
+from engine.networks.layers import LAYERS
 
 
 def assert_onnx_agrees_with_predict(playground, run, rows_file):
@@ -87,14 +91,61 @@ def test_onnx_reads_every_kind_of_output_as_predict_does(
     ],
 )
 def test_onnx_takes_images_and_sequences_as_rows(playground, tmp_path, shape, layers):
+    assert_onnx_agrees_with_predict(playground, *trained_on_sixty_columns(tmp_path, shape, layers))
+
+
+def trained_on_sixty_columns(folder, shape, layers):
     rows = np.random.default_rng(0).normal(5, 2, (30, 60)).round(2)
     lines = [
         [f"p{n}" for n in range(60)] + ["y"],
         *([*row, "abc"[n % 3]] for n, row in enumerate(rows)),
     ]
-    path = write(tmp_path, "\n".join(",".join(map(str, line)) for line in lines))
-    run = trained(start(data={"file": str(path), "shape": shape}, layers=layers), 3)
-    assert_onnx_agrees_with_predict(playground, run, path)
+    path = write(folder, "\n".join(",".join(map(str, line)) for line in lines))
+    return trained(start(data={"file": str(path), "shape": shape}, layers=layers), 3), path
+
+
+# For each kind of layer, the settings to export it with. Each is tried on every shape it takes.
+SETTINGS = {
+    "dense": [{"silenced": [1]}],
+    "dropout": [{}],
+    "batch_norm": [{"activation": "relu"}],
+    "rbf": [{}],
+    "conv": [{"size": 2}],
+    "pool": [{"mode": "max"}, {"mode": "average"}],
+    "rnn": [{}],
+    "gru": [{}],
+    "lstm": [{}],
+    "activation": [{"activation": "gelu"}, {"activation": "linear"}],
+    "layer_norm": [{}, {"activation": "silu"}],
+    "global_pool": [{"mode": "max"}, {"mode": "average"}],
+    "upsample": [{"size": 2}, {"size": 3}],
+}
+SHAPES = {FLAT: None, SEQUENCE: [20, 3], IMAGE: [5, 4, 3]}
+
+
+def runs_with(kind, folder):
+    for settings, rank in itertools.product(SETTINGS[kind], LAYERS[kind].takes):
+        yield trained_on_sixty_columns(folder, SHAPES[rank], [{"kind": kind, **settings}])
+
+
+@pytest.mark.parametrize("kind", LAYERS)
+def test_every_layer_exports_to_onnx(playground, tmp_path, kind):
+    for run, path in runs_with(kind, tmp_path):
+        assert_onnx_agrees_with_predict(playground, run, path)
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="PyTorch is not installed.")
+@pytest.mark.parametrize("kind", LAYERS)
+def test_every_layer_exports_to_pytorch(playground, tmp_path, capsys, kind):
+    for run, _ in runs_with(kind, tmp_path):
+        save_run(run, tmp_path / "a.nnp")
+        assert playground("export", "a.nnp", "-o", "a.py").status == 0
+        runpy.run_path(str(tmp_path / "a.py"), run_name="__main__")
+        lines = map(str.split, capsys.readouterr().out.splitlines())
+        losses = {(weights, part): float(loss) for weights, part, _, loss, *_ in lines}
+        expected = run.final_scores()["train"]["loss"]
+        assert losses["exported", "train"] == pytest.approx(expected, abs=2e-4)
+        assert np.isfinite(losses["retrained", "train"])
 
 
 def test_onnx_holds_formulas_and_gives_real_units(playground, tmp_path):

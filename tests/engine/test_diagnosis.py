@@ -48,6 +48,23 @@ def test_it_is_named_and_its_remedy_helps(name):
     assert diagnose(mended) is None
 
 
+@pytest.mark.parametrize("name", ["dead ReLUs", "vanishing gradients", "linear stack"])
+def test_activations_in_layers_of_their_own_are_diagnosed_and_mended_alike(name):
+    layers = [
+        part
+        for each in BROKEN[name]["layers"]
+        for part in (
+            dense(each["units"], "linear"),
+            {"kind": "activation", "activation": each["activation"]},
+        )
+    ]
+    run = trained(start(**BROKEN[name] | {"layers": layers}), 200)
+    diagnosis = diagnose(run)
+    assert diagnosis.name == name
+    mended = trained(apply_edit(run, diagnosis.remedy(run.experiment)), 200)
+    assert last_score(mended, "accuracy") > 0.9
+
+
 def test_overfitting_is_named_with_its_counts_and_its_remedy_helps():
     run = trained(shipped("overfitting"), 300)
     diagnosis = diagnose(run)

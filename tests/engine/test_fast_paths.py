@@ -72,6 +72,18 @@ WITH_REMAINDERS = {
         [(13,), (6,), (6,), (3,)],
     ),
     "recurrent": ((11, 2), [VALID, {"kind": "gru"}, POOL], [(8,), (8,), (4,)]),
+    "upsampled": (
+        (7, 7, 1),
+        [
+            VALID,
+            {"kind": "layer_norm"},
+            {"kind": "activation"},
+            {"kind": "upsample"},
+            POOL | {"size": 7},
+        ],
+        [(4, 4), (4, 4), (4, 4), (7, 7), (1, 1)],
+    ),
+    "global": ((9, 9, 1), [VALID, POOL, {"kind": "global_pool"}], [(6, 6), (3, 3), ()]),
     "normalised": ((9, 9, 1), [VALID, {"kind": "batch_norm"}, POOL], [(7, 7), (6, 6), (3, 3)]),
 }
 
@@ -134,6 +146,17 @@ def test_dropout_draws_what_the_plain_hash_draws(rate):
 
 LARGE = {
     "images": ((16, 16, 1), [{"kind": "conv", "filters": 16}] * 2 + [dropout(0.2)], 100),
+    "resized images": (
+        (8, 8, 1),
+        [
+            {"kind": "conv", "filters": 16, "activation": "linear"},
+            *(
+                {"kind": kind}
+                for kind in ("layer_norm", "activation", "upsample", "conv", "global_pool")
+            ),
+        ],
+        100,
+    ),
     "sequences": ((20, 1), [{"kind": "lstm", "units": 40}], 250),
     "dense": ((8,), [dense(800), dense(800)], 600),
 }

@@ -1,4 +1,7 @@
-"""Convolution, pooling and recurrence: against the reference, in their buffers, and under edits."""
+"""Layers beyond the dense one: against the reference, in their buffers, and under edits."""
+
+import re
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -16,13 +19,17 @@ from engine.files.saved_run import read_run, save_run
 from engine.kernels import memory
 from engine.kernels.program import Program
 from engine.kernels.rows import KEY, Feed
-from engine.networks.layers import Conv, Dense
+from engine.networks.layers import LAYERS, Conv, Dense
 from engine.networks.network import ShapeError
 from engine.training.edits import apply_edit
 from engine.training.learning import plan_gradient
+from engine.training.state import State
 from engine.training.timeline import Timeline
+from engine.uncertainty.laplace import Laplace
 
 CONV, POOL = {"kind": "conv", "filters": 3}, {"kind": "pool"}
+BEND, NORM = {"kind": "activation", "activation": "tanh"}, {"kind": "layer_norm"}
+GLOBAL, UP = {"kind": "global_pool"}, {"kind": "upsample"}
 IMAGES = {"builtin": "printed_digits", "points": 60}
 SEQUENCES = {"builtin": "remember", "points": 60, "length": 9}
 EVERY_KIND = {
@@ -30,6 +37,11 @@ EVERY_KIND = {
     "sequences": {
         "data": SEQUENCES,
         "layers": [CONV, POOL, *({"kind": kind, "units": 3} for kind in ("rnn", "gru", "lstm"))],
+    },
+    "resized images": {"data": IMAGES, "layers": [CONV, NORM, POOL, UP, BEND, GLOBAL, NORM]},
+    "resized sequences": {
+        "data": SEQUENCES,
+        "layers": [UP, {"kind": "gru", "units": 3}, NORM, GLOBAL | {"mode": "max"}, BEND],
     },
 }
 
@@ -53,19 +65,39 @@ pools = st.fixed_dictionaries(
 recurrences = st.fixed_dictionaries(
     {"kind": st.sampled_from(["rnn", "gru", "lstm"]), "units": st.integers(1, 19)}
 )
+smooth = st.sampled_from(["tanh", "linear", "gelu", "sigmoid"])
+anywhere = st.fixed_dictionaries(
+    {"kind": st.sampled_from(["activation", "layer_norm"]), "activation": smooth}
+)
+resizings = st.fixed_dictionaries(
+    {"kind": st.just("upsample"), "size": st.integers(1, 3)}
+) | st.fixed_dictionaries(
+    {"kind": st.just("global_pool"), "mode": st.sampled_from(["max", "average"])}
+)
+tables = st.tuples(
+    st.tuples(st.integers(1, 35)),
+    st.lists(st.builds(dense, st.integers(1, 35), smooth) | anywhere, min_size=1, max_size=4),
+)
 images = st.tuples(
     st.tuples(st.integers(1, 9), st.integers(1, 9), st.integers(1, 5)),
-    st.lists(convolutions | pools, min_size=1, max_size=3),
+    st.lists(convolutions | pools | anywhere | resizings, min_size=1, max_size=4),
 )
 sequences = st.tuples(
     st.tuples(st.integers(1, 14), st.integers(1, 5)),
-    st.lists(convolutions | pools | recurrences, min_size=1, max_size=3),
+    st.lists(convolutions | pools | recurrences | anywhere | resizings, min_size=1, max_size=4),
 )
 
 
-@settings(max_examples=150)
-@given(network=images | sequences, rows=st.integers(2, 70))
-def test_any_shape_matches_the_reference_and_stays_in_its_buffers(network, rows):
+@settings(max_examples=400)
+@given(
+    network=tables | images | sequences,
+    rows=st.integers(2, 70),
+    is_row_by_row=st.booleans(),
+    is_fused=st.booleans(),
+)
+def test_any_shape_matches_the_reference_and_stays_in_its_buffers(
+    network, rows, is_row_by_row, is_fused
+):
     (shape, layers), random = network, np.random.default_rng(rows)
     x = random.normal(size=(rows, *shape))
     data = {"x": x.reshape(rows, -1).tolist(), "y": random.normal(size=(rows, 2)).tolist()}
@@ -74,30 +106,45 @@ def test_any_shape_matches_the_reference_and_stays_in_its_buffers(network, rows)
         patch.setattr(memory, "_aligned_zeros", guarded.allocate)
         try:
             run = start(
-                data=data | {"shape": shape, "split": [1, 0, 0], "scaling": "none"},
+                data=data
+                | {
+                    "shape": shape if len(shape) > 1 else None,
+                    "split": [1, 0, 0],
+                    "scaling": "none",
+                },
                 layers=layers,
                 training={"optimizer": "sgd", "learning_rate": 1, "batch_size": "all"},
             )
         except ShapeError:
             assume(False)
-        engine = run.network()
-        gradients, feed = memory.allocate(engine.architecture.size), engine.architecture.feed(rows)
+        # A gain of 1 and a shift of 0 would hide their being left out.
+        weights = [
+            {n: v + random.normal(0, 0.3, v.shape).astype(np.float32) for n, v in each.items()}
+            if layer.kind == "layer_norm"
+            else each
+            for layer, each in zip(run.setup.architecture.layers, run.state.weights, strict=True)
+        ]
+        run = replace(run, state=State(tuple(weights)))
+        engine = run.network().fused() if is_fused else run.network()
+        gradients = memory.allocate(engine.architecture.size)
+        batch = 1 if is_row_by_row else rows
+        feed = engine.architecture.feed(batch)
         program = Program(
-            [feed.over(np.arange(rows), plan_gradient(run.setup, engine, feed, gradients)[0])]
+            [feed.over(np.arange(batch), plan_gradient(run.setup, engine, feed, gradients)[0])]
         )
         program.run()
         program.run()  # Nothing may be left over from the batch before.
         found = run.final_scores()["train"]["loss"]
     assert guarded.is_intact()
 
-    def loss(place=0, name="", nudge=0):
+    def loss(place=0, name="", nudge=0, count=batch):
         weights = [{n: v.astype(float) for n, v in each.items()} for each in run.state.weights]
         if name:
             weights[place][name] += nudge
         y = reference.shaped_forward([*layers, dense(2, "linear")], weights, np.moveaxis(x, -1, 1))
-        return reference.row_losses("mse", y, np.array(data["y"])).mean()
+        return reference.row_losses("mse", y, np.array(data["y"]))[:count].mean()
 
-    assert found == pytest.approx(loss(), rel=2e-5)
+    assert found == pytest.approx(loss(count=rows), rel=2e-5)
     for place, slopes in enumerate(engine.architecture.views(gradients)):
         for name, slope in slopes.items():
             way = random.normal(size=slope.shape)
@@ -118,6 +165,11 @@ def test_any_shape_matches_the_reference_and_stays_in_its_buffers(network, rows)
             [CONV | {"size": 6, "padding": "valid"}],
             "size 6 does not fit in an input of size 9×5",
         ),
+        ({}, [UP], "Upsample needs an image or a sequence.*data.shape"),
+        (IMAGES, [GLOBAL, GLOBAL], "Layer 2: Global pool needs an image or a sequence"),
+        (IMAGES, [NORM], "at least two channels.*after a wider layer.$"),
+        ({}, [dense(1), NORM], "Layer 2.*at least two values.*after a wider layer.$"),
+        (IMAGES, [UP | {"size": 32}, UP | {"size": 32}, GLOBAL], "limit is 1,000,000"),
         (IMAGES, [POOL, POOL, POOL], "Layer 3.*size 2×1"),
         ({"builtin": "road", "points": 10}, [CONV | {"filters": 1024}, POOL], "limit is 1,000,000"),
     ],
@@ -138,6 +190,40 @@ def test_saving_rewinding_and_the_diagnostics_cover_every_layer(name, tmp_path):
     assert np.ptp(loss_surface(late, late.state.weights, None).losses) > 0
     walk = Walkthrough(late, int(late.dataset.rows(0)[0]))
     assert all(walk_step.formulas() for walk_step in walk.steps)
+
+
+@pytest.mark.parametrize("layer", [BEND, NORM, GLOBAL, UP], ids=lambda layer: layer["kind"])
+def test_a_layer_added_mid_run_keeps_the_filters_and_works_with_second_order_methods(layer):
+    training = {"optimizer": "levenberg_marquardt", "loss": "mse"}
+    x = np.random.default_rng(0).normal(size=(60, 9))
+    data = {"x": x.tolist(), "y": x.max(axis=1).tolist(), "shape": [9, 1]}
+    run = trained(start(data=data, layers=[CONV], training=training), 2)
+    added = LAYERS[layer["kind"]](**layer)
+    edited = apply_edit(run, editing.insert_layer(run.experiment, 1, added))
+    assert np.array_equal(flat(edited.state.weights[:1]), flat(run.state.weights[:1]))
+    later = trained(edited, 5)
+    assert later.state.counters.epoch > 2
+    losses = later.state.history.curves["train_loss"]
+    assert losses[-1] < losses[-4]
+    assert np.isfinite(Laplace(later).fit().log_evidence)
+
+
+@pytest.mark.parametrize("layer", [BEND, NORM, UP], ids=lambda layer: layer["kind"])
+def test_the_walk_throughs_working_gives_the_engines_gradient(layer):
+    run = trained(start(data=SEQUENCES, layers=[CONV | {"activation": "tanh"}, layer]), 2)
+    walk = Walkthrough(run, int(run.dataset.rows(0)[0]))
+    largest = float(np.abs(walk.traces[0].dy).max())
+    for index, expected in enumerate(walk.traces[0].dy):
+        shown = run.experiment.layers[1].show_input_gradient(walk.traces[1], index)
+        working = shown.rpartition(" = ")[2].replace(r"\text{−}", "-").replace(r"\cdot", "*")
+        working = re.sub(r" \\times 10\^\{(-?\d+)\}", r"e\1", working)
+        assert eval(working) == pytest.approx(expected, abs=2e-3 * largest)
+
+
+def test_an_activation_for_the_whole_network_goes_to_the_activation_layers():
+    run = start(layers=[dense(4, "linear"), NORM, BEND, dense(4, "linear"), dense(4)])
+    layers = editing.set_activations(run.experiment, "elu").experiment.layers
+    assert [each.activation for each in layers] == ["linear", "linear", "elu", "elu", "elu"]
 
 
 def test_an_edit_keeps_the_filters_and_gates_that_still_fit():

@@ -165,6 +165,13 @@ class Steps(torch.nn.Module):
         return states[-1] if self.last else states.permute(1, 2, 0)
 
 
+class ChannelNorm(torch.nn.LayerNorm):
+    """Layer norm for inputs that have their channels first."""
+
+    def forward(self, x):
+        return super().forward(x.movedim(1, -1)).movedim(-1, 1)
+
+
 def shaped_networks():
     """By name: a row's shape, the layers of the preset, and the same in PyTorch."""
     nn, image, sequence = torch.nn, [6, 5, 2], [7, 2]
@@ -207,6 +214,29 @@ def shaped_networks():
         name = kind.__name__.lower()
         layers = [{"kind": name, "units": 4}, {"kind": name, "units": 3}]
         yield name, sequence, layers, [Steps(kind(2, 4), last=False), Steps(kind(4, 3), last=True)]
+    # The modules draw their weights in turn, so a new network goes last.
+    norm, bend = {"kind": "layer_norm"}, {"kind": "activation", "activation": "gelu"}
+    wide = {"kind": "dense", "units": 5, "activation": "linear"}
+    yield "activation-flat", image, [wide, bend], [nn.Flatten(), nn.Linear(60, 5), nn.GELU()]
+    yield "activation-2d", image, [conv(), bend], [nn.Conv2d(2, 3, 3, padding=1), nn.GELU()]
+    yield "layer_norm-flat", image, [wide, norm], [nn.Flatten(), nn.Linear(60, 5), nn.LayerNorm(5)]
+    for shape, convolution in ((sequence, nn.Conv1d), (image, nn.Conv2d)):
+        axes = f"{len(shape) - 1}d"
+        layers = [conv(filters=6), norm | {"activation": "tanh"}]
+        modules = [convolution(2, 6, 3, padding=1), ChannelNorm(6), nn.Tanh()]
+        yield f"layer_norm-{axes}", shape, layers, modules
+        for mode, name in (("max", "Max"), ("average", "Avg")):
+            layers = [conv(), {"kind": "global_pool", "mode": mode}]
+            modules = [convolution(2, 3, 3, padding=1), getattr(nn, f"Adaptive{name}Pool{axes}")(1)]
+            yield f"global_pool-{mode}-{axes}", shape, layers, modules
+        size = 5 - len(shape)
+        layers = [conv(), {"kind": "upsample", "size": size}, conv(stride=2)]
+        modules = [
+            convolution(2, 3, 3, padding=1),
+            nn.Upsample(scale_factor=size),
+            convolution(3, 3, 3, 2, 1),
+        ]
+        yield f"upsample-{axes}", shape, layers, modules
 
 
 def record_shaped(shape, layers, modules):

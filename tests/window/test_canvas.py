@@ -23,8 +23,7 @@ def test_layers_are_reordered_and_given_activations_by_dragging(user):
     assert user.layers == [6, 8]
     palette = user.window.layer_palette
     assert not palette.activations["gelu"].isVisible()
-    user.click(palette.more_button)
-    user.wait(lambda: not palette.activations["gaussian"].visibleRegion().isEmpty())
+    user.show_whole_palette()
     user.drag(user.at(palette.activations["gelu"]), user.card(1))
     assert [layer.activation for layer in user.run.experiment.layers] == ["tanh", "gelu"]
 

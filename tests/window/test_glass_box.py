@@ -4,6 +4,7 @@ from helpers import same_weights, trained
 from PySide6.QtCore import QPointF
 
 from engine.experiments.tabs import Tab
+from engine.common.shapes import FLAT
 from engine.heads.choosing import loss_refusal
 from engine.networks.layers import LAYERS
 from engine.networks.losses import LOSSES
@@ -85,16 +86,26 @@ def test_a_click_on_a_point_picks_it_for_the_walk_through(user):
     assert view.walk.row == row
 
 
-@pytest.mark.parametrize("kind", LAYERS)
+@pytest.mark.parametrize("kind", [kind for kind in LAYERS if kind != "add"])  # See test_skips.
 def test_every_kind_of_layer_works_on_the_canvas_and_in_every_view(user, kind):
-    if kind in ("conv", "pool", "rnn", "gru", "lstm"):
+    if FLAT not in LAYERS[kind].takes:
         user.choose_data("waves")
+    palette = user.window.layer_palette
+    assert palette.layers[kind].isVisible() == LAYERS[kind].is_common
+    if not LAYERS[kind].is_common:
+        user.show_whole_palette()
     user.train(1)
     before = [layer.kind for layer in user.run.experiment.layers]
-    user.drag(user.at(user.window.layer_palette.layers[kind]), user.gap(0))
+    # A global pool leaves no steps for a later GRU, and a skip must go round something.
+    place = len(before) if kind in ("global_pool", "concatenate") else 0
+    user.drag(user.at(palette.layers[kind]), user.gap(place))
     user.press("Up", "Down", "Ctrl+Right", "Ctrl+Left", "W")
     user.train(1)
-    assert [layer.kind for layer in user.run.experiment.layers] == [kind, *before]
+    assert [layer.kind for layer in user.run.experiment.layers] == [
+        *before[:place],
+        kind,
+        *before[place:],
+    ]
     for title in INSIDE:
         look_inside(user, title)
     view = look_inside(user, "Backpropagation")

@@ -117,6 +117,15 @@ class User:
             self.will_answer(BUILTIN[name].title, is_first=True)
             self.click(data.more_button)
 
+    def show_whole_palette(self):
+        """Unfold the palette, and wait until it has its full height and has scrolled into view."""
+        palette = self.window.layer_palette
+        self.click(palette.more_button)
+        self.qtbot.wait(100)  # Sizes are stale until the nested layouts have settled.
+        self.wait(
+            lambda: palette.visibleRegion().boundingRect().height() >= palette.sizeHint().height()
+        )
+
     def open_view(self, tab, title):
         self.turn_to(tab)
         chooser = self.window.stage.page
