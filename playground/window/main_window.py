@@ -334,6 +334,7 @@ class MainWindow(QMainWindow):
     def _prepare_for(self, run: Run) -> None:
         """Pause for a run that is being opened. A preset's own speed does not outlast it."""
         self.live.set_playing(False)
+        self.stage.canvas.centre_on(0)
         if not run.has_trained:
             self.stage.turn_to(View.NETWORK)
         if run.experiment.speed or self.document.run.experiment.speed:

@@ -26,7 +26,8 @@ _HOW_TO = """\
 Choose data on the left and press Play (Space).
 
 Drag a layer from the palette into a gap in the network, or an activation onto a layer. Drag a \
-layer to move it. Scroll to zoom, and drag the background to pan.
+layer to move it. Scroll or drag the background to move along the network, and \
+Ctrl+scroll to zoom.
 
 With the keyboard, Tab moves between controls and Enter presses one. In the network (F6), Left and \
 Right select a layer, Up and Down change its width, and Enter opens its menu.
@@ -172,16 +173,16 @@ class Menus(QObject):
             )
         self.export_menu.addSeparator()
         panels = self._panels
-        views: dict[str, QWidget] = {
-            "Network": panels.stage.canvas,
-            "Result": panels.result.picture,
-            "Curves": panels.curves.plot,
+        views: dict[str, Callable[[], QWidget]] = {
+            "Network": panels.stage.canvas.portrait,
+            "Result": lambda: panels.result.picture,
+            "Curves": lambda: panels.curves.plot,
         }
         for name, view in views.items():
             pictures = self.export_menu.addMenu(f"{name} Alone")
             for suffix in (".png", ".svg"):
                 pictures.addAction(
-                    f"{suffix[1:].upper()}…", functools.partial(saver.save_picture, view, suffix)
+                    f"{suffix[1:].upper()}…", functools.partial(self._save_picture, view, suffix)
                 )
         menu.addSeparator()
         _add(menu, "&Quit", "Ctrl+Q", "Close the program.", self._window.close)
@@ -281,7 +282,7 @@ class Menus(QObject):
         )
         zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
         _add(menu, "Zoom &Out", "Ctrl+-", "Shrink the network.", lambda: canvas.zoom(0.8))
-        _add(menu, "&Fit to Window", "Ctrl+0", "Undo zooming and panning.", canvas.fit)
+        _add(menu, "&Actual Size", "Ctrl+0", "Undo zooming.", canvas.reset_zoom)
         _add(
             menu,
             "Go to the &Network",
@@ -314,6 +315,9 @@ class Menus(QObject):
         menu = self._window.menuBar().addMenu(title)
         menu.setToolTipsVisible(True)
         return menu
+
+    def _save_picture(self, view: Callable[[], QWidget], suffix: str) -> None:
+        self._saver.save_picture(view(), suffix)
 
     def _list_recent_files(self) -> None:
         self.recent.clear()

@@ -111,4 +111,4 @@ def test_the_canvas_zooms_and_pans_and_clicks_still_land(user):
     user.click(user.card(1, "more"))
     assert user.layers == [8, 7]
     user.press("Ctrl+0")
-    assert user.canvas.is_fitted
+    assert not user.canvas.is_zoomed

@@ -1,6 +1,6 @@
 """The network view, made editable by mouse, keyboard and drag and drop."""
 
-from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, QTimer
 from PySide6.QtGui import (
     QContextMenuEvent,
     QDragEnterEvent,
@@ -9,14 +9,13 @@ from PySide6.QtGui import (
     QDropEvent,
     QKeyEvent,
     QMouseEvent,
-    QWheelEvent,
 )
 
 from engine.training.run import Run
 from widgets.network.commands import LayerCommands
 from widgets.network.diagram import HEADER
 from widgets.network.dragging import DragItem, drag_item_of, is_drag, start_drag
-from widgets.network.view import NetworkView
+from widgets.network.scrolling import ScrollingView
 from widgets.toolkit.forms import declared_tip
 from widgets.toolkit.text import tip
 
@@ -27,9 +26,11 @@ _CONTROL_TIPS = {
     "activation": "Choose the function that bends each neuron's sum",
     "fold": "This layer is too wide to show whole. Click for its next neurons.",
 }
+_EDGE = 48  # A drag within this distance of a side scrolls, and faster the nearer it is.
+_EDGE_DELAY, _EDGE_INTERVAL = 250, 16  # milliseconds; the delay lets a drag from the palette pass
 
 
-class NetworkCanvas(NetworkView):
+class NetworkCanvas(ScrollingView):
     def __init__(self, run: Run) -> None:
         super().__init__(run)
         self.setAccessibleName("Network")
@@ -40,12 +41,16 @@ class NetworkCanvas(NetworkView):
         self._pressed_control: str | None = None
         self._held: DragItem | None = None  # a layer that a drag would move
         self._panning_from: QPointF | None = None
+        self._dragged: tuple[DragItem, QPointF] | None = None  # what is over the canvas, and where
+        self._edge_timer = QTimer(self)
+        self._edge_timer.timeout.connect(self._scroll_at_edge)
         self.commands = LayerCommands(self)
         self.commands.selection_changed.connect(self._highlight)
 
     def show_run(self, run: Run) -> None:
         super().show_run(run)
-        self.commands.show_setup(run.setup)
+        with self.held_still():
+            self.commands.show_setup(run.setup)
 
     def resizers(self) -> list[QRect]:
         """Where the − and + of the layers are on the screen."""
@@ -53,7 +58,8 @@ class NetworkCanvas(NetworkView):
         areas = (
             c.controls[name] for c in columns for name in ("fewer", "more") if name in c.controls
         )
-        return [self.to_screen().mapRect(area).toRect() for area in areas]
+        seen = filter(self.in_sight().contains, areas)
+        return [self.to_screen().mapRect(area).toRect() for area in seen]
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = self.to_diagram(event.position())
@@ -63,7 +69,8 @@ class NetworkCanvas(NetworkView):
         if event.button() == Qt.MouseButton.MiddleButton:
             self._panning_from = event.position()
             return
-        self.commands.select(column.index if column else None)
+        with self.held_still():  # What was pressed must stay under the pointer.
+            self.commands.select(column.index if column else None)
         if event.button() != Qt.MouseButton.LeftButton:
             return
         if column and control == "fold":
@@ -72,7 +79,8 @@ class NetworkCanvas(NetworkView):
             corner = self.to_screen().map(column.controls[control].bottomLeft())
             self.commands.activation_menu.popup(self.mapToGlobal(corner.toPoint()))
         elif control:
-            self.commands.actions[control].trigger()
+            with self.held_still():
+                self.commands.actions[control].trigger()
         elif column and column.is_hidden_layer:
             self._held = DragItem("move", column.title, column.index)
         else:
@@ -93,12 +101,13 @@ class NetworkCanvas(NetworkView):
             self.commands.pick_weight(
                 bundle.target.index, bundle.target.units[to], bundle.source.units[source]
             )
+        self._highlight()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         if self.diagram.column_at(self.to_diagram(event.position())):
             self.mousePressEvent(event)
         else:
-            self.fit()
+            self.reset_zoom()
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.mouse = None if event.buttons() else event.position()
@@ -113,9 +122,6 @@ class NetworkCanvas(NetworkView):
             Qt.CursorShape.PointingHandCursor if has_control else Qt.CursorShape.ArrowCursor
         )
         self.update()
-
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        self.zoom(1.0015 ** event.angleDelta().y(), event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
@@ -135,18 +141,17 @@ class NetworkCanvas(NetworkView):
         event.setAccepted(drag_item_of(event) is not None)
 
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
-        target = self._drop_target(event)
-        self._indicate(
-            target[2] if target else None, self.commands.refusal(*target[:2]) if target else ""
-        )
-        event.setAccepted(target is not None)
+        drag_item = drag_item_of(event)
+        self._follow_drag((drag_item, event.position()) if drag_item else None)
+        event.setAccepted(self.drop_area is not None)
 
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
-        self._indicate(None)
+        self._follow_drag(None)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self._indicate(None)
-        if target := self._drop_target(event):
+        self._follow_drag(None)
+        drag_item = drag_item_of(event)
+        if drag_item and (target := self._drop_target(drag_item, event.position())):
             event.accept()
             self.setFocus()
             self.commands.drop(target[0], target[1])
@@ -164,10 +169,10 @@ class NetworkCanvas(NetworkView):
             return tip("Output", "The network's answer. Its width follows from the data.")
         return declared_tip(column.layer, "Drag to reorder. Right-click for more.")
 
-    def _drop_target(self, event: QDropEvent) -> tuple[DragItem, int, QRectF] | None:
-        drag_item, point = drag_item_of(event), self.to_diagram(event.position())
-        if drag_item is None:
-            return None
+    def _drop_target(
+        self, drag_item: DragItem, position: QPointF
+    ) -> tuple[DragItem, int, QRectF] | None:
+        point = self.to_diagram(position)
         if drag_item.what != "activation":
             gap = self.diagram.gap_at(point)
             return drag_item, gap, self.diagram.gap_area(gap)
@@ -178,6 +183,29 @@ class NetworkCanvas(NetworkView):
             else None
         )
 
+    def _follow_drag(self, dragged: tuple[DragItem, QPointF] | None) -> None:
+        self._dragged = dragged
+        target = self._drop_target(*dragged) if dragged else None
+        self._indicate(
+            target[2] if target else None, self.commands.refusal(*target[:2]) if target else ""
+        )
+        if not self._edge_pull():
+            self._edge_timer.stop()
+        elif not self._edge_timer.isActive():
+            self._edge_timer.start(_EDGE_DELAY)
+
+    def _edge_pull(self) -> float:
+        """How far each step of scrolling moves the network, for where the drag is."""
+        if self._dragged is None or not self.overflows:
+            return 0
+        x = self._dragged[1].x()
+        return (max(_EDGE - x, 0) + min(self.width() - _EDGE - x, 0)) / 2
+
+    def _scroll_at_edge(self) -> None:
+        self._edge_timer.setInterval(_EDGE_INTERVAL)
+        self.pan(QPointF(self._edge_pull(), 0))
+        self._follow_drag(self._dragged)
+
     def _indicate(self, area: QRectF | None, refusal: str = "") -> None:
         self.drop_area, self.drop_refusal, self.mouse = area, refusal, None
         self.update()
@@ -186,8 +214,10 @@ class NetworkCanvas(NetworkView):
         self.highlighted = self.commands.selected
         if self.highlighted is not None:
             self.bring_into_sight(self.diagram.columns[self.highlighted + 1].card)
+        self.view_changed.emit()
         self.update()
 
     def _selected_corner(self) -> QPoint:
         card = self.diagram.columns[(self.commands.selected or 0) + 1].card
+        self.bring_into_sight(card)
         return self.to_screen().map(card.topRight()).toPoint()

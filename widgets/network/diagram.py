@@ -115,8 +115,7 @@ class Diagram:
         """Lay the network out. If it is too wide for the room, the diagram is 1 / `fit` larger."""
         self.columns = _columns(setup)
         widths = [_width(column, compact=compact) for column in self.columns]
-        needed = sum(widths) + _SMALLEST_GAP * (len(widths) - 1) + 2 * _MARGIN
-        self.fit = min(largest, room.width() / needed)
+        self.fit = min(largest, room.width() / least_width(setup, compact=compact))
         self.size = QSizeF(room.width() / self.fit, room.height() / max(self.fit, 0.7))
         gap = (self.size.width() - sum(widths) - 2 * _MARGIN) / (len(widths) - 1)
         left = float(_MARGIN)
@@ -182,6 +181,12 @@ class Diagram:
     def gap_area(self, index: int) -> QRectF:
         before, after = self.columns[index].card, self.columns[index + 1].card
         return QRectF((before.right() + after.left()) / 2 - 11, before.top(), 22, before.height())
+
+
+def least_width(setup: Setup, *, compact: bool) -> float:
+    """The room that the diagram needs at full size."""
+    widths = [_width(column, compact=compact) for column in _columns(setup)]
+    return sum(widths) + _SMALLEST_GAP * (len(widths) - 1) + 2 * _MARGIN
 
 
 def _columns(setup: Setup) -> list[Column]:

@@ -1,13 +1,15 @@
 """Drawing weights: blue for positive and orange for negative, and stronger the larger they are."""
 
+import functools
 from dataclasses import dataclass
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from engine.common.numerics import Numbers
+from engine.common.shapes import Indices
 from engine.networks.network import Weights
 from widgets.network.diagram import Bundle, Diagram
 from widgets.toolkit.theme import faded, theme
@@ -54,7 +56,8 @@ class Edges:
         points = np.concatenate(
             [b.points.reshape(-1, *b.points.shape[2:]) for b in diagram.bundles]
         )
-        self._lines = [pg.functions.arrayToQPolygonF(*line.T) for line in points]
+        self._line = functools.cache(lambda edge: pg.functions.arrayToQPolygonF(*points[edge].T))
+        self._lefts, self._rights = points[:, 0, 0], points[:, -1, 0]
         self._ends = np.array(
             [
                 (bundle.source.depth, source, bundle.target.depth, target)
@@ -65,9 +68,14 @@ class Edges:
         )
 
     def draw(
-        self, painter: QPainter, weights: Weights, spotlight: Spotlight | None, hairline: float
+        self,
+        painter: QPainter,
+        weights: Weights,
+        spotlight: Spotlight | None,
+        hairline: float,
+        within: QRectF,
     ) -> None:
-        """Draw the edges, fading those outside a spotlight.
+        """Draw the edges that pass `within` an area, fading those outside a spotlight.
 
         A `hairline` of 0 is one device pixel, which is by far the fastest to draw.
         """
@@ -88,8 +96,9 @@ class Edges:
             )
             least = 0.12 if spotlight.outgoing is None else 0.5
             strengths = np.where(into | out_of, np.maximum(strengths, least), 0.1 * strengths)
-        self._draw_spreads(painter, weights)
-        order = np.argsort(strengths)[-_MOST_DRAWN:]
+        seen = np.flatnonzero((self._rights > within.left()) & (self._lefts < within.right()))
+        self._draw_spreads(painter, weights, seen)
+        order = seen[np.argsort(strengths[seen])[-_MOST_DRAWN:]]
         style, first_wide = theme(), len(order) - _MOST_WIDE
         colours = faded(style.negative, 1), faded(style.positive, 1)
         pen = QPen(Qt.PenStyle.SolidLine)
@@ -101,16 +110,16 @@ class Edges:
             pen.setColor(colour)
             pen.setWidthF(3.6 * strength if is_wide else hairline)
             painter.setPen(pen)
-            painter.drawPolyline(self._lines[edge])
+            painter.drawPolyline(self._line(edge))
 
-    def _draw_spreads(self, painter: QPainter, weights: Weights) -> None:
+    def _draw_spreads(self, painter: QPainter, weights: Weights, seen: Indices) -> None:
         """Draw a haze along each variational weight, wider the less sure the weight is."""
         if not any(bundle.target.layer and bundle.target.layer.spreads for bundle in self._bundles):
             return
         spreads = np.concatenate([shown_spreads(b, weights).ravel() for b in self._bundles])
         pen = QPen(faded(theme().muted, 0.16), 1, c=Qt.PenCapStyle.FlatCap)
-        for edge in np.argsort(spreads)[-_MOST_DRAWN:].tolist():
+        for edge in seen[np.argsort(spreads[seen])[-_MOST_DRAWN:]].tolist():
             if (width := 10 * float(np.tanh(spreads[edge] / 1.5))) > 0.7:
                 pen.setWidthF(width)
                 painter.setPen(pen)
-                painter.drawPolyline(self._lines[edge])
+                painter.drawPolyline(self._line(edge))

@@ -11,7 +11,7 @@ from widgets.network.edges import Spotlight
 from widgets.network.pictures import Pictures
 from widgets.toolkit.controls import draw_chevron
 from widgets.toolkit.text import draw_text, set_type
-from widgets.toolkit.theme import faded, theme
+from widgets.toolkit.theme import enlarged, faded, theme
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
 _SIGNS = {"fewer": "−", "more": "+", "delete": "×"}
@@ -63,10 +63,11 @@ def draw_card(
             draw_chevron(painter, line(41).center() + QPointF(half + 3, 0.5))
     _text(painter, line(41), column.lines.get("fixed activation", ""), style.muted)
     for rise, key in ((49, "shape"), (36, "parameters")):
-        _text(painter, line(card.height() - rise), column.lines.get(key, ""), style.muted, size=10)
+        area = line(card.height() - rise).adjusted(-2, 0, 2, 0)
+        _text(painter, area, column.lines.get(key, ""), style.muted, size=11)
     if fold := column.controls.get("fold"):
         shown = f"{column.units.start + 1}–{column.units.stop} of {column.size}"
-        _text(painter, fold, shown + " ›", style.accent, size=10)
+        _text(painter, fold.adjusted(-3, 0, 3, 0), shown + " ›", style.accent, size=11)
     _draw_names(painter, column)
 
 
@@ -85,13 +86,17 @@ def _draw_names(painter: QPainter, column: Column) -> None:
 
 
 def draw_neurons(
-    painter: QPainter, diagram: Diagram, pictures: Pictures, filters: Pictures
+    painter: QPainter,
+    diagram: Diagram,
+    columns: Sequence[Column],
+    pictures: Pictures,
+    filters: Pictures,
 ) -> None:
     style = theme()
     outline = QPen(faded(style.muted, 0.7), 0)
     dashed = QPen(QColor(style.muted), 0, Qt.PenStyle.DotLine)
     painter.setBrush(Qt.BrushStyle.NoBrush)
-    for column in diagram.columns:
+    for column in columns:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not column.is_shaped)
         if column.passes_through:
             painter.setPen(dashed)
@@ -121,14 +126,14 @@ def draw_fields(painter: QPainter, areas: Sequence[QRectF]) -> None:
 
 def draw_annotations(
     painter: QPainter,
-    diagram: Diagram,
+    columns: Sequence[Column],
     spotlight: Spotlight | None,
     figures: Mapping[tuple[int, int], str],
     dropped: Container[tuple[int, int]],
 ) -> None:
     """Draw numbers in neurons, a cross over those that are off, and a frame round the spotlit."""
     style = theme()
-    for column in diagram.columns:
+    for column in columns:
         silenced = getattr(column.layer, "silenced", ())
         for unit, area in zip(column.units, column.neurons, strict=True):
             if unit in silenced or (column.depth, unit) in dropped:
@@ -163,11 +168,11 @@ def draw_note(
     """Draw a floating box with a bold first line, and perhaps a picture above it."""
     style, padding, widths = theme(), 8, []
     for row, line in enumerate(lines):
-        set_type(painter, 12, bold=not row)
+        set_type(painter, enlarged(12), bold=not row)
         widths.append(painter.fontMetrics().horizontalAdvance(line))
-    side = _ENLARGED if picture else 0
-    width = max(side, min(max(widths) + 12, 340)) + 2 * padding
-    height = side + (4 if picture else 0) + 17 * len(lines) + 2 * padding
+    side, pitch = _ENLARGED if picture else 0, enlarged(17)
+    width = max(side, min(max(widths) + enlarged(12), enlarged(340))) + 2 * padding
+    height = side + (4 if picture else 0) + pitch * len(lines) + 2 * padding
     # To the left if it fits, where it does not hide the edges that leave a neuron.
     left = (
         beside.left() - 10 - width
@@ -187,9 +192,11 @@ def draw_note(
         )
     for row, line in enumerate(lines):
         area = QRectF(
-            box.left() + 4, box.bottom() - padding - 17 * (len(lines) - row), width - 8, 17
+            box.left() + 4, box.bottom() - padding - pitch * (len(lines) - row), width - 8, pitch
         )
-        _text(painter, area, line, style.muted if row else style.text, bold=not row)
+        _text(
+            painter, area, line, style.muted if row else style.text, size=enlarged(12), bold=not row
+        )
 
 
 def _text(

@@ -1,4 +1,4 @@
-"""A zoomable picture of the network, with notes on whatever is under the mouse."""
+"""A picture of the whole network, with notes on whatever is under the mouse."""
 
 import textwrap
 from collections.abc import Container, Mapping
@@ -31,12 +31,11 @@ from widgets.toolkit.pictured import Painted
 from widgets.toolkit.theme import enlarged, theme
 from widgets.toolkit.wording import number
 
-_ZOOM_LIMITS = (0.5, 5.0)
+_REACH = 80
 
 
 class NetworkView(Painted):
     viewpoint_changed = Signal(object)  # the fields of the Viewpoint that are to change
-    zoomed = Signal()
 
     def __init__(self, run: Run, *, compact: bool = False) -> None:
         super().__init__()
@@ -47,19 +46,22 @@ class NetworkView(Painted):
         self._figures: Mapping[tuple[int, int], str] = {}
         self._dropped: Container[tuple[int, int]] = ()
         self._snapshot: Snapshot | None = None
-        self._setup: Setup = run.setup
+        self._run = run
         self._weights: Weights = run.weights()
         self._pictures: Pictures = {}
         self._filters: Pictures = {}
         self._showcase: Showcase | None = None
         self._first_units: tuple[int, ...] = ()
-        self._zoom, self._pan = 1.0, QPointF()
         self._cards: tuple[object, QPixmap] | None = None
         self.highlighted: int | None = None  # a layer's index
         self.mouse: QPointF | None = None
         self.drop_area: QRectF | None = None
         self.drop_refusal = ""
         self._lay_out()
+
+    @property
+    def _setup(self) -> Setup:
+        return self._run.setup
 
     def show_run(self, run: Run) -> None:
         """Show the shape and weights at once. The neurons' pictures follow with a snapshot."""
@@ -70,7 +72,7 @@ class NetworkView(Painted):
             self.viewpoint_changed.emit({"first_units": ()})
         if run.setup.architecture != self._setup.architecture:
             self._showcase = self._snapshot = None
-        self._setup, self._weights = run.setup, run.weights()
+        self._run, self._weights = run, run.weights()
         self._lay_out()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
@@ -96,42 +98,28 @@ class NetworkView(Painted):
         self._lay_out()
         self.viewpoint_changed.emit({"first_units": self._first_units})
 
-    @property
-    def is_fitted(self) -> bool:
-        return self._zoom == 1 and self._pan.isNull()
+    def portrait(self) -> "NetworkView":
+        """A copy for export, which is wide enough to show all of the network at full size."""
+        copy = NetworkView(self._run)
+        copy.setAccessibleName(self.accessibleName())
+        copy.resize(self._room().toSize())
+        copy._weights, copy._snapshot = self._weights, self._snapshot
+        copy._pictures, copy._filters = self._pictures, self._filters
+        copy._first_units = self._first_units
+        copy._lay_out()
+        return copy
 
     def to_screen(self) -> QTransform:
-        scale = self._zoom * self.diagram.fit
-        top = (self.height() - self.diagram.size.height() * self.diagram.fit) / 2 * self._zoom
-        return QTransform(scale, 0, 0, scale, self._pan.x(), self._pan.y() + top)
+        scale = self.diagram.fit
+        top = (self.height() - self.diagram.size.height() * scale) / 2
+        return QTransform(scale, 0, 0, scale, 0, top)
 
     def to_diagram(self, point: QPointF) -> QPointF:
         return self.to_screen().inverted()[0].map(point)
 
-    def zoom(self, factor: float, about: QPointF | None = None) -> None:
-        about = QRectF(self.rect()).center() if about is None else about
-        zoom = min(max(self._zoom * factor, _ZOOM_LIMITS[0]), _ZOOM_LIMITS[1] / self.diagram.fit)
-        shift = (about - self._pan) * (1 - zoom / self._zoom)
-        self._zoom = zoom
-        self.pan(shift)
-
-    def pan(self, shift: QPointF) -> None:
-        """Move the view, always keeping some of the network in sight."""
-        size, pan = self.diagram.size * self._zoom * self.diagram.fit, self._pan + shift
-        x = min(max(pan.x(), 80 - size.width()), self.width() - 80)
-        y = min(max(pan.y(), 80 - self.height() * self._zoom), self.height() - 80)
-        self._pan = QPointF(x, y)
-        self.zoomed.emit()
-        self.update()
-
-    def bring_into_sight(self, area: QRectF) -> None:
-        shown = self.to_screen().mapRect(area)
-        if not self.is_fitted and (shown.right() < 20 or shown.left() > self.width() - 20):
-            self.pan(QPointF(self.width() / 2 - shown.center().x(), 0))
-
-    def fit(self) -> None:
-        self._zoom, self._pan = 1.0, QPointF()
-        self.pan(QPointF())
+    def in_sight(self) -> QRectF:
+        """The part of the diagram that is in the view."""
+        return self.to_screen().inverted()[0].mapRect(QRectF(self.rect()))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._lay_out()
@@ -152,10 +140,19 @@ class NetworkView(Painted):
         """Switch drawing for export on or off: it uses no cached pixels, and shows no controls."""
         self._is_sharp = is_sharp
 
+    def _room(self) -> QSizeF:
+        """The size that the diagram is laid out to fit."""
+        return QSizeF(self.size())
+
+    def _columns_in_sight(self) -> list[Column]:
+        """Those in the view, and any just outside it whose lines may reach in."""
+        seen = self.in_sight().adjusted(-_REACH, 0, _REACH, 0)
+        return [column for column in self.diagram.columns if column.card.intersects(seen)]
+
     def _lay_out(self) -> None:
         self.diagram = Diagram(
             self._setup,
-            QSizeF(self.size()),
+            self._room(),
             self._first_units,
             compact=self._is_compact,
             largest=enlarged(100) / 100,
@@ -201,7 +198,7 @@ class NetworkView(Painted):
     def _draw_cards(self, painter: QPainter) -> None:
         hovered, control = self._hovered()
         self._enter_diagram(painter)
-        for column in self.diagram.columns:
+        for column in self._columns_in_sight():
             is_selected = column.index == self.highlighted and not self._is_sharp
             if self._is_sharp:
                 column = replace(
@@ -232,18 +229,18 @@ class NetworkView(Painted):
             self._weights,
             Spotlight(neuron[0].depth, neuron[1]) if neuron else self._spotlight,
             0.8 * self._is_sharp,
+            self.in_sight(),
         )
         if edge:
             painter.setPen(QPen(QColor(theme().text), 2))
             painter.drawPolyline(QPolygonF([QPointF(*xy) for xy in edge[0].points[edge[1:]]]))
-        painting.draw_neurons(painter, self.diagram, self._pictures, self._filters)
+        columns = self._columns_in_sight()
+        painting.draw_neurons(painter, self.diagram, columns, self._pictures, self._filters)
         is_map = point is not None and neuron and self._showcase and len(neuron[0].shape) > FLAT
         pixel = HoveredPixel(self.diagram, *neuron, point) if is_map and neuron and point else None
         if pixel:
             painting.draw_fields(painter, pixel.fields)
-        painting.draw_annotations(
-            painter, self.diagram, self._spotlight, self._figures, self._dropped
-        )
+        painting.draw_annotations(painter, columns, self._spotlight, self._figures, self._dropped)
         if self.drop_area:
             painting.draw_drop_target(painter, self.drop_area, is_refused=bool(self.drop_refusal))
         painter.restore()

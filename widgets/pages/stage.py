@@ -11,6 +11,7 @@ from engine.views.queries import Query
 from engine.views.snapshot import Snapshot
 from widgets.charts.legend import Legend, Swatch
 from widgets.network.canvas import NetworkCanvas
+from widgets.network.overview import Overview
 from widgets.network.weight_editor import WeightEditor
 from widgets.pages.builders import build_page
 from widgets.pages.chooser import Chooser
@@ -35,7 +36,7 @@ class Stage(Card):
         super().__init__()
         self._run, self.canvas, self.predict = run, NetworkCanvas(run), PredictPage()
         self.banner, self._stack = Banner(), QStackedWidget()
-        self.weight_editor = WeightEditor(run)
+        self.weight_editor, self.overview = WeightEditor(run), Overview(self.canvas)
         self._key = Legend(Qt.AlignmentFlag.AlignRight)
         self.canvas.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.canvas.commands.weight_picked.connect(self.weight_editor.open)
@@ -53,19 +54,19 @@ class Stage(Card):
         self._parameters.setToolTip(
             tip("Parameters", "The weights and biases that training adjusts.")
         )
-        self._fit_button = button(
-            "Fit", "Undo zooming and panning (Ctrl+0).", self.canvas.fit, "link"
+        self._zoom_button = button(
+            "Actual size", "Undo zooming (Ctrl+0).", self.canvas.reset_zoom, "link"
         )
-        self._fit_button.setFixedHeight(18)
-        footer = row(self._parameters, self._fit_button, self._key, spacing=12)
-        network = holder(column(self.canvas, footer, self.weight_editor, spacing=0))
+        self._zoom_button.setFixedHeight(18)
+        footer = row(self._parameters, self._zoom_button, self._key, spacing=12)
+        network = holder(column(self.canvas, self.overview, footer, self.weight_editor, spacing=0))
         self._pages: dict[Tab, QWidget] = {Tab.NETWORK: network, Tab.PREDICT: self.predict}
         for widget in self._pages.values():
             self._stack.addWidget(widget)
         self.fill(row(self.tabs, None), self.banner, grow(self._stack))
         self.tabs.currentChanged.connect(self._show_tab)
         self.tabs.currentChanged.connect(self.query_changed)
-        self.canvas.zoomed.connect(self._show_footer)
+        self.canvas.view_changed.connect(self._show_zoom)
 
     @property
     def page(self) -> object:
@@ -151,4 +152,6 @@ class Stage(Card):
         if self._run.experiment.training.variational:
             key.append((Swatch.SQUARE, style.muted, "unsure"))
         self._key.show_entries(key)
-        self._fit_button.setVisible(not self.canvas.is_fitted)
+
+    def _show_zoom(self) -> None:
+        self._zoom_button.setVisible(self.canvas.is_zoomed)
