@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
 from playground.common.preferences import Preferences
 from playground.document.document import Document
+from playground.window.filling import Filling
 from playground.window.panels import Panels
 from widgets.toolkit.layout import column, grow, holder, row, scrolled
 from widgets.toolkit.theme import enlarged
@@ -27,6 +28,7 @@ class Layout:
     ) -> None:
         self._panels, self._document, self._preferences = panels, document, preferences
         self._window, self._usual_size = window, QSize()
+        self.filling = Filling(window, (panels.stage, panels.result, panels.curves))
         self._cards = cards = column(grow(panels.data), panels.palette, None, spacing=8)
         self.side_scroll = scrolled(holder(cards))
         self.side_scroll.setMinimumHeight(130)
@@ -67,7 +69,8 @@ class Layout:
         has_lesson = not panels.lesson.isHidden()
         self.side_scroll.setVisible(has_panels)
         self._cards.setStretch(2, 1000 * bool(self._document.run.experiment.controls.hide))
-        self._side.setVisible(has_panels or has_lesson)
+        self.filling.impose()
+        self._side.setVisible((has_panels or has_lesson) and not self.filling.panel)
         self._side.setFixedWidth(enlarged(_LESSON_WIDTH if has_lesson else _SIDE_WIDTH))
 
     def fill_screen(self, *, is_on: bool) -> None:

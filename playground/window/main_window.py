@@ -4,7 +4,7 @@ import functools
 from pathlib import Path
 
 from PySide6.QtCore import QPointF, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent, QKeySequence
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -143,20 +143,12 @@ class MainWindow(QMainWindow):
 
     def set_presenting(self, is_on: bool) -> None:
         self.menus.presentation.setChecked(is_on)
-        self.menus.presentation.setShortcuts(
-            [QKeySequence(key) for key in ("F5", "Esc")[: 1 + is_on]]
-        )
         present(self, is_on=is_on)
         self.panel_layout.fill_screen(is_on=is_on)
-        self._show_setup()
-        self.live.set_viewpoint({})
-        self.lessons.point_soon()
-        if is_on:
-            self.status.say("Press Esc or F5 to leave the presentation mode.")
-        else:
-            self._show_status()
+        self._show_modes()
 
     def export_predictions(self) -> None:
+        self._reveal_stage()
         self.stage.turn_to(View.PREDICT)
         if self.stage.page is self.stage.predict:  # A lesson may have locked it.
             self.predicting.export()
@@ -186,6 +178,7 @@ class MainWindow(QMainWindow):
             ) or not saver.offer_to_save_set_aside():
                 event.ignore()
                 return
+        self.panel_layout.filling.end()
         if self.isFullScreen():
             self.set_presenting(False)
         self.panel_layout.remember()
@@ -249,7 +242,9 @@ class MainWindow(QMainWindow):
         self.result.weights_chosen.connect(document.use_weights)
         self.result.weights_chosen.connect(self.predicting.predict_again)
         document.refused.connect(self.stage.banner.say)
+        document.refused.connect(self._reveal_stage)
         self.autosave.failed.connect(self.stage.banner.say)
+        self.autosave.failed.connect(self._reveal_stage)
         document.remarked.connect(self.status.say)
         self.layer_palette.picked.connect(canvas.commands.pick)
         canvas.commands.selection_changed.connect(self._show_training_settings)
@@ -296,6 +291,25 @@ class MainWindow(QMainWindow):
         menus.theme_requested.connect(self.switch_theme)
         menus.presenting_requested.connect(self.set_presenting)
         menus.wound.connect(self.rewind)
+        menus.filling_requested.connect(self.panel_layout.filling.toggle)
+        menus.stage_requested.connect(self._reveal_stage)
+        self.panel_layout.filling.changed.connect(self._show_modes)
+
+    def _show_modes(self) -> None:
+        """Rearrange the window after a panel or the presentation has begun or ceased to fill it."""
+        is_filled = self.panel_layout.filling.panel is not None
+        is_presenting = self.menus.presentation.isChecked()
+        self.menus.show_modes(is_filled=is_filled, is_presenting=is_presenting)
+        self._show_setup()
+        self.live.set_viewpoint({})
+        self.lessons.point_soon()
+        self._show_status()
+        if is_presenting and not is_filled:
+            self.status.say("Press Esc or F5 to leave the presentation mode.")
+
+    def _reveal_stage(self) -> None:
+        if not self.stage.isVisible():
+            self.panel_layout.filling.end()
 
     def _offer_pictures(self, parent: QWidget) -> None:
         charts: list[Plot | Pictured] = [*parent.findChildren(Plot), *parent.findChildren(Pictured)]
@@ -334,6 +348,7 @@ class MainWindow(QMainWindow):
     def _prepare_for(self, run: Run) -> None:
         """Pause for a run that is being opened. A preset's own speed does not outlast it."""
         self.live.set_playing(False)
+        self.panel_layout.filling.end()
         self.stage.canvas.centre_on(0)
         if not run.has_trained:
             self.stage.turn_to(View.NETWORK)
@@ -382,7 +397,9 @@ class MainWindow(QMainWindow):
             self.stage.banner.hide()
 
     def _show_status(self) -> None:
-        if self.live.orders.playing:
+        if self.panel_layout.filling.panel:
+            self.status.say("Press Esc or F4 to bring the other panels back.")
+        elif self.live.orders.playing:
             self.status.say("Training. Change anything: it takes effect at once.")
         elif self.layer_palette.layer_box.isVisibleTo(self):
             self.status.say(
@@ -393,6 +410,8 @@ class MainWindow(QMainWindow):
 
     def _show_stop(self, reason: str) -> None:
         run = self.document.run
+        if reason != "epochs":
+            self._reveal_stage()  # Its banner says why.
         if reason == "diverged":
             divergence = explain_divergence(run)
             self.status.say("Stopped: training diverged.")
@@ -408,5 +427,6 @@ class MainWindow(QMainWindow):
 
     def _show_failure(self, error: Exception) -> None:
         self.live.set_playing(False)
+        self._reveal_stage()
         self.stage.banner.say("Training has stopped after an error.", "Undo", self.document.undo)
         self.error_reporter.report(error)

@@ -32,6 +32,8 @@ Ctrl+scroll to zoom.
 With the keyboard, Tab moves between controls and Enter presses one. In the network (F6), Left and \
 Right select a layer, Up and Down change its width, and Enter opens its menu.
 
+F4 lets the view under the pointer fill the window, and F4 or Esc brings the rest back.
+
 Hover over anything to learn what it is. Every change can be undone."""
 
 
@@ -43,6 +45,8 @@ class Menus(QObject):
     rename_requested = Signal()
     theme_requested = Signal()
     presenting_requested = Signal(bool)
+    filling_requested = Signal()
+    stage_requested = Signal()  # A command needs the middle card to be in sight.
     wound = Signal(float)  # to this epoch
 
     def __init__(
@@ -95,6 +99,15 @@ class Menus(QObject):
         ):
             action.setEnabled(bool(text))
             action.setText(f"{verb} {for_button(text[:50])}".strip())
+
+    def show_modes(self, *, is_filled: bool, is_presenting: bool) -> None:
+        """Tick the modes that are on. Esc leaves the filled view first, then the presentation."""
+        for action, key, is_on, takes_escape in (
+            (self.fill, "F4", is_filled, is_filled),
+            (self.presentation, "F5", is_presenting, is_presenting and not is_filled),
+        ):
+            action.setChecked(is_on)
+            action.setShortcuts([QKeySequence(each) for each in (key, "Esc")[: 1 + takes_escape]])
 
     def _add_file_menu(self) -> None:
         menu, opener, saver = self._menu("&File"), self._opener, self._saver
@@ -276,23 +289,20 @@ class Menus(QObject):
         )
 
     def _add_view_menu(self) -> None:
-        menu, canvas = self._menu("&View"), self._panels.stage.canvas
+        menu, stage = self._menu("&View"), self._panels.stage
+        canvas = stage.canvas
         zoom_in = _add(
             menu, "Zoom &In", "Ctrl++", "Enlarge the network.", lambda: canvas.zoom(1.25)
         )
         zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
         _add(menu, "Zoom &Out", "Ctrl+-", "Shrink the network.", lambda: canvas.zoom(0.8))
         _add(menu, "&Actual Size", "Ctrl+0", "Undo zooming.", canvas.reset_zoom)
-        _add(
-            menu,
-            "Go to the &Network",
-            "F6",
-            "Edit the layers by keyboard.",
-            self._panels.stage.show_network,
-        )
-        turn = self._panels.stage.turn_by
-        _add(menu, "Next &Tab", "Ctrl+PgDown", "Go to the tab on the right.", lambda: turn(1))
-        _add(menu, "Pre&vious Tab", "Ctrl+PgUp", "Go to the tab on the left.", lambda: turn(-1))
+        for title, keys, help, go in (
+            ("Go to the &Network", "F6", "Edit the layers by keyboard.", stage.show_network),
+            ("Next &Tab", "Ctrl+PgDown", "Go to the tab on the right.", lambda: stage.turn_by(1)),
+            ("Pre&vious Tab", "Ctrl+PgUp", "Go to the tab on the left.", lambda: stage.turn_by(-1)),
+        ):
+            _add(menu, title, keys, help, self.stage_requested.emit).triggered.connect(go)
         menu.addSeparator()
         self.dark = _add(
             menu,
@@ -302,6 +312,14 @@ class Menus(QObject):
             self.theme_requested.emit,
         )
         self.dark.setCheckable(True)
+        self.fill = _add(
+            menu,
+            "&Fill the Window",
+            "F4",
+            "Show only the open tab, or the result or the curves if you point at them.",
+            self.filling_requested.emit,
+        )
+        self.fill.setCheckable(True)
         self.presentation = _add(
             menu,
             "&Presentation",
