@@ -26,8 +26,8 @@ _HOW_TO = """\
 Choose data on the left and press Play (Space).
 
 Drag a layer from the palette into a gap in the network, or an activation onto a layer. Drag a \
-layer to move it. Scroll or drag the background to move along the network, and \
-Ctrl+scroll to zoom.
+layer to move it, or off the network to remove it. Scroll or drag the background to move along the \
+network, and Ctrl+scroll to zoom.
 
 With the keyboard, Tab moves between controls and Enter presses one. In the network (F6), Left and \
 Right select a layer, Up and Down change its width, and Enter opens its menu.

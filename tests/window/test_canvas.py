@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import same_weights
+from helpers import same_weights, write
 from PySide6.QtCore import QPoint, QPointF, Qt
 
 from widgets.network import painting
@@ -32,11 +32,39 @@ def test_a_cancelled_or_stray_drag_changes_nothing(user):
     user.train(2)
     before, palette = user.run, user.window.layer_palette
     assert user.drag(user.card(0), user.gap(2), cancel=True) is not None
-    user.drag(user.card(0), user.at(user.window.curves))
+    user.drag(user.card(0), user.at(user.window.curves), cancel=True)
+    user.drag(user.card(0), user.at(user.canvas, QPoint(200, -10)))
+    user.drag(user.at(palette.layers["dense"]), user.at(user.window.curves))
     assert user.drag(user.at(palette.activations["relu"]), user.card(-1)) is None
     assert user.run is before
-    assert user.canvas.drop_area is None
+    assert user.canvas.drop_area is user.canvas.removal_area is None
     assert not user.window.menus.undo.isEnabled()
+
+
+def test_a_layer_dragged_off_the_canvas_is_crossed_out_and_removed(user, monkeypatch):
+    crossed = []
+    monkeypatch.setattr(user.canvas, "update", lambda: crossed.append(user.canvas.removal_area))
+    user.train(2)
+    before, card = user.run, user.canvas.diagram.columns[1].card
+    user.drag(user.card(0), user.at(user.window.curves))
+    assert card in crossed
+    assert user.layers == [6]
+    assert user.canvas.removal_area is None
+    user.press("Ctrl+Z")
+    assert same_weights(user.run, before)
+    user.click(user.window.layer_palette.layers["dense"])
+    assert len(user.layers) == 3
+
+
+@pytest.mark.parametrize(
+    ("kind", "lock"), [("dense", "structure"), ("dropout", "structure"), ("dropout", "dropout")]
+)
+def test_a_locked_layer_cannot_be_dragged_off(user, tmp_path, kind, lock):
+    text = f"controls.lock = ['layers.{lock}']\n[[layers]]\nkind = '{kind}'"
+    user.window.opener.open(str(write(tmp_path, text, "a.toml")))
+    user.settle()
+    user.drag(user.card(0), user.at(user.window.curves))
+    assert [layer.kind for layer in user.run.experiment.layers] == [kind]
 
 
 def test_every_edit_works_by_keyboard_and_can_be_undone_and_redone(user):

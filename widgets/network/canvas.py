@@ -11,10 +11,13 @@ from PySide6.QtGui import (
     QMouseEvent,
 )
 
+from engine.experiments import editing
+from engine.teaching.locks import is_allowed
 from engine.training.run import Run
 from widgets.network.commands import LayerCommands
 from widgets.network.diagram import HEADER
 from widgets.network.dragging import DragItem, drag_item_of, is_drag, start_drag
+from widgets.network.removal import RemovalZone
 from widgets.network.scrolling import ScrollingView
 from widgets.toolkit.forms import declared_tip
 from widgets.toolkit.text import tip
@@ -116,7 +119,7 @@ class NetworkCanvas(ScrollingView):
             self._panning_from = event.position()
         elif event.buttons() and self._held and is_drag(self._pressed_at, event):
             held, self._held = self._held, None
-            start_drag(self, held, held.name)
+            self._drag_layer(held)
         has_control = self.diagram.control_at(self.to_diagram(event.position()))
         self.setCursor(
             Qt.CursorShape.PointingHandCursor if has_control else Qt.CursorShape.ArrowCursor
@@ -167,7 +170,28 @@ class NetworkCanvas(ScrollingView):
             return tip("Input", "The values that the network is given for each row.")
         if column.is_output:
             return tip("Output", "The network's answer. Its width follows from the data.")
-        return declared_tip(column.layer, "Drag to reorder. Right-click for more.")
+        return declared_tip(
+            column.layer, "Drag to reorder, or away to remove. Right-click for more."
+        )
+
+    def _drag_layer(self, held: DragItem) -> None:
+        """Drag the selected layer, to a gap or off the canvas."""
+        column = self.diagram.columns[held.index + 1]
+        may_remove = "delete" in column.controls and is_allowed(
+            self._setup.experiment, lambda each: editing.delete_layer(each, held.index)
+        )
+        zone = RemovalZone(self, is_locked=not may_remove)
+        zone.aimed.connect(
+            lambda is_aimed: self._indicate_removal(column.card if is_aimed else None)
+        )
+        zone.dropped.connect(self.commands.actions["delete"].trigger)
+        start_drag(self, held, held.name)
+        zone.hide()
+        zone.deleteLater()
+
+    def _indicate_removal(self, area: QRectF | None) -> None:
+        self.removal_area = area
+        self.update()
 
     def _drop_target(
         self, drag_item: DragItem, position: QPointF

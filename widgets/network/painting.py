@@ -156,6 +156,13 @@ def draw_drop_target(painter: QPainter, area: QRectF, *, is_refused: bool) -> No
     painter.drawRoundedRect(area, 8, 8)
 
 
+def draw_removal(painter: QPainter, card: QRectF) -> None:
+    """Fade a card that is about to be removed, and cross it out."""
+    painter.fillRect(card.adjusted(-1, -1, 1, 1), faded(theme().card, 0.75))
+    draw_drop_target(painter, card, is_refused=True)
+    _text(painter, card, "×", theme().warning, size=48)
+
+
 def draw_note(
     painter: QPainter,
     beside: QRectF,

@@ -57,6 +57,7 @@ class NetworkView(Painted):
         self.mouse: QPointF | None = None
         self.drop_area: QRectF | None = None
         self.drop_refusal = ""
+        self.removal_area: QRectF | None = None  # the card that a drop would remove
         self._lay_out()
 
     @property
@@ -241,6 +242,8 @@ class NetworkView(Painted):
         if pixel:
             painting.draw_fields(painter, pixel.fields)
         painting.draw_annotations(painter, columns, self._spotlight, self._figures, self._dropped)
+        if self.removal_area:
+            painting.draw_removal(painter, self.removal_area)
         if self.drop_area:
             painting.draw_drop_target(painter, self.drop_area, is_refused=bool(self.drop_refusal))
         painter.restore()
