@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 from helpers import same_weights, write
 from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtGui import QColor
 
 from widgets.network import painting
+from widgets.toolkit.theme import theme
 
 
 def test_a_layer_dragged_from_the_palette_is_trained(user):
@@ -140,3 +142,12 @@ def test_the_canvas_zooms_and_pans_and_clicks_still_land(user):
     assert user.layers == [8, 7]
     user.press("Ctrl+0")
     assert not user.canvas.is_zoomed
+
+
+def test_only_a_recurrent_layer_has_a_loop(user):
+    user.window.opener.open("long-memory")
+    user.settle()
+    canvas, image = user.canvas, user.canvas.grab().toImage()
+    arrowheads = (column.card.topRight() + QPointF(5, 14) for column in canvas.diagram.columns[:-1])
+    colours = [image.pixelColor(canvas.to_screen().map(at).toPoint()) for at in arrowheads]
+    assert [colour == QColor(theme().muted) for colour in colours] == [False, True]

@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping, Sequence
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QImage, QPainter, QPen
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from engine.networks.activations import ACTIVATIONS
 from widgets.network.diagram import Column, Diagram
@@ -69,6 +69,19 @@ def draw_card(
         shown = f"{column.units.start + 1}–{column.units.stop} of {column.size}"
         _text(painter, fold.adjusted(-3, 0, 3, 0), shown + " ›", style.accent, size=11)
     _draw_names(painter, column)
+    if column.layer and column.layer.ends_sequence:
+        _draw_loop(painter, card)
+
+
+def _draw_loop(painter: QPainter, card: QRectF) -> None:
+    """Draw an arrow that leaves the side of a recurrent layer's card and comes back to it."""
+    colour, tip = QColor(theme().muted), card.topRight() + QPointF(0, 14)
+    loop = QPainterPath(tip + QPointF(0, 22))
+    loop.cubicTo(tip + QPointF(24, 24), tip + QPointF(24, 0), tip + QPointF(6, 0))
+    painter.strokePath(loop, QPen(colour, 1.5))
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour)
+    painter.drawPolygon(QPolygonF([tip, tip + QPointF(8, -4), tip + QPointF(8, 4)]))
 
 
 def _draw_names(painter: QPainter, column: Column) -> None:
