@@ -17,6 +17,7 @@ from widgets.toolkit.theme import faded, theme
 # A wide line costs about ten hairlines, so only the strongest edges are wide, and the weakest of
 # a great many, which would be a haze, are not drawn.
 _MOST_WIDE, _MOST_DRAWN = 32, 160
+_MOST_FOR_A_GAP = 32  # if that makes more, or a long network would seem to fall apart
 
 
 def shown_weights(bundle: Bundle, weights: Weights) -> Numbers:
@@ -97,8 +98,9 @@ class Edges:
             least = 0.12 if spotlight.outgoing is None else 0.5
             strengths = np.where(into | out_of, np.maximum(strengths, least), 0.1 * strengths)
         seen = np.flatnonzero((self._rights > within.left()) & (self._lefts < within.right()))
+        most = max(_MOST_DRAWN, _MOST_FOR_A_GAP * len(np.unique(self._ends[seen, 0])))
         self._draw_spreads(painter, weights, seen)
-        order = seen[np.argsort(strengths[seen])[-_MOST_DRAWN:]]
+        order = seen[np.argsort(strengths[seen])[-most:]]
         style, first_wide = theme(), len(order) - _MOST_WIDE
         colours = faded(style.negative, 1), faded(style.positive, 1)
         pen = QPen(Qt.PenStyle.SolidLine)

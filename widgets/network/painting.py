@@ -67,7 +67,8 @@ def draw_card(
         _text(painter, area, column.lines.get(key, ""), style.muted, size=11)
     if fold := column.controls.get("fold"):
         shown = f"{column.units.start + 1}–{column.units.stop} of {column.size}"
-        _text(painter, fold.adjusted(-3, 0, 3, 0), shown + " ›", style.accent, size=11)
+        shown += " ›" if len(shown) <= 13 else ""  # Longer numbers need all the room.
+        _text(painter, fold.adjusted(-3, 0, 3, 0), shown, style.accent, size=11)
     _draw_names(painter, column)
     if column.layer and column.layer.ends_sequence:
         _draw_loop(painter, card)

@@ -22,7 +22,8 @@ class RemovalZone(QWidget):
         super().__init__(window := canvas.window())
         self._is_locked = is_locked
         text = "This preset has locked removing it." if is_locked else "Let go to remove it."
-        self._sign = QFrame(window, objectName="banner")
+        self._sign = QFrame(window)
+        self._sign.setObjectName("banner")
         self._sign.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._sign.setLayout(layout := row(label(text)))
         layout.setContentsMargins(10, 6, 10, 6)
