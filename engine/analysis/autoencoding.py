@@ -20,9 +20,13 @@ _MOST_POINTS = 800
 
 
 def encoder_depth(architecture: Architecture) -> int:
-    """How many layers lead up to the narrowest, whose output is the code. 0 if none is hidden."""
+    """How many layers lead up to the narrowest, whose output is the code.
+
+    It is 0 if no layer is hidden, or if a skip goes round the narrowest.
+    """
     hidden = [n for n, layer in enumerate(architecture.layers[:-1], 1) if layer.edges]
-    return min(hidden, key=lambda n: math.prod(architecture.shapes[n]), default=0)
+    depth = min(hidden, key=lambda n: math.prod(architecture.shapes[n]), default=0)
+    return depth if architecture.graph.is_cut(depth) else 0
 
 
 def class_column(dataset: Dataset) -> str:
@@ -58,6 +62,6 @@ def code_space(setup: Setup, network: Network) -> CodeSpace | None:
     origin, directions = np.zeros(width), np.eye(2, width)
     if width > 2:
         origin, directions, _ = principal_directions(codes)
-    decoder = Network(Architecture(architecture.shapes[depth], architecture.layers[depth:]))
+    decoder = Network(architecture.after(depth))
     decoder.load(architecture.views(network.memory)[depth:])
     return CodeSpace(rows, (codes - origin) @ directions.T, width, origin, directions, decoder)

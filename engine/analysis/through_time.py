@@ -41,7 +41,7 @@ def through_time(setup: Setup, network: Network, index: int, example: Array) -> 
 def _untrained_reaches(setup: Setup, index: int) -> dict[str, Numbers]:
     layers, untrained = list(setup.experiment.layers), {}
     for kind in (kind for kind in LAYERS.values() if kind.ends_sequence):
-        layers[index] = kind.parse({"units": setup.architecture.shapes[index + 1][0]})  # type: ignore[call-overload]
+        layers[index] = kind.parse(layers[index].model_dump(include={"units", "name", "inputs"}))  # type: ignore[call-overload]
         other = replace(setup, experiment=setup.experiment.changed(layers=layers))
         untrained[kind.title] = _reach(other, Run.start(other).network(), index)
     return untrained

@@ -45,7 +45,7 @@ class Walkthrough:
     def __init__(self, run: Run, row: int) -> None:
         self.run, self.row = run, row
         setup, architecture = run.setup, run.setup.architecture
-        self._shapes = architecture.shapes
+        self._architecture, self._shapes = architecture, architecture.shapes
         self._layers, optimizer = architecture.layers, OPTIMIZERS[run.experiment.training.optimizer]
         memory = allocate(3, architecture.size)
         gradients = allocate(architecture.size)
@@ -64,8 +64,8 @@ class Walkthrough:
 
         perform(steps[: len(steps) - len(passes.backward)])
         self.traces: list[Trace] = []
-        for plan, x, weights in reversed(
-            list(zip(passes.plans, passes.tensors, run.weights(), strict=False))
+        for plan, x, sources, weights in reversed(
+            list(zip(passes.plans, passes.joined, architecture.graph.sources, run.weights(), strict=True))
         ):
             y, dy = plan.output, lane(plan.output.gradient)
             perform(plan.backward)
@@ -76,6 +76,7 @@ class Walkthrough:
                 Trace(
                     weights | {name: values.copy() for name, values in plan.drawn.items()},
                     x.shape,
+                    [lane(passes.tensors[depth].values) for depth in sources],
                     lane(x.values),
                     lane(z),
                     lane(y.values),
@@ -108,7 +109,7 @@ class Walkthrough:
             if isinstance(layer, Dropout) and layer.rate
             for unit in self._units(index)
             if trace.z[self.spot(index + 1, unit)] == 0
-            for column in (index, index + 1)
+            for column in (*self._architecture.graph.sources[index], index + 1)
         }
 
     def _steps(self) -> Iterator[WalkStep]:
@@ -132,7 +133,7 @@ class Walkthrough:
 
     def _update_steps(self, index: int, unit: int) -> Iterator[WalkStep]:
         layer, owner = self._layers[index], self._name(index, unit)
-        per_source = positions(self._shapes[index]) if layer.flattens else 1
+        per_source = positions(self._architecture.input_shapes[index]) if layer.flattens else 1
         for name, values in self.gradients[index].items():
             if name in (*layer.buffers, *layer.spreads):
                 continue
@@ -175,7 +176,7 @@ class Walkthrough:
         if index == len(self._layers) - 1:
             working = self.run.setup.head.form.latex[1]
         else:
-            working = self._layers[index + 1].show_input_gradient(self.traces[index + 1], unit)
+            working = " + ".join(self._show_returns(index + 1, unit))
         lines = [f"{dy} = {working} = {latex.value(trace.dy[unit])}"]
         if trace.weights and not trace.inner:
             gradient = (
@@ -187,6 +188,15 @@ class Walkthrough:
                 rf"\delta = {dy} \cdot \frac{{dy}}{{dz}}{gradient} = {latex.value(trace.dz[unit])}"
             )
         return lines
+
+    def _show_returns(self, depth: int, unit: int) -> Iterator[str]:
+        """What comes back to a value along each wire that leaves it."""
+        for index, sources in enumerate(self._architecture.graph.sources):
+            for nth in (nth for nth, source in enumerate(sources) if source == depth):
+                layer, earlier = self._layers[index], [self._shapes[d] for d in sources[:nth]]
+                working = layer.show_input_gradient(self.traces[index], layer.offset(earlier) + unit)
+                is_alone = len(self._architecture.graph.readers[depth]) == 1
+                yield working if is_alone else rf"\left[ {working} \right]"
 
     def _show_update(self, number: int, name: str, index: tuple[int, ...]) -> list[str]:
         layer, training = self._layers[number], self.run.experiment.training

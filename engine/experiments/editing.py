@@ -1,5 +1,6 @@
 """The edits that can be made to an experiment. Each returns an Edit and changes nothing."""
 
+from engine.experiments.rewiring import Draft, Node, Tracked
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -16,7 +17,6 @@ from engine.networks.layers.activated import main_activations
 from engine.networks.network import Architecture
 from engine.networks.optimizers import OPTIMIZERS
 
-_Tracked = tuple[Layer, int | None]  # a layer, and its index before the edit if it had one
 
 
 @dataclass(frozen=True)
@@ -75,31 +75,54 @@ def change_layer(experiment: Experiment, index: int, **changes: Any) -> Edit:
 
 
 def insert_layer(experiment: Experiment, index: int, layer: Layer) -> Edit:
-    tracked = _tracked(experiment)
-    tracked.insert(index, (layer, None))
-    return _rearranged(experiment, tracked, f"Add {layer.title}")
+    draft = Draft(experiment.layers)
+    draft.insert_after(draft.nodes[index], Node(layer))
+    return _rearranged(experiment, draft.layers(), f"Add {layer.title}")
+
+
+def add_skip(
+    experiment: Experiment, source: int, target: int, join: Layer, projection: Layer | None = None
+) -> Edit:
+    """Join the output at the depth `source`, perhaps through a projection, to that at `target`."""
+    draft = Draft(experiment.layers)
+    start, node = draft.nodes[source], Node(join)
+    draft.insert_after(draft.nodes[target], node, start)
+    if projection:
+        draft.branch_from(start, Node(projection), node)
+    return _rearranged(experiment, draft.layers(), f"Skip: {join.title}")
 
 
 def duplicate_layer(experiment: Experiment, index: int) -> Edit:
-    layer = experiment.layers[index]
-    return replace(insert_layer(experiment, index + 1, layer), text=f"Duplicate {layer.title}")
+    """A join's copy has the same skips."""
+    draft, layer = Draft(experiment.layers), experiment.layers[index]
+    original = draft.nodes[index + 1]
+    draft.insert_after(original, Node(layer.changed(name=None)), *original.sources[1:])
+    return _rearranged(experiment, draft.layers(), f"Duplicate {layer.title}")
 
 
 def move_layer(experiment: Experiment, index: int, new_index: int) -> Edit:
-    tracked = _tracked(experiment)
-    tracked.insert(new_index, tracked.pop(index))
-    return _rearranged(experiment, tracked, f"Move {experiment.layers[index].title}")
+    """A join takes its skips along, and any other layer leaves them where they are."""
+    draft = Draft(experiment.layers)
+    node = draft.nodes[index + 1]
+    draft.remove(node)
+    if any(draft.nodes.index(skip) >= new_index for skip in node.sources[1:]):
+        raise InputError("A skip must go round one layer at least.")
+    draft.insert_after(draft.nodes[new_index], node, *node.sources[1:])
+    draft.prune()
+    return _rearranged(experiment, draft.layers(), f"Move {node.layer.title}")
 
 
 def delete_layer(experiment: Experiment, index: int) -> Edit:
-    tracked = _tracked(experiment)
-    del tracked[index]
-    return _rearranged(experiment, tracked, f"Delete {experiment.layers[index].title}")
+    """A skip that no longer goes round anything, or a branch that leads nowhere, goes with it."""
+    draft = Draft(experiment.layers)
+    draft.remove(draft.nodes[index + 1])
+    draft.prune()
+    return _rearranged(experiment, draft.layers(), f"Delete {experiment.layers[index].title}")
 
 
 def set_activations(experiment: Experiment, name: str) -> Edit:
     chosen = main_activations(experiment.layers)
-    tracked: list[_Tracked] = [
+    tracked: list[Tracked] = [
         (
             layer.changed(activation=name) if origin in chosen else layer,
             origin,
@@ -112,13 +135,13 @@ def set_activations(experiment: Experiment, name: str) -> Edit:
 def set_dropout(experiment: Experiment, rate: float) -> Edit:
     """Set every dropout layer. If there is none, add one after each hidden layer."""
     has_dropout = any(isinstance(layer, Dropout) for layer in experiment.layers)
-    tracked: list[_Tracked] = []
-    dropout = Dropout().changed(rate=rate)
-    for layer, origin in _tracked(experiment):
-        tracked.append((dropout if isinstance(layer, Dropout) else layer, origin))
-        if rate and not has_dropout and layer.edges:
-            tracked.append((dropout, None))
-    return replace(_rearranged(experiment, tracked, f"Dropout {rate:g}"), gesture="dropout")
+    draft = Draft(experiment.layers)
+    for node in list(draft.nodes):
+        if isinstance(node.layer, Dropout):
+            node.layer = node.layer.changed(rate=rate)
+        elif rate and not has_dropout and node.layer.edges:
+            draft.insert_after(node, Node(Dropout().changed(rate=rate)))
+    return replace(_rearranged(experiment, draft.layers(), f"Dropout {rate:g}"), gesture="dropout")
 
 
 def choose_builtin(experiment: Experiment, name: str) -> Edit:
@@ -223,11 +246,11 @@ def _generated_inputs(name: str | None) -> int:
     )
 
 
-def _tracked(experiment: Experiment) -> list[_Tracked]:
+def _tracked(experiment: Experiment) -> list[Tracked]:
     return [(layer, index) for index, layer in enumerate(experiment.layers)]
 
 
-def _rearranged(experiment: Experiment, tracked: Sequence[_Tracked], text: str) -> Edit:
+def _rearranged(experiment: Experiment, tracked: Sequence[Tracked], text: str) -> Edit:
     layers, origins = tuple(layer for layer, _ in tracked), tuple(origin for _, origin in tracked)
     return Edit(experiment.changed(layers=layers), text, origins)
 

@@ -41,8 +41,10 @@ def onnx_model(model: NetworkModel) -> bytes:
         x = graph.add(
             "Transpose", x, perm=[0, *channels_first(tuple(range(1, len(encoding.shape) + 1)))]
         )
+    values = [x]
     for index, (layer, weights) in enumerate(zip(architecture.layers, model.weights, strict=True)):
-        shape = architecture.shapes[index]
+        shape, sources = architecture.input_shapes[index], architecture.graph.sources[index]
+        x = layer.join_in_onnx(graph, [values[depth] for depth in sources])
         x = layer.to_onnx(
             graph,
             graph.add("Flatten", x) if layer.flattens and len(shape) > FLAT else x,
@@ -51,6 +53,7 @@ def onnx_model(model: NetworkModel) -> bytes:
         )
         if architecture.takes_last_step(index):
             x = graph.add("Gather", x, graph.constant(-1, np.int64), axis=2)
+        values.append(x)
 
     classes = head.encoding.classes
     columns = {

@@ -1,5 +1,7 @@
 """A PyTorch script of the same network and training. Users' names enter it only through repr."""
 
+from engine.networks.network import Architecture
+from collections.abc import Iterator
 import base64
 import io
 from pathlib import Path
@@ -39,13 +41,14 @@ def pytorch_script(run: Run, data_name: str) -> str:
     arrays: dict[str, Array] = {}
     groups = {"start": setup.starting_weights(), "exported": run.weights()}
     for index, (layer, shape) in enumerate(
-        zip(architecture.layers, architecture.shapes, strict=False)
+        zip(architecture.layers, architecture.input_shapes, strict=True)
     ):
         name = "output" if index == len(architecture.layers) - 1 else f"{layer.kind}{index + 1}"
         module, lines = layer.to_pytorch(f"self.{name}", shape)
         if module:
             modules.append(f"self.{name} = {module}")
             paces[name] = layer.pace
+        forward += _wiring(architecture, index)
         if layer.flattens and len(shape) > FLAT:
             forward.append("x = x.flatten(1)")
         forward += lines
@@ -90,6 +93,16 @@ def pytorch_script(run: Run, data_name: str) -> str:
         order=_order(training),
         packed=base64.encodebytes(_packed(arrays)).decode(),
     )
+
+
+def _wiring(architecture: Architecture, index: int) -> Iterator[str]:
+    """The lines that keep x for a later layer, and that make x this layer's input."""
+    graph = architecture.graph
+    if graph.readers[index] != [index] * len(graph.readers[index]):
+        yield f"x{index} = x"
+    inputs = ["x" if depth == index else f"x{depth}" for depth in graph.sources[index]]
+    if (joined := architecture.layers[index].join_in_pytorch(inputs)) != "x":
+        yield f"x = {joined}"
 
 
 def _parts(run: Run) -> dict[str, Rows]:

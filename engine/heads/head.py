@@ -149,7 +149,9 @@ class Head(ABC):
                 else each
                 for index, each in enumerate(layers)
             )
-        return Architecture(shape, layers)
+        architecture = Architecture(shape, layers)
+        architecture.graph.check_all_read()
+        return architecture
 
 
 def output_layer(output: Output, units: int) -> Dense:

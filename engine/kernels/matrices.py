@@ -38,6 +38,27 @@ def multiply_each(out: Array, a: Array, b: Array) -> Step:
 
 
 @Kernel
+def _add_each(out: Floats, a: Floats, b: Floats, size: int) -> None:
+    for i in range(0, size, LANES):
+        store(out, i, load(a, i) + load(b, i))
+
+
+@Kernel
+def _copy_each(out: Floats, source: Floats, size: int) -> None:
+    for i in range(0, size, LANES):
+        store(out, i, load(source, i))
+
+
+def sum_each(out: Array, terms: list[Array]) -> list[Step]:
+    """out = the sum of one term or more."""
+    if any(term.shape != out.shape for term in terms):
+        raise ValueError(f"Cannot add {[term.shape for term in terms]} into {out.shape}.")
+    first, *others = terms
+    steps = [_add_each(out, out if n else first, term, out.size) for n, term in enumerate(others)]
+    return steps or [_copy_each(out, first, out.size)]
+
+
+@Kernel
 def _copy_rows(out: Floats, source: Floats, pairs: Ints, count: int, lanes: int) -> None:
     for i in range(count):
         to, start = pairs[2 * i] * lanes, pairs[2 * i + 1] * lanes

@@ -1,8 +1,10 @@
-"""A stack of layers with its parameters in one block of memory."""
+"""A graph of layers with its parameters in one block of memory."""
 
+from engine.kernels.matrices import sum_each
+from engine.networks.graph import INPUT, Graph, ShapeError
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -27,15 +29,12 @@ _FLAT_DATA_HINT = (
     " Choose images or a series as the data. For a file, give its rows a shape under Columns, or "
     "with data.shape."
 )
-
-
-class ShapeError(InputError):
-    """The error raised when a layer cannot take the shape that reaches it."""
+_TOO_LATE_HINT = " Put it before the layers that flatten the data, such as Dense."
 
 
 @dataclass(frozen=True)
 class Architecture:
-    """The shape of an input row and every layer after it, the output layer included."""
+    """The shape of an input row, and the layers in an order in which they can be worked out."""
 
     input_shape: Shape
     layers: Sequence[Layer]
@@ -54,40 +53,76 @@ class Architecture:
             )
 
     @cached_property
+    def graph(self) -> Graph:
+        return Graph.of(self.layers)
+
+    @cached_property
     def shapes(self) -> list[Shape]:
-        """The shape of each layer's input, then of the network's output."""
+        """By depth: the shape of the input, and then of each layer's output."""
         shapes = [self.input_shape]
-        for index, layer in enumerate(self.layers):
-            if reason := layer.refusal(shapes[-1]):
-                hint = _FLAT_DATA_HINT if len(self.input_shape) == FLAT else ""
-                is_late = len(shapes[-1]) == FLAT < len(self.input_shape)
-                hint = (
-                    " Put it before the layers that flatten the data, such as Dense."
-                    if is_late
-                    else hint
-                )
-                hint = "" if FLAT in layer.takes else hint
-                raise ShapeError(f"Layer {index + 1}: {reason}{hint}")
-            shape = layer.output_shape(shapes[-1])
+        for index, (layer, sources) in enumerate(zip(self.layers, self.graph.sources, strict=True)):
+            given = [shapes[depth] for depth in sources]
+            reason = layer.joining_refusal(given) or self._refusal(layer, layer.joined_shape(given))
+            if reason:
+                raise ShapeError(f"Layer {index + 1}: {reason}")
+            shape = layer.output_shape(layer.joined_shape(given))
             shapes.append(shape[:1] if self.takes_last_step(index) else shape)
         return shapes
 
+    @cached_property
+    def input_shapes(self) -> list[Shape]:
+        """For each layer, the shape of its inputs once they are joined."""
+        return [
+            layer.joined_shape([self.shapes[depth] for depth in sources])
+            for layer, sources in zip(self.layers, self.graph.sources, strict=True)
+        ]
+
+    def _refusal(self, layer: Layer, shape: Shape) -> str:
+        if not (reason := layer.refusal(shape)) or FLAT in layer.takes or len(shape) > FLAT:
+            return reason
+        return reason + (_FLAT_DATA_HINT if len(self.input_shape) == FLAT else _TOO_LATE_HINT)
+
     def takes_last_step(self, index: int) -> bool:
         """Whether the layer is recurrent and passes on only its last step, as none reads more."""
-        readers = (
-            each for each in self.layers[index + 1 :] if each.flattens or FLAT not in each.takes
-        )
-        return self.layers[index].ends_sequence and next((each.flattens for each in readers), True)
+        return self.layers[index].ends_sequence and index + 1 not in self._read_by_position
+
+    @cached_property
+    def _read_by_position(self) -> set[int]:
+        """The depths whose steps or pixels some later layer needs to tell apart."""
+        depths: set[int] = set()
+        for index, layer in reversed(list(enumerate(self.layers))):
+            if not layer.flattens and (FLAT not in layer.takes or index + 1 in depths):
+                depths.update(self.graph.sources[index])
+        return depths
+
+    def reads_data(self, index: int) -> bool:
+        """Whether the layer's inputs are the data's, one for one, with no units in between."""
+        depth, *others = self.graph.sources[index]
+        if others or not depth:
+            return not others
+        return not self.layers[depth - 1].edges and self.reads_data(depth - 1)
+
+    def until(self, depth: int) -> "Architecture":
+        """The network whose output is this one's at that depth."""
+        return Architecture(self.input_shape, self.layers[:depth])
+
+    def after(self, depth: int) -> "Architecture":
+        """The network whose input is this one's output at that depth, which must be a cut."""
+        first, layers = self.layers[depth - 1].name if depth else INPUT, []
+        for layer in self.layers[depth:]:
+            inputs = layer.inputs and tuple(INPUT if n == first else n for n in layer.inputs)
+            layers.append(layer.model_copy(update={"inputs": inputs}))
+        return Architecture(self.shapes[depth], layers)
 
     @cached_property
     def values(self) -> int:
-        inner = (layer.inner_values(x) for layer, x in zip(self.layers, self.shapes, strict=False))
+        inner = (layer.inner_values(x) for layer, x in zip(self.layers, self.input_shapes, strict=True))
         return sum(map(math.prod, self.shapes)) + sum(inner)
 
     @cached_property
     def work(self) -> int:
         """About how many multiplications one row takes on its way forward."""
-        return sum(layer.work(x) for layer, x in zip(self.layers, self.shapes, strict=False))
+        return sum(layer.work(x) for layer, x in zip(self.layers, self.input_shapes, strict=True))
 
     def feed(self, rows: int = MAX_LANES_UNCACHED) -> Feed:
         """A feed for `rows` rows, in chunks that suit every layer."""
@@ -99,7 +134,7 @@ class Architecture:
     def fused(self) -> "Architecture":
         """A faster equivalent with the same parameters, for when no view looks between layers."""
         layers = list(self.layers)
-        for index in range(1, len(layers)):
+        for index in filter(self.graph.is_link, range(1, len(layers))):
             layers[index - 1 : index + 1] = layers[index].fused_with(layers[index - 1])
         return Architecture(self.input_shape, layers, is_watched=False)
 
@@ -108,14 +143,15 @@ class Architecture:
         """How far along each side the output of each layer matters. Pooling drops remainders."""
         wanted = [shape[1:] for shape in self.shapes]
         for index, layer in reversed(list(enumerate(self.layers))):
-            if wanted[index + 1] and not (self.is_watched or layer.needs_whole_batch):
+            may_skip = self.graph.is_link(index) and not (self.is_watched or layer.needs_whole_batch)
+            if wanted[index + 1] and may_skip:
                 last = np.array(wanted[index + 1]) - 1
                 wanted[index] = tuple(layer.reach(self.shapes[index], 0 * last, last)[1] + 1)
         return wanted[1:]
 
     @cached_property
     def block_shapes(self) -> list[tuple[int, int]]:
-        return [layer.block_shape(x) for layer, x in zip(self.layers, self.shapes, strict=False)]
+        return [layer.block_shape(x) for layer, x in zip(self.layers, self.input_shapes, strict=True)]
 
     @property
     def size(self) -> int:
@@ -128,7 +164,7 @@ class Architecture:
         return [memory[a:b].reshape(shape) for shape, (a, b) in zip(shapes, spans, strict=True)]
 
     def views(self, memory: Array) -> Weights:
-        blocks = zip(self.layers, self.blocks(memory), self.shapes, strict=False)
+        blocks = zip(self.layers, self.blocks(memory), self.input_shapes, strict=True)
         return tuple(layer.named_weights(block, shape) for layer, block, shape in blocks)
 
     def read(self, memory: Array) -> Weights:
@@ -168,6 +204,38 @@ class Passes:
     forward: list[Step]
     backward: list[Step]
     plans: list[Plan]  # the same, layer by layer
+    joined: list[Tensor]  # for each layer, its inputs as one
+
+
+class _Forks:
+    """Where several layers read a tensor, each writes a gradient of its own, and they are summed.
+
+    So no kernel need know about branches: a backward step always overwrites its input's gradient.
+    """
+
+    def __init__(self, graph: Graph, tensors: list[Tensor]) -> None:
+        self._graph, self._tensors = graph, tensors
+        self._forks: dict[int, list[Tensor]] = {}
+        self._unused: dict[int, Iterator[Tensor]] = {}
+
+    def inputs_of(self, index: int) -> list[Tensor]:
+        """To be asked for each layer in turn."""
+        for depth in self._graph.sources[index]:
+            tensor, readers = self._tensors[depth], self._graph.readers[depth]
+            if len(readers) > 1 and tensor.has_gradient and depth not in self._forks:
+                self._forks[depth] = [tensor.fork() for _ in readers]
+                self._unused[depth] = iter(self._forks[depth])
+        return [
+            next(self._unused[depth]) if depth in self._forks else self._tensors[depth]
+            for depth in self._graph.sources[index]
+        ]
+
+    def sums_after(self, index: int) -> Iterator[Step]:
+        """The sums that are due after this layer's backward steps: a first reader's come last."""
+        for depth in dict.fromkeys(self._graph.sources[index]):
+            if depth in self._forks and self._graph.readers[depth][0] == index:
+                gradients = [fork.gradient for fork in self._forks[depth]]
+                yield from sum_each(self._tensors[depth].gradient, gradients)
 
 
 class Network:
@@ -197,7 +265,8 @@ class Network:
         """The forward steps for the feed's rows of `x`, and backward ones if given `gradients`."""
         architecture = self.architecture
         tensor = Tensor(architecture.input_shape, feed.lanes, with_gradient=to_input)
-        passes = Passes([tensor], [feed.gather(tensor.values, x)], [], [])
+        passes = Passes([tensor], [feed.gather(tensor.values, x)], [], [], [])
+        forks = _Forks(architecture.graph, passes.tensors)
         weights = architecture.blocks(self.memory)
         gradient_blocks = (
             [None] * len(weights) if gradients is None else architecture.blocks(gradients)
@@ -214,7 +283,14 @@ class Network:
                 is_sampling=is_sampling,
                 is_watched=architecture.is_watched,
             )
-            plan = layer.plan(passes.tensors[-1], wiring)
+            joining = layer.plan_joining(forks.inputs_of(index))
+            plan = layer.plan(joining.output, wiring)
+            plan = replace(
+                plan,
+                forward=[*joining.forward, *plan.forward],
+                backward=[*plan.backward, *joining.backward, *forks.sums_after(index)],
+            )
+            passes.joined.append(joining.output)
             passes.plans.append(plan)
             passes.tensors.append(plan.output)
             passes.forward.extend(plan.forward)

@@ -11,7 +11,8 @@ from engine.data.sources import load_table
 from engine.experiments.editing import Edit, WeightAddress
 from engine.experiments.experiment import Experiment
 from engine.experiments.suggestion import suited
-from engine.networks.network import ShapeError, Weights
+from engine.networks.graph import ShapeError
+from engine.networks.network import Weights
 from engine.training.run import Run
 from engine.training.setup import Setup
 from engine.training.state import Mark, State
@@ -95,6 +96,9 @@ def keeps_weights(run: Run, edit: Edit) -> bool:
     if restarts(old, edit) or new.data != old.data or edit.weight:
         return False
     origins = [*(range(len(new.layers)) if edit.origins is None else edit.origins), len(old.layers)]
+    added = (layer for layer, origin in zip(new.layers, origins, strict=False) if origin is None)
+    if any(layer.joins or layer.only_bends for layer in added):  # The next layer is fitted again.
+        return False
     blocks = zip(origins, Setup(new, run.dataset).architecture.parameter_shapes, strict=True)
     before = enumerate(run.setup.architecture.parameter_shapes)
     return [each for each in blocks if each[1]] == [each for each in before if each[1]]
@@ -141,6 +145,7 @@ def _is_rewired(old: Setup, new: Setup, edit: Edit) -> bool:
     return (
         edit.moves_layers(old.experiment)
         or new.head.layout != old.head.layout
+        or new.architecture.graph != old.architecture.graph
         or new.architecture.shapes != old.architecture.shapes
         or new.architecture.parameter_shapes != old.architecture.parameter_shapes
         or new.dataset.inputs.labels != old.dataset.inputs.labels
@@ -186,7 +191,7 @@ def _without_outgrown_weights(setup: Setup, old: Setup) -> Setup:
         layer.changed(**dict.fromkeys(layer.given_weights))
         if layer.weights_refusal(shape) and layer.given_weights in given
         else layer
-        for layer, shape in zip(architecture.layers, architecture.shapes, strict=False)
+        for layer, shape in zip(architecture.layers, architecture.input_shapes, strict=True)
     ]
     if tuple(layers) == architecture.layers:
         return setup

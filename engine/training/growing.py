@@ -19,21 +19,26 @@ _CLOSE_ENOUGH = 0.03  # of the variance of the sums
 def grown(
     old: Setup, before: Weights, new: Setup, after: Weights, origins: Sequence[int | None]
 ) -> Weights:
-    """`after`, the transplanted weights, amended if the edit has added one layer.
+    """`after`, the transplanted weights, amended if the edit has added a layer or a skip.
 
-    `origins` has each layer's depth in the old network, and None for the new one.
+    `origins` has each layer's depth in the old network, and None for a new one.
     """
-    layers = new.architecture.layers
-    if origins.count(None) != 1:
+    layers, graph = new.architecture.layers, new.architecture.graph
+    fresh = [index for index, origin in enumerate(origins) if origin is None]
+    # What a concatenation brings is already silent, as the next layer gives it the weight 0.
+    widens = bool(fresh) and new.architecture.shapes[fresh[-1] + 1] != new.architecture.shapes[graph.sources[fresh[-1]][0]]
+    if len(fresh) == 2 and layers[fresh[1]].joins and after[fresh[0]] and not widens:
+        return _with_silent_projection(after, fresh[0])
+    if not fresh or (len(fresh) > 1 and not layers[fresh[-1]].joins):
         return after
-    added = origins.index(None)
-    readers = (d for d in range(added + 1, len(layers)) if layers[d].is_affine and layers[d].pace)
+    added = fresh[-1]
+    readers = (n for n in graph.downstream(added + 1) if layers[n].is_affine and layers[n].pace)
     if (reader := next(readers, None)) is None or (origin := origins[reader]) is None:
         return after
     sums = _sums(old.reaching(before[:origin]).astype(float), before[origin])
 
     def attempts() -> Iterator[tuple[float, Weights]]:
-        x, shape = new.reaching(after[:added]).astype(float), new.architecture.shapes[added]
+        x, shape = new.reaching(after[:added]).astype(float), new.architecture.input_shapes[added]
         for start in layers[added].gentle_starts(after[added], x, shape, sums):
             earlier = (*after[:added], _amended(after[added], start), *after[added + 1 : reader])
             inputs = new.reaching(earlier).astype(float)
@@ -46,6 +51,12 @@ def grown(
     found = list(attempts())
     enough = min(error for error, _ in found) + _CLOSE_ENOUGH
     return next((weights for error, weights in found if error <= enough), after)
+
+
+def _with_silent_projection(weights: Weights, index: int) -> Weights:
+    """A new skip through a projection starts by bringing nothing, so no answer changes."""
+    silent = _amended(weights[index], {"weight": np.zeros(weights[index]["weight"].shape)})
+    return (*weights[:index], silent, *weights[index + 1 :])
 
 
 def _sums(x: Numbers, weights: LayerWeights) -> Numbers:

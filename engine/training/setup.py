@@ -89,14 +89,12 @@ class Setup:
         return np.sort(random.choice(rows, SAMPLE_ROWS, replace=False))
 
     def reaching(self, weights: Sequence[LayerWeights]) -> Array:
-        """What the training sample becomes in the first layers, which have these weights."""
+        """The training sample as it reaches the layer after those that these weights are for."""
         x, architecture = self.dataset.x[self.training_sample], self.architecture
-        if not weights:
+        if not (depth := architecture.graph.sources[len(weights)][0]):
             return x
-        earlier = Network(
-            Architecture(architecture.input_shape, architecture.layers[: len(weights)])
-        )
-        earlier.load(tuple(weights))
+        earlier = Network(architecture.until(depth))
+        earlier.load(tuple(weights[:depth]))
         return outputs(earlier, x)
 
     def starting_weights(
@@ -107,7 +105,7 @@ class Setup:
         weights: list[LayerWeights] = []
 
         for index, (layer, shape) in enumerate(
-            zip(architecture.layers, architecture.shapes, strict=False)
+            zip(architecture.layers, architecture.input_shapes, strict=True)
         ):
             # Layers without parameters are not counted, so adding dropout redraws nothing.
             random = np.random.default_rng([experiment.seed, sum(map(bool, weights))])

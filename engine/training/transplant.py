@@ -14,8 +14,7 @@ def transplant(old: Setup, weights: Weights, new: Setup, origins: Sequence[int |
     """Every weight that still fits, and fresh ones for the rest."""
 
     def takes_data(setup: Setup, index: int) -> bool:
-        earlier = setup.architecture.layers[:index]
-        return not setup.dataset.is_shaped and not any(layer.edges for layer in earlier)
+        return not setup.dataset.is_shaped and setup.architecture.reads_data(index)
 
     def amend(index: int, fresh: LayerWeights) -> LayerWeights:
         origin = origins[index]
@@ -29,8 +28,8 @@ def transplant(old: Setup, weights: Weights, new: Setup, origins: Sequence[int |
         for name in kept.keys() & weights[origin].keys():
             values = kept[name]
             _overlay(
-                before.layers[origin].by_unit(weights[origin][name], before.shapes[origin]),
-                after.layers[index].by_unit(values, after.shapes[index]),
+                before.layers[origin].by_unit(weights[origin][name], before.input_shapes[origin]),
+                after.layers[index].by_unit(values, after.input_shapes[index]),
                 *(names if values.ndim > 1 else ((), ())),
                 silences_new=name not in after.layers[index].spreads,
             )

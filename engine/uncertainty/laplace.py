@@ -259,8 +259,8 @@ def _choose_part(run: Run) -> tuple[_Part, NDArray[np.bool_]]:
     whole, trains_biases = run.setup.architecture, run.experiment.training.train_biases
     network, front = run.network(), None
     if not is_approximated_in_full(run.setup):
-        front = Network(Architecture(whole.input_shape, whole.layers[:-1]))
-        network = Network(Architecture(whole.shapes[-2], whole.layers[-1:]))
+        front = Network(whole.until(len(whole.layers) - 1))
+        network = Network(whole.after(len(whole.layers) - 1))
         front.load(run.weights()[:-1])
         network.load(run.weights()[-1:])
     free, is_weight = free_parameters(network.architecture, train_biases=trains_biases)

@@ -19,8 +19,8 @@ from engine.files.saved_run import read_run, save_run
 from engine.kernels import memory
 from engine.kernels.program import Program
 from engine.kernels.rows import KEY, Feed
+from engine.networks.graph import ShapeError
 from engine.networks.layers import LAYERS, Conv, Dense
-from engine.networks.network import ShapeError
 from engine.training.edits import apply_edit
 from engine.training.learning import plan_gradient
 from engine.training.state import State

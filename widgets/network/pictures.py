@@ -63,7 +63,7 @@ def _of_example(snapshot: Snapshot, showcase: Showcase) -> Pictures:
         for unit in snapshot.units[0]
     }
     for depth, (layer, shape) in enumerate(
-        zip(architecture.layers, architecture.shapes, strict=False), 1
+        zip(architecture.layers, architecture.input_shapes, strict=True), 1
     ):
         values = maps.scaled_down(showcase.values[depth], least=1)
         if dataset.has_classes and depth == len(architecture.layers):

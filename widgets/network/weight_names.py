@@ -21,9 +21,9 @@ def weight_name(setup: Setup, address: WeightAddress) -> str:
     what = address.name.replace("_", " ")
     if len(address.index) == 1:
         return f"{owner}: {what}"
-    if len(setup.architecture.shapes[address.layer]) > FLAT:
+    if len(setup.architecture.input_shapes[address.layer]) > FLAT:
         return f"{owner}: {what} {', '.join(str(each + 1) for each in address.index[1:])}"
-    takes_data = not any(layer.edges for layer in layers[: address.layer])
+    takes_data = setup.architecture.reads_data(address.layer)
     source = (
         setup.dataset.inputs.labels[address.index[1]]
         if takes_data

@@ -1,5 +1,7 @@
 """One file for each kind of layer. A new kind is listed in `AnyLayer`, and nowhere else."""
 
+from engine.networks.layers.concatenate import Concatenate
+from engine.networks.layers.add import Add
 from typing import get_args
 
 from engine.networks.layers.activation import Activation
@@ -17,7 +19,7 @@ from engine.networks.layers.rbf import Rbf
 from engine.networks.layers.rnn import Rnn
 from engine.networks.layers.upsample import Upsample
 
-__all__ = ["LAYERS", "AnyLayer", "Conv", "Dense", "Dropout", "Gru", "Layer", "Pool", "Rbf"]
+__all__ = ["LAYERS", "AnyLayer", "Conv", "Dense", "Dropout", "Gru", "Layer", "Pool", "Rbf", "Upsample"]
 
 AnyLayer = (
     Dense
@@ -33,6 +35,8 @@ AnyLayer = (
     | LayerNorm
     | GlobalPool
     | Upsample
+    | Add
+    | Concatenate
 )
 
 LAYERS: dict[str, type[Layer]] = {kind().kind: kind for kind in get_args(AnyLayer)}

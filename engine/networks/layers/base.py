@@ -1,5 +1,6 @@
 """What every kind of layer provides."""
 
+import copy
 from collections.abc import Iterator
 from engine.common.numerics import Numbers
 import math
@@ -31,6 +32,7 @@ RateMultiplier = Annotated[
         description="This layer learns at so many times the learning rate.",
     ),
 ]
+LayerName = Annotated[str, Field(min_length=1, max_length=100)]
 Frozen = Annotated[
     bool, Field(title="Frozen", description="A frozen layer keeps its parameters as they are.")
 ]
@@ -40,7 +42,7 @@ class Tensor:
     """What passes between layers: a row for each feature and a lane for each example."""
 
     def __init__(self, shape: Shape, lanes: int, *, with_gradient: bool) -> None:
-        self.shape, self.size = shape, math.prod(shape)
+        self.shape, self.size, self.lanes = shape, math.prod(shape), lanes
         # A last feature that is always 1 makes a bias just one more weight.
         self.values_and_one = allocate(self.size + 1, lanes)
         self.values_and_one[-1] = 1
@@ -49,6 +51,13 @@ class Tensor:
         self.padded_gradient = allocate(padded(self.size) if with_gradient else 0, lanes)
         self.gradient = self.padded_gradient[: self.size]
         self.has_gradient = with_gradient
+
+    def fork(self) -> "Tensor":
+        """The same values with a gradient of their own, for one of several readers."""
+        fork = copy.copy(self)
+        fork.padded_gradient = allocate(*self.padded_gradient.shape)
+        fork.gradient = fork.padded_gradient[: self.size]
+        return fork
 
 
 def by_channel(values: Array, shape: Shape) -> Array:
@@ -97,6 +106,7 @@ class Trace:
 
     weights: LayerWeights
     shape: Shape  # of x
+    inputs: list[Array]  # before they are joined into x
     x: Array
     z: Array
     y: Array
@@ -118,6 +128,7 @@ class Layer(Settings):
     flattens: ClassVar[bool] = False  # whether it flattens its input
     is_affine: ClassVar[bool] = False  # Its sums are `weight` times its whole input, plus `bias`.
     ends_sequence: ClassVar[bool] = False  # It passes on its last step, unless more are wanted.
+    joins: ClassVar[bool] = False  # It has several inputs.
     only_bends: ClassVar[bool] = False  # It applies an activation, and does nothing else.
     is_pictured: ClassVar[bool] = False  # Its output is drawn, even if it has no units of its own.
     is_common: ClassVar[bool] = True  # If not, the palette offers it only when showing all.
@@ -126,6 +137,14 @@ class Layer(Settings):
     spreads: ClassVar[tuple[str, ...]] = ()  # the named weights that hold the others' uncertainty
 
     kind: str = ""
+    name: LayerName | None = Field(None, description="What later layers call it in their inputs.")
+    inputs: tuple[LayerName, ...] | None = Field(
+        None,
+        min_length=1,
+        max_length=16,
+        description='The earlier layers that it reads, by name, or "input" for the data. If left '
+        "out, the layer before.",
+    )
 
     @property
     def pace(self) -> float:
@@ -151,6 +170,30 @@ class Layer(Settings):
     def caption(self) -> str:
         """What its card says under the title."""
         return f"{getattr(self, self.main_setting):,g}" if self.main_setting else ""
+
+    # A layer's inputs are first joined into one, x. Only a `Join` has more than one.
+
+    def joining_refusal(self, shapes: list[Shape]) -> str:
+        """Why the layer cannot take inputs of these shapes together, or "" if it can."""
+        if len(shapes) == 1:
+            return ""
+        return f"{self.title} takes one input. Join several with add or concatenate first."
+
+    def joined_shape(self, shapes: list[Shape]) -> Shape:
+        return shapes[0]
+
+    def offset(self, earlier: list[Shape]) -> int:
+        """The index in x of an input's first value, given the shapes of the inputs before it."""
+        return 0
+
+    def plan_joining(self, inputs: list[Tensor]) -> Plan:
+        return Plan(inputs[0])
+
+    def join_in_pytorch(self, inputs: list[str]) -> str:
+        return inputs[0]
+
+    def join_in_onnx(self, graph: OnnxGraph, inputs: list[str]) -> str:
+        return inputs[0]
 
     def refusal(self, shape: Shape) -> str:
         """Why the layer cannot take this input, or "" if it can."""

@@ -168,7 +168,7 @@ class Pool(PoolingLayer):
 
     def fused_with(self, previous: Layer) -> tuple[Layer, Layer]:
         if self.mode == "max" and isinstance(previous, Conv) and previous.activation == "relu":
-            return previous.model_copy(update={"activation": "linear"}), _Rectifying(size=self.size)
+            return previous.model_copy(update={"activation": "linear"}), _Rectifying(**dict(self))
         return previous, self
 
     def windows(self, shape: Shape) -> tuple[Indices, Indices]:
