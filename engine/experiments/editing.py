@@ -18,6 +18,8 @@ from engine.networks.network import Architecture
 from engine.networks.optimizers import OPTIMIZERS
 
 
+_TOO_SHORT = "A skip must go round one layer at least."
+
 
 @dataclass(frozen=True)
 class WeightAddress:
@@ -84,6 +86,8 @@ def add_skip(
     experiment: Experiment, source: int, target: int, join: Layer, projection: Layer | None = None
 ) -> Edit:
     """Join the output at the depth `source`, perhaps through a projection, to that at `target`."""
+    if source >= target:
+        raise InputError(_TOO_SHORT)
     draft = Draft(experiment.layers)
     start, node = draft.nodes[source], Node(join)
     draft.insert_after(draft.nodes[target], node, start)
@@ -106,7 +110,7 @@ def move_layer(experiment: Experiment, index: int, new_index: int) -> Edit:
     node = draft.nodes[index + 1]
     draft.remove(node)
     if any(draft.nodes.index(skip) >= new_index for skip in node.sources[1:]):
-        raise InputError("A skip must go round one layer at least.")
+        raise InputError(_TOO_SHORT)
     draft.insert_after(draft.nodes[new_index], node, *node.sources[1:])
     draft.prune()
     return _rearranged(experiment, draft.layers(), f"Move {node.layer.title}")

@@ -26,6 +26,7 @@ _CONTROL_TIPS = {
     "more": "One more neuron or filter, or a larger setting (Up)",
     "fewer": "One fewer neuron or filter, or a smaller setting (Down)",
     "delete": "Delete this layer (Del)",
+    "skip": "Drag from here onto a later layer to make a skip connection",
     "activation": "Choose the function that bends each neuron's sum",
     "fold": "This layer is too wide to show whole. Click for its next neurons.",
 }
@@ -78,6 +79,8 @@ class NetworkCanvas(ScrollingView):
             return
         if column and control == "fold":
             self.turn_page(column)
+        elif column and control == "skip":
+            self._held = DragItem("skip", "Skip", column.index)
         elif column and control == "activation":
             corner = self.to_screen().map(column.controls[control].bottomLeft())
             self.commands.activation_menu.popup(self.mapToGlobal(corner.toPoint()))
@@ -119,7 +122,10 @@ class NetworkCanvas(ScrollingView):
             self._panning_from = event.position()
         elif event.buttons() and self._held and is_drag(self._pressed_at, event):
             held, self._held = self._held, None
-            self._drag_layer(held)
+            if held.what == "skip":
+                start_drag(self, held, held.name)
+            else:
+                self._drag_layer(held)
         has_control = self.diagram.control_at(self.to_diagram(event.position()))
         self.setCursor(
             Qt.CursorShape.PointingHandCursor if has_control else Qt.CursorShape.ArrowCursor
@@ -197,10 +203,14 @@ class NetworkCanvas(ScrollingView):
         self, drag_item: DragItem, position: QPointF
     ) -> tuple[DragItem, int, QRectF] | None:
         point = self.to_diagram(position)
-        if drag_item.what != "activation":
+        if drag_item.what in ("layer", "move"):
             gap = self.diagram.gap_at(point)
             return drag_item, gap, self.diagram.gap_area(gap)
         column = min(self.diagram.columns, key=lambda c: abs(c.card.center().x() - point.x()))
+        if drag_item.what == "skip":  # It joins the layer's output; on the output, its input.
+            column = self.diagram.columns[column.depth - column.is_output]
+            is_later = column.index > drag_item.index
+            return (drag_item, column.depth, column.card) if is_later else None
         return (
             (drag_item, column.index, column.card)
             if self.commands.takes_activation(column.index)

@@ -1,5 +1,8 @@
 """The selected layer, and what can be done to it by menu, key, click or drop."""
 
+from widgets.toolkit.text import tip
+from PySide6.QtGui import QCursor
+from widgets.network.skips import JOINS, Skip, depth_name, edit_refusal
 import functools
 from collections.abc import Callable
 
@@ -21,12 +24,15 @@ from widgets.network.dragging import DragItem
 from widgets.toolkit.forms import declared_tip
 from widgets.toolkit.icons import activation_icon
 
+_Change = Callable[[Experiment], Edit]
+
 _RESIZINGS = {
     "units": ("&One More Neuron", "One &Fewer Neuron"),
     "filters": ("&One More Filter", "One &Fewer Filter"),
     "size": ("Lar&ger Window", "&Smaller Window"),
     "rate": ("&Higher Rate", "L&ower Rate"),
 }
+_SKIP_TITLES = {"add": "Add a S&kip From", "concatenate": "&Concatenate With"}
 
 
 class LayerCommands(QObject):
@@ -55,6 +61,10 @@ class LayerCommands(QObject):
             action.setToolTip(declared_tip(activation))
         for menu in (add_menu, self.activation_menu):
             menu.setToolTipsVisible(True)
+        self.skip_menus = {join: self.menu.addMenu(_SKIP_TITLES[join.kind]) for join in JOINS}
+        for join, menu in self.skip_menus.items():
+            menu.aboutToShow.connect(functools.partial(self._list_sources, join))
+        self.join_menu = QMenu(canvas)  # for a skip that has been dragged
         self.activation_menu.aboutToShow.connect(self._show_activations)
         self.menu.addSeparator()
 
@@ -87,6 +97,8 @@ class LayerCommands(QObject):
         self.selected = index if index is not None and 0 <= index <= count else None
         for action in self.actions.values():
             action.setEnabled(self.selected is not None and self.selected < count)
+        for menu in self.skip_menus.values():
+            menu.setEnabled(self.selected is not None and self.selected < count)
         if self.selected is not None and self.selected < count:
             self.actions["left"].setEnabled(self.selected > 0)
             self.actions["right"].setEnabled(self.selected < count - 1)
@@ -124,16 +136,11 @@ class LayerCommands(QObject):
     def refusal(self, drag_item: DragItem, gap: int) -> str:
         """Why a layer cannot go in this gap, or nothing if it can."""
         assert self._setup is not None
-        layers = list(self._setup.architecture.layers)
-        if drag_item.what == "layer":
-            layers.insert(gap, self._new_layer(drag_item.name))
-        elif drag_item.what == "move":
-            layers.insert(gap - (gap > drag_item.index), layers.pop(drag_item.index))
-        try:
-            Architecture(self._setup.dataset.shape, layers)
-        except InputError as error:
-            return str(error)
-        return ""
+        if drag_item.what == "skip":
+            reasons = [edit_refusal(self._setup, skip) for skip in self._skips(drag_item, gap)]
+            return reasons[0] if all(reasons) else ""
+        change = self._rearrangement(drag_item, gap)
+        return edit_refusal(self._setup, change[0]) if change else ""
 
     def refusals(self) -> dict[str, str]:
         """For each kind of layer, why it can go in no gap at all, or nothing."""
@@ -149,15 +156,14 @@ class LayerCommands(QObject):
         }
 
     def drop(self, drag_item: DragItem, index: int) -> None:
-        """Apply a dropped item. `index` is a gap for a layer, and a layer for an activation."""
-        if drag_item.what == "layer":
-            self._edit(
-                lambda e: editing.insert_layer(e, index, self._new_layer(drag_item.name)), index
-            )
-        elif drag_item.what == "move":
-            index -= index > drag_item.index
-            if index != drag_item.index:
-                self._edit(lambda e: editing.move_layer(e, drag_item.index, index), index)
+        """Apply a dropped item. `index` is a gap for a layer or a skip, or an activation's layer."""
+        if drag_item.what == "skip":
+            skips = self._skips(drag_item, index)
+            self._offer(self.join_menu, {skip: skip.join.title for skip in skips})
+            self.join_menu.popup(QCursor.pos())
+        elif drag_item.what != "activation":
+            if change := self._rearrangement(drag_item, index):
+                self._edit(*change)
         elif index == len(self._layers):
             self._edit(lambda e: editing.change(e, "output", activation=drag_item.name), index)
         else:
@@ -166,6 +172,38 @@ class LayerCommands(QObject):
     @property
     def _layers(self) -> tuple[Layer, ...]:
         return self._setup.experiment.layers if self._setup else ()
+
+    def _rearrangement(self, drag_item: DragItem, gap: int) -> tuple[_Change, int] | None:
+        """The edit that puts a new or moved layer in the gap, and its index there."""
+        assert self._setup is not None
+        if drag_item.what == "layer":
+            if (layer := self._new_layer(drag_item.name)).joins:
+                return (skip := Skip.nearest(self._setup, gap, layer)), skip.index
+            return lambda e: editing.insert_layer(e, gap, layer), gap
+        index = gap - (gap > drag_item.index)
+        if drag_item.what != "move" or index == drag_item.index:
+            return None
+        return lambda e: editing.move_layer(e, drag_item.index, index), index
+
+    def _skips(self, drag_item: DragItem, target: int) -> list[Skip]:
+        assert self._setup is not None
+        return [Skip.between(self._setup, drag_item.index + 1, target, join) for join in JOINS]
+
+    def _list_sources(self, join: Layer) -> None:
+        assert self._setup is not None
+        target = min((self.selected or 0) + 1, len(self._layers))
+        skips = (Skip.between(self._setup, n, target, join) for n in reversed(range(target)))
+        self._offer(self.skip_menus[join], {skip: depth_name(skip.source) for skip in skips})
+
+    def _offer(self, menu: QMenu, titles: dict[Skip, str]) -> None:
+        assert self._setup is not None
+        menu.clear()
+        menu.setToolTipsVisible(True)
+        for skip, title in titles.items():
+            action = menu.addAction(title + skip.remark, functools.partial(self._edit, skip, skip.index))
+            reason = edit_refusal(self._setup, skip)
+            action.setEnabled(not reason)
+            action.setToolTip(tip(title, reason or skip.join.help))
 
     def _new_layer(self, kind: str) -> Layer:
         """A new layer of this kind. A dense one takes the last dense layer's activation."""
@@ -177,7 +215,7 @@ class LayerCommands(QObject):
             else layer
         )
 
-    def _edit(self, edit: Callable[[Experiment], Edit], then_select: int | None) -> None:
+    def _edit(self, edit: _Change, then_select: int | None) -> None:
         self.edited.emit(edit)
         self.select(then_select)
 
@@ -189,7 +227,7 @@ class LayerCommands(QObject):
             if (len(shape) > 1) == (len(index) > 1):
                 # The first of the weights that an edge from a whole channel stands for.
                 run = (
-                    positions(architecture.shapes[layer])
+                    positions(architecture.input_shapes[layer])
                     if architecture.layers[layer].flattens
                     else 1
                 )

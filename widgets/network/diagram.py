@@ -1,5 +1,7 @@
 """Where every card, neuron and edge of a network lies. It draws nothing."""
 
+from engine.common.shapes import positions
+from collections.abc import Iterator
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -18,6 +20,7 @@ from engine.training.setup import Setup
 from engine.views.snapshot import PICTURED_UNITS
 
 HEADER = 62
+WIRE_PITCH, _MOST_LEVELS = 22, 4
 _CARD_WIDTH, _NARROW_WIDTH, _NAMES_WIDTH = 92, 78, 74
 _SMALLEST_GAP, _MARGIN, _FOLD_HEIGHT = 30, 2, 22
 _SHORT_TITLE = 8  # the most letters that fit on a narrow card
@@ -40,6 +43,7 @@ class Column:
     shape: Shape  # of its output
     title: str
     is_shaped: bool  # The data is images or sequences.
+    sources: tuple[int, ...] = ()  # the depths that it reads
     names: Sequence[str] = ()  # of its units, if they have any
     card: QRectF = field(default_factory=QRectF)
     units: range = range(0)  # those that are shown
@@ -102,6 +106,15 @@ class Bundle:
         return self.target.layer.edges if self.target.layer else ""
 
 
+@dataclass(frozen=True)
+class Wire:
+    """A connection between two columns that are not neighbours. It passes under the cards."""
+
+    source: Column
+    target: Column
+    level: int  # from 0, next to the cards
+
+
 class Diagram:
     def __init__(
         self,
@@ -118,9 +131,11 @@ class Diagram:
         self.fit = min(largest, room.width() / least_width(setup, compact=compact))
         self.size = QSizeF(room.width() / self.fit, room.height() / max(self.fit, 0.7))
         gap = (self.size.width() - sum(widths) - 2 * _MARGIN) / (len(widths) - 1)
-        left = float(_MARGIN)
+        self.wires, left = _wires(self.columns), float(_MARGIN)
+        levels = max((wire.level + 1 for wire in self.wires), default=0)
+        height = self.size.height() - 2 * _MARGIN - WIRE_PITCH * levels
         for column, width in zip(self.columns, widths, strict=True):
-            column.card = QRectF(round(left), _MARGIN, width, self.size.height() - 2 * _MARGIN)
+            column.card = QRectF(round(left), _MARGIN, width, height)
             left += width + gap
             if compact:  # Its title, and which of the input's values is shown.
                 has_room = column.depth == 0 and column.is_shaped and column.size <= 3
@@ -129,9 +144,11 @@ class Diagram:
                 if column.depth == 0 and setup.experiment.data.scaling != "none":
                     column.title = "Scaled input"
             else:
-                _place_controls(column, setup.experiment.controls)
-            if column.passes_through and not (compact and column.is_pictured):
-                _mirror_neurons(column, self.columns[column.depth - 1])
+                _place_controls(column, setup.experiment.controls, len(self.columns))
+            before = self.columns[column.sources[0]] if column.sources else column
+            is_mirror = column.passes_through and column.size == before.size
+            if is_mirror and not (compact and column.is_pictured):
+                _mirror_neurons(column, before)
             else:
                 first = first_units[column.depth] if column.depth < len(first_units) else 0
                 if compact:
@@ -139,8 +156,19 @@ class Diagram:
                 else:
                     _place_neurons(column, first)
         self.bundles = [
-            _bundle(*pair) for pair in pairwise(self.columns) if not pair[1].passes_through
+            _bundle(source, target) for source, target in pairwise(self.columns) if not target.passes_through and source.depth in target.sources
         ]
+
+    def links(self, column: Column) -> Iterator[tuple[QRectF, QRectF]]:
+        """For a layer without units, each neuron of the card before with the one that it feeds."""
+        before = self.columns[column.depth - 1]
+        if column.layer and column.passes_through and before.depth in column.sources:
+            earlier = column.sources[: column.sources.index(before.depth)]
+            first = column.layer.offset([self.columns[n].shape for n in earlier])
+            areas = dict(zip(column.units, column.neurons, strict=True))
+            for unit, area in zip(before.units, before.neurons, strict=True):
+                if target := areas.get(unit + first // positions(before.shape)):
+                    yield area, target
 
     def column_at(self, point: QPointF) -> Column | None:
         return next((column for column in self.columns if column.card.contains(point)), None)
@@ -192,15 +220,15 @@ def least_width(setup: Setup, *, compact: bool) -> float:
 def _columns(setup: Setup) -> list[Column]:
     dataset, objective, architecture = setup.dataset, setup.objective, setup.architecture
     shapes, is_shaped = architecture.shapes, dataset.is_shaped
-    first = Column(
-        0, None, False, shapes[0], "Input", is_shaped, () if is_shaped else dataset.inputs.labels
-    )
+    first = Column(0, None, False, shapes[0], "Input", is_shaped)
+    first.names = () if is_shaped else dataset.inputs.labels
     first.lines["amount"] = describe(shapes[0]) if is_shaped else counted(first.size, "feature")
     columns = [first]
     for depth, layer in enumerate(architecture.layers, 1):
         column = Column(
             depth, layer, depth == len(architecture.layers), shapes[depth], layer.title, is_shaped
         )
+        column.sources = architecture.graph.sources[depth - 1]
         if is_shaped:
             count = sum(map(math.prod, architecture.parameter_shapes[depth - 1].values()))
             column.lines |= {
@@ -220,6 +248,17 @@ def _columns(setup: Setup) -> list[Column]:
     return columns
 
 
+def _wires(columns: list[Column]) -> list[Wire]:
+    """Short wires lie nearest the cards, and those that overlap lie at different levels."""
+    spans = {(n, each.depth) for each in columns for n in each.sources if n < each.depth - 1}
+    wires: list[Wire] = []
+    for start, end in sorted(spans, key=lambda span: (span[1] - span[0], span)):
+        taken = {w.level for w in wires if w.source.depth < end and start < w.target.depth}
+        level = next((n for n in range(_MOST_LEVELS) if n not in taken), _MOST_LEVELS - 1)
+        wires.append(Wire(columns[start], columns[end], level))
+    return wires
+
+
 def _width(column: Column, *, compact: bool) -> float:
     if column.passes_through:
         holds_numbers = compact and column.is_pictured
@@ -230,7 +269,7 @@ def _width(column: Column, *, compact: bool) -> float:
     return _CARD_WIDTH + (extra if column.has_names_beside and column.has_long_names else 0)
 
 
-def _place_controls(column: Column, controls: Controls) -> None:
+def _place_controls(column: Column, controls: Controls, columns: int) -> None:
     card = column.card
     amount = "layers.dropout" if isinstance(column.layer, Dropout) else "layers.width"
     has_amount = column.layer is not None and column.layer.main_setting
@@ -240,6 +279,8 @@ def _place_controls(column: Column, controls: Controls) -> None:
         column.controls["more"] = QRectF(card.right() - inset - 20, card.top() + 23, 20, 19)
     if column.is_hidden_layer and not controls.locks("layers.structure"):
         column.controls["delete"] = QRectF(card.center().x() - 10, card.bottom() - 21, 20, 19)
+    if column.depth < columns - 2 and not controls.locks("layers.structure"):
+        column.controls["skip"] = QRectF(card.right() - 24, card.bottom() - 21, 20, 19)
     if "activation" in column.lines and not controls.locks("layers.activation"):
         column.controls["activation"] = QRectF(
             card.left() + 3, card.top() + 42, card.width() - 6, 18

@@ -15,9 +15,9 @@ _TAG_WIDTH, _TAG_HEIGHT = 92, 30
 
 @dataclass(frozen=True)
 class DragItem:
-    """What is dragged: a new layer's kind, an activation's name, or a moved layer's index."""
+    """A new layer's kind, an activation's name, or the index of a moved layer or a skip's start."""
 
-    what: Literal["layer", "activation", "move"]
+    what: Literal["layer", "activation", "move", "skip"]
     name: str = ""
     index: int = 0
 

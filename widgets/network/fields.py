@@ -18,17 +18,24 @@ class HoveredPixel:
         area, sides = column.neurons[unit - column.units.start], np.array(column.shape[1:])
         shares = (point.y() - area.top()) / area.height(), (point.x() - area.left()) / area.width()
         self.position = (sides * shares[-len(sides) :]).astype(np.int64).clip(0, sides - 1)
-        low = high = self.position
-        self.fields, is_one_channel = [_box(area, column, low, high)], True
+        # By depth: the corners of the box that it depends on, and whether in every channel.
+        boxes = {column.depth: (self.position, self.position, False)}
         for later in diagram.columns[column.depth : 0 : -1]:
-            earlier = diagram.columns[later.depth - 1]
-            assert later.layer is not None
-            low, high = later.layer.reach(earlier.shape, low, high)
-            is_one_channel &= not later.layer.mixes_channels
-            for other, area in zip(earlier.units, earlier.neurons, strict=True):
-                if earlier.is_pictured and (other == unit or not is_one_channel):
-                    self.fields.append(_box(area, earlier, low, high))
-        self._seen = high - low + 1
+            if later.layer and later.depth in boxes:
+                for depth in later.sources:
+                    low, high, is_mixed = boxes[later.depth]
+                    low, high = later.layer.reach(diagram.columns[depth].shape, low, high)
+                    known = boxes.get(depth, (low, high, False))
+                    is_mixed |= known[2] or later.layer.mixes_channels
+                    boxes[depth] = np.minimum(low, known[0]), np.maximum(high, known[1]), is_mixed
+        self.fields = [
+            _box(area, earlier, low, high)
+            for depth, (low, high, is_mixed) in boxes.items()
+            for earlier in [diagram.columns[depth]] if earlier.is_pictured
+            for other, area in zip(earlier.units, earlier.neurons, strict=True)
+            if is_mixed or other == unit
+        ]
+        self._seen = boxes[0][1] - boxes[0][0] + 1
 
     def describe(self, showcase: Showcase, weights: Weights) -> list[str]:
         column, unit, at = self._column, self._unit, (self._unit, *self.position)
@@ -38,7 +45,7 @@ class HoveredPixel:
         value = number(float(showcase.values[column.depth][at]))
         sums = showcase.sums[column.depth]
         if isinstance(layer, Conv) and sums is not None:
-            before, own = showcase.values[column.depth - 1], weights[column.index]
+            before, own = showcase.values[column.sources[0]], weights[column.index]
             x = layer.sliding(before.shape).windows(before)[
                 np.ravel_multi_index(tuple(self.position), column.shape[1:])
             ]

@@ -31,6 +31,10 @@ def draw_card(
             painter.setPen(Qt.PenStyle.NoPen)
             painter.setBrush(QColor(style.accent_soft))
             painter.drawRoundedRect(area, 5, 5)
+        if name == "skip" and (selected or hovered_control is not None):
+            painter.setPen(QPen(QColor(style.accent), 1.6))
+            painter.setBrush(QColor(style.card))
+            painter.drawEllipse(area.center(), 5, 5)
         if name in _SIGNS and (name != "delete" or selected or hovered_control is not None):
             _text(
                 painter,
@@ -112,15 +116,11 @@ def draw_neurons(
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for column in columns:
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, not column.is_shaped)
-        if column.passes_through:
-            painter.setPen(dashed)
-            for before, area in zip(
-                diagram.columns[column.depth - 1].neurons, column.neurons, strict=True
-            ):
-                painter.drawLine(
-                    QPointF(before.right(), area.center().y()),
-                    QPointF(area.left(), area.center().y()),
-                )
+        painter.setPen(dashed)
+        for before, area in diagram.links(column):
+            painter.drawLine(
+                QPointF(before.right(), before.center().y()), QPointF(area.left(), area.center().y())
+            )
         painter.setPen(outline)
         for areas, images in ((column.neurons, pictures), (column.filters, filters)):
             for unit, area in zip(column.units, areas, strict=False):

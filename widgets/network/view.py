@@ -1,5 +1,6 @@
 """A picture of the whole network, with notes on whatever is under the mouse."""
 
+from widgets.network.wires import draw_wires
 import textwrap
 from collections.abc import Container, Mapping
 from dataclasses import replace
@@ -236,6 +237,7 @@ class NetworkView(Painted):
             painter.setPen(QPen(QColor(theme().text), 2))
             painter.drawPolyline(QPolygonF([QPointF(*xy) for xy in edge[0].points[edge[1:]]]))
         columns = self._columns_in_sight()
+        draw_wires(painter, self.diagram, self._pictures, self.in_sight())
         painting.draw_neurons(painter, self.diagram, columns, self._pictures, self._filters)
         is_map = point is not None and neuron and self._showcase and len(neuron[0].shape) > FLAT
         pixel = HoveredPixel(self.diagram, *neuron, point) if is_map and neuron and point else None

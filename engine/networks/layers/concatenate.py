@@ -21,6 +21,10 @@ class Concatenate(Join):
 
     kind: Literal["concatenate"] = "concatenate"
 
+    @property
+    def mixes_channels(self) -> bool:
+        return True  # It renumbers them.
+
     def fits(self, first: Shape, other: Shape) -> bool:
         return first[1:] == other[1:]
 

@@ -14,6 +14,10 @@ class Join(Layer):
     def is_linear(self) -> bool:
         return True
 
+    @property
+    def caption(self) -> str:
+        return f"{len(self.inputs or ())} inputs"
+
     def fits(self, first: Shape, other: Shape) -> bool:
         raise NotImplementedError
 
