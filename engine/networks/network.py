@@ -95,6 +95,14 @@ class Architecture:
                 depths.update(self.graph.sources[index])
         return depths
 
+    @property
+    def shortest_path(self) -> int:
+        """The fewest layers with units that a gradient must pass on its way back to the input."""
+        lengths = [0]
+        for layer, sources in zip(self.layers, self.graph.sources, strict=True):
+            lengths.append(min(lengths[depth] for depth in sources) + bool(layer.edges))
+        return lengths[-1]
+
     def reads_data(self, index: int) -> bool:
         """Whether the layer's inputs are the data's, one for one, with no units in between."""
         depth, *others = self.graph.sources[index]

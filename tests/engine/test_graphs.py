@@ -1,5 +1,6 @@
 """Networks with skips and branches: against the reference, under edits, and in every analysis."""
 
+from engine.analysis.diagnosis import diagnose
 from engine.training.timeline import Timeline
 from dataclasses import replace
 
@@ -268,3 +269,12 @@ def test_thirty_sigmoid_layers_learn_the_spirals_only_with_skips():
 
     assert accuracies("thirty-layers")[-1] < 0.7
     assert accuracies("thirty-layers-with-skips")[1] >= 0.95
+
+
+def test_vanishing_gradients_are_not_blamed_where_skips_carry_them():
+    def blames_depth(name):
+        found = diagnose(trained(shipped(name), 100))
+        return found is not None and "Vanishing" in found.text
+
+    assert blames_depth("thirty-layers")
+    assert not blames_depth("thirty-layers-with-skips")

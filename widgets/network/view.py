@@ -98,6 +98,8 @@ class NetworkView(Painted):
         firsts[column.depth] = column.units.stop % column.size
         self._first_units = tuple(firsts)
         self._lay_out()
+        # A layer without units of its own follows the one before.
+        self._first_units = tuple(each.units.start for each in self.diagram.columns)
         self.viewpoint_changed.emit({"first_units": self._first_units})
 
     def portrait(self) -> "NetworkView":

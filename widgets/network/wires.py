@@ -7,7 +7,7 @@ from widgets.network.diagram import WIRE_PITCH, Diagram, Wire
 from widgets.network.pictures import Pictures
 from widgets.toolkit.theme import theme
 
-_BEND, _ASIDE, _SIDE, _MOST_PICTURES = 8, 14, WIRE_PITCH - 6, 6
+_BEND, _ASIDE, _SIDE, _MOST_PICTURES = 8, 14, WIRE_PITCH - 6, 3
 
 
 def draw_wires(painter: QPainter, diagram: Diagram, pictures: Pictures, seen: QRectF) -> None:
@@ -37,6 +37,6 @@ def _draw_wire(painter: QPainter, wire: Wire, pictures: Pictures) -> None:
     painter.setPen(QPen(colour, 0))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for number, picture in enumerate(shown):
-        x = (left + right) / 2 + (number - len(shown) / 2) * (_SIDE + 3)
+        x = left + _ASIDE + number * (_SIDE + 3)  # near the start, where no other wire crosses
         painter.drawImage(area := QRectF(round(x), y - _SIDE / 2, _SIDE, _SIDE), picture)
         painter.drawRect(area)

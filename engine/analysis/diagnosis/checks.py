@@ -110,14 +110,15 @@ def _dead_relus(case: Case) -> Diagnosis | None:
 
 
 def _vanishing(case: Case) -> Diagnosis | None:
-    if len(case.hidden) < 3 or not case.shortfall:
+    if case.run.setup.architecture.shortest_path < 4 or not case.shortfall:
         return None
     first, last = case.vitals[0].gradient, case.vitals[-1].gradient
     bend = next(each.activation for each in case.vitals if each.layer.edges) or "relu"
     if not 0 < first < 0.01 * last or ACTIVATIONS[bend].init == "he":
         return None
+    times = f"{last / first:,.0f}" if last < 1e9 * first else "over a billion"
     text = (
-        f"Vanishing gradients: the first layer's is {last / first:,.0f} times smaller than the "
+        f"Vanishing gradients: the first layer's is {times} times smaller than the "
         "last's, so it hardly learns."
     )
     return Diagnosis("vanishing gradients", text, "Use ReLU", afresh(activation("relu")))
