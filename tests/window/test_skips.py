@@ -25,7 +25,7 @@ def test_a_skip_is_dragged_from_a_handle_mid_run_and_undone(user):
     assert user.drag(user.card(0, "skip"), user.card(1))
     menu = user.canvas.commands.join_menu
     assert [action.text() for action in menu.actions()] == [
-        "Add: 8 does not fit 6, so go through Dense",
+        "Add, through a new Dense layer (8 does not fit 6)",
         "Concat",
     ]
     choose(user, menu, 0)

@@ -20,9 +20,9 @@ class ScrollingView(NetworkView):
 
     view_changed = Signal()  # The diagram, or the part of it that is in sight.
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, *, compact: bool = False) -> None:
         self._zoom, self._pan = 1.0, QPointF()
-        super().__init__(run)
+        super().__init__(run, compact=compact)
 
     @property
     def is_zoomed(self) -> bool:

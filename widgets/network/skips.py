@@ -45,8 +45,9 @@ class Skip:
         if not join.joining_refusal([main, skip]):
             return cls(source, target, join)
         mend = projection(join, main, skip)
-        remark = f": {describe(skip)} does not fit {describe(main)}"
-        return cls(source, target, join, mend, f"{remark}, so go through {mend.title}" if mend else remark)
+        remedy = f", through a new {mend.title} layer" if mend else ""
+        remark = f"{remedy} ({describe(skip)} does not fit {describe(main)})"
+        return cls(source, target, join, mend, remark)
 
     @classmethod
     def nearest(cls, setup: Setup, target: int, join: Layer) -> Self:

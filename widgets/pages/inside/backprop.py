@@ -1,5 +1,8 @@
 """The walk-through of backpropagation."""
 
+from widgets.toolkit.layout import holder
+from widgets.network.overview import Overview
+from widgets.network.scrolling import ScrollingView
 import functools
 
 from PySide6.QtCore import Qt
@@ -32,9 +35,9 @@ class BackpropView(Page):
 
     def __init__(self, run: Run) -> None:
         super().__init__()
-        self.row, self._run = 0, run
+        self.row, self._run, self._shown_step = 0, run, 0
         self.walk: Walkthrough | None = None
-        self.diagram = NetworkView(run, compact=True)
+        self.diagram = ScrollingView(run, compact=True)
         self.formulas = Formulas()
         self.words = ElidedLabel()
         self.diagram.setMinimumHeight(110)
@@ -61,7 +64,8 @@ class BackpropView(Page):
             group.addButton(chip)
         words = row(grow(self.words), self._row_button)
         controls = row(*self.phases.values(), self.slider, self.back, self.next, spacing=4)
-        self.setLayout(column(grow(self.diagram), controls, words, self.formulas, spacing=3))
+        diagram = column(grow(self.diagram), Overview(self.diagram), spacing=0)
+        self.setLayout(column(grow(holder(diagram)), controls, words, self.formulas, spacing=3))
 
     @property
     def query(self) -> Query:
@@ -106,6 +110,9 @@ class BackpropView(Page):
         index = min(self.slider.value(), len(walk.steps) - 1)
         walk_step = walk.steps[index]
         self.phases[walk_step.phase].setChecked(True)
+        if index != self._shown_step:  # Between steps, the user is free to scroll.
+            self._shown_step = index
+            self.diagram.bring_into_sight(self.diagram.diagram.columns[walk_step.column].card)
         self.words.setText(walk_step.words)
         self.formulas.show_lines(walk_step.formulas())
         # Each neuron shows the latest number that the walk has found for it.
