@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Any
 
 import numpy as np
-from workloads import FILTERS, Workload
+from workloads import BLOCKS, FILTERS, Workload
 
 from engine.data.dataset import Dataset
 from engine.data.reading.arrays import table_of_arrays
@@ -24,6 +24,17 @@ def setup_of(workload: Workload) -> Setup:
     layers: list[dict[str, Any]] = []
     for filters in FILTERS[1:] if workload.front == "conv" else ():
         layers += [{"kind": "conv", "filters": filters, "padding": "valid"}, {"kind": "pool"}]
+    if workload.front == "resnet":
+        conv = {"kind": "conv", "filters": workload.widths[0]}
+        layers.append(conv | {"name": "x0"})
+        for n in range(BLOCKS):
+            layers += [
+                conv,
+                conv | {"activation": "linear", "name": f"f{n}"},
+                {"kind": "add", "inputs": [f"f{n}", f"x{n}"]},
+                {"kind": "activation", "name": f"x{n + 1}"},
+            ]
+        layers.append({"kind": "global_pool", "mode": "average"})
     if workload.front == "lstm":
         layers.append({"kind": "lstm", "units": workload.widths[0]})
     task = "regression" if workload.is_regression else "classification"
@@ -72,12 +83,23 @@ def pytorch(workload: Workload) -> Train:
         def forward(self, states: Any) -> Any:
             return states[0][:, -1]
 
+    class Residual(nn.Sequential):
+        def forward(self, maps: Any) -> Any:
+            return super().forward(maps).add_(maps).relu_()
+
+    def conv(channels: int = workload.widths[0]) -> nn.Module:
+        return nn.Conv2d(channels, workload.widths[0], 3, padding=1)
+
     layers: list[nn.Module] = []
     if workload.front == "conv":
         x = x.permute(0, 3, 1, 2)
         for channels, filters in pairwise(FILTERS):  # Pooling first is the same, and less work.
             layers += [nn.Conv2d(channels, filters, 3), nn.MaxPool2d(2), nn.ReLU()]
         layers.append(nn.Flatten())
+    elif workload.front == "resnet":
+        x = x.permute(0, 3, 1, 2)
+        blocks = (Residual(conv(), nn.ReLU(True), conv()) for _ in range(BLOCKS))
+        layers += [conv(1), nn.ReLU(True), *blocks, nn.AdaptiveAvgPool2d(1), nn.Flatten()]
     elif workload.front == "lstm":
         layers += [nn.LSTM(workload.shape[1], workload.widths[0], batch_first=True), LastState()]
     for inputs, units in pairwise(workload.widths[:-1]):
@@ -129,6 +151,17 @@ def jax_scan(workload: Workload) -> Train:
             maps = jax.nn.relu(windows.max((2, 4)))
         return maps.reshape(len(maps), -1)
 
+    def resnet(parameters: Any, maps: Any) -> Any:
+        def conv(own: Any, maps: Any) -> Any:
+            side, framed = maps.shape[1], jnp.pad(maps, ((0, 0), (1, 1), (1, 1), (0, 0)))
+            patches = [framed[:, i : i + side, j : j + side] for i, j in np.ndindex(3, 3)]
+            return jnp.concatenate(patches, -1) @ own[0] + own[1]
+
+        maps = bend(conv(parameters[0], maps))
+        for first, second in zip(parameters[1::2], parameters[2::2], strict=True):
+            maps = bend(maps + conv(second, bend(conv(first, maps))))
+        return maps.mean((1, 2))
+
     def recur(parameters: Any, steps: Any) -> Any:
         def cell(state: Any, x: Any) -> Any:
             i, f, g, o = jnp.split(
@@ -142,6 +175,7 @@ def jax_scan(workload: Workload) -> Train:
 
     front, sizes = {
         "conv": (convolve, [(9 * channels, filters) for channels, filters in pairwise(FILTERS)]),
+        "resnet": (resnet, [(9, width := workload.widths[0]), *2 * BLOCKS * [(9 * width, width)]]),
         "lstm": (recur, [(1 + workload.widths[0], 4 * workload.widths[0])]),
         "": (lambda _, values: values, []),
     }[workload.front]

@@ -3,7 +3,7 @@
 import math
 from itertools import pairwise
 
-from workloads import FILTERS, Workload
+from workloads import BLOCKS, FILTERS, Workload
 
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import allocate
@@ -40,6 +40,9 @@ def operations(workload: Workload) -> int:
         for filters, channels in pairwise(reversed(FILTERS)):
             products.insert(0, (2 * side) ** 2 * 9 * channels * filters)
             side = 2 * side + 2
+    elif workload.front == "resnet":
+        first = math.prod(workload.shape) * 9 * workload.widths[0]
+        products[:0] = first, 2 * BLOCKS * first * workload.widths[0]
     elif workload.front == "lstm":
         (steps, inputs), units = workload.shape, workload.widths[0]
         products[:0] = steps * 4 * units * inputs, steps * 4 * units * units

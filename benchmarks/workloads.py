@@ -17,7 +17,7 @@ class Workload:
     batch: int
     dropout: float = 0.0
     decay: float = 0.0
-    front: str = ""  # "conv" for two unpadded 3x3 convolutions with pooling, or "lstm"
+    front: str = ""  # "conv" (two unpadded 3x3 convolutions with pooling), "resnet" or "lstm"
     shape: tuple[int, ...] = ()  # of a row, if it has a front
 
     @property
@@ -45,6 +45,7 @@ class Workload:
 
 
 FILTERS = (1, 8, 16)  # the channels of the convolutions, their input first
+BLOCKS = 2  # residual ones of two 3x3 convolutions, between a first convolution and a global mean
 
 
 WORKLOADS = {
@@ -53,6 +54,7 @@ WORKLOADS = {
     "C": Workload((784, 128, 10), "relu", "adam", 1e-3, rows=10_000, batch=64),
     "D": Workload((400, 10), "relu", "adam", 1e-3, 2000, 32, front="conv", shape=(28, 28, 1)),
     "E": Workload((32, 1), "relu", "adam", 1e-3, 1000, 32, front="lstm", shape=(20, 1)),
+    "F": Workload((16, 10), "relu", "adam", 1e-3, 512, 32, front="resnet", shape=(16, 16, 1)),
     "A1": Workload((2, 8, 8, 1), "tanh", "sgd", 0.03, rows=500, batch=1),
     "wide": Workload((1024, 1024, 1024, 10), "relu", "adam", 1e-3, rows=2048, batch=256),
 }

@@ -110,10 +110,12 @@ class OverTimeView(Page):
     def _draw(self) -> None:
         if (found := self.found) is None:
             return
-        shown = evenly(len(found.titles), _MOST_LINES)
+        shown, titles = evenly(len(found.titles), _MOST_LINES), found.titles
+        if len(shown) > 5:  # There is room for only their numbers.
+            titles = [title.removeprefix("Layer ") for title in titles]
         self._key.show_entries(
             [
-                (Swatch.LINE, theme().class_colour(n + 2).name(), found.titles[layer])
+                (Swatch.LINE, theme().class_colour(n + 2).name(), titles[layer])
                 for n, layer in enumerate(shown)
             ]
         )
