@@ -119,13 +119,21 @@ SETTINGS = {
     "layer_norm": [{}, {"activation": "silu"}],
     "global_pool": [{"mode": "max"}, {"mode": "average"}],
     "upsample": [{"size": 2}, {"size": 3}],
+    "add": [{"inputs": ["b", "input", "b"]}],
+    "concatenate": [{"inputs": ["b", "input"]}, {"inputs": ["input", "b", "a"]}],
 }
+BRANCHES = [
+    {"kind": "layer_norm", "name": "a", "activation": "tanh"},
+    {"kind": "batch_norm", "name": "other", "inputs": ["input"]},
+    {"kind": "add", "name": "b", "inputs": ["a", "other"]},
+]
 SHAPES = {FLAT: None, SEQUENCE: [20, 3], IMAGE: [5, 4, 3]}
 
 
 def runs_with(kind, folder):
     for settings, rank in itertools.product(SETTINGS[kind], LAYERS[kind].takes):
-        yield trained_on_sixty_columns(folder, SHAPES[rank], [{"kind": kind, **settings}])
+        layers = [*(BRANCHES if LAYERS[kind].joins else ()), {"kind": kind, **settings}]
+        yield trained_on_sixty_columns(folder, SHAPES[rank], layers)
 
 
 @pytest.mark.parametrize("kind", LAYERS)

@@ -1,5 +1,6 @@
 """Networks with skips and branches: against the reference, under edits, and in every analysis."""
 
+from contextlib import suppress
 from engine.analysis.diagnosis import diagnose
 from engine.training.timeline import Timeline
 from dataclasses import replace
@@ -195,6 +196,29 @@ def test_an_edit_leaves_the_other_wires_where_they_are(residual, edit, arguments
     after = edited(residual, edit, *arguments)
     assert list(wires(after)) == expected
     assert trained(after, 1).state.counters.epoch == 11
+
+
+@given(st.lists(st.tuples(st.integers(0, 7), st.integers(0, 99), st.integers(0, 99)), max_size=10))
+def test_any_edits_to_a_graph_are_refused_or_leave_a_network_that_trains(residual, choices):
+    run = residual
+    for choice, one, other in choices:
+        depths = len(run.experiment.layers) + 1
+        low, high = sorted((one % depths, other % depths))
+        join, shapes = (Add(), Concatenate())[one % 2], run.setup.architecture.shapes
+        mend = projection(join, shapes[high], shapes[low]) if choice else None
+        edit, *arguments = [
+            (editing.add_skip, low, high, join, mend),
+            (editing.add_skip, low, high, join, mend),
+            (editing.insert_layer, high, Dense(units=4)),
+            (editing.insert_layer, high, LAYERS["batch_norm"]()),
+            (editing.set_dropout, 0.1),
+            (editing.delete_layer, one % max(depths - 1, 1)),
+            (editing.duplicate_layer, one % max(depths - 1, 1)),
+            (editing.move_layer, one % max(depths - 1, 1), other % max(depths - 1, 1)),
+        ][choice if depths > 1 else 2]
+        with suppress(InputError):
+            run = edited(run, edit, *arguments)
+    assert np.isfinite(trained(run, 1).showing("last").final_scores()["train"]["loss"])
 
 
 def test_a_skip_cannot_be_moved_to_before_its_start(residual):

@@ -172,6 +172,15 @@ class ChannelNorm(torch.nn.LayerNorm):
         return super().forward(x.movedim(1, -1)).movedim(-1, 1)
 
 
+class Skip(torch.nn.Module):
+    def __init__(self, join, main, skip):
+        super().__init__()
+        self.join, self.main, self.skip = join, main, skip
+
+    def forward(self, x):
+        return self.join(self.main(x), self.skip(x))
+
+
 def shaped_networks():
     """By name: a row's shape, the layers of the preset, and the same in PyTorch."""
     nn, image, sequence = torch.nn, [6, 5, 2], [7, 2]
@@ -237,6 +246,15 @@ def shaped_networks():
             convolution(3, 3, 3, 2, 1),
         ]
         yield f"upsample-{axes}", shape, layers, modules
+    for kind, join in (("add", torch.add), ("concatenate", lambda *both: torch.cat(both, 1))):
+        layers = [conv(name="a"), conv(name="b", activation="tanh")]
+        branch = nn.Sequential(nn.Conv2d(3, 3, 3, padding=1), nn.Tanh())
+        modules = [nn.Conv2d(2, 3, 3, padding=1), Skip(join, branch, nn.Identity())]
+        yield f"{kind}-skip", image, [*layers, {"kind": kind, "inputs": ["b", "a"]}], modules
+        layers = [conv(name="a"), conv(name="b"), conv(name="c", size=1, inputs=["a"])]
+        branches = Skip(join, nn.Conv1d(3, 3, 3, padding=1), nn.Conv1d(3, 3, 1))
+        modules = [nn.Conv1d(2, 3, 3, padding=1), branches]
+        yield f"{kind}-branch", sequence, [*layers, {"kind": kind, "inputs": ["b", "c"]}], modules
 
 
 def record_shaped(shape, layers, modules):

@@ -36,6 +36,14 @@ def test_a_skip_is_dragged_from_a_handle_mid_run_and_undone(user):
     assert (kinds(user), wires(user)) == (["dense", "dense"], [])
 
 
+def test_add_from_the_palette_makes_the_shortest_skip_that_fits(user):
+    user.click(user.card(1))
+    user.press("Ctrl+D")
+    user.show_whole_palette()
+    user.click(user.window.layer_palette.layers["add"])
+    assert (kinds(user), wires(user)) == (["dense", "dense", "dense", "add"], [(2, 4)])
+
+
 def test_a_skip_cannot_be_dragged_backwards(user):
     assert user.drag(user.card(0, "skip"), user.card(-1)) is None
     assert not user.canvas.commands.join_menu.isVisible()
