@@ -121,7 +121,6 @@ class User:
         """Unfold the palette, and wait until it has its full height and has scrolled into view."""
         palette = self.window.layer_palette
         self.click(palette.more_button)
-        self.qtbot.wait(100)  # Sizes are stale until the nested layouts have settled.
         self.wait(
             lambda: palette.visibleRegion().boundingRect().height() >= palette.sizeHint().height()
         )

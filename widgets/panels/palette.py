@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QIcon, QMouseEvent
-from PySide6.QtWidgets import QAbstractButton, QSizePolicy
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from engine.networks.activations import ACTIVATIONS, Activation
 from engine.networks.layers import LAYERS
@@ -131,6 +131,11 @@ class Palette(Card):
         self._layer_grid.setColumnMinimumWidth(2, 78 * (columns - 2))  # for Batch norm
         for index, layer in enumerate(shown):
             self._layer_grid.addWidget(layer, *divmod(index, columns))
+        # Qt passes a new size up one level at a time, too late to scroll the palette into view.
+        widget: QWidget | None = self.layer_box
+        while widget is not None and self.isVisible():
+            QCoreApplication.sendPostedEvents(widget, QEvent.Type.LayoutRequest)
+            widget = widget.parentWidget()
 
     def _offer(self, source: QAbstractButton, drag_item: DragItem) -> None:
         _Draggable(source, drag_item).began.connect(self.drag_began)
