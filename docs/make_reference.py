@@ -14,7 +14,7 @@ from engine.experiments.lesson_steps import Goal, LessonStep
 from engine.models.classical import ALGORITHMS
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.initialisers import INITIALISERS
-from engine.networks.layers import LAYERS
+from engine.networks.layers import LAYERS, Layer
 from engine.networks.losses import LOSSES
 from engine.networks.optimizers import OPTIMIZERS
 from engine.networks.schedules import SCHEDULES
@@ -28,9 +28,8 @@ def table(title: str, headings: str, rows: Iterable[Iterable[object]], text: str
     cells = (
         (str(cell).replace("|", "\\|").replace("\t", "tab") for cell in line) for line in lines
     )
-    return "\n\n".join(
-        filter(None, [f"## {title}", text, "\n".join(f"| {' | '.join(line)} |" for line in cells)])
-    )
+    body = "\n".join(f"| {' | '.join(line)} |" for line in cells) if len(lines) > 2 else ""
+    return "\n\n".join(filter(None, [f"## {title}", text, body]))
 
 
 def keys(kind: type[Settings]) -> Iterator[tuple[str, ...]]:
@@ -62,11 +61,12 @@ def reference() -> str:
             "With no `layers`, there are two default dense layers.",
         ),
         table("`[data]`", headings, keys(Data)),
+        table("`[[layers]]` of any kind", headings, keys(Layer)),
         *(
             table(
                 f'`[[layers]]` with `kind = "{name}"`',
                 headings,
-                keys(kind),
+                (row for row in keys(kind) if row not in set(keys(Layer))),
                 f"{kind.help} `{kind.formula}`",
             )
             for name, kind in LAYERS.items()

@@ -65,7 +65,15 @@ class Walkthrough:
         perform(steps[: len(steps) - len(passes.backward)])
         self.traces: list[Trace] = []
         for plan, x, sources, weights in reversed(
-            list(zip(passes.plans, passes.joined, architecture.graph.sources, run.weights(), strict=True))
+            list(
+                zip(
+                    passes.plans,
+                    passes.joined,
+                    architecture.graph.sources,
+                    run.weights(),
+                    strict=True,
+                )
+            )
         ):
             y, dy = plan.output, lane(plan.output.gradient)
             perform(plan.backward)
@@ -194,7 +202,9 @@ class Walkthrough:
         for index, sources in enumerate(self._architecture.graph.sources):
             for nth in (nth for nth, source in enumerate(sources) if source == depth):
                 layer, earlier = self._layers[index], [self._shapes[d] for d in sources[:nth]]
-                working = layer.show_input_gradient(self.traces[index], layer.offset(earlier) + unit)
+                working = layer.show_input_gradient(
+                    self.traces[index], layer.offset(earlier) + unit
+                )
                 is_alone = len(self._architecture.graph.readers[depth]) == 1
                 yield working if is_alone else rf"\left[ {working} \right]"
 

@@ -1,6 +1,5 @@
 """The edits that can be made to an experiment. Each returns an Edit and changes nothing."""
 
-from engine.experiments.rewiring import Draft, Node, Tracked
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -12,11 +11,11 @@ from engine.data.builtin import BUILTIN, GATES, GENERATED
 from engine.data.settings import MAX_SEED, Data
 from engine.data.table import Table
 from engine.experiments.experiment import Experiment, Output
+from engine.experiments.rewiring import Draft, Node, Tracked
 from engine.networks.layers import Dense, Dropout, Layer
 from engine.networks.layers.activated import main_activations
 from engine.networks.network import Architecture
 from engine.networks.optimizers import OPTIMIZERS
-
 
 _TOO_SHORT = "A skip must go round one layer at least."
 

@@ -1,10 +1,10 @@
 """Inserting and removing layers so that the wires between the others stay where they are."""
 
-from engine.common.errors import InputError
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 
+from engine.common.errors import InputError
 from engine.common.shapes import FLAT, Shape
 from engine.networks.graph import INPUT, Graph
 from engine.networks.layers import Conv, Dense, Layer, Upsample

@@ -1,9 +1,8 @@
 """A PyTorch script of the same network and training. Users' names enter it only through repr."""
 
-from engine.networks.network import Architecture
-from collections.abc import Iterator
 import base64
 import io
+from collections.abc import Iterator
 from pathlib import Path
 from string import Template
 
@@ -14,6 +13,7 @@ from engine.data.split import PART_NAMES
 from engine.experiments.experiment import Training
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
+from engine.networks.network import Architecture
 from engine.networks.optimizers import OPTIMIZERS
 from engine.networks.schedules import SCHEDULES
 from engine.training.run import Run
@@ -37,7 +37,7 @@ def pytorch_data(run: Run) -> bytes:
 def pytorch_script(run: Run, data_name: str) -> str:
     setup, dataset, training = run.setup, run.dataset, run.experiment.training
     architecture, head = setup.architecture, setup.head
-    modules, forward, paces = [], [], {}
+    modules, forward, paces = [], list[str](), {}
     arrays: dict[str, Array] = {}
     groups = {"start": setup.starting_weights(), "exported": run.weights()}
     for index, (layer, shape) in enumerate(
@@ -54,9 +54,8 @@ def pytorch_script(run: Run, data_name: str) -> str:
         forward += lines
         if architecture.takes_last_step(index):
             forward.append("x = x[:, :, -1]  # the last step")
-        suffix = (
-            "_l0" if layer.ends_sequence else ""
-        )  # PyTorch numbers a recurrent module's layers.
+        # PyTorch numbers a recurrent module's layers.
+        suffix = "_l0" if layer.ends_sequence else ""
         for group, weights in groups.items():
             arrays |= {
                 f"{group}/{name}.{key}{suffix}": values

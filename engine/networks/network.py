@@ -1,7 +1,5 @@
 """A graph of layers with its parameters in one block of memory."""
 
-from engine.kernels.matrices import sum_each
-from engine.networks.graph import INPUT, Graph, ShapeError
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -13,8 +11,10 @@ import numpy as np
 from engine.common.errors import InputError
 from engine.common.shapes import FLAT, Shape
 from engine.kernels.compiler import Step
+from engine.kernels.matrices import sum_each
 from engine.kernels.memory import Array, allocate
 from engine.kernels.rows import MAX_LANES, MAX_LANES_UNCACHED, Feed
+from engine.networks.graph import INPUT, Graph, ShapeError
 from engine.networks.layers.base import Layer, LayerWeights, Plan, Tensor, Wiring
 
 Weights = tuple[LayerWeights, ...]  # an entry for every layer, empty if it has no parameters
@@ -124,7 +124,9 @@ class Architecture:
 
     @cached_property
     def values(self) -> int:
-        inner = (layer.inner_values(x) for layer, x in zip(self.layers, self.input_shapes, strict=True))
+        inner = (
+            layer.inner_values(x) for layer, x in zip(self.layers, self.input_shapes, strict=True)
+        )
         return sum(map(math.prod, self.shapes)) + sum(inner)
 
     @cached_property
@@ -151,7 +153,9 @@ class Architecture:
         """How far along each side the output of each layer matters. Pooling drops remainders."""
         wanted = [shape[1:] for shape in self.shapes]
         for index, layer in reversed(list(enumerate(self.layers))):
-            may_skip = self.graph.is_link(index) and not (self.is_watched or layer.needs_whole_batch)
+            may_skip = self.graph.is_link(index) and not (
+                self.is_watched or layer.needs_whole_batch
+            )
             if wanted[index + 1] and may_skip:
                 last = np.array(wanted[index + 1]) - 1
                 wanted[index] = tuple(layer.reach(self.shapes[index], 0 * last, last)[1] + 1)
@@ -159,7 +163,9 @@ class Architecture:
 
     @cached_property
     def block_shapes(self) -> list[tuple[int, int]]:
-        return [layer.block_shape(x) for layer, x in zip(self.layers, self.input_shapes, strict=True)]
+        return [
+            layer.block_shape(x) for layer, x in zip(self.layers, self.input_shapes, strict=True)
+        ]
 
     @property
     def size(self) -> int:

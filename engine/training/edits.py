@@ -1,6 +1,5 @@
 """Carrying a run over an edit: what is kept, what is forgotten, and when training starts again."""
 
-from engine.training.growing import grown
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +12,7 @@ from engine.experiments.experiment import Experiment
 from engine.experiments.suggestion import suited
 from engine.networks.graph import ShapeError
 from engine.networks.network import Weights
+from engine.training.growing import grown
 from engine.training.run import Run
 from engine.training.setup import Setup
 from engine.training.state import Mark, State

@@ -26,7 +26,11 @@ def grown(
     layers, graph = new.architecture.layers, new.architecture.graph
     fresh = [index for index, origin in enumerate(origins) if origin is None]
     # What a concatenation brings is already silent, as the next layer gives it the weight 0.
-    widens = bool(fresh) and new.architecture.shapes[fresh[-1] + 1] != new.architecture.shapes[graph.sources[fresh[-1]][0]]
+    widens = (
+        bool(fresh)
+        and new.architecture.shapes[fresh[-1] + 1]
+        != new.architecture.shapes[graph.sources[fresh[-1]][0]]
+    )
     if len(fresh) == 2 and layers[fresh[1]].joins and after[fresh[0]] and not widens:
         return _with_silent_projection(after, fresh[0])
     if not fresh or (len(fresh) > 1 and not layers[fresh[-1]].joins):

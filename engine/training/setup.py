@@ -1,7 +1,6 @@
 """An experiment on its data: the head, the architecture and the starting weights that follow."""
 
-from collections.abc import Sequence
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self

@@ -23,7 +23,7 @@ from engine.data.split import TRAIN, fair_order
 from engine.heads.gaussians import Gaussians
 from engine.heads.objective import Objective
 from engine.kernels.memory import Array
-from engine.networks.network import Architecture, Network
+from engine.networks.network import Network
 from engine.networks.probe import Probe, outputs
 from engine.training.jacobian import free_parameters, plan_jacobian
 from engine.training.run import Run

@@ -7,7 +7,11 @@ from engine.training.edits import apply_edit
 from presets import EXAMPLES
 
 CIRCLES = {"builtin": "circles"}
-MEANT_TO_GO_WRONG = {"overfitting": "overfitting", "perceptron-xor": "not separable"}
+MEANT_TO_GO_WRONG = {
+    "thirty-layers": "vanishing gradients",
+    "overfitting": "overfitting",
+    "perceptron-xor": "not separable",
+}
 BROKEN = {
     "rate too high": {"data": CIRCLES, "training": {"optimizer": "sgd", "learning_rate": 20}},
     "rate too low": {"data": CIRCLES, "training": {"optimizer": "sgd", "learning_rate": 0.0001}},

@@ -1,15 +1,12 @@
 """Networks with skips and branches: against the reference, under edits, and in every analysis."""
 
 from contextlib import suppress
-from engine.analysis.diagnosis import diagnose
-from engine.training.timeline import Timeline
-from dataclasses import replace
 
 import numpy as np
 import pytest
 import reference
 from helpers import GuardedMemory, dense, same_weights, shipped, start, trained
-from hypothesis import assume, given, settings
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from engine.analysis.autoencoding import code_space
@@ -22,9 +19,9 @@ from engine.experiments.rewiring import projection
 from engine.files.saved_run import read_run, save_run
 from engine.kernels import memory
 from engine.models.network import NetworkModel
-from engine.networks.graph import ShapeError
 from engine.networks.layers import LAYERS, Add, Concatenate, Dense
 from engine.training.edits import apply_edit
+from engine.training.timeline import Timeline
 from engine.training.trainer import Trainer
 from engine.uncertainty.laplace import Laplace
 
@@ -117,7 +114,12 @@ def test_any_graph_matches_the_reference_and_stays_in_its_buffers(graph, batch):
             start(
                 data=data | {"shape": shape if shape[1:] else None, "scaling": "none"},
                 layers=layers,
-                training={"optimizer": "sgd", "learning_rate": rate, "batch_size": batch, "shuffle": False},
+                training={
+                    "optimizer": "sgd",
+                    "learning_rate": rate,
+                    "batch_size": batch,
+                    "shuffle": False,
+                },
             )
         )
         trainer.advance(1)
@@ -228,7 +230,11 @@ def test_a_skip_cannot_be_moved_to_before_its_start(residual):
 
 @pytest.mark.parametrize(
     ("join", "source", "through"),
-    [(Concatenate(), 0, None), (Concatenate(), 1, None), (Add(), 0, Dense(units=4, activation="linear"))],
+    [
+        (Concatenate(), 0, None),
+        (Concatenate(), 1, None),
+        (Add(), 0, Dense(units=4, activation="linear")),
+    ],
 )
 def test_a_new_branch_changes_no_answer_then_learns_and_can_be_deleted(join, source, through):
     run = trained(start(layers=[dense(5), dense(4), dense(3)]), 10)

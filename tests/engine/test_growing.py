@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from helpers import dense, same_weights, shipped, start, trained
 
 from engine.data.split import TRAIN, VALIDATION
 from engine.experiments import editing
 from engine.models.network import NetworkModel
 from engine.networks.layers import BatchNorm, Conv, Dense, Pool
 from engine.training.edits import apply_edit
-from helpers import dense, same_weights, shipped, start, trained
 
 
 def inserted(run, depth, layer):

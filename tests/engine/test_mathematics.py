@@ -145,7 +145,10 @@ def test_a_loss_matches_the_reference(loss, classes):
 
 @given(
     kinds=st.lists(
-        st.sampled_from([name for name, kind in LAYERS.items() if 1 in kind.takes and not kind.joins]), max_size=4
+        st.sampled_from(
+            [name for name, kind in LAYERS.items() if 1 in kind.takes and not kind.joins]
+        ),
+        max_size=4,
     ),
     widths=st.lists(st.integers(1, 40), min_size=5, max_size=5),
     optimizer=st.sampled_from(STEPWISE),

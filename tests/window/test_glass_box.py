@@ -3,8 +3,8 @@ import pytest
 from helpers import same_weights, trained
 from PySide6.QtCore import QPointF
 
-from engine.experiments.tabs import Tab
 from engine.common.shapes import FLAT
+from engine.experiments.tabs import Tab
 from engine.heads.choosing import loss_refusal
 from engine.networks.layers import LAYERS
 from engine.networks.losses import LOSSES

@@ -15,7 +15,9 @@ def wires(user):
 
 def choose(user, menu, number):
     user.wait(menu.isVisible)
-    QTest.mouseClick(menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(menu.actions()[number]).center())
+    QTest.mouseClick(
+        menu, Qt.MouseButton.LeftButton, pos=menu.actionGeometry(menu.actions()[number]).center()
+    )
     user.settle()
 
 

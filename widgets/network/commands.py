@@ -1,16 +1,12 @@
 """The selected layer, and what can be done to it by menu, key, click or drop."""
 
-from widgets.toolkit.text import tip
-from PySide6.QtGui import QCursor
-from widgets.network.skips import JOINS, Skip, depth_name, edit_refusal
 import functools
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QCursor, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
-from engine.common.errors import InputError
 from engine.common.shapes import positions
 from engine.experiments import editing
 from engine.experiments.editing import Edit, WeightAddress
@@ -18,18 +14,19 @@ from engine.experiments.experiment import Experiment
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers import LAYERS, Dense, Layer
 from engine.networks.layers.dense import MAX_UNITS
-from engine.networks.network import Architecture
 from engine.training.setup import Setup
 from widgets.network.dragging import DragItem
+from widgets.network.skips import JOINS, Skip, depth_name, edit_refusal
 from widgets.toolkit.forms import declared_tip
 from widgets.toolkit.icons import activation_icon
+from widgets.toolkit.text import tip
 
 _Change = Callable[[Experiment], Edit]
 
 _RESIZINGS = {
     "units": ("&One More Neuron", "One &Fewer Neuron"),
     "filters": ("&One More Filter", "One &Fewer Filter"),
-    "size": ("Lar&ger Window", "&Smaller Window"),
+    "size": ("Lar&ger Size", "&Smaller Size"),
     "rate": ("&Higher Rate", "L&ower Rate"),
 }
 _SKIP_TITLES = {"add": "Add a S&kip From", "concatenate": "&Concatenate With"}
@@ -156,7 +153,7 @@ class LayerCommands(QObject):
         }
 
     def drop(self, drag_item: DragItem, index: int) -> None:
-        """Apply a dropped item. `index` is a gap for a layer or a skip, or an activation's layer."""
+        """Apply a dropped item. `index` is a gap, or for an activation a layer."""
         if drag_item.what == "skip":
             skips = self._skips(drag_item, index)
             self._offer(self.join_menu, {skip: skip.join.title for skip in skips})
@@ -200,7 +197,9 @@ class LayerCommands(QObject):
         menu.clear()
         menu.setToolTipsVisible(True)
         for skip, title in titles.items():
-            action = menu.addAction(title + skip.remark, functools.partial(self._edit, skip, skip.index))
+            action = menu.addAction(
+                title + skip.remark, functools.partial(self._edit, skip, skip.index)
+            )
             reason = edit_refusal(self._setup, skip)
             action.setEnabled(not reason)
             action.setToolTip(tip(title, reason or skip.join.help))

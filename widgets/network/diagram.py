@@ -1,9 +1,7 @@
 """Where every card, neuron and edge of a network lies. It draws nothing."""
 
-from engine.common.shapes import positions
-from collections.abc import Iterator
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -12,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 
 from engine.analysis.walkthrough import MOST_UNITS
 from engine.common.numerics import Numbers
-from engine.common.shapes import FLAT, SEQUENCE, Shape, describe
+from engine.common.shapes import FLAT, SEQUENCE, Shape, describe, positions
 from engine.common.words import counted
 from engine.experiments.controls import Controls
 from engine.networks.layers import Conv, Dropout, Layer
@@ -156,7 +154,9 @@ class Diagram:
                 else:
                     _place_neurons(column, first)
         self.bundles = [
-            _bundle(source, target) for source, target in pairwise(self.columns) if not target.passes_through and source.depth in target.sources
+            _bundle(source, target)
+            for source, target in pairwise(self.columns)
+            if not target.passes_through and source.depth in target.sources
         ]
 
     def links(self, column: Column) -> Iterator[tuple[QRectF, QRectF]]:

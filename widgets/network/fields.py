@@ -31,7 +31,8 @@ class HoveredPixel:
         self.fields = [
             _box(area, earlier, low, high)
             for depth, (low, high, is_mixed) in boxes.items()
-            for earlier in [diagram.columns[depth]] if earlier.is_pictured
+            for earlier in [diagram.columns[depth]]
+            if earlier.is_pictured
             for other, area in zip(earlier.units, earlier.neurons, strict=True)
             if is_mixed or other == unit
         ]

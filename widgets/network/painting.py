@@ -119,7 +119,8 @@ def draw_neurons(
         painter.setPen(dashed)
         for before, area in diagram.links(column):
             painter.drawLine(
-                QPointF(before.right(), before.center().y()), QPointF(area.left(), area.center().y())
+                QPointF(before.right(), before.center().y()),
+                QPointF(area.left(), area.center().y()),
             )
         painter.setPen(outline)
         for areas, images in ((column.neurons, pictures), (column.filters, filters)):

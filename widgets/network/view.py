@@ -1,6 +1,5 @@
 """A picture of the whole network, with notes on whatever is under the mouse."""
 
-from widgets.network.wires import draw_wires
 import textwrap
 from collections.abc import Container, Mapping
 from dataclasses import replace
@@ -28,6 +27,7 @@ from widgets.network.diagram import Column, Diagram
 from widgets.network.edges import Edges, Spotlight, shown_spreads, shown_weights
 from widgets.network.fields import HoveredPixel
 from widgets.network.pictures import Pictures, filter_pictures, neuron_pictures
+from widgets.network.wires import draw_wires
 from widgets.toolkit.pictured import Painted
 from widgets.toolkit.theme import enlarged, theme
 from widgets.toolkit.wording import number

@@ -1,12 +1,12 @@
 """One file for each kind of layer. A new kind is listed in `AnyLayer`, and nowhere else."""
 
-from engine.networks.layers.concatenate import Concatenate
-from engine.networks.layers.add import Add
 from typing import get_args
 
 from engine.networks.layers.activation import Activation
+from engine.networks.layers.add import Add
 from engine.networks.layers.base import Layer
 from engine.networks.layers.batch_norm import BatchNorm
+from engine.networks.layers.concatenate import Concatenate
 from engine.networks.layers.conv import Conv
 from engine.networks.layers.dense import Dense
 from engine.networks.layers.dropout import Dropout
@@ -19,7 +19,18 @@ from engine.networks.layers.rbf import Rbf
 from engine.networks.layers.rnn import Rnn
 from engine.networks.layers.upsample import Upsample
 
-__all__ = ["LAYERS", "AnyLayer", "Conv", "Dense", "Dropout", "Gru", "Layer", "Pool", "Rbf", "Upsample"]
+__all__ = [
+    "LAYERS",
+    "AnyLayer",
+    "Conv",
+    "Dense",
+    "Dropout",
+    "Gru",
+    "Layer",
+    "Pool",
+    "Rbf",
+    "Upsample",
+]
 
 AnyLayer = (
     Dense

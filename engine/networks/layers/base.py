@@ -1,10 +1,8 @@
 """What every kind of layer provides."""
 
 import copy
-from collections.abc import Iterator
-from engine.common.numerics import Numbers
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Annotated, ClassVar
 
@@ -13,6 +11,7 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 from pydantic import Field
 
+from engine.common.numerics import Numbers
 from engine.common.settings import Settings
 from engine.common.shapes import FLAT, IMAGE, SEQUENCE, Indices, positions
 from engine.common.shapes import Shape as Shape

@@ -7,12 +7,14 @@ While learning, μ and σ² are the batch's. Otherwise they are running averages
 on x, so the two means drop out of ∂L/∂x. All the positions of a channel share its statistics.
 """
 
-from collections.abc import Iterator
-from engine.common.numerics import Numbers
 import math
+from collections.abc import Iterator
 from typing import Literal
 
+import numpy as np
+
 from engine.common import latex
+from engine.common.numerics import Numbers
 from engine.common.shapes import positions
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array, allocate, scalars
@@ -114,7 +116,7 @@ class BatchNorm(NormalisingLayer):
         """γ and β undo the normalising."""
         channels = x.reshape(len(x), shape[0], -1)
         mean, variance = channels.mean(axis=(0, 2)), channels.var(axis=(0, 2))
-        yield dict(zip(_ROWS, (np.sqrt(variance + EPSILON), mean, mean, variance), strict=True))
+        yield dict(zip(self.rows, (np.sqrt(variance + EPSILON), mean, mean, variance), strict=True))
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         feed, block = wiring.feed, wiring.weights

@@ -36,7 +36,9 @@ class Concatenate(Join):
 
     def plan_joining(self, inputs: list[Tensor]) -> Plan:
         shapes, is_learning = [x.shape for x in inputs], any(x.has_gradient for x in inputs)
-        plan = Plan(y := Tensor(self.joined_shape(shapes), inputs[0].lanes, with_gradient=is_learning))
+        plan = Plan(
+            y := Tensor(self.joined_shape(shapes), inputs[0].lanes, with_gradient=is_learning)
+        )
         for index, x in enumerate(inputs):
             own = slice(first := self.offset(shapes[:index]), first + x.size)
             plan.forward.extend(sum_each(y.values[own], [x.values]))

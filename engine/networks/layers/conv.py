@@ -8,8 +8,6 @@ Here p is a position, k an index in the window, c an input channel and s the str
 are one matrix, with a column for each filter and b as its last row.
 """
 
-from collections.abc import Iterator
-from engine.common.numerics import Numbers
 import itertools
 import math
 from collections.abc import Iterator
@@ -20,6 +18,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.common import latex
+from engine.common.numerics import Numbers
 from engine.common.shapes import IMAGE, SEQUENCE, Indices, Shape, numbered
 from engine.kernels.compiler import Step
 from engine.kernels.matrices import copy_rows
@@ -117,9 +116,10 @@ class Conv(ActivatedLayer):
         self, drawn: LayerWeights, x: Numbers, shape: Shape, sums: Numbers
     ) -> Iterator[dict[str, Numbers]]:
         """The first filters each copy one channel."""
-        weight, copied = drawn["weight"].astype(float), np.arange(min(self.filters, shape[0]))
-        weight[copied] = 0
-        weight[copied, copied, *((self.size - 1) // 2 for _ in shape[1:])] = 1
+        weight = drawn["weight"].astype(float)
+        for channel in range(min(self.filters, shape[0])):
+            weight[channel] = 0
+            weight[channel, channel][((self.size - 1) // 2,) * len(shape[1:])] = 1
         yield {"weight": weight}
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:

@@ -8,9 +8,8 @@ product gives W x + b, and one more gives both gradients.
 """
 
 import itertools
-from collections.abc import Iterator
-from engine.common.numerics import Numbers, fit_linear
 import math
+from collections.abc import Iterator
 from typing import Annotated, Literal
 
 import numpy as np
@@ -18,6 +17,7 @@ from pydantic import Field
 
 from engine.common import latex
 from engine.common.errors import InputError
+from engine.common.numerics import Numbers, fit_linear
 from engine.kernels.compiler import Step
 from engine.kernels.matrices import multiply_each, transpose
 from engine.kernels.memory import Array, allocate, padded

@@ -1,9 +1,8 @@
 """What the layers with several inputs share. All that they do is join them."""
 
-from engine.common.shapes import describe
-from engine.common.words import listed
-from engine.networks.layers.base import Layer, LayerWeights, Plan, Shape, Tensor, Trace, Wiring
 from engine.common import latex
+from engine.common.shapes import describe
+from engine.networks.layers.base import Layer, LayerWeights, Plan, Shape, Tensor, Trace, Wiring
 from engine.networks.onnx_builder import OnnxGraph
 
 

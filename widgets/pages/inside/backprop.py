@@ -1,8 +1,5 @@
 """The walk-through of backpropagation."""
 
-from widgets.toolkit.layout import holder
-from widgets.network.overview import Overview
-from widgets.network.scrolling import ScrollingView
 import functools
 
 from PySide6.QtCore import Qt
@@ -14,11 +11,12 @@ from engine.training.run import Run
 from engine.views.queries import BackpropQuery, Query
 from engine.views.snapshot import Snapshot
 from widgets.network.edges import Spotlight
-from widgets.network.view import NetworkView
+from widgets.network.overview import Overview
+from widgets.network.scrolling import ScrollingView
 from widgets.pages.page import Page
 from widgets.toolkit.controls import button
 from widgets.toolkit.formulas import Formulas
-from widgets.toolkit.layout import column, grow, row
+from widgets.toolkit.layout import column, grow, holder, row
 from widgets.toolkit.text import ElidedLabel, tip
 from widgets.toolkit.wording import number
 
