@@ -25,17 +25,13 @@ def grown(
     """
     layers, graph = new.architecture.layers, new.architecture.graph
     fresh = [index for index, origin in enumerate(origins) if origin is None]
-    # What a concatenation brings is already silent, as the next layer gives it the weight 0.
-    widens = (
-        bool(fresh)
-        and new.architecture.shapes[fresh[-1] + 1]
-        != new.architecture.shapes[graph.sources[fresh[-1]][0]]
-    )
-    if len(fresh) == 2 and layers[fresh[1]].joins and after[fresh[0]] and not widens:
-        return _with_silent_projection(after, fresh[0])
     if not fresh or (len(fresh) > 1 and not layers[fresh[-1]].joins):
         return after
-    added = fresh[-1]
+    added, shapes = fresh[-1], new.architecture.shapes
+    # What a concatenation brings is already silent, as the next layer gives it the weight 0.
+    widens = shapes[added + 1] != shapes[graph.sources[added][0]]
+    if len(fresh) == 2 and after[fresh[0]] and not widens:
+        return _with_silent_projection(after, fresh[0])
     readers = (n for n in graph.downstream(added + 1) if layers[n].is_affine and layers[n].pace)
     if (reader := next(readers, None)) is None or (origin := origins[reader]) is None:
         return after

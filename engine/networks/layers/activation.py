@@ -6,11 +6,10 @@ Backward:   ∂L/∂x = ∂L/∂y · f′(x)
 
 from typing import Literal
 
-import numpy as np
 from pydantic import Field
 
 from engine.common import latex
-from engine.kernels.matrices import copy_rows
+from engine.kernels.matrices import sum_each
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers.activated import (
     ActivatedLayer,
@@ -34,11 +33,11 @@ class Activation(ActivatedLayer):
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         function, z = ACTIVATIONS[self.activation], x.values
         y = Tensor(x.shape, wiring.feed.lanes, with_gradient=x.has_gradient)
-        backward, rows = [], np.arange(x.size)
+        backward = []
         if x.has_gradient:
             backward = [
                 function.backward(y.gradient, z, y.values, z.size),
-                copy_rows(x.gradient, rows, y.gradient, rows),
+                *sum_each(x.gradient, [y.gradient]),
             ]
         return Plan(y, [function.forward(y.values, z, z.size)], backward, z)
 
