@@ -1,12 +1,17 @@
 """What an output may replace: an earlier output of the same kind, and never its own source."""
 
 import csv
+import io
 import re
 import stat
 import zipfile
 from collections.abc import Iterable
+from contextlib import suppress
 from enum import StrEnum
+from itertools import islice
 from pathlib import Path
+
+import numpy as np
 
 from engine.common.atomic import is_stream, temporary_beside
 from engine.common.errors import InputError, naming
@@ -14,6 +19,7 @@ from engine.common.errors import InputError, naming
 MARK = "Drawn by nn-playground"  # in every picture's metadata
 
 _START = 4_000_000  # bytes, which hold even the widest table's header
+_ROWS_CHECKED = 5000
 _RESULTS = re.compile(r"(\n(prediction|lower|upper|p)(\(.*\))?( \(\d+\))?)+(\ncheck( \(\d+\))?)?$")
 
 
@@ -90,11 +96,28 @@ def _kind_of_archive(path: Path) -> Kind | None:
 
 
 def _has_predictions(start: bytes) -> bool:
-    header, line_end, _ = start.decode(errors="replace").partition("\r\n")
+    header, line_end, body = start.decode(errors="replace").partition("\r\n")
     if not line_end or re.search(r"[\0\r\n]", header):
         return False
     for separator in ",;":
-        results = _RESULTS.search("\n".join(next(csv.reader([header], delimiter=separator), [])))
+        names = next(csv.reader([header], delimiter=separator), [])
+        results = _RESULTS.search("\n".join(names))
         if results and "\nprediction" in results[0]:
-            return True
+            if "\np(" in results[0]:  # Each class's probability follows its prediction.
+                return True
+            column = len(names) - results[0].count("\n")
+            with suppress(csv.Error):
+                rows = islice(csv.reader(io.StringIO(body), delimiter=separator), _ROWS_CHECKED)
+                return _are_outputs([row[column] for row in rows if len(row) == len(names)])
     return False
+
+
+def _are_outputs(cells: list[str]) -> bool:
+    """Whether they are float32s written in full, unlike a user's own column of that name."""
+    texts = [cell.replace(",", ".") for cell in cells if cell]
+    try:
+        with np.errstate(over="ignore"):
+            are_float32 = all(float(str(np.float32(text))) == float(text) for text in texts)
+    except ValueError:
+        return False
+    return are_float32 and any(len(re.sub(r"e.*|\D", "", text).strip("0")) >= 6 for text in texts)

@@ -51,6 +51,20 @@ def test_an_export_replaces_its_like_and_nothing_else(playground, trained, tmp_p
     assert_needs_force(playground, mine, "export", trained)
 
 
+@pytest.mark.parametrize("cell", ["yes", "3.5", "250000", "0.8414709848078965", ""])
+def test_a_users_own_column_called_prediction_is_not_replaced(playground, trained, tmp_path, cell):
+    mine = write(tmp_path, f"name,prediction\r\nAda,{cell}\r\n", "mine.csv")
+    assert_needs_force(playground, mine, "predict", trained, "new.csv")
+
+
+@pytest.mark.parametrize("options", [(), ("--interval", "0.9")])
+def test_predicted_numbers_replace_predicted_numbers(playground, tmp_path, options):
+    write(tmp_path, "x,y\n" + "".join(f"{n / 7},{n * n / 3}\n" for n in range(60)), "curve.csv")
+    assert playground("train", "curve.csv", "--epochs", 3, "-o", "curve.nnp").status == 0
+    for _ in range(2):
+        assert playground("predict", "curve.nnp", "curve.csv", *options, "-o", "a.csv").status == 0
+
+
 def test_predictions_replace_predictions_but_no_run_table_or_curves(playground, trained, tmp_path):
     for _ in range(2):
         assert playground("predict", trained, "new.csv", "-o", "out.csv").status == 0
