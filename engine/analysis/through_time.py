@@ -39,9 +39,9 @@ def through_time(setup: Setup, network: Network, index: int, example: Array) -> 
 
 @functools.lru_cache(maxsize=1)
 def _untrained_reaches(setup: Setup, index: int) -> dict[str, Numbers]:
-    layers, untrained = list(setup.experiment.layers), {}
+    layers, untrained = list(setup.experiment.unrolled.layers), {}
     for kind in (kind for kind in LAYERS.values() if kind.ends_sequence):
-        layers[index] = kind.parse(layers[index].model_dump(include={"units", "name", "inputs"}))  # type: ignore[call-overload]
+        layers[index] = kind.parse(layers[index].model_dump(include={"units", "name", "inputs"}))
         other = replace(setup, experiment=setup.experiment.changed(layers=layers))
         untrained[kind.title] = _reach(other, Run.start(other).network(), index)
     return untrained

@@ -74,7 +74,7 @@ def _description_length(setup: Setup, cell: Cell) -> float:
 
 
 def need_width(setup: Setup) -> None:
-    if not any(hasattr(layer, "units") for layer in setup.experiment.layers):
+    if not any(hasattr(layer, "units") for layer in setup.experiment.unrolled.layers):
         raise InputError("This network has no hidden layer whose width could vary. Add one first.")
 
 

@@ -8,8 +8,9 @@ from engine.common.settings import Settings, one_of
 from engine.data.settings import MAX_SEED, Data
 from engine.experiments.controls import Controls
 from engine.experiments.lesson_steps import MAX_STEPS, LessonStep
+from engine.networks.blocks import MAX_LAYERS, LayerOrBlock, Unrolled, unroll
 from engine.networks.initialisers import INITIALISERS
-from engine.networks.layers import AnyLayer, Dense
+from engine.networks.layers import Dense
 from engine.networks.layers.activated import ActivationName
 from engine.networks.layers.base import Frozen, RateMultiplier
 from engine.networks.layers.dense import StartingBiases, StartingWeights
@@ -18,7 +19,6 @@ from engine.networks.optimizers import OPTIMIZERS
 from engine.networks.schedules import SCHEDULES
 
 FORMAT = 1
-MAX_LAYERS = 200
 
 
 class Output(Settings):
@@ -244,7 +244,7 @@ class Experiment(Settings):
         None, description="The epochs a second that the window turns to when this is opened."
     )
     data: Data = Data()
-    layers: tuple[Annotated[AnyLayer, Field(discriminator="kind")], ...] = Field(
+    layers: tuple[LayerOrBlock, ...] = Field(
         (Dense(), Dense()),
         max_length=MAX_LAYERS,
         description="The hidden layers in order. An empty list is a linear model.",
@@ -253,3 +253,7 @@ class Experiment(Settings):
     training: Training = Training()
     controls: Controls = Controls()
     steps: tuple[LessonStep, ...] = Field((), max_length=MAX_STEPS)
+
+    @property
+    def unrolled(self) -> Unrolled:
+        return unroll(self.layers)

@@ -140,7 +140,7 @@ class Head(ABC):
 
     def architecture(self, experiment: Experiment, shape: Shape) -> Architecture:
         """The experiment's layers on rows of this shape, and then the output layer."""
-        layers: tuple[Layer, ...] = (*experiment.layers, self.output_layer)
+        layers: tuple[Layer, ...] = (*experiment.unrolled.layers, self.output_layer)
         if experiment.training.variational:
             is_gaussian = self.loss.likelihood == "gaussian"
             layers = tuple(

@@ -34,8 +34,10 @@ MEASURES: dict[str, Callable[[Run], Any]] = {
     "epochs": lambda run: run.state.counters.epoch,
     "best_epoch": lambda run: run.state.best and run.state.best.epoch,
     "parameters": lambda run: run.setup.architecture.parameters,
-    "hidden_layers": lambda run: sum(bool(each.edges) for each in run.experiment.layers),
-    "neurons": lambda run: sum(getattr(each, "units", 0) for each in run.experiment.layers),
+    "hidden_layers": lambda run: sum(bool(each.edges) for each in run.experiment.unrolled.layers),
+    "neurons": lambda run: sum(
+        getattr(each, "units", 0) for each in run.experiment.unrolled.layers
+    ),
     "largest_weight": lambda run: max(
         float(np.abs(each.get("weight", 0)).max()) for each in run.weights()
     ),

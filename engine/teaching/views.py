@@ -25,7 +25,7 @@ def _steers(setup: Setup) -> bool:
 
 
 def _is_recurrent(setup: Setup) -> bool:
-    return any(layer.ends_sequence for layer in setup.experiment.layers)
+    return any(layer.ends_sequence for layer in setup.experiment.unrolled.layers)
 
 
 def _classifies_shaped_rows(setup: Setup) -> bool:

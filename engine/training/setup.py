@@ -17,6 +17,7 @@ from engine.heads.head import Head
 from engine.heads.objective import Objective
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
+from engine.networks.blocks import key_of
 from engine.networks.layers.base import LayerWeights, Start
 from engine.networks.network import Architecture, Network, Weights
 from engine.networks.optimizers import OPTIMIZERS
@@ -113,7 +114,8 @@ class Setup:
                     Start(shape, experiment.training.init, random, lambda: self.reaching(weights))
                 )
             except InputError as error:
-                key = "output" if index == len(experiment.layers) else f"layers.{index}"
+                leaves = experiment.unrolled.leaves
+                key = "output" if index == len(leaves) else key_of(leaves[index].path)
                 raise InputError(f"{key}.{error}") from None
             weights.append(amend(index, drawn) if amend else drawn)
         return tuple(weights)

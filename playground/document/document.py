@@ -423,7 +423,7 @@ class Document(QObject):
 
 
 def _inverse(origins: tuple[int | None, ...] | None, before: Run) -> tuple[int | None, ...] | None:
-    indices = range(len(before.experiment.layers))
+    indices = range(len(before.experiment.unrolled.layers))
     return (
         None
         if origins is None

@@ -23,7 +23,9 @@ def neuron_pictures(snapshot: Snapshot) -> Pictures:
 
 
 def filter_pictures(snapshot: Snapshot) -> Pictures:
-    layers = zip(snapshot.run.experiment.layers, snapshot.weights, snapshot.units[1:], strict=False)
+    layers = zip(
+        snapshot.run.experiment.unrolled.layers, snapshot.weights, snapshot.units[1:], strict=False
+    )
     return {
         (depth, unit): maps.mosaic(weights["weight"][unit])
         for depth, (layer, weights, units) in enumerate(layers, 1)

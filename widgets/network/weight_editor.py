@@ -63,7 +63,7 @@ class WeightEditor(QWidget):
         if old.parameter_shapes != run.setup.architecture.parameter_shapes:
             self.hide()
             return
-        address, layers = self.which.value, run.experiment.layers
+        address, layers = self.which.value, run.experiment.unrolled.layers
         if not self.value.box.hasFocus():
             self.value.show_value(float(run.weights()[address.layer][address.name][address.index]))
         silenced = (

@@ -54,7 +54,7 @@ def _identical_units(case: Case) -> Diagnosis | None:
 
 
 def _linear_stack(case: Case) -> Diagnosis | None:
-    bends = (not layer.is_linear for layer in case.run.experiment.layers)
+    bends = (not layer.is_linear for layer in case.run.experiment.unrolled.layers)
     if not case.hidden or any(bends) or not case.shortfall:
         return None
     text = f"Every layer is linear, so together they can only do what one can: {case.shortfall}."

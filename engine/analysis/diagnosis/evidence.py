@@ -28,7 +28,7 @@ class Case:
         self.epochs = history.epochs[since]
         self.curves = {name: curve[since] for name, curve in history.curves.items()}
         self.losses = self.curves["train_loss"]
-        self.hidden = [layer for layer in run.experiment.layers if layer.edges]
+        self.hidden = [layer for layer in run.experiment.unrolled.layers if layer.edges]
         self.usual_rate = OPTIMIZERS[self.training.optimizer].usual_rate
         self.has_rate = OPTIMIZERS[self.training.optimizer].is_stepwise
 

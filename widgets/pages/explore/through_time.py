@@ -73,7 +73,7 @@ class ThroughTimeView(Page):
         old = self.layer.value if self.layer.count() else None
         layers = {
             n: f"Layer {n + 1}: {layer.title}"
-            for n, layer in enumerate(run.experiment.layers)
+            for n, layer in enumerate(run.experiment.unrolled.layers)
             if layer.ends_sequence
         }
         self.layer.set_options(layers)

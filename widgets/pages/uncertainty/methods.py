@@ -114,9 +114,9 @@ class DropoutView(UncertaintyView):
     """Dropout trains many thinned networks at once. Leave it on, and they can vote."""
 
     def refusal(self, run: Run) -> Refusal | None:
-        if any(layer.is_random for layer in run.experiment.layers):
+        if any(layer.is_random for layer in run.experiment.unrolled.layers):
             return super().refusal(run)
-        if not any(layer.edges for layer in run.experiment.layers):
+        if not any(layer.edges for layer in run.experiment.unrolled.layers):
             return Refusal("This network has no hidden layer to thin.")
         return Refusal(
             "This network has no dropout or DropConnect.",

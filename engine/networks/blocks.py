@@ -1,0 +1,164 @@
+"""Blocks: groups of layers that are written once, and unrolled into the flat graph that runs.
+
+A block has one way in and one way out. Its layers' names are its own, and "input" is what it gets.
+A *path* finds a layer as it is written: (2, 0) is the first layer of the block `layers[2]`.
+"""
+
+import functools
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from engine.common.words import counted
+from engine.networks.graph import INPUT, Graph, ShapeError
+from engine.networks.layers import AnyLayer, Layer
+from engine.networks.layers.add import Add
+
+MAX_LAYERS = 200
+
+Path = tuple[int, ...]
+
+
+class Block(Layer):
+    title = "Block"
+    formula = "y = f(x), or x + f(x) if residual"
+    help = "A group of layers that folds into one card. Each repeat has weights of its own."
+    main_setting, is_pictured = "repeat", True
+
+    kind: Literal["block"] = "block"
+    layers: tuple["LayerOrBlock", ...] = Field(
+        min_length=1,
+        max_length=MAX_LAYERS,
+        description='Its layers, which may be blocks. They read only each other, and "input" is '
+        "what the block is given.",
+    )
+    repeat: int = Field(
+        1,
+        ge=1,
+        le=MAX_LAYERS,
+        title="Repeat",
+        description="How many times its layers follow one another.",
+    )
+    residual: bool = Field(
+        False, title="Residual", description="Whether each repeat adds its input to its output."
+    )
+    label: str = Field("", max_length=60, description="What its card and the palette call it.")
+    folded: bool = Field(True, description="Whether the window shows it as one card.")
+
+    @property
+    def heading(self) -> str:
+        return self.label or ("Residual" if self.residual else self.title)
+
+    @property
+    def caption(self) -> str:
+        return f"× {self.repeat}"
+
+    @property
+    def contents(self) -> str:
+        return counted(len(self.layers), "layer")
+
+
+LayerOrBlock = Annotated[AnyLayer | Block, Field(discriminator="kind")]
+
+
+@dataclass(frozen=True)
+class Occurrence:
+    """One of the times that a written layer or block occurs in the unrolled network."""
+
+    layer: Layer
+    path: Path  # The add of a residual block has the path that follows the block's last layer.
+    repeats: tuple[int, ...]  # which repeat it is in, of each block round it
+    indices: range  # of the unrolled layers that it became
+    source: int  # the depth of its main input
+
+
+class Unrolled:
+    """The layers with every block replaced by its repeats, and where each one came from."""
+
+    def __init__(self, written: Sequence[Layer]) -> None:
+        self.blocks: list[Occurrence] = []  # each after the blocks inside it
+        self.leaves: list[Occurrence] = []  # one for each unrolled layer
+        self._sources: list[tuple[int, ...]] = []
+        self._unroll(written, (), (), 0)
+        self.layers = _named([leaf.layer for leaf in self.leaves], self._sources)
+
+    def around(self, index: int) -> list[Occurrence]:
+        """The blocks that hold the layer, the outermost first."""
+        return [block for block in reversed(self.blocks) if index in block.indices]
+
+    def _unroll(
+        self, written: Sequence[Layer], within: Path, repeats: tuple[int, ...], start: int
+    ) -> None:
+        depths = [start]
+        for number, sources in enumerate(_graph(written, within).sources):
+            layer, path, first = written[number], (*within, number), len(self.leaves)
+            read = tuple(depths[source] for source in sources)
+            if isinstance(layer, Block):
+                if reason := layer.joining_refusal([()] * len(read)):
+                    raise ShapeError(f"{key_of(path)}: {reason}")
+                self._repeat(layer, path, repeats, read[0])
+                indices = range(first, len(self.leaves))
+                self.blocks.append(Occurrence(layer, path, repeats, indices, read[0]))
+            else:
+                self._append(layer, path, repeats, read)
+            depths.append(len(self.leaves))
+
+    def _repeat(self, block: Block, path: Path, repeats: tuple[int, ...], start: int) -> None:
+        for repeat in range(block.repeat):
+            self._unroll(block.layers, path, (*repeats, repeat), start)
+            if block.residual:
+                ends = len(self.leaves), start
+                self._append(Add(), (*path, len(block.layers)), (*repeats, repeat), ends)
+            start = len(self.leaves)
+
+    def _append(
+        self, layer: Layer, path: Path, repeats: tuple[int, ...], read: tuple[int, ...]
+    ) -> None:
+        if (index := len(self.leaves)) == MAX_LAYERS:
+            raise ShapeError(
+                f"A network may have {MAX_LAYERS} layers, counting every repeat of a block."
+            )
+        self.leaves.append(Occurrence(layer, path, repeats, range(index, index + 1), read[0]))
+        self._sources.append(read)
+
+
+unroll = functools.lru_cache(maxsize=64)(Unrolled)
+
+
+def written_layers(layers: Sequence[Layer], within: Path = ()) -> Iterator[tuple[Path, Layer]]:
+    """Every layer and block once, as it is written."""
+    for number, layer in enumerate(layers):
+        yield (*within, number), layer
+        if isinstance(layer, Block):
+            yield from written_layers(layer.layers, (*within, number))
+
+
+def key_of(path: Path) -> str:
+    """The dotted key of what is written at the path, such as `layers.2.layers.0`."""
+    return ".".join(f"layers.{number}" for number in path)
+
+
+def _graph(written: Sequence[Layer], within: Path) -> Graph:
+    try:
+        return Graph.of(written)
+    except ShapeError as error:
+        raise ShapeError(f"In the block {key_of(within)}: {error}" if within else error) from None
+
+
+def _named(layers: Sequence[Layer], sources: Sequence[tuple[int, ...]]) -> tuple[Layer, ...]:
+    """The layers wired by names of their depths, so that equal graphs are equal however written."""
+    wired = {index: read for index, read in enumerate(sources) if read != (index,)}
+    names = {
+        depth: f"layer{depth}" if depth else INPUT for each in wired.values() for depth in each
+    }
+    return tuple(
+        layer.model_copy(
+            update={
+                "name": names.get(index + 1),
+                "inputs": tuple(names[depth] for depth in wired.get(index, ())) or None,
+            }
+        )
+        for index, layer in enumerate(layers)
+    )
