@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from engine.common.settings import Settings, allowed_values
+from engine.common.settings import Settings, allowed_values, field_schemas
 from engine.common.words import spelled
 from engine.data.builtin import BUILTIN
 from engine.data.settings import Data
@@ -13,6 +13,7 @@ from engine.experiments.experiment import Experiment, Output, Training
 from engine.experiments.lesson_steps import Goal, LessonStep
 from engine.models.classical import ALGORITHMS
 from engine.networks.activations import ACTIVATIONS
+from engine.networks.blocks import Block
 from engine.networks.initialisers import INITIALISERS
 from engine.networks.layers import LAYERS, Layer
 from engine.networks.losses import LOSSES
@@ -33,12 +34,13 @@ def table(title: str, headings: str, rows: Iterable[Iterable[object]], text: str
 
 
 def keys(kind: type[Settings]) -> Iterator[tuple[str, ...]]:
-    schemas = kind.model_json_schema()["properties"]
+    schemas = field_schemas(kind)
     if kind is LessonStep:
         schemas["view"] = {"enum": VIEWS}
     for key, field in kind.model_fields.items():
-        if field.description and key != "layers":
-            default = "" if field.default is None else f"`{json.dumps(field.default)}`"
+        if field.description and (kind, key) != (Experiment, "layers"):
+            has_default = not field.is_required() and field.default is not None
+            default = f"`{json.dumps(field.default)}`" if has_default else ""
             yield f"`{key}`", default, allowed_values(schemas[key]), field.description
 
 
@@ -69,7 +71,7 @@ def reference() -> str:
                 (row for row in keys(kind) if row not in set(keys(Layer))),
                 f"{kind.help} `{kind.formula}`",
             )
-            for name, kind in LAYERS.items()
+            for name, kind in (LAYERS | {"block": Block}).items()
         ),
         table("`[output]`", headings, keys(Output)),
         table("`[training]`", headings, keys(Training)),

@@ -37,7 +37,7 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(values)
         except ValidationError as error:
-            raise InputError(_explain(error.errors()[0], cls.model_json_schema(), values)) from None
+            raise InputError(_explain(error.errors()[0], _root_schema(cls), values)) from None
 
     def changed(self, **changes: Any) -> Self:
         """A validated copy. (Pydantic's own `model_copy` would let any value in.)"""
@@ -46,7 +46,13 @@ class Settings(BaseModel):
 
 @functools.cache
 def field_schemas(kind: type[Settings]) -> Schema:
-    return dict(kind.model_json_schema()["properties"])
+    return dict(_root_schema(kind)["properties"])
+
+
+def _root_schema(kind: type[Settings]) -> Schema:
+    """The schema of settings that can hold their own kind is only a reference, until followed."""
+    schema = kind.model_json_schema()
+    return schema | schema["$defs"][kind.__name__] if "$ref" in schema else schema
 
 
 def _frozen(value: Any) -> Any:

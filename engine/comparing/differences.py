@@ -11,6 +11,7 @@ from engine.training.run import Run
 
 # These are told in other words, or are too long to list.
 _UNLISTED = {"builtin", "file", "x", "y", "parts", "extent", "labels", "weights", "biases"}
+_UNLISTED |= {"layers", "folded"}
 
 
 def differences(runs: Sequence[Run]) -> dict[str, list[str]]:

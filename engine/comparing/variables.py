@@ -41,7 +41,7 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
     data_keys = {"scaling", *generator_settings, *["window"] * bool(setup.dataset.problem.series)}
     found = {f"training.{key}": _USUAL[key] for key in ("learning_rate", "optimizer")}
     for key in ("units", "activation"):
-        if sum(hasattr(layer, key) for layer in experiment.layers) > 1:
+        if sum(hasattr(layer, key) for layer in experiment.unrolled.layers) > 1:
             found[f"layers.*.{key}"] = _USUAL[key]
     for start, section in sorted(sections(experiment).items(), key=lambda item: item[0] == "data"):
         for key, field in type(section).model_fields.items():

@@ -1,7 +1,6 @@
 """The edits that can be made to an experiment. Each returns an Edit and changes nothing."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from engine.common.errors import InputError
@@ -11,13 +10,10 @@ from engine.data.builtin import BUILTIN, GATES, GENERATED
 from engine.data.settings import MAX_SEED, Data
 from engine.data.table import Table
 from engine.experiments.experiment import Experiment, Output
-from engine.experiments.rewiring import Draft, Node, Tracked
-from engine.networks.layers import Dense, Dropout, Layer
-from engine.networks.layers.activated import main_activations
+from engine.networks.blocks import each_changed
+from engine.networks.layers import Dense
 from engine.networks.network import Architecture
 from engine.networks.optimizers import OPTIMIZERS
-
-_TOO_SHORT = "A skip must go round one layer at least."
 
 
 @dataclass(frozen=True)
@@ -38,7 +34,7 @@ class WeightAddress:
 class Edit:
     experiment: Experiment
     text: str  # for the Undo menu, and for the mark on the curve
-    origins: tuple[int | None, ...] | None = None  # each layer's old index, if any has moved
+    origins: tuple[int | None, ...] | None = None  # each unrolled layer's old index
     restart: bool = False
     keeps_parts: bool = False  # though the points change, none moves to another part
     adapts: bool = False  # Layers that do not suit another kind of data give way to some that do.
@@ -48,7 +44,7 @@ class Edit:
     gesture: str = ""  # edits of one gesture in quick succession, as from a slider, count as one
 
     def moves_layers(self, old: Experiment) -> bool:
-        return self.origins not in (None, tuple(range(len(old.layers))))
+        return self.origins not in (None, tuple(range(len(old.unrolled.layers))))
 
     def changes_nothing(self, old: Experiment) -> bool:
         return (
@@ -65,86 +61,9 @@ def change(experiment: Experiment, section: str, **changes: Any) -> Edit:
         experiment = experiment.changed(output=experiment.output.changed(activation="linear"))
     forgotten = {"parts": None} if "split" in changes else {}
     changed = experiment.changed(**{section: settings.changed(**changes, **forgotten)})
-    return Edit(changed, _describe(settings, changes), gesture=f"{section}.{'+'.join(changes)}")
-
-
-def change_layer(experiment: Experiment, index: int, **changes: Any) -> Edit:
-    layer, tracked = experiment.layers[index], _tracked(experiment)
-    tracked[index] = layer.changed(**changes), index
-    edit = _rearranged(experiment, tracked, f"{layer.title}: {_describe(layer, changes)}")
-    return replace(edit, gesture=f"layers.{index}.{'+'.join(changes)}")
-
-
-def insert_layer(experiment: Experiment, index: int, layer: Layer) -> Edit:
-    draft = Draft(experiment.layers)
-    draft.insert_after(draft.nodes[index], Node(layer))
-    return _rearranged(experiment, draft.layers(), f"Add {layer.title}")
-
-
-def add_skip(
-    experiment: Experiment, source: int, target: int, join: Layer, projection: Layer | None = None
-) -> Edit:
-    """Join the output at the depth `source`, perhaps through a projection, to that at `target`."""
-    if source >= target:
-        raise InputError(_TOO_SHORT)
-    draft = Draft(experiment.layers)
-    start, node = draft.nodes[source], Node(join)
-    draft.insert_after(draft.nodes[target], node, start)
-    if projection:
-        draft.branch_from(start, Node(projection), node)
-    return _rearranged(experiment, draft.layers(), f"Skip: {join.title}")
-
-
-def duplicate_layer(experiment: Experiment, index: int) -> Edit:
-    """A join's copy has the same skips."""
-    draft, layer = Draft(experiment.layers), experiment.layers[index]
-    original = draft.nodes[index + 1]
-    draft.insert_after(original, Node(layer.changed(name=None)), *original.sources[1:])
-    return _rearranged(experiment, draft.layers(), f"Duplicate {layer.title}")
-
-
-def move_layer(experiment: Experiment, index: int, new_index: int) -> Edit:
-    """A join takes its skips along, and any other layer leaves them where they are."""
-    draft = Draft(experiment.layers)
-    node = draft.nodes[index + 1]
-    draft.remove(node)
-    if any(draft.nodes.index(skip) >= new_index for skip in node.sources[1:]):
-        raise InputError(_TOO_SHORT)
-    draft.insert_after(draft.nodes[new_index], node, *node.sources[1:])
-    draft.prune()
-    return _rearranged(experiment, draft.layers(), f"Move {node.layer.title}")
-
-
-def delete_layer(experiment: Experiment, index: int) -> Edit:
-    """A skip that no longer goes round anything, or a branch that leads nowhere, goes with it."""
-    draft = Draft(experiment.layers)
-    draft.remove(draft.nodes[index + 1])
-    draft.prune()
-    return _rearranged(experiment, draft.layers(), f"Delete {experiment.layers[index].title}")
-
-
-def set_activations(experiment: Experiment, name: str) -> Edit:
-    chosen = main_activations(experiment.layers)
-    tracked: list[Tracked] = [
-        (
-            layer.changed(activation=name) if origin in chosen else layer,
-            origin,
-        )
-        for layer, origin in _tracked(experiment)
-    ]
-    return _rearranged(experiment, tracked, f"Activation {name}")
-
-
-def set_dropout(experiment: Experiment, rate: float) -> Edit:
-    """Set every dropout layer. If there is none, add one after each hidden layer."""
-    has_dropout = any(isinstance(layer, Dropout) for layer in experiment.layers)
-    draft = Draft(experiment.layers)
-    for node in list(draft.nodes):
-        if isinstance(node.layer, Dropout):
-            node.layer = node.layer.changed(rate=rate)
-        elif rate and not has_dropout and node.layer.edges:
-            draft.insert_after(node, Node(Dropout().changed(rate=rate)))
-    return replace(_rearranged(experiment, draft.layers(), f"Dropout {rate:g}"), gesture="dropout")
+    return Edit(
+        changed, describe_changes(settings, changes), gesture=f"{section}.{'+'.join(changes)}"
+    )
 
 
 def choose_builtin(experiment: Experiment, name: str) -> Edit:
@@ -188,7 +107,7 @@ def keep_encoder(
 ) -> Edit:
     """Make the first `layers` layers the start of a classifier. Every row keeps its part."""
     data = experiment.data.changed(task="classification", target=label, inputs=inputs)
-    classifier = (*experiment.layers[:layers], Dense(units=16, activation="relu"))
+    classifier = (*experiment.unrolled.layers[:layers], Dense(units=16, activation="relu"))
     changed = for_other_target(experiment).changed(data=data, layers=classifier)
     return Edit(changed, "Keep the encoder", restart=True, inherits=layers)
 
@@ -202,14 +121,6 @@ def set_weight(experiment: Experiment, address: WeightAddress, value: float) -> 
         weight=(address, value),
         gesture=str(address),
     )
-
-
-def silence(experiment: Experiment, index: int, unit: int, *, silent: bool) -> Edit:
-    others = set(getattr(experiment.layers[index], "silenced", ())) - {unit}
-    edit = change_layer(
-        experiment, index, silenced=tuple(sorted(others | {unit} if silent else others))
-    )
-    return replace(edit, text=f"{'Silence' if silent else 'Wake'} neuron {unit + 1}", gesture="")
 
 
 def for_other_target(experiment: Experiment) -> Experiment:
@@ -226,7 +137,7 @@ def reset(experiment: Experiment) -> Edit:
 
 def new_seed(experiment: Experiment) -> Edit:
     """Move to the next seed, and drop any starting weights given, or nothing would change."""
-    layers = [layer.changed(**dict.fromkeys(layer.given_weights)) for layer in experiment.layers]
+    layers = each_changed(experiment.layers, lambda layer: dict.fromkeys(layer.given_weights))
     output = experiment.output.changed(weights=None, biases=None)
     seed = (experiment.seed + 1) % (MAX_SEED + 1)
     return Edit(experiment.changed(seed=seed, layers=layers, output=output), "New seed")
@@ -249,16 +160,7 @@ def _generated_inputs(name: str | None) -> int:
     )
 
 
-def _tracked(experiment: Experiment) -> list[Tracked]:
-    return [(layer, index) for index, layer in enumerate(experiment.layers)]
-
-
-def _rearranged(experiment: Experiment, tracked: Sequence[Tracked], text: str) -> Edit:
-    layers, origins = tuple(layer for layer, _ in tracked), tuple(origin for _, origin in tracked)
-    return Edit(experiment.changed(layers=layers), text, origins)
-
-
-def _describe(settings: Settings, changes: dict[str, Any]) -> str:
+def describe_changes(settings: Settings, changes: dict[str, Any]) -> str:
     fields = type(settings).model_fields
     return ", ".join(
         f"{fields[key].title or key.capitalize()} {spelled(value)}"

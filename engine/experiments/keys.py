@@ -9,6 +9,7 @@ from engine.common.settings import Settings
 from engine.data.settings import SOURCES
 from engine.experiments.editing import for_other_target
 from engine.experiments.experiment import Experiment
+from engine.networks.blocks import key_of, written_layers
 
 Changes = dict[str, Any]  # by dotted key
 
@@ -42,7 +43,7 @@ def with_changes(experiment: Experiment, changes: Mapping[str, Any]) -> Experime
 
 def sections(experiment: Experiment) -> dict[str, Settings]:
     """The experiment's groups of settings, by the prefix of their dotted keys."""
-    layers = {f"layers.{index}": layer for index, layer in enumerate(experiment.layers)}
+    layers = {key_of(path): layer for path, layer in written_layers(experiment.layers)}
     return {
         "data": experiment.data,
         **layers,
@@ -66,7 +67,9 @@ def key_title(experiment: Experiment, key: str) -> str:
     if key.startswith(_EVERY_LAYER):
         return f"All layers: {title.lower()}"
     if start.startswith("layers."):
-        return f"Layer {int(start.rpartition('.')[2]) + 1}: {title.lower()}"
+        parts = *experiment.unrolled.leaves, *experiment.unrolled.blocks
+        part = next(each for each in parts if key_of(each.path) == start)
+        return f"{part.title}: {title.lower()}"
     return f"Output: {title.lower()}" if start == "output" else title
 
 
@@ -74,10 +77,11 @@ def _spread(key: str, experiment: Experiment) -> list[str]:
     if not key.startswith(_EVERY_LAYER):
         return [key]
     name = key.removeprefix(_EVERY_LAYER)
-    indices = [n for n, layer in enumerate(experiment.layers) if name in type(layer).model_fields]
-    if not indices:
+    layers = written_layers(experiment.layers)
+    paths = [path for path, layer in layers if name in type(layer).model_fields]
+    if not paths:
         raise InputError(f"{key} is not a setting: no hidden layer has {name}.")
-    return [f"layers.{index}.{name}" for index in indices]
+    return [f"{key_of(path)}.{name}" for path in paths]
 
 
 def _assign(values: dict[str, Any], key: str, value: Any) -> None:

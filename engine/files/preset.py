@@ -3,7 +3,7 @@
 import os
 import re
 import tomllib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -126,7 +126,7 @@ def preset_text(setup: Setup, folder: Path | None) -> str:
     values = experiment.model_dump(exclude_none=True, exclude={"data": unused, "steps": True})
     tables: list[tuple[str, dict[str, Any]]] = [("[data]", values.pop("data"))]
     if experiment.layers:
-        tables += [("[[layers]]", layer) for layer in values.pop("layers")]
+        tables += _layer_tables(values.pop("layers"), "layers")
     tables += [(f"[{name}]", values.pop(name)) for name in ("output", "training")]
     if any((controls := values.pop("controls")).values()):
         tables.append(("[controls]", controls))
@@ -143,6 +143,13 @@ def preset_text(setup: Setup, folder: Path | None) -> str:
         )
         text += "\n" + table.replace("[steps]", "[[steps]]", 1)
     return text.encode(errors="replace").decode()  # A file's name may hold bytes that are not text.
+
+
+def _layer_tables(layers: list[dict[str, Any]], key: str) -> Iterator[tuple[str, dict[str, Any]]]:
+    for layer in layers:
+        inner = layer.pop("layers", [])
+        yield f"[[{key}]]", layer
+        yield from _layer_tables(inner, f"{key}.layers")
 
 
 def _with_paths(experiment: Experiment, convert: Callable[[str], str]) -> Experiment:

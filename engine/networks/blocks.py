@@ -5,8 +5,8 @@ A *path* finds a layer as it is written: (2, 0) is the first layer of the block 
 """
 
 import functools
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -16,7 +16,7 @@ from engine.networks.graph import INPUT, Graph, ShapeError
 from engine.networks.layers import AnyLayer, Layer
 from engine.networks.layers.add import Add
 
-MAX_LAYERS = 200
+MAX_LAYERS, MAX_LABEL = 200, 60
 
 Path = tuple[int, ...]
 
@@ -44,7 +44,9 @@ class Block(Layer):
     residual: bool = Field(
         False, title="Residual", description="Whether each repeat adds its input to its output."
     )
-    label: str = Field("", max_length=60, description="What its card and the palette call it.")
+    label: str = Field(
+        "", max_length=MAX_LABEL, description="What its card and the palette call it."
+    )
     folded: bool = Field(True, description="Whether the window shows it as one card.")
 
     @property
@@ -67,11 +69,21 @@ LayerOrBlock = Annotated[AnyLayer | Block, Field(discriminator="kind")]
 class Occurrence:
     """One of the times that a written layer or block occurs in the unrolled network."""
 
-    layer: Layer
+    layer: Layer = field(compare=False)
     path: Path  # The add of a residual block has the path that follows the block's last layer.
     repeats: tuple[int, ...]  # which repeat it is in, of each block round it
     indices: range  # of the unrolled layers that it became
     source: int  # the depth of its main input
+
+    @property
+    def title(self) -> str:
+        """Its place in words, such as "Layer 3" or "Layers 3–8"."""
+        first, last = self.indices.start + 1, self.indices.stop
+        return f"Layer {first}" if first == last else f"Layers {first}–{last}"
+
+    @property
+    def next_path(self) -> Path:
+        return *self.path[:-1], self.path[-1] + 1
 
 
 class Unrolled:
@@ -87,6 +99,30 @@ class Unrolled:
     def around(self, index: int) -> list[Occurrence]:
         """The blocks that hold the layer, the outermost first."""
         return [block for block in reversed(self.blocks) if index in block.indices]
+
+    def is_implied(self, part: Occurrence) -> bool:
+        """Whether it is the add that ends a residual block, and so is written nowhere."""
+        blocks = (each.layer for each in self.blocks if each.path == part.path[:-1])
+        return any(isinstance(b, Block) and len(b.layers) == part.path[-1] for b in blocks)
+
+    def as_wide_as(self, depth: int) -> set[Path]:
+        """The layers with units that must all be as wide as this depth, as their outputs are added.
+
+        Repeats of a block share their settings, so what holds for one holds for all.
+        """
+        links = [
+            (index + 1, source)
+            for index, (layer, read) in enumerate(zip(self.layers, self._sources, strict=True))
+            if not layer.edges and layer.joined_shape([(1,)] * len(read)) == (1,)
+            for source in read
+        ]
+        units = {n: leaf.path for n, leaf in enumerate(self.leaves, 1) if leaf.layer.edges}
+        firsts = {path: n for n, path in reversed(units.items())}
+        links += [(n, firsts[path]) for n, path in units.items()]
+        tied = {depth}
+        while more := {n for link in links if tied.intersection(link) for n in link} - tied:
+            tied |= more
+        return {units[n] for n in tied if n in units}
 
     def _unroll(
         self, written: Sequence[Layer], within: Path, repeats: tuple[int, ...], start: int
@@ -133,6 +169,18 @@ def written_layers(layers: Sequence[Layer], within: Path = ()) -> Iterator[tuple
         yield (*within, number), layer
         if isinstance(layer, Block):
             yield from written_layers(layer.layers, (*within, number))
+
+
+def each_changed(
+    layers: Sequence[Layer], changes: Callable[[Layer], Mapping[str, object]]
+) -> tuple[Layer, ...]:
+    """The written layers, each with the changes that the function gives for it, in blocks too."""
+    return tuple(
+        layer.changed(layers=each_changed(layer.layers, changes))
+        if isinstance(layer, Block)
+        else layer.changed(**changes(layer))
+        for layer in layers
+    )
 
 
 def key_of(path: Path) -> str:

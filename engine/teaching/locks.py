@@ -7,7 +7,7 @@ from engine.experiments.controls import CONTROLS
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import by_key
-from engine.networks.layers import Dropout
+from engine.networks.layers import Layer
 
 _SHARED = {  # the control of each key that has none of its own name
     "training.l2": "training.weight_decay",
@@ -45,11 +45,10 @@ def _touched(old: Experiment, new: Experiment) -> Iterator[str]:
     if old.data.subject != new.data.subject or old.data.x != new.data.x:
         yield "data.source"
     dropouts = [
-        [(n, each) for n, each in enumerate(e.layers) if isinstance(each, Dropout)]
-        for e in (old, new)
+        [(n, each) for n, each in enumerate(e.unrolled.layers) if each.drops] for e in (old, new)
     ]
     others = [
-        e.changed(layers=[each for each in e.layers if not isinstance(each, Dropout)])
+        e.changed(layers=[_unwired(each) for each in e.unrolled.layers if not each.drops])
         for e in (old, new)
     ]
     is_rebuilt = len({tuple(layer.kind for layer in each.layers) for each in others}) > 1
@@ -66,3 +65,8 @@ def _touched(old: Experiment, new: Experiment) -> Iterator[str]:
             yield _OF_LAYERS.get(name, "layers")
         else:
             yield _SHARED.get(key) or (key if key in CONTROLS else section)
+
+
+def _unwired(layer: Layer) -> Layer:
+    """The layer without the names that wire it, which shift when dropout is added."""
+    return layer.changed(name=None, inputs=None)

@@ -10,7 +10,9 @@ from engine.data.sources import load_table
 from engine.experiments.editing import Edit, WeightAddress
 from engine.experiments.experiment import Experiment
 from engine.experiments.suggestion import suited
+from engine.networks.blocks import each_changed
 from engine.networks.graph import ShapeError
+from engine.networks.layers import Layer
 from engine.networks.network import Weights
 from engine.training.growing import grown
 from engine.training.run import Run
@@ -42,9 +44,9 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
 
     state, rewired = run.state, _is_rewired(run.setup, setup, edit)
     if rewired:
-        origins = range(len(new.layers)) if edit.origins is None else edit.origins
+        origins = range(len(new.unrolled.layers)) if edit.origins is None else edit.origins
         means_the_same = run.setup.head.layout == setup.head.layout
-        indices = [*origins, len(old.layers) if means_the_same else None]
+        indices = [*origins, len(old.unrolled.layers) if means_the_same else None]
         weights = state.weights
         if setup.dataset.has_classes and run.setup.head.outputs == 1 < setup.head.outputs:
             # One output spoke for two classes. Now that a third is painted, each gets its own.
@@ -84,7 +86,7 @@ def restarts(old: Experiment, edit: Edit) -> bool:
     return (
         edit.restart
         or edit.table is not None
-        or (edit.origins is None and len(new.layers) != len(old.layers))
+        or (edit.origins is None and len(new.unrolled.layers) != len(old.unrolled.layers))
         or (new.seed, new.training.init) != (old.seed, old.training.init)
         or (bool(changed - _INPUT_KEYS) and not edit.keeps_parts)
     )
@@ -95,8 +97,13 @@ def keeps_weights(run: Run, edit: Edit) -> bool:
     old, new = run.experiment, edit.experiment
     if restarts(old, edit) or new.data != old.data or edit.weight:
         return False
-    origins = [*(range(len(new.layers)) if edit.origins is None else edit.origins), len(old.layers)]
-    added = (layer for layer, origin in zip(new.layers, origins, strict=False) if origin is None)
+    origins = [
+        *(range(len(new.unrolled.layers)) if edit.origins is None else edit.origins),
+        len(old.unrolled.layers),
+    ]
+    added = (
+        layer for layer, origin in zip(new.unrolled.layers, origins, strict=False) if origin is None
+    )
     if any(layer.joins or layer.only_bends for layer in added):  # The next layer is fitted again.
         return False
     blocks = zip(origins, Setup(new, run.dataset).architecture.parameter_shapes, strict=True)
@@ -180,26 +187,27 @@ def _optimizer(experiment: Experiment) -> object:
 
 def _learning_settings(experiment: Experiment) -> object:
     training = experiment.training.model_dump(exclude=_BOOKKEEPING_KEYS)
-    return experiment.data, experiment.layers, experiment.output, training
+    return experiment.data, experiment.unrolled.layers, experiment.output, training
 
 
 def _without_outgrown_weights(setup: Setup, old: Setup) -> Setup:
     """Starting weights that a preset spelled out are let go when their layer changes shape."""
     architecture, experiment = setup.architecture, setup.experiment
     given = [layer.given_weights for layer in old.architecture.layers]
-    layers = [
-        layer.changed(**dict.fromkeys(layer.given_weights))
-        if layer.weights_refusal(shape) and layer.given_weights in given
-        else layer
+    outgrown = [
+        layer.given_weights
         for layer, shape in zip(architecture.layers, architecture.input_shapes, strict=True)
+        if layer.weights_refusal(shape) and layer.given_weights in given
     ]
-    if tuple(layers) == architecture.layers:
+    if not outgrown:
         return setup
-    *hidden, output = (
-        own.changed(**layer.given_weights)
-        for own, layer in zip((*experiment.layers, experiment.output), layers, strict=True)
-    )
-    return Setup(experiment.changed(layers=hidden, output=output), setup.dataset)
+
+    def let_go(layer: Layer) -> dict[str, None]:
+        return dict.fromkeys(layer.given_weights if layer.given_weights in outgrown else ())
+
+    output = experiment.output.changed(**let_go(architecture.layers[-1]))
+    layers = each_changed(experiment.layers, let_go)
+    return Setup(experiment.changed(layers=layers, output=output), setup.dataset)
 
 
 def _with_weight(weights: Weights, address: WeightAddress, value: float) -> Weights:

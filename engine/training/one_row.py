@@ -66,10 +66,7 @@ def _lanes_to_units(out: Floats, values: Floats, units: int) -> None:
 def suits(setup: Setup) -> bool:
     training = setup.experiment.training
     is_augmented = training.input_noise or training.shift or training.rotation
-    are_plain = all(
-        type(layer) is Dense and not (layer.is_random or layer.silenced)
-        for layer in setup.architecture.layers
-    )
+    are_plain = all(layer.is_plain_dense for layer in setup.architecture.layers)
     return setup.batch_size == 1 and are_plain and not is_augmented
 
 

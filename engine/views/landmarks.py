@@ -4,7 +4,6 @@ import numpy as np
 
 from engine.analysis.plane import COMPONENTS, Plane
 from engine.common.numerics import Numbers
-from engine.networks.layers import Dense, Dropout, Rbf
 from engine.networks.network import Weights
 from engine.training.setup import Setup
 
@@ -24,20 +23,16 @@ def landmarks(setup: Setup, weights: Weights, plane: Plane) -> Numbers:
     if not is_plain or encoding.shape or plane.axes == COMPONENTS:
         return strokes[0]
     layers = zip(setup.architecture.layers, weights, strict=True)
-    first, values = next(each for each in layers if not isinstance(each[0], Dropout))
+    first, values = next(each for each in layers if not each[0].drops)
     sides = np.ptp(plane.ranges, axis=1)
-    if isinstance(first, Rbf):
+    if first.edges == "centre":
         for centre, log_width in zip(
             values["centre"][:_MOST_CENTRES], values["log_width"], strict=False
         ):
             ring = encoding.scaler.unscale(centre + np.exp(min(log_width, 20)) * _CIRCLE)
             middle = encoding.scaler.unscale(centre[None])
             strokes += [ring, _BREAK, middle + 0.012 * sides * _CIRCLE[::8], _BREAK]
-    elif (
-        isinstance(first, Dense)
-        and first is setup.architecture.layers[-1]
-        and len(setup.dataset.targets.classes) == 2
-    ):
+    elif first is setup.architecture.layers[-1] and len(setup.dataset.targets.classes) == 2:
         # The sum at the middle of the picture, and its gradient across and up.
         middle = np.mean(plane.ranges, axis=1)
         sums = (

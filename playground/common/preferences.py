@@ -1,14 +1,18 @@
 """What is remembered from one start to the next."""
 
+import contextlib
 import hashlib
+import json
 import os
 from pathlib import Path
 
 import platformdirs
 from PySide6.QtCore import QByteArray, QSettings
 
+from engine.common.errors import InputError
 from engine.experiments.experiment import Experiment
 from engine.files.suffixes import PRESET_SUFFIX
+from engine.networks.blocks import Block
 
 _MOST_RECENT, _MOST_PRESETS = 8, 100
 
@@ -43,6 +47,20 @@ class Preferences:
     @property
     def own_presets(self) -> list[Path]:
         return [Path(line) for line in str(self._store.value("presets", "")).splitlines()]
+
+    @property
+    def own_blocks(self) -> list[Block]:
+        """Those that can be read: the file may have been damaged, or written by a later version."""
+        blocks = []
+        for line in str(self._store.value("blocks", "")).split("\n"):
+            with contextlib.suppress(InputError, ValueError):
+                blocks.append(Block.parse(json.loads(line)))
+        return blocks
+
+    @own_blocks.setter
+    def own_blocks(self, blocks: list[Block]) -> None:
+        self._store.setValue("blocks", "\n".join(json.dumps(b.model_dump()) for b in blocks))
+        self._store.sync()
 
     def lesson_progress(self, lesson: Experiment) -> int:
         """The step that was last open, counted from 0. One past the last means finished."""

@@ -32,7 +32,7 @@ class Layout:
         self._cards = cards = column(grow(panels.data), panels.palette, None, spacing=8)
         self.side_scroll = scrolled(holder(cards))
         self.side_scroll.setMinimumHeight(130)
-        panels.palette.more_button.clicked.connect(
+        panels.palette.grown.connect(
             lambda: QTimer.singleShot(_LAYOUT_MILLISECONDS, window, self._show_palette)
         )
         stack = column(panels.lesson, grow(self.side_scroll), spacing=8)

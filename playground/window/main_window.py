@@ -38,6 +38,7 @@ from playground.window.layout import Layout
 from playground.window.lessons import Lessons
 from playground.window.library import Library
 from playground.window.menus import Menus
+from playground.window.own_blocks import OwnBlocks
 from playground.window.panels import Panels
 from playground.window.presenting import enlarge_fixed_sizes, present
 from playground.window.restrictions import Restrictions
@@ -112,6 +113,7 @@ class MainWindow(QMainWindow):
             self.live,
             preferences,
         )
+        self.own_blocks = OwnBlocks(self, panels, preferences)
         self._columns: object = None
         self._connect()
         self.setAcceptDrops(True)
@@ -247,7 +249,7 @@ class MainWindow(QMainWindow):
         self.autosave.failed.connect(self._reveal_stage)
         document.remarked.connect(self.status.say)
         self.layer_palette.picked.connect(canvas.commands.pick)
-        canvas.commands.selection_changed.connect(self._show_training_settings)
+        canvas.commands.selection.changed.connect(self._show_training_settings)
         self.data.open_requested.connect(lambda: self.opener.choose_and_open(data=True))
         self.data.folder_requested.connect(self.opener.choose_folder)
         self.data.columns_requested.connect(self.opener.choose_columns)
@@ -331,7 +333,7 @@ class MainWindow(QMainWindow):
         self.restrictions.lift()
         self.data.show_setup(run.setup)
         self.stage.show_run(run)
-        self.layer_palette.show_refusals(self.stage.canvas.commands.refusals())
+        self.layer_palette.show_refusals(self.stage.canvas.commands.dropping.refusals())
         self._show_page()
         self.result.paint_tools.show_setup(run.setup)
         self.menus.show_document(self.document)
@@ -367,7 +369,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle(f"{name}{' •' if document.is_unsaved else ''} – nn-playground")
 
     def _show_training_settings(self) -> None:
-        self.training.show_setup(self.document.run.setup, self.stage.canvas.commands.selected)
+        self.training.show_setup(self.document.run.setup, self.stage.canvas.commands.selection.path)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.document.follow(snapshot.run)

@@ -7,7 +7,7 @@ import pytest
 from helpers import dense, dropout, same_weights, start, trained
 
 from engine.common.errors import InputError
-from engine.experiments import editing
+from engine.experiments import editing, layer_edits
 from engine.networks.layers import Dense
 from engine.networks.probe import outputs
 from engine.training.edits import apply_edit
@@ -51,7 +51,7 @@ def test_another_optimizer_starts_blank_and_takes_its_usual_rate_unless_one_is_s
 
 
 def test_widening_a_layer_changes_no_answer_and_the_new_units_learn(run):
-    after = edited(run, editing.change_layer, 0, units=9)
+    after = edited(run, layer_edits.change_layer, 0, units=9)
     assert answers(after) == pytest.approx(answers(run), abs=1e-6)
     assert np.abs(trained(after, 1).state.weights[1]["weight"][:, 5:]).min() > 0
     assert after.state.best is None
@@ -66,11 +66,11 @@ def test_a_new_feature_changes_no_answer_wherever_it_is_listed(run):
 @pytest.mark.parametrize(
     ("edit", "arguments", "places"),
     [
-        (editing.insert_layer, (1, Dense(units=7)), {0: 0, 2: 3}),
-        (editing.duplicate_layer, (0,), {0: 0, 2: 3}),
-        (editing.delete_layer, (0,), {1: 0, 2: 1}),
-        (editing.move_layer, (0, 1), {0: 1, 1: 0, 2: 2}),
-        (editing.set_dropout, (0.3,), {0: 0, 1: 2, 2: 4}),
+        (layer_edits.insert_layer, (1, Dense(units=7)), {0: 0, 2: 3}),
+        (layer_edits.duplicate_layer, (0,), {0: 0, 2: 3}),
+        (layer_edits.delete_layer, (0,), {1: 0, 2: 1}),
+        (layer_edits.move_layer, (0, 1), {0: 1, 1: 0, 2: 2}),
+        (layer_edits.set_dropout, (0.3,), {0: 0, 1: 2, 2: 4}),
     ],
 )
 def test_rearranging_keeps_every_weight_that_fits(run, edit, arguments, places):
@@ -101,7 +101,7 @@ def test_reset_returns_to_the_same_weights_and_a_new_seed_to_others(run):
 
 def test_the_dropout_slider_sets_the_layers_that_are_there():
     run = start(layers=[dense(3), dropout(0.1), dense(3)])
-    layers = editing.set_dropout(run.experiment, 0.4).experiment.layers
+    layers = layer_edits.set_dropout(run.experiment, 0.4).experiment.layers
     assert [getattr(layer, "rate", None) for layer in layers] == [None, 0.4, None]
 
 
@@ -114,7 +114,7 @@ def test_other_data_gets_a_loss_and_features_that_suit_it():
 
 def test_given_starting_weights_are_let_go_when_they_no_longer_fit():
     run = start(layers=[dense(1, weights=[[1, 2]])], output={"weights": [[3]]})
-    after = edited(run, editing.change_layer, 0, units=2)
+    after = edited(run, layer_edits.change_layer, 0, units=2)
     assert (after.experiment.layers[0].weights, after.experiment.output.weights) == (None, None)
 
 

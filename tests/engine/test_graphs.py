@@ -14,7 +14,7 @@ from engine.analysis.diagnosis import diagnose
 from engine.analysis.walkthrough import Walkthrough
 from engine.common.errors import InputError
 from engine.data.split import VALIDATION
-from engine.experiments import editing
+from engine.experiments import layer_edits
 from engine.experiments.rewiring import projection
 from engine.files.saved_run import read_run, save_run
 from engine.kernels import memory
@@ -185,13 +185,13 @@ def residual():
 @pytest.mark.parametrize(
     ("edit", "arguments", "expected"),
     [
-        (editing.insert_layer, (1, Dense(units=9)), [(0,), (1,), (2,), (3, 1), (4,), (5,)]),
-        (editing.insert_layer, (2, Dense(units=4)), [(0,), (1,), (2,), (3, 1), (4,), (5,)]),
-        (editing.insert_layer, (0, Dense()), [(0,), (1,), (2,), (3, 2), (4,), (5,)]),
-        (editing.duplicate_layer, (0,), [(0,), (1,), (2,), (3, 1), (4,), (5,)]),
-        (editing.delete_layer, (1,), [(0,), (1,), (2,)]),
-        (editing.delete_layer, (2,), [(0,), (1,), (2,), (3,)]),
-        (editing.set_dropout, (0.1,), [(0,), (1,), (2,), (3,), (4, 1), (5,), (6,), (7,)]),
+        (layer_edits.insert_layer, (1, Dense(units=9)), [(0,), (1,), (2,), (3, 1), (4,), (5,)]),
+        (layer_edits.insert_layer, (2, Dense(units=4)), [(0,), (1,), (2,), (3, 1), (4,), (5,)]),
+        (layer_edits.insert_layer, (0, Dense()), [(0,), (1,), (2,), (3, 2), (4,), (5,)]),
+        (layer_edits.duplicate_layer, (0,), [(0,), (1,), (2,), (3, 1), (4,), (5,)]),
+        (layer_edits.delete_layer, (1,), [(0,), (1,), (2,)]),
+        (layer_edits.delete_layer, (2,), [(0,), (1,), (2,), (3,)]),
+        (layer_edits.set_dropout, (0.1,), [(0,), (1,), (2,), (3,), (4, 1), (5,), (6,), (7,)]),
     ],
 )
 def test_an_edit_leaves_the_other_wires_where_they_are(residual, edit, arguments, expected):
@@ -209,14 +209,14 @@ def test_any_edits_to_a_graph_are_refused_or_leave_a_network_that_trains(residua
         join, shapes = (Add(), Concatenate())[one % 2], run.setup.architecture.shapes
         mend = projection(join, shapes[high], shapes[low]) if choice else None
         edit, *arguments = [
-            (editing.add_skip, low, high, join, mend),
-            (editing.add_skip, low, high, join, mend),
-            (editing.insert_layer, high, Dense(units=4)),
-            (editing.insert_layer, high, LAYERS["batch_norm"]()),
-            (editing.set_dropout, 0.1),
-            (editing.delete_layer, one % max(depths - 1, 1)),
-            (editing.duplicate_layer, one % max(depths - 1, 1)),
-            (editing.move_layer, one % max(depths - 1, 1), other % max(depths - 1, 1)),
+            (layer_edits.add_skip, low, high, join, mend),
+            (layer_edits.add_skip, low, high, join, mend),
+            (layer_edits.insert_layer, high, Dense(units=4)),
+            (layer_edits.insert_layer, high, LAYERS["batch_norm"]()),
+            (layer_edits.set_dropout, 0.1),
+            (layer_edits.delete_layer, one % max(depths - 1, 1)),
+            (layer_edits.duplicate_layer, one % max(depths - 1, 1)),
+            (layer_edits.move_layer, one % max(depths - 1, 1), other % max(depths - 1, 1)),
         ][choice if depths > 1 else 2]
         with suppress(InputError):
             run = edited(run, edit, *arguments)
@@ -225,7 +225,7 @@ def test_any_edits_to_a_graph_are_refused_or_leave_a_network_that_trains(residua
 
 def test_a_skip_cannot_be_moved_to_before_its_start(residual):
     with pytest.raises(InputError, match="must go round"):
-        edited(residual, editing.move_layer, 2, 1)
+        edited(residual, layer_edits.move_layer, 2, 1)
 
 
 @pytest.mark.parametrize(
@@ -238,11 +238,11 @@ def test_a_skip_cannot_be_moved_to_before_its_start(residual):
 )
 def test_a_new_branch_changes_no_answer_then_learns_and_can_be_deleted(join, source, through):
     run = trained(start(layers=[dense(5), dense(4), dense(3)]), 10)
-    after = edited(run, editing.add_skip, source, 2, join, through)
+    after = edited(run, layer_edits.add_skip, source, 2, join, through)
     assert answers(after) == pytest.approx(answers(run), abs=1e-6)
     depth = 2 if through else 3
     assert trained(after, 1).state.weights[depth]["weight"][:, -1].any()
-    assert wires(edited(after, editing.delete_layer, 3 if through else 2)) == wires(run)
+    assert wires(edited(after, layer_edits.delete_layer, 3 if through else 2)) == wires(run)
 
 
 @pytest.mark.parametrize(

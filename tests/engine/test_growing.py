@@ -7,14 +7,14 @@ import pytest
 from helpers import dense, same_weights, shipped, start, trained
 
 from engine.data.split import TRAIN, VALIDATION
-from engine.experiments import editing
+from engine.experiments import layer_edits
 from engine.models.network import NetworkModel
 from engine.networks.layers import BatchNorm, Conv, Dense, Pool
 from engine.training.edits import apply_edit
 
 
 def inserted(run, depth, layer):
-    return apply_edit(run, editing.insert_layer(run.experiment, depth, layer))
+    return apply_edit(run, layer_edits.insert_layer(run.experiment, depth, layer))
 
 
 def answers(run):

@@ -12,7 +12,7 @@ from engine.comparing.cross_validation import CrossValidation
 from engine.comparing.race import Race
 from engine.comparing.summaries import summarise_bayes, summarise_model
 from engine.comparing.trials import Trial
-from engine.experiments import editing
+from engine.experiments import editing, layer_edits
 from engine.experiments.experiment import Experiment
 from engine.experiments.lesson_steps import Goal
 from engine.files.preset import outside_files, parse_preset, preset_text, read_preset
@@ -204,18 +204,18 @@ def test_a_faulty_step_is_refused_when_the_lesson_is_opened(step, message, tmp_p
         ),
         (
             "layers.structure",
-            lambda e: editing.insert_layer(e, 0, Dense()),
-            lambda e: editing.set_dropout(e, 0.2),
+            lambda e: layer_edits.insert_layer(e, 0, Dense()),
+            lambda e: layer_edits.set_dropout(e, 0.2),
         ),
         (
             "layers.width",
-            lambda e: editing.change_layer(e, 0, units=3),
-            lambda e: editing.set_activations(e, "relu"),
+            lambda e: layer_edits.change_layer(e, 0, units=3),
+            lambda e: layer_edits.set_activations(e, "relu"),
         ),
         (
             "layers.dropout",
-            lambda e: editing.set_dropout(e, 0.2),
-            lambda e: editing.delete_layer(e, 0),
+            lambda e: layer_edits.set_dropout(e, 0.2),
+            lambda e: layer_edits.delete_layer(e, 0),
         ),
         (
             "data.source",

@@ -10,7 +10,7 @@ from engine.analysis.over_time import layers_over_time
 from engine.analysis.plane import make_plane
 from engine.analysis.spaces import hidden_spaces, whitening_steps
 from engine.analysis.walkthrough import Walkthrough
-from engine.experiments import editing
+from engine.experiments import layer_edits
 from engine.experiments.editing import WeightAddress
 from engine.training import timeline
 from engine.training.edits import apply_edit
@@ -117,7 +117,7 @@ def test_the_weight_vector_starts_on_the_line_and_points_to_the_second_class():
 def test_rewinding_reaches_any_epoch_exactly_also_across_an_edit():
     first = trained(start(), 0)
     before = trained(first, 40)
-    edited = apply_edit(before, editing.change_layer(before.experiment, 0, units=3))
+    edited = apply_edit(before, layer_edits.change_layer(before.experiment, 0, units=3))
     latest, line = trained(edited, 40), Timeline()
     for run in (first, before, edited, latest):
         line = line.noting(run)

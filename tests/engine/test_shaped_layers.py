@@ -14,7 +14,7 @@ from engine.analysis.loss_surface import loss_surface
 from engine.analysis.over_time import layers_over_time
 from engine.analysis.walkthrough import Walkthrough
 from engine.common.errors import InputError
-from engine.experiments import editing
+from engine.experiments import editing, layer_edits
 from engine.files.saved_run import read_run, save_run
 from engine.kernels import memory
 from engine.kernels.program import Program
@@ -199,7 +199,7 @@ def test_a_layer_added_mid_run_keeps_the_filters_and_works_with_second_order_met
     data = {"x": x.tolist(), "y": x.max(axis=1).tolist(), "shape": [9, 1]}
     run = trained(start(data=data, layers=[CONV], training=training), 2)
     added = LAYERS[layer["kind"]](**layer)
-    edited = apply_edit(run, editing.insert_layer(run.experiment, 1, added))
+    edited = apply_edit(run, layer_edits.insert_layer(run.experiment, 1, added))
     assert np.array_equal(flat(edited.state.weights[:1]), flat(run.state.weights[:1]))
     later = trained(edited, 5)
     assert later.state.counters.epoch > 2
@@ -222,24 +222,24 @@ def test_the_walk_throughs_working_gives_the_engines_gradient(layer):
 
 def test_an_activation_for_the_whole_network_goes_to_the_activation_layers():
     run = start(layers=[dense(4, "linear"), NORM, BEND, dense(4, "linear"), dense(4)])
-    layers = editing.set_activations(run.experiment, "elu").experiment.layers
+    layers = layer_edits.set_activations(run.experiment, "elu").experiment.layers
     assert [each.activation for each in layers] == ["linear", "linear", "elu", "elu", "elu"]
 
 
 def test_an_edit_keeps_the_filters_and_gates_that_still_fit():
     run = trained(start(**EVERY_KIND["images"]), 2)
     old = run.state.weights
-    wider = apply_edit(run, editing.change_layer(run.experiment, 3, filters=4))
+    wider = apply_edit(run, layer_edits.change_layer(run.experiment, 3, filters=4))
     assert np.array_equal(wider.state.weights[3]["weight"][:3], old[3]["weight"])
     assert np.array_equal(
         wider.state.weights[4]["weight"], np.pad(old[4]["weight"], ((0, 0), (0, 8)))
     )
-    larger = apply_edit(run, editing.change_layer(run.experiment, 0, size=5))
+    larger = apply_edit(run, layer_edits.change_layer(run.experiment, 0, size=5))
     assert larger.state.weights[0]["weight"].shape == (3, 1, 5, 5)
     assert np.array_equal(flat(larger.state.weights[3:]), flat(old[3:]))
 
     run = trained(start(**EVERY_KIND["sequences"], training={"keep": "last"}), 2)
-    wider = apply_edit(run, editing.change_layer(run.experiment, 3, units=5))
+    wider = apply_edit(run, layer_edits.change_layer(run.experiment, 3, units=5))
     assert wider.final_scores()["train"] == pytest.approx(run.final_scores()["train"], abs=1e-6)
 
 

@@ -9,7 +9,7 @@ from engine.analysis.plane import make_plane
 from engine.analysis.walkthrough import Walkthrough
 from engine.common.errors import InputError
 from engine.data.sources import load_table
-from engine.experiments import editing
+from engine.experiments import editing, layer_edits
 from engine.files.saved_run import read_run, save_run
 from engine.kernels import memory
 from engine.networks.probe import Probe, outputs
@@ -203,7 +203,7 @@ def test_going_variational_keeps_the_fit_and_saves_and_resumes_exactly(tmp_path)
         run, editing.change(run.experiment, "training", variational=True, clip=1.0)
     )
     assert switched.showing("last").final_scores() == run.showing("last").final_scores()
-    wider = apply_edit(switched, editing.change_layer(switched.experiment, 0, units=30))
+    wider = apply_edit(switched, layer_edits.change_layer(switched.experiment, 0, units=30))
     assert wider.state.weights[1]["weight_log_spread"].max() == -5
     save_run(halfway := trained(wider, 5), tmp_path / "a.nnp")
     assert same_weights(trained(read_run(tmp_path / "a.nnp"), 5), trained(wider, 10))

@@ -128,7 +128,7 @@ def test_a_wide_layer_folds_and_pages(user):
     user.type_into(user.window.training.layer_forms["dense"].controls["units"].box, "300")
     shown = user.canvas.diagram.columns[1].units
     assert 5 < len(shown) <= 16
-    user.click(user.card(0, "fold"))
+    user.click(user.card(0, "page"))
     user.settle()
     assert user.snapshot.units[1].start == user.canvas.diagram.columns[1].units.start == shown.stop
 

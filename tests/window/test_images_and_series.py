@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF
 from strokes import DIGITS
 
 from engine.analysis.saliency import Attack
-from engine.experiments import editing
+from engine.experiments import layer_edits
 from engine.networks.layers import Conv
 from widgets.network.fields import HoveredPixel
 
@@ -158,7 +158,7 @@ def test_a_download_is_asked_for_and_cancel_changes_nothing(user, tmp_path, monk
 def test_a_slow_epoch_is_shown_as_it_goes_and_pauses_where_it_was_seen(user):
     user.window.opener.open("alvinn")
     for _ in range(2):
-        user.window.document.edit(lambda e: editing.insert_layer(e, 0, Conv(filters=48)))
+        user.window.document.edit(lambda e: layer_edits.insert_layer(e, 0, Conv(filters=48)))
     user.settle()
     user.press("Space")
     trail, counter = user.window.curves.trail, user.window.toolbar.epoch

@@ -50,7 +50,7 @@ def test_it_scrolls_by_key_wheel_and_drag(long):
     assert canvas.in_sight().left() == 0
     turn_wheel(long, -120)
     assert canvas.in_sight().left() == 120
-    long.press("Shift+Right")
+    long.press("Ctrl+Shift+Right")
     assert canvas.in_sight().left() == pytest.approx(120 + canvas.width() / 2, abs=1)
     before, start = canvas.in_sight(), long.gap(4)
     long.stroke(start, start + QPoint(40, 25))

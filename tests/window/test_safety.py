@@ -12,11 +12,11 @@ from playground.window.error_reporter import log_path
 
 EDIT_AND_WAIT = """
 from PySide6.QtWidgets import QApplication
-from engine.experiments import editing
+from engine.experiments import editing, layer_edits
 from playground.window.application import make_window
 application = QApplication([])
 window = make_window(application)
-window.document.edit(lambda e: editing.change_layer(e, 0, units=13))
+window.document.edit(lambda e: layer_edits.change_layer(e, 0, units=13))
 window.document.pin()
 window.live.set_playing(True)
 application.exec()

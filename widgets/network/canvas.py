@@ -11,25 +11,29 @@ from PySide6.QtGui import (
     QMouseEvent,
 )
 
-from engine.experiments import editing
+from engine.experiments import layer_edits
 from engine.teaching.locks import is_allowed
 from engine.training.run import Run
 from widgets.network.commands import LayerCommands
 from widgets.network.diagram import HEADER
 from widgets.network.dragging import DragItem, drag_item_of, is_drag, start_drag
+from widgets.network.dropping import Target
 from widgets.network.removal import RemovalZone
 from widgets.network.scrolling import ScrollingView
 from widgets.toolkit.forms import declared_tip
 from widgets.toolkit.text import tip
 
 _CONTROL_TIPS = {
-    "more": "One more neuron or filter, or a larger setting (Up)",
-    "fewer": "One fewer neuron or filter, or a smaller setting (Down)",
+    "more": "One more neuron, filter or repeat, or a larger setting (Up)",
+    "fewer": "One fewer neuron, filter or repeat, or a smaller setting (Down)",
     "delete": "Delete this layer (Del)",
     "skip": "Drag from here onto a later layer to make a skip connection",
     "activation": "Choose the function that bends each neuron's sum",
-    "fold": "This layer is too wide to show whole. Click for its next neurons.",
+    "fold": "Fold this block into one card (F)",
+    "unfold": "Show the layers of this block (F)",
+    "page": "This layer is too wide to show whole. Click for its next neurons.",
 }
+_EXTENDING = Qt.KeyboardModifier.ShiftModifier | Qt.KeyboardModifier.ControlModifier
 _EDGE = 48  # A drag within this distance of a side scrolls, and faster the nearer it is.
 _EDGE_DELAY, _EDGE_INTERVAL = 250, 16  # milliseconds; the delay lets a drag from the palette pass
 
@@ -48,8 +52,8 @@ class NetworkCanvas(ScrollingView):
         self._dragged: tuple[DragItem, QPointF] | None = None  # what is over the canvas, and where
         self._edge_timer = QTimer(self)
         self._edge_timer.timeout.connect(self._scroll_at_edge)
-        self.commands = LayerCommands(self)
-        self.commands.selection_changed.connect(self._highlight)
+        self.commands = LayerCommands(self, run.setup)
+        self.commands.selection.changed.connect(self._highlight)
 
     def show_run(self, run: Run) -> None:
         super().show_run(run)
@@ -68,27 +72,38 @@ class NetworkCanvas(ScrollingView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = self.to_diagram(event.position())
         column, control = self.diagram.column_at(point), self.diagram.control_at(point)
+        owner, selection = column or self.diagram.bracket_at(point), self.commands.selection
+        part = owner.part if owner else None
         self._pressed_at, self._held, self._panning_from = event.position().toPoint(), None, None
         self._pressed_control = control
         if event.button() == Qt.MouseButton.MiddleButton:
             self._panning_from = event.position()
             return
         with self.held_still():  # What was pressed must stay under the pointer.
-            self.commands.select(column.index if column else None)
+            if part and event.modifiers() & _EXTENDING:
+                self._pressed_control = "extend"
+                selection.extend_to(part)
+                return
+            if column and column.is_output:
+                selection.select_output()
+            elif not (event.button() == Qt.MouseButton.RightButton and part in selection.parts):
+                selection.select(part.path if part else None, part.repeats if part else ())
         if event.button() != Qt.MouseButton.LeftButton:
             return
-        if column and control == "fold":
+        if column and control == "page":
             self.turn_page(column)
         elif column and control == "skip":
-            self._held = DragItem("skip", "Skip", column.index)
+            self._held = DragItem("skip", "Skip", depth=column.depth)
         elif column and control == "activation":
             corner = self.to_screen().map(column.controls[control].bottomLeft())
             self.commands.activation_menu.popup(self.mapToGlobal(corner.toPoint()))
+        elif control in ("fold", "unfold"):
+            self.commands.blocks.actions["fold"].trigger()
         elif control:
             with self.held_still():
                 self.commands.actions[control].trigger()
-        elif column and column.is_hidden_layer:
-            self._held = DragItem("move", column.title, column.index)
+        elif part:
+            self._held = DragItem("move", part.layer.heading, part.path)
         else:
             self._panning_from = event.position()
 
@@ -100,7 +115,7 @@ class NetworkCanvas(ScrollingView):
         ):
             return
         point = self.to_diagram(event.position())
-        if (neuron := self.diagram.neuron_at(point)) and neuron[0].layer:
+        if (neuron := self.diagram.neuron_at(point)) and neuron[0].layer and not neuron[0].is_block:
             self.commands.pick_weight(neuron[0].index, neuron[1])
         elif not neuron and (edge := self.diagram.edge_at(point, 4 / self.to_screen().m11())):
             bundle, to, source = edge
@@ -110,8 +125,15 @@ class NetworkCanvas(ScrollingView):
         self._highlight()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self.diagram.column_at(self.to_diagram(event.position())):
+        point = self.to_diagram(event.position())
+        owner = self.diagram.column_at(point) or self.diagram.bracket_at(point)
+        if self._pressed_control in ("fold", "unfold"):  # Another card is under the pointer now.
+            return
+        if owner:
             self.mousePressEvent(event)
+            if self.commands.selection.block and not self._pressed_control:
+                self._pressed_control, self._held = "fold", None
+                self.commands.blocks.actions["fold"].trigger()
         else:
             self.reset_zoom()
 
@@ -136,7 +158,7 @@ class NetworkCanvas(ScrollingView):
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             self.commands.menu.popup(self.mapToGlobal(self._selected_corner()))
         elif event.key() == Qt.Key.Key_Escape:
-            self.commands.select(None)
+            self.commands.selection.select(None)
         else:
             super().keyPressEvent(event)
 
@@ -163,13 +185,17 @@ class NetworkCanvas(ScrollingView):
         if drag_item and (target := self._drop_target(drag_item, event.position())):
             event.accept()
             self.setFocus()
-            self.commands.drop(target[0], target[1])
+            self.commands.drop(drag_item, target[0])
 
     def tooltip_at(self, point: QPointF) -> str:
         point = self.to_diagram(point)
         column, control = self.diagram.column_at(point), self.diagram.control_at(point)
         if control:
             return _CONTROL_TIPS[control]
+        if bracket := self.diagram.bracket_at(point):
+            return declared_tip(
+                bracket.part.layer, "Double-click to fold it. Right-click for more."
+            )
         if column is None or point.y() > column.card.top() + HEADER:
             return ""
         if column.layer is None:
@@ -177,19 +203,18 @@ class NetworkCanvas(ScrollingView):
         if column.is_output:
             return tip("Output", "The network's answer. Its width follows from the data.")
         return declared_tip(
-            column.layer, "Drag to reorder, or away to remove. Right-click for more."
+            column.layer,
+            "Drag to reorder or remove. Shift-click selects several. Right-click for more.",
         )
 
     def _drag_layer(self, held: DragItem) -> None:
         """Drag the selected layer, to a gap or off the canvas."""
-        column = self.diagram.columns[held.index + 1]
-        may_remove = "delete" in column.controls and is_allowed(
-            self._setup.experiment, lambda each: editing.delete_layer(each, held.index)
-        )
+        cards = self.diagram.area_of(self.highlighted)
+        may_remove = is_allowed(
+            self._setup.experiment, lambda each: layer_edits.delete_layer(each, held.path)
+        ) and not self._setup.experiment.controls.locks("layers.structure")
         zone = RemovalZone(self, is_locked=not may_remove)
-        zone.aimed.connect(
-            lambda is_aimed: self._indicate_removal(column.card if is_aimed else None)
-        )
+        zone.aimed.connect(lambda is_aimed: self._indicate_removal(cards if is_aimed else None))
         zone.dropped.connect(self.commands.actions["delete"].trigger)
         start_drag(self, held, held.name)
         zone.hide()
@@ -199,30 +224,27 @@ class NetworkCanvas(ScrollingView):
         self.removal_area = area
         self.update()
 
-    def _drop_target(
-        self, drag_item: DragItem, position: QPointF
-    ) -> tuple[DragItem, int, QRectF] | None:
-        point = self.to_diagram(position)
-        if drag_item.what in ("layer", "move"):
-            gap = self.diagram.gap_at(point)
-            return drag_item, gap, self.diagram.gap_area(gap)
-        column = min(self.diagram.columns, key=lambda c: abs(c.card.center().x() - point.x()))
+    def _drop_target(self, drag_item: DragItem, position: QPointF) -> tuple[Target, QRectF] | None:
+        point, diagram = self.to_diagram(position), self.diagram
+        if drag_item.what in ("layer", "block", "move"):
+            path, area = diagram.gap_at(point)
+            gap = sum(column.card.right() < area.center().x() for column in diagram.columns[1:])
+            return Target(path, diagram.columns[gap].depth), area
+        column = min(diagram.columns, key=lambda c: abs(c.card.center().x() - point.x()))
         if drag_item.what == "skip":  # It joins the layer's output; on the output, its input.
-            column = self.diagram.columns[column.depth - column.is_output]
-            is_later = column.index > drag_item.index
-            return (drag_item, column.depth, column.card) if is_later else None
-        return (
-            (drag_item, column.index, column.card)
-            if self.commands.takes_activation(column.index)
-            else None
-        )
+            column = diagram.column_of(column.depth - column.is_output)
+            is_later = column.depth > drag_item.depth
+            return (Target((), column.depth), column.card) if is_later else None
+        path = column.part.path if column.part else (len(self._setup.experiment.layers),)
+        takes_it = column.layer is not None and self.commands.takes_activation(path)
+        return (Target(path, column.depth), column.card) if takes_it else None
 
     def _follow_drag(self, dragged: tuple[DragItem, QPointF] | None) -> None:
         self._dragged = dragged
-        target = self._drop_target(*dragged) if dragged else None
-        self._indicate(
-            target[2] if target else None, self.commands.refusal(*target[:2]) if target else ""
-        )
+        if dragged and (target := self._drop_target(*dragged)):
+            self._indicate(target[1], self.commands.dropping.refusal(dragged[0], target[0]))
+        else:
+            self._indicate(None)
         if not self._edge_pull():
             self._edge_timer.stop()
         elif not self._edge_timer.isActive():
@@ -245,13 +267,18 @@ class NetworkCanvas(ScrollingView):
         self.update()
 
     def _highlight(self) -> None:
-        self.highlighted = self.commands.selected
-        if self.highlighted is not None:
-            self.bring_into_sight(self.diagram.columns[self.highlighted + 1].card)
+        selection = self.commands.selection
+        self.highlighted, self.highlighted_path = selection.indices, selection.path
+        if self.highlighted:
+            self.bring_into_sight(self._selected_card())
         self.view_changed.emit()
         self.update()
 
+    def _selected_card(self) -> QRectF:
+        """The card at the end of the selection that was last moved."""
+        return self.diagram.column_of(self.commands.selection.active_index + 1).card
+
     def _selected_corner(self) -> QPoint:
-        card = self.diagram.columns[(self.commands.selected or 0) + 1].card
+        card = self._selected_card()
         self.bring_into_sight(card)
         return self.to_screen().map(card.topRight()).toPoint()

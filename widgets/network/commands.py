@@ -1,32 +1,33 @@
-"""The selected layer, and what can be done to it by menu, key, click or drop."""
+"""What can be done to the selected layers by menu, key, click or drop."""
 
 import functools
-from collections.abc import Callable
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QAction, QCursor, QKeySequence
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtGui import QCursor, QKeySequence
 from PySide6.QtWidgets import QMenu, QWidget
 
 from engine.common.shapes import positions
-from engine.experiments import editing
-from engine.experiments.editing import Edit, WeightAddress
-from engine.experiments.experiment import Experiment
+from engine.experiments import layer_edits
+from engine.experiments.editing import WeightAddress
 from engine.networks.activations import ACTIVATIONS
-from engine.networks.layers import LAYERS, Dense, Layer
+from engine.networks.blocks import Path, written_layers
+from engine.networks.layers import LAYERS, Layer
 from engine.networks.layers.dense import MAX_UNITS
 from engine.training.setup import Setup
+from widgets.network.block_commands import BlockCommands, add_command
 from widgets.network.dragging import DragItem
+from widgets.network.dropping import RESIDUAL_TIP, Change, Dropping, Target
+from widgets.network.selection import Selection
 from widgets.network.skips import JOINS, Skip, depth_name, edit_refusal
 from widgets.toolkit.forms import declared_tip
 from widgets.toolkit.icons import activation_icon
 from widgets.toolkit.text import tip
 
-_Change = Callable[[Experiment], Edit]
-
 _RESIZINGS = {
     "units": ("&One More Neuron", "One &Fewer Neuron"),
     "filters": ("&One More Filter", "One &Fewer Filter"),
     "size": ("Lar&ger Size", "&Smaller Size"),
+    "repeat": ("&One More Repeat", "One &Fewer Repeat"),
     "rate": ("&Higher Rate", "L&ower Rate"),
 }
 _SKIP_TITLES = {"add": "Add a S&kip From", "concatenate": "&Concatenate With"}
@@ -34,13 +35,12 @@ _SKIP_TITLES = {"add": "Add a S&kip From", "concatenate": "&Concatenate With"}
 
 class LayerCommands(QObject):
     edited = Signal(object)
-    selection_changed = Signal()
     weight_picked = Signal(object)
 
-    def __init__(self, canvas: QWidget) -> None:
+    def __init__(self, canvas: QWidget, setup: Setup) -> None:
         super().__init__(canvas)
-        self.selected: int | None = None  # counts the layers, with the output layer last
-        self._setup: Setup | None = None
+        self._setup, self.dropping = setup, Dropping(setup)
+        self.selection = Selection(self, setup.experiment)
         self.menu = QMenu("&Layer", canvas)
         self.menu.setToolTipsVisible(True)
         add_menu = self.menu.addMenu("&Add")
@@ -49,6 +49,9 @@ class LayerCommands(QObject):
                 kind.title, functools.partial(self.pick, DragItem("layer", name))
             )
             action.setToolTip(declared_tip(kind))
+        action = add_menu.addAction("Residual Block", lambda: self.pick(DragItem("block")))
+        action.setToolTip(RESIDUAL_TIP)
+        self.add_menu = add_menu
         add_menu.actions()[0].setShortcut(QKeySequence("Ctrl+L"))
         self.activation_menu = self.menu.addMenu("Acti&vation")
         for name, activation in ACTIVATIONS.items():
@@ -64,14 +67,7 @@ class LayerCommands(QObject):
         self.join_menu = QMenu(canvas)  # for a skip that has been dragged
         self.activation_menu.aboutToShow.connect(self._show_activations)
         self.menu.addSeparator()
-
-        def add(title: str, keys: tuple[str, ...], run: Callable[[], None]) -> QAction:
-            action = self.menu.addAction(title, run)
-            action.setShortcuts([QKeySequence(key) for key in keys])
-            action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-            canvas.addAction(action)
-            return action
-
+        add = functools.partial(add_command, self.menu, canvas)
         self.actions = {
             "more": add("&Increase", ("Up", "+", "="), lambda: self._resize(1)),
             "fewer": add("D&ecrease", ("Down", "-"), lambda: self._resize(-1)),
@@ -80,147 +76,91 @@ class LayerCommands(QObject):
             "duplicate": add("D&uplicate", ("Ctrl+D",), self._duplicate),
             "delete": add("&Delete", ("Del", "Backspace"), self._delete),
         }
+        self.blocks = BlockCommands(canvas, self.menu.addMenu("&Block"), self.selection, self._edit)
         self.menu.addSeparator()
         self._weight_action = add("Edit a &Weight…", ("W",), self._edit_weight)
-        add("Select &Previous", ("Left",), lambda: self._select_next(-1))
-        add("Select &Next", ("Right",), lambda: self._select_next(1))
+        add("Select &Previous", ("Left",), lambda: self.selection.step(-1))
+        add("Select &Next", ("Right",), lambda: self.selection.step(1))
+        add("Select Previous &Too", ("Shift+Left",), lambda: self.selection.stretch(-1))
+        add("Select Ne&xt Too", ("Shift+Right",), lambda: self.selection.stretch(1))
+        self.selection.changed.connect(self._enable)
 
     def show_setup(self, setup: Setup) -> None:
-        self._setup = setup
-        self.select(self.selected)
+        self._setup, self.dropping = setup, Dropping(setup)
+        self.selection.show_experiment(setup.experiment)
 
-    def select(self, index: int | None) -> None:
-        count = len(self._layers)
-        self.selected = index if index is not None and 0 <= index <= count else None
+    def takes_activation(self, path: Path) -> bool:
+        experiment = self._setup.experiment
+        if path == (len(experiment.layers),):
+            return not self._setup.head.fixed_activation
+        return hasattr(dict(written_layers(experiment.layers)).get(path), "activation")
+
+    def pick(self, drag_item: DragItem) -> None:
+        """Apply a clicked item. A layer goes after the selected one, or as near as it can. An
+        activation goes to the selected layer, or else to every layer."""
+        parts, path = self.selection.parts, self.selection.path
+        if drag_item.what != "activation":
+            self.drop(drag_item, self.dropping.nearest(drag_item, parts[-1] if parts else None))
+        elif path and self.takes_activation(path):
+            self.drop(drag_item, Target(path, 0))
+        else:
+            self.edited.emit(lambda e: layer_edits.set_activations(e, drag_item.name))
+
+    def drop(self, drag_item: DragItem, target: Target) -> None:
+        if drag_item.what == "skip":
+            skips = self.dropping.skips(drag_item, target)
+            self._offer(self.join_menu, {skip: skip.join.title for skip in skips})
+            self.join_menu.popup(QCursor.pos())
+        elif change := self.dropping.change(drag_item, target):
+            self._edit(*change)
+
+    def _enable(self) -> None:
+        parts, path = self.selection.parts, self.selection.path
+        unrolled = self._setup.experiment.unrolled
+        is_one = len(parts) == 1 and not unrolled.is_implied(parts[0])
         for action in self.actions.values():
-            action.setEnabled(self.selected is not None and self.selected < count)
+            action.setEnabled(is_one)
+        self.actions["delete"].setEnabled(bool(parts))
         for menu in self.skip_menus.values():
-            menu.setEnabled(self.selected is not None and self.selected < count)
-        if self.selected is not None and self.selected < count:
-            self.actions["left"].setEnabled(self.selected > 0)
-            self.actions["right"].setEnabled(self.selected < count - 1)
-            key = self._layers[self.selected].main_setting
+            menu.setEnabled(len(parts) == 1)
+        if is_one and path:
+            self.actions["left"].setEnabled(path != (0,))
+            self.actions["right"].setEnabled(path != (len(self._setup.experiment.layers) - 1,))
+            key = parts[0].layer.main_setting
             for name, title in zip(
                 ("more", "fewer"), _RESIZINGS.get(key, _RESIZINGS["units"]), strict=True
             ):
                 self.actions[name].setEnabled(bool(key))
                 self.actions[name].setText(title)
-        self.activation_menu.setEnabled(
-            self.selected is None or self.takes_activation(self.selected)
-        )
-        shapes = self._setup.architecture.parameter_shapes if self._setup else []
-        self._weight_action.setEnabled(self.selected is not None and bool(shapes[self.selected]))
-        self.selection_changed.emit()
-
-    def takes_activation(self, index: int) -> bool:
-        if index == len(self._layers):
-            return self._setup is not None and not self._setup.head.fixed_activation
-        return index >= 0 and hasattr(self._layers[index], "activation")
-
-    def pick(self, drag_item: DragItem) -> None:
-        """Apply a clicked item. A layer goes after the selected one, or as near as it can. An
-        activation goes to the selected layer, or else to every layer."""
-        count = len(self._layers)
-        if drag_item.what == "layer":
-            wanted = count if self.selected is None else min(self.selected + 1, count)
-            gaps = (gap for gap in range(wanted, -1, -1) if not self.refusal(drag_item, gap))
-            self.drop(drag_item, next(gaps, wanted))
-        elif self.selected is not None and self.takes_activation(self.selected):
-            self.drop(drag_item, self.selected)
-        else:
-            self.edited.emit(lambda experiment: editing.set_activations(experiment, drag_item.name))
-
-    def refusal(self, drag_item: DragItem, gap: int) -> str:
-        """Why a layer cannot go in this gap, or nothing if it can."""
-        assert self._setup is not None
-        if drag_item.what == "skip":
-            reasons = [edit_refusal(self._setup, skip) for skip in self._skips(drag_item, gap)]
-            return reasons[0] if all(reasons) else ""
-        change = self._rearrangement(drag_item, gap)
-        return edit_refusal(self._setup, change[0]) if change else ""
-
-    def refusals(self) -> dict[str, str]:
-        """For each kind of layer, why it can go in no gap at all, or nothing."""
-        assert self._setup is not None
-        shapes = self._setup.architecture.shapes[:-1]
-        # Gaps with the same shape are alike, and a deep network has many.
-        gaps = {shape if len(shape) > 1 else (): gap for gap, shape in enumerate(shapes)}.values()
-        return {
-            name: self.refusal(DragItem("layer", name), 0)
-            if all(self.refusal(DragItem("layer", name), gap) for gap in gaps)
-            else ""
-            for name in LAYERS
-        }
-
-    def drop(self, drag_item: DragItem, index: int) -> None:
-        """Apply a dropped item. `index` is a gap, or for an activation a layer."""
-        if drag_item.what == "skip":
-            skips = self._skips(drag_item, index)
-            self._offer(self.join_menu, {skip: skip.join.title for skip in skips})
-            self.join_menu.popup(QCursor.pos())
-        elif drag_item.what != "activation":
-            if change := self._rearrangement(drag_item, index):
-                self._edit(*change)
-        elif index == len(self._layers):
-            self._edit(lambda e: editing.change(e, "output", activation=drag_item.name), index)
-        else:
-            self._edit(lambda e: editing.change_layer(e, index, activation=drag_item.name), index)
-
-    @property
-    def _layers(self) -> tuple[Layer, ...]:
-        return self._setup.experiment.layers if self._setup else ()
-
-    def _rearrangement(self, drag_item: DragItem, gap: int) -> tuple[_Change, int] | None:
-        """The edit that puts a new or moved layer in the gap, and its index there."""
-        assert self._setup is not None
-        if drag_item.what == "layer":
-            if (layer := self._new_layer(drag_item.name)).joins:
-                return (skip := Skip.nearest(self._setup, gap, layer)), skip.index
-            return lambda e: editing.insert_layer(e, gap, layer), gap
-        index = gap - (gap > drag_item.index)
-        if drag_item.what != "move" or index == drag_item.index:
-            return None
-        return lambda e: editing.move_layer(e, drag_item.index, index), index
-
-    def _skips(self, drag_item: DragItem, target: int) -> list[Skip]:
-        assert self._setup is not None
-        return [Skip.between(self._setup, drag_item.index + 1, target, join) for join in JOINS]
+        self.activation_menu.setEnabled(path is None or self.takes_activation(path))
+        shapes, indices = self._setup.architecture.parameter_shapes, self.selection.indices
+        self._weight_action.setEnabled(len(indices) == 1 and bool(shapes[indices[0]]))
+        self.blocks.show_setup(self._setup)
 
     def _list_sources(self, join: Layer) -> None:
-        assert self._setup is not None
-        target = min((self.selected or 0) + 1, len(self._layers))
+        experiment, target = self._setup.experiment, self.selection.indices.stop
         skips = (Skip.between(self._setup, n, target, join) for n in reversed(range(target)))
-        self._offer(self.skip_menus[join], {skip: depth_name(skip.source) for skip in skips})
+        titles = {skip: depth_name(skip.source) for skip in skips if skip.path(experiment)}
+        self._offer(self.skip_menus[join], titles)
 
     def _offer(self, menu: QMenu, titles: dict[Skip, str]) -> None:
-        assert self._setup is not None
         menu.clear()
         menu.setToolTipsVisible(True)
         for skip, title in titles.items():
-            action = menu.addAction(
-                title + skip.remark, functools.partial(self._edit, skip, skip.index)
-            )
+            make = functools.partial(self._edit, skip, skip.path(self._setup.experiment))
+            action = menu.addAction(title + skip.remark, make)
             reason = edit_refusal(self._setup, skip)
             action.setEnabled(not reason)
             action.setToolTip(tip(title, reason or skip.join.help))
 
-    def _new_layer(self, kind: str) -> Layer:
-        """A new layer of this kind. A dense one takes the last dense layer's activation."""
-        layer = LAYERS[kind]()
-        others = [each for each in self._layers if isinstance(each, Dense)]
-        return (
-            layer.changed(activation=others[-1].activation)
-            if others and isinstance(layer, Dense)
-            else layer
-        )
-
-    def _edit(self, edit: _Change, then_select: int | None) -> None:
+    def _edit(self, edit: Change, then_select: Path | None) -> None:
+        before, parts = self._setup, self.selection.parts
         self.edited.emit(edit)
-        self.select(then_select)
+        if self._setup is not before or len(parts) < 2:  # A refused edit leaves several selected.
+            self.selection.select(then_select, parts[0].repeats if parts else ())
 
     def pick_weight(self, layer: int, *index: int) -> None:
         """Pick an edge's weight by unit and input, or by a unit alone its bias or the like."""
-        assert self._setup is not None
         architecture = self._setup.architecture
         for name, shape in architecture.parameter_shapes[layer].items():
             if (len(shape) > 1) == (len(index) > 1):
@@ -235,33 +175,36 @@ class LayerCommands(QObject):
         return None
 
     def _edit_weight(self) -> None:
-        self.pick_weight(self.selected or 0, 0)
+        self.pick_weight(self.selection.indices[0], 0)
 
     def _resize(self, step: int) -> None:
-        index = self.selected or 0
-        key = self._layers[index].main_setting
-        now = getattr(self._layers[index], key)
+        part = self.selection.parts[0]
+        key = part.layer.main_setting
+        now = getattr(part.layer, key)
         if isinstance(now, int):
             changes: dict[str, float] = {key: min(max(now + step, 1), MAX_UNITS)}
         else:
             changes = {key: min(max(round(now + 0.05 * step, 2), 0.0), 0.95)}
-        self._edit(lambda e: editing.change_layer(e, index, **changes), index)
+        self._edit(lambda e: layer_edits.change_layer(e, part.path, **changes), part.path)
 
     def _shift(self, step: int) -> None:
-        index = self.selected or 0
-        self._edit(lambda e: editing.move_layer(e, index, index + step), index + step)
+        """Past a neighbour, or at the edge of a block out of it."""
+        *within, number = path = self.selection.parts[0].path
+        if 0 <= number + step < len(self.selection.siblings()) or not within:
+            to = *within, number + step
+        else:
+            to = *within[:-1], within[-1] + (step > 0)
+        self._edit(lambda e: layer_edits.move_layer(e, path, to), to)
 
     def _duplicate(self) -> None:
-        index = self.selected or 0
-        self._edit(lambda e: editing.duplicate_layer(e, index), index + 1)
+        part = self.selection.parts[0]
+        self._edit(lambda e: layer_edits.duplicate_layer(e, part.path), part.next_path)
 
     def _delete(self) -> None:
-        index, count = self.selected or 0, len(self._layers)
-        self._edit(lambda e: editing.delete_layer(e, index), min(index, count - 2))
-
-    def _select_next(self, step: int) -> None:
-        start = (-1 if step > 0 else 0) if self.selected is None else self.selected
-        self.select((start + step) % (len(self._layers) + 1))
+        *within, number = path = self.selection.parts[0].path
+        count = len(self.selection.parts)
+        last = len(self.selection.siblings()) - count - 1
+        self._edit(lambda e: layer_edits.delete_layer(e, path, count), (*within, min(number, last)))
 
     def _show_activations(self) -> None:
         for action, activation in zip(

@@ -7,6 +7,7 @@ from PySide6.QtCore import QMimeData, QPoint, QRectF, Qt
 from PySide6.QtGui import QColor, QDrag, QDropEvent, QMouseEvent, QPainter, QPen, QPixmap
 from PySide6.QtWidgets import QApplication, QWidget
 
+from engine.networks.blocks import Block, Path
 from widgets.toolkit.theme import theme
 
 _MIME_TYPE = "application/x-nn-playground"
@@ -15,11 +16,13 @@ _TAG_WIDTH, _TAG_HEIGHT = 92, 30
 
 @dataclass(frozen=True)
 class DragItem:
-    """A new layer's kind, an activation's name, or the index of a moved layer or a skip's start."""
+    """A new layer's kind, an activation's name, a block, a moved layer, or a skip's start."""
 
-    what: Literal["layer", "activation", "move", "skip"]
+    what: Literal["layer", "activation", "block", "move", "skip"]
     name: str = ""
-    index: int = 0
+    path: Path = ()  # of what is moved
+    depth: int = 0  # where a skip starts
+    block: Block | None = None  # one of the user's own, or else the residual block is meant
 
 
 def is_drag(pressed_at: QPoint, event: QMouseEvent) -> bool:

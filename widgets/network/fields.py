@@ -5,7 +5,6 @@ from PySide6.QtCore import QPointF, QRectF
 
 from engine.common.shapes import IMAGE, Indices
 from engine.networks.activations import ACTIVATIONS
-from engine.networks.layers import Conv
 from engine.networks.network import Weights
 from engine.views.showcase import Showcase
 from widgets.network.diagram import Column, Diagram
@@ -20,19 +19,19 @@ class HoveredPixel:
         self.position = (sides * shares[-len(sides) :]).astype(np.int64).clip(0, sides - 1)
         # By depth: the corners of the box that it depends on, and whether in every channel.
         boxes = {column.depth: (self.position, self.position, False)}
-        for later in diagram.columns[column.depth : 0 : -1]:
+        for later in diagram.by_depth[column.depth : 0 : -1]:
             if later.layer and later.depth in boxes:
                 for depth in later.sources:
                     low, high, is_mixed = boxes[later.depth]
-                    low, high = later.layer.reach(diagram.columns[depth].shape, low, high)
+                    low, high = later.layer.reach(diagram.by_depth[depth].shape, low, high)
                     known = boxes.get(depth, (low, high, False))
                     is_mixed |= known[2] or later.layer.mixes_channels
                     boxes[depth] = np.minimum(low, known[0]), np.maximum(high, known[1]), is_mixed
         self.fields = [
             _box(area, earlier, low, high)
-            for depth, (low, high, is_mixed) in boxes.items()
-            for earlier in [diagram.columns[depth]]
-            if earlier.is_pictured
+            for earlier in reversed(diagram.columns)
+            if earlier.is_pictured and earlier.depth in boxes
+            for low, high, is_mixed in [boxes[earlier.depth]]
             for other, area in zip(earlier.units, earlier.neurons, strict=True)
             if is_mixed or other == unit
         ]
@@ -45,11 +44,9 @@ class HoveredPixel:
         layer = column.layer
         value = number(float(showcase.values[column.depth][at]))
         sums = showcase.sums[column.depth]
-        if isinstance(layer, Conv) and sums is not None:
+        if layer and layer.has_filters and sums is not None:
             before, own = showcase.values[column.sources[0]], weights[column.index]
-            x = layer.sliding(before.shape).windows(before)[
-                np.ravel_multi_index(tuple(self.position), column.shape[1:])
-            ]
+            x = layer.window_at(before, self.position)
             w = own["weight"][unit].ravel()
             terms = [
                 f"{number(float(w[k]), 2)}×{number(float(x[k]), 2)}"
@@ -59,7 +56,7 @@ class HoveredPixel:
                 f"{(' + … + ' if len(w) > 2 else ' + ').join(terms)} = {number(float(w @ x))}",
                 f"with the bias {number(float(own['bias'][unit]))}, the sum is "
                 f"{number(float(sums[at]))}",
-                f"{ACTIVATIONS[layer.activation].title} gives {value}",
+                f"{ACTIVATIONS[column.lines['activation']].title} gives {value}",
             ]
         else:
             lines.append(f"Value {value}" + (" once scaled" if layer is None else ""))

@@ -51,10 +51,14 @@ class Overview(QWidget):
             painter.drawRoundedRect(frame, 4, 4)
             painter.setPen(Qt.PenStyle.NoPen)
             for column in view.diagram.columns:
-                share = 0 if column.passes_through else (column.size / most) ** 0.5
+                share = (
+                    0
+                    if column.passes_through and not column.is_block
+                    else (column.size / most) ** 0.5
+                )
                 width, height = 0.6 * column.card.width() * scale, 2 + share * (band.height() - 8)
                 left, top = column.card.center().x() * scale - width / 2, band.center().y()
-                is_selected = column.index == view.highlighted
+                is_selected = column.index in view.highlighted
                 painter.setBrush(QColor(style.accent) if is_selected else faded(style.muted, 0.55))
                 painter.drawRoundedRect(QRectF(left, top - height / 2, width, height), 2, 2)
 

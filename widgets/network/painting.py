@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from engine.networks.activations import ACTIVATIONS
-from widgets.network.diagram import Column, Diagram
+from widgets.network.diagram import Bracket, Column, Diagram
 from widgets.network.edges import Spotlight
 from widgets.network.pictures import Pictures
 from widgets.toolkit.controls import draw_chevron
@@ -14,7 +14,7 @@ from widgets.toolkit.text import draw_text, set_type
 from widgets.toolkit.theme import enlarged, faded, theme
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
-_SIGNS = {"fewer": "−", "more": "+", "delete": "×"}
+_SIGNS = {"fewer": "−", "more": "+", "delete": "×", "fold": "‹"}
 _ENLARGED = 168
 
 
@@ -25,12 +25,10 @@ def draw_card(
     style, card = theme(), column.card
     painter.setPen(QPen(QColor(style.accent if selected else style.line), 2 if selected else 1))
     painter.setBrush(QColor(style.well))
-    painter.drawRoundedRect(card.adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
+    for shift in (8, 4, 0) if column.is_block else (0,):  # A block is a stack of cards.
+        painter.drawRoundedRect(card.adjusted(0.5, 0.5 + shift, shift - 0.5, -0.5 - shift), 8, 8)
+    _draw_hover(painter, column.controls.get(hovered_control or ""))
     for name, area in column.controls.items():
-        if name == hovered_control:
-            painter.setPen(Qt.PenStyle.NoPen)
-            painter.setBrush(QColor(style.accent_soft))
-            painter.drawRoundedRect(area, 5, 5)
         if name == "skip" and (selected or hovered_control is not None):
             painter.setPen(QPen(QColor(style.accent), 1.6))
             painter.setBrush(QColor(style.card))
@@ -66,16 +64,45 @@ def draw_card(
         if "activation" in column.controls:
             draw_chevron(painter, line(41).center() + QPointF(half + 3, 0.5))
     _text(painter, line(41), column.lines.get("fixed activation", ""), style.muted)
+    if contents := column.lines.get("contents"):
+        is_control = "unfold" in column.controls
+        _text(
+            painter,
+            line(41),
+            contents + (" ›" if is_control else ""),
+            style.accent if is_control else style.muted,
+        )
     for rise, key in ((49, "shape"), (36, "parameters")):
         area = line(card.height() - rise).adjusted(-2, 0, 2, 0)
         _text(painter, area, column.lines.get(key, ""), style.muted, size=11)
-    if fold := column.controls.get("fold"):
+    if pager := column.controls.get("page"):
         shown = f"{column.units.start + 1}–{column.units.stop} of {column.size}"
         shown += " ›" if len(shown) <= 13 else ""  # Longer numbers need all the room.
-        _text(painter, fold.adjusted(-3, 0, 3, 0), shown, style.accent, size=11)
+        _text(painter, pager.adjusted(-3, 0, 3, 0), shown, style.accent, size=11)
     _draw_names(painter, column)
     if column.layer and column.layer.ends_sequence:
         _draw_loop(painter, card)
+
+
+def draw_bracket(
+    painter: QPainter, bracket: Bracket, *, selected: bool, hovered_control: str | None
+) -> None:
+    style, area = theme(), bracket.area
+    painter.setPen(QPen(QColor(style.accent if selected else style.line), 2 if selected else 1))
+    painter.setBrush(QColor(style.well))
+    painter.drawRoundedRect(area.adjusted(0.5, 0.5, -0.5, -0.5), 6, 6)
+    _draw_hover(painter, bracket.controls.get(hovered_control or ""))
+    for name, spot in bracket.controls.items():
+        _text(painter, spot, _SIGNS[name], style.accent, size=16)
+    right = 44 if "more" in bracket.controls else 2
+    _text(painter, area.adjusted(20, 0, -right, 0), bracket.text, style.text, bold=True)
+
+
+def _draw_hover(painter: QPainter, control: QRectF | None) -> None:
+    if control:
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme().accent_soft))
+        painter.drawRoundedRect(control, 5, 5)
 
 
 def _draw_loop(painter: QPainter, card: QRectF) -> None:

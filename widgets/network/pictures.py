@@ -5,7 +5,6 @@ from PySide6.QtGui import QImage
 
 from engine.analysis.slices import Surface
 from engine.common.shapes import FLAT
-from engine.networks.layers import Conv
 from engine.views.showcase import Showcase
 from engine.views.snapshot import Snapshot
 from widgets.charts import colours, maps
@@ -29,7 +28,7 @@ def filter_pictures(snapshot: Snapshot) -> Pictures:
     return {
         (depth, unit): maps.mosaic(weights["weight"][unit])
         for depth, (layer, weights, units) in enumerate(layers, 1)
-        if isinstance(layer, Conv)
+        if layer.has_filters
         for unit in units
     }
 

@@ -6,10 +6,11 @@ from typing import Self
 
 from engine.common.errors import InputError
 from engine.common.shapes import describe
-from engine.experiments import editing
+from engine.experiments import layer_edits
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.experiments.rewiring import projection
+from engine.networks.blocks import Path
 from engine.networks.layers import LAYERS, Layer
 from engine.training.setup import Setup
 
@@ -53,12 +54,18 @@ class Skip:
     def nearest(cls, setup: Setup, target: int, join: Layer) -> Self:
         """The shortest skip that fits as it is, or else the shortest of all."""
         skips = [cls.between(setup, n, target, join) for n in range(max(target - 1, 0), -1, -1)]
+        skips = [skip for skip in skips if skip.path(setup.experiment)] or skips
         return next((skip for skip in skips if not skip.remark), skips[0])
 
-    @property
-    def index(self) -> int:
-        """That of the join, once it is made."""
-        return self.target + bool(self.projection)
+    def path(self, experiment: Experiment) -> Path | None:
+        """That of the join, once it is made in this experiment."""
+        try:
+            *within, gap = layer_edits.skip_gaps(experiment, self.source, self.target)[1]
+        except InputError:
+            return None
+        return *within, gap + bool(self.projection)
 
     def __call__(self, experiment: Experiment) -> Edit:
-        return editing.add_skip(experiment, self.source, self.target, self.join, self.projection)
+        return layer_edits.add_skip(
+            experiment, self.source, self.target, self.join, self.projection
+        )

@@ -17,13 +17,14 @@ from PySide6.QtGui import (
 )
 
 from engine.common.shapes import FLAT
+from engine.networks.blocks import Path
 from engine.networks.network import Weights
 from engine.training.run import Run
 from engine.training.setup import Setup
 from engine.views.showcase import Showcase
 from engine.views.snapshot import Snapshot
 from widgets.network import painting
-from widgets.network.diagram import Column, Diagram
+from widgets.network.diagram import Bracket, Column, Diagram
 from widgets.network.edges import Edges, Spotlight, shown_spreads, shown_weights
 from widgets.network.fields import HoveredPixel
 from widgets.network.pictures import Pictures, filter_pictures, neuron_pictures
@@ -54,7 +55,8 @@ class NetworkView(Painted):
         self._showcase: Showcase | None = None
         self._first_units: tuple[int, ...] = ()
         self._cards: tuple[object, QPixmap] | None = None
-        self.highlighted: int | None = None  # a layer's index
+        self.highlighted = range(0)  # the indices of the selected layers
+        self.highlighted_path: Path | None = None
         self.mouse: QPointF | None = None
         self.drop_area: QRectF | None = None
         self.drop_refusal = ""
@@ -94,12 +96,11 @@ class NetworkView(Painted):
 
     def turn_page(self, column: Column) -> None:
         """Show the next neurons of a layer that is too wide to be shown whole."""
-        firsts = [each.units.start for each in self.diagram.columns]
+        firsts = self._firsts()
         firsts[column.depth] = column.units.stop % column.size
         self._first_units = tuple(firsts)
         self._lay_out()
-        # A layer without units of its own follows the one before.
-        self._first_units = tuple(each.units.start for each in self.diagram.columns)
+        self._first_units = tuple(self._firsts())  # A layer without units follows the one before.
         self.viewpoint_changed.emit({"first_units": self._first_units})
 
     def portrait(self) -> "NetworkView":
@@ -144,6 +145,11 @@ class NetworkView(Painted):
         """Switch drawing for export on or off: it uses no cached pixels, and shows no controls."""
         self._is_sharp = is_sharp
 
+    def _firsts(self) -> list[int]:
+        """By depth, the first unit that is shown."""
+        firsts = {column.depth: column.units.start for column in self.diagram.columns}
+        return [firsts.get(column.depth, 0) for column in self.diagram.by_depth]
+
     def _room(self) -> QSizeF:
         """The size that the diagram is laid out to fit."""
         return QSizeF(self.size())
@@ -164,11 +170,13 @@ class NetworkView(Painted):
         self._edges = Edges(self.diagram)
         self.update()
 
-    def _hovered(self) -> tuple[Column | None, str]:
+    def _hovered(self) -> tuple[Column | Bracket | None, str]:
         if self.mouse is None:
             return None, ""
         point = self.to_diagram(self.mouse)
-        return self.diagram.column_at(point), self.diagram.control_at(point) or ""
+        return self.diagram.column_at(point) or self.diagram.bracket_at(
+            point
+        ), self.diagram.control_at(point) or ""
 
     def _cards_pixmap(self) -> QPixmap:
         """The cards and their text, cached because they do not change as the network learns."""
@@ -177,7 +185,8 @@ class NetworkView(Painted):
             self.diagram,
             self.to_screen(),
             self.highlighted,
-            column and column.depth,
+            self.highlighted_path,
+            id(column),
             control,
             theme(),
             scale,
@@ -203,16 +212,23 @@ class NetworkView(Painted):
         hovered, control = self._hovered()
         self._enter_diagram(painter)
         for column in self._columns_in_sight():
-            is_selected = column.index == self.highlighted and not self._is_sharp
+            is_selected = column.index in self.highlighted and not self._is_sharp
             if self._is_sharp:
                 column = replace(
-                    column, controls={k: v for k, v in column.controls.items() if k == "fold"}
+                    column, controls={k: v for k, v in column.controls.items() if k == "page"}
                 )
             painting.draw_card(
                 painter,
                 column,
                 selected=is_selected,
                 hovered_control=control if column is hovered else None,
+            )
+        for bracket in self.diagram.brackets:
+            painting.draw_bracket(
+                painter,
+                replace(bracket, controls={}) if self._is_sharp else bracket,
+                selected=bracket.part.path == self.highlighted_path and not self._is_sharp,
+                hovered_control=control if bracket is hovered else None,
             )
         painter.restore()
 

@@ -3,7 +3,7 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from engine.experiments import editing
+from engine.experiments import editing, layer_edits
 from engine.experiments.editing import WeightAddress
 from engine.training.run import Run
 from widgets.network.weight_names import weight_name, weight_names
@@ -77,5 +77,5 @@ class WeightEditor(QWidget):
     def _silence(self) -> None:
         address, silent = self.which.value, self.silence.isChecked()
         self.edited.emit(
-            lambda e: editing.silence(e, address.layer, address.index[0], silent=silent)
+            lambda e: layer_edits.silence(e, address.layer, address.index[0], silent=silent)
         )

@@ -1,22 +1,24 @@
 """Layers and activations, ready to be dragged into the network."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from PySide6.QtCore import QCoreApplication, QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QIcon, QMouseEvent
 from PySide6.QtWidgets import QAbstractButton, QSizePolicy, QWidget
 
 from engine.networks.activations import ACTIVATIONS, Activation
+from engine.networks.blocks import Block
 from engine.networks.layers import LAYERS
 from widgets.network.dragging import DragItem, is_drag, start_drag
+from widgets.network.dropping import RESIDUAL_TIP
 from widgets.toolkit.controls import button
 from widgets.toolkit.forms import declared_tip
 from widgets.toolkit.icons import activation_icon
 from widgets.toolkit.layout import Card, column, grid, holder, row
-from widgets.toolkit.text import label
+from widgets.toolkit.text import label, tip
 from widgets.toolkit.tile import Tile
 
-_FIRST_ACTIVATIONS = 4
+_FIRST_ACTIVATIONS, _NAME_WIDTH = 4, 96
 
 
 class _Draggable(QObject):
@@ -65,6 +67,8 @@ class Palette(Card):
 
     picked = Signal(object)  # the DragItem, by a click or a key rather than a drag
     drag_began = Signal()
+    block_removed = Signal(object)
+    grown = Signal()  # by the user's doing, so that it should be scrolled into view
 
     def __init__(self) -> None:
         super().__init__()
@@ -79,12 +83,25 @@ class Palette(Card):
             "", "Every layer and activation, or just the usual ones.", self._fold, "link"
         )
         self.more_button.setCheckable(True)
+        self.more_button.clicked.connect(self.grown)
         self._common = {name: each for name, each in self.layers.items() if LAYERS[name].is_common}
         self._layer_grid = grid(self._common.values(), 2)
         self._rare = [each for name, each in self.layers.items() if name not in self._common]
+        self.residual = button("Residual block", "", style="tight")
+        self.residual.setToolTip(RESIDUAL_TIP)
+        self.residual.setAccessibleName("Residual")
+        self._offer(self.residual, DragItem("block"))
+        self._rare.append(self.residual)
+        self.blocks: list[QAbstractButton] = []  # the user's own
+        self._block_grid = grid((), 2)
         self._refused: set[str] = set()
         self.layer_box = holder(
-            column(self._layer_grid, grid(self._rare, 2), spacing=self._layer_grid.spacing())
+            column(
+                self._layer_grid,
+                grid(self._rare, 2),
+                self._block_grid,
+                spacing=self._layer_grid.spacing(),
+            )
         )
         tiles = grid(self.activations.values(), _FIRST_ACTIVATIONS)
         self.activation_box = holder(column(label("Activations", "muted"), tiles, spacing=3))
@@ -112,6 +129,30 @@ class Palette(Card):
         if (refused := set(filter(refusals.get, refusals))) != self._refused:
             self._refused = refused
             self._fold()
+
+    def show_blocks(self, blocks: Sequence[Block]) -> None:
+        for old in self.blocks:
+            self._block_grid.removeWidget(old)
+            old.hide()
+            old.deleteLater()
+        self.blocks = [self._block_button(block) for block in blocks]
+        for index, each in enumerate(self.blocks):
+            self._block_grid.addWidget(each, *divmod(index, 2))
+            each.show()
+        self._fold()
+
+    def _block_button(self, block: Block) -> QAbstractButton:
+        text = self.fontMetrics().elidedText(block.label, Qt.TextElideMode.ElideRight, _NAME_WIDTH)
+        source = button(text.replace("&", "&&"), "", style="tight")
+        source.setAccessibleName(block.label)
+        layers = ", ".join(layer.heading for layer in block.layers)
+        source.setToolTip(tip(block.label, layers, "Your own block. Right-click to remove it."))
+        source.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        source.addAction("Remove from the Palette").triggered.connect(
+            lambda: self.block_removed.emit(block)
+        )
+        self._offer(source, DragItem("block", block=block))
+        return source
 
     def _fold(self) -> None:
         is_whole = self.more_button.isChecked()

@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.data.settings import Data
 from engine.data.split import VALIDATION
-from engine.experiments import editing
+from engine.experiments import editing, layer_edits
 from engine.experiments.experiment import Output, Training
 from engine.heads.choosing import loss_refusal
+from engine.networks.blocks import Path, written_layers
 from engine.networks.layers import Dropout, Layer
 from engine.networks.losses import LOSSES
 from engine.networks.optimizers import OPTIMIZERS
@@ -95,7 +96,7 @@ class BasicTraining(QWidget):
         )
         self.decay.chosen.connect(lambda strength: self._change(**{self._decay_key: strength}))
         self.dropout.chosen.connect(
-            lambda rate: self.edited.emit(lambda e: editing.set_dropout(e, rate))
+            lambda rate: self.edited.emit(lambda e: layer_edits.set_dropout(e, rate))
         )
 
     def show_setup(self, setup: Setup) -> None:
@@ -115,9 +116,9 @@ class BasicTraining(QWidget):
         if bool(training.l2) != bool(training.weight_decay):
             self._decay_key = "l2" if training.l2 else "weight_decay"
         self._show_decay()
-        layers = setup.experiment.layers
+        layers = setup.experiment.unrolled.layers
         self.dropout.show_value(
-            max((each.rate for each in layers if isinstance(each, Dropout)), default=0)
+            max((getattr(each, each.main_setting) for each in layers if each.drops), default=0)
         )
         self.dropout.setEnabled(bool(layers))
         effect = (
@@ -148,7 +149,7 @@ class TrainingPanel(Card):
 
     def __init__(self) -> None:
         super().__init__()
-        self._selected = 0
+        self._selected: Path = ()
         self.basic = BasicTraining()
         self.basic.edited.connect(self.edited)
         self._forms = {title: SettingsForm(Training, keys) for title, (_, keys) in _FURTHER.items()}
@@ -186,8 +187,8 @@ class TrainingPanel(Card):
         self._unfold(0)
         self.fill(row(self.tabs, None), pages, spacing=8)
 
-    def show_setup(self, setup: Setup, selected: int | None) -> None:
-        """Show the settings. `selected` is a layer's index, with the output layer last."""
+    def show_setup(self, setup: Setup, selected: Path | None) -> None:
+        """Show the settings. `selected` is a layer's path, with the output layer last."""
         experiment = setup.experiment
         self.basic.show_setup(setup)
         for form in self._forms.values():
@@ -201,7 +202,7 @@ class TrainingPanel(Card):
         self._scaling.show_settings(experiment.data)
 
         shown, text = None, "Click a layer in the network to see its settings."
-        if selected == len(experiment.layers):
+        if selected == (len(experiment.layers),):
             shown, text = self._output_form, "The output layer's width follows from the data."
             shown.show_settings(experiment.output)
             shown.controls["components"].setVisible("components" in setup.head.settings)
@@ -209,8 +210,10 @@ class TrainingPanel(Card):
             shown.widgets[0].setVisible(not fixed)
             if fixed not in ("", "mixture"):
                 text += f" This loss brings its own {fixed}."
-        elif selected is not None:
-            self._selected, layer = selected, experiment.layers[selected]
+        elif selected:  # A residual block's add is written nowhere, and has the block's settings.
+            layers = dict(written_layers(experiment.layers))
+            self._selected = selected if selected in layers else selected[:-1]
+            layer = layers[self._selected]
             shown = self._form_for(layer)
             text = f"{layer.title}: {layer.formula}\n{layer.help}"
             shown.show_settings(layer)
@@ -251,4 +254,4 @@ class TrainingPanel(Card):
         )
 
     def _change_layer(self, key: str, value: object) -> None:
-        self.edited.emit(lambda e: editing.change_layer(e, self._selected, **{key: value}))
+        self.edited.emit(lambda e: layer_edits.change_layer(e, self._selected, **{key: value}))

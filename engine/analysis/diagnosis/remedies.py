@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
-from engine.experiments import editing
+from engine.experiments import editing, layer_edits
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
-from engine.networks.layers import Dense
+from engine.networks.blocks import each_changed
+from engine.networks.layers import Dense, Layer
 
 Remedy = Callable[[Experiment], Edit]
 
@@ -28,19 +29,19 @@ def setting(section: str = "training", **changes: object) -> Remedy:
 
 
 def activation(name: str) -> Remedy:
-    return lambda experiment: editing.set_activations(experiment, name)
+    return lambda experiment: layer_edits.set_activations(experiment, name)
 
 
 def more_capacity(experiment: Experiment) -> Edit:
     """Twice the width, or a first hidden layer."""
-    layers = [
-        layer.changed(**{layer.main_setting: max(2 * getattr(layer, layer.main_setting), 16)})
-        if layer.edges
-        else layer
-        for layer in experiment.layers
-    ]
-    if not any(layer.edges for layer in layers):
-        layers.append(Dense(units=16))
+
+    def doubled(layer: Layer) -> dict[str, int]:
+        key = layer.main_setting
+        return {key: max(2 * getattr(layer, key), 16)} if layer.edges else {}
+
+    layers = each_changed(experiment.layers, doubled)
+    if not any(layer.edges for layer in experiment.unrolled.layers):
+        layers += (Dense(units=16),)
     if experiment.training.loss == "perceptron":  # Rosenblatt's rule is for a single layer.
         experiment = experiment.changed(
             training=experiment.training.changed(loss=None, init="auto", learning_rate=None)

@@ -129,6 +129,8 @@ class Layer(Settings):
     ends_sequence: ClassVar[bool] = False  # It passes on its last step, unless more are wanted.
     joins: ClassVar[bool] = False  # It has several inputs.
     only_bends: ClassVar[bool] = False  # It applies an activation, and does nothing else.
+    drops: ClassVar[bool] = False  # It switches values off at random, at its main setting's rate.
+    has_filters: ClassVar[bool] = False  # Each unit's `weight` slides over its input.
     is_pictured: ClassVar[bool] = False  # Its output is drawn, even if it has no units of its own.
     is_common: ClassVar[bool] = True  # If not, the palette offers it only when showing all.
     most_lanes: ClassVar[int] = MAX_LANES_UNCACHED  # Fewer keep large outputs in the cache.
@@ -161,9 +163,19 @@ class Layer(Settings):
         return False
 
     @property
+    def is_plain_dense(self) -> bool:
+        """Whether y = f(W x + b) is all that it does, in training as in predicting."""
+        return False
+
+    @property
     def mixes_channels(self) -> bool:
         """Whether a channel of its output depends on other channels of its input."""
         return bool(self.edges)
+
+    @property
+    def heading(self) -> str:
+        """The title of its card."""
+        return self.title
 
     @property
     def caption(self) -> str:
@@ -255,6 +267,10 @@ class Layer(Settings):
         Training works out nothing beyond it, so a layer that mixes positions must override this.
         """
         return low, high
+
+    def window_at(self, x: Array, position: Indices) -> Array:
+        """The values of one row x that its filters see from a position of the output."""
+        raise NotImplementedError
 
     def by_unit(self, values: Array, shape: Shape) -> Array:
         """A view of one of its weight arrays as [unit, input channel, the rest]."""

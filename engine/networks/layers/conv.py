@@ -53,6 +53,7 @@ class Conv(ActivatedLayer):
     formula = "y = f(w ∗ x + b)"
     help = "Convolution. Small filters slide over an image or a sequence and find local patterns."
     main_setting, edges = "filters", "weight"
+    has_filters = True
     takes, most_lanes = (SEQUENCE, IMAGE), LANES
 
     kind: Literal["conv"] = "conv"
@@ -121,6 +122,10 @@ class Conv(ActivatedLayer):
             weight[channel] = 0
             weight[channel, channel][((self.size - 1) // 2,) * len(shape[1:])] = 1
         yield {"weight": weight}
+
+    def window_at(self, x: Array, position: Indices) -> Array:
+        index = np.ravel_multi_index(tuple(position), self.output_shape(x.shape)[1:])
+        return np.asarray(self.sliding(x.shape).windows(x)[index])
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         block, shape = wiring.weights, wiring.output_shape

@@ -98,6 +98,10 @@ class Dense(ActivatedLayer):
     def is_random(self) -> bool:
         return self.drop_connect > 0
 
+    @property
+    def is_plain_dense(self) -> bool:
+        return not (self.is_random or self.silenced)
+
     def output_shape(self, shape: Shape) -> Shape:
         return (self.units,)
 

@@ -50,7 +50,7 @@ class Dropout(Layer):
     title = "Dropout"
     formula = "y = x / (1 − p), or 0 with probability p"
     help = "Switches off random neurons while training, so that none is relied on too much."
-    main_setting = "rate"
+    main_setting, drops = "rate", True
 
     kind: Literal["dropout"] = "dropout"
     rate: float = Field(

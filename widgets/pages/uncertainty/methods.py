@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from engine.common.jobs import Job
 from engine.data.split import TRAIN
-from engine.experiments import editing
+from engine.experiments import editing, layer_edits
 from engine.experiments.experiment import Training
 from engine.training.run import Run
 from engine.uncertainty.laplace import laplace_refusal
@@ -121,7 +121,7 @@ class DropoutView(UncertaintyView):
         return Refusal(
             "This network has no dropout or DropConnect.",
             "Add dropout",
-            lambda e: editing.set_dropout(e, 0.1),
+            lambda e: layer_edits.set_dropout(e, 0.1),
         )
 
     def plan(self, snapshot: Snapshot) -> Job:
