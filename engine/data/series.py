@@ -9,10 +9,10 @@ from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.data.reading.content import check_shape
 from engine.data.table import Column, Table, check_values
+from engine.data.times import times_of
 from engine.kernels.rows import Rows
 
 _TIME_NAME = re.compile(r"(?i)t|time(stamp)?|year|date|day|period")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 def time_column(table: Table) -> str:
@@ -56,34 +56,8 @@ def _readings(column: Column) -> list[Numbers]:
     """Each way to turn the column into numbers that grow with time."""
     if column.labels is None:
         return [column.values]
-    found: list[Numbers] = []
-    codes = np.nan_to_num(column.values).astype(int)
-    for is_day_first in (True, False):
-        times = np.array([_moment(label, is_day_first=is_day_first) for label in column.labels])
-        if not np.isnan(times).any() and not any(np.array_equal(times, each) for each in found):
-            found.append(times)
-    return [np.where(np.isnan(column.values), np.nan, times[codes]) for times in found]
-
-
-def _moment(text: str, *, is_day_first: bool) -> float:
-    fields, text = re.findall(r"\d+", text), text.lower()
-    named = [n for n, name in enumerate(_MONTHS, 1) if name in text]
-    numbers = [int(field[:6]) for field in fields]
-    if re.match(r"\d\d?:", text) or len(numbers) + len(named) < 2:  # No date, so no sure order.
-        return np.nan
-    if named:
-        at = next((n for n, field in enumerate(fields) if len(field) == 4), min(len(fields) - 1, 1))
-        numbers = [numbers.pop(at), named[0], *numbers]
-    elif len(fields[0]) < 4:
-        date = numbers[2::-1] if is_day_first or len(numbers) == 2 else [numbers[2], *numbers[:2]]
-        numbers = [*date, *numbers[3:]]
-    year, month, day, hour, minute, second = [*numbers, 0, 0, 0, 0][:6]
-    hour = hour % 12 + 12 * ("pm" in text) if re.search("[ap]m", text) else hour
-    return (
-        (((year * 13 + month) * 32 + day) * 24 + hour) * 3600 + minute * 60 + second
-        if month <= 12
-        else np.nan
-    )
+    times = times_of(column)
+    return [times.days] if times.is_sure else [times_of(column, o).days for o in ("dmy", "mdy")]
 
 
 def past_name(name: str, steps_back: int) -> str:

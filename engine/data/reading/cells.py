@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
+from engine.data.times import may_be_time
+
 DecimalMark = Literal[".", ","]
 
 # Gaps in any column.
@@ -27,16 +29,6 @@ _NUMBER = {
 _PLAIN = {mark: re.compile(rf"-?[0-9]+(?:[{mark}][0-9]+)?").fullmatch for mark in ".,"}
 _DIGIT = re.compile(r"\d").search
 _SIGNS = str.maketrans("−–\u00a0\u202f\u2009．，－％", "--   .,-%")
-
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_TIME = (
-    r"(?:\d{1,2}:\d\d(?::\d\d(?:[.,]\d+)?)?|\d\d\.\d\d\.\d\d)(?: ?[ap]m)?(?: ?z|utc|[+-][\d:]+)?"
-)
-_DAY = (
-    r"\d{4}[-/]\d\d?(?:[-/]\d\d?)?|\d{4}\.\d\d?\.\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)"
-    rf"|\d\d?\.?[- ]{_MONTH}[- ,]+\d{{2,4}}|{_MONTH}[- ](?:\d\d?,? )?\d{{2,4}}"
-)
-_DATE = re.compile(rf"(?:{_DAY})(?:[t, ]+{_TIME})?|{_TIME}", re.IGNORECASE)
 
 
 def parse_number(cell: str, mark: DecimalMark) -> float | None:
@@ -63,17 +55,13 @@ def is_number(cell: str) -> bool:
     return parse_number(cell, ".") is not None or parse_number(cell, ",") is not None
 
 
-def is_date(cell: str) -> bool:
-    return _DATE.fullmatch(cell) is not None
-
-
 def is_gap_among_numbers(cell: str) -> bool:
     return cell.casefold() in GAPS or _GAPS_AMONG_NUMBERS.fullmatch(cell) is not None
 
 
 def is_value(cell: str) -> bool:
     """Whether the cell is a number or a date, and so does not look like a column's name."""
-    return is_number(cell) or is_date(cell)
+    return is_number(cell) or may_be_time(cell)
 
 
 def evident_mark(column: Iterable[str]) -> DecimalMark | None:

@@ -20,6 +20,7 @@ from engine.data.reading.sheet import Sheet
 from engine.data.reading.spellings import MANY, Spellings, plain_numbers
 from engine.data.schema import ColumnSchema, Schema
 from engine.data.table import Column, Table
+from engine.data.times import SECONDS, read_durations
 
 _SAMPLE, _FIRST_CELLS, _MOST_POLLED = 300, 20, 100
 _LONG = 20_000  # rows
@@ -111,6 +112,8 @@ class _ColumnReader:
         if like and like.labels is not None:
             return self._labels.read(name, spellings, like)
         found = {cell: n for cell, n in spellings.counts.items() if not self._numbers.is_gap(cell)}
+        if like.unit == SECONDS if like else kinds.are_durations(name, found):
+            return self._durations(name, spellings, like)
         notation = Notation.of([*found, *self._rare_notations(spellings, plain)], like)
         bare: Counter[str] = Counter()
         for cell, times in found.items():
@@ -120,6 +123,20 @@ class _ColumnReader:
         if like or is_empty or is_numeric:
             return self._numbers.read(name, spellings, notation, like)
         return self._labels.read(name, spellings, like)
+
+    def _durations(self, name: str, spellings: Spellings, like: ColumnSchema | None) -> Column:
+        plain = spellings.texts.cast(pl.Float64, strict=False).to_numpy()
+        seconds = read_durations(spellings.texts)
+        seconds = np.where(np.isfinite(plain), plain, seconds)
+        odd = (
+            cell
+            for cell in spellings.texts.filter(np.isnan(seconds))
+            if not self._numbers.is_gap(cell)
+        )
+        refusal = next((f"“{name}” holds durations, but also “{cell[:40]}”." for cell in odd), "")
+        if not like:
+            self.notices.append(f"Read “{name}” as durations in seconds: 2:30 is 150.")
+        return Column(name, "number", spellings.column(seconds), unit=SECONDS, refusal=refusal)
 
     def _is_plain(
         self, name: str, texts: pl.Series, plain: pl.Series, like: ColumnSchema | None

@@ -2,11 +2,15 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import islice
 
 import numpy as np
+import polars as pl
+from numpy.typing import NDArray
 
 from engine.data.reading import cells
 from engine.data.table import Column, Kind
+from engine.data.times import may_be_time, read_durations, read_times
 
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|key)|id[\W_].*|#|index|idx|row(.?(names?|no|num|number))?|nr\.?|no\.?"
@@ -17,6 +21,8 @@ _NUMBER_NAME = re.compile(r"(?i).+[\W_](no|nr|number)\.?")
 _AXIS_NAME = re.compile(r"x\d*|t|(?i:time|hour|day|week|month|year|age|step|dose)s?")
 _CODE_NAME = re.compile(r"(?i)zip|post|plz|code")
 _DATE_NAME = re.compile(r"(?i)(\b|_)(date|datum|fecha)(\b|_)")
+_DURATION_NAME = re.compile(r"(?i)dur|length|elapsed|run.?time|\blap|pace|wait|spent")
+_SPAN_START = re.compile(r"(?i)p?t?[\d.]+ ?[:dhms]")
 _SAMPLE, _FEW = 300, 10
 
 
@@ -54,11 +60,34 @@ def counts_days(column: Column) -> bool:
 
 def kind_of_labels(labels: Sequence[str], rows: int) -> Kind:
     sample = labels[:: len(labels) // _SAMPLE + 1]
-    if sample and sum(map(cells.is_date, sample)) >= 0.9 * len(sample):
+    if _are_times(sample):
         return "date"
     if len(labels) == rows >= 8:
         return "text" if any(" " in label for label in sample) else "id"
     return "text" if len(labels) > min(max(20, rows / 3), 1000) else "category"
+
+
+def are_durations(name: str, found: Collection[str]) -> bool:
+    """Whether the cells are lengths of time. Hours that reach the afternoon are times of day."""
+    sample = list(islice(found, _SAMPLE))
+    if not _nearly_all([_SPAN_START.match(cell) is not None for cell in sample]):
+        return False
+    if not _nearly_all(np.isfinite(read_durations(pl.Series(sample)))):
+        return False
+    hours = [int(match[1]) for cell in sample if (match := re.match(r"(\d+):", cell))]
+    if not hours:  # With one unit throughout, as in 5 m, they are numbers of any kind.
+        return any(len(re.findall(r"[\d.]+", cell)) > 1 or cell[0] in "Pp" for cell in sample)
+    return not 12 <= max(hours) <= 24 or _DURATION_NAME.search(name) is not None
+
+
+def _are_times(sample: Sequence[str]) -> bool:
+    return _nearly_all(list(map(may_be_time, sample))) and _nearly_all(
+        np.isfinite(read_times(tuple(sample)).days)
+    )
+
+
+def _nearly_all(flags: Sequence[bool] | NDArray[np.bool_]) -> bool:
+    return len(flags) > 0 and bool(np.mean(flags) >= 0.9)
 
 
 def is_id(column: Column, *, is_unnamed_first: bool, has_company: bool) -> bool:

@@ -86,5 +86,8 @@ class ManyLabels(Sequence[str]):
     def __iter__(self) -> Iterator[str]:
         return iter(self._texts.to_list())
 
+    def __hash__(self) -> int:
+        return hash(tuple(self[:10]))  # A cache must not read millions of labels to find them.
+
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)

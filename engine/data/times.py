@@ -1,0 +1,181 @@
+"""Dates, times of day and durations in any common spelling. Polars parses whole columns at once.
+
+A moment is a number of days since 1970, by the clock on the wall: a time zone is ignored.
+"""
+
+import functools
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Literal
+
+import numpy as np
+
+from engine.common.numerics import Numbers
+from engine.data.table import Column
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Order = Literal["dmy", "mdy", "ymd"]  # of the fields in a date such as 03/04/05
+
+SECONDS = "h:mm:ss"  # the unit of a column of durations
+
+_MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
+_WEEKDAY = r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
+_FIELD = re.compile(rf"\d+|{_MONTHS}")
+_CALENDAR_TEXT = re.compile(
+    rf"(?:[\d\s/.,:+'-]|(?:{_MONTHS})[a-z]{{0,6}}|{_WEEKDAY}|st|nd|rd|th|of|at|[ap]m|utc|gmt|[tzqw])*+"
+)
+_RANGE = re.compile(
+    r"\d{1,3}\s*[-/. ]\s*\d{1,3}|\d{4}\s*[-/]\s*\d{4}"
+)  # such as 10-20, 1/2 or 2020-2021
+_CLOCK = (
+    r"^(?<day>.*?)[t\s,]*(?:at )?(?<h>\d{1,2})(?::(?<m>\d\d)(?::(?<s>\d\d(?:[.,]\d+)?))?)"
+    r"\s*(?<half>[ap]m)?\s*(?:z|utc|gmt)?(?:[+-][\d:]+)?$"
+)
+_TIDYING = {
+    _WEEKDAY + r"|\bof\b": "",
+    r"(\d)(?:st|nd|rd|th)\b": "${1}",
+    rf"({_MONTHS})[a-z]*": " ${1} ",
+    r"[\s/.,'-]+": " ",
+    r"^ | $": "",
+    r"^(\d{4})(\d\d)(\d\d)$": "${1} ${2} ${3}",
+    r"^q(\d) ?(\d{2,4})$": "${2} q${1}",
+    r"^(\d)q ?(\d{2,4})$": "${2} q${1}",
+    **{
+        rf"^(\d{{2,4}}) ?q{n}$": f"{month} ${{1}}"
+        for n, month in enumerate(_MONTHS.split("|")[::3], 1)
+    },
+    r"^(\d{4}) ?w(\d\d?)$": "${1} w${2} 1",
+    r"^(\d{4} \d\d?|\d{4} [a-z]{3})$": "${1} 1",  # A month stands for its first day.
+    r"^([a-z]{3} \d{2,4})$": "1 ${1}",
+    r"^(\d\d?) (\d{4})$": "${2} ${1} 1",
+}
+_PLAIN_FORMATS = ("%d %b %Y", "%b %d %Y", "%Y %b %d", "%G w%V %u")
+_FORMATS: dict[Order, str] = {"mdy": "%m %d %Y", "dmy": "%d %m %Y", "ymd": "%Y %m %d"}
+_SPANS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+_SPELLED_SPAN = (
+    r"^p?(?:(?<d>[\d.]+) ?d(?:ays?)?[, ]*)?t?(?:(?<h>[\d.]+) ?h(?:ours?|rs?)?[, ]*)?"
+    r"(?:(?<m>[\d.]+) ?m(?:in(?:ute)?s?)?[, ]*)?(?:(?<s>[\d.]+) ?s(?:ec(?:ond)?s?)?)?$"
+)
+_COLON_SPAN = r"^(?:(?<d>\d+) days?,? )?(?:(?<h>\d+):)?(?<m>\d+):(?<s>\d\d(?:\.\d+)?)$"
+_SPREADSHEET_1970 = 25_569
+
+
+@dataclass(frozen=True)
+class Times:
+    days: Numbers  # NaN where there is none
+    order: Order = "ymd"
+    is_sure: bool = True  # If not, the day and the month could as well be the other way round.
+    has_dates: bool = True  # rather than only times of day
+
+
+def may_be_time(cell: str) -> bool:
+    """A quick look at one cell: whether it has enough fields, and only a calendar's words."""
+    text = cell.lower()
+    if not _CALENDAR_TEXT.fullmatch(text):
+        return False
+    return len(_FIELD.findall(text)) > (2 if _RANGE.fullmatch(text) else 1)
+
+
+def times_of(column: Column, order: Order | None = None) -> Times:
+    """Each row's moment. Numbers that are dates are 20240131, or a spreadsheet's count of days."""
+    if column.labels is not None:
+        times = read_times(column.labels, order)
+        days = np.append(times.days, np.nan)
+        return replace(times, days=days[np.nan_to_num(column.values, nan=-1).astype(int)])
+    values, rows = np.unique(column.values, return_inverse=True)
+    written = read_times(tuple(f"{value:.0f}" for value in values)).days
+    return Times(np.where(values > 1e6, written, values - _SPREADSHEET_1970)[rows])
+
+
+@functools.lru_cache(maxsize=8)
+def read_times(labels: Sequence[str], order: Order | None = None) -> Times:
+    """Unless the `order` is given, it is the one that reads the most dates, and the closest."""
+    import polars as pl
+
+    text = pl.Series(list(labels), dtype=pl.String).str.to_lowercase().str.strip_chars()
+    text = text.str.replace(r"^(.+[ t]|)(\d\d)\.(\d\d)\.(00)$", "${1}${2}:${3}:${4}")
+    day, *clock, half = text.str.extract_groups(_CLOCK).struct.unnest()
+    hours, minutes, seconds = (
+        each.str.replace(",", ".").cast(pl.Float64).fill_null(0).to_numpy() for each in clock
+    )
+    hours = np.where(
+        half.is_null(), hours, hours % 12 + 12 * (half == "pm").fill_null(False).to_numpy()
+    )
+    shares = np.where(
+        (hours <= 24) & (minutes < 60), hours / 24 + minutes / 1440 + seconds / 86400, np.nan
+    )
+    day = day.fill_null(text)
+    if (day == "").mean() > 0.5:  # type: ignore[operator]
+        return Times(np.where(day == "", shares, np.nan), has_dates=False)
+    distinct = day.unique().sort()
+    readings = _readings(distinct)
+    chosen, is_sure = (order, True) if order else _likeliest(readings, distinct)
+    rows = distinct.search_sorted(day).to_numpy()
+    return Times(readings[chosen][rows] + shares, chosen, is_sure)
+
+
+def read_durations(cells: "pl.Series") -> Numbers:
+    """In seconds, such as 1:02:03, 1h 30m or PT90M; NaN for any other cell. 2:30 is 150."""
+    import polars as pl
+
+    text, seconds = cells.str.to_lowercase().str.strip_chars(), np.full(len(cells), np.nan)
+    for pattern in (_SPELLED_SPAN, _COLON_SPAN):
+        fields = text.str.extract_groups(pattern).struct.unnest().cast(pl.Float64, strict=False)
+        found = fields.to_numpy() * list(_SPANS.values())
+        seconds = np.where(np.isnan(found).all(axis=1), seconds, np.nansum(found, axis=1))
+    return seconds
+
+
+def spell_time(days: float) -> str:
+    """In ISO's order, with the time of day only if it is not midnight."""
+    moment = str(np.datetime64(round(days * 86400), "s")).replace("T", " ")
+    return moment.removesuffix(" 00:00:00").removesuffix(":00")
+
+
+def _readings(texts: "pl.Series") -> dict[Order, Numbers]:
+    for pattern, tidy in _TIDYING.items():
+        texts = texts.str.replace_all(pattern, tidy)
+
+    def parsed(*formats: str) -> Numbers:
+        dates = texts.str.to_date(formats[0], strict=False)
+        for other in formats[1:]:
+            dates = dates.fill_null(texts.str.to_date(other, strict=False))
+        return _with_centuries(dates)
+
+    # A year of four digits comes first under any order.
+    plain = parsed(*_PLAIN_FORMATS)
+    plain = np.where(texts.str.contains(r"^\d{4} \d"), parsed(_FORMATS["ymd"]), plain)
+    has_year = texts.str.contains(r"^\d\d |\d\d$").to_numpy()  # 1.2.3 is a version.
+    return {
+        order: np.where(np.isnan(plain) & has_year, parsed(each), plain)
+        for order, each in _FORMATS.items()
+    }
+
+
+def _with_centuries(dates: "pl.Series") -> Numbers:
+    """Two-digit years are from 1950 to 2049, or all from the 1900s if that keeps them closer."""
+    years = dates.dt.year().to_numpy().astype(float)
+    short = years[years < 100]
+    is_across = short.size and np.ptp(short) < np.ptp((short + 50) % 100)
+    centuries = np.where(years < 100, np.where((years < 50) & (not is_across), 2000, 1900), 0)
+    months = np.nan_to_num((years + centuries - 1970) * 12 + dates.dt.month().to_numpy() - 1)
+    starts = months.astype("datetime64[M]").astype("datetime64[D]").astype(float)
+    return np.asarray(starts + dates.dt.day().to_numpy() - 1, float)
+
+
+def _likeliest(readings: dict[Order, Numbers], texts: "pl.Series") -> tuple[Order, bool]:
+    """A wrong order breaks a regular series: months become days, with a year's jump after each."""
+
+    def merit(order: Order) -> tuple[int, bool]:
+        steps = np.diff(days := np.unique(readings[order][~np.isnan(readings[order])]))
+        return len(days), len(steps) > 2 and steps.max() <= 4 * np.median(steps)
+
+    usual: list[Order] = ["mdy", "dmy"] if texts.str.contains("/").any() else ["dmy", "mdy"]
+    first, second = sorted(usual, key=merit, reverse=True)
+    if merit("ymd")[0] > merit(first)[0]:
+        return "ymd", True
+    are_alike = np.array_equal(readings[first], readings[second], equal_nan=True)
+    return first, are_alike or merit(first) > merit(second)
