@@ -46,7 +46,7 @@ class Judgement:
     def baseline_title(self) -> str:
         """What this judgement's answers are, if it came from `baseline`."""
         classes = self.dataset.targets.classes
-        if self.dataset.task == "forecast":
+        if self.dataset.problem.series:
             return "Same as the last value"
         return (
             f"Always guessing {classes[self.predicted_classes[0]]}"
@@ -55,7 +55,7 @@ class Judgement:
         )
 
     def errors(self, target: int | None) -> Numbers:
-        """Each row's root mean square, over one target or over all."""
+        """Each row's root mean square error, over one target or over all."""
         which = slice(None) if target is None else [target]
         return np.asarray(
             np.sqrt(np.square(self.answers[:, which] - self.actual[:, which]).mean(axis=1))
@@ -70,7 +70,7 @@ class Judgement:
 
     @cached_property
     def confusion(self) -> NDArray[np.intp]:
-        """Counts, indexed [actual, predicted]."""
+        """The numbers of rows, indexed [actual, predicted]."""
         count = self.answers.shape[1]
         cells = self.actual_classes * count + self.predicted_classes
         return np.bincount(cells, minlength=count * count).reshape(count, count)
@@ -118,7 +118,7 @@ def judge(model: Model, dataset: Dataset, rows: Rows) -> Judgement:
 
 def baseline(dataset: Dataset, rows: Rows) -> Judgement:
     """The training rows' commonest class or their mean; for a forecast, the value before."""
-    if dataset.task == "forecast":
+    if dataset.problem.series:
         inputs = dict(zip(dataset.input_names, dataset.inputs.inputs, strict=True))
         last = [inputs[past_name(name, 1)] for name in dataset.targets.names]
         return Judgement(

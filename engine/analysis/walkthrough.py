@@ -223,7 +223,7 @@ class Walkthrough:
             or training.l2
             or training.weight_decay
             or training.clip
-            or training.variational
+            or self.run.setup.is_variational
         ):
             periods = self.run.state.counters.epoch / training.schedule_epochs
             rate = (

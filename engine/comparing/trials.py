@@ -11,10 +11,10 @@ from engine.common.errors import InputError
 from engine.common.progress import Progress, no_progress
 from engine.data.builtin import BUILTIN
 from engine.data.dataset import Dataset
-from engine.data.problem import Problem
 from engine.data.settings import Data
 from engine.data.split import TRAIN, VALIDATION, Parts
 from engine.data.table import Table
+from engine.data.tasks import pose_problem
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
 from engine.heads.scores import Scores
@@ -64,7 +64,7 @@ class Trial:
         if "window" in changed:
             by_source_row = np.full(len(dataset.source), TRAIN, np.uint8)
             by_source_row[dataset.source_rows] = parts
-            parts = by_source_row[Problem.of(dataset.source, data).usable(dataset.source)[1]]
+            parts = by_source_row[pose_problem(dataset.source, data).usable(dataset.source)[1]]
         return cls(experiment, dataset.source, parts, axes)
 
     def setup(self) -> Setup:

@@ -16,7 +16,8 @@ from engine.data.selection import Selection
 from engine.data.settings import Data
 from engine.data.signature import Signature
 from engine.data.split import TRAIN, VALIDATION, Parts
-from engine.data.table import Table, Task
+from engine.data.table import Table
+from engine.data.tasks import TASKS, Task
 from engine.data.tones import Tones
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
@@ -38,9 +39,7 @@ class Dataset:
         """Split and encode the table. `parts`, if given, is a split of these rows to keep."""
         selection = Selection.pose(source, data, parts)
         problem, train, names = selection.problem, selection.train, selection.input_names
-        if (selection.shape or problem.task == "reconstruction") and (
-            data.features or data.scaling == "whiten"
-        ):
+        if selection.needs_plain_inputs and (data.features or data.scaling == "whiten"):
             raise InputError(
                 "Formulas and whitening mix the inputs, so they cannot be used for images, "
                 "sequences or reconstructions."
@@ -49,29 +48,20 @@ class Dataset:
             inputs = InputEncoding.fit_by_channel(train, names, selection.shape, data.scaling)
         else:
             inputs = InputEncoding.fit(train, names, data.features, data.scaling)
-        if problem.task == "classification":
-            targets = TargetEncoding.of_classes(selection.table[problem.targets[0]], data.labels)
-        elif problem.task == "reconstruction":
-            targets = TargetEncoding.of_inputs(inputs)
-        else:
-            targets = TargetEncoding.of_numbers(train, problem.targets, data.scaling)
+        table, rows = selection.table, selection.source_rows
+        targets = selection.task.fit_targets(table, train, problem.targets, inputs, data)
         notices = (*source.notices, *selection.notices())
-        dataset = cls(
-            source,
-            problem,
-            selection.table,
-            selection.source_rows,
-            selection.parts,
-            inputs,
-            targets,
-            notices,
-        )
+        dataset = cls(source, problem, table, rows, selection.parts, inputs, targets, notices)
         dataset.x  # noqa: B018  (Encoding may refuse the data, so do not leave it for later.)
         return dataset
 
     @property
     def task(self) -> Task:
-        return self.problem.task
+        return TASKS[self.problem.task]
+
+    @property
+    def class_column(self) -> str:
+        return self.task.class_column(self.table, self.problem.targets)
 
     @property
     def has_classes(self) -> bool:
@@ -89,6 +79,10 @@ class Dataset:
     @property
     def is_shaped(self) -> bool:
         return self.inputs.shape is not None
+
+    @property
+    def needs_plain_inputs(self) -> bool:
+        return self.is_shaped or self.task.needs_plain_inputs
 
     @property
     def input_names(self) -> tuple[str, ...]:
@@ -119,9 +113,8 @@ class Dataset:
     @cached_property
     def y(self) -> Array:
         """A column of class numbers, or the scaled targets."""
-        if self.task == "reconstruction":
-            return self.x
-        return self.targets.encode(self.targets.raw(self.table))
+        targets = self.targets
+        return targets.encode(targets.raw(self.table)) if self.task.is_supervised else self.x
 
     def raw_inputs(self, rows: Rows) -> Numbers:
         """These rows' inputs in their own units, with gaps filled."""

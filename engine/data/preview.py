@@ -9,7 +9,6 @@ import numpy as np
 from engine.common.errors import InputError
 from engine.data import roles
 from engine.data.dataset import Dataset
-from engine.data.problem import default_targets
 from engine.data.selection import Selection
 from engine.data.settings import Data
 from engine.data.table import Column, Table
@@ -39,7 +38,7 @@ class Preview:
     @classmethod
     def of(cls, table: Table, data: Data) -> Self:
         dataset, problem, error = None, None, ""
-        targets = data.targets or default_targets(table)
+        targets = data.targets or roles.default_targets(table)
         advice = {column.name: roles.advise_alone(column) for column in table.columns}
         with suppress(InputError):
             selection = Selection.pose(table, data)

@@ -2,13 +2,13 @@
 
 import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.common.numerics import Numbers
-from engine.data.table import Column, Table, Task
+from engine.data.table import Column, Table
 
 HANDFUL = 10
 
@@ -33,20 +33,26 @@ class Advice:
     reason: str = ""
 
 
-def guess_target(table: Table) -> str:
+# Advice on an input, if it gives the target away.
+LeakTest = Callable[[Column, Column], Advice | None]
+
+
+def default_targets(table: Table) -> tuple[str, ...]:
+    if table.targets:
+        return table.targets
     usable = [column for column in table.columns if advise_alone(column).use] or table.columns
     named = [column for column in usable if _TARGET_NAMES.fullmatch(column.name)]
-    return (named or usable)[-1].name
+    return ((named or usable)[-1].name,)
 
 
-def guess_task(targets: Sequence[Column]) -> Task:
+def are_classes(targets: Sequence[Column]) -> bool:
     if any(column.labels is not None for column in targets):
-        return "classification"
+        return True
     values = targets[0].present
     distinct = np.unique(values)
     repeats = len(distinct) == 2 or 2 <= len(distinct) <= min(HANDFUL, len(values) / 2)
     is_whole = bool(np.all(distinct == np.round(distinct)))
-    return "classification" if len(targets) == 1 and is_whole and repeats else "regression"
+    return len(targets) == 1 and is_whole and repeats
 
 
 def advise_alone(column: Column) -> Advice:
@@ -62,16 +68,17 @@ def advise_alone(column: Column) -> Advice:
     return Advice(True)
 
 
-def advise(table: Table, train: Table, targets: Sequence[str], task: Task) -> dict[str, Advice]:
+def advise(
+    table: Table, train: Table, targets: Sequence[str], find_leak: LeakTest
+) -> dict[str, Advice]:
     """Advice on every column but the targets. Only training rows are compared with a target."""
     advice = {c.name: advise_alone(c) for c in table.columns if c.name not in targets}
     usable = [name for name, each in advice.items() if each.use]
     for name in usable if len(usable) > 1 else ():
         for target in targets:
-            compare = _against_classes if task == "classification" else _against_numbers
             rows = np.flatnonzero(~np.isnan(train[name].values))[:20_000]
             if len(rows) >= _ENOUGH_ROWS:
-                found = compare(train[name].take(rows), train[target].take(rows))
+                found = find_leak(train[name].take(rows), train[target].take(rows))
                 advice[name] = found if found and advice[name].use else advice[name]
     return advice
 
@@ -115,7 +122,7 @@ def _predicts(target: Column) -> Advice:
     return Advice(True, f"it alone predicts “{target.name}” perfectly in the training rows")
 
 
-def _against_classes(column: Column, target: Column) -> Advice | None:
+def against_classes(column: Column, target: Column) -> Advice | None:
     order = np.lexsort((target.values, column.values))
     next_value, next_class = np.diff(column.values[order]) != 0, np.diff(target.values[order]) != 0
     values, classes = next_value.sum() + 1, len(np.unique(target.values))
@@ -128,7 +135,7 @@ def _against_classes(column: Column, target: Column) -> Advice | None:
     return _predicts(target) if in_bands or few_labels else None
 
 
-def _against_numbers(column: Column, target: Column) -> Advice | None:
+def against_numbers(column: Column, target: Column) -> Advice | None:
     x, y = column.values, target.values
     if column.labels is not None or min(len(np.unique(x)), len(np.unique(y))) < _ENOUGH_ROWS:
         return None

@@ -21,6 +21,7 @@ from engine.data.series import past_names
 from engine.data.settings import Data
 from engine.data.split import TEST, TRAIN, VALIDATION, Parts, split_in_order, split_rows
 from engine.data.table import Column, Table
+from engine.data.tasks import TASKS, Task, pose_problem
 from engine.kernels.rows import Rows
 
 
@@ -38,7 +39,7 @@ class Selection:
     @classmethod
     def pose(cls, source: Table, data: Data, parts: Parts | None = None) -> Self:
         """Choose and split the rows. `parts`, if given, is a split of these rows to keep."""
-        problem = Problem.of(source, data)
+        problem = pose_problem(source, data)
         table, rows = problem.usable(source)
         parts = _split(table, problem, data) if parts is None else parts
         if not np.any(parts == TRAIN):
@@ -50,6 +51,14 @@ class Selection:
         """A row's shape with the channels last, if the rows are images or sequences."""
         return self.table.shape if self.problem.series else self.data.shape or self.table.shape
 
+    @property
+    def task(self) -> Task:
+        return TASKS[self.problem.task]
+
+    @property
+    def needs_plain_inputs(self) -> bool:
+        return bool(self.shape) or self.task.needs_plain_inputs
+
     @cached_property
     def train(self) -> Table:
         return self.table.keep(self.parts == TRAIN)
@@ -57,10 +66,10 @@ class Selection:
     @cached_property
     def advice(self) -> dict[str, roles.Advice]:
         problem = self.problem
-        if self.shape or problem.task == "reconstruction":
+        if self.needs_plain_inputs:
             others = (column for column in self.table.columns if column.name not in problem.targets)
             return roles.advise_for_numbers(others, math.prod(self.shape) if self.shape else None)
-        return roles.advise(self.table, self.train, problem.targets, problem.task)
+        return roles.advise(self.table, self.train, problem.targets, self.task.find_leak)
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:
@@ -81,7 +90,7 @@ class Selection:
             raise InputError(f"“{both.pop()}” cannot be both an input and the target.")
         self.table.check_usable(names)
         texts = [name for name in names if self.table[name].labels is not None]
-        if texts and (self.shape or problem.task == "reconstruction"):
+        if texts and self.needs_plain_inputs:
             raise InputError(f"“{texts[0]}” holds text, and here every input must be a number.")
         if self.shape and math.prod(self.shape) != len(names):
             raise InputError(
@@ -92,7 +101,7 @@ class Selection:
 
     @property
     def _chooses_inputs(self) -> bool:
-        is_raw = self.data.file is not None or self.problem.task == "reconstruction"
+        is_raw = self.data.file is not None or self.task.needs_plain_inputs
         return self.data.inputs is None and is_raw and not self.problem.series
 
     def notices(self) -> Iterator[str]:
@@ -130,8 +139,9 @@ class Selection:
             pairs = [f"“{a}” for “{b}”" for a, b in likely_misspellings(self.table[name])]
             if pairs:
                 yield f"“{name}” may have {listed(pairs, 3)}. If so, correct the file."
-        if self.problem.task == "classification" and self.data.builtin not in GATES:
-            target = self.table[self.problem.targets[0]]
+        label = self.task.is_supervised and self.task.class_column(self.table, self.problem.targets)
+        if label and self.data.builtin not in GATES:
+            target = self.table[label]
             values, counts = np.unique(target.values, return_counts=True)
             rare = [
                 f"“{target.text(v)}”" for v in values[counts < np.count_nonzero(self.data.split)]
@@ -156,17 +166,12 @@ def _split(table: Table, problem: Problem, data: Data) -> Parts:
     shares = train, validation, test
     if problem.series:
         return np.concatenate([split_in_order(count, shares), given])
-    groups, columns = np.zeros(count, np.int64), [table[name] for name in problem.targets]
-    is_labelled = (
-        problem.task == "reconstruction"
-        and columns
-        and roles.guess_task(columns) == "classification"
-    )
-    if problem.task == "classification" or is_labelled:
-        TargetEncoding.of_classes(columns[0], data.labels)  # Refuses thousands, before the work.
-        if problem.task == "classification" and not data.labels:
-            _check_held_out_classes(columns[0], count)
-        groups = np.unique(columns[0].values[:count], return_inverse=True)[1]
+    groups, task = np.zeros(count, np.int64), TASKS[problem.task]
+    if label := task.class_column(table, problem.targets):
+        TargetEncoding.of_classes(table[label], data.labels)  # Refuses thousands, before the work.
+        if task.is_supervised and not data.labels:
+            _check_held_out_classes(table[label], count)
+        groups = np.unique(table[label].values[:count], return_inverse=True)[1]
     firsts, copies = find_copies(table, count) if data.file else (slice(None), slice(None))
     return np.concatenate([split_rows(groups[firsts], shares, data.seed)[copies], given])
 

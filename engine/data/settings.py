@@ -9,7 +9,7 @@ from engine.common.settings import one_of
 from engine.data.builtin import BUILTIN
 from engine.data.builtin.base import GeneratorSettings
 from engine.data.reading.settings import Reading
-from engine.data.table import LARGEST_NUMBER, Task
+from engine.data.table import LARGEST_NUMBER, TaskName
 
 MAX_SEED = 2**32 - 1
 
@@ -75,7 +75,7 @@ class Data(Reading):
     features: Annotated[tuple[str, ...], Field(max_length=1000)] | None = Field(
         None, description="Formulas of the numeric inputs, which the network gets in their place."
     )
-    task: Task | None = Field(
+    task: TaskName | None = Field(
         None,
         title="Task",
         description="By default, text or a handful of whole numbers means classes, and anything "

@@ -8,6 +8,7 @@ from engine.common.settings import Settings
 from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.problem import Problem
 from engine.data.schema import ColumnSchema, Schema
+from engine.data.tasks import TASKS, Task
 from engine.data.tones import Tones
 
 
@@ -26,6 +27,7 @@ class Signature(Settings):
             fits = not targets.classes and len(sizes) == 1 and bool(targets.names)
         else:
             fits = len(targets.classes) > 1
+        fits &= bool(targets.classes) == (self.task.predicts == "classes")  # It picks the head.
         if problem.series:
             fits &= (
                 inputs.shape == (problem.window, len(problem.series))
@@ -38,6 +40,10 @@ class Signature(Settings):
         if not (fits and has_columns and inputs.inputs and bool(self.tones) == bool(inputs.shape)):
             raise ValueError("the inputs and targets do not fit the columns.")
         return self
+
+    @property
+    def task(self) -> Task:
+        return TASKS[self.problem.task]
 
     def column_behind(self, name: str) -> ColumnSchema:
         """The file's column that an input comes from. For `sales[-3]` in a forecast, `sales`."""

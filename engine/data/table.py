@@ -15,7 +15,7 @@ from engine.common.shapes import Shape
 from engine.common.words import listed
 from engine.data.labels import match_labels
 
-Task = Literal["classification", "regression", "forecast", "reconstruction"]
+TaskName = Literal["classification", "regression", "forecast", "reconstruction"]
 Kind = Literal["number", "category", "text", "date", "id"]
 
 LARGEST_NUMBER = 1e30  # float32, which the networks use, ends a little further on

@@ -34,14 +34,14 @@ def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
     training: dict[str, Any] = {"batch_size": batch_size, "epochs": int(epochs)}
     width = 32 if len(dataset.inputs.labels) < 50 else 64
     output, wide = Output(), Dense(units=width, activation="relu")
-    if dataset.task == "reconstruction":
-        layers: tuple[Layer, ...] = (wide, Dense(units=2, activation="linear"), wide)
+    if code_width := dataset.task.code_width:
+        layers: tuple[Layer, ...] = (wide, Dense(units=code_width, activation="linear"), wide)
         training["learning_rate"] = 0.003
     elif data.builtin in _FOR_BUILTIN:
         layers = _FOR_BUILTIN[data.builtin]
         if dataset.targets.are_alike:
             output, training["learning_rate"] = Output(activation="sigmoid"), 0.001
-    elif dataset.task == "forecast":  # A linear forecast can follow a trend out of the known range.
+    elif dataset.problem.series:  # A linear forecast can follow a trend out of the known range.
         layers = ()
     elif dataset.is_shaped:
         layers = (*_convolutions(dataset.shape), wide)

@@ -72,7 +72,7 @@ def pytorch_script(run: Run, data_name: str) -> str:
         inputs=f"{dataset.shape}  # channels first"
         if dataset.is_shaped
         else _literal(dataset.inputs.labels),
-        targets=_literal(list(dataset.targets.names) if dataset.task != "reconstruction" else []),
+        targets=_literal(list(head.target_columns)),
         classes=_literal(list(dataset.targets.classes)),
         epochs=run.state.counters.epoch or training.epochs,
         batch_size=setup.batch_size,
@@ -82,7 +82,7 @@ def pytorch_script(run: Run, data_name: str) -> str:
         modules="\n".join(8 * " " + line for line in modules),
         forward="\n".join(8 * " " + line for line in forward),
         loss=head.form.pytorch,
-        caveat=_VARIATIONAL_CAVEAT if training.variational else "",
+        caveat=_VARIATIONAL_CAVEAT if setup.is_variational else "",
         optimizer=f"torch.optim.{optimizer}",
         parts=list(_parts(run)),
         data_name=repr(data_name),

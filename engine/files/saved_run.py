@@ -17,6 +17,7 @@ from engine.common.errors import InputError, naming
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN
 from engine.data.table import Column, Format, Table
+from engine.data.tasks import TASKS
 from engine.files.manifest import Manifest
 from engine.files.members import Members, named_arrays, opened, require, write_arrays
 from engine.files.preset import parse_preset, preset_text
@@ -159,7 +160,7 @@ def _read_dataset(members: Members, manifest: Manifest) -> Dataset:
         tuple(columns),
         manifest.test_rows,
         manifest.problem.targets,
-        manifest.targets.are_alike and manifest.problem.task != "reconstruction",
+        manifest.targets.are_alike and TASKS[manifest.problem.task].is_supervised,
         schema.shape,
         format=Format(
             decimal=schema.decimal,

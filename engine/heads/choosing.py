@@ -1,28 +1,32 @@
-"""Which head a loss and the data's targets call for."""
+"""Which head a task and a loss call for."""
 
 from engine.common.errors import InputError
 from engine.data.encoding import TargetEncoding
-from engine.data.table import Task
+from engine.data.tasks import Task
 from engine.experiments.experiment import Experiment
 from engine.heads.classes import IndicatorHead, LogitHead, MarginHead, SignHead
 from engine.heads.head import Head
 from engine.heads.mixture import MixtureHead
 from engine.heads.numbers import NumberHead
+from engine.heads.reconstruction import ReconstructionHead
 from engine.networks.losses import LOSSES, Loss
 
-# By what the loss takes the outputs to be.
-_FOR_CLASSES: dict[str, type[Head]] = {
-    "logits": LogitHead,
-    "margins": MarginHead,
-    "signs": SignHead,
-    "values": IndicatorHead,
+# By what the task predicts, and then by what the loss takes the outputs to be.
+_HEADS: dict[str, dict[str, type[Head]]] = {
+    "classes": {
+        "logits": LogitHead,
+        "margins": MarginHead,
+        "signs": SignHead,
+        "values": IndicatorHead,
+    },
+    "numbers": {"values": NumberHead, "mixture": MixtureHead},
+    "inputs": {"values": ReconstructionHead, "mixture": MixtureHead},
 }
-_FOR_NUMBERS: dict[str, type[Head]] = {"values": NumberHead, "mixture": MixtureHead}
 
 
 def loss_refusal(loss: Loss, task: Task, encoding: TargetEncoding) -> str:
     """Why the loss cannot be used on this data, or nothing if it can."""
-    if kind := _kind(loss, encoding):
+    if kind := _HEADS[task.predicts].get(loss.outputs):
         reason = kind.refusal(task, encoding)
     elif encoding.classes:
         reason = "is for numbers, and this data has classes"
@@ -32,13 +36,9 @@ def loss_refusal(loss: Loss, task: Task, encoding: TargetEncoding) -> str:
 
 
 def choose_head(experiment: Experiment, task: Task, encoding: TargetEncoding) -> Head:
-    loss = LOSSES[experiment.training.loss or ("cross_entropy" if encoding.classes else "mse")]
-    reason, kind = loss_refusal(loss, task, encoding), _kind(loss, encoding)
+    loss = LOSSES[experiment.training.loss or task.default_loss]
+    reason, kind = loss_refusal(loss, task, encoding), _HEADS[task.predicts].get(loss.outputs)
     if reason or not kind:
         allowed = (name for name, each in LOSSES.items() if not loss_refusal(each, task, encoding))
         raise InputError(f"training.loss: {reason} It must be one of {', '.join(allowed)}.")
     return kind.build(encoding, loss, experiment.output)
-
-
-def _kind(loss: Loss, encoding: TargetEncoding) -> type[Head] | None:
-    return (_FOR_CLASSES if encoding.classes else _FOR_NUMBERS).get(loss.outputs)

@@ -7,13 +7,14 @@ import numpy as np
 
 from engine.common.numerics import Numbers, softmax
 from engine.data.encoding import TargetEncoding
-from engine.data.table import Task
+from engine.data.tasks import Task
 from engine.experiments.experiment import Output
 from engine.heads.head import Chunk, Head, OnnxOutput, PyTorchCode, linear_output, output_layer
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, scalars
 from engine.kernels.rows import Rows, real_lanes
 from engine.kernels.vector import LANES, Doubles, Floats, Ints, lane_sum, load, splat, where
+from engine.networks.layers.base import LayerWeights
 from engine.networks.losses import Loss
 from engine.networks.onnx_builder import FLOAT, OnnxGraph
 
@@ -69,6 +70,12 @@ class MarginHead(Head):
     def targets(self, y: Array) -> Array:
         is_on = y == (1 if self.outputs == 1 else np.arange(self.outputs))
         return np.where(is_on, np.float32(1), np.float32(self.low))
+
+    def inherit(self, old: Head, weights: LayerWeights) -> LayerWeights:
+        if not old.outputs == 1 < self.outputs:
+            return weights
+        # One output spoke for two classes. Now that there is a third, each gets its own.
+        return {n: np.concatenate([-weights[n], weights[n]]) / 2 for n in ("weight", "bias")}
 
     def answers(self, outputs: Array | Numbers) -> Numbers:
         return self._probabilities(np.nan_to_num(outputs).astype(float))

@@ -9,14 +9,14 @@ from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.common.shapes import Indices, Shape
 from engine.data.encoding import TargetEncoding
-from engine.data.table import Task
+from engine.data.tasks import Task
 from engine.experiments.experiment import Experiment, Output
 from engine.heads.gaussians import Gaussians
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, scalars
 from engine.kernels.rows import Rows
 from engine.networks.layers import Dense
-from engine.networks.layers.base import Layer
+from engine.networks.layers.base import Layer, LayerWeights
 from engine.networks.layers.variational import VariationalDense
 from engine.networks.losses import Loss, LossForm
 from engine.networks.network import Architecture
@@ -54,6 +54,7 @@ class Head(ABC):
     settings: ClassVar[tuple[str, ...]] = ()  # the keys of `output` that only this head reads
     gives_distribution: ClassVar[bool] = False  # then its loss is a log density, and may be < 0
     stops_without_mistakes: ClassVar[bool] = False
+    aims_at_close_fit: ClassVar[bool] = True  # so that a low accuracy or R² is a fault
 
     @staticmethod
     def refusal(task: Task, encoding: TargetEncoding) -> str:
@@ -97,6 +98,19 @@ class Head(ABC):
         """The distribution of each row's targets, if the outputs describe one."""
         return None
 
+    def encoder_depth(self, architecture: Architecture) -> int:
+        """How many layers lead up to an autoencoder's code, or 0 if there is no code."""
+        return 0
+
+    def inherit(self, old: "Head", weights: LayerWeights) -> LayerWeights:
+        """The weights of the old head's output layer, rearranged to mean the same to this head."""
+        return weights
+
+    @property
+    def target_columns(self) -> tuple[str, ...]:
+        """The columns that it predicts, other than its inputs."""
+        return self.encoding.names
+
     @property
     def outputs(self) -> int:
         return self.output_layer.units
@@ -135,16 +149,16 @@ class Head(ABC):
 
     @property
     def constants(self) -> Array:
-        """For the loss's kernels."""
+        """The numbers that the loss's kernels need beside the outputs and the targets."""
         return scalars(0)
 
     def architecture(self, experiment: Experiment, shape: Shape) -> Architecture:
         """The experiment's layers on rows of this shape, and then the output layer."""
         layers: tuple[Layer, ...] = (*experiment.unrolled.layers, self.output_layer)
         if experiment.training.variational:
-            is_gaussian = self.loss.likelihood == "gaussian"
+            last = len(layers) - 1
             layers = tuple(
-                VariationalDense.of(each, has_noise=is_gaussian and index == len(layers) - 1)
+                VariationalDense.of(each, has_noise=self.loss.is_squared and index == last)
                 if isinstance(each, Dense)
                 else each
                 for index, each in enumerate(layers)
@@ -159,7 +173,7 @@ def output_layer(output: Output, units: int) -> Dense:
 
 
 def linear_output(output: Output, loss: Loss, *implied: str) -> Output:
-    """For a loss that applies its own activation, which a preset may name as one of `implied`."""
+    """The output made linear, as the loss applies its own activation: one of `implied`, if any."""
     if output.activation not in ("linear", *implied):
         raise InputError(
             f"output.activation must be linear with {loss.name}, which applies its own."

@@ -12,7 +12,7 @@ import numpy as np
 from engine.common.numerics import Numbers, softmax
 from engine.common.words import counted
 from engine.data.encoding import TargetEncoding
-from engine.data.table import Task
+from engine.data.tasks import Task
 from engine.experiments.experiment import Output
 from engine.heads.gaussians import Gaussians
 from engine.heads.head import Chunk, OnnxOutput, PyTorchCode, linear_output, output_layer
@@ -35,11 +35,11 @@ class MixtureHead(NumberHead):
 
     metric = "loss"  # The most probable value does not aim at R².
     settings = ("components",)
-    gives_distribution = True
+    gives_distribution, aims_at_close_fit = True, False
 
     @staticmethod
     def refusal(task: Task, encoding: TargetEncoding) -> str:
-        if task == "reconstruction" or len(encoding.names) > _MOST_TARGETS:
+        if not task.is_supervised or len(encoding.names) > _MOST_TARGETS:
             return f"takes no reconstruction, and {_MOST_TARGETS} targets at most"
         return ""
 

@@ -47,8 +47,7 @@ class Algorithm(Settings):
     most_rows: ClassVar[int | None] = None  # Beyond it, a fair sample is fitted.
 
     def applies_to(self, dataset: Dataset) -> bool:
-        kind = "classes" if dataset.has_classes else "numbers"
-        return kind in self.predicts and dataset.task != "reconstruction"
+        return dataset.task.predicts in self.predicts
 
     def estimator(self, dataset: Dataset, rows: Rows) -> Any:
         raise NotImplementedError

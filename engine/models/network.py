@@ -24,12 +24,12 @@ class NetworkModel:
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        """With the weights that are in use."""
+        """The run's model, with the weights that are in use."""
         return cls(run.experiment, run.dataset.signature, run.weights(), run.describe_weights())
 
     @cached_property
     def head(self) -> Head:
-        return choose_head(self.experiment, self.signature.problem.task, self.signature.targets)
+        return choose_head(self.experiment, self.signature.task, self.signature.targets)
 
     @cached_property
     def architecture(self) -> Architecture:

@@ -46,7 +46,10 @@ class Loss:
     outputs: Literal["logits", "margins", "signs", "values", "mixture"]
     one_output: LossForm
     many_outputs: LossForm
-    likelihood: str = ""  # the distribution of which it is the negative log, if there is one
+    is_log_likelihood: bool = False  # It is exactly −log p(t), in nats.
+    is_squared: bool = False  # It is −log p(t) for Gaussian noise, but for a scale and a shift.
+    applies_activation: bool = False  # of its own, so the output layer must be linear
+    trains_one_neuron: bool = False  # It is for two classes and no hidden layer.
     is_mean_square: bool = False
 
     def form(self, outputs: int) -> LossForm:
@@ -225,7 +228,8 @@ LOSSES = {
                 'F.cross_entropy(y, t, reduction="none")',
                 (r"-\sum t \log \mathrm{softmax}(y)", r"\mathrm{softmax}(y) - t"),
             ),
-            likelihood="categorical",
+            is_log_likelihood=True,
+            applies_activation=True,
         ),
         Loss(
             "hinge",
@@ -252,6 +256,8 @@ LOSSES = {
             "signs",
             _PERCEPTRON,
             _PERCEPTRON,
+            applies_activation=True,
+            trains_one_neuron=True,
         ),
         _of_values(
             "mse",
@@ -261,7 +267,7 @@ LOSSES = {
             _each_output(
                 _square, "(y - t).square().mean(1)", (r"\mathrm{mean} (y - t)^2", r"2 (y - t) / n")
             ),
-            likelihood="gaussian",
+            is_squared=True,
             is_mean_square=True,
         ),
         _of_values(
@@ -275,7 +281,7 @@ LOSSES = {
                 (r"\frac{1}{2} \sum (y - t)^2", r"y - t"),
                 mean=False,
             ),
-            likelihood="gaussian",
+            is_squared=True,
         ),
         _of_values(
             "mae",
@@ -308,7 +314,8 @@ LOSSES = {
             "mixture",
             _MIXTURE,
             _MIXTURE,
-            likelihood="mixture",
+            is_log_likelihood=True,
+            applies_activation=True,
         ),
     )
 }

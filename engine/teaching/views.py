@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from enum import Enum
 
-from engine.analysis.autoencoding import encoder_depth
 from engine.common.shapes import IMAGE
 from engine.experiments.tabs import Tab
 from engine.heads.choosing import loss_refusal
@@ -12,7 +11,7 @@ from engine.training.setup import Setup
 
 
 def _predicts(setup: Setup) -> bool:
-    return setup.dataset.task != "reconstruction"
+    return bool(setup.head.target_columns)
 
 
 def _gives_one_answer(setup: Setup) -> bool:
@@ -21,7 +20,7 @@ def _gives_one_answer(setup: Setup) -> bool:
 
 def _steers(setup: Setup) -> bool:
     is_road = setup.experiment.data.builtin == "road"
-    return is_road and setup.dataset.targets.are_alike and setup.dataset.task == "regression"
+    return is_road and setup.dataset.targets.are_alike and _predicts(setup)
 
 
 def _is_recurrent(setup: Setup) -> bool:
@@ -37,11 +36,11 @@ def _predicts_from_table(setup: Setup) -> bool:
 
 
 def _allows_variational(setup: Setup) -> bool:
-    return _gives_one_answer(setup) or setup.experiment.training.variational
+    return _gives_one_answer(setup) or setup.is_variational
 
 
 def _allows_mixture(s: Setup) -> bool:
-    return _predicts(s) and not loss_refusal(LOSSES["mixture"], s.dataset.task, s.dataset.targets)
+    return not loss_refusal(LOSSES["mixture"], s.dataset.task, s.dataset.targets)
 
 
 class View(Enum):
@@ -51,7 +50,7 @@ class View(Enum):
 
     DRAW = Tab.EXPLORE, "Draw", lambda s: len(s.dataset.shape) == IMAGE and s.dataset.has_classes
     DRIVE = Tab.EXPLORE, "Drive", _steers
-    CODE = Tab.EXPLORE, "Code", lambda s: not _predicts(s) and encoder_depth(s.architecture) > 0
+    CODE = Tab.EXPLORE, "Code", lambda s: s.head.encoder_depth(s.architecture) > 0
     THROUGH_TIME = Tab.EXPLORE, "Through time", _is_recurrent
     FOOLING = Tab.EXPLORE, "Saliency and fooling", _classifies_shaped_rows
 

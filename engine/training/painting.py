@@ -117,7 +117,7 @@ class Sketch:
                 "parts": self.parts.tolist(),
                 "labels": self.labels or None,
                 "extent": [float(f"{value:.5g}") for value in self.extent],
-                "task": self.setup.dataset.task,
+                "task": self.setup.dataset.task.name,
             }
         )
         experiment = retitled(experiment, "Painted points") if old.builtin else experiment

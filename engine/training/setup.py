@@ -40,7 +40,8 @@ class Setup:
 
     def check(self) -> None:
         """Refuse settings that are each fine, but do not go together."""
-        if self.experiment.training.variational and not self.head.loss.likelihood:
+        loss = self.head.loss
+        if self.is_variational and not (loss.is_log_likelihood or loss.is_squared):
             raise InputError(
                 "Variational training needs a loss that is a likelihood: cross-entropy, a squared "
                 "loss or a mixture."
@@ -68,6 +69,10 @@ class Setup:
     @cached_property
     def architecture(self) -> Architecture:
         return self.head.architecture(self.experiment, self.dataset.shape)
+
+    @property
+    def is_variational(self) -> bool:
+        return any(layer.spreads for layer in self.architecture.layers)
 
     @cached_property
     def training_rows(self) -> int:
@@ -100,7 +105,7 @@ class Setup:
     def starting_weights(
         self, amend: Callable[[int, LayerWeights], LayerWeights] | None = None
     ) -> Weights:
-        """`amend` may change each layer's, given its depth, before the next layer's are drawn."""
+        """Draw the weights. `amend` may change a layer's, given its index, before the next draw."""
         architecture, experiment = self.architecture, self.experiment
         weights: list[LayerWeights] = []
 

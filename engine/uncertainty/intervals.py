@@ -13,7 +13,6 @@ from engine.common.progress import Progress, no_progress
 from engine.common.words import counted
 from engine.data.split import VALIDATION
 from engine.heads.gaussians import Gaussians
-from engine.heads.mixture import MixtureHead
 from engine.kernels.memory import Array
 from engine.models.network import NetworkModel
 from engine.networks.probe import outputs
@@ -57,7 +56,7 @@ def _check_numbers(model: NetworkModel) -> None:
 
 
 def _own_distribution(model: NetworkModel) -> Distribution | None:
-    if not isinstance(head := model.head, MixtureHead):
+    if not (head := model.head).gives_distribution:
         return None
     return lambda x: head.distribution(outputs(model.network, x))
 

@@ -39,7 +39,7 @@ _STEPS_A_ROUND, _FEWEST_ROWS = 3, 200
 def laplace_refusal(setup: Setup) -> str:
     if setup.head.gives_distribution:
         return "A mixture gives its own distribution, and needs no Laplace approximation."
-    if setup.dataset.has_classes and setup.head.loss.likelihood != "categorical":
+    if setup.dataset.has_classes and not setup.head.loss.is_log_likelihood:
         return "For classes, the Laplace approximation needs the cross-entropy loss."
     last = sum(map(math.prod, setup.architecture.parameter_shapes[-1].values()))
     if last > MOST_IN_LAST_LAYER:

@@ -145,7 +145,7 @@ def _train(trainer: Trainer, epochs: int, signals: list[int]) -> tuple[Run, str,
 def _report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
     dataset, targets = run.dataset, run.dataset.targets.names
     return {
-        "task": dataset.task,
+        "task": dataset.task.name,
         "target": targets[0] if len(targets) == 1 else list(targets),
         "inputs": list(dataset.input_names),
         "rows": {name: len(dataset.rows(part)) for part, name in enumerate(PART_NAMES)},

@@ -8,8 +8,7 @@ from engine.common.errors import InputError, MissingFile
 from engine.common.progress import Cancelled
 from engine.data.dataset import Dataset
 from engine.data.preview import Preview
-from engine.data.problem import default_targets
-from engine.data.roles import guess_image_shape
+from engine.data.roles import default_targets, guess_image_shape
 from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.data.table import Table

@@ -47,7 +47,7 @@ def test_held_out_rows_have_no_say_in_scaling_or_filling(tmp_path, scaling):
 @pytest.mark.parametrize("name", [name for name in BUILTIN if name not in DOWNLOADS])
 def test_a_builtin_set_is_what_it_says(name):
     dataset = start(data={"builtin": name}).dataset
-    assert dataset.task == BUILTIN[name].task
+    assert dataset.task.name == BUILTIN[name].task
     assert np.isfinite(dataset.x).all()
 
 

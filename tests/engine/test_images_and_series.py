@@ -146,7 +146,7 @@ DAYS = np.arange("2023-12-10", "2024-01-29", dtype="datetime64[D]").tolist()
 def test_a_series_is_split_in_time_order_however_its_file_is_sorted(tmp_path, style, order):
     content = series_csv([DAYS[n].strftime(style) for n in order], order**2 + 0.5)
     dataset = load(write(tmp_path, content), window=3, scaling="none")
-    assert dataset.task == "forecast"
+    assert dataset.task.name == "forecast"
     assert dataset.x.tolist() == [[n * n + 0.5 for n in range(t - 3, t)] for t in range(3, 50)]
     assert dataset.parts.tolist() == [TRAIN] * 28 + [VALIDATION] * 10 + [TEST] * 9
 

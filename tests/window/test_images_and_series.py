@@ -86,7 +86,7 @@ def test_an_autoencoders_code_is_explored_and_its_encoder_kept(user):
     assert view.decoded.picture != first
     user.click(view.keep_button)
     user.settle()
-    assert user.run.dataset.task == "classification"
+    assert user.run.dataset.task.name == "classification"
     assert np.array_equal(user.run.state.weights[1]["weight"], code)
 
 

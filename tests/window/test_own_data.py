@@ -68,7 +68,7 @@ def test_the_preview_explains_a_doubt_and_takes_corrections(user, tmp_path):
 
     open_data(user, write(tmp_path, "a\tb\tc\n" + lines), correct)
     table = user.run.dataset.table
-    assert (user.run.dataset.task, table["b"].values[1], table["c"].missing) == (
+    assert (user.run.dataset.task.name, table["b"].values[1], table["c"].missing) == (
         "regression",
         2.037,
         1,

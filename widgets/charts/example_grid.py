@@ -128,6 +128,6 @@ def _draw_cell(painter: QPainter, sample: Judgement, index: int, area: QRectF) -
 
 def _answer_picture(sample: Judgement, index: int) -> QImage:
     dataset, answer = sample.dataset, sample.answers[index]
-    if dataset.task == "reconstruction":
+    if not dataset.task.is_supervised:
         return maps.example_picture(dataset, dataset.targets.encode(answer[None]))
     return maps.upright(maps.bar_pixels(answer / np.abs(sample.actual[index]).max(), 64)[:38])

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from engine.analysis.autoencoding import class_column
 from engine.analysis.plane import Plane, padded_range
 from engine.data.dataset import Dataset
 from engine.data.split import TEST
@@ -13,10 +12,10 @@ from widgets.toolkit.theme import theme
 
 def row_colours(dataset: Dataset, rows: Rows, target: int = 0) -> colours.Pixels:
     classes = len(dataset.targets.classes)
-    if label := dataset.task == "reconstruction" and class_column(dataset):
+    if label := not classes and dataset.class_column:
         labels = dataset.table[label].distinct_labels()
         classes, values = len(labels), dataset.table[label].take(rows).indices_in(labels)
-    elif dataset.targets.are_alike and dataset.task == "regression":  # by where their peak is
+    elif dataset.targets.are_alike and dataset.task.is_supervised:  # by where their peak is
         peaks = dataset.y[rows].argmax(axis=1) / (dataset.y.shape[1] - 1)
         return colours.signed_pixels((2 * peaks - 1).round(1))
     else:

@@ -122,8 +122,8 @@ class PredictPage(QWidget):
         return 0 if self.interval.isHidden() else float(self.interval.value)
 
     def offer_interval(self, is_possible: bool) -> None:
-        task = self.signature.problem.task if self.signature else ""
-        self.interval.setVisible(is_possible and task in ("regression", "forecast"))
+        signature = self.signature
+        self.interval.setVisible(bool(is_possible and signature and signature.task.has_intervals))
 
     def show_signature(self, signature: Signature, latest: dict[str, float]) -> None:
         """Build the form for a model's inputs. A forecast's fields start at the `latest` values."""

@@ -126,7 +126,7 @@ class DataPanel(Card):
             slider.title.setText(titles.get(key, ""))
             value = getattr(getattr(setup.experiment, _SLIDERS[key][0]), key)
             slider.show_value(dataset.problem.window if key == "window" else value)
-        self.reconstruct.setChecked(dataset.task == "reconstruction")
+        self.reconstruct.setChecked(dataset.task.name == "reconstruction")
         self.reconstruct.setVisible(
             self.reconstruct.isChecked() or (dataset.is_shaped and not dataset.problem.series)
         )
@@ -156,7 +156,7 @@ class DataPanel(Card):
             widget.setToolTip(
                 field_tip(Data, "split", f"Rows: {counts}.", "Changing it starts training again.")
             )
-        if dataset.is_shaped or dataset.task == "reconstruction":
+        if dataset.needs_plain_inputs:
             self.features.hide()
         else:
             self.features.show_inputs(dataset.inputs)
@@ -209,8 +209,8 @@ def _summary(setup: Setup) -> Iterator[str]:
             f"{counted(len(dataset.parts), 'row')}, "
             f"{counted(len(dataset.input_names), 'input column')}."
         )
-    if (data.file or data.builtin in SHIPPED) and dataset.task != "reconstruction":
-        yield f"Target: {', '.join(dataset.targets.names)}"[:70]
+    if (data.file or data.builtin in SHIPPED) and setup.head.target_columns:
+        yield f"Target: {', '.join(setup.head.target_columns)}"[:70]
     source = dataset.source
     left_out = max(source.format.width, len(source.columns)) - len(dataset.used_source.columns)
     if left_out and not source.shape:

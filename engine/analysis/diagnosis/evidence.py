@@ -38,12 +38,10 @@ class Case:
 
     @functools.cached_property
     def shortfall(self) -> str:
-        """The evidence that it fits poorly, if it does."""
+        """The evidence that the network fits its training rows poorly, or nothing."""
         dataset = self.run.dataset
         scores = self.curves.get(f"train_{dataset.metric}")
-        if scores is None or dataset.task == "reconstruction":  # A narrow code is meant to lose.
-            return ""
-        if self.run.setup.head.metric != dataset.metric:  # It does not aim at this score.
+        if scores is None or not self.run.setup.head.aims_at_close_fit:
             return ""
         ours, theirs = float(np.median(scores[-9:])), _neighbours_score(dataset)
         if ours > theirs - 0.1:
@@ -67,7 +65,7 @@ class Case:
 
 @functools.lru_cache(maxsize=1)
 def _neighbours_score(dataset: Dataset) -> float:
-    """Each of some training rows, predicted from its nearest others."""
+    """The accuracy or R² when each of some training rows is predicted from its nearest others."""
     rows = np.random.default_rng(0).permutation(dataset.rows(TRAIN))[:_NEIGHBOUR_ROWS]
     if len(rows) < 4 * _NEIGHBOURS:
         return 1.0 if dataset.has_classes else 0.0

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.data.table import Table, Task
+from engine.data.table import Table, TaskName
 
 Group = Literal["points", "images", "series"]
 
@@ -24,7 +24,7 @@ class Builtin:
     name: str
     title: str
     help: str
-    task: Task
+    task: TaskName
 
     @property
     def group(self) -> Group:

@@ -9,7 +9,7 @@ from numpy.random import Generator
 
 from engine.common.numerics import Numbers
 from engine.data.builtin.base import Builtin, GeneratorSettings
-from engine.data.table import Column, Table, Task
+from engine.data.table import Column, Table, TaskName
 
 # Generated points lie within about this distance of zero: far enough for sin x to turn twice.
 RADIUS = 5.0
@@ -56,7 +56,7 @@ def _table(x: Numbers, y: Numbers) -> Table:
 GENERATED: dict[str, GeneratedSet] = {}
 
 
-def _declare(title: str, task: Task, classes_title: str = "") -> Callable[..., None]:
+def _declare(title: str, task: TaskName, classes_title: str = "") -> Callable[..., None]:
     def declare(draw: Callable[[Generator, int, int], tuple[Numbers, Numbers]]) -> None:
         name, help = draw.__name__, draw.__doc__ or ""
         GENERATED[name] = GeneratedSet(name, title, help, task, draw, classes_title)

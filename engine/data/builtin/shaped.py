@@ -11,7 +11,7 @@ from engine.data.builtin import road
 from engine.data.builtin.base import Builtin, GeneratorSettings, Group
 from engine.data.builtin.real import FOLDER
 from engine.data.reading.arrays import read_arrays, table_of_arrays
-from engine.data.table import Column, Table, Task
+from engine.data.table import Column, Table, TaskName
 
 Make = Callable[[Generator, GeneratorSettings], Table]
 
@@ -52,7 +52,7 @@ SHAPED: dict[str, ShapedSet] = {}
 
 
 def _declare(
-    name: str, title: str, task: Task, group: Group, **generator_settings: str
+    name: str, title: str, task: TaskName, group: Group, **generator_settings: str
 ) -> Callable[[Make], None]:
     def declare(make: Make) -> None:
         SHAPED[name] = ShapedSet(

@@ -24,7 +24,7 @@ class LevenbergMarquardt(Method):
     @staticmethod
     def refusal(setup: Setup) -> str:
         architecture = setup.architecture
-        if setup.head.loss.likelihood != "gaussian":
+        if not setup.head.loss.is_squared:
             return "Levenberg-Marquardt needs a squared loss: mse or half_squared."
         if architecture.needs_whole_batch or any(each.is_random for each in architecture.layers):
             return (

@@ -14,6 +14,7 @@ from engine.data.dataset import Dataset
 from engine.data.preview import Preview
 from engine.data.reading.suffixes import FILE_NAMES
 from engine.data.settings import Data
+from engine.data.tasks import TASKS
 from widgets.dialogs.preview.columns import ColumnList
 from widgets.dialogs.preview.samples import Samples
 from widgets.toolkit.controls import button
@@ -41,12 +42,7 @@ _OPTIONS: dict[str, dict[Any, str]] = {
     },
     "folders": {"classes": "Classes", "parts": "Training and test"},
     "target": {},
-    "task": {
-        "classification": "Classes",
-        "regression": "Numbers",
-        "forecast": "Forecast",
-        "reconstruction": "Reconstruct",
-    },
+    "task": {name: task.title for name, task in TASKS.items()},
     "shape": {},
 }
 # Changing one of these may change the columns themselves, so their roles are chosen afresh.
@@ -116,7 +112,7 @@ class PreviewDialog(QDialog):
         )
         if len(targets := self._named("target")) > 1:
             self.summary.setText(f"{self.summary.text()}, {len(targets)} targets")
-        self._show_choices(vars(found) | {"task": dataset and dataset.task})
+        self._show_choices(vars(found) | {"task": dataset and dataset.task.name})
         self._show_shapes(preview)
         self._show_images(preview)
         self.choices["target"].set_options({name: name for name in preview.table.names})
@@ -201,11 +197,11 @@ class PreviewDialog(QDialog):
         forgotten: tuple[str, ...] = (
             ("target", "inputs", "task", "features") if key in _RESHAPING | {"target"} else ()
         )
-        if key == "shape" or (
-            key == "task" and {value, self.data.task} & {"forecast", "reconstruction"}
-        ):
+        # In these tasks `inputs` means something else, and a new target does not undo the choice.
+        sharing = {name for name, task in TASKS.items() if task.shares_columns}
+        if key == "shape" or (key == "task" and {value, self.data.task} & sharing):
             forgotten = ("inputs", "features", "window")
-        elif key == "target" and self.data.task in ("forecast", "reconstruction"):
+        elif key == "target" and self.data.task in sharing:
             forgotten = ("inputs",)
         uncoded = {"categories": ()} if key in _RESHAPING else {}
         self._change(**(dict.fromkeys(forgotten) | uncoded | {key: value}))
@@ -234,7 +230,7 @@ class PreviewDialog(QDialog):
             if (
                 self.data.target
                 and dataset
-                and dataset.task == "regression"
+                and not (dataset.has_classes or dataset.task.shares_columns)
                 and not dataset.source[name].labels
             ):
                 kept = self.data.inputs and self._in_order(inputs - {name})

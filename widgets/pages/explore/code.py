@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPen
 
-from engine.analysis.autoencoding import CodeSpace, class_column, encoder_depth
+from engine.analysis.autoencoding import CodeSpace
 from engine.analysis.plane import padded_range
 from engine.experiments import editing
 from engine.training.run import Run
@@ -64,7 +64,7 @@ class CodeView(Page):
         return CodeQuery()
 
     def show_run(self, run: Run) -> None:
-        self._run, self.space, label = run, None, class_column(run.dataset)
+        self._run, self.space, label = run, None, run.dataset.class_column
         names = run.dataset.table[label].distinct_labels()[:10] if label else ()
         self._key.show_entries(
             [(Swatch.DOT, theme().class_colour(n).name(), name) for n, name in enumerate(names)]
@@ -116,8 +116,6 @@ class CodeView(Page):
 
     def _keep_encoder(self) -> None:
         if run := self._run:
-            dataset, depth = run.dataset, encoder_depth(run.setup.architecture)
+            dataset, depth = run.dataset, run.setup.head.encoder_depth(run.setup.architecture)
             inputs = run.experiment.data.inputs if dataset.is_shaped else dataset.input_names
-            self.edited.emit(
-                lambda e: editing.keep_encoder(e, depth, class_column(dataset), inputs)
-            )
+            self.edited.emit(lambda e: editing.keep_encoder(e, depth, dataset.class_column, inputs))

@@ -95,7 +95,7 @@ class VariationalView(UncertaintyView):
                 "Use plain weights",
                 lambda e: editing.change(e, "training", variational=False),
             )
-        if run.experiment.training.variational:
+        if run.setup.is_variational:
             return super().refusal(run)
         return Refusal(
             "This network has one value for each weight. Switch it over, and press Play.",

@@ -10,9 +10,7 @@ class UncertaintyPage(Chooser):
 
     def show_run(self, run: Run) -> None:
         super().show_run(run)
-        is_variational = (
-            run.experiment.training.variational and not run.setup.head.gives_distribution
-        )
+        is_variational = run.setup.is_variational and not run.setup.head.gives_distribution
         if is_variational and not self._is_variational:
             self.buttons[View.VARIATIONAL].click()
         self._is_variational = is_variational

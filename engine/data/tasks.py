@@ -1,0 +1,144 @@
+"""The tasks: the kinds of question that can be asked of a table."""
+
+import math
+from typing import Literal
+
+from engine.common.errors import InputError
+from engine.data import roles
+from engine.data.builtin import BUILTIN
+from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.problem import Problem
+from engine.data.series import time_column
+from engine.data.settings import Data
+from engine.data.table import Table, TaskName
+
+Names = tuple[str, ...]
+
+_USUAL_WINDOW = 24
+
+
+class Task:
+    """Regression, from which each other task declares how it differs."""
+
+    name: TaskName = "regression"
+    title, default_loss = "Numbers", "mse"
+    predicts: Literal["classes", "numbers", "inputs"] = "numbers"  # picks heads and other models
+    is_supervised = True  # Otherwise it learns the inputs, and the target only labels the rows.
+    has_intervals = True  # around its predictions
+    shares_columns = False  # between its inputs and its targets
+    needs_plain_inputs = False  # numbers, with no categories, formulas or whitening
+    code_width = 0  # of the suggested bottleneck, if a network could otherwise copy its inputs
+    find_leak = staticmethod(roles.against_numbers)
+
+    def choose_targets(self, source: Table, data: Data) -> Names:
+        if len(source.columns) == 1 and source.columns[0].labels:
+            raise InputError(
+                "This is one column of text. A table needs a column to predict, and at least one "
+                "more to predict it from. If it has those, check the separator."
+            )
+        targets = data.targets or roles.default_targets(source)
+        source.check_usable(targets)
+        return targets
+
+    def pose(self, source: Table, targets: Names, data: Data) -> Problem:
+        _check_numbers(source, targets)
+        return Problem(task=self.name, targets=targets)
+
+    def class_column(self, table: Table, targets: Names) -> str:
+        """The column that sorts the rows into classes, or nothing. The split is fair to each."""
+        return ""
+
+    def fit_targets(
+        self, table: Table, train: Table, targets: Names, inputs: InputEncoding, data: Data
+    ) -> TargetEncoding:
+        return TargetEncoding.of_numbers(train, targets, data.scaling)
+
+
+class Classification(Task):
+    name, title, default_loss, predicts = "classification", "Classes", "cross_entropy", "classes"
+    has_intervals = False
+    find_leak = staticmethod(roles.against_classes)
+
+    def pose(self, source: Table, targets: Names, data: Data) -> Problem:
+        if len(targets) > 1:
+            raise InputError("Classes can be predicted for one target at a time. Choose one.")
+        return Problem(task=self.name, targets=targets)
+
+    def class_column(self, table: Table, targets: Names) -> str:
+        return targets[0]
+
+    def fit_targets(
+        self, table: Table, train: Table, targets: Names, inputs: InputEncoding, data: Data
+    ) -> TargetEncoding:
+        return TargetEncoding.of_classes(table[targets[0]], data.labels)
+
+
+class Forecast(Task):
+    """Each row is a window of the past of the targets, and of any other inputs."""
+
+    name, title, shares_columns = "forecast", "Forecast", True
+
+    def pose(self, source: Table, targets: Names, data: Data) -> Problem:
+        series = tuple(dict.fromkeys((*targets, *(data.inputs or ()))))
+        _check_numbers(source, series)
+        source.check_usable(series)
+        window = data.window or max(min(_USUAL_WINDOW, len(source) // 6), 1)
+        time = "" if (found := time_column(source)) in targets else found
+        return Problem(task=self.name, targets=targets, series=series, window=window, time=time)
+
+
+class Reconstruction(Task):
+    name, title, predicts, code_width = "reconstruction", "Reconstruct", "inputs", 2
+    is_supervised = has_intervals = False
+    shares_columns = needs_plain_inputs = True
+
+    def choose_targets(self, source: Table, data: Data) -> Names:
+        """The column, if any, that names what each row is, and so is not reconstructed."""
+        if data.targets:
+            return data.targets[:1]
+        numbers = sum(column.labels is None for column in source.columns)
+        guess = roles.default_targets(source)
+        is_pixel = data.shape and numbers == math.prod(data.shape) and not source[guess[0]].labels
+        if is_pixel or set(guess) & set(data.inputs or ()):
+            return ()
+        return guess if source.targets or roles.are_classes([source[guess[0]]]) else ()
+
+    def pose(self, source: Table, targets: Names, data: Data) -> Problem:
+        return Problem(task=self.name, targets=targets)
+
+    def class_column(self, table: Table, targets: Names) -> str:
+        return targets[0] if targets and roles.are_classes([table[n] for n in targets]) else ""
+
+    def fit_targets(
+        self, table: Table, train: Table, targets: Names, inputs: InputEncoding, data: Data
+    ) -> TargetEncoding:
+        return TargetEncoding.of_inputs(inputs)
+
+
+TASKS = {task.name: task for task in (Classification(), Task(), Forecast(), Reconstruction())}
+
+
+def pose_problem(source: Table, data: Data) -> Problem:
+    """The problem that the settings ask for, with a guess at whatever they leave open."""
+    targets = (TASKS[data.task] if data.task else Task()).choose_targets(source, data)
+    return TASKS[data.task or _guess_task(source, targets, data)].pose(source, targets, data)
+
+
+def _guess_task(source: Table, targets: Names, data: Data) -> TaskName:
+    """The task that the targets suggest. Numbers with only dates beside them are a forecast."""
+    if data.builtin and not data.target:
+        return BUILTIN[data.builtin].task
+    others = (column for column in source.columns if column.name not in targets)
+    stands_alone = not data.inputs and not any(roles.advise_alone(c).use for c in others)
+    if data.window or (stands_alone and time_column(source) and not source[targets[0]].labels):
+        return "forecast"
+    return "classification" if roles.are_classes([source[n] for n in targets]) else "regression"
+
+
+def _check_numbers(source: Table, names: Names) -> None:
+    for column in [source[name] for name in names]:
+        if column.labels:
+            raise InputError(
+                f"“{column.name}” holds text, such as “{column.labels[0]}”, so it cannot be "
+                "fitted as a number. Choose classification, or another column."
+            )
