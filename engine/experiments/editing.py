@@ -12,6 +12,7 @@ from engine.data.table import Table
 from engine.experiments.experiment import Experiment, Output
 from engine.networks.blocks import each_changed
 from engine.networks.layers import Dense
+from engine.networks.losses import LOSSES
 from engine.networks.network import Architecture
 from engine.networks.optimizers import OPTIMIZERS
 
@@ -57,7 +58,7 @@ class Edit:
 def change(experiment: Experiment, section: str, **changes: Any) -> Edit:
     """Set keys of `data`, `training` or `output`."""
     settings: Settings = getattr(experiment, section)
-    if changes.get("loss") in ("cross_entropy", "perceptron", "mixture"):
+    if (loss := LOSSES.get(changes.get("loss", ""))) and loss.applies_activation:
         experiment = experiment.changed(output=experiment.output.changed(activation="linear"))
     forgotten = {"parts": None} if "split" in changes else {}
     changed = experiment.changed(**{section: settings.changed(**changes, **forgotten)})
@@ -81,7 +82,7 @@ def choose_builtin(experiment: Experiment, name: str) -> Edit:
     training = experiment.training
     has_many = name not in GATES and (name not in GENERATED or old.classes > 2)
     is_bound_to_classes = isinstance(training.class_weights, tuple) or (
-        training.loss == "perceptron" and has_many
+        training.loss and LOSSES[training.loss].trains_one_neuron and has_many
     )
     if (
         old.builtin is None

@@ -94,9 +94,9 @@ class Head(ABC):
         """What the outputs are trained towards, given the data's encoded targets."""
         return y
 
-    def distribution(self, outputs: Array) -> Gaussians | None:
-        """The distribution of each row's targets, if the outputs describe one."""
-        return None
+    def distribution(self, outputs: Array) -> Gaussians:
+        """The distribution of each row's targets, for a head that `gives_distribution`."""
+        raise NotImplementedError
 
     def encoder_depth(self, architecture: Architecture) -> int:
         """How many layers lead up to an autoencoder's code, or 0 if there is no code."""

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import numpy as np
-
 from engine.common.progress import Progress, no_progress
 from engine.data.dataset import Dataset
 from engine.data.sources import load_table
@@ -29,9 +27,7 @@ _BOOKKEEPING_KEYS = {"epochs", "keep", "patience", "target_loss", "min_gradient"
 def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     old, new = run.experiment, edit.experiment
     starts_again = restarts(old, edit) or not (run.has_trained or edit.weight)
-    starts_again |= new.data != old.data and (
-        run.dataset.is_shaped or run.dataset.task == "reconstruction"
-    )
+    starts_again |= new.data != old.data and run.dataset.needs_plain_inputs
     setup = Setup(new, _dataset_for(run, edit, starts_again, progress))
     if edit.adapts and not _suits(setup, run.dataset):
         setup = Setup(suited(new, setup.dataset), setup.dataset)
@@ -47,16 +43,7 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
         origins = range(len(new.unrolled.layers)) if edit.origins is None else edit.origins
         means_the_same = run.setup.head.layout == setup.head.layout
         indices = [*origins, len(old.unrolled.layers) if means_the_same else None]
-        weights = state.weights
-        if setup.dataset.has_classes and run.setup.head.outputs == 1 < setup.head.outputs:
-            # One output spoke for two classes. Now that a third is painted, each gets its own.
-            weights = (
-                *weights[:-1],
-                {
-                    n: np.concatenate([-weights[-1][n], weights[-1][n]]) / 2
-                    for n in ("weight", "bias")
-                },
-            )
+        weights = (*state.weights[:-1], setup.head.inherit(run.setup.head, state.weights[-1]))
         moved = transplant(run.setup, weights, setup, indices)
         if edit.origins is not None and not keeps_weights(run, edit):
             moved = grown(run.setup, weights, setup, moved, indices)
@@ -131,7 +118,7 @@ def _dataset_for(run: Run, edit: Edit, starts_again: bool, progress: Progress) -
 def _suits(setup: Setup, old: Dataset) -> bool:
     """Whether layers that were made for the old data can stay."""
     kinds = [
-        (len(each.shape), each.task if each.is_shaped or each.task == "reconstruction" else "")
+        (len(each.shape), each.task if each.needs_plain_inputs else None)
         for each in (setup.dataset, old)
     ]
     try:

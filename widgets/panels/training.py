@@ -208,7 +208,7 @@ class TrainingPanel(Card):
             shown.controls["components"].setVisible("components" in setup.head.settings)
             fixed = setup.head.fixed_activation
             shown.widgets[0].setVisible(not fixed)
-            if fixed not in ("", "mixture"):
+            if fixed and not setup.head.gives_distribution:
                 text += f" This loss brings its own {fixed}."
         elif selected:  # A residual block's add is written nowhere, and has the block's settings.
             layers = dict(written_layers(experiment.layers))

@@ -7,6 +7,7 @@ from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.networks.blocks import each_changed
 from engine.networks.layers import Dense, Layer
+from engine.networks.losses import LOSSES
 
 Remedy = Callable[[Experiment], Edit]
 
@@ -42,7 +43,7 @@ def more_capacity(experiment: Experiment) -> Edit:
     layers = each_changed(experiment.layers, doubled)
     if not any(layer.edges for layer in experiment.unrolled.layers):
         layers += (Dense(units=16),)
-    if experiment.training.loss == "perceptron":  # Rosenblatt's rule is for a single layer.
+    if (loss := experiment.training.loss) and LOSSES[loss].trains_one_neuron:
         experiment = experiment.changed(
             training=experiment.training.changed(loss=None, init="auto", learning_rate=None)
         )
