@@ -78,7 +78,7 @@ def _surface(objective: Objective, plane: Plane, values: Array, resolution: int)
     scores = values.reshape(len(values), -1, resolution).astype(float)
     boundary = trace_boundary(plane, scores, objective.head.threshold)
     surface = Surface.of(answers.reshape(-1, resolution, answers.shape[1]), boundary)
-    if len(plane.axes) == 1:
+    if len(plane.axes) == 1 and objective.head.gives_distribution:
         return replace(surface, gaussians=objective.head.distribution(values.T))
     return surface
 
