@@ -14,7 +14,6 @@ from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
 from engine.kernels.rows import KEY, Feed
-from engine.networks.layers import Dropout
 from engine.networks.layers.base import Trace
 from engine.networks.network import Network, Weights
 from engine.networks.optimizers import OPTIMIZERS
@@ -114,7 +113,7 @@ class Walkthrough:
         return {
             (column, int(unit))
             for index, (layer, trace) in enumerate(zip(self._layers, self.traces, strict=True))
-            if isinstance(layer, Dropout) and layer.rate
+            if layer.drops and layer.is_random
             for unit in self._units(index)
             if trace.z[self.spot(index + 1, unit)] == 0
             for column in (*self._architecture.graph.sources[index], index + 1)

@@ -149,7 +149,7 @@ class Stage(Card):
             (Swatch.SQUARE, style.negative, "negative weight or value"),
             (Swatch.SQUARE, style.positive, "positive"),
         ]
-        if self._run.experiment.training.variational:
+        if self._run.setup.is_variational:
             key.append((Swatch.SQUARE, style.muted, "unsure"))
         self._key.show_entries(key)
 

@@ -9,7 +9,6 @@ from engine.analysis.diagnosis.evidence import SETTLING_EPOCHS, Case, is_separab
 from engine.analysis.diagnosis.remedies import Remedy, activation, afresh, more_capacity, setting
 from engine.common.words import counted
 from engine.networks.activations import ACTIVATIONS
-from engine.networks.layers import Dense
 
 _STRONG = {"l1": 0.001, "l2": 0.003, "weight_decay": 1.0}  # enough to hold a small network back
 
@@ -39,7 +38,7 @@ def _not_separable(case: Case) -> Diagnosis | None:
 def _identical_units(case: Case) -> Diagnosis | None:
     for each in case.vitals[:-1] if case.training.init == "zeros" else ():
         if (
-            isinstance(each.layer, Dense)
+            each.layer.is_affine
             and len(each.weights) > 1
             and np.ptp(each.weights, axis=0).max() < 1e-6
         ):
