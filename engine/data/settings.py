@@ -15,6 +15,7 @@ MAX_SEED = 2**32 - 1
 
 Number = Annotated[float, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
 Share = Annotated[float, Field(ge=0, le=1)]
+Coding = Literal["plain", "careful", "rich"]
 Scaling = Literal["standard", "range", "whiten", "none"]
 
 
@@ -95,6 +96,28 @@ class Data(Reading):
         title="Train / validate / test",
         description="The network learns from the training rows, is watched on the validation "
         "rows, and is judged at the end on the test rows.",
+    )
+    split_by: Literal["rows", "group", "time"] | None = Field(
+        None,
+        title="Split by",
+        description="Whether the held-out rows are shuffled rows, whole groups such as patients, "
+        "or the latest in time. By default, the data decides.",
+    )
+    group: str | None = Field(
+        None,
+        title="Group",
+        description="The column that names each row's person or thing, whose rows stay in one "
+        "part. In a forecast, it names each row's series.",
+    )
+    time: str | None = Field(
+        None, title="Time", description="The column that puts the rows in order of time."
+    )
+    coding: Coding = Field(
+        "careful",
+        title="Coding",
+        description="How a file's columns become inputs. Plain only scales numbers and flags "
+        "categories. Careful also reads dates and lists, marks gaps, and tames wild cells. Rich "
+        "also gives each number several inputs, and is what is suggested for a table.",
     )
     scaling: Scaling = Field(
         "standard",

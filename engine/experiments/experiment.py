@@ -18,7 +18,7 @@ from engine.networks.losses import LOSSES
 from engine.networks.optimizers import OPTIMIZERS
 from engine.networks.schedules import SCHEDULES
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Output(Settings):
@@ -233,7 +233,7 @@ class Training(Settings):
 
 
 class Experiment(Settings):
-    format: Literal[1] = Field(1, description="The version of this file format.")
+    format: Literal[2] = Field(2, description="The version of this file format.")
     title: str = Field("Untitled", description="The name shown in the window and the gallery.")
     description: str = Field("", description="A sentence or two for the gallery.")
     topic: str = Field("", max_length=60, description="Its heading in the gallery.")

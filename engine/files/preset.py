@@ -53,6 +53,8 @@ def parse_preset(
         raise InputError(f"this is not valid TOML. {error}") from None
     _check_nesting(values)
     check_format(values.get("format"), FORMAT)
+    if values.get("format") == 1:
+        values = upgraded(values)
     data = values.get("data", {})
     if given_data and isinstance(data, dict) and not data.keys() & set(SOURCES):
         values["data"] = given_data | data
@@ -61,6 +63,14 @@ def parse_preset(
     experiment = Experiment.parse(values)
     check_steps(experiment)
     return _with_paths(experiment, lambda file: _absolute(file, folder))
+
+
+def upgraded(old: dict[str, Any]) -> dict[str, Any]:
+    """A preset of format 1 as format 2, with the defaults that have since changed written in."""
+    data = old.get("data", {})
+    if isinstance(data, dict) and data.get("file"):
+        data = {"coding": "plain", "split_by": "rows"} | data
+    return old | {"format": FORMAT, "data": data}
 
 
 def _with_literal_paths(text: str) -> str:

@@ -156,7 +156,7 @@ def test_a_linear_model_stays_linear_when_saved(tmp_path):
         ("[data]\nsplit = [0.5, 0.2, 0.1]", "data.split: the three shares must add up to 1"),
         ("[data]\nbuiltin = 'xor'\nfile = 'a.csv'", "only one of builtin, file and x"),
         ("[data]\nx = [[1], [2, 3]]\ny = [0, 1]", "same number of values"),
-        ("format = 2", "it has format 2"),
+        ("format = 3", "it has format 3"),
         ("title = ", "not valid TOML"),
     ],
 )
