@@ -24,7 +24,7 @@ def permutation_importance(
     )
     # Few rows are used several times over, which steadies the result; of many, a sample is used.
     rows = np.resize(random.permutation(rows), min(max(affordable, 100), 2000, 5 * len(rows)))
-    raw = dataset.raw_inputs(rows)
+    raw = dataset.inputs.cells(dataset.table.keep(rows))
     x = dataset.inputs.encode(raw)
     probe = Probe(network, x)
 

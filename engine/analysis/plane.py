@@ -7,8 +7,8 @@ import numpy as np
 
 from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
-from engine.data.encoding import Input
 from engine.data.formulas import subscripted
+from engine.data.inputs import Input
 from engine.data.split import TEST, TRAIN
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
@@ -37,7 +37,7 @@ class Plane:
 
     @cached_property
     def named_axes(self) -> list[Axis]:
-        return [Axis(subscripted(each.name), each.categories) for each in self._inputs]
+        return [Axis(subscripted(each.name), each.choices) for each in self._inputs]
 
     @cached_property
     def shown_rows(self) -> Rows:
@@ -50,7 +50,7 @@ class Plane:
         table, random = self.dataset.table, np.random.default_rng(0)
         columns = [each.values(table[each.name].take(self.shown_rows)) for each in self._inputs]
         for values, each in zip(columns, self._inputs, strict=True):
-            if each.categories:
+            if each.choices:
                 values += random.uniform(-0.3, 0.3, len(values))
         return np.column_stack(columns)
 
@@ -86,7 +86,7 @@ class Plane:
         encoding = self.dataset.inputs
         raw = np.tile([each.typical for each in encoding.inputs], (len(points), 1))
         for axis, each, values in zip(self.axes, self._inputs, points.T, strict=True):
-            raw[:, axis] = np.round(values) if each.categories else values
+            raw[:, axis] = np.round(values) if each.choices else values
         return encoding.encode(raw)
 
 
@@ -132,7 +132,9 @@ def principal_directions(x: Numbers) -> tuple[Numbers, Numbers, Numbers]:
 
 
 def offers_components(dataset: Dataset) -> bool:
-    return min(len(dataset.input_names), len(dataset.inputs.labels)) > 2
+    inputs = dataset.inputs
+    has_no_axis = not any(each.is_plottable for each in inputs.inputs)
+    return len(inputs.labels) > 2 and (len(inputs.names) > 2 or has_no_axis)
 
 
 def make_plane(
@@ -144,6 +146,9 @@ def make_plane(
         axes == COMPONENTS or (axes is None and (count >= _MANY_INPUTS or dataset.is_shaped))
     ):
         return ComponentPlane(dataset, COMPONENTS)
+    plottable = tuple(n for n, each in enumerate(dataset.inputs.inputs) if each.is_plottable)
+    if len(plottable) < min(count, 2) and (plottable or offers_components(dataset)):
+        return Plane(dataset, plottable) if plottable else ComponentPlane(dataset, COMPONENTS)
     if axes and len(axes) == 1 and 0 <= axes[0] < count > 1:
         return Plane(dataset, axes)
     if count <= 2:
@@ -170,6 +175,7 @@ def telling_axes(dataset: Dataset) -> Axes:
     x, y = x - x.mean(axis=0), y - y.mean(axis=0)
     x /= np.maximum(np.linalg.norm(x, axis=0), 1e-9)
     explained = appeal * np.square(y.T @ x).sum(axis=0)
+    explained[[not each.is_plottable for each in dataset.inputs.inputs]] = -1.5
     first = int(explained.argmax())
     explained[np.abs(x[:, first] @ x) > 0.975] = -1  # With a near twin, all points lie on a line.
     explained[first] = -2

@@ -9,6 +9,7 @@ import numpy as np
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.common.shapes import Shape
+from engine.data.coding_notices import coding_notices
 from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.problem import Problem
 from engine.data.schema import Schema
@@ -47,10 +48,16 @@ class Dataset:
         if selection.shape:
             inputs = InputEncoding.fit_by_channel(train, names, selection.shape, data.scaling)
         else:
-            inputs = InputEncoding.fit(train, names, data.features, data.scaling)
+            coding = "plain" if selection.needs_plain_inputs else data.coding_in_use
+            signals = selection.task.signals(train, problem.targets)
+            inputs = InputEncoding.fit(train, names, data, coding, signals)
         table, rows = selection.table, selection.source_rows
         targets = selection.task.fit_targets(table, train, problem.targets, inputs, data)
-        notices = (*source.notices, *selection.notices())
+        notices = (
+            *source.notices,
+            *selection.notices(),
+            *coding_notices(inputs, problem, source, rows),
+        )
         dataset = cls(source, problem, table, rows, selection.parts, inputs, targets, notices)
         dataset.x  # noqa: B018  (Encoding may refuse the data, so do not leave it for later.)
         return dataset
@@ -108,7 +115,7 @@ class Dataset:
 
     @cached_property
     def x(self) -> Array:
-        return self.inputs.encode_table(self.table)
+        return self.inputs.encode_table(self.table, self.rows(TRAIN))
 
     @cached_property
     def y(self) -> Array:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Annotated, Self
 
 import numpy as np
@@ -13,72 +14,41 @@ from engine.common.numerics import Numbers
 from engine.common.settings import Settings
 from engine.common.shapes import Indices, Shape, channels_first, file_order
 from engine.data.formulas import Formula, subscripted
-from engine.data.labels import EMPTY
+from engine.data.inputs import AnyInput, Number
+from engine.data.inputs.fitting import check_categories, fit_inputs
+from engine.data.inputs.levels import Levelled
 from engine.data.scaling import Scaler
-from engine.data.settings import Scaling
+from engine.data.settings import Coding, Data, Scaling
 from engine.data.table import LARGEST_NUMBER, Column, Table, check_values
 from engine.kernels.memory import Array
+from engine.kernels.rows import Rows
 
-MAX_CATEGORIES = 1000
 _PIECE_VALUES = 4_000_000
-
-
-class Input(Settings):
-    """One column. A category is handled as its place in `categories`, or -1 if it is not there."""
-
-    name: str
-    typical: float  # the median or the commonest category, which fills gaps
-    categories: tuple[str, ...] | None = None
-
-    @classmethod
-    def fit(cls, column: Column) -> Self:
-        if column.is_tick:  # A gap means no, so that is what fills it.
-            return cls(name=column.name, typical=1.0, categories=(*column.distinct_labels(), EMPTY))
-        if column.labels is None:
-            return cls.of_numbers(column)
-        categories = column.distinct_labels() or ("",)
-        _check_count(column, len(categories), "Leave it out of the inputs.")
-        indices = column.indices_in(categories)
-        commonest = np.bincount(indices[indices >= 0].astype(int), minlength=1).argmax()
-        return cls(name=column.name, typical=float(commonest), categories=categories)
-
-    @classmethod
-    def of_numbers(cls, column: Column) -> Self:
-        present = column.present
-        return cls(name=column.name, typical=float(np.median(present)) if present.size else 0.0)
-
-    @model_validator(mode="after")
-    def _check_typical(self) -> Self:
-        if self.categories is not None and self.typical not in range(len(self.categories)):
-            raise ValueError("the typical category is not one of the categories.")
-        return self
-
-    def indices(self, column: Column) -> Numbers:
-        """The column's numbers, or each row's index in `categories`. NaN marks a gap."""
-        return column.values if self.categories is None else column.indices_in(self.categories)
-
-    def values(self, column: Column) -> Numbers:
-        values = self.indices(column)
-        return np.where(np.isnan(values), np.float64(self.typical), values)
+_SOFT_LIMIT = 3.0  # standard deviations
 
 
 class InputEncoding(Settings):
-    """The network gets the scaled numbers or formulas of them, then 0 or 1 for each category."""
+    """The network gets the scaled numbers or formulas of them, and then each input's extras."""
 
-    inputs: tuple[Input, ...]
+    inputs: tuple[AnyInput, ...]
     features: tuple[str, ...] | None
     scaler: Scaler
     shape: tuple[Annotated[int, Field(ge=1)], ...] | None = None  # with the channels last
+    coding: Coding = "plain"
 
     @classmethod
     def fit(
-        cls, train: Table, names: Sequence[str], features: tuple[str, ...] | None, scaling: Scaling
+        cls, train: Table, names: Sequence[str], data: Data, coding: Coding, targets: Numbers
     ) -> Self:
-        inputs = tuple(Input.fit(train[name]) for name in names)
-        count = len(features or [each for each in inputs if each.categories is None])
+        """`targets` is the training rows' targets, for the effects of many categories."""
+        columns, features = [train[name] for name in names], data.features
+        inputs = fit_inputs(columns, coding, targets)
+        count = len(features or [each for each in inputs if each.port == "numbers"])
         check_values(len(train), count)
         scaler = Scaler(centre=(0.0,) * count, spread=(1.0,) * count)
-        unscaled = cls(inputs=inputs, features=features, scaler=scaler)
+        unscaled = cls.parse(
+            {"inputs": inputs, "features": features, "scaler": scaler, "coding": coding}
+        )
         numbers = unscaled.numbers(unscaled.raw(train))
         for formula, values in zip(unscaled.formulas, numbers.T, strict=False):
             if bad := int((~(np.abs(values) <= LARGEST_NUMBER)).sum()):
@@ -86,14 +56,15 @@ class InputEncoding(Settings):
                     f"The formula “{formula.text}” has no usable value in {bad:,} of the training "
                     "rows. Look for a division by zero, or a root or log of a negative number."
                 )
-        return unscaled.changed(scaler=Scaler.fit(numbers, scaling))
+        limit = _SOFT_LIMIT if coding == "rich" and data.scaling == "standard" else None
+        return unscaled.changed(scaler=Scaler.fit(numbers, data.scaling).changed(limit=limit))
 
     @classmethod
     def fit_by_channel(
         cls, train: Table, names: Sequence[str], shape: Shape, scaling: Scaling
     ) -> Self:
         """Fit one scaling for each channel, so that a pattern looks alike at any position."""
-        inputs = tuple(Input.of_numbers(train[name]) for name in names)
+        inputs = tuple(Number.fit(train[name]) for name in names)
         sample = slice(None, None, len(train) * len(names) // _PIECE_VALUES + 1)
         values = np.column_stack([each.values(train[each.name].take(sample)) for each in inputs])
         scaler = Scaler.fit(values.reshape(-1, shape[-1]), scaling).repeated(
@@ -123,7 +94,7 @@ class InputEncoding(Settings):
 
     @cached_property
     def numeric(self) -> list[int]:
-        return [index for index, each in enumerate(self.inputs) if each.categories is None]
+        return [index for index, each in enumerate(self.inputs) if each.port == "numbers"]
 
     @cached_property
     def formulas(self) -> list[Formula]:
@@ -138,9 +109,36 @@ class InputEncoding(Settings):
     @cached_property
     def labels(self) -> list[str]:
         """A name for each value that the network gets."""
-        flags = [f"{each.name}: {name}" for each in self.inputs for name in each.categories or ()]
+        flags = [label for each in self.inputs for label in each.extra_labels]
         components = [f"component {n + 1}" for n in range(len(self.scaler.rotation))]
         return np.array((components or self.number_labels) + flags, object)[self.order].tolist()  # type: ignore[no-any-return]
+
+    @cached_property
+    def by_column(self) -> dict[str, list[int]]:
+        """The indices in an encoded row that each column gives. Plain coding shows them singly."""
+        if self.coding == "plain":
+            return {}
+        firsts = {index: [place] for place, index in enumerate(self.numeric)}
+        is_mixed = self.features or self.scaler.rotation
+        found = {n: [place] for place, n in enumerate(self.labels[: len(self.scaler.centre)])}
+        found = found if is_mixed else {}
+        for index, each in enumerate(self.inputs):
+            extras = list(self._extra_places.get(index, ()))
+            if places := extras if is_mixed else firsts.get(index, []) + extras:
+                found[subscripted(each.name)] = places
+        return found
+
+    @cached_property
+    def _extra_places(self) -> dict[int, range]:
+        """By the index of each input that has extras, where they are in an encoded row."""
+        counts = [len(each.extra_labels) for each in self.inputs]
+        ends = pairwise(accumulate(counts, initial=len(self.scaler.centre)))
+        return {index: range(*span) for index, span in enumerate(ends) if counts[index]}
+
+    @cached_property
+    def _limits(self) -> Numbers:
+        """The typical cell, the lowest and the highest, each for every input."""
+        return np.array([(each.typical, *each.bounds) for each in self.inputs]).T
 
     @cached_property
     def order(self) -> Indices | slice:
@@ -163,33 +161,38 @@ class InputEncoding(Settings):
         )
         fitted = zip(self.number_labels, self.scaler.centre, self.scaler.spread, strict=True)
         pairs = [known.get(label, (centre, spread)) for label, centre, spread in fitted]
-        return self.changed(
-            scaler=Scaler(centre=tuple(c for c, _ in pairs), spread=tuple(s for _, s in pairs))
-        )
+        centre, spread = [c for c, _ in pairs], [s for _, s in pairs]
+        return self.changed(scaler=self.scaler.changed(centre=centre, spread=spread))
 
     def raw(self, table: Table) -> Numbers:
         """The table's inputs as [row, input], in their own units, with gaps filled."""
         return np.column_stack([each.values(table[each.name]) for each in self.inputs])
 
+    def cells(self, table: Table) -> Numbers:
+        """The same as `raw`, but with NaN for a gap, which the network may be told of."""
+        return np.column_stack([each.cells(table[each.name]) for each in self.inputs]).astype(float)
+
     def numbers(self, raw: Numbers) -> Numbers:
         numbers = raw if len(self.numeric) == len(self.inputs) else raw[:, self.numeric]
         return np.column_stack([f(numbers) for f in self.formulas]) if self.formulas else numbers
 
-    def encode_table(self, table: Table) -> Array:
+    def encode_table(self, table: Table, training_rows: Rows) -> Array:
         check_values(len(table), len(self.labels))
         encoded = np.empty((len(table), len(self.labels)), np.float32)
         for rows, piece in self.encode_pieces(table):
             encoded[rows] = piece
+        for index, places in self._extra_places.items():
+            if isinstance(each := self.inputs[index], Levelled) and each.effects:
+                effects = each.training_effects(each.cells(table[each.name].take(training_rows)))
+                encoded[training_rows, places.start : places.start + effects.shape[1]] = effects
         return encoded
 
     def encode_pieces(self, table: Table) -> Iterator[tuple[slice, Array]]:
         """Encode some rows at a time, as the intermediate arrays take eight bytes a value."""
         step = _PIECE_VALUES // len(self.labels) + 1
-        columns = [each.indices(table[each.name]) for each in self.inputs]
-        typical = np.array([each.typical for each in self.inputs])
+        columns = [each.cells(table[each.name]) for each in self.inputs]
         for rows in (slice(first, first + step) for first in range(0, len(table), step)):
-            raw = np.array([column[rows] for column in columns], float).T
-            yield rows, self.encode(np.where(np.isnan(raw), typical, raw))
+            yield rows, self.encode(np.array([column[rows] for column in columns], float).T)
 
     def decode(self, x: Array) -> Numbers:
         """Images or sequences in their own units again, as [row, channel, ...]."""
@@ -201,14 +204,18 @@ class InputEncoding(Settings):
         values = x.reshape(len(x), channels, -1) * spread + centre
         return np.asarray(values.reshape(len(x), *channels_first(self.shape)))
 
-    def encode(self, raw: Numbers) -> Array:
-        encoded = np.empty((len(raw), len(self.labels)), np.float32)
-        done = len(self.scaler.centre)
-        encoded[:, :done] = self.scaler.scale(self.numbers(raw))
-        for indices, each in zip(raw.T, self.inputs, strict=True):
-            if count := len(each.categories or ()):
-                encoded[:, done : done + count] = indices[:, None] == np.arange(count)
-                done += count
+    def encode(self, cells: Numbers) -> Array:
+        """From [row, input], in which NaN is a gap."""
+        encoded, (typical, low, high) = (
+            np.empty((len(cells), len(self.labels)), np.float32),
+            self._limits,
+        )
+        is_tame = (cells >= low) & (cells <= high)
+        numbers = self.numbers(np.where(is_tame, cells, typical))
+        encoded[:, : len(self.scaler.centre)] = self.scaler.scale(numbers)
+        for index, places in self._extra_places.items():
+            extras = self.inputs[index].extras(np.where(is_tame[:, index], cells[:, index], np.nan))
+            encoded[:, places.start : places.stop] = np.hstack(list(extras))
         return np.ascontiguousarray(encoded[:, self.order])
 
 
@@ -220,13 +227,14 @@ class TargetEncoding(Settings):
     scaler: Scaler | None = None
     are_alike: bool = False  # like the pixels of a picture, which are scored as one
     fills: tuple[float, ...] = ()  # for gaps, where the targets are the inputs
+    floors: tuple[float | None, ...] = ()  # for each target, the least that is ever predicted
 
     @classmethod
     def of_classes(cls, column: Column, labels: tuple[str, ...] | None = None) -> Self:
         classes = labels or column.distinct_labels()
         if labels and np.any(column.indices_in(labels) < 0):
             raise InputError(f"data.labels must list every class in “{column.name}”.")
-        _check_count(column, len(classes), "Choose another target, or regression as the task.")
+        check_categories(column, len(classes), "Choose another target, or regression as the task.")
         if len(classes) < 2:
             raise InputError(
                 f"Every row has the same “{column.name}”, so there is nothing to tell apart. "
@@ -261,6 +269,21 @@ class TargetEncoding(Settings):
             fills=tuple(each.typical for each in inputs),
         )
 
+    def never_negative(self, train: Table) -> Self:
+        """This encoding with a floor of zero under each target that training never has below."""
+        floors = [0.0 if train[name].values.min() >= 0 else None for name in self.names]
+        return self if self.are_alike else self.changed(floors=floors)
+
+    @property
+    def lowest(self) -> Numbers:
+        """The floors, with minus infinity for none."""
+        return np.array([-np.inf if each is None else each for each in self.floors] or [-np.inf])
+
+    def decode(self, outputs: Array | Numbers) -> Numbers:
+        """Scaled targets in their own units again."""
+        assert self.scaler
+        return np.maximum(self.scaler.unscale(outputs), self.lowest)
+
     def raw(self, table: Table) -> Numbers:
         """A column for each target: the class's index, or the number in its own units."""
         if self.classes:
@@ -270,11 +293,3 @@ class TargetEncoding(Settings):
 
     def encode(self, raw: Numbers) -> Array:
         return np.ascontiguousarray(self.scaler.scale(raw) if self.scaler else raw, np.float32)
-
-
-def _check_count(column: Column, count: int, remedy: str) -> None:
-    if count > MAX_CATEGORIES:
-        raise InputError(
-            f"“{column.name}” has {count:,} different values, and the limit for categories is "
-            f"{MAX_CATEGORIES:,}. {remedy}"
-        )

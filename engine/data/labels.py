@@ -4,7 +4,9 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 
-EMPTY = "(empty)"  # the category of the rows that lack a tick
+EMPTY = "(empty)"  # the category of the rows that have a gap
+# Gaps in any column.
+GAPS = {"", "?", "-", "--", "---", "–", "—", "n/a", "#n/a", "na", "<na>", "nan", "null", "\\n"}
 
 _YES_AND_NO = (
     "true/false yes/no y/n t/f 1/0 on/off wahr/falsch ja/nein vrai/faux oui/non verdadero/falso "

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from engine.common.errors import InputError
@@ -19,6 +20,13 @@ class Problem(Settings):
     series: tuple[str, ...] = ()  # whose past a forecast sees: the targets, then any others
     window: int = Field(0, ge=0)
     time: str = ""
+    bounds: tuple[tuple[float, float], ...] = ()  # for each target: beyond them, it is wild
+
+    def has_wild_target(self, table: Table) -> NDArray[np.bool_]:
+        is_wild = np.zeros(len(table), bool)
+        for name, (low, high) in zip(self.targets, self.bounds, strict=False):
+            is_wild |= (table[name].values < low) | (table[name].values > high)
+        return is_wild
 
     def usable(self, source: Table) -> tuple[Table, Rows]:
         """The rows that have a target, and where each is in the source."""
@@ -31,6 +39,8 @@ class Problem(Settings):
             table, rows = with_past(ordered, self.series, self.window), rows[self.window :]
         if self.targets and not (has_target := table.has_values(self.targets)).all():
             table, rows = table.keep(has_target), rows[has_target]
+        if (is_wild := self.has_wild_target(table)).any():
+            table, rows = table.keep(~is_wild), rows[~is_wild]
         if len(table) == table.test_rows:
             raise InputError(
                 f"No row has a value for {listed(self.targets)}. Choose another target."

@@ -16,11 +16,15 @@ MAX_WHITENED = 1000
 
 
 class Scaler(Settings):
-    """scaled = (values − centre) R / spread, where the rotation R is for whitening."""
+    """scaled = (values − centre) R / spread, where the rotation R is for whitening.
+
+    With a `limit` L, that is then squashed softly into ±L, as z / √(1 + (z / L)²).
+    """
 
     centre: tuple[float, ...]
     spread: tuple[Annotated[float, Field(gt=0)], ...]
     rotation: tuple[tuple[float, ...], ...] = ()
+    limit: Annotated[float, Field(gt=0)] | None = None
 
     @classmethod
     def fit(cls, values: Numbers, scaling: Scaling) -> Self:
@@ -62,9 +66,12 @@ class Scaler(Settings):
             scaled: Numbers = np.divide(centred, self.spread, out=centred)
         # Where a formula has no value, it gets the typical one.
         np.copyto(scaled, 0, where=~np.isfinite(scaled))
-        return scaled.clip(-LARGEST_NUMBER, LARGEST_NUMBER, out=scaled)
+        scaled.clip(-LARGEST_NUMBER, LARGEST_NUMBER, out=scaled)
+        return scaled / np.sqrt(1 + np.square(scaled / self.limit)) if self.limit else scaled
 
-    def unscale(self, values: Array) -> Numbers:
+    def unscale(self, values: Array | Numbers) -> Numbers:
+        if self.limit:
+            values = values / np.sqrt((1 - np.square(values / self.limit)).clip(min=1e-4))
         centred = values * np.array(self.spread)
         return np.asarray(
             (centred @ np.array(self.rotation).T if self.rotation else centred) + self.centre

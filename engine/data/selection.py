@@ -15,6 +15,7 @@ from engine.data import roles
 from engine.data.builtin import GATES
 from engine.data.copies import find_copies, fingerprints
 from engine.data.encoding import TargetEncoding
+from engine.data.inputs.fitting import is_codable
 from engine.data.misspellings import likely_misspellings
 from engine.data.problem import Problem
 from engine.data.series import past_names
@@ -44,7 +45,14 @@ class Selection:
         parts = _split(table, problem, data) if parts is None else parts
         if not np.any(parts == TRAIN):
             raise InputError("That leaves no row to train on.")
-        return cls(data, problem, table, rows, parts, len(source) - problem.window - len(table))
+        return cls(
+            data,
+            problem,
+            table,
+            rows,
+            parts,
+            len(source) - problem.window - len(table) - int(problem.has_wild_target(source).sum()),
+        )
 
     @property
     def shape(self) -> Shape | None:
@@ -69,7 +77,13 @@ class Selection:
         if self.needs_plain_inputs:
             others = (column for column in self.table.columns if column.name not in problem.targets)
             return roles.advise_for_numbers(others, math.prod(self.shape) if self.shape else None)
-        return roles.advise(self.table, self.train, problem.targets, self.task.find_leak)
+        advice = roles.advise(self.table, self.train, problem.targets, self.task.find_leak)
+        coded = (name for name in advice if not advice[name].use)
+        return advice | {
+            name: roles.Advice(True)
+            for name in coded
+            if is_codable(self.table[name], self.data.coding_in_use)
+        }
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:
@@ -131,10 +145,6 @@ class Selection:
                 yield f"Kept {listed(names)}, but {reason}. Check that it is fair to use."
             else:
                 yield f"Left out {listed(names)}: {reason}."
-        if gaps := sum(
-            self.table[name].missing for name in self.input_names if not self.table[name].is_tick
-        ):
-            yield f"Filled {counted(gaps, 'gap')} with typical values of the training rows."
         for name in (*self.problem.targets, *self.input_names) if self.data.file else ():
             pairs = [f"“{a}” for “{b}”" for a, b in likely_misspellings(self.table[name])]
             if pairs:

@@ -174,6 +174,14 @@ class Data(Reading):
         return (self.target,) if isinstance(self.target, str) else self.target or ()
 
     @property
+    def coding_in_use(self) -> Coding:
+        """Built-in and painted data is tidy, so care would only hide the mathematics."""
+        if self.coding == "careful" and not self.file:
+            return "plain"
+        mixes_numbers = self.features or self.scaling == "whiten"
+        return "careful" if self.coding == "rich" and mixes_numbers else self.coding
+
+    @property
     def source(self) -> tuple[object, ...]:
         """A key that is equal for two settings that give the same table."""
         if self.file:

@@ -3,7 +3,10 @@
 import math
 from typing import Literal
 
+import numpy as np
+
 from engine.common.errors import InputError
+from engine.common.numerics import Numbers
 from engine.data import roles
 from engine.data.builtin import BUILTIN
 from engine.data.encoding import InputEncoding, TargetEncoding
@@ -11,10 +14,12 @@ from engine.data.problem import Problem
 from engine.data.series import time_column
 from engine.data.settings import Data
 from engine.data.table import Table, TaskName
+from engine.data.wild import tame_bounds
 
 Names = tuple[str, ...]
 
 _USUAL_WINDOW = 24
+_MOST_SIGNALS = 16
 
 
 class Task:
@@ -42,7 +47,14 @@ class Task:
 
     def pose(self, source: Table, targets: Names, data: Data) -> Problem:
         _check_numbers(source, targets)
-        return Problem(task=self.name, targets=targets)
+        is_tamed = data.coding_in_use != "plain" and not source.has_alike_targets
+        bounds = [tame_bounds(source[name].present) for name in targets if is_tamed]
+        return Problem.parse({"task": self.name, "targets": targets, "bounds": bounds})
+
+    def signals(self, train: Table, targets: Names) -> Numbers:
+        """The training rows' targets as numbers of a like size, for an encoding to learn from."""
+        values = np.array([train[name].values for name in targets], float).reshape(-1, len(train)).T
+        return np.asarray(values / (values.std(axis=0) + 1e-30))
 
     def class_column(self, table: Table, targets: Names) -> str:
         """The column that sorts the rows into classes, or nothing. The split is fair to each."""
@@ -51,7 +63,8 @@ class Task:
     def fit_targets(
         self, table: Table, train: Table, targets: Names, inputs: InputEncoding, data: Data
     ) -> TargetEncoding:
-        return TargetEncoding.of_numbers(train, targets, data.scaling)
+        encoding = TargetEncoding.of_numbers(train, targets, data.scaling)
+        return encoding if inputs.coding == "plain" else encoding.never_negative(train)
 
 
 class Classification(Task):
@@ -66,6 +79,13 @@ class Classification(Task):
 
     def class_column(self, table: Table, targets: Names) -> str:
         return targets[0]
+
+    def signals(self, train: Table, targets: Names) -> Numbers:
+        classes, counts = np.unique(values := train[targets[0]].values, return_counts=True)
+        commonest = classes[
+            np.argsort(-counts, kind="stable")[: 1 if len(classes) == 2 else _MOST_SIGNALS]
+        ]
+        return np.asarray(values[:, None] == commonest, float)
 
     def fit_targets(
         self, table: Table, train: Table, targets: Names, inputs: InputEncoding, data: Data

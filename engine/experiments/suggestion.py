@@ -5,10 +5,12 @@ from typing import Any
 
 from engine.common.shapes import IMAGE, Shape
 from engine.data.dataset import Dataset
-from engine.data.settings import Data
+from engine.data.settings import Coding, Data
 from engine.data.split import TRAIN
 from engine.experiments.experiment import Experiment, Output, Training
 from engine.networks.layers import Conv, Dense, Gru, Layer, Pool
+
+SUGGESTED_CODING: Coding = "rich"
 
 _STEPS = 6000  # about as many updates as small tables need; the best epoch is kept anyway
 

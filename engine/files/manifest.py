@@ -93,7 +93,14 @@ def upgraded(old: dict[str, Any]) -> dict[str, Any]:
         "width": new.pop("source_width"),
     }
     new["problem"], new["keyframes"] = new.pop("goal"), new.pop("stills")
+    columns = [
+        {"kind": "number", "name": each["name"], "typical": each["typical"]}
+        if each["categories"] is None
+        else each | {"kind": "category"}
+        for each in new["inputs"]["inputs"]
+    ]
     return new | {
+        "inputs": new["inputs"] | {"inputs": columns},
         "format": RUN_FORMAT,
         "table": table,
         "labels": {},

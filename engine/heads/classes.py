@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from engine.common.numerics import Numbers, softmax
+from engine.common.onnx_builder import FLOAT, OnnxGraph
 from engine.data.encoding import TargetEncoding
 from engine.data.tasks import Task
 from engine.experiments.experiment import Output
@@ -16,7 +17,6 @@ from engine.kernels.rows import Rows, real_lanes
 from engine.kernels.vector import LANES, Doubles, Floats, Ints, lane_sum, load, splat, where
 from engine.networks.layers.base import LayerWeights
 from engine.networks.losses import Loss
-from engine.networks.onnx_builder import FLOAT, OnnxGraph
 
 _SHARPNESS = 20.0  # of the soft floor at zero under values that stand in for probabilities
 _SIGNED_ACTIVATIONS = {"tanh", "sine"}

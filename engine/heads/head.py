@@ -7,6 +7,7 @@ from typing import ClassVar, NamedTuple, Self
 
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import Indices, Shape
 from engine.data.encoding import TargetEncoding
 from engine.data.tasks import Task
@@ -20,7 +21,6 @@ from engine.networks.layers.base import Layer, LayerWeights
 from engine.networks.layers.variational import VariationalDense
 from engine.networks.losses import Loss, LossForm
 from engine.networks.network import Architecture
-from engine.networks.onnx_builder import OnnxGraph
 
 
 class Chunk(NamedTuple):

@@ -10,6 +10,7 @@ from typing import Self
 import numpy as np
 
 from engine.common.numerics import Numbers, softmax
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.words import counted
 from engine.data.encoding import TargetEncoding
 from engine.data.tasks import Task
@@ -22,7 +23,6 @@ from engine.kernels.memory import Array, scalars
 from engine.kernels.rows import Rows
 from engine.networks import mixture
 from engine.networks.losses import Loss
-from engine.networks.onnx_builder import OnnxGraph
 
 _MOST_TARGETS = 100
 

@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 
 from engine.common.numerics import Numbers
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.words import counted
 from engine.data.encoding import TargetEncoding
 from engine.data.scaling import Scaler
@@ -14,19 +15,26 @@ from engine.heads.r2 import target_variances
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows, real_lanes
-from engine.kernels.vector import LANES, Doubles, Floats, Ints, lane_sum, load, splat
+from engine.kernels.vector import LANES, Doubles, Floats, Ints, lane_sum, load, splat, where
 from engine.networks.losses import Loss
-from engine.networks.onnx_builder import OnnxGraph
 
 
 @Kernel
 def _sum_squared_errors(
-    tally: Doubles, y: Floats, t: Floats, outputs: int, lanes: int, weights: Doubles, cursor: Ints
+    tally: Doubles,
+    y: Floats,
+    t: Floats,
+    outputs: int,
+    lanes: int,
+    weights: Doubles,
+    floors: Floats,
+    cursor: Ints,
 ) -> None:
     for k in range(outputs):
         squares = splat(0.0)
         for lane in range(0, lanes, LANES):
-            error = load(y, k * lanes + lane) - load(t, k * lanes + lane)
+            answer = load(y, k * lanes + lane)
+            error = where(answer < floors[k], floors[k], answer) - load(t, k * lanes + lane)
             squares += real_lanes(error * error, lane, cursor)
         tally[0] += weights[k] * lane_sum(squares)
 
@@ -52,7 +60,7 @@ class NumberHead(Head):
         return "loss" if set(self.scaler.spread) == {1} else "scaled loss"
 
     def answers(self, outputs: Array | Numbers) -> Numbers:
-        return self.scaler.unscale(np.nan_to_num(outputs).astype(float))
+        return self.encoding.decode(np.nan_to_num(outputs).astype(float))
 
     def plan_scores(
         self, chunk: Chunk, sums: Numbers, targets: Array, rows: Rows
@@ -67,17 +75,30 @@ class NumberHead(Head):
             weights.append(np.square(self.scaler.spread))
             indices["rmse"] = 1
         return [
-            _sum_squared_errors(sums[index:], y, t, *y.shape, weight / len(y), cursor)
+            _sum_squared_errors(sums[index:], y, t, *y.shape, weight / len(y), self._floors, cursor)
             for index, weight in zip(indices.values(), weights, strict=True)
         ], indices
 
     def to_onnx(self, graph: OnnxGraph, y: str) -> dict[str, OnnxOutput]:
-        return {"prediction": OnnxOutput(self._unscale(graph, y), (len(self.encoding.names),))}
+        y = self._unscale(graph, y)
+        y = graph.add("Max", y, self.encoding.lowest) if self.encoding.floors else y
+        return {"prediction": OnnxOutput(y, (len(self.encoding.names),))}
 
     def to_pytorch(self) -> PyTorchCode:
         if self.encoding.are_alike:
             return PyTorchCode("R2", "1 - (y - t).square().mean() / t.var(0, correction=0).mean()")
-        return PyTorchCode("R2", "(1 - (y - t).square().mean(0) / t.var(0, correction=0)).mean()")
+        y = "y"
+        if np.isfinite(self.encoding.lowest).any():
+            y = f"y.clamp(min=torch.tensor({self._floors.clip(min=-1e30).tolist()}))"
+        return PyTorchCode(
+            "R2", f"(1 - ({y} - t).square().mean(0) / t.var(0, correction=0)).mean()"
+        )
+
+    @property
+    def _floors(self) -> Array:
+        """The least that each scaled output counts as."""
+        scaled = (self.encoding.lowest - self.scaler.centre) / self.scaler.spread
+        return np.asarray(scaled, np.float32)
 
     def _unscale(self, graph: OnnxGraph, y: str) -> str:
         return graph.add("Add", graph.add("Mul", y, self.scaler.spread), self.scaler.centre)

@@ -76,7 +76,7 @@ class ClassicalModel:
     def answers(self, x: Array) -> Numbers:
         estimator, targets, values = self.estimator, self.dataset.targets, x.astype(float)
         if targets.scaler:
-            return targets.scaler.unscale(estimator.predict(values).reshape(len(x), -1))
+            return targets.decode(estimator.predict(values).reshape(len(x), -1))
         shares = np.zeros((len(x), len(targets.classes)))
         with np.errstate(all="ignore"):
             if hasattr(estimator, "predict_proba"):

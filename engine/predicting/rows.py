@@ -167,16 +167,22 @@ def _odd_rows(signature: Signature, table: Table) -> Iterator[_OddRows]:
     for each in signature.inputs.inputs:
         column, span = table[each.name], signature.table.by_name[each.name].span
         is_empty &= np.isnan(column.values)
-        if each.categories is not None:
-            is_strange = each.indices(column) < 0
+        if each.choices:
+            is_strange = each.cells(column) < 0
+        elif each.port == "times":
+            is_strange = np.isnan(each.cells(column)) & ~np.isnan(column.values)
         elif span:
             is_strange = _is_far(column.values, *span)
         else:
             continue
         if (rows := np.flatnonzero(is_strange)).size:
             how = "which training never saw"
-            if span and each.categories is None:
+            if each.port == "times":
+                how = "which is not a date like those of training, and was taken as a gap"
+            elif span and not each.choices:
                 how = f"far outside the training range of {' to '.join(map(number_label, span))}"
+                if not each.bounds[0] <= column.values[rows[0]] <= each.bounds[1]:
+                    how += ", and was taken as a gap"
             where = f" in row {rows[0] + 1:,}" if len(table) > 1 else ""
             notice = f"“{each.name}” is “{column.text(column.values[rows[0]])}”{where}, {how}."
             if len(rows) > 1:
@@ -192,5 +198,5 @@ def _fillings(inputs: InputEncoding, table: Table) -> Iterator[str]:
     for formula, values in zip(inputs.formulas, numbers, strict=False):
         if count := int((~np.isfinite(values)).sum()):
             yield f"“{formula.text}” has no value in {counted(count, 'row')}: took the mean."
-    if gaps := sum(table[name].missing for name in inputs.names):
+    if gaps := sum(table[each.name].missing for each in inputs.inputs if not each.marks_gaps):
         yield f"Filled {counted(gaps, 'gap')} with typical values of the training rows."

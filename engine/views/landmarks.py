@@ -18,7 +18,7 @@ def landmarks(setup: Setup, weights: Weights, plane: Plane) -> Numbers:
     encoding, strokes = setup.dataset.inputs, [np.zeros((0, 2))]
     is_plain = (
         encoding.features in (None, ("x1", "x2"))
-        and len(encoding.numeric) == len(encoding.inputs) == 2
+        and len(encoding.numeric) == len(encoding.inputs) == len(encoding.labels) == 2
     )
     if not is_plain or encoding.shape or plane.axes == COMPONENTS:
         return strokes[0]

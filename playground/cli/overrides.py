@@ -15,7 +15,7 @@ from engine.data.sources import load_table
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
-from engine.experiments.suggestion import suggest
+from engine.experiments.suggestion import SUGGESTED_CODING, suggest
 from engine.files.preset import read_preset
 from engine.files.saved_run import Work, read_work
 from engine.files.suffixes import RUN_SUFFIX, is_data_file
@@ -112,6 +112,8 @@ def _new_run(link: str | None, path: Path | None, changes: Changes, progress: Pr
         return Run.start(Setup.load(with_changes(experiment_of_link(link), changes), progress))
     builtin = BUILTIN.get(str(changes.get("data.builtin")))
     if path is None and ("data.file" in changes or (builtin and builtin.group != "points")):
+        if "data.file" in changes:
+            changes = {"data.coding": SUGGESTED_CODING} | changes
         data = with_changes(
             Experiment(), {k: v for k, v in changes.items() if k.startswith("data.")}
         ).data

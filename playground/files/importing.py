@@ -13,7 +13,7 @@ from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.data.table import Table
 from engine.experiments.editing import Edit, for_other_target
-from engine.experiments.suggestion import suggest
+from engine.experiments.suggestion import SUGGESTED_CODING, suggest
 from engine.training.run import Run
 from engine.training.setup import Setup
 from playground.common.tasks import run_task
@@ -23,7 +23,9 @@ from widgets.dialogs.preview.dialog import PreviewDialog
 def import_data(window: QWidget, path: Path) -> Run:
     if not path.exists():
         raise MissingFile(path)
-    data, dataset = preview(window, Data(file=str(path)), may_be_images=True)
+    data, dataset = preview(
+        window, Data(file=str(path), coding=SUGGESTED_CODING), may_be_images=True
+    )
     return Run.start(Setup(suggest(data, dataset), dataset))
 
 

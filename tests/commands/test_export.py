@@ -28,9 +28,9 @@ def assert_onnx_agrees_with_predict(playground, run, rows_file):
     rows = list(csv.DictReader(playground("predict", "a.nnp", rows_file).out.splitlines()))
     inputs = run.dataset.inputs.inputs
     numbers = [
-        [row[i.name].replace("NA", "") or "nan" for i in inputs if not i.categories] for row in rows
+        [row[i.name].replace("NA", "") or "nan" for i in inputs if not i.choices] for row in rows
     ]
-    categories = [[row[i.name] for i in inputs if i.categories] for row in rows]
+    categories = [[row[i.name] for i in inputs if i.choices] for row in rows]
     feed = {"numbers": np.array(numbers, np.float32), "categories": np.array(categories, object)}
     first, *rest = onnxruntime.InferenceSession("a.onnx").run(
         None, {k: v for k, v in feed.items() if v.size}

@@ -164,7 +164,7 @@ def test_test_labels_that_training_never_saw_are_named(tmp_path):
 
 def test_a_run_of_format_1_reads_percentages_as_it_did(tmp_path):
     run = read_run(Path(__file__).parents[1] / "recorded/format-1/table.nnp")
-    name = next(each.name for each in run.dataset.inputs.inputs if each.categories is None)
+    name = next(each.name for each in run.dataset.inputs.inputs if each.port == "numbers")
     row = dict.fromkeys(run.dataset.input_names, "")
     one, other = (predict_row(NetworkModel.of(run), row | {name: text}) for text in ("200%", "2"))
     assert np.array_equal(one.answers, other.answers)

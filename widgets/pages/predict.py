@@ -132,7 +132,7 @@ class PredictPage(QWidget):
         self._target.setText(
             f"{'Next' if is_series else 'Predicted'} {listed(signature.targets.names)}"
         )
-        inputs = [(e.name, e.categories, latest.get(e.name)) for e in signature.inputs.inputs]
+        inputs = [(e.name, e.choices, latest.get(e.name)) for e in signature.inputs.inputs]
         if inputs == self._inputs:
             return
         self._inputs, self.fields, form = inputs, {}, QFormLayout()
@@ -152,13 +152,16 @@ class PredictPage(QWidget):
         )
         for each in signature.inputs.inputs[:: -1 if is_series else 1] if fits else ():
             control: QWidget
-            if each.categories:
-                control = Choice(each.name, options={name: name for name in each.categories})
+            if each.choices:
+                control = Choice(each.name, options={name: name for name in each.choices})
                 control.setEditable(True)
                 control.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
                 control.setCurrentIndex(int(each.typical))
                 field = control.lineEdit() or QLineEdit()
                 hint = "Choose a category, or type another."
+            elif each.port != "numbers":
+                control = field = QLineEdit(each.spell(each.typical))
+                hint = f"The network gets {each.describe()}."
             else:
                 text = f"{latest[each.name]:.10g}" if latest else f"{each.typical:.5g}"
                 control = field = QLineEdit(text.replace(".", signature.table.decimal or "."))

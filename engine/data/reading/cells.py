@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterable
 from typing import Literal
 
+from engine.data.labels import GAPS as GAPS
 from engine.data.times import may_be_time
 
 DecimalMark = Literal[".", ","]
 
-# Gaps in any column.
-GAPS = {"", "?", "-", "--", "---", "–", "—", "n/a", "#n/a", "na", "<na>", "nan", "null", "\\n"}
 # Gaps among numbers. Among labels, these may well be meant.
 _GAPS_AMONG_NUMBERS = re.compile(
     r"none|nil|missing|unknown|n\.?[ad]\.?|[.*?_-]+|[+-]?inf(inity)?|#[a-z/0]+[!?]", re.IGNORECASE

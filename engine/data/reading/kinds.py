@@ -23,7 +23,7 @@ _CODE_NAME = re.compile(r"(?i)zip|post|plz|code")
 _DATE_NAME = re.compile(r"(?i)(\b|_)(date|datum|fecha)(\b|_)")
 _DURATION_NAME = re.compile(r"(?i)dur|length|elapsed|run.?time|\blap|pace|wait|spent")
 _SPAN_START = re.compile(r"(?i)p?t?[\d.]+ ?[:dhms]")
-_SAMPLE, _FEW = 300, 10
+_SAMPLE, _FEW, _MOST_CATEGORIES = 300, 10, 50_000
 
 
 def may_be_codes(name: str, some: Collection[str]) -> bool:
@@ -64,7 +64,7 @@ def kind_of_labels(labels: Sequence[str], rows: int) -> Kind:
         return "date"
     if len(labels) == rows >= 8:
         return "text" if any(" " in label for label in sample) else "id"
-    return "text" if len(labels) > min(max(20, rows / 3), 1000) else "category"
+    return "text" if len(labels) > min(max(20, rows / 3), _MOST_CATEGORIES) else "category"
 
 
 def are_durations(name: str, found: Collection[str]) -> bool:

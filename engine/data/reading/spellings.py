@@ -13,7 +13,7 @@ from engine.common.numerics import Numbers
 from engine.data.reading.cells import DecimalMark
 from engine.data.reading.sheet import Lines
 
-MANY = 2000  # spellings: far more than a column of categories may have
+MANY = 2000  # spellings. Beyond so many, they are not compared with each other.
 _SAMPLE = 300
 
 

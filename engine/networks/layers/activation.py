@@ -9,6 +9,7 @@ from typing import Literal
 from pydantic import Field
 
 from engine.common import latex
+from engine.common.onnx_builder import OnnxGraph
 from engine.kernels.matrices import sum_each
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers.activated import (
@@ -18,7 +19,6 @@ from engine.networks.layers.activated import (
     show_activation,
 )
 from engine.networks.layers.base import LayerWeights, Plan, Shape, Tensor, Trace, Wiring
-from engine.networks.onnx_builder import OnnxGraph
 
 
 class Activation(ActivatedLayer):

@@ -7,10 +7,10 @@ Backward:   ∂L/∂xᵢ = ∂L/∂y, so the gradient reaches the start of a ski
 from typing import Literal
 
 from engine.common import latex
+from engine.common.onnx_builder import OnnxGraph
 from engine.kernels.matrices import sum_each
 from engine.networks.layers.base import Plan, Shape, Tensor, Trace
 from engine.networks.layers.join import Join
-from engine.networks.onnx_builder import OnnxGraph
 
 
 class Add(Join):

@@ -12,13 +12,13 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from engine.common.numerics import Numbers
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.settings import Settings
 from engine.common.shapes import FLAT, IMAGE, SEQUENCE, Indices, positions
 from engine.common.shapes import Shape as Shape
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate, padded
 from engine.kernels.rows import MAX_LANES_UNCACHED, Feed
-from engine.networks.onnx_builder import OnnxGraph
 
 LayerWeights = dict[str, Array]  # by PyTorch's names, in PyTorch's shapes
 

@@ -15,6 +15,7 @@ import numpy as np
 
 from engine.common import latex
 from engine.common.numerics import Numbers
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import positions
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array, allocate, scalars
@@ -24,7 +25,6 @@ from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers.activated import plan_activation, pytorch_lines
 from engine.networks.layers.base import LayerWeights, Plan, Shape, Tensor, Trace, Wiring
 from engine.networks.layers.normalising import BETA, EPSILON, GAMMA, NormalisingLayer
-from engine.networks.onnx_builder import OnnxGraph
 
 MOMENTUM = 0.1
 

@@ -8,10 +8,10 @@ import math
 from typing import Literal
 
 from engine.common import latex
+from engine.common.onnx_builder import OnnxGraph
 from engine.kernels.matrices import sum_each
 from engine.networks.layers.base import Plan, Shape, Tensor, Trace
 from engine.networks.layers.join import Join
-from engine.networks.onnx_builder import OnnxGraph
 
 
 class Concatenate(Join):

@@ -19,6 +19,7 @@ from pydantic import Field
 
 from engine.common import latex
 from engine.common.numerics import Numbers
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import IMAGE, SEQUENCE, Indices, Shape, numbered
 from engine.kernels.compiler import Step
 from engine.kernels.matrices import copy_rows
@@ -45,7 +46,6 @@ from engine.networks.layers.base import (
     by_channel,
 )
 from engine.networks.layers.sliding import Sliding, too_large
-from engine.networks.onnx_builder import OnnxGraph
 
 
 class Conv(ActivatedLayer):

@@ -18,6 +18,7 @@ from pydantic import Field
 from engine.common import latex
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers, fit_linear
+from engine.common.onnx_builder import OnnxGraph
 from engine.kernels.compiler import Step
 from engine.kernels.matrices import multiply_each, transpose
 from engine.kernels.memory import Array, allocate, padded
@@ -43,7 +44,6 @@ from engine.networks.layers.base import (
     Wiring,
 )
 from engine.networks.layers.sampled_weights import Drawn, with_connections_dropped
-from engine.networks.onnx_builder import OnnxGraph
 
 MAX_UNITS = 16_384
 _FEW_UNITS = 4

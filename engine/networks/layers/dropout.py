@@ -13,13 +13,13 @@ from typing import Literal
 from pydantic import Field
 
 from engine.common import latex
+from engine.common.onnx_builder import OnnxGraph
 from engine.kernels.compiler import Kernel
 from engine.kernels.matrices import multiply_each
 from engine.kernels.memory import allocate, scalars
 from engine.kernels.rows import KEY, START
 from engine.kernels.vector import LANES, Floats, Ints, by_chance, load, mix, splat, store, where
 from engine.networks.layers.base import Layer, LayerWeights, Plan, Shape, Tensor, Trace, Wiring
-from engine.networks.onnx_builder import OnnxGraph
 
 
 @Kernel

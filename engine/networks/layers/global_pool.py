@@ -9,10 +9,10 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import Indices, Shape, numbered
 from engine.networks.layers.base import LayerWeights
 from engine.networks.layers.pool import PoolingLayer
-from engine.networks.onnx_builder import OnnxGraph
 
 
 class GlobalPool(PoolingLayer):

@@ -1,9 +1,9 @@
 """What the layers with several inputs share. All that they do is join them."""
 
 from engine.common import latex
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import describe
 from engine.networks.layers.base import Layer, LayerWeights, Plan, Shape, Tensor, Trace, Wiring
-from engine.networks.onnx_builder import OnnxGraph
 
 
 class Join(Layer):

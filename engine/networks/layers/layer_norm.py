@@ -13,6 +13,7 @@ from typing import Literal
 import numpy as np
 
 from engine.common import latex
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import FLAT, channels_first, channels_last, positions
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array, allocate
@@ -22,7 +23,6 @@ from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers.activated import plan_activation, pytorch_lines
 from engine.networks.layers.base import LayerWeights, Plan, Shape, Tensor, Trace, Wiring
 from engine.networks.layers.normalising import BETA, EPSILON, GAMMA, NormalisingLayer
-from engine.networks.onnx_builder import OnnxGraph
 
 # In the kernels, `size` is the length of one channel: its positions times the lanes.
 

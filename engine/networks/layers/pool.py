@@ -10,6 +10,7 @@ import numpy as np
 from pydantic import Field
 
 from engine.common import latex
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import IMAGE, SEQUENCE, Indices, Shape, positions
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array, scalars
@@ -17,7 +18,6 @@ from engine.kernels.vector import LANES, Floats, Ints, larger, load, splat, stor
 from engine.networks.layers.base import Layer, LayerWeights, Plan, Tensor, Trace, Wiring
 from engine.networks.layers.conv import Conv
 from engine.networks.layers.sliding import Sliding, too_large
-from engine.networks.onnx_builder import OnnxGraph
 
 
 @Kernel

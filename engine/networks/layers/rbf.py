@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from engine.common import latex
 from engine.common.clustering import k_means
+from engine.common.onnx_builder import OnnxGraph
 from engine.kernels import functions as f
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array, allocate, padded
@@ -33,7 +34,6 @@ from engine.networks.layers.base import (
     Wiring,
 )
 from engine.networks.layers.dense import Units
-from engine.networks.onnx_builder import OnnxGraph
 
 
 @Kernel

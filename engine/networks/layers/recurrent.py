@@ -16,6 +16,7 @@ from numpy.typing import NDArray
 from pydantic import Field
 
 from engine.common import latex
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import SEQUENCE, Indices, Shape, numbered
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.matrices import clear, copy_rows, transpose
@@ -35,7 +36,6 @@ from engine.networks.layers.base import (
     Trace,
     Wiring,
 )
-from engine.networks.onnx_builder import OnnxGraph
 
 MAX_STEPS = 2000
 

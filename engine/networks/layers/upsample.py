@@ -11,11 +11,11 @@ from typing import Literal
 from pydantic import Field
 
 from engine.common import latex
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import IMAGE, SEQUENCE, Indices, Shape
 from engine.kernels.vector import LANES
 from engine.networks.layers.base import Layer, LayerWeights, Plan, Tensor, Trace, Wiring
 from engine.networks.layers.pool import Pool, add_up, spread_out, window_arguments
-from engine.networks.onnx_builder import OnnxGraph
 
 
 class Upsample(Layer):

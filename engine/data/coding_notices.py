@@ -1,0 +1,56 @@
+"""What the user should know of how their columns were turned into inputs."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from engine.common.words import counted, listed
+from engine.data.encoding import InputEncoding
+from engine.data.inputs import Input
+from engine.data.problem import Problem
+from engine.data.table import Column, Table
+from engine.data.times import times_of
+from engine.kernels.rows import Rows
+
+_MOST_NAMED = 5  # columns with wild cells
+
+
+def coding_notices(
+    inputs: InputEncoding, problem: Problem, source: Table, rows: Rows
+) -> Iterator[str]:
+    """`rows` are those of the source that are in use."""
+    if (wild := np.flatnonzero(problem.has_wild_target(source))).size:
+        values = listed(
+            [source[name].text(source[name].values[wild[0]]) for name in problem.targets]
+        )
+        yield (
+            f"Left out {counted(len(wild), 'row')} with a target far beyond all the others: "
+            f"{values} in row {wild[0] + 1:,}. Correct the file if that is a slip."
+        )
+    used = [(each, source[each.name]) for each in inputs.inputs if each.name in source]
+    if inputs.coding != "plain":
+        yield from [text for each in used for text in _wild_cells(*each, rows)][:_MOST_NAMED]
+    for each, column in used:
+        if each.port == "times":
+            yield f"Used “{each.name}” as {each.describe()}."
+            if not (times := times_of(column)).is_sure:
+                first = "day" if times.order == "dmy" else "month"
+                yield f"Took the dates in “{each.name}” to have the {first} first. Either fits."
+    gaps = {True: 0, False: 0}
+    for each, column in used:
+        gaps[each.marks_gaps] += 0 if column.is_tick else column.take(rows).missing
+    if gaps[True]:
+        yield f"Marked {counted(gaps[True], 'gap')} as such, since a gap can mean something."
+    if gaps[False]:
+        yield f"Filled {counted(gaps[False], 'gap')} with typical values of the training rows."
+
+
+def _wild_cells(each: Input, column: Column, rows: Rows) -> Iterator[str]:
+    (low, high), values = each.bounds, column.values[rows]
+    if (wild := np.sort(rows[(values < low) | (values > high)])).size:
+        first = f"{column.text(column.values[wild[0]])} in row {wild[0] + 1:,}"
+        more = f", and {len(wild) - 1:,} more like it" if len(wild) > 1 else ""
+        if high - low <= 1e-5 * abs(high):
+            yield f"“{each.name}” never varies in the training rows, so ignored its {first}{more}."
+        else:
+            yield f"“{each.name}” is {first}, far beyond all the others. Took it as a gap{more}."
