@@ -3,7 +3,7 @@
     python benchmarks/tables.py LIST.tsv [--seeds 3] [--set data.split_by=rows]
 
 The list has the columns `file` (relative to it), `target` and `task`. Both models learn from the
-training rows of the default split, on one core. An error is 1 − R² or 1 − accuracy on the test rows.
+training rows of the default split, on one core. An error is the test 1 − R² or 1 − accuracy.
 """
 
 import argparse
@@ -41,9 +41,8 @@ def tables(listing: Path) -> Iterator[tuple[str, Changes]]:
 
 def network_error(run: Run) -> tuple[float, float]:
     """The error, and the seconds that training took."""
-    trainer = Trainer(run, 1)
-    for kernel in trainer.kernels():
-        kernel.compile()
+    Trainer(run).advance(1)  # compiles the kernels
+    trainer = Trainer(run)
     started = time.process_time()
     for _ in trainer.slices(run.experiment.training.epochs):
         pass

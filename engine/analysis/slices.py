@@ -45,7 +45,10 @@ class Slicer:
         self._fine = resolution_for(plane, 144, setup.architecture.work)
         self._coarse = min(self._fine, 44)
         taps = {index: slice(shown.start, shown.stop) for index, shown in enumerate(units)}
-        self._neurons = Probe(network, plane.grid(self._coarse), taps)
+        grid, columns = plane.grid(self._coarse), list(setup.dataset.inputs.by_column.values())
+        firsts = [places[0] for places in columns] or list(range(grid.shape[1]))
+        self._inputs = grid[:, firsts[taps.pop(0)]].T  # A column is pictured by its first input.
+        self._neurons = Probe(network, grid, taps)
         self._outputs = Probe(network, plane.grid(self._fine))
 
     def kernels(self) -> set[Kernel]:
@@ -57,7 +60,8 @@ class Slicer:
     def neurons(self) -> list[Array]:
         """For the input and for each layer, [unit, up, across]."""
         return [
-            values.reshape(len(values), -1, self._coarse) for values in self._neurons.run().values()
+            values.reshape(len(values), -1, self._coarse)
+            for values in (self._inputs, *self._neurons.run().values())
         ]
 
 

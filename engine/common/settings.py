@@ -108,6 +108,8 @@ def _explain(error: ErrorDetails, root: Schema, values: Mapping[str, Any]) -> st
             return f"{name} is not a setting.{hint} The settings here are {', '.join(known)}."
         case "union_tag_invalid" | "union_tag_not_found":
             return f"{key}.kind must be one of {', '.join(schema['discriminator']['mapping'])}."
+        case "missing":
+            return f"{key} is missing. It must be {allowed_values(schema)}."
         case "value_error":
             return f"{key}: {error['ctx']['error']}" if key else str(error["ctx"]["error"])
     shown = repr(value)

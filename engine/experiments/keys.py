@@ -9,6 +9,7 @@ from engine.common.settings import Settings
 from engine.data.settings import SOURCES
 from engine.experiments.editing import for_other_target
 from engine.experiments.experiment import Experiment
+from engine.experiments.layer_edits import with_tied_widths
 from engine.networks.blocks import key_of, written_layers
 
 Changes = dict[str, Any]  # by dotted key
@@ -38,7 +39,7 @@ def with_changes(experiment: Experiment, changes: Mapping[str, Any]) -> Experime
     for key, value in sorted(changes.items(), key=lambda item: item[0] != "layers"):
         for each in _spread(key, experiment):
             _assign(values, each, copy.deepcopy(value))
-    return Experiment.parse(values)
+    return with_tied_widths(Experiment.parse(values), changes)
 
 
 def sections(experiment: Experiment) -> dict[str, Settings]:

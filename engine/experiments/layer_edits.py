@@ -1,6 +1,6 @@
 """The edits to layers and blocks. An edit inside a block holds for each of its repeats."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -117,7 +117,11 @@ def make_residual(experiment: Experiment, at: At, projection: Layer | None = Non
     if not projection:
         return replace(change_layer(experiment, at, residual=True), text="Make residual")
     draft = Draft(experiment.layers)
-    inner = draft.find(_path(at))[1].inner
+    node = draft.find(_path(at))[1]
+    inner, node.layer = (
+        node.inner,
+        node.layer.changed(label=getattr(node.layer, "label", "") or "With skip"),
+    )
     assert inner
     _join(inner, inner.nodes[0], inner.nodes[-2], Add(), projection)
     return _edit(experiment, draft, "Make residual")
@@ -128,6 +132,16 @@ def residual_block(layer: Layer, shape: Shape) -> Block:
     first = layer.changed(**{layer.main_setting: max(shape[0], _LEAST_BRANCH_WIDTH)})
     last = layer.changed(**{layer.main_setting: shape[0]}, activation="linear")
     return Block.parse({"layers": [first, last], "residual": True, "folded": False})
+
+
+def with_tied_widths(experiment: Experiment, keys: Collection[str]) -> Experiment:
+    """The widths with these keys passed on to the layers whose outputs are added to theirs."""
+    draft, unrolled = Draft(experiment.layers), experiment.unrolled
+    given = [e for e in unrolled.leaves if f"{key_of(e.path)}.{e.layer.main_setting}" in keys]
+    for leaf in (each for each in given if each.layer.edges):
+        tied = unrolled.as_wide_as(leaf.indices.stop) - {each.path for each in given}
+        _set_widths(draft, tied, getattr(leaf.layer, leaf.layer.main_setting))
+    return experiment.changed(layers=draft.layers()) if given else experiment
 
 
 def fitted(block: Layer, shape: Shape) -> Layer:

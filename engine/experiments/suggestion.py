@@ -8,11 +8,13 @@ from engine.data.dataset import Dataset
 from engine.data.settings import Coding, Data
 from engine.data.split import TRAIN
 from engine.experiments.experiment import Experiment, Output, Training
-from engine.networks.layers import Conv, Dense, Gru, Layer, Pool
+from engine.networks.layers import Conv, Dense, Dropout, Gru, Layer, Pool
 
 SUGGESTED_CODING: Coding = "rich"
 
 _STEPS = 6000  # about as many updates as small tables need; the best epoch is kept anyway
+_TABLE_WIDTHS, _TABLE_STEPS = (96, 64), 16_000
+_TABLE_WORK = 2e10  # multiplications on the way forward: a second or two on one core
 
 _FOR_BUILTIN: dict[str | None, tuple[Layer, ...]] = {
     "road": (Dense(units=4),),
@@ -53,8 +55,26 @@ def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
     elif data.builtin:
         layers, training = Experiment().layers, {}
     else:
-        layers, training["weight_decay"] = (wide,), 0.1
+        layers, training = _for_table(rows, len(dataset.inputs.labels))
     return experiment.changed(layers=layers, output=output, training=Training(**training))
+
+
+def _for_table(rows: int, inputs: int) -> tuple[tuple[Layer, ...], dict[str, Any]]:
+    """Tuned on forty public tables, as benchmarks/tables.py scores them."""
+    first, second = _TABLE_WIDTHS
+    batch_size = 32 if rows < 8000 else 128
+    visits = min(_TABLE_STEPS * batch_size, _TABLE_WORK / ((inputs + second) * first))
+    epochs = int(min(max(round(visits / rows, -1), 10), 500))
+    layers = [(Dense(units=each, activation="silu"), Dropout()) for each in _TABLE_WIDTHS]
+    return (*layers[0], *layers[1]), {
+        "batch_size": batch_size,
+        "epochs": epochs,
+        "learning_rate": 0.005,
+        "weight_decay": 0.1,
+        "schedule": "cosine",
+        "schedule_epochs": epochs,
+        "schedule_factor": 0.01,
+    }
 
 
 def _convolutions(shape: Shape) -> list[Layer]:

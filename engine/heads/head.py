@@ -16,6 +16,7 @@ from engine.heads.gaussians import Gaussians
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, scalars
 from engine.kernels.rows import Rows
+from engine.networks.graph import LayerShapeError
 from engine.networks.layers import Dense
 from engine.networks.layers.base import Layer, LayerWeights
 from engine.networks.layers.variational import VariationalDense
@@ -163,7 +164,10 @@ class Head(ABC):
                 else each
                 for index, each in enumerate(layers)
             )
-        architecture = Architecture(shape, layers)
+        try:
+            architecture = Architecture(shape, layers)
+        except LayerShapeError as error:
+            raise experiment.unrolled.explain(error) from None
         architecture.graph.check_all_read()
         return architecture
 

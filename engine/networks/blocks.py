@@ -11,14 +11,15 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from engine.common.words import counted
-from engine.networks.graph import INPUT, Graph, ShapeError
+from engine.networks.graph import INPUT, Graph, LayerShapeError, ShapeError
 from engine.networks.layers import AnyLayer, Layer
 from engine.networks.layers.add import Add
 
 MAX_LAYERS, MAX_LABEL = 200, 60
 
 Path = tuple[int, ...]
+
+_SEALED = "Names inside a block are its own: no skip crosses its edge."
 
 
 class Block(Layer):
@@ -56,10 +57,6 @@ class Block(Layer):
     @property
     def caption(self) -> str:
         return f"× {self.repeat}"
-
-    @property
-    def contents(self) -> str:
-        return counted(len(self.layers), "layer")
 
 
 LayerOrBlock = Annotated[AnyLayer | Block, Field(discriminator="kind")]
@@ -99,6 +96,16 @@ class Unrolled:
     def around(self, index: int) -> list[Occurrence]:
         """The blocks that hold the layer, the outermost first."""
         return [block for block in reversed(self.blocks) if index in block.indices]
+
+    def explain(self, error: LayerShapeError) -> ShapeError:
+        """The error, with the block that its layer is in."""
+        if not (around := self.around(error.index)):
+            return error
+        leaf, reason = self.leaves[error.index], error.reason
+        repeat = f"repeat {leaf.repeats[-1] + 1} of " if leaf.repeats[-1] else ""
+        if self.is_implied(leaf):
+            reason += " A residual block must give out the shape that it takes in."
+        return ShapeError(f"{leaf.title}, in {repeat}“{around[-1].layer.heading}”: {reason}")
 
     def is_implied(self, part: Occurrence) -> bool:
         """Whether it is the add that ends a residual block, and so is written nowhere."""
@@ -192,7 +199,9 @@ def _graph(written: Sequence[Layer], within: Path) -> Graph:
     try:
         return Graph.of(written)
     except ShapeError as error:
-        raise ShapeError(f"In the block {key_of(within)}: {error}" if within else error) from None
+        raise ShapeError(
+            f"In the block {key_of(within)}: {error} {_SEALED}" if within else error
+        ) from None
 
 
 def _named(layers: Sequence[Layer], sources: Sequence[tuple[int, ...]]) -> tuple[Layer, ...]:

@@ -16,6 +16,15 @@ class ShapeError(InputError):
     """The error raised when a layer cannot take what reaches it."""
 
 
+class LayerShapeError(ShapeError):
+    def __init__(self, index: int, reason: str) -> None:
+        super().__init__(index, reason)
+        self.index, self.reason = index, reason
+
+    def __str__(self) -> str:
+        return f"Layer {self.index + 1}: {self.reason}"
+
+
 @dataclass(frozen=True)
 class Graph:
     sources: tuple[tuple[int, ...], ...]  # for each layer, the depths that it reads

@@ -14,7 +14,7 @@ from engine.kernels.compiler import Step
 from engine.kernels.matrices import sum_each
 from engine.kernels.memory import Array, allocate
 from engine.kernels.rows import MAX_LANES, MAX_LANES_UNCACHED, Feed
-from engine.networks.graph import INPUT, Graph, ShapeError
+from engine.networks.graph import INPUT, Graph, LayerShapeError
 from engine.networks.layers.base import Layer, LayerWeights, Plan, Tensor, Wiring
 
 Weights = tuple[LayerWeights, ...]  # an entry for every layer, empty if it has no parameters
@@ -64,7 +64,7 @@ class Architecture:
             given = [shapes[depth] for depth in sources]
             reason = layer.joining_refusal(given) or self._refusal(layer, layer.joined_shape(given))
             if reason:
-                raise ShapeError(f"Layer {index + 1}: {reason}")
+                raise LayerShapeError(index, reason)
             shape = layer.output_shape(layer.joined_shape(given))
             shapes.append(shape[:1] if self.takes_last_step(index) else shape)
         return shapes

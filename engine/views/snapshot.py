@@ -81,9 +81,11 @@ class Observer:
             self.plane = make_plane(dataset, viewpoint.axes, setup.experiment.data.extent)
         self._network = network = Network(architecture)
         firsts = [*viewpoint.first_units, *[0] * len(architecture.shapes)]
+        sizes = [shape[0] for shape in architecture.shapes]
+        sizes[0] = len(dataset.inputs.by_column) or sizes[0]
         self._units = [
-            range(shape[0])[first if first < shape[0] else 0 :][:PICTURED_UNITS]
-            for shape, first in zip(architecture.shapes, firsts, strict=False)
+            range(size)[first if first < size else 0 :][:PICTURED_UNITS]
+            for size, first in zip(sizes, firsts, strict=False)
         ]
         parts = [dataset.judged_part, *([TEST] if viewpoint.show_test else [])]
         rows = {PART_NAMES[part]: dataset.rows(part) for part in parts if len(dataset.rows(part))}

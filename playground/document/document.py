@@ -169,6 +169,11 @@ class Document(QObject):
             self._timeline = self._timeline.noting(run)
             self._next_note = time.monotonic() + _NOTE_SECONDS
 
+    @property
+    def earliest_epoch(self) -> float:
+        """How far back the run can be rewound."""
+        return self._timeline.moments[0].run.epochs_done
+
     def rewind(self, epoch: float) -> None:
         """Show an earlier epoch. Training or editing from there drops later ones, until Undo."""
         head = self.latest

@@ -158,7 +158,9 @@ class MainWindow(QMainWindow):
     def rewind(self, epoch: float) -> None:
         self.live.set_playing(False)
         self.document.rewind(epoch)
-        if self.document.run is not self.document.latest:
+        if (earliest := self.document.earliest_epoch) > epoch + 1:
+            self.status.say(f"The weights from before epoch {earliest:,.0f} are no longer kept.")
+        elif self.document.run is not self.document.latest:
             self.status.say(
                 "An earlier moment. Drag on to come back, or press Play to carry on from here."
             )

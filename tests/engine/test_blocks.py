@@ -87,6 +87,8 @@ def test_keys_reach_into_blocks():
     assert [layer.units for layer in changed.unrolled.layers if layer.edges] == [7] * 13
     changed = with_changes(experiment, {"layers.1.layers.1.layers.0.activation": "relu"})
     assert sum(getattr(layer, "activation", "") == "relu" for layer in changed.unrolled.layers) == 4
+    changed = with_changes(experiment, {"layers.0.units": 6})
+    assert changed.layers[1].layers[-1].units == 6
     assert key_title(experiment, "layers.1.repeat") == "Layers 2–15: repeat"
 
 
@@ -95,7 +97,8 @@ def test_keys_reach_into_blocks():
     [
         ([block()], "layers.0.layers cannot be"),
         ([block(dense(0))], "layers.0.layers.0.units cannot be 0"),
-        ([block(dense(3), residual=True)], "cannot join the shapes 3 and 2"),
+        ([block(dense(3), residual=True)], "in “Residual”: .* 3 and 2. A residual block"),
+        ([{"kind": "block"}], "layers.0.layers is missing"),
         ([dense(3, name="a"), block(dense(3, inputs=["a"]))], "In the block layers.1: .*“a”"),
         ([block(dense(3, name="a")), dense(3, inputs=["a"])], "“a” is not the name"),
         ([block(block(block(dense(2), repeat=200), repeat=200), repeat=200)], "may have 200"),

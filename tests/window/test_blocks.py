@@ -62,7 +62,7 @@ def test_making_layers_residual_offers_the_projection_that_it_needs(user):
     action = user.canvas.commands.blocks.actions["residual"]
     assert action.text() == "Make &Residual, through a new Dense layer (2 does not fit 6)"
     user.press("R")
-    assert (titles(user), brackets(user)) == (["Dense", "Dense", "Dense", "Add"], ["Block"])
+    assert (titles(user), brackets(user)) == (["Dense", "Dense", "Dense", "Add"], ["With skip"])
 
 
 def test_a_drop_on_a_blocks_card_goes_inside_it_and_one_beside_it_outside(user):

@@ -66,6 +66,8 @@ class BlockCommands(QObject):
             self._skip = Skip.between(setup, parts[0].source, parts[-1].indices.stop, Add())
             title = f"Make &Residual{self._skip.remark}"
             self.actions["residual"].setText("Not &Residual" if block and block.residual else title)
+            if block and block.layers[-1].joins and self._skip.projection:  # It has one already.
+                self.actions["residual"].setEnabled(False)
 
     def _block_at_hand(self, experiment: Experiment) -> Occurrence | None:
         """The selected block, or else the one round the selection."""

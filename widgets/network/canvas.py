@@ -119,9 +119,9 @@ class NetworkCanvas(ScrollingView):
             self.commands.pick_weight(neuron[0].index, neuron[1])
         elif not neuron and (edge := self.diagram.edge_at(point, 4 / self.to_screen().m11())):
             bundle, to, source = edge
-            self.commands.pick_weight(
-                bundle.target.index, bundle.target.units[to], bundle.source.units[source]
-            )
+            unit, members = bundle.source.units[source], bundle.source.members
+            first = members[unit][0] if members else unit
+            self.commands.pick_weight(bundle.target.index, bundle.target.units[to], first)
         self._highlight()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

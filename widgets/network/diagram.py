@@ -45,6 +45,7 @@ class Column:
     is_shaped: bool  # The data is images or sequences.
     sources: tuple[int, ...] = ()  # the depths that it reads
     part: Occurrence | None = None  # where it is written, if it is a hidden layer or a block
+    members: Sequence[Sequence[int]] = ()  # for the input: the encoded values that each unit shows
     names: Sequence[str] = ()  # of its units, if they have any
     card: QRectF = field(default_factory=QRectF)
     units: range = range(0)  # those that are shown
@@ -56,7 +57,7 @@ class Column:
     @property
     def size(self) -> int:
         """The number of units, each a neuron or a whole channel."""
-        return self.shape[0]
+        return len(self.members) or self.shape[0]
 
     @property
     def is_pictured(self) -> bool:
@@ -145,7 +146,9 @@ class Diagram:
         largest: float = 1.0,
     ) -> None:
         """Lay the network out. If it is too wide for the room, the diagram is 1 / `fit` larger."""
-        self.by_depth = _columns(setup)  # with those that are folded away, which have no places
+        self.by_depth = _columns(
+            setup, compact=compact
+        )  # with those that are folded away, which have no places
         self.columns = self.by_depth if compact else _folded(setup, self.by_depth)
         self._unrolled = setup.experiment.unrolled
         widths = [_width(column, compact=compact) for column in self.columns]
@@ -208,7 +211,7 @@ class Diagram:
                 area.setHeight(BRACKET_PITCH - 3)
                 spots = {"fold": area.left() + 2}
                 if area.width() > 2 * _CARD_WIDTH and not controls.locks("layers.structure"):
-                    spots |= {"fewer": area.right() - 44, "more": area.right() - 22}
+                    spots |= {"fewer": area.left() + 24, "more": area.left() + 46}
                 yield Bracket(
                     part,
                     block.heading + (f", {repeat} of {block.repeat}" if block.repeat > 1 else ""),
@@ -219,7 +222,12 @@ class Diagram:
     def links(self, column: Column) -> Iterator[tuple[QRectF, QRectF]]:
         """For a layer without units, each neuron of the card before with the one that it feeds."""
         before = self.columns[self.columns.index(column) - 1]
-        if column.layer and column.passes_through and before.depth in column.sources:
+        if (
+            column.layer
+            and column.passes_through
+            and before.depth in column.sources
+            and not before.members
+        ):
             earlier = column.sources[: column.sources.index(before.depth)]
             first = column.layer.offset([self.by_depth[n].shape for n in earlier])
             areas = dict(zip(column.units, column.neurons, strict=True))
@@ -289,17 +297,24 @@ class Diagram:
 
 def least_width(setup: Setup, *, compact: bool) -> float:
     """The room that the diagram needs at full size."""
-    columns = _columns(setup) if compact else _folded(setup, _columns(setup))
+    columns = _columns(setup, compact=compact)
+    columns = columns if compact else _folded(setup, columns)
     widths = [_width(column, compact=compact) for column in columns]
     return sum(widths) + _SMALLEST_GAP * (len(widths) - 1) + 2 * _MARGIN
 
 
-def _columns(setup: Setup) -> list[Column]:
+def _columns(setup: Setup, *, compact: bool) -> list[Column]:
     dataset, objective, architecture = setup.dataset, setup.objective, setup.architecture
     shapes, is_shaped = architecture.shapes, dataset.is_shaped
     first = Column(0, None, False, shapes[0], "Input", is_shaped)
     first.names = () if is_shaped else dataset.inputs.labels
     first.lines["amount"] = describe(shapes[0]) if is_shaped else counted(first.size, "feature")
+    if (by_column := dataset.inputs.by_column) and not compact and len(by_column) < first.size:
+        first.lines |= {
+            "amount": counted(len(by_column), "column"),
+            "note": f"as {first.size:,} inputs",
+        }
+        first.names, first.members = list(by_column), list(by_column.values())
     columns = [first]
     for depth, layer in enumerate(architecture.layers, 1):
         column = Column(
@@ -319,7 +334,7 @@ def _columns(setup: Setup) -> list[Column]:
     last.title, last.names = "Output", objective.head.output_names
     last.lines["amount"] = objective.head.caption
     if objective.head.fixed_activation:
-        last.lines["fixed activation"] = objective.head.fixed_activation
+        last.lines["note"] = objective.head.fixed_activation
         del last.lines["activation"]
     return columns
 
@@ -332,7 +347,7 @@ def _folded(setup: Setup, columns: list[Column]) -> list[Column]:
             last = next(each for each in columns if each.depth == part.indices.stop)
             card = Column(last.depth, block, False, last.shape, block.heading, last.is_shaped)
             card.sources, card.part = (part.source,), part
-            card.lines = {"amount": block.caption, "contents": block.contents}
+            card.lines = {"amount": block.caption, "contents": counted(len(part.indices), "layer")}
             if last.is_shaped:
                 count = sum(math.prod(each) for n in part.indices for each in shapes[n].values())
                 card.lines |= _facts(last.shape, count)

@@ -1,6 +1,7 @@
 """Drawing weights: blue for positive and orange for negative, and stronger the larger they are."""
 
 import functools
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,6 +11,7 @@ from PySide6.QtGui import QPainter, QPen
 
 from engine.common.numerics import Numbers
 from engine.common.shapes import Indices
+from engine.kernels.memory import Array
 from engine.networks.network import Weights
 from widgets.network.diagram import Bundle, Diagram
 from widgets.toolkit.theme import faded, theme
@@ -25,8 +27,12 @@ def shown_weights(bundle: Bundle, weights: Weights) -> Numbers:
     layer = bundle.target.layer
     assert layer is not None
     every = layer.by_unit(weights[bundle.target.index][bundle.name], bundle.source.shape)
-    shown = every[np.ix_(bundle.target.units, bundle.source.units)].astype(float)
-    return np.asarray(np.copysign(np.linalg.norm(shown, axis=2), shown.sum(axis=2)))
+    return np.column_stack(
+        [
+            np.copysign(np.linalg.norm(each, axis=1), each.sum(axis=1))
+            for each in _edges(bundle, every)
+        ]
+    )
 
 
 def shown_spreads(bundle: Bundle, weights: Weights) -> Numbers:
@@ -36,9 +42,18 @@ def shown_spreads(bundle: Bundle, weights: Weights) -> Numbers:
     if not layer.spreads:
         return np.zeros(bundle.points.shape[:2])
     every = layer.by_unit(own[layer.spreads[0]], bundle.source.shape)
-    return np.asarray(
-        np.exp(every[np.ix_(bundle.target.units, bundle.source.units)].clip(max=50)).mean(axis=2)
+    return np.column_stack(
+        [np.exp(each.clip(max=50)).mean(axis=1) for each in _edges(bundle, every)]
     )
+
+
+def _edges(bundle: Bundle, every: Array) -> Iterator[Numbers]:
+    """For each shown source, the values that its edges stand for, as [to, value]."""
+    source, targets = bundle.source, bundle.target.units
+    shown = every[targets.start : targets.stop]
+    for unit in source.units:
+        values = shown[:, source.members[unit] if source.members else unit]
+        yield values.reshape(len(targets), -1).astype(float)
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ def draw_card(
         half = painter.fontMetrics().horizontalAdvance(title) / 2
         if "activation" in column.controls:
             draw_chevron(painter, line(41).center() + QPointF(half + 3, 0.5))
-    _text(painter, line(41), column.lines.get("fixed activation", ""), style.muted)
+    _text(painter, line(41), column.lines.get("note", ""), style.muted)
     if contents := column.lines.get("contents"):
         is_control = "unfold" in column.controls
         _text(
@@ -79,6 +79,8 @@ def draw_card(
         shown = f"{column.units.start + 1}–{column.units.stop} of {column.size}"
         shown += " ›" if len(shown) <= 13 else ""  # Longer numbers need all the room.
         _text(painter, pager.adjusted(-3, 0, 3, 0), shown, style.accent, size=11)
+    if column.part and hovered_control is None and not selected:  # Else its controls are there.
+        _text(painter, line(card.height() - 21), column.part.title.lower(), style.muted, size=11)
     _draw_names(painter, column)
     if column.layer and column.layer.ends_sequence:
         _draw_loop(painter, card)
@@ -94,8 +96,9 @@ def draw_bracket(
     _draw_hover(painter, bracket.controls.get(hovered_control or ""))
     for name, spot in bracket.controls.items():
         _text(painter, spot, _SIGNS[name], style.accent, size=16)
-    right = 44 if "more" in bracket.controls else 2
-    _text(painter, area.adjusted(20, 0, -right, 0), bracket.text, style.text, bold=True)
+    words = area.adjusted(22 * len(bracket.controls) + 6, 0, -2, 0)
+    left = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+    _text(painter, words, bracket.text, style.text, bold=True, align=left)
 
 
 def _draw_hover(painter: QPainter, control: QRectF | None) -> None:

@@ -17,6 +17,7 @@ from PySide6.QtGui import (
 )
 
 from engine.common.shapes import FLAT
+from engine.data.formulas import subscripted
 from engine.networks.blocks import Path
 from engine.networks.network import Weights
 from engine.training.run import Run
@@ -301,7 +302,7 @@ class NetworkView(Painted):
             lines = [
                 f"{bundle.name.capitalize()} {number(weight, 4)}"
                 + (f" ± {number(spread, 2)}" if spread else "")
-                if len(bundle.source.shape) == FLAT
+                if len(bundle.source.shape) == FLAT and not bundle.source.members
                 else f"Weights of norm {number(abs(weight))}",
                 " → ".join(ends),
             ]
@@ -310,6 +311,10 @@ class NetworkView(Painted):
             )
 
     def _describe(self, column: Column, unit: int) -> list[str]:
+        if column.members:
+            inputs = {subscripted(each.name): each for each in self._setup.dataset.inputs.inputs}
+            each = inputs.get(name := column.unit_name(unit))
+            return [name, *textwrap.wrap(f"As {each.describe()}" if each else "Its value", 44)]
         if column.layer is None:
             return [
                 column.unit_name(unit),

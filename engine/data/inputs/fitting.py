@@ -15,7 +15,7 @@ from engine.data.table import Column
 
 MAX_CATEGORIES = 1000  # with a flag for each
 
-_MOST_RAMPS, _ROWS_A_RAMP = 16, 24
+_MOST_RAMPS, _ROWS_A_RAMP = 16, 50
 _MOST_EXTRAS, _MOST_VALUES = 400, 60_000_000  # for all the numbers together; in the training rows
 _LINEAR_ROWS, _LINEAR_INPUTS = 20_000, 300
 

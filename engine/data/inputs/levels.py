@@ -6,13 +6,13 @@ rows lie from what the other inputs predict, shrunk towards zero the fewer rows 
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import model_validator
 
 from engine.common.numerics import Numbers
-from engine.common.onnx_builder import FLOAT, OnnxGraph
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import Indices
 from engine.data.inputs.base import Input
 
@@ -21,6 +21,8 @@ _MOST_STORED = 100_000  # effects in one table
 
 
 class Levelled(Input):
+    flag_height: ClassVar[float] = 1.0
+
     # [table][level][target]. The last table is from all the training rows. Each other leaves one
     # fold out and is for that fold's rows, or the network would learn to read off its own targets.
     effects: tuple[tuple[tuple[float, ...], ...], ...] = ()
@@ -62,14 +64,17 @@ class Levelled(Input):
         return [f"{self.name}: {level}" for level in self.levels]
 
     def extras(self, cells: Numbers) -> Iterator[Numbers]:
-        levels = self.level_of(cells)[:, None]
-        yield self._tables[-1, levels[:, 0]] if self.effects else levels == range(len(self.levels))
+        levels = self.level_of(cells)
+        if self.effects:
+            yield self._tables[-1, levels]
+        else:
+            yield self.flag_height * (levels[:, None] == np.arange(len(self.levels)))
 
     def _levels_in_onnx(self, graph: OnnxGraph, levels: str) -> str:
         if self.effects:
             return graph.add("Flatten", graph.add("Gather", self._tables[-1], levels, axis=0))
         every = graph.constant(range(len(self.levels)), np.int64)
-        return graph.add("Cast", graph.add("Equal", levels, every), to=FLOAT)
+        return graph.add("Where", graph.add("Equal", levels, every), self.flag_height, 0.0)
 
     @cached_property
     def _tables(self) -> Numbers:

@@ -12,9 +12,8 @@ from pydantic import Field
 
 from engine.common.numerics import Numbers
 from engine.common.onnx_builder import FLOAT, OnnxGraph
-from engine.common.words import listed
 from engine.data.inputs.base import Input
-from engine.data.inputs.ramps import Knots, fit_knots, ramp_labels, ramps, ramps_in_onnx
+from engine.data.inputs.ramps import HEIGHT, Knots, fit_knots, ramp_labels, ramps, ramps_in_onnx
 from engine.data.table import Column
 from engine.data.times import Order, spell_time, times_of
 
@@ -24,6 +23,7 @@ _YEAR = 365.2425
 _PERIODS: dict[Cycle, float] = {"day": 1, "week": 7, "year": _YEAR}
 _PHASES: dict[Cycle, int] = {"day": 24, "week": 7, "year": 26}  # that its waves can tell apart
 _ROWS_A_WAVE = 40
+_TREND = 3 / HEIGHT  # makes one ramp about as wide as a scaled number
 
 
 class Moment(Input):
@@ -82,11 +82,13 @@ class Moment(Input):
         return text if self.has_dates else text[11:] or "00:00"
 
     def describe(self) -> str:
-        return "a trend" + (f", and cycles of the {listed(list(self.waves))}" if self.waves else "")
+        return "a trend" + (
+            f", and cycles of the {' and the '.join(self.waves)}" if self.waves else ""
+        )
 
     def extras(self, cells: Numbers) -> Iterator[Numbers]:
         days = (np.nan_to_num(cells, nan=self.typical) - 1970) * _YEAR
-        yield 3 * ramps(days, self.span) if self.span else np.zeros((len(days), 1))
+        yield _TREND * ramps(days, self.span) if self.span else np.zeros((len(days), 1))
         if self.knots:
             yield ramps(days, self.knots)
         for cycle, count in self.waves.items():
@@ -96,7 +98,9 @@ class Moment(Input):
     def extras_in_onnx(self, graph: OnnxGraph, x: str, gaps: tuple[str, ...]) -> Iterator[str]:
         typical = graph.constant((self.typical - 1970) * _YEAR, np.float64)
         days = graph.add("Where", graph.add("IsNaN", x), typical, x)
-        yield graph.add("Mul", ramps_in_onnx(graph, days, self.span or (0, 1)), 3 * bool(self.span))
+        yield graph.add(
+            "Mul", ramps_in_onnx(graph, days, self.span or (0, 1)), _TREND * bool(self.span)
+        )
         if self.knots:
             yield ramps_in_onnx(graph, days, self.knots)
         for cycle, count in self.waves.items():

@@ -11,7 +11,7 @@ from engine.common.onnx_builder import DOUBLE, FLOAT, OnnxGraph
 from engine.common.shapes import Indices
 from engine.data.inputs.base import Input
 from engine.data.inputs.levels import Levelled
-from engine.data.inputs.ramps import Knots, fit_knots, ramp_labels, ramps, ramps_in_onnx
+from engine.data.inputs.ramps import HEIGHT, Knots, fit_knots, ramp_labels, ramps, ramps_in_onnx
 from engine.data.table import Column, number_label
 from engine.data.wild import tame_bounds
 
@@ -39,7 +39,7 @@ class Number(Input):
 class TamedNumber(Levelled):
     """A number whose wild cells are gaps. It may also have codes, ramps and a flag for gaps."""
 
-    port = "numbers"
+    port, flag_height = "numbers", HEIGHT
 
     kind: Literal["tamed"] = "tamed"
     low: float

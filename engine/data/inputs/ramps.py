@@ -1,6 +1,6 @@
 """Piecewise-linear inputs for one number (Gorishniy, Rubachev and Babenko, 2022).
 
-Each ramp rises from 0 to 1 between two neighbouring knots, so a weighted sum of them is any broken
+Each ramp rises between two neighbouring knots, so a weighted sum of them is any broken
 line, and a network can make a sharp step at once.
 """
 
@@ -12,6 +12,9 @@ from engine.common.numerics import Numbers
 from engine.common.onnx_builder import FLOAT, OnnxGraph
 
 Knots = tuple[float, ...]
+
+# Of ramps and of a number's flags. Low beside the number itself, so a smooth fit is tried first.
+HEIGHT = 0.5
 
 
 def fit_knots(values: Numbers, ramps: int) -> Knots:
@@ -29,10 +32,12 @@ def ramp_labels(name: str, knots: Knots) -> list[str]:
 
 
 def ramps(values: Numbers, knots: Knots) -> Numbers:
-    return np.asarray(((values[:, None] - knots[:-1]) / np.diff(knots)).clip(0, 1) - 0.5)
+    return np.asarray(HEIGHT * (((values[:, None] - knots[:-1]) / np.diff(knots)).clip(0, 1) - 0.5))
 
 
 def ramps_in_onnx(graph: OnnxGraph, doubles: str, knots: Knots) -> str:
     starts, widths = (graph.constant(each, np.float64) for each in (knots[:-1], np.diff(knots)))
     shares = graph.expression("Div(Sub(x, a), b)", x=doubles, a=starts, b=widths)
-    return graph.expression("Sub(Clip(x, 0, 1), 0.5)", x=graph.add("Cast", shares, to=FLOAT))
+    return graph.expression(
+        f"Mul(Sub(Clip(x, 0, 1), 0.5), {HEIGHT})", x=graph.add("Cast", shares, to=FLOAT)
+    )
