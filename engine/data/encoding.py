@@ -176,13 +176,18 @@ class InputEncoding(Settings):
         numbers = raw if len(self.numeric) == len(self.inputs) else raw[:, self.numeric]
         return np.column_stack([f(numbers) for f in self.formulas]) if self.formulas else numbers
 
-    def encode_table(self, table: Table, training_rows: Rows) -> Array:
+    def encode_table(self, table: Table, training_rows: Rows | None = None) -> Array:
+        """Rows that the encoding was fitted on get effects that their own targets are not in."""
         check_values(len(table), len(self.labels))
         encoded = np.empty((len(table), len(self.labels)), np.float32)
         for rows, piece in self.encode_pieces(table):
             encoded[rows] = piece
         for index, places in self._extra_places.items():
-            if isinstance(each := self.inputs[index], Levelled) and each.effects:
+            if (
+                isinstance(each := self.inputs[index], Levelled)
+                and each.effects
+                and training_rows is not None
+            ):
                 effects = each.training_effects(each.cells(table[each.name].take(training_rows)))
                 encoded[training_rows, places.start : places.start + effects.shape[1]] = effects
         return encoded

@@ -81,7 +81,7 @@ def predict(
     for rows, x in inputs.encode_pieces(table):
         progress(rows.start / len(table))
         found.append(model.answers(x))
-        limits += [interval.bounds(x)] if interval else []
+        limits += [interval.bounds(x, found[-1])] if interval else []
         spans += [np.column_stack([x.min(axis=1), x.max(axis=1)])] if signature.tones else []
     answers = np.concatenate(found)
     if signature.tones:
@@ -90,7 +90,7 @@ def predict(
         odd = list(_odd_rows(signature, table))
         notices = [*(each.notice for each in odd), *_fillings(inputs, table)]
         doubts = {row: each.doubt for each in odd for row in each.rows.tolist()}
-    bounds, remarks = interval.around(np.concatenate(limits), answers) if interval else (None, [])
+    bounds, remarks = (np.concatenate(limits), [*interval.notices()]) if interval else (None, [])
     return Prediction(signature, answers, (*table.notices, *notices, *remarks), bounds, doubts)
 
 

@@ -13,6 +13,7 @@ _SHARED = {  # the control of each key that has none of its own name
     "training.l2": "training.weight_decay",
     "training.schedule_epochs": "training.schedule",
     "training.schedule_factor": "training.schedule",
+    "data.coding": "data.scaling",
     "seed": "new_seed",
 }
 _OF_LAYERS = {  # the control of each of a layer's keys

@@ -1,53 +1,87 @@
-"""Intervals for predictions: from the mixture if there is one, and otherwise from Laplace."""
+"""Intervals round a model's own predictions, calibrated on held-out rows (split conformal).
+
+Each held-out row gets a score: how wide an interval must be to hold it. An interval that is to hold
+a share p of new rows takes the p-th quantile of those scores.
+"""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Self
+from statistics import NormalDist
+from typing import Protocol, Self
 
 import numpy as np
 
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
-from engine.common.progress import Progress, no_progress
 from engine.common.words import counted
-from engine.data.split import VALIDATION
-from engine.heads.gaussians import Gaussians
+from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.kernels.memory import Array
 from engine.models.network import NetworkModel
 from engine.networks.probe import outputs
 from engine.training.run import Run
-from engine.uncertainty.laplace import Laplace
+from engine.uncertainty.error_sizes import ErrorSizes
 
-Distribution = Callable[[Array], Gaussians]  # of encoded rows
+_MOST_ROWS, _FEWEST_ROWS, _MULTIPLICATIONS = 3000, 300, 5e8
+_NORMAL = NormalDist()
+_NORMAL_QUANTILE = np.vectorize(_NORMAL.inv_cdf, otypes=[float])
 
-_MOST_CHECKED = 5000
+
+class _Shape(Protocol):
+    def bounds(self, x: Array, answers: Numbers, scores: Numbers) -> tuple[Numbers, Numbers]:
+        """The lower and upper ends, each [row, target], for one score a target."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Mixture:
+    """A mixture's central intervals. A score counts standard deviations of a normal curve."""
+
+    model: NetworkModel
+
+    def scores(self, x: Array, actual: Numbers) -> Numbers:
+        below = self.model.head.distribution(outputs(self.model.network, x)).share_below(actual)
+        return np.asarray(np.abs(_NORMAL_QUANTILE(below.clip(1e-9, 1 - 1e-9))))
+
+    def bounds(self, x: Array, answers: Numbers, scores: Numbers) -> tuple[Numbers, Numbers]:
+        gaussians = self.model.head.distribution(outputs(self.model.network, x))
+        ends = [gaussians.interval(2 * _NORMAL.cdf(min(score, 6)) - 1) for score in scores]
+        lower, upper = np.diagonal(np.array(ends), axis1=0, axis2=3)
+        return np.minimum(lower, answers), np.maximum(upper, answers)
 
 
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
-    distribution: Distribution
-    reaches: Numbers  # for validation rows, the share of the narrowest interval that holds each
+    model: NetworkModel
+    shape: _Shape
+    scores: Numbers  # [row, target], sorted. None at all means that a mixture is taken on trust.
+    is_held_out: bool = True
 
     @classmethod
-    def of_run(cls, run: Run, progress: Progress = no_progress) -> Self:
+    def of_run(cls, run: Run) -> Self:
         dataset, model = run.dataset, NetworkModel.of(run)
         _check_numbers(model)
-        distribution = _own_distribution(model) or Laplace(run).fit(progress).gaussians
-        if not len(rows := dataset.sample(VALIDATION, _MOST_CHECKED)):
-            return cls(distribution, np.zeros(0))
-        shares = distribution(dataset.x[rows]).share_below(dataset.raw_targets(rows))
-        return cls(distribution, np.abs(2 * shares - 1))
+        part = next(part for part in (VALIDATION, TEST, TRAIN) if len(dataset.rows(part)))
+        affordable = int(_MULTIPLICATIONS / model.architecture.work)
+        rows = dataset.sample(part, most := min(max(affordable, _FEWEST_ROWS), _MOST_ROWS))
+        if model.head.gives_distribution:
+            mixture = _Mixture(model)
+            scores = mixture.scores(dataset.x[rows], dataset.raw_targets(rows))
+            return cls(model, mixture, np.sort(scores, axis=0), part != TRAIN)
+        known = rows if part == TRAIN else np.concatenate([rows, dataset.sample(TRAIN, most)])
+        sizes, scores = ErrorSizes.fit(
+            model, dataset.x[known], dataset.raw_targets(known), len(rows)
+        )
+        return cls(model, sizes, np.sort(scores, axis=0), part != TRAIN)
 
     @classmethod
     def of_model(cls, model: NetworkModel) -> Self:
         _check_numbers(model)
-        if not (distribution := _own_distribution(model)):
+        if not model.head.gives_distribution:
             raise InputError(
-                "An interval is worked out from the training rows, and this model was exported "
+                "An interval is worked out from the held-out rows, and this model was exported "
                 "without them. Use the saved run."
             )
-        return cls(distribution, np.zeros(0))
+        return cls(model, _Mixture(model), np.zeros((0, len(model.signature.targets.names))))
 
 
 def _check_numbers(model: NetworkModel) -> None:
@@ -55,38 +89,31 @@ def _check_numbers(model: NetworkModel) -> None:
         raise InputError("An interval is for numbers, and this run predicts classes.")
 
 
-def _own_distribution(model: NetworkModel) -> Distribution | None:
-    if not (head := model.head).gives_distribution:
-        return None
-    return lambda x: head.distribution(outputs(model.network, x))
-
-
 @dataclass(frozen=True)
 class Interval:
     uncertainty: Uncertainty
     share: float
 
-    def bounds(self, x: Array) -> Numbers:
+    def bounds(self, x: Array, answers: Numbers) -> Numbers:
         """[row, lower or upper, target]"""
-        return np.stack(self.uncertainty.distribution(x).interval(self.share), axis=1)
+        ends = self.uncertainty.shape.bounds(x, answers, self._scores())
+        return np.maximum(np.stack(ends, axis=1), self.uncertainty.model.signature.targets.lowest)
 
-    def around(self, bounds: Numbers, answers: Numbers) -> tuple[Numbers, list[str]]:
-        """The bounds stretched to hold the predictions, and notices."""
-        (lower, upper), notices = bounds.swapaxes(0, 1), list(self._coverage())
-        if stretched := int(((answers < lower) | (answers > upper)).any(axis=1).sum()):
-            notices.append(
-                f"Stretched {counted(stretched, 'interval')} to reach the prediction. If that is "
-                "many, the network has more to learn: train it for longer."
-            )
-        return np.stack([np.minimum(lower, answers), np.maximum(upper, answers)], axis=1), notices
+    def notices(self) -> Iterator[str]:
+        if not self.uncertainty.is_held_out:
+            yield "No rows were held out, so the intervals are from training's errors: too narrow."
+        elif 0 < (rows := len(self.uncertainty.scores)) < self._rank:
+            yield f"The intervals are rough: {counted(rows, 'held-out row')} cannot vouch for them."
 
-    def _coverage(self) -> Iterator[str]:
-        """Only if it is further from its share than chance would explain."""
-        if rows := len(reaches := self.uncertainty.reaches):
-            inside = np.mean(reaches <= self.share)
-            chance = math.sqrt(self.share * (1 - self.share) / rows)
-            if abs(inside - self.share) > max(2.5 * chance, 0.01):
-                fault = "narrow" if inside < self.share else "wide"
-                yield f"The intervals are too {fault}: {inside:.0%} of validation rows are inside."
-            elif np.median(reaches) < 0.25 and rows >= 8:
-                yield "These intervals are wider than the validation rows' errors call for."
+    @property
+    def _rank(self) -> int:
+        return math.ceil((len(self.uncertainty.scores) + 1) * self.share)
+
+    def _scores(self) -> Numbers:
+        """For each target, the score that holds the share. Past the largest, tails are normal."""
+        scores, wanted = self.uncertainty.scores, _NORMAL.inv_cdf((1 + self.share) / 2)
+        if not (rows := len(scores)):
+            return np.full(scores.shape[1], wanted)
+        if self._rank <= rows:
+            return np.asarray(scores[self._rank - 1])
+        return np.asarray(scores[-1] * wanted / _NORMAL.inv_cdf((1 + rows / (rows + 1)) / 2))

@@ -68,5 +68,4 @@ def predict(
 def _uncertainty(run_file: Path, model: NetworkModel) -> Uncertainty:
     if is_model_file(run_file):
         return Uncertainty.of_model(model)
-    with progress_bar("Working out the interval") as progress:
-        return Uncertainty.of_run(read_run(run_file), progress)
+    return Uncertainty.of_run(read_run(run_file))

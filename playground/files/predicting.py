@@ -49,7 +49,7 @@ class Predicting(QObject):
         super().__init__(page)
         self._page, self._source, self._preferences, self._saver = page, source, preferences, saver
         self._file: _OpenFile | None = None
-        self._known: tuple[NetworkModel, Uncertainty] | None = None
+        self._known: Uncertainty | None = None
         self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS, singleShot=True)
         self._timer.timeout.connect(self._answer)
         page.changed.connect(self._answer)
@@ -72,7 +72,7 @@ class Predicting(QObject):
 
         source = self._source()
         with reporting(self._page, "Cannot predict for this file"):
-            model, interval = _model_of(source), self._interval(source, may_wait=True)
+            model, interval = _model_of(source), self._interval(source)
             predict = functools.partial(predict_file, model, path, None, interval)
             self._file = _OpenFile(
                 path, run_task(self._page, f"Reading {path.name}", predict), model
@@ -102,28 +102,20 @@ class Predicting(QObject):
         self._show_file()
         self.refresh()
 
-    def _interval(self, source: Run | NetworkModel, *, may_wait: bool) -> Interval | None:
-        """The interval, if one is wanted. Laplace is slow, so it is run only if `may_wait`."""
+    def _interval(self, source: Run | NetworkModel) -> Interval | None:
         if not self._page.share:
             return None
-        model = _model_of(source)
-        if not (self._known and _predict_alike(self._known[0], model)):
-            if isinstance(source, NetworkModel):
-                self._known = model, Uncertainty.of_model(model)
-            elif model.head.gives_distribution:
-                self._known = model, Uncertainty.of_run(source)
-            elif may_wait:
-                work = functools.partial(Uncertainty.of_run, source)
-                self._known = model, run_task(self._page, "Working out the interval", work)
-            else:
-                return None
-        return Interval(self._known[1], self._page.share)
+        if not (self._known and _predict_alike(self._known.model, _model_of(source))):
+            self._known = (
+                Uncertainty.of_run(source)
+                if isinstance(source, Run)
+                else Uncertainty.of_model(source)
+            )
+        return Interval(self._known, self._page.share)
 
     def _update_interval(self) -> None:
-        with reporting(self._page, "Cannot give an interval"):
-            self._interval(self._source(), may_wait=True)
-            if self._file:
-                self.open(self._file.path)
+        if self._file:
+            self.open(self._file.path)
         self._answer()
 
     def _answer(self) -> None:
@@ -142,7 +134,7 @@ class Predicting(QObject):
         )
         try:
             if page.typed:
-                interval = self._interval(source, may_wait=False)
+                interval = self._interval(source)
                 page.show_answer(predict_row(model, page.typed, interval))
         except InputError as error:
             page.show_refusal(str(error))

@@ -190,6 +190,7 @@ def test_users_names_stay_text_in_the_script(playground, tmp_path):
         names[0],
         f"{names[1]}: red",
         f"{names[1]}: white",
+        f"{names[1]}: (empty)",
     ]
 
 
@@ -216,7 +217,7 @@ def test_pictures_need_no_display_and_show_names_as_typed(tmp_path):
             check=True,
         )
     texts = [text.strip() for text in ElementTree.parse(tmp_path / "a.svg").getroot().itertext()]
-    assert (texts.count("income<50k"), texts.count("R&D"), texts.count("R&D: red")) == (2, 1, 1)
+    assert (texts.count("income<50k"), texts.count("R&D")) == (2, 2)
     with Image.open(tmp_path / "a.png") as picture, Image.open(tmp_path / "a.gif") as animation:
         colours = {colour for _, colour in picture.convert("RGB").getcolors(10**6)}
         assert {(0xE9, 0x8A, 0), (0x08, 0x77, 0xBD), (0, 0x9E, 0x73)} <= colours

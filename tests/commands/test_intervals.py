@@ -6,9 +6,6 @@ import onnxruntime
 import pytest
 from helpers import write
 
-from engine.data.split import VALIDATION
-from engine.files.saved_run import read_run
-
 
 def table(result):
     rows = list(csv.DictReader(io.StringIO(result.out)))
@@ -92,13 +89,31 @@ def test_a_mixture_of_two_targets_predicts_the_same_in_onnx(playground, tmp_path
     assert (weights * spreads[..., 1]).sum(axis=1).mean() == pytest.approx(5, rel=0.3)
 
 
-def test_the_check_on_intervals_is_not_fooled_by_a_sorted_file(playground, tmp_path):
-    x = np.linspace(0, 1, 6000)
-    y = x + np.random.default_rng(0).normal(size=len(x)) * np.where(x < 0.3, 0.01, 0.2)
-    lines = "".join(f"{a:.5f},{b:.5f}\n" for a, b in zip(x, y, strict=True))
-    playground("train", "--data", write(tmp_path, "x,y\n" + lines), "--epochs", 20, "-o", "a.nnp")
-    outcome = playground("predict", "a.nnp", "data.csv", "--interval", 0.95)
-    lower, upper = np.loadtxt(outcome.out.splitlines()[1:], delimiter=",", usecols=(3, 4)).T
-    rows = read_run(tmp_path / "a.nnp").dataset.rows(VALIDATION)
-    inside = np.mean(((lower <= y) & (y <= upper))[rows])
-    assert f"too narrow: {inside:.0%} of validation rows" in outcome.err
+def test_intervals_widen_with_the_errors_and_stay_above_zero(playground, tmp_path):
+    def counts(rows, seed):
+        random = np.random.default_rng(seed)
+        x, is_rough = random.uniform(0, 5, rows), random.integers(0, 2, rows)
+        y = random.poisson(np.exp(x) * random.gamma(50 - 45 * is_rough, 1 / (50 - 45 * is_rough)))
+        return "x,rough,y\n" + "".join(f"{a},{b},{c}\n" for a, b, c in np.c_[x, is_rough, y])
+
+    playground("train", "--data", write(tmp_path, counts(4000, 0)), "--epochs", 60, "-o", "a.nnp")
+    fresh = write(tmp_path, counts(4000, 1), "fresh.csv")
+    found = table(playground("predict", "a.nnp", fresh, "--interval", 0.9))
+    lower, answer, upper, y = (found[key] for key in ("lower", "prediction", "upper", "y"))
+    assert np.all((lower >= 0) & (lower <= answer) & (answer <= upper))
+    is_inside, is_busy = (lower <= y) & (y <= upper), found["x"] > 4
+    assert 0.86 < is_inside.mean() < 0.94  # 800 validation rows fix it to about ±0.011
+    for is_rough in (0, 1):
+        assert 0.8 < is_inside[is_busy & (found["rough"] == is_rough)].mean() < 0.98
+    assert np.median((upper - lower)[is_busy]) > 5 * np.median((upper - lower)[found["x"] < 1])
+
+
+@pytest.mark.parametrize(
+    ("split", "words"), [("[0.9, 0.1, 0]", "rough: 4 held-out rows"), ("[1, 0, 0]", "too narrow")]
+)
+def test_too_few_held_out_rows_are_owned_up_to(playground, tmp_path, split, words):
+    data = write(tmp_path, sine_csv(40, 0))
+    playground("train", "--data", data, "--set", f"data.split={split}", "-o", "a.nnp")
+    outcome = playground("predict", "a.nnp", data, "--interval", 0.95)
+    assert words in outcome.err
+    assert np.all(table(outcome)["lower"] < table(outcome)["upper"])

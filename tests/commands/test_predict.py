@@ -97,6 +97,7 @@ def test_several_targets_come_in_their_own_units(playground, tmp_path):
         "--target",
         "small",
         "--set=layers=[]",
+        "--set=data.coding=careful",
         "-o",
         "a.nnp",
     )

@@ -55,7 +55,7 @@ def test_a_preset_can_be_given_other_data(playground, tmp_path):
     report = playground(
         "train", "circle-features", "--data", write(tmp_path, flowers_csv()), "--json"
     ).json
-    assert (report["target"], report["parameters"]) == ("kind", 12)
+    assert (report["target"], report["parameters"]) == ("kind", 15)
 
 
 def test_a_preset_that_names_no_data_keeps_its_keys_for_the_file(playground, tmp_path):

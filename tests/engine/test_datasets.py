@@ -36,7 +36,7 @@ def test_held_out_rows_have_no_say_in_scaling_or_filling(tmp_path, scaling):
         lines[row + 1] = f"{1000 + row * row},blue," + lines[row + 1].split(",")[2]
     after = start(data={"file": str(write(tmp_path, "\n".join(lines))), "scaling": scaling}).dataset
     assert after.inputs.model_dump() == before.inputs.model_dump()
-    assert after.inputs.labels == ["length", "colour: red", "colour: white"]
+    assert after.inputs.labels == ["length", "colour: red", "colour: white", "colour: (empty)"]
     lengths = after.x[after.rows(TRAIN), 0]
     found = (
         (lengths.mean(), lengths.std()) if scaling == "standard" else (lengths.min(), lengths.max())
@@ -63,7 +63,7 @@ def test_a_test_file_is_the_test_part_and_its_share_goes_to_training(tmp_path):
     ).dataset
     assert np.bincount(dataset.parts).tolist() == [80, 20, 2]
     assert dataset.y[dataset.rows(TEST), 0].tolist() == [2, 0]
-    assert dataset.x[dataset.rows(TEST), 1:].tolist() == [[0, 0], [1, 0]]
+    assert dataset.x[dataset.rows(TEST), 1:].tolist() == [[0, 0, 0], [1, 0, 0]]
 
 
 def test_npz_files_bring_their_own_test_rows(tmp_path):

@@ -79,7 +79,7 @@ def test_every_view_can_show_them(user, preset):
     assert not user.window.grab().isNull()
 
 
-def test_the_predict_page_gives_an_interval_and_says_when_it_is_out_of_date(user):
+def test_the_predict_page_gives_an_interval_that_follows_the_weights(user):
     opened(user, "error-bars", 20)
     user.turn_to("Predict")
     page = user.window.stage.predict
@@ -87,6 +87,7 @@ def test_the_predict_page_gives_an_interval_and_says_when_it_is_out_of_date(user
     user.wait(page.bounds.isVisible)
     low, high = (float(each.replace("−", "-")) for each in page.bounds.text().split(" to "))
     assert low <= float(page.answer.text().replace("−", "-")) <= high
+    before = page.bounds.text()
     user.press("Ctrl+Shift+R")
-    assert page.update_button.isVisible()
-    assert not page.bounds.isVisible()
+    assert page.bounds.isVisible()
+    assert page.bounds.text() != before

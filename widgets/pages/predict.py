@@ -61,15 +61,12 @@ class PredictPage(QWidget):
 
         self.interval = Choice(
             "Interval",
-            "Where the true value should lie: by the mixture, or else by Laplace.",
+            "Where the true value should lie, going by the errors on the validation rows.",
             options={0: "No interval"}
             | {p: f"{p:.0%} interval" for p in (0.5, 0.8, 0.9, 0.95, 0.99)},
         )
         self.interval.chosen.connect(self.interval_requested)
         self.bounds = ElidedLabel()
-        self.update_button = button(
-            "Update the interval", "The weights have changed.", self.interval_requested.emit, "link"
-        )
 
         open_tip = tip(
             "Predict for a file",
@@ -90,7 +87,6 @@ class PredictPage(QWidget):
             self._target,
             self.answer,
             self.bounds,
-            row(self.update_button, None),
             self.notice,
             grow(self.chances),
         )
@@ -194,7 +190,6 @@ class PredictPage(QWidget):
             )
         )
         self.bounds.setVisible(len(bounds) > 0)
-        self.update_button.setVisible(self.share > 0 and not len(bounds))
         self.chances.show_bars(
             dict(zip(map(class_name, targets.classes), values.tolist(), strict=False)),
             ".1%",

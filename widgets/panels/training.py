@@ -36,7 +36,7 @@ _DECAY_TITLES = {"weight_decay": "Weight decay ⇄", "l2": "L2 penalty ⇄"}
 
 _FURTHER = {
     "More": (
-        "Starting weights, scaling, momentum and the L1 penalty, and then two more tabs.",
+        "Starting weights, scaling, coding, momentum and the L1 penalty, and then two more tabs.",
         ("init", "momentum", "l1", "shuffle", "train_biases"),
     ),
     "Schedule": (
@@ -158,10 +158,11 @@ class TrainingPanel(Card):
         self.controls = {
             key: each for form in self._forms.values() for key, each in form.controls.items()
         }
-        self._scaling = SettingsForm(Data, ("scaling",))
+        self._scaling = SettingsForm(Data, ("scaling", "coding"))
         self._scaling.changed.connect(self._changer("data"))
         (init, *sliders, shuffle, biases), *others = (form.widgets for form in self._forms.values())
-        more = init, *self._scaling.widgets, *sliders, holder(column(shuffle, biases, spacing=0))
+        scaling, coding = self._scaling.widgets
+        more = init, scaling, *sliders, holder(column(shuffle, biases, spacing=0)), coding
         further = [holder(column(two_columns(widgets), None)) for widgets in (more, *others)]
         self._output_form = SettingsForm(Output)
         self._output_form.changed.connect(self._changer("output"))
@@ -200,6 +201,9 @@ class TrainingPanel(Card):
             OPTIMIZERS[experiment.training.optimizer].uses_momentum
         )
         self._scaling.show_settings(experiment.data)
+        self._scaling.widgets[1].setVisible(
+            bool(experiment.data.file) and not setup.dataset.is_shaped
+        )
 
         shown, text = None, "Click a layer in the network to see its settings."
         if selected == (len(experiment.layers),):
@@ -224,7 +228,8 @@ class TrainingPanel(Card):
     def named_controls(self) -> Iterator[tuple[str, QWidget]]:
         """Each control, with the name that a preset knows it by."""
         yield from self.basic.named.items()
-        yield "data.scaling", self._scaling.widgets[0]
+        for widget in self._scaling.widgets:
+            yield "data.scaling", widget
         for form in self._forms.values():
             for key, widget in zip(form.controls, form.widgets, strict=True):
                 yield f"training.{'schedule' if key.startswith('schedule') else key}", widget
