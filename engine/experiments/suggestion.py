@@ -65,8 +65,8 @@ def _for_table(rows: int, inputs: int) -> tuple[tuple[Layer, ...], dict[str, Any
     batch_size = 32 if rows < 8000 else 128
     visits = min(_TABLE_STEPS * batch_size, _TABLE_WORK / ((inputs + second) * first))
     epochs = int(min(max(round(visits / rows, -1), 10), 500))
-    layers = [(Dense(units=each, activation="silu"), Dropout()) for each in _TABLE_WIDTHS]
-    return (*layers[0], *layers[1]), {
+    dense = Dense(activation="silu")
+    return (dense.changed(units=first), Dropout(rate=0.15), dense.changed(units=second)), {
         "batch_size": batch_size,
         "epochs": epochs,
         "learning_rate": 0.005,

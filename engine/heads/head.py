@@ -160,7 +160,7 @@ class Head(ABC):
             last = len(layers) - 1
             layers = tuple(
                 VariationalDense.of(each, has_noise=self.loss.is_squared and index == last)
-                if isinstance(each, Dense)
+                if each.is_affine
                 else each
                 for index, each in enumerate(layers)
             )

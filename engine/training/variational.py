@@ -76,15 +76,16 @@ def plan_prior(setup: Setup, weights: Array, gradients: Array, step: Indices) ->
     share = setup.head.squares_factor
     factors = scalars(share / setup.training_rows, training.prior_spread**-2, training.warm_up)
     blocks = architecture.blocks(weights), architecture.blocks(gradients)
-    for layer, block, gradient_blocks in zip(architecture.layers, *blocks, strict=True):
-        if isinstance(layer, VariationalDense):
-            means = layer.halves(block)[0]
+    layers = zip(architecture.layers, architecture.shapes[1:], *blocks, strict=True)
+    for layer, shape, block, gradient_blocks in layers:
+        if layer.spreads:
+            means = VariationalDense.halves(block)[0]
             yield _pull_to_prior(
                 gradient_blocks,
                 block,
                 means.size,
                 means.shape[1],
-                layer.units,
+                shape[0],
                 factors,
                 noise,
                 step,

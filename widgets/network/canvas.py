@@ -15,9 +15,9 @@ from engine.experiments import layer_edits
 from engine.teaching.locks import is_allowed
 from engine.training.run import Run
 from widgets.network.commands import LayerCommands
-from widgets.network.diagram import HEADER
 from widgets.network.dragging import DragItem, drag_item_of, is_drag, start_drag
 from widgets.network.dropping import Target
+from widgets.network.placing import HEADER
 from widgets.network.removal import RemovalZone
 from widgets.network.scrolling import ScrollingView
 from widgets.toolkit.forms import declared_tip

@@ -1,105 +1,35 @@
 """Where every card, neuron and edge of a network lies. It draws nothing."""
 
-import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
-from engine.analysis.walkthrough import MOST_UNITS
 from engine.common.numerics import Numbers
-from engine.common.shapes import FLAT, SEQUENCE, Shape, describe, positions
-from engine.common.words import counted
+from engine.common.shapes import SEQUENCE, positions
 from engine.experiments.controls import Controls
 from engine.networks.blocks import Block, Occurrence, Path
-from engine.networks.layers import Layer
 from engine.training.setup import Setup
-from engine.views.snapshot import PICTURED_UNITS
+from widgets.network.columns import Column, columns_of, folded
+from widgets.network.placing import (
+    CARD_WIDTH,
+    card_width,
+    mirror_neurons,
+    place_controls,
+    place_neurons,
+    place_rows,
+)
 
-HEADER, BRACKET_PITCH = 62, 24
-WIRE_PITCH, _MOST_LEVELS = 22, 4
-_CARD_WIDTH, _NARROW_WIDTH, _NAMES_WIDTH = 92, 78, 74
-_SMALLEST_GAP, _MARGIN, _PAGER_HEIGHT = 30, 2, 22
-_SHORT_TITLE = 8  # the most letters that fit on a narrow card
-_FACTS_HEIGHT = 26  # of the lines at the foot of a card
-_LARGEST_NEURON, _SMALLEST_NEURON, _NEURON_GAP = 50, 22, 5
+BRACKET_PITCH, WIRE_PITCH, _MOST_LEVELS = 24, 22, 4
+_SMALLEST_GAP, _MARGIN = 21, 2
 
 # An edge is a cubic Bézier curve that leaves and arrives level, sampled at these points.
 _ALONG = np.linspace(0, 1, 14)
 _ACROSS = 1.5 * _ALONG * (1 - _ALONG) + _ALONG**3
 _DOWN = _ALONG**2 * (3 - 2 * _ALONG)
-
-
-@dataclass(eq=False)
-class Column:
-    """One card of the diagram: the input, one layer, or a folded block."""
-
-    depth: int  # 0 for the input, then 1 for the first layer
-    layer: Layer | None
-    is_output: bool
-    shape: Shape  # of its output
-    title: str
-    is_shaped: bool  # The data is images or sequences.
-    sources: tuple[int, ...] = ()  # the depths that it reads
-    part: Occurrence | None = None  # where it is written, if it is a hidden layer or a block
-    members: Sequence[Sequence[int]] = ()  # for the input: the encoded values that each unit shows
-    names: Sequence[str] = ()  # of its units, if they have any
-    card: QRectF = field(default_factory=QRectF)
-    units: range = range(0)  # those that are shown
-    neurons: list[QRectF] = field(default_factory=list)
-    filters: list[QRectF] = field(default_factory=list)  # to the left of the neurons
-    controls: dict[str, QRectF] = field(default_factory=dict)
-    lines: dict[str, str] = field(default_factory=dict)  # such as "amount" and "activation"
-
-    @property
-    def size(self) -> int:
-        """The number of units, each a neuron or a whole channel."""
-        return len(self.members) or self.shape[0]
-
-    @property
-    def is_pictured(self) -> bool:
-        return self.layer is None or not self.passes_through or self.layer.is_pictured
-
-    @property
-    def is_block(self) -> bool:
-        return isinstance(self.layer, Block)
-
-    @property
-    def has_filters(self) -> bool:
-        return self.layer is not None and self.layer.has_filters
-
-    @property
-    def has_names_beside(self) -> bool:
-        return self.is_output if self.is_shaped else self.depth == 0
-
-    @property
-    def index(self) -> int:
-        """The index of its layer, or of a block's last, among the unrolled layers."""
-        return self.depth - 1
-
-    @property
-    def is_hidden_layer(self) -> bool:
-        return self.layer is not None and not self.is_output
-
-    @property
-    def passes_through(self) -> bool:
-        """Whether the layer has no units of its own, like dropout."""
-        return self.layer is not None and not self.layer.edges
-
-    @property
-    def has_long_names(self) -> bool:
-        return any(len(name) > 6 for name in self.names)
-
-    def unit_name(self, unit: int) -> str:
-        owner = (
-            f"Layer {self.depth}, {'neuron' if len(self.shape) == FLAT else 'map'}"
-            if self.depth
-            else "Channel"
-        )
-        return self.names[unit] if self.names else f"{owner} {unit + 1}"
 
 
 @dataclass(frozen=True)
@@ -146,12 +76,12 @@ class Diagram:
         largest: float = 1.0,
     ) -> None:
         """Lay the network out. If it is too wide for the room, the diagram is 1 / `fit` larger."""
-        self.by_depth = _columns(
+        self.by_depth = columns_of(
             setup, compact=compact
         )  # with those that are folded away, which have no places
-        self.columns = self.by_depth if compact else _folded(setup, self.by_depth)
+        self.columns = self.by_depth if compact else folded(setup, self.by_depth)
         self._unrolled = setup.experiment.unrolled
-        widths = [_width(column, compact=compact) for column in self.columns]
+        widths = [card_width(column, compact=compact) for column in self.columns]
         self.fit = min(largest, room.width() / least_width(setup, compact=compact))
         self.size = QSizeF(room.width() / self.fit, room.height() / max(self.fit, 0.7))
         gap = (self.size.width() - sum(widths) - 2 * _MARGIN) / (len(widths) - 1)
@@ -170,17 +100,17 @@ class Diagram:
                 if column.depth == 0 and setup.experiment.data.scaling != "none":
                     column.title = "Scaled input"
             else:
-                _place_controls(column, setup.experiment.controls, len(self.by_depth))
+                place_controls(column, setup.experiment.controls, len(self.by_depth))
             before = self.column_of(column.sources[0]) if column.sources else column
             is_mirror = column.passes_through and column.size == before.size
             if is_mirror and not (compact and column.is_pictured):
-                _mirror_neurons(column, before)
+                mirror_neurons(column, before)
             else:
                 first = first_units[column.depth] if column.depth < len(first_units) else 0
                 if compact:
-                    _place_rows(column)
+                    place_rows(column)
                 else:
-                    _place_neurons(column, first)
+                    place_neurons(column, first)
         self.bundles = [
             _bundle(source, target)
             for source, target in pairwise(self.columns)
@@ -210,7 +140,7 @@ class Diagram:
                 area.setTop(_MARGIN + BRACKET_PITCH * (len(part.path) - 1))
                 area.setHeight(BRACKET_PITCH - 3)
                 spots = {"fold": area.left() + 2}
-                if area.width() > 2 * _CARD_WIDTH and not controls.locks("layers.structure"):
+                if area.width() > 2 * CARD_WIDTH and not controls.locks("layers.structure"):
                     spots |= {"fewer": area.left() + 24, "more": area.left() + 46}
                 yield Bracket(
                     part,
@@ -297,70 +227,10 @@ class Diagram:
 
 def least_width(setup: Setup, *, compact: bool) -> float:
     """The room that the diagram needs at full size."""
-    columns = _columns(setup, compact=compact)
-    columns = columns if compact else _folded(setup, columns)
-    widths = [_width(column, compact=compact) for column in columns]
+    columns = columns_of(setup, compact=compact)
+    columns = columns if compact else folded(setup, columns)
+    widths = [card_width(column, compact=compact) for column in columns]
     return sum(widths) + _SMALLEST_GAP * (len(widths) - 1) + 2 * _MARGIN
-
-
-def _columns(setup: Setup, *, compact: bool) -> list[Column]:
-    dataset, objective, architecture = setup.dataset, setup.objective, setup.architecture
-    shapes, is_shaped = architecture.shapes, dataset.is_shaped
-    first = Column(0, None, False, shapes[0], "Input", is_shaped)
-    first.names = () if is_shaped else dataset.inputs.labels
-    first.lines["amount"] = describe(shapes[0]) if is_shaped else counted(first.size, "feature")
-    if (by_column := dataset.inputs.by_column) and not compact and len(by_column) < first.size:
-        first.lines |= {
-            "amount": counted(len(by_column), "column"),
-            "note": f"as {first.size:,} inputs",
-        }
-        first.names, first.members = list(by_column), list(by_column.values())
-    columns = [first]
-    for depth, layer in enumerate(architecture.layers, 1):
-        column = Column(
-            depth, layer, depth == len(architecture.layers), shapes[depth], layer.title, is_shaped
-        )
-        column.sources = architecture.graph.sources[depth - 1]
-        if is_shaped:
-            count = sum(map(math.prod, architecture.parameter_shapes[depth - 1].values()))
-            column.lines |= _facts(column.shape, count)
-        column.lines["amount"] = layer.caption
-        if activation := getattr(layer, "activation", ""):
-            column.lines["activation"] = activation
-        columns.append(column)
-    for column, leaf in zip(columns[1:], setup.experiment.unrolled.leaves, strict=False):
-        column.part = leaf
-    last = columns[-1]
-    last.title, last.names = "Output", objective.head.output_names
-    last.lines["amount"] = objective.head.caption
-    if objective.head.fixed_activation:
-        last.lines["note"] = objective.head.fixed_activation
-        del last.lines["activation"]
-    return columns
-
-
-def _folded(setup: Setup, columns: list[Column]) -> list[Column]:
-    """The columns with one in the place of all those of each folded block."""
-    shapes = setup.architecture.parameter_shapes
-    for part in setup.experiment.unrolled.blocks:
-        if isinstance(block := part.layer, Block) and block.folded:
-            last = next(each for each in columns if each.depth == part.indices.stop)
-            card = Column(last.depth, block, False, last.shape, block.heading, last.is_shaped)
-            card.sources, card.part = (part.source,), part
-            card.lines = {"amount": block.caption, "contents": counted(len(part.indices), "layer")}
-            if last.is_shaped:
-                count = sum(math.prod(each) for n in part.indices for each in shapes[n].values())
-                card.lines |= _facts(last.shape, count)
-            kept = (each for each in columns if each.index not in part.indices)
-            columns = sorted([*kept, card], key=lambda column: column.depth)
-    return columns
-
-
-def _facts(shape: Shape, parameters: int) -> dict[str, str]:
-    return {
-        "shape": f"→ {describe(shape)}",
-        "parameters": f"{parameters:,} param." if parameters else "",
-    }
 
 
 def _wires(columns: list[Column]) -> list[Wire]:
@@ -373,106 +243,6 @@ def _wires(columns: list[Column]) -> list[Wire]:
         level = next((n for n in range(_MOST_LEVELS) if n not in taken), _MOST_LEVELS - 1)
         wires.append(Wire(by_depth[start], by_depth[end], level))
     return wires
-
-
-def _width(column: Column, *, compact: bool) -> float:
-    if column.is_block:
-        return _CARD_WIDTH + 14
-    if column.passes_through:
-        holds_numbers = compact and column.is_pictured
-        return _CARD_WIDTH if holds_numbers or len(column.title) > _SHORT_TITLE else _NARROW_WIDTH
-    if column.has_filters:
-        return _CARD_WIDTH + 14
-    extra = _NAMES_WIDTH / (3 if column.is_shaped else 1)
-    return _CARD_WIDTH + (extra if column.has_names_beside and column.has_long_names else 0)
-
-
-def _place_controls(column: Column, controls: Controls, columns: int) -> None:
-    card = column.card
-    amount = "layers.dropout" if column.layer and column.layer.drops else "layers.width"
-    if column.is_block:
-        amount = "layers.structure"
-        column.controls["unfold"] = QRectF(card.left() + 3, card.top() + 42, card.width() - 6, 18)
-    has_amount = column.layer is not None and column.layer.main_setting
-    if column.is_hidden_layer and has_amount and not controls.locks(amount):
-        inset = 1 if column.passes_through and not column.is_block else 8
-        column.controls["fewer"] = QRectF(card.left() + inset, card.top() + 23, 20, 19)
-        column.controls["more"] = QRectF(card.right() - inset - 20, card.top() + 23, 20, 19)
-    if column.is_hidden_layer and not controls.locks("layers.structure"):
-        column.controls["delete"] = QRectF(card.center().x() - 10, card.bottom() - 21, 20, 19)
-    if column.depth < columns - 2 and not controls.locks("layers.structure"):
-        column.controls["skip"] = QRectF(card.right() - 24, card.bottom() - 21, 20, 19)
-    if "activation" in column.lines and not controls.locks("layers.activation"):
-        column.controls["activation"] = QRectF(
-            card.left() + 3, card.top() + 42, card.width() - 6, 18
-        )
-
-
-def _place_neurons(column: Column, first: int) -> None:
-    card, beside = column.card, column.has_names_beside and bool(column.names)
-    gap = _NEURON_GAP + (16 if column.names and not beside else 0)
-    foot = 22 + _FACTS_HEIGHT * column.is_shaped
-    height = card.height() - HEADER - foot - (gap - _NEURON_GAP)
-    smallest = _SMALLEST_NEURON if not column.is_shaped else 12 if beside else 30
-    capacity = min(max(int((height + gap) // (smallest + gap)), 1), PICTURED_UNITS)
-    if column.size > capacity:
-        height -= _PAGER_HEIGHT
-        capacity = min(max(int((height + gap) // (smallest + gap)), 1), PICTURED_UNITS)
-        column.controls["page"] = QRectF(
-            card.left() + 3, card.bottom() - foot - _PAGER_HEIGHT + 3, card.width() - 6, 18
-        )
-    column.units = range(column.size)[first if capacity < column.size > first else 0 :][:capacity]
-    count, largest = min(capacity, column.size), 44 if beside else _LARGEST_NEURON
-    largest = 80 if column.is_shaped and column.depth == 0 else largest
-    side = max(min((height + gap) // count - gap, largest), 8)
-    pitch = min((height + gap) // count, side + gap + 8)
-    top = round(card.top() + HEADER + (height - pitch * (count - 1) - side) / 2)
-    size = _picture_size(column, side)
-    filter_side = min(side, 32) if column.has_filters else 0
-    whole = size.width() + (filter_side + 4 if filter_side else 0)
-    left = round(card.center().x() - whole / 2)
-    if beside:  # The edges must not run through the names.
-        left = round(card.left() + 7 if column.is_output else card.right() - whole - 7)
-    for middle in top + side / 2 + pitch * np.arange(len(column.units)):
-        corner = QPointF(left + whole - size.width(), round(middle - size.height() / 2))
-        column.neurons.append(QRectF(corner, size))
-        if filter_side:
-            column.filters.append(
-                QRectF(left, round(middle - filter_side / 2), filter_side, filter_side)
-            )
-
-
-def _picture_size(column: Column, side: float) -> QSizeF:
-    if len(column.shape) == SEQUENCE:
-        return QSizeF(80 if column.depth == 0 else 60, min(side, 44))
-    height, width = column.shape[1:] or (1, 1)
-    return QSizeF(
-        max(round(side * min(width / height, 1)), 4), max(round(side * min(height / width, 1)), 4)
-    )
-
-
-def _place_rows(column: Column) -> None:
-    """Lay out a compact column's neurons as wide, low boxes that hold a number each."""
-    card, column.units = column.card, range(min(column.size, MOST_UNITS))
-    pitch = min((card.height() - 26) / len(column.units), 34)
-    top = card.top() + 23 + (card.height() - 26 - pitch * len(column.units)) / 2
-    width = _CARD_WIDTH - (38 if column.depth == 0 and not column.has_long_names else 16)
-    width = min(width, round(card.width()) - 16)
-    column.neurons = [
-        QRectF(card.right() - width - 8, round(top + pitch * row), width, min(pitch - 2, 22))
-        for row in column.units
-    ]
-    column.names = column.names if column.depth == 0 else ()
-
-
-def _mirror_neurons(column: Column, before: Column) -> None:
-    column.units, column.names = before.units, ()
-    if column.is_pictured:
-        rows = [area.center().y() for area in before.neurons]
-        size = _picture_size(column, min(np.diff(rows).min(initial=99) - _NEURON_GAP, 44))
-    for area in before.neurons:
-        column.neurons.append(QRectF(QPointF(), size if column.is_pictured else QSizeF(12, 12)))
-        column.neurons[-1].moveCenter(QPointF(column.card.center().x(), area.center().y()))
 
 
 def _bundle(source: Column, target: Column) -> Bundle:

@@ -7,7 +7,8 @@ from engine.common.shapes import IMAGE, Indices
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.network import Weights
 from engine.views.showcase import Showcase
-from widgets.network.diagram import Column, Diagram
+from widgets.network.columns import Column
+from widgets.network.diagram import Diagram
 from widgets.toolkit.wording import number
 
 

@@ -6,7 +6,8 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from engine.networks.activations import ACTIVATIONS
-from widgets.network.diagram import Bracket, Column, Diagram
+from widgets.network.columns import Column
+from widgets.network.diagram import Bracket, Diagram
 from widgets.network.edges import Spotlight
 from widgets.network.pictures import Pictures
 from widgets.toolkit.controls import draw_chevron

@@ -25,7 +25,8 @@ from engine.training.setup import Setup
 from engine.views.showcase import Showcase
 from engine.views.snapshot import Snapshot
 from widgets.network import painting
-from widgets.network.diagram import Bracket, Column, Diagram
+from widgets.network.columns import Column
+from widgets.network.diagram import Bracket, Diagram
 from widgets.network.edges import Edges, Spotlight, shown_spreads, shown_weights
 from widgets.network.fields import HoveredPixel
 from widgets.network.pictures import Pictures, filter_pictures, neuron_pictures

@@ -10,7 +10,7 @@ from typing import Self
 import numpy as np
 
 from engine.kernels.memory import Array, padded
-from engine.networks.layers.base import LayerWeights, Shape, Start, Tensor, Wiring
+from engine.networks.layers.base import Layer, LayerWeights, Shape, Start, Tensor, Wiring
 from engine.networks.layers.dense import Dense
 from engine.networks.layers.sampled_weights import Drawn, from_gaussians
 
@@ -26,7 +26,7 @@ class VariationalDense(Dense):
     )
 
     @classmethod
-    def of(cls, layer: Dense, *, has_noise: bool) -> Self:
+    def of(cls, layer: Layer, *, has_noise: bool) -> Self:
         return cls(**dict(layer), has_noise=has_noise)
 
     @property
