@@ -17,6 +17,7 @@ from engine.data.formulas import Formula, subscripted
 from engine.data.inputs import AnyInput, Number
 from engine.data.inputs.fitting import check_categories, fit_inputs
 from engine.data.inputs.levels import Levelled
+from engine.data.inputs.relevance import relevance
 from engine.data.scaling import Scaler
 from engine.data.settings import Coding, Data, Scaling
 from engine.data.table import LARGEST_NUMBER, Column, Table, check_values
@@ -56,8 +57,11 @@ class InputEncoding(Settings):
                     f"The formula “{formula.text}” has no usable value in {bad:,} of the training "
                     "rows. Look for a division by zero, or a root or log of a negative number."
                 )
-        limit = _SOFT_LIMIT if coding == "rich" and data.scaling == "standard" else None
-        return unscaled.changed(scaler=Scaler.fit(numbers, data.scaling).changed(limit=limit))
+        scaler = Scaler.fit(numbers, data.scaling)
+        if coding == "rich" and data.scaling == "standard":
+            spread = np.array(scaler.spread) / relevance(scaler.scale(numbers), targets)
+            scaler = scaler.changed(spread=spread.tolist(), limit=_SOFT_LIMIT)
+        return unscaled.changed(scaler=scaler)
 
     @classmethod
     def fit_by_channel(

@@ -114,6 +114,12 @@ def test_one_wild_cell_is_named_and_does_no_harm_in_any_part(tmp_path, random, c
         assert f"999999 in row {row + 1}" in " ".join(run.dataset.notices)
 
 
+def test_two_columns_that_matter_are_found_among_hundreds(tmp_path, random):
+    x = random.normal(size=(400, 400)).round(2)
+    y = x[0] + np.abs(x[1]) + random.normal(0, 0.1, 400)
+    assert score(suggested(csv(tmp_path, **{f"g{n}": v for n, v in enumerate(x)}, y=y))) > 0.6
+
+
 def test_a_long_tail_and_a_rare_flag_are_not_wild(random):
     for values in (
         random.lognormal(0, 2, 5000),

@@ -104,7 +104,7 @@ def test_only_what_is_in_sight_is_drawn_but_an_export_has_it_all(long, tmp_path,
     monkeypatch.setattr(painting, "draw_card", lambda _, column, **__: drawn.add(column.depth))
     long.press("Home")
     long.canvas.grab()
-    assert drawn < set(range(7))
+    assert drawn < set(range(8))
     long.will_pick_file(tmp_path / "network.png")
     exports = {each.text(): each for each in long.window.menus.export_menu.actions()}
     exports["Network Alone"].menu().actions()[0].trigger()

@@ -17,6 +17,7 @@ MAX_CATEGORIES = 1000  # with a flag for each
 
 _MOST_RAMPS, _ROWS_A_RAMP = 16, 50
 _MOST_EXTRAS, _MOST_VALUES = 400, 60_000_000  # for all the numbers together; in the training rows
+_FEWEST_EXTRAS = 4  # Fewer for each number would add more noise than shape.
 _LINEAR_ROWS, _LINEAR_INPUTS = 20_000, 300
 
 
@@ -33,6 +34,7 @@ def fit_inputs(columns: Sequence[Column], coding: Coding, targets: Numbers) -> l
         return list(map(_plain, columns))
     rows, numbers = len(targets), sum(column.labels is None for column in columns)
     allowed = min(_MOST_EXTRAS, _MOST_VALUES // rows) // max(numbers, 1)  # extras for each number
+    allowed = allowed if allowed >= _FEWEST_EXTRAS else 0
     most_ramps = min(_MOST_RAMPS, rows // _ROWS_A_RAMP, allowed) if coding == "rich" else 0
     inputs = [_careful(column, most_ramps, is_rich=coding == "rich") for column in columns]
     limits = {"categories": MOST_FLAGS, "numbers": min(MOST_CODE_FLAGS, 2 * allowed)}

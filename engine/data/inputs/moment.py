@@ -82,9 +82,7 @@ class Moment(Input):
         return text if self.has_dates else text[11:] or "00:00"
 
     def describe(self) -> str:
-        return "a trend" + (
-            f", and cycles of the {' and the '.join(self.waves)}" if self.waves else ""
-        )
+        return ", ".join(["a trend", *(f"the {cycle}'s cycle" for cycle in self.waves)])
 
     def extras(self, cells: Numbers) -> Iterator[Numbers]:
         days = (np.nan_to_num(cells, nan=self.typical) - 1970) * _YEAR
