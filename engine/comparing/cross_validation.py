@@ -3,7 +3,6 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -12,9 +11,9 @@ from engine.analysis.judging import Judgement, baseline, judge
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.comparing.trials import Trial
-from engine.data.copies import find_copies
 from engine.data.dataset import Dataset
-from engine.data.split import TEST, TRAIN, VALIDATION, Parts, deal_folds, split_in_order, split_rows
+from engine.data.folds import Folding, deal_folds
+from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments.experiment import Experiment
 from engine.heads.r2 import row_r2, target_variances
 from engine.kernels.rows import Rows
@@ -23,63 +22,10 @@ from engine.models.network import NetworkModel
 from engine.training.setup import Setup
 
 NETWORK, BASELINE = "network", "baseline"
-MAX_FOLDS = 2000
 SIGNIFICANCE = 0.05
-
-_KEPT_OUT, _ALWAYS_TRAINED = -2, -1
 
 Contender = Experiment | Algorithm
 FoldScores = dict[str, Numbers | str]  # by contender: each row's score, or why it has none
-
-
-@dataclass(frozen=True, eq=False)
-class Folding:
-    """Each row's fold. In a series, a fold is learnt only from the rows before it."""
-
-    folds: Rows
-    originals: Rows  # the first of each row's copies
-    strata: Rows
-    in_order: bool
-    seed: int
-
-    @classmethod
-    def of(cls, setup: Setup, count: int | None) -> Self:
-        """With no count, or more than there are rows, one row is left out at a time."""
-        dataset, data = setup.dataset, setup.experiment.data
-        rows, in_order = np.flatnonzero(dataset.parts != TEST), bool(dataset.problem.series)
-        originals = np.arange(len(dataset.parts))
-        if data.file and not in_order:
-            firsts, copies = find_copies(dataset.table.keep(rows), len(rows))
-            originals[rows] = rows[firsts][copies]
-        distinct = np.unique(originals[rows])
-        most = len(distinct) // 2 if in_order else len(distinct)
-        count = min(count or most, most)
-        if not 2 <= count <= MAX_FOLDS:
-            raise InputError(
-                f"Cross-validation takes 2 to {MAX_FOLDS:,} folds, and this would make {count:,}."
-            )
-        folds = np.full(len(dataset.parts), _KEPT_OUT)
-        if in_order:  # The first half at least is needed to learn from.
-            folds[rows] = _ALWAYS_TRAINED
-            folds[rows[-most:]] = np.arange(most) * count // most
-        else:
-            folds[distinct] = deal_folds(dataset.strata[distinct], count, data.seed)
-        return cls(folds[originals], originals, dataset.strata, in_order, data.seed)
-
-    @cached_property
-    def sizes(self) -> Rows:
-        return np.bincount(self.folds[self.folds >= 0])
-
-    def parts(self, fold: int, validation_share: float = 0.0) -> Parts:
-        """All that may not be learnt from counts as test rows."""
-        others = self.folds < fold if self.in_order else self.folds != fold
-        rows = np.unique(self.originals[others & (self.folds != _KEPT_OUT)])
-        shares, parts = (1 - validation_share, validation_share, 0), np.full_like(self.folds, TEST)
-        if self.in_order:
-            parts[rows] = split_in_order(len(rows), shares)
-        else:
-            parts[rows] = split_rows(self.strata[rows], shares, self.seed)
-        return parts[self.originals].astype(np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +40,7 @@ class Fold:
 
     def __call__(self) -> FoldScores:
         trial = replace(self.trial, parts=self.folding.parts(self.number))
-        dataset, rows = trial.setup().dataset, np.flatnonzero(self.folding.folds == self.number)
+        dataset, rows = trial.setup().dataset, self.folding.held_out(self.number)
         scores: FoldScores = {BASELINE: self._score(baseline(dataset, rows))}
         for name, contender in self.contenders.items():
             try:
@@ -150,7 +96,8 @@ class CrossValidation:
 
     @classmethod
     def plan(cls, setup: Setup, others: Mapping[str, Contender], folds: int | None) -> Self:
-        folding, trial = Folding.of(setup, folds), Trial.of(setup, {})
+        folding = deal_folds(setup.dataset, folds, setup.experiment.data.seed)
+        trial = Trial.of(setup, {})
         variances = _target_variances(setup.dataset, np.flatnonzero(folding.folds >= 0))
         contenders = {NETWORK: setup.experiment, **others}
         tasks = [Fold(trial, folding, n, contenders, variances) for n in range(len(folding.sizes))]

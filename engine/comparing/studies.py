@@ -9,8 +9,11 @@ from engine.analysis.plane import Axes
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.comparing.sweeps import Cell, Outcomes, Sweep
+from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN, VALIDATION, fair_order
+from engine.data.splitting.dealing import unit_classes
 from engine.experiments.keys import with_changes
+from engine.kernels.rows import Rows
 from engine.training.setup import Setup
 
 ROWS, WIDTH = "training rows", "layers.*.units"
@@ -31,14 +34,24 @@ def amount_study(setup: Setup) -> Sweep:
     for amount in amounts:
         batches = math.ceil(len(rows) / setup.batch_size) / math.ceil(amount / setup.batch_size)
         for trial in seeds:
-            order = fair_order(dataset.strata[rows], trial.experiment.seed)
+            order = _most_wanted_first(dataset, rows, trial.experiment.seed)
             parts = dataset.parts.copy()
-            # A series keeps its latest rows. Those that go count as test rows, which none scores.
-            parts[(rows[::-1] if dataset.problem.series else rows[order])[amount:]] = TEST
+            parts[order[amount:]] = TEST  # No trial scores those.
             longer = trial.with_training(epochs=round(training.epochs * batches))
             trials.append(replace(longer, parts=parts))
     settings = [{ROWS: amount} for amount in amounts for _ in seeds]
     return Sweep(setup, {ROWS: amounts}, _SEEDS, settings, trials)
+
+
+def _most_wanted_first(dataset: Dataset, rows: Rows, seed: int) -> Rows:
+    """A split by time keeps its latest rows, and one by group takes whole groups in turn."""
+    split = dataset.split
+    units = rows if split.units is None else split.units[rows]
+    if split.rule.by == "time":
+        return rows[np.argsort(units, kind="stable")[::-1]]
+    units = np.unique(units if split.rule.by == "group" else rows, return_inverse=True)[1]
+    turns = np.argsort(fair_order(unit_classes(units, dataset.strata[rows]), seed))
+    return rows[np.argsort(turns[units], kind="stable")]
 
 
 def width_study(setup: Setup, axes: Axes | None) -> Sweep:

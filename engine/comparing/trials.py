@@ -13,6 +13,7 @@ from engine.data.builtin import BUILTIN
 from engine.data.dataset import Dataset
 from engine.data.settings import Data
 from engine.data.split import TRAIN, VALIDATION, Parts
+from engine.data.splitting.dealing import Split
 from engine.data.table import Table
 from engine.data.tasks import pose_problem
 from engine.experiments.experiment import Experiment
@@ -50,6 +51,7 @@ class Trial:
     source: Table | None = None  # None if the experiment makes its own
     parts: Parts | None = None
     axes: Axes | None = None  # of the picture that is wanted, if one is
+    split: Split | None = None  # that the parts follow
 
     @classmethod
     def of(cls, setup: Setup, changes: Changes, axes: Axes | None = None) -> Self:
@@ -65,14 +67,13 @@ class Trial:
             by_source_row = np.full(len(dataset.source), TRAIN, np.uint8)
             by_source_row[dataset.source_rows] = parts
             parts = by_source_row[pose_problem(dataset.source, data).usable(dataset.source)[1]]
-        return cls(experiment, dataset.source, parts, axes)
+        return cls(experiment, dataset.source, parts, axes, dataset.split)
 
     def setup(self) -> Setup:
         if self.source is None:
             return Setup.load(self.experiment)
-        return Setup(
-            self.experiment, Dataset.prepare(self.source, self.experiment.data, self.parts)
-        )
+        dataset = Dataset.prepare(self.source, self.experiment.data, self.parts, self.split)
+        return Setup(self.experiment, dataset)
 
     def with_training(self, **changes: object) -> Self:
         training = self.experiment.training.changed(**changes)

@@ -1,6 +1,6 @@
 """A table made ready for training: its roles chosen, its rows split, its values encoded."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
 
@@ -17,6 +17,7 @@ from engine.data.selection import Selection
 from engine.data.settings import Data
 from engine.data.signature import Signature
 from engine.data.split import TRAIN, VALIDATION, Parts
+from engine.data.splitting.dealing import Split
 from engine.data.table import Table
 from engine.data.tasks import TASKS, Task
 from engine.data.tones import Tones
@@ -34,11 +35,18 @@ class Dataset:
     inputs: InputEncoding
     targets: TargetEncoding
     notices: tuple[str, ...] = ()
+    split: Split = field(default_factory=Split)
 
     @classmethod
-    def prepare(cls, source: Table, data: Data, parts: Parts | None = None) -> Self:
-        """Split and encode the table. `parts`, if given, is a split of these rows to keep."""
-        selection = Selection.pose(source, data, parts)
+    def prepare(
+        cls, source: Table, data: Data, parts: Parts | None = None, split: Split | None = None
+    ) -> Self:
+        """Split and encode the table. Any `parts` are kept, as is the `split` that they follow."""
+        return cls.of(source, Selection.pose(source, data, parts, split))
+
+    @classmethod
+    def of(cls, source: Table, selection: Selection) -> Self:
+        data = selection.data
         problem, train, names = selection.problem, selection.train, selection.input_names
         if selection.needs_plain_inputs and (data.features or data.scaling == "whiten"):
             raise InputError(
@@ -58,7 +66,8 @@ class Dataset:
             *selection.notices(),
             *coding_notices(inputs, problem, source, rows),
         )
-        dataset = cls(source, problem, table, rows, selection.parts, inputs, targets, notices)
+        parts, split = selection.parts, selection.split
+        dataset = cls(source, problem, table, rows, parts, inputs, targets, notices, split)
         dataset.x  # noqa: B018  (Encoding may refuse the data, so do not leave it for later.)
         return dataset
 
@@ -112,6 +121,12 @@ class Dataset:
         return self.source.only(
             (*self.input_names, *problem.targets, *problem.series, problem.time)
         )
+
+    @property
+    def split_source(self) -> Table:
+        """The source's other columns that the rows are split by, or could be."""
+        rule = self.split.rule
+        return self.source.only({rule.group, *rule.time} - set(self.used_source.names))
 
     @cached_property
     def x(self) -> Array:

@@ -1,6 +1,5 @@
 """How a table would be used with some settings, even if it cannot be used yet."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Literal, Self
 
@@ -40,12 +39,11 @@ class Preview:
         dataset, problem, error = None, None, ""
         targets = data.targets or roles.default_targets(table)
         advice = {column.name: roles.advise_alone(column) for column in table.columns}
-        with suppress(InputError):
+        try:
             selection = Selection.pose(table, data)
             problem, targets = selection.problem, selection.problem.targets
             advice |= {} if problem.series else selection.advice
-        try:
-            dataset = Dataset.prepare(table, data)
+            dataset = Dataset.of(table, selection)
         except InputError as refusal:
             error = str(refusal)
         inputs = set(data.inputs or (name for name, each in advice.items() if each.use))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common.numerics import Numbers
+from engine.data.sums import find_sum, rounding, spell_sum
 from engine.data.table import Column, Table
 
 HANDFUL = 10
@@ -16,6 +17,7 @@ _TARGET_NAMES = re.compile(
     r"y\d*|targets?|labels?|class(es)?|species|outcome|diagnosis|survived", re.IGNORECASE
 )
 _PLAIN_INPUT_NAME = re.compile(r"[xt]\d*|column\d+", re.IGNORECASE)
+_PLAIN_TERM_NAME = re.compile(r"[a-z]_?\d*|column\d+", re.IGNORECASE)
 _UNUSABLE_KINDS = {
     "id": "it only identifies or numbers the rows",
     "text": "it is free text",
@@ -32,6 +34,8 @@ class Advice:
     use: bool
     reason: str = ""
 
+
+GROUPS = Advice(False, "it names the groups that the rows are split by")
 
 # Advice on an input, if it gives the target away.
 LeakTest = Callable[[Column, Column], Advice | None]
@@ -69,10 +73,11 @@ def advise_alone(column: Column) -> Advice:
 
 
 def advise(
-    table: Table, train: Table, targets: Sequence[str], find_leak: LeakTest
+    table: Table, train: Table, targets: Sequence[str], find_leak: LeakTest, group: str = ""
 ) -> dict[str, Advice]:
     """Advice on every column but the targets. Only training rows are compared with a target."""
     advice = {c.name: advise_alone(c) for c in table.columns if c.name not in targets}
+    advice |= {group: GROUPS} if group else {}
     usable = [name for name, each in advice.items() if each.use]
     for name in usable if len(usable) > 1 else ():
         for target in targets:
@@ -80,6 +85,22 @@ def advise(
             if len(rows) >= _ENOUGH_ROWS:
                 found = find_leak(train[name].take(rows), train[target].take(rows))
                 advice[name] = found if found and advice[name].use else advice[name]
+    for target in targets[:HANDFUL]:
+        advice |= _against_sums(train, [name for name in usable if advice[name].use], train[target])
+    return advice
+
+
+def _against_sums(train: Table, usable: list[str], target: Column) -> dict[str, Advice]:
+    """Inputs that add up to the target restate it, unless the sum is what the table teaches."""
+    advice: dict[str, Advice] = {}
+    while target.labels is None:
+        numbers = [train[name] for name in usable if train[name].labels is None]
+        if not (terms := find_sum(numbers, target)):
+            break
+        usable = [name for name in usable if name not in terms]
+        is_lesson = not usable or all(map(_PLAIN_TERM_NAME.fullmatch, terms))
+        reason = f"it is a part of the target: {spell_sum(target.name, terms)}"
+        advice |= dict.fromkeys(terms, Advice(is_lesson, reason))
     return advice
 
 
@@ -139,7 +160,7 @@ def against_numbers(column: Column, target: Column) -> Advice | None:
     x, y = column.values, target.values
     if column.labels is not None or min(len(np.unique(x)), len(np.unique(y))) < _ENOUGH_ROWS:
         return None
-    x_step, y_step = _rounding(x), _rounding(y)
+    x_step, y_step = rounding(x), rounding(y)
     converted = _in_line(x, x_step, y, y_step)
     if x.min() > 0:
         converted |= _in_line(np.log(x), x_step / x, y, y_step)
@@ -151,12 +172,6 @@ def against_numbers(column: Column, target: Column) -> Advice | None:
     if (converted or (in_step and alike)) and not _PLAIN_INPUT_NAME.fullmatch(column.name):
         return _restates(target)
     return _predicts(target) if converted or in_step else None
-
-
-def _rounding(values: Numbers) -> float:
-    """The size of the last decimal place that the values were written to."""
-    digits = next((n for n in range(12) if np.array_equal(values, values.round(n))), 12)
-    return max(10.0**-digits, 1e-7 * float(np.abs(values).max()))
 
 
 def _in_line(x: Numbers, x_step: Numbers | float, y: Numbers, y_step: Numbers | float) -> bool:

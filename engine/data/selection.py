@@ -2,25 +2,28 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from engine.common.errors import InputError
-from engine.common.shapes import Shape
+from engine.common.shapes import IMAGE, Shape
 from engine.common.words import counted, listed
 from engine.data import roles
 from engine.data.builtin import GATES
-from engine.data.copies import find_copies, fingerprints
 from engine.data.encoding import TargetEncoding
-from engine.data.inputs.fitting import is_codable
 from engine.data.misspellings import likely_misspellings
 from engine.data.problem import Problem
 from engine.data.series import past_names
 from engine.data.settings import Data
-from engine.data.split import TEST, TRAIN, VALIDATION, Parts, split_in_order, split_rows
+from engine.data.split import TRAIN, Parts, split_in_order
+from engine.data.splitting.choosing import choose_rule
+from engine.data.splitting.copies import find_copies, find_identical
+from engine.data.splitting.dealing import Split, deal_table, given_parts, open_shares
+from engine.data.splitting.notices import split_notices
+from engine.data.splitting.pictures import find_near_copies
 from engine.data.table import Column, Table
 from engine.data.tasks import TASKS, Task, pose_problem
 from engine.kernels.rows import Rows
@@ -28,7 +31,7 @@ from engine.kernels.rows import Rows
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """A problem's rows, parts and inputs. The choice of inputs never changes the other two."""
+    """A problem's rows, parts and inputs."""
 
     data: Data
     problem: Problem
@@ -36,23 +39,77 @@ class Selection:
     source_rows: Rows
     parts: Parts
     rows_without_target: int
+    split: Split
 
     @classmethod
-    def pose(cls, source: Table, data: Data, parts: Parts | None = None) -> Self:
-        """Choose and split the rows. `parts`, if given, is a split of these rows to keep."""
+    def pose(
+        cls, source: Table, data: Data, parts: Parts | None = None, split: Split | None = None
+    ) -> Self:
+        """Choose and split the rows.
+
+        `parts`, if given, are kept. With the `split` that they follow, nothing is decided again.
+        """
         problem = pose_problem(source, data)
         table, rows = problem.usable(source)
-        parts = _split(table, problem, data) if parts is None else parts
-        if not np.any(parts == TRAIN):
+        unsplit = np.full(len(table), TRAIN, np.uint8)
+        without_target = len(source) - problem.window - len(table)
+        chosen = cls(data, problem, table, rows, unsplit, without_target, Split())
+        if parts is not None and split and not problem.series:
+            chosen = chosen._with(split, parts)
+        else:
+            chosen = chosen._dealt()
+            chosen = chosen if parts is None else replace(chosen, parts=parts)
+        if not np.any(chosen.parts == TRAIN):
             raise InputError("That leaves no row to train on.")
-        return cls(
-            data,
-            problem,
-            table,
-            rows,
-            parts,
-            len(source) - problem.window - len(table) - int(problem.has_wild_target(source).sum()),
-        )
+        return chosen
+
+    def _with(self, split: Split, parts: Parts) -> Self:
+        if (kept := split.kept) is None:
+            return replace(self, split=split, parts=parts)
+        table, rows = self.table.keep(kept), self.source_rows[kept]
+        return replace(self, table=table, source_rows=rows, split=split, parts=parts)
+
+    def _dealt(self) -> Self:
+        table, problem, data = self.table, self.problem, self.data
+        if data.builtin in GATES:
+            return self
+        if data.parts is not None and not problem.series:
+            return replace(self, parts=np.array(data.parts, np.uint8))
+        rule = choose_rule(table, problem, data)
+        if problem.series:
+            parts = split_in_order(table.open_rows, open_shares(table, data.split))
+            return self._with(Split(rule), np.concatenate([parts, given_parts(table)]))
+        split, strata = Split.of(table, rule), self._strata()
+
+        def dealt(copies: Rows | None) -> Self:
+            shared = split.with_copies(copies)
+            return self._with(*deal_table(table, shared, strata, data.split, data.seed))
+
+        if data.file and data.copies == "identical":
+            return dealt(find_identical(table))
+        # Copies depend on the inputs, and those are chosen on training rows: so deal twice.
+        draft = dealt(None)
+        return draft if (copies := draft.find_copies()) is None else dealt(copies)
+
+    def _strata(self) -> Rows:
+        table, labels = self.table, self.data.labels
+        if not (label := self.task.class_column(table, self.problem.targets)):
+            return np.zeros(len(table), np.int64)
+        TargetEncoding.of_classes(table[label], labels)  # Refuses thousands, before the work.
+        if self.task.is_supervised and not labels:
+            _check_held_out_classes(table[label], table.open_rows)
+        return np.unique(table[label].values, return_inverse=True)[1]
+
+    def find_copies(self) -> Rows | None:
+        """The first row that each agrees with in the columns in use. None if no two do."""
+        if not self.data.file or self.data.copies == "identical" or self.problem.series:
+            return None
+        group, shape = self.split.rule.group, self.shape or ()
+        inputs = [self.table[name] for name in self._wanted_inputs]
+        if len(shape) == IMAGE and len(inputs) == math.prod(shape):
+            return find_near_copies(inputs, shape)
+        inputs = [c for c in inputs if c.name != group or self.split.rule.by != "group"]
+        return find_copies(inputs, [self.table[name] for name in self.problem.targets])
 
     @property
     def shape(self) -> Shape | None:
@@ -73,27 +130,29 @@ class Selection:
 
     @cached_property
     def advice(self) -> dict[str, roles.Advice]:
-        problem = self.problem
+        problem, rule = self.problem, self.split.rule
+        group = rule.group if rule.by == "group" else ""
         if self.needs_plain_inputs:
-            others = (column for column in self.table.columns if column.name not in problem.targets)
-            return roles.advise_for_numbers(others, math.prod(self.shape) if self.shape else None)
-        advice = roles.advise(self.table, self.train, problem.targets, self.task.find_leak)
-        coded = (name for name in advice if not advice[name].use)
-        return advice | {
-            name: roles.Advice(True)
-            for name in coded
-            if is_codable(self.table[name], self.data.coding_in_use)
-        }
+            others = (c for c in self.table.columns if c.name not in (*problem.targets, group))
+            wanted = math.prod(self.shape) if self.shape else None
+            return roles.advise_for_numbers(others, wanted) | (
+                {group: roles.GROUPS} if group else {}
+            )
+        return roles.advise(self.table, self.train, problem.targets, self.task.find_leak, group)
+
+    @property
+    def _wanted_inputs(self) -> tuple[str, ...]:
+        targets, rule = self.problem.targets, self.split.rule
+        unused = (*targets, rule.group) if rule.by == "group" else targets
+        names = self.data.inputs or tuple(name for name in self.table.names if name not in unused)
+        return tuple(n for n in names if self.advice[n].use) if self._chooses_inputs else names
 
     @cached_property
     def input_names(self) -> tuple[str, ...]:
         problem, targets = self.problem, self.problem.targets
         if problem.series:
             return past_names(problem.series, problem.window)
-        names = self.data.inputs or tuple(name for name in self.table.names if name not in targets)
-        if self._chooses_inputs:
-            names = tuple(name for name in names if self.advice[name].use)
-        if not names:
+        if not (names := self._wanted_inputs):
             reasons = [f"“{name}”: {advice.reason}" for name, advice in self.advice.items()]
             why = f" ({'; '.join(reasons[:5])})" if reasons else ""
             raise InputError(
@@ -128,10 +187,9 @@ class Selection:
             own := [f"{n:,} {part}" for part, n in held_out.items() if n]
         ):
             yield f"Kept its own {' and '.join(own)} rows apart, in place of the split's share."
-        if given := self.table.test_rows:
-            prints = fingerprints(self.table)
-            if seen := int(np.isin(prints[-given:], prints[:-given]).sum()):
-                yield f"Found {counted(seen, 'test row')} also in the training file."
+        if not self.problem.series:
+            label = self.task.class_column(self.table, self.problem.targets)
+            yield from split_notices(self.table, self.split, self.parts, self.data, label)
         is_open = self._chooses_inputs and not self.shape
         if shape := is_open and roles.guess_image_shape(self.table, self.problem.targets):
             yield f"If these rows are images, give them the shape {list(shape)} to convolve them."
@@ -149,41 +207,15 @@ class Selection:
             pairs = [f"“{a}” for “{b}”" for a, b in likely_misspellings(self.table[name])]
             if pairs:
                 yield f"“{name}” may have {listed(pairs, 3)}. If so, correct the file."
-        label = self.task.is_supervised and self.task.class_column(self.table, self.problem.targets)
-        if label and self.data.builtin not in GATES:
+        label = self.task.class_column(self.table, self.problem.targets)
+        if label and self.task.is_supervised and self.data.builtin not in GATES:
             target = self.table[label]
             values, counts = np.unique(target.values, return_counts=True)
             rare = [
                 f"“{target.text(v)}”" for v in values[counts < np.count_nonzero(self.data.split)]
             ]
-            if rare:
+            if rare and self.split.rule.by == "rows":
                 yield f"Too few rows of {listed(rare)} to fill every part: training has them first."
-
-
-def _split(table: Table, problem: Problem, data: Data) -> Parts:
-    if data.builtin in GATES:
-        return np.full(len(table), TRAIN, np.uint8)
-    if data.parts is not None and not problem.series:
-        return np.array(data.parts, np.uint8)
-    count, (train, validation, test) = table.open_rows, data.split
-    given = np.repeat(
-        np.array([VALIDATION, TEST], np.uint8), [table.validation_rows, table.test_rows]
-    )
-    if table.test_rows:
-        train, test = train + test, 0
-    if table.validation_rows:
-        train, validation = train + validation, 0
-    shares = train, validation, test
-    if problem.series:
-        return np.concatenate([split_in_order(count, shares), given])
-    groups, task = np.zeros(count, np.int64), TASKS[problem.task]
-    if label := task.class_column(table, problem.targets):
-        TargetEncoding.of_classes(table[label], data.labels)  # Refuses thousands, before the work.
-        if task.is_supervised and not data.labels:
-            _check_held_out_classes(table[label], count)
-        groups = np.unique(table[label].values[:count], return_inverse=True)[1]
-    firsts, copies = find_copies(table, count) if data.file else (slice(None), slice(None))
-    return np.concatenate([split_rows(groups[firsts], shares, data.seed)[copies], given])
 
 
 def _check_held_out_classes(target: Column, open_rows: int) -> None:

@@ -16,6 +16,7 @@ MAX_SEED = 2**32 - 1
 Number = Annotated[float, Field(ge=-LARGEST_NUMBER, le=LARGEST_NUMBER)]
 Share = Annotated[float, Field(ge=0, le=1)]
 Coding = Literal["plain", "careful", "rich"]
+SplitBy = Literal["rows", "group", "time"]
 Scaling = Literal["standard", "range", "whiten", "none"]
 
 
@@ -97,7 +98,7 @@ class Data(Reading):
         description="The network learns from the training rows, is watched on the validation "
         "rows, and is judged at the end on the test rows.",
     )
-    split_by: Literal["rows", "group", "time"] | None = Field(
+    split_by: SplitBy | None = Field(
         None,
         title="Split by",
         description="Whether the held-out rows are shuffled rows, whole groups such as patients, "
@@ -111,6 +112,12 @@ class Data(Reading):
     )
     time: str | None = Field(
         None, title="Time", description="The column that puts the rows in order of time."
+    )
+    copies: Literal["alike", "identical"] = Field(
+        "alike",
+        description="Which rows are copies, and are never on both sides of the split. Alike rows "
+        "agree in the columns in use, or are nearly the same picture. Identical rows agree in "
+        "every column, and are not looked for in a test file.",
     )
     coding: Coding = Field(
         "careful",

@@ -11,12 +11,21 @@ TRAIN, VALIDATION, TEST = range(3)
 PART_NAMES = ("train", "validation", "test")
 
 
-def split_rows(groups: NDArray[np.int64], shares: Sequence[float], seed: int) -> Parts:
-    """Shuffle and split so that each group (class) has the same share of every part."""
+def split_rows(
+    groups: NDArray[np.int64],
+    shares: Sequence[float],
+    seed: int,
+    sizes: NDArray[np.int64] | None = None,
+) -> Parts:
+    """Shuffle and split so that each group (class) has the same share of every part.
+
+    With `sizes`, each item stands for so many rows.
+    """
     order = fair_order(groups, seed)
-    cuts = np.round(np.cumsum(shares)[:-1] / sum(shares) * len(groups))
+    sizes = np.ones(len(groups), np.int64) if sizes is None else sizes[order]
+    cuts = np.round(np.cumsum(shares)[:-1] / sum(shares) * sizes.sum())
     parts = np.empty(len(groups), np.uint8)
-    parts[order] = np.digitize(np.arange(len(groups)), cuts)
+    parts[order] = np.digitize(np.cumsum(sizes) - sizes / 2, cuts)
     for rows in _members(groups, np.random.default_rng([seed, 1])):  # as `fair_order` shuffled them
         _reach_every_part(parts, rows, shares)
     return parts
@@ -30,7 +39,7 @@ def fair_order(groups: NDArray[np.int64], seed: int) -> NDArray[np.int64]:
     return np.argsort(position, kind="stable")
 
 
-def deal_folds(groups: NDArray[np.int64], count: int, seed: int) -> NDArray[np.int64]:
+def deal_evenly(groups: NDArray[np.int64], count: int, seed: int) -> NDArray[np.int64]:
     """Each row's fold. Every group is dealt out evenly, like cards."""
     folds = np.empty(len(groups), np.int64)
     order = np.concatenate(_members(groups, np.random.default_rng([seed, 3])))

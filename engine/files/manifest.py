@@ -8,6 +8,7 @@ from engine.common.settings import Settings
 from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.problem import Problem
 from engine.data.schema import Schema
+from engine.data.splitting.rule import SplitRule
 from engine.data.tones import Tones
 from engine.files.preset import check_format
 from engine.training.run import MAX_PINS, Run, Which
@@ -32,6 +33,8 @@ class Manifest(Settings):
     validation_rows: Count
     test_rows: Count
     problem: Problem
+    split: SplitRule | None = None
+    split_table: Schema | None = None  # the columns that only the split needs
     inputs: InputEncoding
     targets: TargetEncoding
     left_open: tuple[OpenKey, ...]
@@ -52,12 +55,14 @@ class Manifest(Settings):
     @classmethod
     def of(cls, run: Run, data_of: int) -> Self:
         source, state, training = run.dataset.used_source, run.state, run.experiment.training
+        split_source = run.dataset.split_source
+        columns = *source.columns, *split_source.columns
         return cls(
             format=RUN_FORMAT,
             **dict(run.dataset.signature),
-            labels={
-                c.name: list(c.labels) for c in source.columns if c.labels and c.kind != "category"
-            },
+            labels={c.name: list(c.labels) for c in columns if c.labels and c.kind != "category"},
+            split=run.dataset.split.rule,
+            split_table=Schema.of(split_source),
             validation_rows=source.validation_rows,
             test_rows=source.test_rows,
             left_open=tuple(key for key in get_args(OpenKey) if getattr(training, key) is None),

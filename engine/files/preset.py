@@ -69,7 +69,7 @@ def upgraded(old: dict[str, Any]) -> dict[str, Any]:
     """A preset of format 1 as format 2, with the defaults that have since changed written in."""
     data = old.get("data", {})
     if isinstance(data, dict) and data.get("file"):
-        data = {"coding": "plain", "split_by": "rows"} | data
+        data = {"coding": "plain", "split_by": "rows", "copies": "identical"} | data
     return old | {"format": FORMAT, "data": data}
 
 

@@ -15,7 +15,11 @@ from numpy.typing import NDArray
 from engine.common.atomic import Stamp, stamp_of, write_atomically
 from engine.common.errors import InputError, naming
 from engine.data.dataset import Dataset
+from engine.data.reading.content import MAX_ROWS
 from engine.data.split import TEST, TRAIN
+from engine.data.splitting.choosing import rule_of_forecast
+from engine.data.splitting.copies import find_identical
+from engine.data.splitting.dealing import Split
 from engine.data.table import Column, Format, Table
 from engine.data.tasks import TASKS
 from engine.files.manifest import Manifest
@@ -33,6 +37,7 @@ from engine.training.state import Best, State
 MODEL_MEMBER = "model.json"  # Only a model that was exported without its data has it.
 
 _LESSON_FOLDER, _STEP_MEMBER = "lesson/", "lesson/step.json"
+_SPLIT_ARRAYS = "units", "copies", "kept"
 
 
 @dataclass(frozen=True)
@@ -116,7 +121,10 @@ def _folder(number: int) -> str:
 
 def _data_arrays(dataset: Dataset) -> dict[str, NDArray[Any]]:
     arrays: dict[str, NDArray[Any]] = {"parts": dataset.parts}
-    for index, column in enumerate(dataset.used_source.columns):
+    for name in _SPLIT_ARRAYS:
+        numbers = getattr(dataset.split, name)
+        arrays[f"split/{name}"] = np.zeros(0, np.int64) if numbers is None else numbers
+    for index, column in enumerate((*dataset.used_source.columns, *dataset.split_source.columns)):
         arrays[f"columns/{index}"] = np.nan_to_num(column.values)
         arrays[f"gaps/{index}"] = np.flatnonzero(np.isnan(column.values))
     return arrays
@@ -148,7 +156,8 @@ def _read_next(members: Members, earlier: Sequence[Run], home: Path) -> Run:
 def _read_dataset(members: Members, manifest: Manifest) -> Dataset:
     parts = members.array("parts", np.uint8)
     schema, columns = manifest.table, []
-    for index, entry in enumerate(schema.columns):
+    only_split_by = manifest.split_table.columns if manifest.split_table else ()
+    for index, entry in enumerate((*schema.columns, *only_split_by)):
         values = members.array(f"columns/{index}", (np.float64, np.float32, np.uint8))
         if len(gaps := members.array(f"gaps/{index}", np.int64)):
             values[gaps] = np.nan
@@ -171,6 +180,9 @@ def _read_dataset(members: Members, manifest: Manifest) -> Dataset:
         validation_rows=manifest.validation_rows,
     )
     table, rows = manifest.problem.usable(source)
+    split = _read_split(members, manifest, table)
+    if split.kept is not None:
+        table, rows = table.keep(split.kept), rows[split.kept]
     require(
         len(parts) == len(table)
         and table.open_rows > 0
@@ -178,12 +190,27 @@ def _read_dataset(members: Members, manifest: Manifest) -> Dataset:
         and parts.max() <= TEST
     )
     dataset = Dataset(
-        source, manifest.problem, table, rows, parts, manifest.inputs, manifest.targets
+        source, manifest.problem, table, rows, parts, manifest.inputs, manifest.targets, split=split
     )
     require(bool(np.isfinite(dataset.x).all() and np.isfinite(dataset.y).all()))
     require(dataset.y.shape[1] == len(dataset.signature.targets.names))
     require(not dataset.has_classes or dataset.y.min() >= 0)
     return dataset
+
+
+def _read_split(members: Members, manifest: Manifest, table: Table) -> Split:
+    if manifest.split is None:  # Format 1 did not record it.
+        if manifest.problem.series:
+            return Split(rule_of_forecast(table, manifest.problem))
+        return Split().with_copies(find_identical(table) if manifest.table.width else None)
+    arrays = [members.array(f"split/{name}", np.int64) for name in _SPLIT_ARRAYS]
+    require(all(a.ndim == 1 and np.all((a >= -1) & (a < MAX_ROWS)) for a in arrays))
+    units, copies, kept = (each if len(each) else None for each in arrays)
+    require(kept is None or (kept.min() >= 0 and kept.max() < len(table)))
+    count = len(table) if kept is None else len(kept)
+    require(all(each is None or len(each) == count for each in (units, copies)))
+    require(copies is None or copies.min() >= 0)
+    return Split(manifest.split, units, copies, kept)
 
 
 def _read_state(members: Members, manifest: Manifest, setup: Setup) -> State:

@@ -2,9 +2,14 @@
 
 from dataclasses import replace
 
+import numpy as np
+
 from engine.common.progress import Progress, no_progress
 from engine.data.dataset import Dataset
+from engine.data.selection import Selection
 from engine.data.sources import load_table
+from engine.data.split import TRAIN
+from engine.data.splitting.dealing import repeats_earlier
 from engine.experiments.editing import Edit, WeightAddress
 from engine.experiments.experiment import Experiment
 from engine.experiments.suggestion import suited
@@ -28,6 +33,7 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     old, new = run.experiment, edit.experiment
     starts_again = restarts(old, edit) or not (run.has_trained or edit.weight)
     starts_again |= new.data != old.data and run.dataset.needs_plain_inputs
+    starts_again = starts_again or (new.data.inputs != old.data.inputs and _makes_copies(run, new))
     setup = Setup(new, _dataset_for(run, edit, starts_again, progress))
     if edit.adapts and not _suits(setup, run.dataset):
         setup = Setup(suited(new, setup.dataset), setup.dataset)
@@ -98,6 +104,17 @@ def keeps_weights(run: Run, edit: Edit) -> bool:
     return [each for each in blocks if each[1]] == [each for each in before if each[1]]
 
 
+def _makes_copies(run: Run, new: Experiment) -> bool:
+    """Whether, with the new inputs, enough held-out rows repeat others to flatter the score."""
+    known = run.dataset
+    if not new.data.file:
+        return False
+    copies = Selection.pose(known.source, new.data, known.parts, known.split).find_copies()
+    if copies is None:
+        return False
+    return bool(repeats_earlier(copies, known.parts).sum() > 0.05 * np.sum(known.parts != TRAIN))
+
+
 def _dataset_for(run: Run, edit: Edit, starts_again: bool, progress: Progress) -> Dataset:
     """A file is not read again: it may have changed, or be on another computer."""
     old, data, known = run.experiment.data, edit.experiment.data, run.dataset
@@ -107,9 +124,9 @@ def _dataset_for(run: Run, edit: Edit, starts_again: bool, progress: Progress) -
         known.source if data.source == old.source else load_table(data, progress)
     )
     if starts_again:
-        return Dataset.prepare(source, data, known.parts if edit.inherits else None)
+        return Dataset.prepare(source, data, known.parts if edit.inherits else None, known.split)
     # The weights have seen these parts, and rely on this scaling.
-    dataset = Dataset.prepare(source, data, None if edit.keeps_parts else known.parts)
+    dataset = Dataset.prepare(source, data, None if edit.keeps_parts else known.parts, known.split)
     targets = dataset.targets.changed(scaler=known.targets.scaler)
     inputs = known.inputs if edit.keeps_parts else dataset.inputs.scaled_like(known.inputs)
     return replace(dataset, inputs=inputs, targets=targets)

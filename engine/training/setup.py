@@ -134,6 +134,11 @@ class Setup:
             inputs = problem.series or (data.inputs if dataset.is_shaped else dataset.input_names)
             shape = None if problem.series else dataset.inputs.shape
             data = data.changed(target=target, inputs=inputs, task=problem.task, shape=shape)
+        rule = dataset.split.rule
+        if not problem.series and (data.file or rule.by != "rows"):
+            group = rule.group if rule.by == "group" else data.group
+            time = rule.time[0] if rule.by == "time" and rule.time else data.time
+            data = data.changed(split_by=rule.by, group=group, time=time)
         data = data.changed(window=problem.window or None)
         training = experiment.training.changed(
             loss=self.head.loss.name, learning_rate=experiment.training.rate

@@ -42,13 +42,17 @@ def compare(
         report = {
             "metric": dataset.metric,
             "folds": len(finished),
+            "split_by": dataset.split.rule.by,
             "models": list(map(_entry, standings)),
             BASELINE: _entry(trivial),
             "verdict": conclusion,
         }
         click.echo(json.dumps(report, allow_nan=False))
     else:
-        click.echo(f"{counted(len(finished), 'fold'):20}{dataset.metric:>12}{'std':>12}")
+        measures = f"on {dataset.split.rule.held_out(dataset.split.rule.by)}"
+        click.echo(
+            f"{counted(len(finished), 'fold'):20}{dataset.metric:>12}{'std':>12}  {measures}"
+        )
         for each in everyone:
             click.echo(f"{each.name:20}{figure(each.mean)}{figure(each.std)}")
         click.echo(f"\n{conclusion}")

@@ -18,7 +18,8 @@ from engine.common.atomic import stamp_of
 from engine.common.errors import InputError
 from engine.common.words import counted, listed
 from engine.common.workers import usable_cores
-from engine.data.split import PART_NAMES
+from engine.data.dataset import Dataset
+from engine.data.split import PART_NAMES, TRAIN
 from engine.files.outputs import Kind
 from engine.files.saved_run import Work, save_run
 from engine.files.suffixes import RUN_SUFFIX
@@ -149,12 +150,23 @@ def _report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
         "target": targets[0] if len(targets) == 1 else list(targets),
         "inputs": list(dataset.input_names),
         "rows": {name: len(dataset.rows(part)) for part, name in enumerate(PART_NAMES)},
+        "split_by": dataset.split.rule.by,
         "parameters": run.setup.architecture.parameters,
         "epochs": run.state.counters.epoch,
         "stopped": stopped,
         "seconds": round(seconds, 4),
         **run.final_scores(),
+        "baseline": {name: _baseline(dataset, part) for part, name in enumerate(PART_NAMES)},
     }
+
+
+def _baseline(dataset: Dataset, part: int) -> dict[str, float | None] | None:
+    if not len(rows := dataset.rows(part)):
+        return None
+    trivial = baseline(dataset, rows)
+    return {dataset.metric: trivial.score} | (
+        {} if dataset.has_classes else {"rmse": trivial.rmse(None)}
+    )
 
 
 def _as_text(report: dict[str, Any], run: Run) -> str:
@@ -167,13 +179,19 @@ def _as_text(report: dict[str, Any], run: Run) -> str:
         "",
         f"{'':10}{'rows':>9}" + "".join(f"{name:>12}" for name in headings),
     ]
-    for part in PART_NAMES:
-        if report[part]:
-            cells = "".join(map(figure, report[part].values()))
-            lines.append(f"{part:10}{report['rows'][part]:9,}{cells}")
+    rule = run.dataset.split.rule
+    for part, name in enumerate(PART_NAMES):
+        if report[name]:
+            cells = "".join(map(figure, report[name].values()))
+            meaning = "" if part == TRAIN else f"  {rule.measures(part)}"
+            lines.append(f"{name:10}{report['rows'][name]:9,}{cells}{meaning}")
     judged = run.dataset.judged_part
     trivial = baseline(run.dataset, run.dataset.rows(judged))
     if trivial.score is not None:
         score = f"{PART_NAMES[judged]} {run.dataset.metric} {trivial.score:.4f}"
         lines += ["", f"{trivial.baseline_title} would give {score}."]
+    lines += [
+        f"For scores on {rule.held_out(other)}, add --set data.split_by={other}."
+        for other in rule.others
+    ]
     return "\n".join(lines)

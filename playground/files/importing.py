@@ -17,6 +17,7 @@ from engine.experiments.suggestion import SUGGESTED_CODING, suggest
 from engine.training.run import Run
 from engine.training.setup import Setup
 from playground.common.tasks import run_task
+from playground.files.dialogs import DATA_FILTER, choose_file, choose_folder
 from widgets.dialogs.preview.dialog import PreviewDialog
 
 
@@ -81,8 +82,18 @@ def preview(
                 raise
             dialog.reject()
 
+    def choose_test_file() -> None:
+        file = Path(dialog.data.file or "")
+        if file.is_dir():
+            path = choose_folder(dialog, "Choose the test images", file.parent)
+        else:
+            path = choose_file(dialog, "Choose the test file", file.parent, DATA_FILTER)
+        if path:
+            dialog.use_test_file(path)
+
     try:
         refresh()
+        dialog.split.test_file_requested.connect(choose_test_file)
         dialog.changed.connect(refresh)
         if not dialog.exec() or dialog.dataset is None:
             raise Cancelled

@@ -237,6 +237,7 @@ class MainWindow(QMainWindow):
             self.stage,
             self.status,
             self.result.paint_tools,
+            self.result.split_note,
         ):
             source.edited.connect(document.edit)
         for view in (self.result, canvas, self.stage):

@@ -68,6 +68,7 @@ def _named_controls(
         "new_seed": (toolbar.buttons["dice"], menus.new_seed),
         "speed": (toolbar.speed,),
         "curves": (panels.curves, *menus.winding),
+        "data.split": tuple(panels.result.split_note.links.values()),
         "result": (panels.result,),
         "result.weights": (panels.result.which,),
         "result.test": (panels.result.test_button,),

@@ -17,7 +17,7 @@ from engine.common.errors import InputError
 from engine.common.values import parse_values, value_text
 from engine.common.workers import Workers
 from engine.comparing.bias_variance import Resampling
-from engine.comparing.cross_validation import CrossValidation, Folding, chance_of_gap, verdict
+from engine.comparing.cross_validation import CrossValidation, chance_of_gap, verdict
 from engine.comparing.differences import differences
 from engine.comparing.race import Race
 from engine.comparing.studies import amount_study, description_lengths, width_study
@@ -25,6 +25,7 @@ from engine.comparing.summaries import summarise_bayes, summarise_model
 from engine.comparing.sweeps import Sweep
 from engine.comparing.trials import Trial
 from engine.comparing.variables import variables
+from engine.data.folds import deal_folds
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments.keys import with_changes
 from engine.files.saved_run import read_work, save_run
@@ -97,7 +98,7 @@ def test_leave_one_out_regression_gives_the_press_statistic():
 
 def test_folds_are_stratified_and_leave_the_test_rows_out():
     run = start(data={"builtin": "blobs", "classes": 3, "points": 300})
-    folding, dataset = Folding.of(run.setup, 4), run.dataset
+    folding, dataset = deal_folds(run.dataset, 4, 0), run.dataset
     assert np.array_equal(folding.folds < 0, dataset.parts == TEST)
     for fold in range(4):
         assert np.bincount(dataset.strata[folding.folds == fold]).tolist() == [20, 20, 20]
@@ -107,7 +108,7 @@ def test_folds_are_stratified_and_leave_the_test_rows_out():
 
 
 def test_a_series_is_learnt_only_from_its_past():
-    folding = Folding.of(shipped("forecast").setup, 5)
+    folding = deal_folds(shipped("forecast").dataset, 5, 0)
     for fold in range(5):
         parts, held = folding.parts(fold, 0.25), np.flatnonzero(folding.folds == fold)
         assert np.array_equal(np.flatnonzero(parts != TEST), np.arange(held.min()))
@@ -117,7 +118,7 @@ def test_a_series_is_learnt_only_from_its_past():
 def test_copies_of_a_row_share_a_fold(tmp_path):
     lines = [f"{n},{n * n % 101},{'ab'[n % 2]}" for n in range(120)]
     path = write(tmp_path, "\n".join(["u,v,kind", *lines, *lines]))
-    folds = Folding.of(start(data={"file": str(path)}).setup, 5).folds
+    folds = deal_folds(start(data={"file": str(path)}).dataset, 5, 0).folds
     assert np.array_equal(folds[:120], folds[120:])
 
 

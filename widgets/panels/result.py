@@ -13,6 +13,7 @@ from engine.views.snapshot import Snapshot, Viewpoint
 from widgets.charts.legend import Legend, Swatch
 from widgets.charts.result_view import ResultView, result_key
 from widgets.panels.paint_tools import PaintTools
+from widgets.panels.split_note import SplitNote
 from widgets.toolkit.controls import Choice, button
 from widgets.toolkit.layout import Card, grow, holder, row
 from widgets.toolkit.text import ElidedLabel, label, tip
@@ -76,6 +77,7 @@ class ResultPanel(Card):
         self._score_title, self.score = label(style="muted"), label("–", "figure")
         self.score.setFixedSize(86, 24)
         self.score.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.split_note = SplitNote()
         self.test_button = button("Show test score", "", style="link")
         self.test_button.setCheckable(True)
         self.test_button.clicked.connect(
@@ -94,6 +96,7 @@ class ResultPanel(Card):
             grow(self.picture),
             self._colour_key,
             row(self._shape_key, self._score_title, self.score),
+            self.split_note,
             footer,
             spacing=3,
         )
@@ -162,6 +165,7 @@ class ResultPanel(Card):
                 components | dict(enumerate(() if dataset.is_shaped else dataset.input_names))
             )
         self._hover(None)
+        self.split_note.show_rule(dataset.split.rule, dataset.judged_part)
         self.which.setEnabled(len(dataset.rows(VALIDATION)) > 0)
         self._axes_row.setVisible(len(dataset.input_names) > 2 and not dataset.is_shaped)
         self.target.set_options(dict(enumerate(dataset.targets.names)))
@@ -170,7 +174,7 @@ class ResultPanel(Card):
         advice = "Look once, at the end. Tuning while you watch it makes it too optimistic."
         self.test_button.setToolTip(
             tip(
-                "The score on the test rows",
+                f"The test score, {dataset.split.rule.measures(TEST)}",
                 advice if self.test_button.isEnabled() else "This split has none.",
             )
         )

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from engine.data.column_names import names_code
 from engine.data.reading import cells
 from engine.data.table import Column, Kind
 from engine.data.times import may_be_time, read_durations, read_times
@@ -102,7 +103,8 @@ def is_id(column: Column, *, is_unnamed_first: bool, has_company: bool) -> bool:
         is_counter = distinct == len(values) == np.ptp(values) + 1
         if column.name == "X":  # R's name for row numbers, and everyone else's for an input.
             return has_company and is_counter
-        return distinct == len(values) or (distinct > 20 and not is_unnamed_first)
+        is_code = is_unnamed_first or names_code(column.name)
+        return distinct == len(values) or (distinct > 20 and not is_code)
     if _NUMBER_NAME.fullmatch(column.name) and _count_distinct(values) == len(values) >= 8:
         return True
     if column.labels is not None or _AXIS_NAME.fullmatch(column.name):

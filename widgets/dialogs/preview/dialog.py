@@ -17,6 +17,7 @@ from engine.data.settings import Data
 from engine.data.tasks import TASKS
 from widgets.dialogs.preview.columns import ColumnList
 from widgets.dialogs.preview.samples import Samples
+from widgets.dialogs.preview.split import SplitControls
 from widgets.toolkit.controls import button
 from widgets.toolkit.forms import field_choice, field_tip
 from widgets.toolkit.layout import dialog_column, grow, row, titled
@@ -68,6 +69,8 @@ class PreviewDialog(QDialog):
         self.missing.editingFinished.connect(self._read_missing)
         self.missing.setAccessibleName("Also missing")
         self._fields["missing"] = titled(self.missing)
+        self.split = SplitControls()
+        self.split.chosen.connect(lambda changes: self._change(**changes))
         self.columns, self.samples = ColumnList(), Samples()
         self.samples.hide()
         self.columns.toggled.connect(self._toggle)
@@ -89,12 +92,17 @@ class PreviewDialog(QDialog):
         buttons = row(
             grow(self.message), button("Cancel", "Keep what is open.", self.reject), self.use_button
         )
-        self.setLayout(dialog_column(roles, self.samples, self.columns, reading, buttons))
-        self.resize(980, 600)
+        self.setLayout(
+            dialog_column(roles, self.samples, self.columns, self.split, reading, buttons)
+        )
+        self.resize(980, 640)
 
     @property
     def dataset(self) -> Dataset | None:
         return self._preview.dataset if self._preview else None
+
+    def use_test_file(self, path: Path) -> None:
+        self._change(test_file=str(path))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Keep the dialog open on Enter in the missing-values box, to show the effect."""
@@ -113,6 +121,7 @@ class PreviewDialog(QDialog):
         if len(targets := self._named("target")) > 1:
             self.summary.setText(f"{self.summary.text()}, {len(targets)} targets")
         self._show_choices(vars(found) | {"task": dataset and dataset.task.name})
+        self.split.show_settings(self.data, preview)
         self._show_shapes(preview)
         self._show_images(preview)
         self.choices["target"].set_options({name: name for name in preview.table.names})
@@ -128,6 +137,7 @@ class PreviewDialog(QDialog):
         if "data.folders" in message:
             self._fields["folders"].show()
         self._show_choices({})
+        self.split.show_settings(self.data, None)
         self._show_message(message, ())
 
     def _show_choices(self, found: dict[str, Any]) -> None:
@@ -203,6 +213,10 @@ class PreviewDialog(QDialog):
             forgotten = ("inputs", "features", "window")
         elif key == "target" and self.data.task in sharing:
             forgotten = ("inputs",)
+        if key in _RESHAPING or (key == "target" and value in (self.data.group, self.data.time)):
+            forgotten += ("split_by", "group", "time")
+        elif key == "task" and {value, self.data.task} & sharing:
+            forgotten += ("split_by",)
         uncoded = {"categories": ()} if key in _RESHAPING else {}
         self._change(**(dict.fromkeys(forgotten) | uncoded | {key: value}))
 

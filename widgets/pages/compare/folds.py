@@ -166,5 +166,6 @@ class FoldsView(JobView):
         done, count = len(result), len(self._plan.tasks)
         folds = (f"{done:,} of " if done < count else "") + counted(count, "fold")
         without = ", without the test rows" if len(dataset.rows(TEST)) else ""
-        self._caption.setText(f"{METRIC_TITLES[dataset.metric]} on {folds}{without}")
+        held_out = dataset.split.rule.held_out(dataset.split.rule.by)
+        self._caption.setText(f"{METRIC_TITLES[dataset.metric]} on {folds} of {held_out}{without}")
         self.message.setText(verdict(standings, self._titles) + self._plan.caveat)

@@ -14,6 +14,7 @@ from widgets.charts.bars import Bars
 from widgets.pages.judging.charts import RocChart, ScatterChart
 from widgets.pages.judging.confusion import ConfusionMatrix
 from widgets.pages.page import Page, captioned
+from widgets.panels.split_note import SplitNote
 from widgets.toolkit.controls import Choice, Tick
 from widgets.toolkit.forms import field_tip
 from widgets.toolkit.layout import column, grow, row
@@ -38,6 +39,8 @@ class JudgePage(Page):
         )
         self.target = Choice("Target", "Which of the predicted columns to judge.")
         self.summary = label(wrap=True)
+        self.split_note = SplitNote()
+        self.split_note.edited.connect(self.edited)
         self.balance = Tick("Balance classes", field_tip(Training, "class_weights"))
         self.confusion, self.roc, self.importance = ConfusionMatrix(), RocChart(), Bars()
         self.fit = ScatterChart("Predicted against actual")
@@ -81,7 +84,7 @@ class JudgePage(Page):
         every_chart = *self._class_charts, *self._number_charts, importance
         charts = row(*map(grow, every_chart, (7, 5, 6, 6, 4)), spacing=14)
         choices = column(row(self.part, self.target), self.balance, None, spacing=3)
-        heading = row(choices, grow(self.summary), spacing=14)
+        heading = row(choices, grow(column(self.summary, self.split_note, spacing=0)), spacing=14)
         layout = column(heading, grow(charts, 3), self._rows_caption, grow(self.rows, 2), spacing=5)
         self.rows.setMinimumHeight(70)
         self.setLayout(layout)
@@ -161,6 +164,7 @@ class JudgePage(Page):
         if run.has_trained and (judgement.score or 0) < (trivial.score or 0):
             lines[1] += ", which is better"
         self.summary.setText("\n".join(lines))
+        self.split_note.show_rule(run.dataset.split.rule, self.part.value)
         self._list_rows(judgement, target)
 
     def _list_rows(self, judgement: Judgement, target: int | None) -> None:

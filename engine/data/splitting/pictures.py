@@ -1,0 +1,89 @@
+"""Pictures that are nearly identical, such as the frames of a burst or a photo saved twice.
+
+Two are copies if they are far closer to each other than to the pictures that are merely like them.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from engine.common.shapes import Shape
+from engine.data.table import Column
+from engine.kernels.memory import Array
+from engine.kernels.rows import Rows
+
+_SIDE, _LEAF, _TREES, _SKETCH = 16, 400, 4, 24
+_NEIGHBOUR = 30  # The distance to this neighbour is what "merely like it" means for a picture.
+_SAME = 0.07  # of the usual distance between two pictures
+_NEAR, _NEAR_IN_BURSTS = 0.2, 0.45  # of the distance to that neighbour
+_FEWEST_DISTINCT = 8
+
+
+def find_near_copies(pixels: Sequence[Column], shape: Shape) -> Rows | None:
+    """The first picture that each is a copy of, which may be itself. None if there are none."""
+    if (count := len(pixels[0].values)) <= _FEWEST_DISTINCT:
+        return None
+    x, random = _thumbnails(pixels, shape), np.random.default_rng(0)
+    one, other = random.integers(count, size=(2, 1000))
+    usual = float(np.median(np.linalg.norm(x[one] - x[other], axis=1)))
+    sketch = x @ random.standard_normal((x.shape[1], _SKETCH), np.float32)
+    trees = range(_TREES if count > _LEAF else 1)
+    leaves = (leaf for _ in trees for leaf in _leaves(sketch, np.arange(count), random))
+    alike, found = np.full(count, np.inf), []
+    for leaf in leaves:
+        squares = _squared_distances(x[leaf])
+        neighbour = min(_NEIGHBOUR, len(leaf) // 2)
+        reach = np.sqrt(np.partition(squares, neighbour, axis=1)[:, neighbour])
+        alike[leaf] = np.minimum(alike[leaf], reach)
+        limits = np.square(np.maximum(_NEAR_IN_BURSTS * reach, _SAME * usual))
+        i, j = np.nonzero(np.triu(squares <= limits[:, None], 1))
+        found.append((leaf[i], leaf[j], np.sqrt(squares[i, j])))
+    one, other, distances = map(np.concatenate, zip(*found, strict=True))
+    reach, is_same = np.minimum(alike[one], alike[other]), distances <= _SAME * usual
+    # Frames that have moved a little are no closer than two neat digits. But they are many.
+    is_near = is_same | (distances < _NEAR_IN_BURSTS * reach)
+    if len(np.union1d(one[is_near], other[is_near])) < count / 3:
+        is_near = is_same | (distances < _NEAR * reach)
+    return _firsts(count, one[is_near], other[is_near]) if is_near.any() else None
+
+
+def _thumbnails(pixels: Sequence[Column], shape: Shape) -> Array:
+    """Each picture made small, which evens out noise, less its brightness."""
+    height, width, channels = shape
+    down, across = math.ceil(height / _SIDE), math.ceil(width / _SIDE)
+    small = math.ceil(height / down), math.ceil(width / across), channels
+    sums = np.zeros((*small, len(pixels[0].values)), np.float32)
+    for (y, x, channel), column in zip(np.ndindex(*shape), pixels, strict=True):
+        sums[y // down, x // across, channel] += column.values
+    flat = np.nan_to_num(sums.reshape(math.prod(small), -1), copy=False)
+    flat /= np.abs(flat).max() or 1
+    flat -= flat.mean(axis=0)
+    flat -= flat.mean(axis=1, keepdims=True)  # Distances stay the same, and round better.
+    return np.ascontiguousarray(flat.T)
+
+
+def _leaves(sketch: Array, rows: Rows, random: np.random.Generator) -> Iterator[Rows]:
+    """The leaves of a random projection tree. Close pictures are seldom parted by every tree."""
+    if len(rows) <= _LEAF:
+        yield rows
+        return
+    one, other = sketch[random.choice(rows, 2, replace=False)]
+    order = rows[np.argsort(sketch[rows] @ (one - other), kind="stable")]
+    for half in np.split(order, [round(len(rows) * random.uniform(0.4, 0.6))]):
+        yield from _leaves(sketch, half, random)
+
+
+def _squared_distances(x: Array) -> Array:
+    lengths = np.einsum("ij,ij->i", x, x)
+    return np.asarray(np.maximum(lengths[:, None] + lengths - 2 * (x @ x.T), 0))
+
+
+def _firsts(count: int, one: Rows, other: Rows) -> Rows | None:
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(one), bool), (one, other)), shape=(count, count))
+    distinct, scenes = connected_components(links, directed=False)
+    firsts: Rows = np.unique(scenes, return_index=True)[1][scenes]
+    return firsts if distinct >= _FEWEST_DISTINCT else None
