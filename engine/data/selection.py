@@ -44,7 +44,7 @@ class Selection:
     @classmethod
     def pose(
         cls, source: Table, data: Data, parts: Parts | None = None, split: Split | None = None
-    ) -> Self:
+    ) -> "Selection":
         """Choose and split the rows.
 
         `parts`, if given, are kept. With the `split` that they follow, nothing is decided again.
@@ -53,7 +53,7 @@ class Selection:
         table, rows = problem.usable(source)
         unsplit = np.full(len(table), TRAIN, np.uint8)
         without_target = len(source) - problem.window - len(table)
-        chosen = cls(data, problem, table, rows, unsplit, without_target, Split())
+        chosen: Selection = cls(data, problem, table, rows, unsplit, without_target, Split())
         if parts is not None and split and not problem.series:
             chosen = chosen._with(split, parts)
         else:
@@ -69,7 +69,7 @@ class Selection:
         table, rows = self.table.keep(kept), self.source_rows[kept]
         return replace(self, table=table, source_rows=rows, split=split, parts=parts)
 
-    def _dealt(self) -> Self:
+    def _dealt(self) -> "Selection":
         table, problem, data = self.table, self.problem, self.data
         if data.builtin in GATES:
             return self
@@ -81,7 +81,7 @@ class Selection:
             return self._with(Split(rule), np.concatenate([parts, given_parts(table)]))
         split, strata = Split.of(table, rule), self._strata()
 
-        def dealt(copies: Rows | None) -> Self:
+        def dealt(copies: Rows | None) -> "Selection":
             shared = split.with_copies(copies)
             return self._with(*deal_table(table, shared, strata, data.split, data.seed))
 

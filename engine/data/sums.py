@@ -58,16 +58,17 @@ def _signs(x: Numbers, y: Numbers) -> dict[int, int]:
 def _forward_selection(x: Numbers, y: Numbers) -> tuple[list[int], Numbers]:
     """The columns that fit y, each the best addition to those before, and what they miss by."""
     x, misses, chosen = x - x.mean(axis=0), y - y.mean(), list[int]()
-    floor = 1e-12 * np.einsum("ij,ij->j", x, x)
+    lengths = np.einsum("ij,ij->j", x, x)  # of what the chosen columns leave of each
+    floor, basis = 1e-10 * lengths, np.zeros((0, len(y)))
     for _ in range(min(_MOST_TERMS, len(y) - _SPARE_ROWS)):
-        lengths = np.einsum("ij,ij->j", x, x)
         gains = np.square(misses @ x) / np.where(lengths > floor, lengths, np.inf)
         if gains.max() <= max(0.02 * misses @ misses, 1e-14 * len(y) * y.var()):
             break
         chosen.append(best := int(gains.argmax()))
-        direction = x[:, best] / np.sqrt(lengths[best])
-        misses = misses - direction * (direction @ misses)
-        x -= np.outer(direction, direction @ x)
+        direction = x[:, best] - (basis @ x[:, best]) @ basis
+        direction /= np.linalg.norm(direction)
+        basis, misses = np.vstack([basis, direction]), misses - direction * (direction @ misses)
+        lengths = lengths - np.square(direction @ x)
     return chosen, misses
 
 

@@ -156,3 +156,41 @@ def test_a_rare_label_like_a_common_one_is_pointed_out_and_kept(load, usual, rar
     notices = " ".join(run.dataset.notices)
     assert (f"“kind” may have “{rare}” for “{usual}”" in notices) == is_suspect
     assert rare in run.dataset.table["kind"].labels
+
+
+GUESTS, MEMBERS = RANDOM.integers(200, size=(2, 60))
+
+
+@pytest.mark.parametrize(
+    ("columns", "formula"),
+    [
+        ({"guests": GUESTS, "members": MEMBERS, "y": GUESTS + MEMBERS}, "y = guests + members"),
+        ({"cost": 1000 * WAGE, "sales": 1000 * WAGE + GUESTS, "y": GUESTS}, "y = sales − cost"),
+        (
+            {"net": WAGE.round(2), "tip": GUESTS, "off": MEMBERS / 8}
+            | {"y": (WAGE + GUESTS - MEMBERS / 8).round(1)},
+            "y = net + tip − off",
+        ),
+        (
+            {"guests": ["", *GUESTS[1:]], "members": MEMBERS, "y": GUESTS + MEMBERS},
+            "y = guests + members",
+        ),
+    ],
+)
+def test_inputs_that_add_up_to_the_target_are_left_out(load, columns, formula):
+    dataset = load({"a": NOISE} | columns).dataset
+    assert dataset.input_names == ("a",)
+    assert formula in dataset.notices[0]
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"x1": GUESTS, "x2": MEMBERS, "x3": NOISE, "y": GUESTS + MEMBERS},
+        {"left": GUESTS, "right": MEMBERS, "y": GUESTS + MEMBERS},
+        {"left": GUESTS, "right": MEMBERS, "a": NOISE, "y": GUESTS + 2 * MEMBERS},
+        {"left": GUESTS, "right": MEMBERS, "a": NOISE, "y": GUESTS + MEMBERS + WAGE / 50},
+    ],
+)
+def test_a_sum_to_be_learnt_or_a_mere_likeness_to_one_keeps_its_inputs(load, columns):
+    assert load(columns).dataset.input_names == tuple(columns)[:-1]

@@ -42,7 +42,7 @@ def choose_rule(table: Table, problem: Problem, data: Data) -> SplitRule:
     wishes: dict[SplitBy, object] = {"group": data.group, "time": data.time}
     found: dict[SplitBy, object] = {"group": group, "time": timing.matters, "rows": True}
     by = data.split_by or next(k for each in (wishes, found) for k, is_so in each.items() if is_so)
-    found["time"] = timing.matters or timing.columns
+    found["time"] = timing.columns or (timing.matters and not group)  # Groups also make runs.
     rule = SplitRule(
         by=by,
         others=tuple(other for other, suits in found.items() if suits and other != by),

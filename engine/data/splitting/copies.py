@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.data.column_names import names_time, names_timestamp
+from engine.data.column_names import names_code, names_time, names_timestamp
 from engine.data.sums import rounding
 from engine.data.table import Column, Table
 from engine.kernels.rows import Rows
@@ -38,14 +38,22 @@ def find_copies(inputs: Sequence[Column], targets: Sequence[Column]) -> Rows | N
     _, firsts, copies = np.unique(fingerprints(columns), return_index=True, return_inverse=True)
     if not _FEWEST_DISTINCT <= len(firsts) < len(copies):
         return None
-    if len(np.unique(fingerprints([c.take(firsts) for c in inputs]))) < _FEWEST_DISTINCT:
-        return None
     sample = firsts[:_SAMPLE]  # In the order of their fingerprints, they are a random sample.
+    if sum(np.log(_possible_values(c.take(sample))) for c in inputs) < np.log(2 * len(copies)):
+        return None
     chances = {column: _chance_to_agree(column.values[sample]) for column in columns}
     if 1 - len(firsts) / len(copies) <= 10 * len(firsts) * np.prod(list(chances.values())):
         return None
     near_misses = _near_misses([c.take(firsts) for c in sorted(columns, key=chances.__getitem__)])
     return firsts[copies] if len(copies) - len(firsts) > 3 * near_misses else None
+
+
+def _possible_values(column: Column) -> float:
+    values = column.present.astype(float)
+    distinct = max(len(np.unique(values)), 1)
+    if column.labels is not None or names_code(column.name) or distinct < _FEWEST_DISTINCT:
+        return distinct
+    return float(np.ptp(values) / rounding(values) + 1)
 
 
 def _near_misses(columns: Sequence[Column]) -> int:
@@ -65,9 +73,10 @@ def _only_tells_apart(column: Column) -> bool:
     """Whether it is an id, an index or a timestamp."""
     if column.kind in ("id", "date") or names_timestamp(column.name):
         return True
-    steps = np.diff(column.values[:_SAMPLE].astype(float))
-    counts = len(steps) > 0 and steps[0] != 0 and bool(np.all(steps == steps[0]))
-    return counts or (names_time(column.name) and bool(np.all(steps > 0) or np.all(steps < 0)))
+    first = column.values[:_SAMPLE]
+    is_whole = column.labels is None and np.array_equal(first, np.floor(first))
+    may_count = is_whole or names_time(column.name)
+    return may_count and all(len(np.unique(v)) == len(v) for v in (first[:100], column.values))
 
 
 def _chance_to_agree(values: NDArray[np.float64]) -> float:

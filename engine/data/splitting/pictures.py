@@ -7,6 +7,7 @@ import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from engine.common.shapes import Shape
 from engine.data.table import Column
@@ -31,13 +32,13 @@ def find_near_copies(pixels: Sequence[Column], shape: Shape) -> Rows | None:
     trees = range(_TREES if count > _LEAF else 1)
     leaves = (leaf for _ in trees for leaf in _leaves(sketch, np.arange(count), random))
     alike, found = np.full(count, np.inf), []
-    for leaf in leaves:
-        squares = _squared_distances(x[leaf])
+    for leaf, squares in _measured(x, leaves):
         neighbour = min(_NEIGHBOUR, len(leaf) // 2)
         reach = np.sqrt(np.partition(squares, neighbour, axis=1)[:, neighbour])
         alike[leaf] = np.minimum(alike[leaf], reach)
         limits = np.square(np.maximum(_NEAR_IN_BURSTS * reach, _SAME * usual))
-        i, j = np.nonzero(np.triu(squares <= limits[:, None], 1))
+        i, j = np.divmod(np.flatnonzero(squares <= limits[:, None]), len(leaf))
+        i, j = i[i < j], j[i < j]
         found.append((leaf[i], leaf[j], np.sqrt(squares[i, j])))
     one, other, distances = map(np.concatenate, zip(*found, strict=True))
     reach, is_same = np.minimum(alike[one], alike[other]), distances <= _SAME * usual
@@ -74,9 +75,18 @@ def _leaves(sketch: Array, rows: Rows, random: np.random.Generator) -> Iterator[
         yield from _leaves(sketch, half, random)
 
 
+def _measured(x: Array, leaves: Iterator[Rows]) -> Iterator[tuple[Rows, Array]]:
+    with threadpool_limits(1):  # The products are too small to share out.
+        for leaf in leaves:
+            yield leaf, _squared_distances(x[leaf])
+
+
 def _squared_distances(x: Array) -> Array:
     lengths = np.einsum("ij,ij->i", x, x)
-    return np.asarray(np.maximum(lengths[:, None] + lengths - 2 * (x @ x.T), 0))
+    squares: Array = (-2 * x) @ x.T
+    squares += lengths
+    squares += lengths[:, None]
+    return np.maximum(squares, 0, out=squares)
 
 
 def _firsts(count: int, one: Rows, other: Rows) -> Rows | None:

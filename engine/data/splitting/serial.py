@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from engine.common.numerics import Numbers
-from engine.data.column_names import names_time
+from engine.data.column_names import names_code, names_time
 from engine.data.table import Column
 from engine.kernels.rows import Rows
 
@@ -58,7 +58,9 @@ def is_series(inputs: Sequence[Column], target: Column, order: Rows, *, is_class
     drifting = [c for c in columns if _drifts(c, target if is_class else None)]
     if not (keys := [c.take(sample) for c in keys]):
         return bool(drifting)
-    if any(_cycles(c) and not names_time(c.name) for c in columns):  # a grid of settings
+    if any(
+        _cycles(c) and not (names_time(c.name) or names_code(c.name)) for c in columns
+    ):  # a grid of settings
         return False
     lag = min(len(sample) // 40 + 1, 8)  # Short runs of like rows do not make a series.
     drifting = [c for c in drifting if _drifts(c, target if is_class else None, lag)]
