@@ -35,7 +35,7 @@ class Advice:
     reason: str = ""
 
 
-GROUPS = Advice(False, "it names the groups that the rows are split by")
+GROUPS = Advice(False, "it names each row's group")
 
 # Advice on an input, if it gives the target away.
 LeakTest = Callable[[Column, Column], Advice | None]

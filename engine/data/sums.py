@@ -7,7 +7,7 @@ import numpy as np
 from engine.common.numerics import Numbers
 from engine.data.table import Column
 
-_SAMPLE, _MOST_TERMS, _SPARE_ROWS = 400, 30, 8
+_SAMPLE, _MOST_TERMS, _SPARE_ROWS = 400, 60, 8
 
 
 def rounding(values: Numbers) -> float:
@@ -45,6 +45,9 @@ def _signs(x: Numbers, y: Numbers) -> dict[int, int]:
         chosen, misses = _forward_selection(x, y)
         if np.median(np.abs(misses)) > 0.1 * y.std():
             return {}
+        terms = x[:, chosen] - x[:, chosen].mean(axis=0)
+        effects = np.abs(np.linalg.lstsq(terms, y - y.mean())[0]) * terms.std(axis=0)
+        chosen = [n for n, effect in zip(chosen, effects, strict=True) if effect > misses.std()]
         weights = np.linalg.lstsq(x[:, chosen], y)[0]
         signs = {n: round(w) for n, w in zip(chosen, weights, strict=True) if round(w)}
         if len(signs) > 1 and set(signs.values()) <= {-1, 1} and _adds_up(x, y, signs):
@@ -62,7 +65,8 @@ def _forward_selection(x: Numbers, y: Numbers) -> tuple[list[int], Numbers]:
     floor, basis = 1e-10 * lengths, np.zeros((0, len(y)))
     for _ in range(min(_MOST_TERMS, len(y) - _SPARE_ROWS)):
         gains = np.square(misses @ x) / np.where(lengths > floor, lengths, np.inf)
-        if gains.max() <= max(0.02 * misses @ misses, 1e-14 * len(y) * y.var()):
+        # Small gains count too: of sales and costs, neither alone need say much about profit.
+        if gains.max() <= 1e-14 * len(y) * y.var():
             break
         chosen.append(best := int(gains.argmax()))
         direction = x[:, best] - (basis @ x[:, best]) @ basis

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.analysis.plane import COMPONENTS, offers_components, telling_axes
 from engine.common.words import metric_name
+from engine.data.builtin import GENERATED
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, VALIDATION
 from engine.views.snapshot import Snapshot, Viewpoint
@@ -100,6 +101,7 @@ class ResultPanel(Card):
             footer,
             spacing=3,
         )
+        self.split_note.hide()
         for widget in (self._axes_row, self.target, self.paint_tools, self.mistakes_button):
             widget.hide()
 
@@ -118,6 +120,8 @@ class ResultPanel(Card):
         self.picture.show_snapshot(snapshot, self.target.value)
         self._show_keys(dataset, viewpoint)
 
+        data = snapshot.run.experiment.data  # Points that were drawn at random need no note.
+        self.split_note.setVisible(not (data.builtin in GENERATED or data.x))
         title, figure = main_score(snapshot)
         needs_room = viewpoint.show_test or self.view.is_painting or self.width() < enlarged(345)
         self._score_title.setText(title.replace("Validation", "Val.") if needs_room else title)

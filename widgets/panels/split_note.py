@@ -1,6 +1,7 @@
 """What a score measures, in plain words, with a link to each other split that suits the data."""
 
 import functools
+from typing import get_args
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
@@ -13,8 +14,6 @@ from widgets.toolkit.controls import button
 from widgets.toolkit.layout import grow, row
 from widgets.toolkit.text import ElidedLabel, tip
 
-_LINKS: dict[SplitBy, str] = {"group": "By group", "time": "By time", "rows": "Shuffle rows"}
-
 
 class SplitNote(QWidget):
     edited = Signal(object)
@@ -23,8 +22,8 @@ class SplitNote(QWidget):
         super().__init__()
         self.meaning = ElidedLabel("muted")
         self.links = {
-            by: button(title, "", functools.partial(self._split, by), "link")
-            for by, title in _LINKS.items()
+            by: button(f"Split by {by}", "", functools.partial(self._split, by), "link")
+            for by in get_args(SplitBy)
         }
         self.setLayout(row(grow(self.meaning), *self.links.values(), spacing=10))
         self.show_rule(SplitRule())

@@ -95,7 +95,7 @@ class PreviewDialog(QDialog):
         self.setLayout(
             dialog_column(roles, self.samples, self.columns, self.split, reading, buttons)
         )
-        self.resize(980, 640)
+        self.resize(980, 600)
 
     @property
     def dataset(self) -> Dataset | None:
