@@ -97,8 +97,7 @@ class ComponentPlane(Plane):
     def named_axes(self) -> list[Axis]:
         shares = self._components[2]
         return [
-            Axis(f"component {n} ({share:.0%} of the variance)")
-            for n, share in enumerate(shares, 1)
+            Axis(f"component {n} ({share:.0%} of variance)") for n, share in enumerate(shares, 1)
         ]
 
     @cached_property

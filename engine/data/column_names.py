@@ -28,7 +28,8 @@ _PLURALS = {"person": "people", "child": "children", "family": "families", "mous
 _CODES = (
     "store|shop|branch|outlet|town|city|region|state|county|country|district|area|zone|location|"
     "neighbou?rhood|zip|postal|post|station|route|dept|department|category|type|class|kind|brand|"
-    "model|product|item|sku|status|channel|grade|level|hour|day|weekday|week|month|season|year|age"
+    "model|product|item|sku|status|channel|grade|level|hour|day|weekday|week|month|season|year|age|"
+    "make|species|breed|variety|crop|genre|colou?r|occupation|industry|sector|airport|airline"
 )
 _ANY_INDIVIDUAL = "|".join([_INDIVIDUALS, *_OTHER_SPELLINGS.values()])
 

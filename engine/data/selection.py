@@ -89,7 +89,7 @@ class Selection:
             return dealt(find_identical(table))
         # Copies depend on the inputs, and those are chosen on training rows: so deal twice.
         draft = dealt(None)
-        return draft if (copies := draft.find_copies()) is None else dealt(copies)
+        return draft if (copies := draft.find_copies(table)) is None else dealt(copies)
 
     def _strata(self) -> Rows:
         table, labels = self.table, self.data.labels
@@ -100,16 +100,16 @@ class Selection:
             _check_held_out_classes(table[label], table.open_rows)
         return np.unique(table[label].values, return_inverse=True)[1]
 
-    def find_copies(self) -> Rows | None:
+    def find_copies(self, table: Table) -> Rows | None:
         """The first row that each agrees with in the columns in use. None if no two do."""
         if not self.data.file or self.data.copies == "identical" or self.problem.series:
             return None
         group, shape = self.split.rule.group, self.shape or ()
-        inputs = [self.table[name] for name in self._wanted_inputs]
+        inputs = [table[name] for name in self._wanted_inputs]
         if len(shape) == IMAGE and len(inputs) == math.prod(shape):
             return find_near_copies(inputs, shape)
         inputs = [c for c in inputs if c.name != group or self.split.rule.by != "group"]
-        return find_copies(inputs, [self.table[name] for name in self.problem.targets])
+        return find_copies(inputs, [table[name] for name in self.problem.targets])
 
     @property
     def shape(self) -> Shape | None:

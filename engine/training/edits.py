@@ -109,8 +109,8 @@ def _makes_copies(run: Run, new: Experiment) -> bool:
     known = run.dataset
     if not new.data.file:
         return False
-    copies = Selection.pose(known.source, new.data, known.parts, known.split).find_copies()
-    if copies is None:
+    selection = Selection.pose(known.source, new.data, known.parts, known.split)
+    if (copies := selection.find_copies(selection.table)) is None:
         return False
     return bool(repeats_earlier(copies, known.parts).sum() > 0.05 * np.sum(known.parts != TRAIN))
 

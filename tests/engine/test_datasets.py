@@ -68,7 +68,7 @@ def test_a_test_file_is_the_test_part_and_its_share_goes_to_training(tmp_path):
 
 def test_npz_files_bring_their_own_test_rows(tmp_path):
     x = np.random.default_rng(0).normal(size=(30, 2, 2))
-    np.savez(tmp_path / "a.npz", x=x, y=np.arange(30) % 3, x_test=x[:4], y_test=np.arange(4) % 3)
+    np.savez(tmp_path / "a.npz", x=x, y=np.arange(30) % 3, x_test=-x[:4], y_test=np.arange(4) % 3)
     dataset = start(data={"file": str(tmp_path / "a.npz")}).dataset
     assert (dataset.x.shape, dataset.targets.classes, len(dataset.rows(TEST))) == (
         (34, 4),

@@ -120,6 +120,12 @@ def test_digits_that_are_merely_alike_are_not_copies(tmp_path):
     assert pictures(tmp_path, x * 255 / x.max()).split.copies is None
 
 
+def test_drawings_that_are_merely_alike_are_not_copies(tmp_path, random):
+    x = random.integers(60, size=(120, 12, 12))
+    x[np.arange(120), np.arange(120) % 12] = 255
+    assert pictures(tmp_path, x).split.copies is None
+
+
 def test_time_goes_forwards_in_the_parts_and_in_the_folds(load, random):
     dataset = load(shuffled(random, panel(random))).dataset
     column = dataset.table["date"]

@@ -43,7 +43,9 @@ def test_the_preview_chooses_the_split_and_a_test_file(user, tmp_path):
         assert "cannot put them in order" in dialog.message.text()
         assert not dialog.use_button.isEnabled()
         user.choose(split.time, "date")
-        assert split.split_by.currentText() == "Time"
+        assert split.split_by.currentText() == "Auto: Time"
+        user.choose(split.split_by, "Time")
+        assert dialog.data.split_by == "time"
         user.click(split.test_file)
         user.click(split.remove_test_file)
         assert dialog.data.test_file is None

@@ -118,7 +118,8 @@ def deal_table(
             "has already, as copies would flatter the score."
         )
         split, parts = split.keep(~is_twin, notice), parts[~is_twin]
-    strays = tuple(part for part in given if not _follows_rule(split, parts, part))
+    is_unknown = split.rule.by == "group" and table[split.rule.group].refusal  # in the test file
+    strays = tuple(part for part in given if is_unknown or not _follows_rule(split, parts, part))
     return replace(split, rule=split.rule.changed(given=strays)), parts
 
 

@@ -28,11 +28,13 @@ def split_notices(
     if rule.by == "rows" or split.units is None:
         return
     if TEST in rule.given and rule.by == "group":
-        yield f"The test rows are mostly of {rule.groups} that training has too."
+        known = f"The test rows are mostly of {rule.groups} that training has too."
+        yield table[rule.group].refusal or known
     if rule.by == "time" and rule.time:
         column = table[rule.time[0]]
         if TEST in rule.given:
-            yield f"By “{column.name}”, the test rows are not all later than the training rows."
+            mixed = f"By “{column.name}”, the test rows are not all later than the training rows."
+            yield column.refusal or mixed
         if undated := int(np.sum((split.units < 0) & (parts == TRAIN))):
             yield f"Gave training the {counted(undated, 'row')} with no “{column.name}”."
         if column.labels is not None and not (times := times_of(column)).is_sure:

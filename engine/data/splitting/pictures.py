@@ -17,7 +17,8 @@ from engine.kernels.rows import Rows
 _SIDE, _LEAF, _TREES, _SKETCH = 16, 400, 4, 24
 _NEIGHBOUR = 30  # The distance to this neighbour is what "merely like it" means for a picture.
 _SAME = 0.07  # of the usual distance between two pictures
-_NEAR, _NEAR_IN_BURSTS = 0.2, 0.45  # of the distance to that neighbour
+_NEAR, _MOVED = 0.2, 0.45  # of the distance to that neighbour
+_GAP = 1.7  # how much further than its own frames the next picture is from a burst
 _FEWEST_DISTINCT = 8
 
 
@@ -25,7 +26,8 @@ def find_near_copies(pixels: Sequence[Column], shape: Shape) -> Rows | None:
     """The first picture that each is a copy of, which may be itself. None if there are none."""
     if (count := len(pixels[0].values)) <= _FEWEST_DISTINCT:
         return None
-    x, random = _thumbnails(pixels, shape), np.random.default_rng(0)
+    thumbnails, random = _thumbnails(pixels, shape), np.random.default_rng(0)
+    x = thumbnails.reshape(count, -1)
     one, other = random.integers(count, size=(2, 1000))
     usual = float(np.median(np.linalg.norm(x[one] - x[other], axis=1)))
     sketch = x @ random.standard_normal((x.shape[1], _SKETCH), np.float32)
@@ -34,19 +36,36 @@ def find_near_copies(pixels: Sequence[Column], shape: Shape) -> Rows | None:
     alike, found = np.full(count, np.inf), []
     for leaf, squares in _measured(x, leaves):
         neighbour = min(_NEIGHBOUR, len(leaf) // 2)
-        reach = np.sqrt(np.partition(squares, neighbour, axis=1)[:, neighbour])
-        alike[leaf] = np.minimum(alike[leaf], reach)
-        limits = np.square(np.maximum(_NEAR_IN_BURSTS * reach, _SAME * usual))
+        nearest = np.sqrt(np.sort(np.partition(squares, neighbour)[:, : neighbour + 1]))
+        alike[leaf] = np.minimum(alike[leaf], reach := nearest[:, -1])
+        limits = np.square(np.maximum(_MOVED * reach, _SAME * usual))
         i, j = np.divmod(np.flatnonzero(squares <= limits[:, None]), len(leaf))
         i, j = i[i < j], j[i < j]
-        found.append((leaf[i], leaf[j], np.sqrt(squares[i, j])))
-    one, other, distances = map(np.concatenate, zip(*found, strict=True))
-    reach, is_same = np.minimum(alike[one], alike[other]), distances <= _SAME * usual
+        before_gap = (nearest[:, :-1] * (nearest[:, 1:] > _GAP * nearest[:, :-1])).max(axis=1)
+        distances = np.sqrt(squares[i, j])
+        stand_apart = distances <= 1.001 * np.minimum(before_gap[i], before_gap[j])
+        found.append((leaf[i], leaf[j], distances, stand_apart))
+    one, other, distances, stand_apart = map(np.concatenate, zip(*found, strict=True))
+    reach = np.minimum(alike[one], alike[other])
+    is_near = (distances <= _SAME * usual) | (distances < _NEAR * reach)
     # Frames that have moved a little are no closer than two neat digits. But they are many.
-    is_near = is_same | (distances < _NEAR_IN_BURSTS * reach)
-    if len(np.union1d(one[is_near], other[is_near])) < count / 3:
-        is_near = is_same | (distances < _NEAR * reach)
-    return _firsts(count, one[is_near], other[is_near]) if is_near.any() else None
+    moved = np.flatnonzero(stand_apart & ~is_near & (distances < _MOVED * reach))
+    if len(np.union1d(one[moved], other[moved])) > 0.4 * count:
+        some = moved[:: len(moved) // 500 + 1]
+        is_near[moved] = not _is_noise(thumbnails[one[some]] - thumbnails[other[some]])
+    # Where small steps link most pictures, only the very same ones can be kept together.
+    for is_linked in (is_near, distances <= 0.002 * usual):
+        if (
+            is_linked.any()
+            and (firsts := _firsts(count, one[is_linked], other[is_linked])) is not None
+        ):
+            return firsts
+    return None
+
+
+def _is_noise(differences: Array) -> bool:
+    """Whether neighbouring pixels differ independently, as in one drawing under fresh noise."""
+    return bool(np.sum(differences[:, 1:] * differences[:, :-1]) < 0.15 * np.sum(differences**2))
 
 
 def _thumbnails(pixels: Sequence[Column], shape: Shape) -> Array:
@@ -61,7 +80,7 @@ def _thumbnails(pixels: Sequence[Column], shape: Shape) -> Array:
     flat /= np.abs(flat).max() or 1
     flat -= flat.mean(axis=0)
     flat -= flat.mean(axis=1, keepdims=True)  # Distances stay the same, and round better.
-    return np.ascontiguousarray(flat.T)
+    return np.ascontiguousarray(flat.T).reshape(-1, *small)
 
 
 def _leaves(sketch: Array, rows: Rows, random: np.random.Generator) -> Iterator[Rows]:
@@ -96,4 +115,5 @@ def _firsts(count: int, one: Rows, other: Rows) -> Rows | None:
     links = coo_array((np.ones(len(one), bool), (one, other)), shape=(count, count))
     distinct, scenes = connected_components(links, directed=False)
     firsts: Rows = np.unique(scenes, return_index=True)[1][scenes]
-    return firsts if distinct >= _FEWEST_DISTINCT else None
+    is_varied = distinct >= _FEWEST_DISTINCT and np.bincount(scenes).max() <= count / 3
+    return firsts if is_varied else None

@@ -22,7 +22,7 @@ class SplitControls(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._is_forecast = False
+        self._has_choice = False
         self.split_by, self.group, self.time = (
             field_choice(Data, key, {}) for key in ("split_by", "group", "time")
         )
@@ -45,10 +45,11 @@ class SplitControls(QWidget):
         """The lists stay usable without a dataset, as they may be what has to be corrected."""
         dataset = preview.dataset if preview else None
         rule = dataset.split.rule if dataset else None
-        self._is_forecast = bool(dataset and dataset.problem.series)
+        is_forecast = bool(dataset and dataset.problem.series)
+        self._has_choice = dataset is not None and not is_forecast
         self.split_by.set_options({None: _automatic(rule, data)} | _TITLES)
-        self.split_by.show_value("time" if self._is_forecast else data.split_by)
-        self.split_by.setEnabled(not self._is_forecast)
+        self.split_by.show_value("time" if is_forecast else data.split_by)
+        self.split_by.setEnabled(not is_forecast)
         has_pixels = bool(preview and preview.table.shape)
         names = [
             each.column.name
@@ -71,8 +72,8 @@ class SplitControls(QWidget):
         self._file_field.setVisible(data.file is not None)
 
     def _choose_column(self, key: str, name: str | None) -> None:
-        """To name a column is to split by it."""
-        by = key if name and not self._is_forecast else None
+        """To name a column is to split by it, unless this may be a forecast."""
+        by = key if name and self._has_choice else None
         self.chosen.emit({key: name, "split_by": by})
 
 
