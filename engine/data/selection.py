@@ -14,6 +14,7 @@ from engine.common.words import counted, listed
 from engine.data import roles
 from engine.data.builtin import GATES
 from engine.data.encoding import TargetEncoding
+from engine.data.inputs.fitting import is_codable
 from engine.data.misspellings import likely_misspellings
 from engine.data.problem import Problem
 from engine.data.series import past_names
@@ -52,7 +53,8 @@ class Selection:
         problem = pose_problem(source, data)
         table, rows = problem.usable(source)
         unsplit = np.full(len(table), TRAIN, np.uint8)
-        without_target = len(source) - problem.window - len(table)
+        wild = int(problem.has_wild_target(source).sum())
+        without_target = len(source) - problem.window - len(table) - wild
         chosen: Selection = cls(data, problem, table, rows, unsplit, without_target, Split())
         if parts is not None and split and not problem.series:
             chosen = chosen._with(split, parts)
@@ -138,7 +140,13 @@ class Selection:
             return roles.advise_for_numbers(others, wanted) | (
                 {group: roles.GROUPS} if group else {}
             )
-        return roles.advise(self.table, self.train, problem.targets, self.task.find_leak, group)
+        advice = roles.advise(self.table, self.train, problem.targets, self.task.find_leak, group)
+        coded = (name for name in advice if not advice[name].use and name != group)
+        return advice | {
+            name: roles.Advice(True)
+            for name in coded
+            if is_codable(self.table[name], self.data.coding_in_use)
+        }
 
     @property
     def _wanted_inputs(self) -> tuple[str, ...]:
