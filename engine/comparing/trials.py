@@ -25,7 +25,7 @@ from engine.training.run import Run
 from engine.training.setup import Setup
 
 # These leave every row in its part.
-_ENCODING_KEYS = {"scaling", "features", "inputs", "window", "shape"}
+_ENCODING_KEYS = {"scaling", "coding", "features", "inputs", "window", "shape"}
 
 
 @dataclass(frozen=True, eq=False)

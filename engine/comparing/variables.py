@@ -38,7 +38,12 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
     generator_settings = (
         BUILTIN[experiment.data.builtin].generator_settings if experiment.data.builtin else {}
     )
-    data_keys = {"scaling", *generator_settings, *["window"] * bool(setup.dataset.problem.series)}
+    data_keys = {
+        "scaling",
+        *["coding"] * bool(experiment.data.file),
+        *generator_settings,
+        *["window"] * bool(setup.dataset.problem.series),
+    }
     found = {f"training.{key}": _USUAL[key] for key in ("learning_rate", "optimizer")}
     for key in ("units", "activation"):
         if sum(hasattr(layer, key) for layer in experiment.unrolled.layers) > 1:

@@ -48,10 +48,13 @@ class Preview:
             error = str(refusal)
         inputs = set(data.inputs or (name for name, each in advice.items() if each.use))
         inputs, columns = set(problem.series) if problem and problem.series else inputs, []
+        coded = {each.name: each for each in dataset.inputs.inputs} if dataset else {}
         for column in table.columns:
             name = column.name
             role: Role = "target" if name in targets else "input" if name in inputs else "unused"
             note = column.refusal or ("" if role == "target" else advice[name].reason)
+            if not note and name in coded and coded[name].extra_labels:
+                note = f"as {coded[name].describe()}"
             may_be_coded = data.file and table.format.width and column.labels is None
             is_coded = True if name in data.categories else False if may_be_coded else None
             columns.append(ColumnPreview(column, role, note, *_distribution(column), is_coded))

@@ -81,7 +81,11 @@ def predict(
     for rows, x in inputs.encode_pieces(table):
         progress(rows.start / len(table))
         found.append(model.answers(x))
-        limits += [interval.bounds(x, found[-1])] if interval else []
+        limits += (
+            [interval.bounds(x, found[-1], table.keep(np.arange(len(table))[rows]))]
+            if interval
+            else []
+        )
         spans += [np.column_stack([x.min(axis=1), x.max(axis=1)])] if signature.tones else []
     answers = np.concatenate(found)
     if signature.tones:

@@ -1,21 +1,26 @@
 """Intervals round a model's own predictions, calibrated on held-out rows (split conformal).
 
 Each held-out row gets a score: how wide an interval must be to hold it. An interval that is to hold
-a share p of new rows takes the p-th quantile of those scores.
+a share p of new rows takes the p-th quantile of those scores. Errors grow with the time since
+training, so under a split by time, rows after the validation rows are calibrated on the latest.
 """
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Protocol, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.common.words import counted
+from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN, VALIDATION
+from engine.data.table import Column, Table
+from engine.data.times import times_of
 from engine.kernels.memory import Array
 from engine.models.network import NetworkModel
 from engine.networks.probe import outputs
@@ -55,12 +60,21 @@ class Uncertainty:
     shape: _Shape
     scores: Numbers  # [row, target], sorted. None at all means that a mixture is taken on trust.
     is_held_out: bool = True
+    future: "_Future | None" = None
 
     @classmethod
     def of_run(cls, run: Run) -> Self:
         dataset, model = run.dataset, NetworkModel.of(run)
         _check_numbers(model)
         part = next(part for part in (VALIDATION, TEST, TRAIN) if len(dataset.rows(part)))
+        usual, rule = cls._on_part(model, dataset, part), dataset.split.rule
+        if rule.by != "time" or part != VALIDATION or rule.given or len(dataset.rows(TEST)) == 0:
+            return usual
+        column = dataset.table[rule.time[0]].take(dataset.rows(TEST)) if rule.time else None
+        return replace(usual, future=_Future(cls._on_part(model, dataset, TEST), column))
+
+    @classmethod
+    def _on_part(cls, model: NetworkModel, dataset: Dataset, part: int) -> Self:
         affordable = int(_MULTIPLICATIONS / model.architecture.work)
         rows = dataset.sample(part, most := min(max(affordable, _FEWEST_ROWS), _MOST_ROWS))
         if model.head.gives_distribution:
@@ -84,6 +98,22 @@ class Uncertainty:
         return cls(model, _Mixture(model), np.zeros((0, len(model.signature.targets.names))))
 
 
+@dataclass(frozen=True, eq=False)
+class _Future:
+    uncertainty: Uncertainty
+    times: Column | None  # of the latest held-out rows
+
+    def holds(self, table: Table) -> NDArray[np.bool_]:
+        """Which rows are that late. A row that does not say when it is is taken to be new."""
+        if (known := self.times) is None or known.name not in table:
+            return np.ones(len(table), bool)
+        start, times = known.values, table[known.name].values
+        if known.kind == "date":
+            read = times_of(known)
+            start, times = read.days, times_of(table[known.name], read.order).days
+        return np.asarray(~(times < np.nanmin(start)))
+
+
 def _check_numbers(model: NetworkModel) -> None:
     if model.signature.targets.classes:
         raise InputError("An interval is for numbers, and this run predicts classes.")
@@ -94,8 +124,15 @@ class Interval:
     uncertainty: Uncertainty
     share: float
 
-    def bounds(self, x: Array, answers: Numbers) -> Numbers:
-        """[row, lower or upper, target]"""
+    def bounds(self, x: Array, answers: Numbers, table: Table) -> Numbers:
+        """[row, lower or upper, target] for the table's rows, which x is the encoding of."""
+        bounds = self._bounds(x, answers)
+        if (future := self.uncertainty.future) and (is_late := future.holds(table)).any():
+            late = Interval(future.uncertainty, self.share)
+            bounds[is_late] = late._bounds(x[is_late], answers[is_late])
+        return bounds
+
+    def _bounds(self, x: Array, answers: Numbers) -> Numbers:
         ends = self.uncertainty.shape.bounds(x, answers, self._scores())
         return np.maximum(np.stack(ends, axis=1), self.uncertainty.model.signature.targets.lowest)
 

@@ -108,6 +108,21 @@ def test_intervals_widen_with_the_errors_and_stay_above_zero(playground, tmp_pat
     assert np.median((upper - lower)[is_busy]) > 5 * np.median((upper - lower)[found["x"] < 1])
 
 
+def test_rows_from_the_future_get_the_errors_of_the_latest_rows(playground, tmp_path):
+    def rows(days, seed):
+        x, noise = np.random.default_rng(seed).normal(size=(2, len(days)))
+        y = 5 * x + noise * np.where(days < 1600, 0.5, 3)
+        dates = np.datetime64("2015-01-01") + days
+        return "date,x,y\n" + "".join(f"{d},{a},{b}\n" for d, a, b in zip(dates, x, y, strict=True))
+
+    playground("train", "--data", write(tmp_path, rows(np.arange(2000), 0)), "-o", "a.nnp")
+    for days in (np.arange(1200, 1600), np.arange(2000, 2400)):
+        fresh = write(tmp_path, rows(days, 1), "fresh.csv")
+        lines = playground("predict", "a.nnp", fresh, "--interval", 0.9).out.splitlines()[1:]
+        y, lower, upper = np.loadtxt(lines, delimiter=",", usecols=(2, 4, 5)).T
+        assert 0.82 < np.mean((lower <= y) & (y <= upper)) < 0.97
+
+
 @pytest.mark.parametrize(
     ("split", "words"), [("[0.9, 0.1, 0]", "rough: 4 held-out rows"), ("[1, 0, 0]", "too narrow")]
 )

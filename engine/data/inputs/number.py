@@ -100,9 +100,8 @@ class TamedNumber(Levelled):
         return np.where(codes[places] == cells, places, -1)
 
     def describe(self) -> str:
-        codes = (
-            f"{'the effect' if self.effects else 'a flag'} for each of {len(self.codes):,} codes"
-        )
+        each = "the effect of" if self.effects else "a flag for"
+        codes = f"{each} each of its {len(self.codes):,} values"
         parts = {
             "its value": True,
             codes: self.codes,
