@@ -64,6 +64,21 @@ def flowers_csv(rows=90, names=("length", "colour", "kind")):
     return "\n".join(lines) + "\n"
 
 
+SYMPTOMS = ("fever", "cough", "rash", "pet")
+
+
+def symptoms_csv(rows=200, seed=0):
+    """Three numbers, and four targets with two classes: 0 and 1, words, a tick, and two labels."""
+    random = np.random.default_rng(seed)
+    lines = [",".join(("age", "dose", "weight", *SYMPTOMS))]
+    for values in random.normal(size=(rows, 3)):
+        a, b, c = values + random.normal(0, 0.1, 3)
+        targets = int(a + b > 0), ("Nein", "Ja")[int(a > 0.5)], "x" * int(b > 0.8)
+        cells = *values.round(3), *targets, "dog" if c > 0 else "cat"
+        lines.append(",".join(map(str, cells)))
+    return "\n".join(lines) + "\n"
+
+
 class GuardedMemory:
     """A zone on both sides of each buffer. NaN there shows a stray read; numbers, a stray write."""
 

@@ -31,11 +31,8 @@ def permutation_importance(
     def score(values: Numbers) -> float:
         x[...] = dataset.inputs.encode(values)
         judgement = Judgement(dataset, rows, objective.head.answers(probe.outputs()))
-        return (
-            judgement.score
-            if dataset.targets.classes
-            else judgement.r2(min(target, len(dataset.targets.names) - 1))
-        ) or 0.0
+        measure = judgement.accuracy if dataset.has_classes else judgement.r2
+        return measure(min(target, len(dataset.targets.names) - 1)) or 0.0
 
     intact, falls = score(raw), {}
     for index, name in enumerate(dataset.input_names):

@@ -1,7 +1,8 @@
 """A closer look at how well a model does on one part of the data."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +23,24 @@ class Judgement:
     dataset: Dataset
     rows: Rows
     answers: Numbers
+    target: int = field(default=0, kw_only=True)  # whose classes it looks at
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.dataset.targets.classes_of(self.target)
+
+    @cached_property
+    def chances(self) -> Numbers:
+        """[row, class]"""
+        return self.dataset.targets.chances(self.answers, self.target)
+
+    @cached_property
+    def hits(self) -> NDArray[np.bool_]:
+        """Whether the likeliest class is the true one: [row, target]."""
+        return np.asarray(self.dataset.targets.likeliest(self.answers) == self.actual)
+
+    def of_target(self, target: int) -> Self:
+        return self if target == self.target else replace(self, target=target)
 
     @cached_property
     def actual(self) -> Numbers:
@@ -29,30 +48,30 @@ class Judgement:
 
     @cached_property
     def actual_classes(self) -> NDArray[np.intp]:
-        return self.actual[:, 0].astype(np.intp)
+        return self.actual[:, self.target].astype(np.intp)
 
     @cached_property
     def predicted_classes(self) -> NDArray[np.intp]:
-        return np.asarray(self.answers.argmax(axis=1))
+        return np.asarray(self.chances.argmax(axis=1))
 
     @cached_property
     def score(self) -> float | None:
-        """Accuracy, or the mean of the targets' R²."""
+        """The mean of the targets' accuracy or R²."""
         if self.dataset.has_classes:
-            return float(np.mean(self.predicted_classes == self.actual_classes))
+            return float(self.hits.mean())
         return r2(self.answers, self.actual, pooled=self.dataset.targets.are_alike)
 
     @property
     def baseline_title(self) -> str:
         """What this judgement's answers are, if it came from `baseline`."""
-        classes = self.dataset.targets.classes
         if self.dataset.problem.series:
             return "Same as the last value"
-        return (
-            f"Always guessing {classes[self.predicted_classes[0]]}"
-            if classes
-            else "Always guessing the mean"
-        )
+        if classes := self.dataset.targets.classes:
+            return f"Always guessing {classes[self.predicted_classes[0]]}"
+        return "Guessing the commonest" if self.classes else "Always guessing the mean"
+
+    def accuracy(self, target: int) -> float:
+        return float(self.hits[:, target].mean())
 
     def errors(self, target: int | None) -> Numbers:
         """Each row's root mean square error, over one target or over all."""
@@ -71,7 +90,7 @@ class Judgement:
     @cached_property
     def confusion(self) -> NDArray[np.intp]:
         """The numbers of rows, indexed [actual, predicted]."""
-        count = self.answers.shape[1]
+        count = len(self.classes)
         cells = self.actual_classes * count + self.predicted_classes
         return np.bincount(cells, minlength=count * count).reshape(count, count)
 
@@ -85,12 +104,12 @@ class Judgement:
 
     def roc(self, number: int) -> tuple[Numbers, Numbers, float] | None:
         """One class against the rest: false and true positive rates, and the area under them."""
-        order = np.argsort(-self.answers[:, number])
+        order = np.argsort(-self.chances[:, number])
         is_class = self.actual_classes[order] == number
         if is_class.all() or not is_class.any():
             return None
         ends = np.flatnonzero(
-            np.diff(self.answers[order, number], append=-1)
+            np.diff(self.chances[order, number], append=-1)
         )  # Ties move together.
         false, true = (
             np.append(0, np.cumsum(hits)[ends] / hits.sum()) for hits in (~is_class, is_class)
@@ -104,7 +123,7 @@ class Judgement:
         if not self.dataset.has_classes:
             return np.argsort(-self.errors(target), kind="stable")
         order = np.argsort(
-            self.answers[np.arange(len(self.rows)), self.actual_classes], kind="stable"
+            self.chances[np.arange(len(self.rows)), self.actual_classes], kind="stable"
         )
         if cell is None:
             return order
@@ -127,11 +146,10 @@ def baseline(dataset: Dataset, rows: Rows) -> Judgement:
             np.column_stack([each.values(dataset.table[each.name])[rows] for each in last]),
         )
     is_train = dataset.parts == TRAIN
-    if scaler := dataset.targets.scaler:
-        answer = scaler.unscale(dataset.y.mean(axis=0, where=is_train[:, None], dtype=float))
-    else:
-        counts = np.bincount(
-            dataset.y[is_train, 0].astype(int), minlength=len(dataset.targets.classes)
-        )
+    if classes := dataset.targets.classes:
+        counts = np.bincount(dataset.y[is_train, 0].astype(int), minlength=len(classes))
         answer = counts / counts.sum()
+    else:  # The mean of a yes/no target is its probability.
+        answer = dataset.y.mean(axis=0, where=is_train[:, None], dtype=float)
+        answer = scaler.unscale(answer) if (scaler := dataset.targets.scaler) else answer
     return Judgement(dataset, rows, np.broadcast_to(answer, (len(rows), len(answer))))

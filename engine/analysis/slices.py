@@ -23,7 +23,10 @@ _MULTIPLICATIONS = 200_000_000
 
 @dataclass(frozen=True, eq=False)
 class Surface:
-    """Pictures are indexed [up, across], from low to high. With one axis they are one row high."""
+    """Pictures are indexed [up, across], from low to high. With one axis they are one row high.
+
+    The winners, their leads and the boundary are those of one target.
+    """
 
     answers: Numbers  # [up, across, class or target]
     winners: NDArray[np.intp]  # the likeliest class
@@ -32,9 +35,14 @@ class Surface:
     gaussians: Gaussians | None = None  # of a mixture along one axis
 
     @classmethod
-    def of(cls, answers: Numbers, boundary: Numbers) -> "Surface":
-        first, second = _two_largest(np.moveaxis(answers, -1, 0))
-        return cls(answers, answers.argmax(axis=-1), first - second, boundary)
+    def of(cls, answers: Numbers, chances: Numbers, boundary: Numbers) -> "Surface":
+        return cls(answers, *winners_and_leads(chances), boundary)
+
+    def of_target(self, plane: Plane, target: int) -> "Surface":
+        """From the first target's surface, that of any target."""
+        if not (target and plane.dataset.has_classes):
+            return self
+        return surface_of_answers(plane, self.answers, self.answers.shape[1], target)
 
 
 class Slicer:
@@ -79,19 +87,27 @@ def small_surface(objective: Objective, network: Network, plane: Plane, most: in
 def _surface(objective: Objective, plane: Plane, values: Array, resolution: int) -> Surface:
     """The boundary is traced on raw outputs, which stay smooth where probabilities jump."""
     answers = objective.head.answers(values.T)
-    scores = values.reshape(len(values), -1, resolution).astype(float)
-    boundary = trace_boundary(plane, scores, objective.head.threshold)
-    surface = Surface.of(answers.reshape(-1, resolution, answers.shape[1]), boundary)
+    scores = values.reshape(len(values), -1, resolution)[objective.head.outputs_of(0)]
+    boundary = trace_boundary(plane, scores.astype(float), objective.head.threshold)
+    pictures = answers.reshape(-1, resolution, answers.shape[1])
+    surface = Surface.of(pictures, plane.dataset.targets.chances(pictures, 0), boundary)
     if len(plane.axes) == 1 and objective.head.gives_distribution:
         return replace(surface, gaussians=objective.head.distribution(values.T))
     return surface
 
 
-def surface_of_answers(plane: Plane, answers: Numbers, resolution: int) -> Surface:
+def surface_of_answers(plane: Plane, answers: Numbers, resolution: int, target: int = 0) -> Surface:
     """From a row of probabilities or values for each cell of the plane's grid."""
-    pictures = answers.reshape(-1, resolution, answers.shape[1])
-    logs = np.log(np.moveaxis(pictures, -1, 0).clip(min=1e-9))  # smooth where probabilities jump
-    return Surface.of(pictures, trace_boundary(plane, logs))
+    pictures = answers.reshape(-1, resolution, answers.shape[-1])
+    chances = plane.dataset.targets.chances(pictures, target)
+    logs = np.log(np.moveaxis(chances, -1, 0).clip(min=1e-9))  # smooth where probabilities jump
+    return Surface.of(pictures, chances, trace_boundary(plane, logs))
+
+
+def winners_and_leads(chances: Numbers) -> tuple[NDArray[np.intp], Numbers]:
+    """Along the last axis: the likeliest class, and its probability less the next one's."""
+    first, second = _two_largest(np.moveaxis(chances, -1, 0))
+    return chances.argmax(axis=-1), first - second
 
 
 def trace_boundary(plane: Plane, scores: Numbers, threshold: float = 0.0) -> Numbers:

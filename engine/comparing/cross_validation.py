@@ -72,7 +72,7 @@ class Fold:
     def _score(self, judgement: Judgement) -> Numbers:
         """A score for each row, whose mean is the accuracy or R²."""
         if judgement.dataset.has_classes:
-            return np.asarray(judgement.predicted_classes == judgement.actual_classes, float)
+            return np.asarray(judgement.hits.mean(axis=1))
         return row_r2(judgement.answers, judgement.actual, self.variances)
 
 

@@ -75,7 +75,7 @@ def _description_length(setup: Setup, cell: Cell) -> float:
     if cell.failure or not cell.outcomes:
         return math.nan
     if setup.head.loss.is_log_likelihood:
-        error_bits = np.array(cell.scores("loss", "train")) / math.log(2)
+        error_bits = np.array(cell.scores("loss", "train")) / setup.head.loss_factor / math.log(2)
     elif targets.classes:  # Which rows are wrong, and the right class of each.
         wrong = (1 - np.array(cell.scores("accuracy", "train"))).clip(1e-9, 1 - 1e-9)
         error_bits = -wrong * np.log2(wrong / (len(targets.classes) - 1))

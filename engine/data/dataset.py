@@ -19,7 +19,7 @@ from engine.data.signature import Signature
 from engine.data.split import TRAIN, VALIDATION, Parts
 from engine.data.splitting.dealing import Split
 from engine.data.table import Table
-from engine.data.tasks import TASKS, Task
+from engine.data.tasks import Task, task_of
 from engine.data.tones import Tones
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
@@ -73,7 +73,7 @@ class Dataset:
 
     @property
     def task(self) -> Task:
-        return TASKS[self.problem.task]
+        return task_of(self.problem)
 
     @property
     def class_column(self) -> str:
@@ -81,7 +81,7 @@ class Dataset:
 
     @property
     def has_classes(self) -> bool:
-        return bool(self.targets.classes)
+        return bool(self.targets.class_lists)
 
     @property
     def metric(self) -> str:
@@ -134,7 +134,7 @@ class Dataset:
 
     @cached_property
     def y(self) -> Array:
-        """A column of class numbers, or the scaled targets."""
+        """For each target, a column of class numbers or of scaled values."""
         targets = self.targets
         return targets.encode(targets.raw(self.table)) if self.task.is_supervised else self.x
 
@@ -168,7 +168,9 @@ class Dataset:
     @property
     def strata(self) -> Rows:
         """The groups that a fair sample takes its share of: the classes, if there are any."""
-        return self.y[:, 0].astype(np.int64) * self.has_classes
+        if not self.has_classes:
+            return np.zeros(len(self.y), np.int64)
+        return self.y[:, self.targets.names.index(self.class_column)].astype(np.int64)
 
     def row_number(self, row: int) -> int:
         """A row's number in the source, from 1, counting the rows that were left out too."""

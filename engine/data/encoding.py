@@ -21,6 +21,7 @@ from engine.data.inputs.relevance import relevance
 from engine.data.scaling import Scaler
 from engine.data.settings import Coding, Data, Scaling
 from engine.data.table import LARGEST_NUMBER, Column, Table, check_values
+from engine.data.yes_no import Pair
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
 
@@ -229,10 +230,11 @@ class InputEncoding(Settings):
 
 
 class TargetEncoding(Settings):
-    """A class becomes its place in `classes`. Numbers are scaled."""
+    """A class becomes its place among its target's classes. Numbers are scaled."""
 
     names: tuple[str, ...]
-    classes: tuple[str, ...] = ()
+    classes: tuple[str, ...] = ()  # of a single target
+    pairs: tuple[Pair, ...] = ()  # the two classes of each of several targets
     scaler: Scaler | None = None
     are_alike: bool = False  # like the pixels of a picture, which are scored as one
     fills: tuple[float, ...] = ()  # for gaps, where the targets are the inputs
@@ -278,6 +280,34 @@ class TargetEncoding(Settings):
             fills=tuple(each.typical for each in inputs),
         )
 
+    @property
+    def class_lists(self) -> tuple[tuple[str, ...], ...]:
+        """Each target's classes, or nothing for numbers."""
+        return (self.classes,) if self.classes else self.pairs
+
+    @property
+    def exported_classes(self) -> list[str] | list[list[str]]:
+        return list(self.classes) or [list(pair) for pair in self.pairs]
+
+    @property
+    def outcomes(self) -> tuple[str, ...]:
+        """What each of a model's answers is the probability of, or nothing for numbers."""
+        yeses = (f"{name}={yes}" for name, (_, yes) in zip(self.names, self.pairs, strict=False))
+        return self.classes or tuple(yeses)
+
+    def classes_of(self, target: int) -> tuple[str, ...]:
+        return self.pairs[target] if self.pairs else self.classes
+
+    def chances(self, answers: Numbers, target: int) -> Numbers:
+        """From a model's answers, the probability of each of one target's classes."""
+        if not self.pairs:
+            return answers
+        return np.stack([1 - answers[..., target], answers[..., target]], axis=-1)
+
+    def likeliest(self, answers: Numbers) -> Indices:
+        """From a model's answers, each target's likeliest class: [row, target]."""
+        return (answers > 0.5).astype(np.int64) if self.pairs else answers.argmax(axis=1)[:, None]
+
     def never_negative(self, train: Table) -> Self:
         """This encoding with a floor of zero under each target that training never has below."""
         floors = [0.0 if train[name].values.min() >= 0 else None for name in self.names]
@@ -295,8 +325,9 @@ class TargetEncoding(Settings):
 
     def raw(self, table: Table) -> Numbers:
         """A column for each target: the class's index, or the number in its own units."""
-        if self.classes:
-            return table[self.names[0]].indices_in(self.classes)[:, None]
+        if self.class_lists:
+            known = zip(self.names, self.class_lists, strict=True)
+            return np.column_stack([table[name].indices_in(classes) for name, classes in known])
         values = np.array([table[name].values for name in self.names], float).T
         return np.where(np.isnan(values), self.fills, values) if self.fills else values
 

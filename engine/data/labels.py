@@ -31,6 +31,11 @@ def value_key(label: str) -> str:
     return "".join(found.groups()) if (found := _WHOLE_NUMBER.fullmatch(key)) else key
 
 
+def as_written(label: str) -> str:
+    """A class as its file spells it: the class of the rows without a tick is a blank."""
+    return "" if label == EMPTY else label
+
+
 def truth(label: str) -> bool | None:
     """True if the label means yes, False if it means no, and otherwise None."""
     return TRUTHS.get(value_key(label))

@@ -11,6 +11,7 @@ from engine.common.settings import Settings
 from engine.common.words import listed
 from engine.data.series import time_order, with_past
 from engine.data.table import Table, TaskName
+from engine.data.yes_no import Pair, as_classes
 from engine.kernels.rows import Rows
 
 
@@ -21,6 +22,7 @@ class Problem(Settings):
     window: int = Field(0, ge=0)
     time: str = ""
     bounds: tuple[tuple[float, float], ...] = ()  # for each target: beyond them, it is wild
+    pairs: tuple[Pair, ...] = ()  # for each yes/no target: its two classes
 
     def has_wild_target(self, table: Table) -> NDArray[np.bool_]:
         is_wild = np.zeros(len(table), bool)
@@ -30,7 +32,7 @@ class Problem(Settings):
 
     def usable(self, source: Table) -> tuple[Table, Rows]:
         """The rows that have a target, and where each is in the source."""
-        table, rows = source, np.arange(len(source))
+        table, rows = self._with_classes(source), np.arange(len(source))
         if self.series:
             rows = time_order(source, self.time)
             ordered = replace(
@@ -46,3 +48,10 @@ class Problem(Settings):
                 f"No row has a value for {listed(self.targets)}. Choose another target."
             )
         return table, rows
+
+    def _with_classes(self, source: Table) -> Table:
+        """The table with each yes/no target as its two classes, so that a tick has no gaps."""
+        if not (pairs := dict(zip(self.targets, self.pairs, strict=False))):
+            return source
+        columns = (as_classes(c, pairs[c.name]) if c.name in pairs else c for c in source.columns)
+        return replace(source, columns=tuple(columns))

@@ -26,7 +26,7 @@ from engine.data.splitting.dealing import Split, deal_table, given_parts, open_s
 from engine.data.splitting.notices import split_notices
 from engine.data.splitting.pictures import find_near_copies
 from engine.data.table import Column, Table
-from engine.data.tasks import TASKS, Task, pose_problem
+from engine.data.tasks import Task, pose_problem, task_of
 from engine.kernels.rows import Rows
 
 
@@ -120,7 +120,7 @@ class Selection:
 
     @property
     def task(self) -> Task:
-        return TASKS[self.problem.task]
+        return task_of(self.problem)
 
     @property
     def needs_plain_inputs(self) -> bool:
@@ -187,7 +187,8 @@ class Selection:
 
     def notices(self) -> Iterator[str]:
         if self.rows_without_target:
-            yield f"Left out {counted(self.rows_without_target, 'row')} with no target."
+            lack = "a gap in a target" if len(self.problem.targets) > 1 else "no target"
+            yield f"Left out {counted(self.rows_without_target, 'row')} with {lack}."
         if np.any(np.diff(self.source_rows) < 0):
             yield f"Put the rows in the order of “{self.problem.time}”."
         held_out = {"validation": self.table.validation_rows, "test": self.table.test_rows}

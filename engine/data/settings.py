@@ -80,9 +80,15 @@ class Data(Reading):
     task: TaskName | None = Field(
         None,
         title="Task",
-        description="By default, text or a handful of whole numbers means classes, and anything "
-        "else regression. A forecast predicts a column from its own past. A reconstruction "
-        "predicts the inputs themselves, and its target only labels the rows.",
+        description="By default, text, a handful of whole numbers, or several targets with two "
+        "values each means classes, and anything else regression. A forecast predicts a column "
+        "from its own past. A reconstruction predicts the inputs themselves, and its target only "
+        "labels the rows.",
+    )
+    yes_no_targets: Literal["classes", "numbers"] | None = Field(
+        None,
+        description="What several targets of 0 and 1 are taken for if no task is named. By "
+        "default classes, and in a preset of format 1 numbers.",
     )
     window: Annotated[int, Field(ge=1, le=2000)] | None = Field(
         None,

@@ -8,7 +8,7 @@ from engine.common.settings import Settings
 from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.problem import Problem
 from engine.data.schema import ColumnSchema, Schema
-from engine.data.tasks import TASKS, Task
+from engine.data.tasks import Task, task_of
 from engine.data.tones import Tones
 
 
@@ -24,10 +24,13 @@ class Signature(Settings):
         problem, inputs, targets = self.problem, self.inputs, self.targets
         if scaler := targets.scaler:
             sizes = {len(scaler.centre), len(scaler.spread), len(targets.names)}
-            fits = not targets.classes and len(sizes) == 1 and bool(targets.names)
+            fits = not targets.class_lists and len(sizes) == 1 and bool(targets.names)
+        elif len(problem.pairs) > 1:
+            fits = (targets.names, targets.pairs) == (problem.targets, problem.pairs)
+            fits &= len(targets.pairs) == len(targets.names) and not targets.classes
         else:
-            fits = len(targets.classes) > 1
-        fits &= bool(targets.classes) == (self.task.predicts == "classes")  # It picks the head.
+            fits = len(targets.classes) > 1 and len(targets.names) == 1 and not targets.pairs
+        fits &= bool(targets.class_lists) == (self.task.predicts == "classes")  # It picks the head.
         if problem.series:
             fits &= (
                 inputs.shape == (problem.window, len(problem.series))
@@ -43,7 +46,7 @@ class Signature(Settings):
 
     @property
     def task(self) -> Task:
-        return TASKS[self.problem.task]
+        return task_of(self.problem)
 
     def column_behind(self, name: str) -> ColumnSchema:
         """The file's column that an input comes from. For `sales[-3]` in a forecast, `sales`."""

@@ -15,6 +15,7 @@ from engine.data.series import time_column
 from engine.data.settings import Data
 from engine.data.table import Table, TaskName
 from engine.data.wild import tame_bounds
+from engine.data.yes_no import are_yes_or_no, find_pair
 
 Names = tuple[str, ...]
 
@@ -51,6 +52,10 @@ class Task:
         bounds = [tame_bounds(source[name].present) for name in targets if is_tamed]
         return Problem.parse({"task": self.name, "targets": targets, "bounds": bounds})
 
+    @property
+    def head_family(self) -> str:
+        return self.predicts
+
     def signals(self, train: Table, targets: Names) -> Numbers:
         """The training rows' targets as numbers of a like size, for an encoding to learn from."""
         values = np.array([train[name].values for name in targets], float).reshape(-1, len(train)).T
@@ -73,9 +78,9 @@ class Classification(Task):
     find_leak = staticmethod(roles.against_classes)
 
     def pose(self, source: Table, targets: Names, data: Data) -> Problem:
-        if len(targets) > 1:
-            raise InputError("Classes can be predicted for one target at a time. Choose one.")
-        return Problem(task=self.name, targets=targets)
+        is_yes_or_no = len(targets) > 1 or (source[targets[0]].is_tick and not data.labels)
+        pairs = tuple(find_pair(source, name, data.labels) for name in targets if is_yes_or_no)
+        return Problem(task=self.name, targets=targets, pairs=pairs)
 
     def class_column(self, table: Table, targets: Names) -> str:
         return targets[0]
@@ -91,6 +96,25 @@ class Classification(Task):
         self, table: Table, train: Table, targets: Names, inputs: InputEncoding, data: Data
     ) -> TargetEncoding:
         return TargetEncoding.of_classes(table[targets[0]], data.labels)
+
+
+class MultiLabel(Classification):
+    """Classification of several targets at once, each with two classes."""
+
+    head_family = "labels"
+
+    def class_column(self, table: Table, targets: Names) -> str:
+        """The target with the rarest class, which a part would most easily miss."""
+        shares = (float(table[name].values.mean()) for name in targets)
+        return targets[int(np.argmin([min(share, 1 - share) or 1 for share in shares]))]
+
+    def signals(self, train: Table, targets: Names) -> Numbers:
+        return np.column_stack([train[name].values for name in targets[:_MOST_SIGNALS]])
+
+    def fit_targets(
+        self, table: Table, train: Table, targets: Names, inputs: InputEncoding, data: Data
+    ) -> TargetEncoding:
+        return TargetEncoding.parse({"names": targets, "pairs": [table[n].labels for n in targets]})
 
 
 class Forecast(Task):
@@ -136,6 +160,11 @@ class Reconstruction(Task):
 
 
 TASKS = {task.name: task for task in (Classification(), Task(), Forecast(), Reconstruction())}
+_MULTI_LABEL = MultiLabel()
+
+
+def task_of(problem: Problem) -> Task:
+    return _MULTI_LABEL if len(problem.pairs) > 1 else TASKS[problem.task]
 
 
 def pose_problem(source: Table, data: Data) -> Problem:
@@ -152,6 +181,8 @@ def _guess_task(source: Table, targets: Names, data: Data) -> TaskName:
     stands_alone = not data.inputs and not any(roles.advise_alone(c).use for c in others)
     if data.window or (stands_alone and time_column(source) and not source[targets[0]].labels):
         return "forecast"
+    if len(targets) > 1 and data.yes_no_targets != "numbers" and are_yes_or_no(source, targets):
+        return "classification"
     return "classification" if roles.are_classes([source[n] for n in targets]) else "regression"
 
 

@@ -38,7 +38,6 @@ def onnx_model(model: NetworkModel) -> bytes:
             x = graph.add("Gather", x, graph.constant(-1, np.int64), axis=2)
         values.append(x)
 
-    classes = head.encoding.classes
     columns = {port: [e.name for e in encoding.inputs if e.port == port] for port in _PORTS}
     inputs = [
         helper.make_tensor_value_info(port, kind, ["rows", len(columns[port])])
@@ -62,7 +61,10 @@ def onnx_model(model: NetworkModel) -> bytes:
         ir_version=_IR_VERSION,
         producer_name="nn-playground",
     )
-    about = columns | {"targets": list(head.encoding.names), "classes": list(classes)}
+    about = columns | {
+        "targets": list(head.encoding.names),
+        "classes": head.encoding.exported_classes,
+    }
     helper.set_model_props(exported, {key: json.dumps(names) for key, names in about.items()})
     checker.check_model(exported)
     return bytes(exported.SerializeToString())

@@ -70,6 +70,8 @@ def upgraded(old: dict[str, Any]) -> dict[str, Any]:
     data = old.get("data", {})
     if isinstance(data, dict) and data.get("file"):
         data = {"coding": "plain", "split_by": "rows", "copies": "identical"} | data
+    if isinstance(data, dict) and not data.keys() & {"task", "builtin"}:
+        data = {"yes_no_targets": "numbers"} | data  # Only the data can say which task it had.
     return old | {"format": FORMAT, "data": data}
 
 

@@ -73,7 +73,7 @@ def pytorch_script(run: Run, data_name: str) -> str:
         if dataset.is_shaped
         else _literal(dataset.inputs.labels),
         targets=_literal(list(head.target_columns)),
-        classes=_literal(list(dataset.targets.classes)),
+        classes=_literal(dataset.targets.exported_classes),
         epochs=run.state.counters.epoch or training.epochs,
         batch_size=setup.batch_size,
         learning_rate=training.rate,
@@ -121,6 +121,6 @@ def _order(training: Training) -> str:
     return "torch.randperm(len(x))" if training.shuffle else "torch.arange(len(x))"
 
 
-def _literal(names: list[str]) -> str:
+def _literal(names: list[str] | list[list[str]]) -> str:
     lines = "".join(f"    {name!r},\n" for name in names)
     return repr(names) if len(repr(names)) < 80 else f"[\n{lines}]"

@@ -6,6 +6,7 @@ from engine.data.tasks import Task
 from engine.experiments.experiment import Experiment
 from engine.heads.classes import IndicatorHead, LogitHead, MarginHead, SignHead
 from engine.heads.head import Head
+from engine.heads.labels import MultiLabelHead
 from engine.heads.mixture import MixtureHead
 from engine.heads.numbers import NumberHead
 from engine.heads.reconstruction import ReconstructionHead
@@ -19,6 +20,7 @@ _HEADS: dict[str, dict[str, type[Head]]] = {
         "signs": SignHead,
         "values": IndicatorHead,
     },
+    "labels": {"logits": MultiLabelHead},
     "numbers": {"values": NumberHead, "mixture": MixtureHead},
     "inputs": {"values": ReconstructionHead, "mixture": MixtureHead},
 }
@@ -26,8 +28,12 @@ _HEADS: dict[str, dict[str, type[Head]]] = {
 
 def loss_refusal(loss: Loss, task: Task, encoding: TargetEncoding) -> str:
     """Why the loss cannot be used on this data, or nothing if it can."""
-    if kind := _HEADS[task.predicts].get(loss.outputs):
+    if kind := _HEADS[task.head_family].get(loss.outputs):
         reason = kind.refusal(task, encoding)
+    elif encoding.pairs:
+        reason = "is not for several yes/no targets"
+        if loss.outputs in _HEADS["numbers"]:
+            reason += ", unless their task is regression"
     elif encoding.classes:
         reason = "is for numbers, and this data has classes"
     else:
@@ -37,7 +43,7 @@ def loss_refusal(loss: Loss, task: Task, encoding: TargetEncoding) -> str:
 
 def choose_head(experiment: Experiment, task: Task, encoding: TargetEncoding) -> Head:
     loss = LOSSES[experiment.training.loss or task.default_loss]
-    reason, kind = loss_refusal(loss, task, encoding), _HEADS[task.predicts].get(loss.outputs)
+    reason, kind = loss_refusal(loss, task, encoding), _HEADS[task.head_family].get(loss.outputs)
     if reason or not kind:
         allowed = (name for name, each in LOSSES.items() if not loss_refusal(each, task, encoding))
         raise InputError(f"training.loss: {reason} It must be one of {', '.join(allowed)}.")

@@ -23,6 +23,8 @@ from engine.networks.layers.variational import VariationalDense
 from engine.networks.losses import Loss, LossForm
 from engine.networks.network import Architecture
 
+ClassWeights = tuple[tuple[float, ...], ...]  # [target][class]
+
 
 class Chunk(NamedTuple):
     """Where the kernels find some rows' outputs and targets."""
@@ -73,7 +75,10 @@ class Head(ABC):
 
     @abstractmethod
     def answers(self, outputs: Array | Numbers) -> Numbers:
-        """For each row of outputs: each class's probability, or the targets in their own units."""
+        """For each row of outputs: each class's probability, or the targets in their own units.
+
+        Each of several yes/no targets has one probability: that of its second class.
+        """
 
     @abstractmethod
     def plan_scores(
@@ -98,6 +103,14 @@ class Head(ABC):
     def distribution(self, outputs: Array) -> Gaussians:
         """The distribution of each row's targets, for a head that `gives_distribution`."""
         raise NotImplementedError
+
+    def weighted(self, class_weights: ClassWeights) -> Self:
+        """The head to train with. With one target, the weights go on whole rows instead."""
+        return self
+
+    def outputs_of(self, target: int) -> slice:
+        """The outputs that choose among this target's classes."""
+        return slice(None)
 
     def encoder_depth(self, architecture: Architecture) -> int:
         """How many layers lead up to an autoencoder's code, or 0 if there is no code."""
@@ -144,8 +157,8 @@ class Head(ABC):
         return self.loss.form(self.outputs)
 
     @property
-    def squares_factor(self) -> float:
-        """The k for which a squared loss is k · ½ Σ (y − t)², and 1 for any other loss."""
+    def loss_factor(self) -> float:
+        """The k for which the loss is k · ½ Σ (y − t)² or k · −log p(t), and otherwise 1."""
         return 2 / self.outputs if self.loss.is_mean_square else 1
 
     @property

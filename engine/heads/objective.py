@@ -11,7 +11,7 @@ from engine.data.dataset import Dataset
 from engine.data.split import TRAIN
 from engine.experiments.experiment import Experiment
 from engine.heads.choosing import choose_head
-from engine.heads.head import Head
+from engine.heads.head import ClassWeights, Head
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate
 from engine.kernels.rows import Feed
@@ -21,22 +21,30 @@ from engine.kernels.rows import Feed
 class Objective:
     head: Head
     dataset: Dataset
-    class_weights: tuple[float, ...]  # empty if all are equal
+    class_weights: ClassWeights  # empty if all are equal
 
     @classmethod
     def of(cls, experiment: Experiment, dataset: Dataset) -> Self:
         head = choose_head(experiment, dataset.task, dataset.targets)
-        return cls(head, dataset, _class_weights(experiment, dataset))
+        weights = _class_weights(experiment, dataset)
+        return cls(head.weighted(weights) if weights else head, dataset, weights)
 
     @cached_property
     def targets(self) -> Array:
         return self.head.targets(self.dataset.y)
 
     @cached_property
-    def row_weights(self) -> Array | None:
+    def target_weights(self) -> Array | None:
+        """The weight of each row's class: [row, target]. None if all are equal."""
         if not self.class_weights:
             return None
-        return np.asarray(np.array(self.class_weights, np.float32)[self.dataset.y.astype(int)])
+        weights = np.array(self.class_weights, np.float32)
+        return np.asarray(weights[np.arange(len(weights)), self.dataset.y.astype(int)])
+
+    @property
+    def row_weights(self) -> Array | None:
+        """With several targets a row has no one weight, and the head's loss applies them."""
+        return self.target_weights if len(self.class_weights) == 1 else None
 
     def plan_targets(self, feed: Feed) -> tuple[list[Step], Array, Array]:
         """The steps that fetch a chunk's targets and its rows' weights, and where they put them."""
@@ -48,8 +56,8 @@ class Objective:
         return steps, targets, weights
 
 
-def _class_weights(experiment: Experiment, dataset: Dataset) -> tuple[float, ...]:
-    chosen, classes = experiment.training.class_weights, dataset.targets.classes
+def _class_weights(experiment: Experiment, dataset: Dataset) -> ClassWeights:
+    chosen, classes = experiment.training.class_weights, dataset.targets.classes_of(0)
     if chosen == "equal" or not classes:
         return ()
     if isinstance(chosen, tuple):
@@ -57,6 +65,7 @@ def _class_weights(experiment: Experiment, dataset: Dataset) -> tuple[float, ...
             raise InputError(
                 f"training.class_weights must list {len(classes)} weights, one a class."
             )
-        return chosen
-    counts = np.bincount(dataset.y[dataset.rows(TRAIN), 0].astype(int), minlength=len(classes))
-    return tuple((counts.sum() / len(classes) / counts.clip(min=1)).tolist())
+        return (chosen,) * len(dataset.targets.names)
+    y = dataset.y[dataset.rows(TRAIN)].astype(int)
+    counts = np.array([np.bincount(target, minlength=len(classes)) for target in y.T])
+    return tuple(map(tuple, (len(y) / len(classes) / counts.clip(min=1)).tolist()))

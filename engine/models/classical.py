@@ -57,8 +57,10 @@ class Algorithm(Settings):
         rows = dataset.rows(TRAIN)
         if self.most_rows and len(rows) > self.most_rows:
             rows = np.sort(rows[fair_order(dataset.strata[rows], 0)[: self.most_rows]])
-        y = dataset.strata[rows] if dataset.has_classes else dataset.y[rows].astype(float)
+        y = dataset.y[rows].astype(int if dataset.has_classes else float)
         estimator = self.estimator(dataset, rows)
+        if dataset.targets.pairs and self.predicts:
+            estimator = _OneForEachTarget(estimator)
         try:
             with warnings.catch_warnings(action="ignore"):
                 estimator.fit(dataset.x[rows].astype(float), y[:, 0] if y.shape[1:] == (1,) else y)
@@ -77,19 +79,42 @@ class ClassicalModel:
         estimator, targets, values = self.estimator, self.dataset.targets, x.astype(float)
         if targets.scaler:
             return targets.decode(estimator.predict(values).reshape(len(x), -1))
-        shares = np.zeros((len(x), len(targets.classes)))
-        with np.errstate(all="ignore"):
-            if hasattr(estimator, "predict_proba"):
-                shares[:, estimator.classes_] = np.nan_to_num(estimator.predict_proba(values))
-                return shares
-        margins = estimator.decision_function(values)
-        margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
-        shares[:, estimator.classes_] = softmax(margins)
-        return shares
+        if targets.pairs:
+            return np.column_stack([_chances(each, values, 2)[:, 1] for each in estimator.fitted])
+        return _chances(estimator, values, len(targets.classes))
 
     @property
     def support_rows(self) -> Rows:
         return self.rows[getattr(self.estimator, "support_", slice(0))]
+
+
+class _OneForEachTarget:
+    """Like MultiOutputClassifier, but a target may have one class, as a rare one has in a fold."""
+
+    def __init__(self, classifier: Any) -> None:
+        self._classifier = classifier
+        self.fitted: list[Any] = []
+
+    def fit(self, x: Numbers, y: Numbers) -> None:
+        from sklearn.base import clone
+        from sklearn.dummy import DummyClassifier
+
+        self.fitted = [
+            (clone(self._classifier) if np.ptp(target) else DummyClassifier()).fit(x, target)
+            for target in y.T
+        ]
+
+
+def _chances(classifier: Any, x: Numbers, classes: int) -> Numbers:
+    shares = np.zeros((len(x), classes))
+    with np.errstate(all="ignore"):
+        if hasattr(classifier, "predict_proba"):
+            shares[:, classifier.classes_] = np.nan_to_num(classifier.predict_proba(x))
+            return shares
+    margins = classifier.decision_function(x)
+    margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+    shares[:, classifier.classes_] = softmax(margins)
+    return shares
 
 
 class LinearRegression(Algorithm):
@@ -179,7 +204,8 @@ class LinearSvm(Algorithm):
 
         kind = SVC if dataset.has_classes else SVR
         machine = kind(C=self.cost, max_iter=_MOST_SVM_STEPS, **self.kernel(dataset.x[rows]))
-        return MultiOutputRegressor(machine) if len(dataset.targets.names) > 1 else machine
+        has_many_numbers = kind is SVR and len(dataset.targets.names) > 1
+        return MultiOutputRegressor(machine) if has_many_numbers else machine
 
 
 class KernelSvm(LinearSvm):

@@ -128,6 +128,31 @@ def _logistic(y: Vector, t: Vector) -> tuple[Vector, Vector]:
     return f.softplus(where(t > 0.5, -y, y)), f.sigmoid(y) - t
 
 
+_inlined_logistic = inline(_logistic)
+
+
+def _logistics(
+    y: Floats, t: Floats, dy: Floats, outputs: int, stride: int, class_weights: Floats
+) -> Vector:
+    """Each output is a two-class problem, with a weight for its no and then one for its yes."""
+    loss = splat(0.0)
+    for k in range(outputs):
+        target = load(t, k * stride)
+        share = where(target > 0.5, class_weights[2 * k + 1], class_weights[2 * k]) / splat(outputs)
+        value, gradient = _inlined_logistic(load(y, k * stride), target)
+        loss += value * share
+        store(dy, k * stride, gradient * share)
+    return loss
+
+
+MULTI_LABEL_CROSS_ENTROPY = _compile(
+    "logistics",
+    _logistics,
+    'F.binary_cross_entropy_with_logits(y, t, class_weights(t), reduction="none").mean(1)',
+    (r"\mathrm{mean} (\log(1 + e^{y}) - t y)", r"(\mathrm{sigmoid}(y) - t) / n"),
+)
+
+
 def _softmax(y: Floats, t: Floats, dy: Floats, outputs: int, stride: int, _: Floats) -> Vector:
     largest = load(y, 0)  # Subtracting it changes no probability, and stops exp from overflowing.
     for k in range(1, outputs):

@@ -50,15 +50,18 @@ class PredictedFile:
         self, threshold: float, separator: str, decimal: str, doubts: Mapping[int, str]
     ) -> Iterator[bytes]:
         prediction, figures = self.prediction, self.prediction.figures()
-        has_classes, names = bool(prediction.signature.targets.classes), dict.fromkeys(self.names)
-        added = ["prediction", *figures] if has_classes else list(figures)
+        headings, names = prediction.label_headings, dict.fromkeys(self.names)
+        added = [*headings, *figures]
         for name in [*added, "check"] if doubts else added:
             names[distinct_name(name, names)] = None
         yield csv_text([list(names)], separator).encode()
         step = _PIECE_CELLS // len(names) + 1
         for first in range(0, self.cells.height, step):
             rows, cells = slice(first, first + step), self.cells.slice(first, step)
-            results = [pl.Series(prediction.labels(threshold, rows))] if has_classes else []
+            results = [
+                pl.Series(prediction.labels(threshold, rows, n)).replace("", None)
+                for n in range(len(headings))
+            ]
             results += [
                 pl.Series(each[rows].clip(-3e38, 3e38).astype(np.float32), nan_to_null=True)
                 for each in figures.values()

@@ -15,6 +15,7 @@ from engine.common.shapes import IMAGE
 from engine.common.words import counted, listed
 from engine.data.dataset import Dataset
 from engine.data.encoding import InputEncoding
+from engine.data.labels import as_written
 from engine.data.problem import Problem
 from engine.data.series import time_order, with_past
 from engine.data.signature import Signature
@@ -37,17 +38,29 @@ class Prediction:
     bounds: Numbers | None = None  # [row, lower or upper, target]
     doubts: Mapping[int, str] = field(default_factory=dict)  # by row: what is unfamiliar in it
 
-    def labels(self, threshold: float = 0.0, rows: slice = slice(None)) -> list[str]:
+    @property
+    def label_headings(self) -> list[str]:
+        """One for each target that has classes."""
+        targets = self.signature.targets
+        if targets.classes:
+            return ["prediction"]
+        return [f"prediction({name})" for name in targets.names if targets.pairs]
+
+    def labels(
+        self, threshold: float = 0.0, rows: slice = slice(None), target: int = 0
+    ) -> list[str]:
         """Each row's likeliest class. One less likely than `threshold` is not named."""
-        chances, labels = self.answers[rows], (*self.signature.targets.classes, NOT_SURE)
+        targets = self.signature.targets
+        chances = targets.chances(self.answers[rows], target)
+        labels = (*map(as_written, targets.classes_of(target)), NOT_SURE)
         choices = np.where(chances.max(axis=1) >= threshold, chances.argmax(axis=1), -1)
         return list(np.array(labels, object)[choices])
 
     def figures(self) -> dict[str, Numbers]:
         """The columns of numbers, by their headings."""
         targets = self.signature.targets
-        if targets.classes:
-            return {f"p({n})": p for n, p in zip(targets.classes, self.answers.T, strict=True)}
+        if outcomes := targets.outcomes:
+            return {f"p({n})": p for n, p in zip(outcomes, self.answers.T, strict=True)}
         kinds = {"prediction": self.answers}
         if self.bounds is not None:
             kinds |= {"lower": self.bounds[:, 0], "upper": self.bounds[:, 1]}

@@ -28,7 +28,7 @@ def _is_recurrent(setup: Setup) -> bool:
 
 
 def _classifies_shaped_rows(setup: Setup) -> bool:
-    return setup.dataset.is_shaped and setup.dataset.has_classes
+    return setup.dataset.is_shaped and bool(setup.dataset.targets.classes)
 
 
 def _predicts_from_table(setup: Setup) -> bool:
@@ -48,7 +48,11 @@ class View(Enum):
 
     NETWORK = Tab.NETWORK
 
-    DRAW = Tab.EXPLORE, "Draw", lambda s: len(s.dataset.shape) == IMAGE and s.dataset.has_classes
+    DRAW = (
+        Tab.EXPLORE,
+        "Draw",
+        lambda s: len(s.dataset.shape) == IMAGE and _classifies_shaped_rows(s),
+    )
     DRIVE = Tab.EXPLORE, "Drive", _steers
     CODE = Tab.EXPLORE, "Code", lambda s: s.head.encoder_depth(s.architecture) > 0
     THROUGH_TIME = Tab.EXPLORE, "Through time", _is_recurrent

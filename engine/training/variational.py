@@ -73,7 +73,7 @@ def plan_prior(setup: Setup, weights: Array, gradients: Array, step: Indices) ->
     architecture = setup.architecture
     training = setup.experiment.training
     noise = architecture.views(weights)[-1].get("noise", scalars(1))
-    share = setup.head.squares_factor
+    share = setup.head.loss_factor
     factors = scalars(share / setup.training_rows, training.prior_spread**-2, training.warm_up)
     blocks = architecture.blocks(weights), architecture.blocks(gradients)
     layers = zip(architecture.layers, architecture.shapes[1:], *blocks, strict=True)

@@ -115,7 +115,7 @@ class _Future:
 
 
 def _check_numbers(model: NetworkModel) -> None:
-    if model.signature.targets.classes:
+    if model.signature.targets.class_lists:
         raise InputError("An interval is for numbers, and this run predicts classes.")
 
 

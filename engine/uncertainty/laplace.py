@@ -131,13 +131,12 @@ class Laplace:
         x, self._t = self._part.features(dataset.x[rows]), objective.targets[rows].astype(float)
         self._outputs = Probe(self._part.network, x)
         self.program, self._jacobian = plan_jacobian(self._part.network, x, self._part.free)
-        weights = objective.row_weights
-        self._row_weights = (
-            np.ones(len(rows)) if weights is None else weights[rows, 0].astype(float)
-        )
+        weights = objective.target_weights
+        self._class_weights = np.ones((1, 1)) if weights is None else weights[rows].astype(float)
         self._is_gaussian = not dataset.has_classes
+        self._is_softmax = objective.head.fixed_activation == "softmax"
         # The mean loss plus l2/2 Σw² has the same mode as E when α = β · this · l2.
-        self._per_l2 = setup.training_rows / setup.head.squares_factor
+        self._per_l2 = setup.training_rows / setup.head.loss_factor
         self._tie = training.l2 * self._per_l2 * ties_prior
         # Biases have no penalty, but the evidence needs a proper prior: a broad one.
         self._bias_precision = BIAS_SPREAD**-2 / max(float(np.square(self._t).mean()), 1.0)
@@ -178,11 +177,10 @@ class Laplace:
         if self._is_gaussian:
             return float(np.square(y - t).sum() / 2), y
         log_total = (
-            np.logaddexp(0, y) if y.shape[1] == 1 else np.logaddexp.reduce(y, 1, keepdims=True)
+            np.logaddexp.reduce(y, 1, keepdims=True) if self._is_softmax else np.logaddexp(0, y)
         )
-        return float(self._row_weights @ (log_total[:, 0] - (t * y).sum(axis=1))), np.exp(
-            y - log_total
-        )
+        weights = self._class_weights
+        return float(np.sum(weights * log_total) - np.sum(weights * t * y)), np.exp(y - log_total)
 
     def _energy(self) -> float:
         return self._beta * self._misfit()[0] + float(self._precisions @ self._weights**2) / 2
@@ -191,11 +189,11 @@ class Laplace:
         """E's gradient, and the Gauss-Newton matrix A."""
         self.program.run()
         jacobian, p = np.nan_to_num(self._jacobian, copy=False), self._misfit()[1].T
-        flat, weights = jacobian.reshape(p.size, -1), self._beta * self._row_weights
+        flat, weights = jacobian.reshape(p.size, -1), self._beta * self._class_weights.T
         gradient = (weights * (p - self._t.T)).ravel() @ flat + self._precisions * self._weights
-        if len(p) > 1 and not self._is_gaussian:  # Softmax has Λ = diag(p) − p pᵀ.
+        if self._is_softmax:  # Softmax has Λ = diag(p) − p pᵀ.
             jacobian -= np.einsum("kr,krw->rw", p, jacobian)
-        bend = np.ones_like(p) if self._is_gaussian else p * (1 - p) if len(p) == 1 else p
+        bend = np.ones_like(p) if self._is_gaussian else p if self._is_softmax else p * (1 - p)
         flat *= np.sqrt(weights * bend).reshape(-1, 1)
         return gradient, flat.T @ flat + np.diag(self._precisions)
 

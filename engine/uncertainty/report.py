@@ -59,9 +59,9 @@ def make_report(
     members, lines = predictions.members[:_SHOWN_MEMBERS], [found.lines]
     if predictions.chances is not None:
         for each in members:
-            scores = each.T.reshape(each.shape[1], -1, side).astype(float)
-            lines.append(trace_boundary(plane, scores, objective.head.threshold))
-        surface = surface_of_answers(plane, predictions.chances, side)
+            scores = each.T.reshape(each.shape[1], -1, side)[objective.head.outputs_of(target)]
+            lines.append(trace_boundary(plane, scores.astype(float), objective.head.threshold))
+        surface = surface_of_answers(plane, predictions.chances, side, target)
         return replace(found, lines=np.vstack(lines), surface=surface)
     for each in members:
         lines += [
@@ -77,8 +77,8 @@ def _calibrate(setup: Setup, predictive: Predictive, target: int) -> tuple[Numbe
     rows = rows[:: len(rows) // _MOST_JUDGED + 1]
     predictions, part = predictive.about(dataset.x[rows]), PART_NAMES[dataset.judged_part]
     if predictions.chances is not None:
-        sureness = predictions.chances.max(axis=1)
-        is_right = predictions.chances.argmax(axis=1) == dataset.strata[rows]
+        chances = dataset.targets.chances(predictions.chances, target)
+        sureness, is_right = chances.max(axis=1), chances.argmax(axis=1) == dataset.y[rows, target]
         groups = np.array_split(np.argsort(sureness), min(_BINS, len(rows)))
         points = [(sureness[each].mean(), is_right[each].mean()) for each in groups]
         text = (

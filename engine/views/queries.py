@@ -103,7 +103,7 @@ class LayersQuery:
 @dataclass(frozen=True)
 class AttackQuery:
     def take(self, context: QueryContext) -> Attack | None:
-        if context.showcase is None or not context.run.dataset.has_classes:
+        if context.showcase is None or not context.run.dataset.targets.classes:
             return None
         return attack(
             context.network, context.run.setup.objective, context.showcase.values[0].ravel()

@@ -46,7 +46,7 @@ def predict(
 ) -> None:
     """Predict for each row of a file, and write the rows out again with their predictions."""
     model = read_model(run_file)
-    if threshold and not model.signature.targets.classes:
+    if threshold and not model.signature.targets.class_lists:
         raise InputError("--threshold is for classes, and this run predicts numbers.")
     if share != share:
         raise InputError("--interval must be a number between 0 and 1, such as 0.95.")

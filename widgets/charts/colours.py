@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor, QImage
 
-from engine.analysis.slices import Surface
+from engine.analysis.slices import Surface, winners_and_leads
 from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
 from engine.data.split import TRAIN
@@ -74,6 +74,9 @@ def answer_pixels(
         return target_pixels(
             surface.answers[..., target], dataset, target, min(1.0, 1.7 * strength)
         )
+    if target:
+        chances = dataset.targets.chances(surface.answers, target)
+        return class_pixels(*winners_and_leads(chances), strength)
     return class_pixels(surface.winners, surface.leads, strength)
 
 

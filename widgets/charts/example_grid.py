@@ -1,5 +1,7 @@
 """A gallery of images or sequences, each with what the network makes of it."""
 
+from dataclasses import replace
+
 import numpy as np
 from PySide6.QtCore import QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -33,8 +35,8 @@ class ExampleGrid(Pictured):
         self.worst_first = False
         self._showcase: Showcase | None = None
 
-    def show_showcase(self, showcase: Showcase) -> None:
-        self._showcase = showcase
+    def show_showcase(self, showcase: Showcase, target: int = 0) -> None:
+        self._showcase = replace(showcase, sample=showcase.sample.of_target(target))
         self.update()
 
     def cells(self) -> list[tuple[int, QRectF]]:
@@ -112,7 +114,7 @@ def _draw_cell(painter: QPainter, sample: Judgement, index: int, area: QRectF) -
         return left.adjusted(0, 0, left.width(), 0)
     frame = maps.fitted(area.adjusted(0, 0, 0, -enlarged(_CAPTION)), *maps.aspect(dataset))
     maps.draw_map(painter, frame, picture)
-    if classes := dataset.targets.classes:
+    if classes := sample.classes:
         said, true = classes[sample.predicted_classes[index]], classes[sample.actual_classes[index]]
     else:
         said, true = number(sample.answers[index, 0]), number(sample.actual[index, 0])

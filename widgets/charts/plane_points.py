@@ -11,7 +11,7 @@ from widgets.toolkit.theme import theme
 
 
 def row_colours(dataset: Dataset, rows: Rows, target: int = 0) -> colours.Pixels:
-    classes = len(dataset.targets.classes)
+    classes = len(dataset.targets.classes_of(target))
     if label := not classes and dataset.class_column:
         labels = dataset.table[label].distinct_labels()
         classes, values = len(labels), dataset.table[label].take(rows).indices_in(labels)
@@ -39,7 +39,8 @@ class PlanePoints:
         values = dataset.raw_targets(rows)[:, target]
         self.parts = dataset.parts[rows]
         self.x, self.x_range = plane.points[:, 0], plane.ranges[0]
-        self.colours, classes = row_colours(dataset, rows, target), len(dataset.targets.classes)
+        self.colours = row_colours(dataset, rows, target)
+        classes = len(dataset.targets.classes_of(target))
         if not classes and len(plane.axes) == 1:
             self.colours = np.full(len(rows), style.class_colour(1).rgba(), np.uint32)
         if len(plane.axes) == 2:

@@ -17,17 +17,15 @@ from widgets.charts.plane_points import PlanePoints
 from widgets.charts.plot_items import Backdrop, DotGroup, Dots, Line
 from widgets.charts.plots import Plot
 from widgets.toolkit.theme import faded, theme
-from widgets.toolkit.wording import class_name, number
+from widgets.toolkit.wording import class_names, number
 
 _LONGEST_BOUNDARY = 6000  # points; beyond that it is noise, and slow to draw
 
 
 def colour_key(dataset: Dataset, target: int) -> list[Entry]:
     style, targets = theme(), dataset.targets
-    if targets.classes:
-        names = (
-            targets.classes[:10] if len(targets.classes) > 4 else map(class_name, targets.classes)
-        )
+    if classes := targets.classes_of(target):
+        names = classes[:10] if len(classes) > 4 else class_names(targets, target)
         return [(Swatch.SQUARE, style.class_colour(n).name(), name) for n, name in enumerate(names)]
     if len(dataset.input_names) == 1:
         return [(Swatch.LINE, style.text, "the network's prediction")]
@@ -89,8 +87,8 @@ class PlaneView(Plot):
             self.backdrop.set_image(
                 colours.image(colours.answer_pixels(surface, plane.dataset, target))
             )
-            is_noise = len(surface.boundary) > _LONGEST_BOUNDARY
-            self.line.set_points(*surface.boundary[: 0 if is_noise else None].T)
+            boundary = surface.of_target(plane, target).boundary
+            self.line.set_points(*boundary[: 0 if len(boundary) > _LONGEST_BOUNDARY else None].T)
 
     def show_density(self, gaussians: Gaussians) -> None:
         pixels = colours.density_pixels(gaussians, self.target, (self.extent[2], self.extent[3]))
@@ -145,8 +143,9 @@ class PlaneView(Plot):
         ):
             cell[axis] = round(float(np.interp(value, span, (0, answers.shape[1] - 1))))
         answer, targets = answers[cell[1], cell[0]], plane.dataset.targets
-        if targets.classes:
-            return f"Here: {class_name(targets.classes[answer.argmax()])}, {answer.max():.0%} sure"
+        if names := class_names(targets, self.target):
+            chances = targets.chances(answer, self.target)
+            return f"Here: {names[chances.argmax()]}, {chances.max():.0%} sure"
         return f"Here: {targets.names[self.target]} = {number(answer[self.target], 4)}"
 
     def show_plane(self, plane: Plane, shows_test: bool = False) -> None:
@@ -154,7 +153,7 @@ class PlaneView(Plot):
         style, is_curve, self._is_square = theme(), _is_curve(plane), len(plane.axes) == 2
         points, targets = PlanePoints(plane, self.target), plane.dataset.targets
         names = [(axis.name, axis.categories) for axis in plane.named_axes]
-        names.append((targets.names[self.target], targets.classes))
+        names.append((targets.names[self.target], targets.classes_of(self.target)))
         self.name_axis("bottom", *names[0])
         self.name_axis("left", *names[1])
         self._keep_square()
@@ -167,7 +166,7 @@ class PlaneView(Plot):
         self.line.setZValue(2 if is_curve else 0)
 
         radius = 7 if len(points.x) <= 12 else 3.4 if len(points.x) <= 1200 else 2.4
-        is_shaded = not is_curve and not targets.classes  # Its palest points need a dark rim.
+        is_shaded = not (is_curve or targets.class_lists)  # Its palest points need a dark rim.
         rim = QPen(faded(style.text, 0.6) if is_shaded else QColor(style.card), 0.8)
         positions, groups = np.column_stack([points.x, points.y]), []
         for part in (TRAIN, VALIDATION, TEST)[: 3 if shows_test else 2]:

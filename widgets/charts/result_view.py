@@ -56,7 +56,7 @@ class ResultView(QStackedWidget):
         elif showcase.forecast:
             (shown := self.series).show_showcase(showcase, target)
         else:
-            (shown := self.examples).show_showcase(showcase)
+            (shown := self.examples).show_showcase(showcase, target)
         self.setCurrentWidget(shown)
 
     def _adopt(self, view: ExampleGrid | SeriesView) -> None:

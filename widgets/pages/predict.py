@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QComboBox, QFormLayout, QLineEdit, QWidget
 from engine.common.numerics import Numbers
 from engine.common.words import counted, listed
 from engine.data.formulas import subscripted
+from engine.data.labels import EMPTY
 from engine.data.signature import Signature
 from engine.predicting.rows import Prediction
 from widgets.charts.bars import Bars
@@ -124,7 +125,7 @@ class PredictPage(QWidget):
     def show_signature(self, signature: Signature, latest: dict[str, float]) -> None:
         """Build the form for a model's inputs. A forecast's fields start at the `latest` values."""
         self.signature, is_series = signature, bool(signature.problem.series)
-        self.threshold.setVisible(bool(signature.targets.classes))
+        self.threshold.setVisible(bool(signature.targets.class_lists))
         self._target.setText(
             f"{'Next' if is_series else 'Predicted'} {listed(signature.targets.names)}"
         )
@@ -178,8 +179,12 @@ class PredictPage(QWidget):
     def show_answer(self, prediction: Prediction) -> None:
         targets, values = prediction.signature.targets, prediction.answers[0]
         spreads = target_spreads(prediction.signature)
-        if targets.classes:
-            self.answer.setText(class_name(prediction.labels(self.threshold.value)[0]))
+        said = [
+            prediction.labels(self.threshold.value, target=n)[0] or EMPTY
+            for n in range(len(targets.class_lists))
+        ]
+        if said:
+            self.answer.setText(",  ".join(said) if len(said) > 1 else class_name(said[0]))
         else:
             self.answer.setText(",  ".join(map(in_units, values[:20], spreads)))
         bounds = () if prediction.bounds is None else prediction.bounds[0].T[:20]
@@ -191,7 +196,7 @@ class PredictPage(QWidget):
         )
         self.bounds.setVisible(len(bounds) > 0)
         self.chances.show_bars(
-            dict(zip(map(class_name, targets.classes), values.tolist(), strict=False)),
+            dict(zip(map(class_name, targets.outcomes), values.tolist(), strict=False)),
             ".1%",
             full=1,
         )
@@ -234,22 +239,27 @@ def _shown_columns(
 ) -> list[tuple[str, Callable[[int], str]]]:
     """Each column's heading and cell text: the rounded predictions first, then the file's own."""
     prediction = predicted.prediction
-    has_classes = bool(prediction.signature.targets.classes)
+    has_classes = bool(prediction.label_headings)
 
     def rounded(values: Numbers, spread: float, row: int) -> str:
         if np.isnan(values[row]):
             return ""
         return f"{values[row]:.1%}" if has_classes else in_units(values[row], spread)
 
+    def likeliest(target: int, row: int) -> str:
+        return prediction.labels(threshold, slice(row, row + 1), target)[0]
+
     def written(column: int, row: int) -> str:
         return predicted.cells[row, column] or ""
 
     spreads = itertools.cycle(target_spreads(prediction.signature))
     figures = prediction.figures().items()
-    labels = [("prediction", lambda row: prediction.labels(threshold, slice(row, row + 1))[0])]
     doubts = [("check", lambda row: prediction.doubts.get(row, ""))]
     return [
-        *(labels if has_classes else []),
+        *(
+            (name, functools.partial(likeliest, n))
+            for n, name in enumerate(prediction.label_headings)
+        ),
         *((name, functools.partial(rounded, values, next(spreads))) for name, values in figures),
         *(doubts if prediction.doubts else []),
         *((name, functools.partial(written, n)) for n, name in enumerate(predicted.names)),

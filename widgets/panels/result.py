@@ -124,6 +124,8 @@ class ResultPanel(Card):
         self.split_note.setVisible(not (data.builtin in GENERATED or data.x))
         title, figure = main_score(snapshot)
         needs_room = viewpoint.show_test or self.view.is_painting or self.width() < enlarged(345)
+        if dataset.targets.pairs:  # The picture is of one target, and the score of them all.
+            title, needs_room = title.replace("accuracy", "mean accuracy"), True
         self._score_title.setText(title.replace("Validation", "Val.") if needs_room else title)
         self.score.setText(figure)
         metric, test = dataset.metric, snapshot.scores.get("test")
@@ -173,7 +175,8 @@ class ResultPanel(Card):
         self.which.setEnabled(len(dataset.rows(VALIDATION)) > 0)
         self._axes_row.setVisible(len(dataset.input_names) > 2 and not dataset.is_shaped)
         self.target.set_options(dict(enumerate(dataset.targets.names)))
-        self.target.setVisible(len(dataset.targets.names) > 1 and not is_gallery)
+        shows_one = dataset.has_classes or not is_gallery
+        self.target.setVisible(len(dataset.targets.names) > 1 and shows_one)
         self.test_button.setEnabled(len(dataset.rows(TEST)) > 0)
         advice = "Look once, at the end. Tuning while you watch it makes it too optimistic."
         self.test_button.setToolTip(

@@ -5,6 +5,7 @@ import re
 
 from engine.common.words import metric_name
 from engine.data.dataset import Dataset
+from engine.data.encoding import TargetEncoding
 from engine.data.signature import Signature
 from engine.data.split import TRAIN
 from engine.views.snapshot import Snapshot
@@ -33,6 +34,13 @@ METRIC_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "r2": "R²"}
 def class_name(name: str) -> str:
     """A class's name for display, with "class" before a bare number, which would be unclear."""
     return f"class {name}" if name.isdecimal() else name
+
+
+def class_names(targets: TargetEncoding, target: int) -> list[str]:
+    """A target's classes for display. Among several targets, each also names its own."""
+    if len(targets.names) == 1:
+        return [class_name(name) for name in targets.classes]
+    return [f"{targets.names[target]} = {name}" for name in targets.classes_of(target)]
 
 
 def judged_title(dataset: Dataset, metric: str = "") -> str:

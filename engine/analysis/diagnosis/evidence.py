@@ -75,8 +75,8 @@ def _neighbours_score(dataset: Dataset) -> float:
     near = y[np.argpartition(distances, _NEIGHBOURS, axis=1)[:, :_NEIGHBOURS]]
     if not dataset.has_classes:
         return r2(near.mean(axis=1), y, pooled=dataset.targets.are_alike) or 0.0
-    votes = (near == np.arange(len(dataset.targets.classes))).sum(axis=1)
-    return float(np.mean(votes.argmax(axis=1) == y[:, 0]))
+    votes = (near[..., None] == np.arange(len(dataset.targets.classes_of(0)))).sum(axis=1)
+    return float(np.mean(votes.argmax(axis=-1) == y))
 
 
 @functools.lru_cache(maxsize=1)

@@ -56,7 +56,7 @@ class LevenbergMarquardt(Method):
         weights = (
             np.ones(len(rows)) if objective.row_weights is None else objective.row_weights[rows, 0]
         )
-        share = setup.head.squares_factor
+        share = setup.head.loss_factor
         self._factors = np.tile(np.sqrt(share * weights.astype(float) / len(rows)), outputs)
         self._targets = objective.targets[rows].T.ravel().astype(float)
         self._outputs = Probe(network, setup.dataset.x[rows])

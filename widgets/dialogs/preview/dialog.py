@@ -15,6 +15,7 @@ from engine.data.preview import Preview
 from engine.data.reading.suffixes import FILE_NAMES
 from engine.data.settings import Data
 from engine.data.tasks import TASKS
+from engine.data.yes_no import are_yes_or_no
 from widgets.dialogs.preview.columns import ColumnList
 from widgets.dialogs.preview.samples import Samples
 from widgets.dialogs.preview.split import SplitControls
@@ -239,20 +240,27 @@ class PreviewDialog(QDialog):
                     features=self._features_for(chosen),
                 )
         elif role == "target" and targets != {name}:
-            # A second tick adds to numbers that the user chose. It replaces classes, or a guess.
-            dataset = self.dataset
-            if (
-                self.data.target
-                and dataset
-                and not (dataset.has_classes or dataset.task.shares_columns)
-                and not dataset.source[name].labels
-            ):
+            if self._joins_targets(name, targets):
                 kept = self.data.inputs and self._in_order(inputs - {name})
                 self._change(
                     target=self._in_order(targets ^ {name}), inputs=kept or None, features=None
                 )
             else:
                 self._choose("target", name)
+
+    def _joins_targets(self, name: str, targets: set[str]) -> bool:
+        """Whether a tick adds to the targets, or takes from them, rather than replaces them.
+
+        Numbers go together, and so do yes/no columns. A target that was only guessed is replaced.
+        """
+        dataset, preview = self.dataset, self._preview
+        if not preview or (dataset and dataset.task.shares_columns):
+            return False
+        if name in targets or not self.data.target:
+            return name in targets
+        if dataset and not dataset.has_classes and not dataset.source[name].labels:
+            return True
+        return self.data.task != "regression" and are_yes_or_no(preview.table, (*targets, name))
 
     def _in_order(self, names: set[str]) -> tuple[str, ...]:
         return (

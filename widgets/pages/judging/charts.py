@@ -49,7 +49,7 @@ class RocChart(_Chart):
         self._frame(("false positive rate", "true positive rate"), (0, 1), (0, 1), (0, 1))
         for side in ("left", "bottom"):
             self.getAxis(side).setTicks([[(share, f"{share:g}") for share in (0, 0.5, 1)]])
-        count = len(judgement.dataset.targets.classes)
+        count = len(judgement.classes)
         rocs = {n: roc for n in ([1] if count == 2 else range(count)) if (roc := judgement.roc(n))}
         for number, curve in enumerate(self.curves):
             curve.setVisible(number in rocs)

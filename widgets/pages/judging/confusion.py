@@ -29,7 +29,7 @@ class ConfusionMatrix(Pictured):
         self.cell: tuple[int, int] | None = None  # actual, predicted
 
     def show_judgement(self, judgement: Judgement) -> None:
-        classes = judgement.dataset.targets.classes[:_MOST_CLASSES]
+        classes = judgement.classes[:_MOST_CLASSES]
         self.cell = self.cell if classes == self._classes else None
         self._judgement, self._classes = judgement, classes
         self.update()

@@ -137,9 +137,8 @@ class JudgePage(Page):
         weights = self._snapshot.run.describe_weights()
         trivial, target = baseline(judgement.dataset, judgement.rows), self.target.value
         if judgement.dataset.has_classes:
-            ours, theirs = (
-                f"accuracy {score_text('accuracy', each.score)}" for each in (judgement, trivial)
-            )
+            judgement = judgement.of_target(min(target or 0, len(judgement.actual.T) - 1))
+            ours, theirs = (_accuracy_text(each, judgement.target) for each in (judgement, trivial))
             self.confusion.show_judgement(judgement)
             self._roc_caption.setText(
                 f"ROC area {score_text('area', self.roc.show_judgement(judgement))}"
@@ -168,7 +167,7 @@ class JudgePage(Page):
         self._list_rows(judgement, target)
 
     def _list_rows(self, judgement: Judgement, target: int | None) -> None:
-        dataset, classes = judgement.dataset, judgement.dataset.targets.classes
+        dataset, classes = judgement.dataset, judgement.classes
         cell = self.confusion.cell if classes else None
         indices = judgement.worst_first(target, cell)
         caption = f"{counted(len(indices), 'row')}, worst first"
@@ -199,7 +198,8 @@ class JudgePage(Page):
             if target is None:
                 verdict = [number(float(np.sqrt(np.square(answer - actual).mean())))]
             elif classes:
-                verdict = [classes[int(actual[0])], classes[answer.argmax()], f"{answer.max():.0%}"]
+                chances, true = judgement.chances[index], judgement.actual_classes[index]
+                verdict = [classes[true], classes[chances.argmax()], f"{chances.max():.0%}"]
             else:
                 true, said = actual[target], answer[target]
                 spread = target_spreads(dataset.signature)[target]
@@ -214,3 +214,10 @@ class JudgePage(Page):
         self.edited.emit(
             lambda experiment: editing.change(experiment, "training", class_weights=weights)
         )
+
+
+def _accuracy_text(judgement: Judgement, target: int) -> str:
+    text = f"accuracy {score_text('accuracy', judgement.accuracy(target))}"
+    if len(judgement.dataset.targets.names) == 1:
+        return text
+    return f"{text} (mean {score_text('accuracy', judgement.score)})"

@@ -48,7 +48,7 @@ class UncertaintyChart(PlaneView):
             return [*key, (Swatch.SQUARE, style.accent_soft, "95% of new points")]
         if report.surface:
             self.backdrop.set_image(
-                colours.image(colours.answer_pixels(report.surface, plane.dataset, 0, 0.6))
+                colours.image(colours.answer_pixels(report.surface, plane.dataset, target, 0.6))
             )
             self.line.set_style(style.text, 1.8)
             self.line.set_points(*report.surface.boundary.T)
