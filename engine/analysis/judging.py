@@ -112,11 +112,53 @@ class Judgement:
         return np.asarray(order[in_cell[order]])
 
 
+@dataclass(frozen=True, eq=False)
+class HorizonJudgement(Judgement):
+    """Of forecasts that were each made a horizon before their row."""
+
+    title: str = ""
+
+    @cached_property
+    def actual(self) -> Numbers:
+        return self.dataset.backtest.actual(self.rows)
+
+    @cached_property
+    def score(self) -> float | None:
+        return self.r2(None)
+
+    @property
+    def baseline_title(self) -> str:
+        return self.title
+
+    def r2(self, target: int | None) -> float | None:
+        if (variances := self.dataset.backtest.variances(self.rows)) is None:
+            return None
+        which = slice(None) if target is None else [target]
+        return float(1 - np.mean((np.square(self.answers - self.actual) / variances)[:, which]))
+
+
 def judge(model: Model, dataset: Dataset, rows: Rows) -> Judgement:
+    if dataset.problem.horizon:
+        rows = dataset.backtest.affordable(rows)
+        return HorizonJudgement(dataset, rows, dataset.backtest.answers(model.answers, rows))
     return Judgement(dataset, rows, model.answers(dataset.x[rows]))
 
 
+def baselines(dataset: Dataset, rows: Rows) -> list[Judgement]:
+    """Every answer that learns nothing. A forecast has its last value, and perhaps last season."""
+    if not dataset.problem.horizon:
+        return [_plain_baseline(dataset, rows)]
+    found = dataset.backtest.baselines(rows := dataset.backtest.affordable(rows))
+    return [HorizonJudgement(dataset, rows, answers, title) for title, answers in found.items()]
+
+
 def baseline(dataset: Dataset, rows: Rows) -> Judgement:
+    """The baseline to beat: the best of them on these rows."""
+    found = baselines(dataset, rows)
+    return max(found, key=lambda each: each.score or 0) if len(found) > 1 else found[0]
+
+
+def _plain_baseline(dataset: Dataset, rows: Rows) -> Judgement:
     """The training rows' commonest class or their mean; for a forecast, the value before."""
     if dataset.problem.series:
         inputs = dict(zip(dataset.input_names, dataset.inputs.inputs, strict=True))

@@ -73,7 +73,8 @@ class Fold:
         """A score for each row, whose mean is the accuracy or R²."""
         if judgement.dataset.has_classes:
             return np.asarray(judgement.predicted_classes == judgement.actual_classes, float)
-        return row_r2(judgement.answers, judgement.actual, self.variances)
+        variances = self.variances[judgement.rows] if self.variances.ndim > 1 else self.variances
+        return row_r2(judgement.answers, judgement.actual, variances)
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,7 +178,10 @@ def _standing(name: str, results: list[Numbers | str]) -> Standing:
 def _target_variances(dataset: Dataset, rows: Rows) -> Numbers:
     if dataset.has_classes:
         return np.ones(1)
-    variances = target_variances(dataset.raw_targets(rows), pooled=dataset.targets.are_alike)
+    if not dataset.problem.horizon:
+        variances = target_variances(dataset.raw_targets(rows), pooled=dataset.targets.are_alike)
+    elif (variances := dataset.backtest.variances(rows)) is not None:  # Each row has its own.
+        variances = variances[np.searchsorted(rows, np.arange(len(dataset.parts))) % len(rows)]
     if variances is None:
         raise InputError("A target has the same value in every row, so R² cannot compare models.")
     return variances

@@ -14,12 +14,14 @@ from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.problem import Problem
 from engine.data.schema import Schema
 from engine.data.selection import Selection
+from engine.data.series.backtest import Backtest
+from engine.data.series.windows import Windows
 from engine.data.settings import Data
 from engine.data.signature import Signature
 from engine.data.split import TRAIN, VALIDATION, Parts
 from engine.data.splitting.dealing import Split
 from engine.data.table import Table
-from engine.data.tasks import TASKS, Task
+from engine.data.tasks import Task, task_of
 from engine.data.tones import Tones
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
@@ -73,7 +75,7 @@ class Dataset:
 
     @property
     def task(self) -> Task:
-        return TASKS[self.problem.task]
+        return task_of(self.problem)
 
     @property
     def class_column(self) -> str:
@@ -117,10 +119,14 @@ class Dataset:
     @property
     def used_source(self) -> Table:
         """The source table with only the columns that the dataset uses."""
-        problem = self.problem
-        return self.source.only(
-            (*self.input_names, *problem.targets, *problem.series, problem.time)
-        )
+        return self.source.only((*self.input_names, *self.problem.columns))
+
+    @cached_property
+    def backtest(self) -> Backtest:
+        """Of a forecast."""
+        problem, panel = self.problem, self.problem.panel(self.source)
+        entries = panel.entries_at(self.source_rows)
+        return Backtest(Windows(panel, problem.window), self.inputs, entries, problem.horizon or 1)
 
     @property
     def split_source(self) -> Table:

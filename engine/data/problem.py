@@ -10,6 +10,9 @@ from engine.common.errors import InputError
 from engine.common.settings import Settings
 from engine.common.words import listed
 from engine.data.series import time_order, with_past
+from engine.data.series.examples import table_of_examples
+from engine.data.series.framing import Framing
+from engine.data.series.panel import Panel
 from engine.data.table import Table, TaskName
 from engine.kernels.rows import Rows
 
@@ -20,6 +23,8 @@ class Problem(Settings):
     series: tuple[str, ...] = ()  # whose past a forecast sees: the targets, then any others
     window: int = Field(0, ge=0)
     time: str = ""
+    horizon: int | None = Field(None, ge=1)  # If None, a forecast is scored as numbers are.
+    framing: Framing | None = None  # of a forecast, unless its coding is plain
     bounds: tuple[tuple[float, float], ...] = ()  # for each target: beyond them, it is wild
 
     def has_wild_target(self, table: Table) -> NDArray[np.bool_]:
@@ -28,8 +33,32 @@ class Problem(Settings):
             is_wild |= (table[name].values < low) | (table[name].values > high)
         return is_wild
 
+    @property
+    def channels(self) -> tuple[str, ...]:
+        """What a forecast's window holds at each step."""
+        has_season = self.framing and self.framing.has_season_input
+        return (*self.series, f"season of {self.series[0]}") if has_season else self.series
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """Those that it reads, other than a table's inputs."""
+        return (*self.targets, *self.series, *self.places)
+
+    @property
+    def places(self) -> tuple[str, ...]:
+        """The columns that say which series and which step a row is."""
+        return self.framing.columns if self.framing else (self.time,)
+
+    def panel(self, table: Table) -> Panel:
+        """The table as a forecast's series."""
+        if self.framing:
+            return Panel.of(table, self.framing, self.series, len(self.targets))
+        return Panel.plain(table, self.time, self.series, len(self.targets))
+
     def usable(self, source: Table) -> tuple[Table, Rows]:
         """The rows that have a target, and where each is in the source."""
+        if self.framing:
+            return table_of_examples(source, self.panel(source), self.channels, self.window)
         table, rows = source, np.arange(len(source))
         if self.series:
             rows = time_order(source, self.time)

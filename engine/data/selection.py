@@ -26,7 +26,7 @@ from engine.data.splitting.dealing import Split, deal_table, given_parts, open_s
 from engine.data.splitting.notices import split_notices
 from engine.data.splitting.pictures import find_near_copies
 from engine.data.table import Column, Table
-from engine.data.tasks import TASKS, Task, pose_problem
+from engine.data.tasks import Task, pose_problem, task_of
 from engine.kernels.rows import Rows
 
 
@@ -41,6 +41,7 @@ class Selection:
     parts: Parts
     rows_without_target: int
     split: Split
+    remarks: tuple[str, ...] = ()  # the task's own notices
 
     @classmethod
     def pose(
@@ -63,7 +64,8 @@ class Selection:
             chosen = chosen if parts is None else replace(chosen, parts=parts)
         if not np.any(chosen.parts == TRAIN):
             raise InputError("That leaves no row to train on.")
-        return chosen
+        settled = chosen.task.settle(problem, source, rows, chosen.parts, data)
+        return replace(chosen, **settled._asdict()) if settled else chosen
 
     def _with(self, split: Split, parts: Parts) -> Self:
         if (kept := split.kept) is None:
@@ -120,7 +122,7 @@ class Selection:
 
     @property
     def task(self) -> Task:
-        return TASKS[self.problem.task]
+        return task_of(self.problem)
 
     @property
     def needs_plain_inputs(self) -> bool:
@@ -159,7 +161,7 @@ class Selection:
     def input_names(self) -> tuple[str, ...]:
         problem, targets = self.problem, self.problem.targets
         if problem.series:
-            return past_names(problem.series, problem.window)
+            return past_names(problem.channels, problem.window)
         if not (names := self._wanted_inputs):
             reasons = [f"“{name}”: {advice.reason}" for name, advice in self.advice.items()]
             why = f" ({'; '.join(reasons[:5])})" if reasons else ""
@@ -186,6 +188,7 @@ class Selection:
         return self.data.inputs is None and is_raw and not self.problem.series
 
     def notices(self) -> Iterator[str]:
+        yield from self.remarks
         if self.rows_without_target:
             yield f"Left out {counted(self.rows_without_target, 'row')} with no target."
         if np.any(np.diff(self.source_rows) < 0):

@@ -87,8 +87,14 @@ class Data(Reading):
     window: Annotated[int, Field(ge=1, le=2000)] | None = Field(
         None,
         title="Window",
-        description="How many past steps a forecast sees. By default 24, or a sixth of a short "
-        "series.",
+        description="How many past steps a forecast sees. By default 24, a sixth of a short "
+        "series, or a week of a long hourly one.",
+    )
+    horizon: Annotated[int, Field(ge=1, le=2000)] | None = Field(
+        None,
+        title="Horizon",
+        description="How many steps ahead a forecast is scored, and drawn in the window. By "
+        "default 1. Training does not depend on it.",
     )
     split: tuple[Share, ...] = Field(
         (0.6, 0.2, 0.2),

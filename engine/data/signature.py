@@ -8,7 +8,7 @@ from engine.common.settings import Settings
 from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.problem import Problem
 from engine.data.schema import ColumnSchema, Schema
-from engine.data.tasks import TASKS, Task
+from engine.data.tasks import Task, task_of
 from engine.data.tones import Tones
 
 
@@ -29,9 +29,11 @@ class Signature(Settings):
             fits = len(targets.classes) > 1
         fits &= bool(targets.classes) == (self.task.predicts == "classes")  # It picks the head.
         if problem.series:
+            profiles = problem.framing.profiles if problem.framing else ()
             fits &= (
-                inputs.shape == (problem.window, len(problem.series))
+                inputs.shape == (problem.window, len(problem.channels))
                 and problem.targets == targets.names
+                and all(len(each) == len(problem.series) for each in profiles)
             )
         has_columns = {
             *(problem.series or inputs.names),
@@ -43,7 +45,7 @@ class Signature(Settings):
 
     @property
     def task(self) -> Task:
-        return TASKS[self.problem.task]
+        return task_of(self.problem)
 
     def column_behind(self, name: str) -> ColumnSchema:
         """The file's column that an input comes from. For `sales[-3]` in a forecast, `sales`."""

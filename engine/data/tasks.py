@@ -1,7 +1,7 @@
 """The tasks: the kinds of question that can be asked of a table."""
 
 import math
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -12,14 +12,28 @@ from engine.data.builtin import BUILTIN
 from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.problem import Problem
 from engine.data.series import time_column
+from engine.data.series.examples import cut_between_moments, with_profiles
+from engine.data.series.framing import Framing
 from engine.data.settings import Data
+from engine.data.split import TRAIN, Parts
 from engine.data.table import Table, TaskName
 from engine.data.wild import tame_bounds
+from engine.kernels.rows import Rows
 
 Names = tuple[str, ...]
 
-_USUAL_WINDOW = 24
+_USUAL_WINDOW, _USUAL_VALUES = 24, 10_000_000
 _MOST_SIGNALS = 16
+
+
+class Settled(NamedTuple):
+    """A problem, its rows and their parts, once all that depends on the split is known."""
+
+    problem: Problem
+    table: Table
+    parts: Parts
+    rows_without_target: int
+    remarks: tuple[str, ...]
 
 
 class Task:
@@ -50,6 +64,16 @@ class Task:
         is_tamed = data.coding_in_use != "plain" and not source.has_alike_targets
         bounds = [tame_bounds(source[name].present) for name in targets if is_tamed]
         return Problem.parse({"task": self.name, "targets": targets, "bounds": bounds})
+
+    def settle(
+        self, problem: Problem, source: Table, rows: Rows, parts: Parts, data: Data
+    ) -> Settled | None:
+        """Fit what the rows themselves depend on, if anything. `rows` are the usable ones."""
+        return None
+
+    @property
+    def head_family(self) -> str:
+        return self.predicts
 
     def signals(self, train: Table, targets: Names) -> Numbers:
         """The training rows' targets as numbers of a like size, for an encoding to learn from."""
@@ -99,12 +123,55 @@ class Forecast(Task):
     name, title, shares_columns = "forecast", "Forecast", True
 
     def pose(self, source: Table, targets: Names, data: Data) -> Problem:
-        series = tuple(dict.fromkeys((*targets, *(data.inputs or ()))))
+        is_plain = data.coding_in_use == "plain"
+        inputs = (n for n in data.inputs or () if is_plain or n not in (data.group, data.time))
+        series = tuple(dict.fromkeys((*targets, *inputs)))
         _check_numbers(source, series)
         source.check_usable(series)
-        window = data.window or max(min(_USUAL_WINDOW, len(source) // 6), 1)
-        time = "" if (found := time_column(source)) in targets else found
-        return Problem(task=self.name, targets=targets, series=series, window=window, time=time)
+        problem = Problem(task=self.name, targets=targets, series=series, horizon=data.horizon)
+        if is_plain:
+            if data.group:
+                raise InputError(
+                    "The plain coding takes the rows as one series. For data.group, set "
+                    "data.coding to careful or rich."
+                )
+            time = source[data.time].name if data.time else time_column(source)
+            window = data.window or _usual_window(len(source))
+            return problem.changed(window=window, time="" if time in targets else time)
+        framing = Framing.find(source, series, data)
+        problem = problem.changed(
+            framing=framing, time=framing.time.main, horizon=data.horizon or 1
+        )
+        panel = problem.panel(source)
+        lengths = np.bincount(panel.series[panel.is_known], minlength=1)
+        length = int(np.median(lengths))
+        week = framing.calendar.week
+        is_affordable = 8 * week < length and week * len(source) <= _USUAL_VALUES
+        window = week if is_affordable and _USUAL_WINDOW < week <= 168 else _usual_window(length)
+        return problem.changed(window=data.window or window)
+
+
+class FramedForecast(Forecast):
+    """A forecast on a calendar, of one series or several, each on its own scale."""
+
+    head_family = "departures"
+
+    def settle(
+        self, problem: Problem, source: Table, rows: Rows, parts: Parts, data: Data
+    ) -> Settled:
+        panel = problem.panel(source)
+        entries = panel.entries_at(rows)
+        parts = cut_between_moments(parts, panel.moments[entries], rows < source.open_rows)
+        framing = with_profiles(panel, entries[parts == TRAIN], problem.window, data)
+        problem = problem.changed(framing=framing)
+        lacking = int(np.sum(~source.has_values(problem.targets)[panel.rows]))
+        return Settled(
+            problem,
+            problem.usable(source)[0],
+            parts,
+            lacking,
+            (*panel.notices(source, problem.series),),
+        )
 
 
 class Reconstruction(Task):
@@ -136,6 +203,11 @@ class Reconstruction(Task):
 
 
 TASKS = {task.name: task for task in (Classification(), Task(), Forecast(), Reconstruction())}
+_FRAMED_FORECAST = FramedForecast()
+
+
+def task_of(problem: Problem) -> Task:
+    return _FRAMED_FORECAST if problem.framing else TASKS[problem.task]
 
 
 def pose_problem(source: Table, data: Data) -> Problem:
@@ -152,7 +224,33 @@ def _guess_task(source: Table, targets: Names, data: Data) -> TaskName:
     stands_alone = not data.inputs and not any(roles.advise_alone(c).use for c in others)
     if data.window or (stands_alone and time_column(source) and not source[targets[0]].labels):
         return "forecast"
+    if data.horizon or (
+        data.coding_in_use != "plain" and _holds_only_series(source, targets, data)
+    ):
+        return "forecast"
     return "classification" if roles.are_classes([source[n] for n in targets]) else "regression"
+
+
+def _holds_only_series(source: Table, targets: Names, data: Data) -> bool:
+    """Whether all that is beside the targets is their dates or years, and the series' names."""
+    others = {c.name for c in source.columns if c.name not in targets and roles.advise_alone(c).use}
+    columns = [source[name] for name in targets]
+    if (
+        data.inputs
+        or len(others) > 4
+        or any(c.labels for c in columns)
+        or roles.are_classes(columns)
+    ):
+        return False
+    try:
+        framing = Framing.find(source, targets, data)
+    except InputError:
+        return False
+    return framing.calendar.has_dates and others <= set(framing.columns)
+
+
+def _usual_window(length: int) -> int:
+    return max(min(_USUAL_WINDOW, length // 6), 1)
 
 
 def _check_numbers(source: Table, names: Names) -> None:

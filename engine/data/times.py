@@ -25,7 +25,7 @@ _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _WEEKDAY = r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 _FIELD = re.compile(rf"\d+|{_MONTHS}")
 _CALENDAR_TEXT = re.compile(
-    rf"(?:[\d\s/.,:+'-]|(?:{_MONTHS})[a-z]{{0,6}}|{_WEEKDAY}|st|nd|rd|th|of|at|[ap]m|utc|gmt|[tzqw])*+"
+    rf"(?:[\d\s/.,:+'-]|(?:{_MONTHS})[a-z]{{0,6}}|{_WEEKDAY}|st|nd|rd|th|of|at|[ap]m|utc|gmt|[tzqwm])*+"
 )
 _RANGE = re.compile(
     r"\d{1,3}\s*[-/. ]\s*\d{1,3}|\d{4}\s*[-/]\s*\d{4}"
@@ -34,20 +34,40 @@ _CLOCK = (
     r"^(?<day>.*?)[t\s,]*(?:at )?(?<h>\d{1,2})(?::(?<m>\d\d)(?::(?<s>\d\d(?:[.,]\d+)?))?)"
     r"\s*(?<half>[ap]m)?\s*(?:z|utc|gmt)?(?:[+-][\d:]+)?$"
 )
+# How months begin in German, French, Spanish, Italian, Portuguese and Dutch, where that differs.
+_OTHER_MONTHS = {
+    "jan": "ene|gen|jän",
+    "feb": "f[eé]v",
+    "mar": "mär|maa|mrz|mrt",
+    "apr": "a[vb]r",
+    "may": "m[ae]i|mag",
+    "jun": "juin|giu",
+    "jul": "juil|lug",
+    "aug": "ao[uû]|ago",
+    "sep": "set",
+    "oct": "o[kut]t",
+    "dec": "dez|d[éi]c",
+}
 _TIDYING = {
-    _WEEKDAY + r"|\bof\b": "",
+    **{rf"\b(?:{starts})\p{{L}}*": month for month, starts in _OTHER_MONTHS.items()},
+    _WEEKDAY + r"|\b(?:of|de)\b": "",
     r"(\d)(?:st|nd|rd|th)\b": "${1}",
-    rf"({_MONTHS})[a-z]*": " ${1} ",
+    rf"({_MONTHS})\p{{L}}*": " ${1} ",
     r"[\s/.,'-]+": " ",
     r"^ | $": "",
     r"^(\d{4})(\d\d)(\d\d)$": "${1} ${2} ${3}",
     r"^q(\d) ?(\d{2,4})$": "${2} q${1}",
     r"^(\d)q ?(\d{2,4})$": "${2} q${1}",
+    r"^[hs]([12]) ?(\d{4})$": "${2} h${1}",
+    r"^(\d{4}) ?[hs]1$": "${1} q1",
+    r"^(\d{4}) ?[hs]2$": "${1} q3",
     **{
         rf"^(\d{{2,4}}) ?q{n}$": f"{month} ${{1}}"
         for n, month in enumerate(_MONTHS.split("|")[::3], 1)
     },
-    r"^(\d{4}) ?w(\d\d?)$": "${1} w${2} 1",
+    r"^(\d{4}) ?m(\d\d?)$": "${1} ${2}",
+    r"^w(?:ee)?k? ?(\d\d?) (\d{4})$": "${2} w${1}",
+    r"^(\d{4}) ?w(?:ee)?k? ?(\d\d?)$": "${1} w${2} 1",
     r"^(\d{4} \d\d?|\d{4} [a-z]{3})$": "${1} 1",  # A month stands for its first day.
     r"^([a-z]{3} \d{2,4})$": "1 ${1}",
     r"^(\d\d?) (\d{4})$": "${2} ${1} 1",
@@ -97,6 +117,7 @@ def read_times(labels: Sequence[str], order: Order | None = None) -> Times:
 
     text = pl.Series(list(labels), dtype=pl.String).str.to_lowercase().str.strip_chars()
     text = text.str.replace(r"^(.+[ t]|)(\d\d)\.(\d\d)\.(00)$", "${1}${2}:${3}:${4}")
+    text = text.str.replace(r"(^| )(\d\d?) ?([ap]m)$", "${1}${2}:00 ${3}")
     day, *clock, half = text.str.extract_groups(_CLOCK).struct.unnest()
     hours, minutes, seconds = (
         each.str.replace(",", ".").cast(pl.Float64).fill_null(0).to_numpy() for each in clock
@@ -135,7 +156,25 @@ def spell_time(days: float) -> str:
     return moment.removesuffix(" 00:00:00").removesuffix(":00")
 
 
+def days_of_months(months: Numbers) -> Numbers:
+    """The first day of each month, both counted from 1970."""
+    starts = np.nan_to_num(months).astype(np.int64).astype("datetime64[M]").astype("datetime64[D]")
+    return np.where(np.isnan(months), np.nan, starts.astype(float))
+
+
+def months_of_days(days: Numbers) -> Numbers:
+    dates = np.asarray(np.floor(days)).astype(np.int64).astype("datetime64[D]")
+    return dates.astype("datetime64[M]").astype(float)
+
+
 def _readings(texts: "pl.Series") -> dict[Order, Numbers]:
+    # These two need the whole column: 97-Jan is a month, but 15-Jan may be a day, and 2021-13 is
+    # a week, but 2021-12 may be a month.
+    if texts.str.contains(r"^(3[2-9]|[4-9]\d|00)[-/ ][a-z]{3}$").any():
+        texts = texts.str.replace(r"^(\d\d)[-/ ]([a-z]{3})$", "${2} ${1}")
+    late = texts.str.extract(r"^(\d{4})-(?:1[3-9]|[2-4]\d|5[0-3])$").drop_nulls()
+    if late.is_duplicated().any():
+        texts = texts.str.replace(r"^(\d{4})-(\d\d?)$", "${1} w${2}")
     for pattern, tidy in _TIDYING.items():
         texts = texts.str.replace_all(pattern, tidy)
 
@@ -161,8 +200,7 @@ def _with_centuries(dates: "pl.Series") -> Numbers:
     short = years[years < 100]
     is_across = short.size and np.ptp(short) < np.ptp((short + 50) % 100)
     centuries = np.where(years < 100, np.where((years < 50) & (not is_across), 2000, 1900), 0)
-    months = np.nan_to_num((years + centuries - 1970) * 12 + dates.dt.month().to_numpy() - 1)
-    starts = months.astype("datetime64[M]").astype("datetime64[D]").astype(float)
+    starts = days_of_months((years + centuries - 1970) * 12 + dates.dt.month().to_numpy() - 1)
     return np.asarray(starts + dates.dt.day().to_numpy() - 1, float)
 
 

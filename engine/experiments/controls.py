@@ -40,6 +40,7 @@ CONTROLS = {
     "data.classes": "The number of classes",
     "data.length": "A sequence's length",
     "data.window": "A forecast's window",
+    "data.horizon": "A forecast's horizon",
     "data.split": "The split",
     "data.features": "Input features",
     "data.scaling": "Scaling",

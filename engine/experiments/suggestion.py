@@ -8,6 +8,7 @@ from engine.data.dataset import Dataset
 from engine.data.settings import Coding, Data
 from engine.data.split import TRAIN
 from engine.experiments.experiment import Experiment, Output, Training
+from engine.experiments.ridge import likeliest_penalty
 from engine.networks.layers import Conv, Dense, Dropout, Gru, Layer, Pool
 
 SUGGESTED_CODING: Coding = "rich"
@@ -47,6 +48,9 @@ def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
             output, training["learning_rate"] = Output(activation="sigmoid"), 0.001
     elif dataset.problem.series:  # A linear forecast can follow a trend out of the known range.
         layers = ()
+        if dataset.problem.framing:  # It has one best fit, which a falling rate settles into.
+            training |= {"schedule": "cosine", "schedule_epochs": int(epochs), "keep": "last"}
+            training |= {"schedule_factor": 0.01, "l2": likeliest_penalty(dataset)}
     elif dataset.is_shaped:
         layers = (*_convolutions(dataset.shape), wide)
         training |= {"learning_rate": 0.003, "weight_decay": 0.1}

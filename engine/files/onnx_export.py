@@ -7,6 +7,7 @@ import numpy as np
 from engine.common.onnx_builder import DOUBLE, FLOAT, STRING, OnnxGraph
 from engine.common.shapes import FLAT, channels_first
 from engine.files.onnx_encoding import encode_in_onnx
+from engine.files.onnx_series import SeriesPorts
 from engine.models.network import NetworkModel
 
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
@@ -17,7 +18,13 @@ def onnx_model(model: NetworkModel) -> bytes:
     from onnx import checker, helper, numpy_helper
 
     graph, head, encoding = OnnxGraph(), model.head, model.signature.inputs
-    x = encode_in_onnx(graph, encoding, model.experiment.data.missing)
+    framing = model.signature.problem.framing
+    series = SeriesPorts(graph, model.signature, framing) if framing else None
+    x = (
+        series.encode()
+        if series
+        else encode_in_onnx(graph, encoding, model.experiment.data.missing)
+    )
     architecture = model.architecture
     if encoding.shape:
         x = graph.add("Reshape", x, graph.constant([-1, *encoding.shape], np.int64))
@@ -40,6 +47,9 @@ def onnx_model(model: NetworkModel) -> bytes:
 
     classes = head.encoding.classes
     columns = {port: [e.name for e in encoding.inputs if e.port == port] for port in _PORTS}
+    results = head.to_onnx(graph, x)
+    if series:
+        columns, results = series.columns, series.decode(results)
     inputs = [
         helper.make_tensor_value_info(port, kind, ["rows", len(columns[port])])
         for port, kind in _PORTS.items()
@@ -49,7 +59,7 @@ def onnx_model(model: NetworkModel) -> bytes:
         helper.make_tensor_value_info(
             graph.add("Identity", value, name=name), STRING if is_text else FLOAT, ["rows", *shape]
         )
-        for name, (value, shape, is_text) in head.to_onnx(graph, x).items()
+        for name, (value, shape, is_text) in results.items()
     ]
     nodes = [helper.make_node(op, names, [name], **more) for op, names, name, more in graph.nodes]
     constants = [numpy_helper.from_array(values, name) for name, values in graph.constants.items()]

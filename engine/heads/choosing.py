@@ -5,6 +5,7 @@ from engine.data.encoding import TargetEncoding
 from engine.data.tasks import Task
 from engine.experiments.experiment import Experiment
 from engine.heads.classes import IndicatorHead, LogitHead, MarginHead, SignHead
+from engine.heads.departures import DepartureHead
 from engine.heads.head import Head
 from engine.heads.mixture import MixtureHead
 from engine.heads.numbers import NumberHead
@@ -20,13 +21,14 @@ _HEADS: dict[str, dict[str, type[Head]]] = {
         "values": IndicatorHead,
     },
     "numbers": {"values": NumberHead, "mixture": MixtureHead},
+    "departures": {"values": DepartureHead, "mixture": MixtureHead},
     "inputs": {"values": ReconstructionHead, "mixture": MixtureHead},
 }
 
 
 def loss_refusal(loss: Loss, task: Task, encoding: TargetEncoding) -> str:
     """Why the loss cannot be used on this data, or nothing if it can."""
-    if kind := _HEADS[task.predicts].get(loss.outputs):
+    if kind := _HEADS[task.head_family].get(loss.outputs):
         reason = kind.refusal(task, encoding)
     elif encoding.classes:
         reason = "is for numbers, and this data has classes"
@@ -37,7 +39,7 @@ def loss_refusal(loss: Loss, task: Task, encoding: TargetEncoding) -> str:
 
 def choose_head(experiment: Experiment, task: Task, encoding: TargetEncoding) -> Head:
     loss = LOSSES[experiment.training.loss or task.default_loss]
-    reason, kind = loss_refusal(loss, task, encoding), _HEADS[task.predicts].get(loss.outputs)
+    reason, kind = loss_refusal(loss, task, encoding), _HEADS[task.head_family].get(loss.outputs)
     if reason or not kind:
         allowed = (name for name, each in LOSSES.items() if not loss_refusal(each, task, encoding))
         raise InputError(f"training.loss: {reason} It must be one of {', '.join(allowed)}.")

@@ -13,6 +13,7 @@ from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
 from engine.kernels.rows import Rows
 from engine.networks.network import Network
+from engine.networks.probe import Runner
 
 # A tally holds sums over rows: of the loss, of hits or of unexplained variance, of squared errors.
 LOSS, METRIC, SQUARED_ERROR = range(3)
@@ -42,6 +43,7 @@ class Scorer:
 
     def __init__(self, network: Network, objective: Objective) -> None:
         self._objective, self._feed = objective, network.architecture.feed()
+        self._network = network
         passes = network.fused().plan(objective.dataset.x, self._feed)
         self._y = passes.tensors[-1].values
         fetch, self._t, weights = objective.plan_targets(self._feed)
@@ -86,17 +88,28 @@ class Scorer:
         """
         tally = np.zeros(SQUARED_ERROR + 1)
         scoring = self.plan(rows, tally)
-        program = Program([scoring.step])
+        program, ahead = Program([scoring.step]), self._prepare_ahead(rows)
 
         def score() -> Scores | None:
             if not len(rows):
                 return None
             tally[:] = 0
             program.run()
-            found = scoring.scores(tally / len(rows))
+            found = scoring.scores(tally / len(rows)) | ahead()
             scores: Scores = dict.fromkeys(["loss", self._objective.dataset.metric])
             return scores | {
                 name: float(v) if np.isfinite(v) else None for name, v in found.items()
             }
 
         return score
+
+    def _prepare_ahead(self, rows: Rows) -> Callable[[], dict[str, float]]:
+        """With a horizon, R² and the RMSE are of forecasts that far ahead, in the data's units."""
+        dataset, head = self._objective.dataset, self._objective.head
+        if not dataset.problem.horizon:
+            return dict
+        backtest, runner = dataset.backtest, Runner(self._network)
+        rows = backtest.affordable(rows)
+        return lambda: backtest.scores(
+            backtest.answers(lambda x: head.answers(runner.outputs(x)), rows), rows
+        )

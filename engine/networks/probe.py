@@ -52,6 +52,20 @@ class Probe:
         return self.run(sample)[-1].T
 
 
+class Runner:
+    """Runs a network on inputs that change, planning again only when their number does."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._planned: tuple[Array, Probe] | None = None
+
+    def outputs(self, x: Array) -> Array:
+        if not self._planned or self._planned[0].shape != x.shape:
+            self._planned = (buffer := x.copy()), Probe(self._network, buffer)
+        self._planned[0][...] = x
+        return self._planned[1].outputs()
+
+
 def _finite_copy(values: Array) -> Array:
     """A copy with NaN and infinity replaced. It checks first, as replacing is far slower."""
     return values.copy() if np.isfinite(values).all() else np.nan_to_num(values)

@@ -1,6 +1,6 @@
 """Predicting for a file of rows, or for one typed row."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -24,7 +24,9 @@ from engine.data.signature import Signature
 from engine.data.table import Column, Table
 from engine.files.spreadsheet import csv_rows, csv_text
 from engine.models.network import NetworkModel
-from engine.predicting.rows import Prediction, predict, predict_series
+from engine.predicting.outlook import Outlook
+from engine.predicting.rows import Prediction, predict
+from engine.predicting.series import predict_series
 from engine.uncertainty.intervals import Interval
 
 _PIECE_CELLS = 8_000_000
@@ -78,9 +80,33 @@ def predict_file(
     progress: Progress = no_progress,
 ) -> PredictedFile:
     """Predict for each row of a file in any layout, reading gaps and codes as in training."""
+    if model.signature.problem.series:
+        return forecast_file(Outlook(model), path, reading, 0, progress)
+    return _answered(model, path, reading, lambda t, p: predict(model, t, interval, p), progress)
+
+
+def forecast_file(
+    outlook: Outlook,
+    path: Path,
+    reading: Reading | None = None,
+    share: float = 0,
+    progress: Progress = no_progress,
+) -> PredictedFile:
+    """The same for a forecast, with bounds that should hold this share of the values."""
+    return _answered(
+        outlook.model, path, reading, lambda t, p: predict_series(outlook, t, share, p), progress
+    )
+
+
+def _answered(
+    model: NetworkModel,
+    path: Path,
+    reading: Reading | None,
+    answer: Callable[[Table, Progress], Prediction],
+    progress: Progress,
+) -> PredictedFile:
     signature = model.signature
     reading = _as_in_training(model, reading or Reading()).changed(shape=signature.inputs.shape)
-    answer = predict_series if signature.problem.series else predict
     with naming(path):
         found = FileReader(reading, lambda done: progress(done / 2), signature.table).read(path)
         if isinstance(found, Table):
@@ -93,7 +119,7 @@ def predict_file(
             table = type_columns(found, reading, signature.table)
             names, cells = list(indices), found.cells[:, list(indices.values())]
             marks = _marks(found, table)
-        prediction = answer(model, table, interval, lambda done: progress((1 + done) / 2))
+        prediction = answer(table, lambda done: progress((1 + done) / 2))
     return PredictedFile(names, cells, prediction, *marks)
 
 

@@ -7,16 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.analysis.forecasting import RollingForecaster
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.common.progress import Progress, no_progress
 from engine.common.shapes import IMAGE
 from engine.common.words import counted, listed
-from engine.data.dataset import Dataset
 from engine.data.encoding import InputEncoding
-from engine.data.problem import Problem
-from engine.data.series import time_order, with_past
 from engine.data.signature import Signature
 from engine.data.table import Table, number_label
 from engine.data.tones import Tones
@@ -96,55 +92,6 @@ def predict(
         doubts = {row: each.doubt for each in odd for row in each.rows.tolist()}
     bounds, remarks = (np.concatenate(limits), [*interval.notices()]) if interval else (None, [])
     return Prediction(signature, answers, (*table.notices, *notices, *remarks), bounds, doubts)
-
-
-def predict_series(
-    model: NetworkModel,
-    table: Table,
-    interval: Interval | None = None,
-    progress: Progress = no_progress,
-) -> Prediction:
-    """Forecast each row from the window before it, and empty last rows one from another."""
-    signature, problem = model.signature, model.signature.problem
-    order, known, windows = _windows(problem, table)
-    found = predict(model, windows, interval, progress)
-    last = signature.inputs.raw(windows.keep(np.array([-1])))
-    ahead = RollingForecaster(model.network, model.head, signature.inputs).roll(
-        last, len(table) - known
-    )
-    answers = np.full((len(table), len(problem.targets)), np.nan)
-    answers[order[problem.window :]] = np.vstack([found.answers[:-1], ahead])
-    bounds = None
-    if found.bounds is not None:  # Only the first step ahead has true values before it.
-        rows = order[problem.window : known + 1]
-        bounds = np.full((len(table), 2, len(problem.targets)), np.nan)
-        bounds[rows] = found.bounds[: len(rows)]
-    following = ", ".join(f"{value:.6g}" for value in found.answers[-1])
-    notice = (
-        f"The first {counted(problem.window, 'row')} in time fill the window. After the last value "
-        f"comes {following}."
-    )
-    return Prediction(signature, answers, (*table.notices, notice, *found.notices), bounds)
-
-
-def latest_window(dataset: Dataset) -> dict[str, float]:
-    """The inputs from which the value after the end of its series is forecast."""
-    last = dataset.inputs.raw(_windows(dataset.problem, dataset.source)[2].keep(np.array([-1])))[0]
-    return dict(zip(dataset.input_names, last.tolist(), strict=True))
-
-
-def _windows(problem: Problem, table: Table) -> tuple[Rows, int, Table]:
-    """The rows' order in time, how many are known, and their windows with one more at the end."""
-    table.check_usable(problem.series)
-    order = time_order(table, problem.time)
-    series = table.only(problem.series).keep(order)
-    known = int(np.flatnonzero(series.has_values(problem.targets)).max(initial=-1)) + 1
-    if known < problem.window:
-        raise InputError(
-            f"a forecast needs the last {problem.window:,} values, and there are {known:,}."
-        )
-    longer = series.keep(np.append(np.arange(known), 0))
-    return order, known, with_past(longer, problem.series, problem.window)
 
 
 def _is_far(values: Numbers, low: float, high: float) -> NDArray[np.bool_]:

@@ -30,6 +30,7 @@ _BOOKKEEPING_KEYS = {"epochs", "keep", "patience", "target_loss", "min_gradient"
 
 
 def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
+    run = _with_horizon(run, edit.experiment.data.horizon)
     old, new = run.experiment, edit.experiment
     starts_again = restarts(old, edit) or not (run.has_trained or edit.weight)
     starts_again |= new.data != old.data and run.dataset.needs_plain_inputs
@@ -75,7 +76,7 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
 def restarts(old: Experiment, edit: Edit) -> bool:
     """Any change that could move a row to another part starts training again."""
     new = edit.experiment
-    changed = {key for key, value in new.data if value != getattr(old.data, key)}
+    changed = {key for key, value in new.data if value != getattr(old.data, key)} - {"horizon"}
     return (
         edit.restart
         or edit.table is not None
@@ -88,7 +89,7 @@ def restarts(old: Experiment, edit: Edit) -> bool:
 def keeps_weights(run: Run, edit: Edit) -> bool:
     """Whether every weight stays as and where it is, so that undoing need not bring any back."""
     old, new = run.experiment, edit.experiment
-    if restarts(old, edit) or new.data != old.data or edit.weight:
+    if restarts(old, edit) or new.data.changed(horizon=old.data.horizon) != old.data or edit.weight:
         return False
     origins = [
         *(range(len(new.unrolled.layers)) if edit.origins is None else edit.origins),
@@ -113,6 +114,16 @@ def _makes_copies(run: Run, new: Experiment) -> bool:
     if (copies := selection.find_copies(selection.table)) is None:
         return False
     return bool(repeats_earlier(copies, known.parts).sum() > 0.05 * np.sum(known.parts != TRAIN))
+
+
+def _with_horizon(run: Run, horizon: int | None) -> Run:
+    """A horizon changes only how a forecast is scored, so all that was learnt stays."""
+    experiment, dataset = run.experiment, run.dataset
+    if horizon == experiment.data.horizon or not dataset.problem.series:
+        return run
+    problem = dataset.problem.changed(horizon=horizon or (1 if dataset.problem.framing else None))
+    experiment = experiment.changed(data=experiment.data.changed(horizon=horizon))
+    return replace(run, setup=Setup(experiment, replace(dataset, problem=problem)))
 
 
 def _dataset_for(run: Run, edit: Edit, starts_again: bool, progress: Progress) -> Dataset:

@@ -140,6 +140,8 @@ class Setup:
             time = rule.time[0] if rule.by == "time" and rule.time else data.time
             data = data.changed(split_by=rule.by, group=group, time=time)
         data = data.changed(window=problem.window or None)
+        if framing := problem.framing:
+            data = data.changed(group=framing.group or None, time=problem.time or None)
         training = experiment.training.changed(
             loss=self.head.loss.name, learning_rate=experiment.training.rate
         )

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.analysis.forecasting import Forecast, forecast
 from engine.analysis.judging import Judgement
+from engine.analysis.traces import Trace, trace
 from engine.common.numerics import Numbers
 from engine.data.split import TEST
 from engine.heads.objective import Objective
@@ -28,7 +29,8 @@ class Showcase:
     sums: list[Array | None]  # each layer's values before its activation
     answer: Numbers
     sample: Judgement
-    forecast: Forecast | None
+    forecast: Forecast | None  # of a series with no horizon
+    trace: Trace | None  # of one with a horizon
 
 
 class ShowcaseBuilder:
@@ -42,7 +44,7 @@ class ShowcaseBuilder:
     def kernels(self) -> set[Kernel]:
         return self._program.kernels() | self._sample.program.kernels()
 
-    def build(self, example: Example, *, show_test: bool) -> Showcase:
+    def build(self, example: Example, series: int, *, show_test: bool) -> Showcase:
         objective, dataset, row = self._objective, self._objective.dataset, None
         if isinstance(example, bytes) and len(example) == self._x.nbytes:
             self._x[0] = np.frombuffer(example, np.float32)
@@ -68,6 +70,9 @@ class ShowcaseBuilder:
             objective.head.answers(values[-1][None])[0],
             Judgement(dataset, self._rows, objective.head.answers(self._sample.outputs())),
             forecast(self._network, objective, show_test=show_test)
-            if dataset.problem.series
+            if dataset.problem.series and not dataset.problem.horizon
+            else None,
+            trace(self._network, objective.head, dataset, series, show_test=show_test)
+            if dataset.problem.horizon
             else None,
         )

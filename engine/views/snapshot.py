@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.analysis.diagnosis import Diagnosis, diagnose
-from engine.analysis.judging import baseline
+from engine.analysis.judging import baseline, baselines
 from engine.analysis.plane import Axes, Plane, make_plane
 from engine.analysis.slices import Slicer, Surface
 from engine.common.numerics import Numbers
@@ -37,6 +37,7 @@ class Viewpoint:
     query: Query | None = None  # what the open page asks for
     first_units: tuple[int, ...] = ()  # the first pictured unit of the input and of each layer
     example: Example = None
+    series: int = 0  # which of a forecast's is drawn
     challenge: Challenge | None = None  # a lesson's goal
 
 
@@ -57,6 +58,7 @@ class Snapshot:
     training_scores: Scores | None  # None in a snapshot taken in haste
     is_estimate: bool  # whether the scores are of a sample of the rows
     baselines: dict[str, tuple[str, float | None]]  # each part's baseline: its title and score
+    forecast_baselines: dict[str, float | None]  # all of the judged part's, if it has a horizon
     is_thorough: bool
     finding: object  # the answer to the viewpoint's query
     diagnosis: Diagnosis | None
@@ -89,7 +91,10 @@ class Observer:
         ]
         parts = [dataset.judged_part, *([TEST] if viewpoint.show_test else [])]
         rows = {PART_NAMES[part]: dataset.rows(part) for part in parts if len(dataset.rows(part))}
-        most = max(int(_SCORING_MULTIPLICATIONS / architecture.work), _FEWEST_SCORED)
+        work = architecture.work
+        if horizon := dataset.problem.horizon:
+            work += horizon * (work + dataset.backtest.work)
+        most = max(int(_SCORING_MULTIPLICATIONS / work), _FEWEST_SCORED)
         samples = {
             name: np.random.default_rng(0).permutation(each)[:most] for name, each in rows.items()
         }
@@ -120,6 +125,7 @@ class Observer:
                 self.viewpoint,
                 query=viewpoint.query,
                 example=viewpoint.example,
+                series=viewpoint.series,
                 challenge=viewpoint.challenge,
             )
             != viewpoint
@@ -139,7 +145,9 @@ class Observer:
         if isinstance(painter, Slicer):
             surface, neurons = painter.surface(), painter.neurons()
         else:
-            showcase = painter.build(viewpoint.example, show_test=viewpoint.show_test)
+            showcase = painter.build(
+                viewpoint.example, viewpoint.series, show_test=viewpoint.show_test
+            )
         is_estimate, query = in_haste and self._is_slow, viewpoint.query if thorough else None
         challenge = viewpoint.challenge if thorough and not is_estimate else None
         return Snapshot(
@@ -158,6 +166,7 @@ class Observer:
             None if in_haste else self._score_training(),
             is_estimate,
             self._baselines,
+            _forecast_baselines(run.dataset),
             thorough,
             query.take(QueryContext(run, self._network, self.plane, showcase)) if query else None,
             diagnose(run) if thorough else None,
@@ -170,6 +179,12 @@ class Observer:
         if not key or key != self._scored[0]:
             self._scored = key, {name: score() for name, score in self._scorers.items()}
         return self._scored[1]
+
+
+@functools.lru_cache(maxsize=1)
+def _forecast_baselines(dataset: Dataset) -> dict[str, float | None]:
+    found = baselines(dataset, dataset.rows(dataset.judged_part)) if dataset.problem.horizon else []
+    return {each.baseline_title: each.score for each in found}
 
 
 @functools.lru_cache(maxsize=2)

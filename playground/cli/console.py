@@ -21,7 +21,7 @@ def notify(message: str) -> None:
 
 def figure(value: float | None) -> str:
     """A cell in a table of scores."""
-    return f"{'-' if value is None else format(value, '.4f'):>12}"
+    return f"{'-' if value is None else format(value, 'z.4f'):>12}"
 
 
 @contextmanager

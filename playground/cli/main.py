@@ -14,7 +14,7 @@ from playground.cli.console import INTERRUPTED, checked_output, notify
 
 BAD_INPUT = 2
 COMMANDS = (
-    *("window", "train", "presets", "inspect", "predict"),
+    *("window", "train", "presets", "inspect", "predict", "forecast"),
     *("export", "compare", "sweep", "check", "download"),
 )
 

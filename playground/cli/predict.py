@@ -8,7 +8,8 @@ from engine.files.outputs import Kind
 from engine.files.saved_model import is_model_file, read_model
 from engine.files.saved_run import read_run
 from engine.models.network import NetworkModel
-from engine.predicting.files import predict_file
+from engine.predicting.files import forecast_file, predict_file
+from engine.predicting.outlook import Outlook
 from engine.uncertainty.intervals import Interval, Uncertainty
 from playground.cli.console import notify, progress_bar
 from playground.cli.options import check_outputs, force_option, parse_reading, reading_option
@@ -52,9 +53,15 @@ def predict(
         raise InputError("--interval must be a number between 0 and 1, such as 0.95.")
     if output:
         check_outputs({output: Kind.PREDICTIONS}, [file, run_file, *data_files(model)], force=force)
-    interval = Interval(_uncertainty(run_file, model), share) if share else None
-    with progress_bar("Predicting") as progress:
-        predicted = predict_file(model, file, parse_reading(assignments), interval, progress)
+    reading = parse_reading(assignments)
+    if model.signature.problem.series:
+        outlook = Outlook(model if is_model_file(run_file) else read_run(run_file))
+        with progress_bar("Forecasting") as progress:
+            predicted = forecast_file(outlook, file, reading, share or 0, progress)
+    else:
+        interval = Interval(_uncertainty(run_file, model), share) if share else None
+        with progress_bar("Predicting") as progress:
+            predicted = predict_file(model, file, reading, interval, progress)
     for notice in predicted.prediction.notices:
         notify(notice)
     if output:

@@ -28,6 +28,7 @@ from engine.training.run import Run
 from engine.training.stopping import REASONS, explain_stop
 from engine.training.trainer import Trainer
 from playground.cli.console import figure, notify, progress_bar
+from playground.cli.horizon import horizon_lines, horizon_report
 from playground.cli.options import check_outputs, force_option, json_option, refusal_to_replace
 from playground.cli.overrides import Request, takes_run
 from playground.common.signals import stop_signals
@@ -157,6 +158,7 @@ def _report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
         "seconds": round(seconds, 4),
         **run.final_scores(),
         "baseline": {name: _baseline(dataset, part) for part, name in enumerate(PART_NAMES)},
+        **horizon_report(dataset),
     }
 
 
@@ -169,11 +171,17 @@ def _baseline(dataset: Dataset, part: int) -> dict[str, float | None] | None:
     )
 
 
+def _inputs(dataset: Dataset) -> str:
+    if (problem := dataset.problem).series:
+        return f"the last {counted(problem.window, 'step')} of {listed(problem.channels)}"
+    return listed(dataset.input_names)
+
+
 def _as_text(report: dict[str, Any], run: Run) -> str:
     headings = [run.setup.head.loss_name if n == "loss" else n for n in report["train"]]
     lines = [
         f"Predicting {listed(run.dataset.targets.names)} ({report['task']}) "
-        f"from {listed(report['inputs'])}.",
+        f"from {_inputs(run.dataset)}.",
         f"{counted(report['parameters'], 'parameter')}, {counted(report['epochs'], 'epoch')} "
         f"in {report['seconds']:.2f} s. Scores use {run.describe_weights()}.",
         "",
@@ -187,7 +195,9 @@ def _as_text(report: dict[str, Any], run: Run) -> str:
             lines.append(f"{name:10}{report['rows'][name]:9,}{cells}{meaning}")
     judged = run.dataset.judged_part
     trivial = baseline(run.dataset, run.dataset.rows(judged))
-    if trivial.score is not None:
+    if "horizon" in report:
+        lines += horizon_lines(run.dataset, report)
+    elif trivial.score is not None:
         score = f"{PART_NAMES[judged]} {run.dataset.metric} {trivial.score:.4f}"
         lines += ["", f"{trivial.baseline_title} would give {score}."]
     lines += [

@@ -10,19 +10,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QObject, QTimer
+from PySide6.QtWidgets import QApplication
 
 from engine.common.errors import InputError
 from engine.common.shapes import IMAGE
 from engine.files.members import named_arrays
 from engine.models.network import NetworkModel
-from engine.predicting.rows import latest_window
+from engine.predicting.series import latest_window
 from engine.training.run import Run
 from engine.uncertainty.intervals import Interval, Uncertainty
 from playground.common.messages import reporting
 from playground.common.preferences import Preferences
 from playground.common.tasks import run_task
 from playground.files.dialogs import DATA_FILTER, IMAGE_FILTER, choose_file
+from playground.files.forecasting import forecast_row, forecast_table
 from playground.files.saving import Saver
+from widgets.charts.forecast_plot import BAND_SHARE
 from widgets.pages.predict import PredictPage
 
 if TYPE_CHECKING:  # It loads Polars, so it is imported when it is first used.
@@ -33,7 +36,7 @@ _REFRESH_MILLISECONDS = 150
 
 @dataclass(frozen=True)
 class _OpenFile:
-    path: Path
+    path: Path | None  # None for the steps beyond a forecast's data
     predicted: "PredictedFile"
     model: NetworkModel
 
@@ -56,6 +59,7 @@ class Predicting(QObject):
         page.threshold.chosen.connect(self._show_file)
         page.interval_requested.connect(self._update_interval)
         page.open_requested.connect(self._choose_file)
+        page.future_requested.connect(lambda: self.open(None))
         page.close_requested.connect(self._forget_file)
         page.save_requested.connect(self._save)
 
@@ -66,18 +70,28 @@ class Predicting(QObject):
     def refresh(self) -> None:
         if self._page.isVisible():
             self._answer()
+            QTimer.singleShot(0, self, self._offer_future)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path | None) -> None:
+        """Predict for a file, or with none, for the steps beyond a forecast's data."""
         from engine.predicting.files import predict_file
 
-        source = self._source()
-        with reporting(self._page, "Cannot predict for this file"):
-            model, interval = _model_of(source), self._interval(source)
-            predict = functools.partial(predict_file, model, path, None, interval)
-            self._file = _OpenFile(
-                path, run_task(self._page, f"Reading {path.name}", predict), model
-            )
+        source, page = self._source(), self._page
+        with reporting(page, "Cannot predict for this file" if path else "Cannot forecast"):
+            if (model := _model_of(source)).signature.problem.series:
+                predict = functools.partial(forecast_table, source, path, page.share)
+            else:
+                assert path
+                predict = functools.partial(predict_file, model, path, None, self._interval(source))
+            title = f"Reading {path.name}" if path else "Forecasting"
+            self._file = _OpenFile(path, run_task(page, title, predict), model)
             self._show_file()
+
+    def save_future(self) -> None:
+        """Save what the chart draws of a forecast's future, for every series."""
+        with reporting(self._page, "Cannot forecast"):
+            work = functools.partial(forecast_table, self._source(), None, BAND_SHARE)
+            self._write(run_task(self._page.window(), "Forecasting", work), None)
 
     def export(self) -> None:
         if self._file is None:
@@ -96,6 +110,20 @@ class Predicting(QObject):
             self._file = None
             self.open(file.path)
             self._show_file()
+
+    def _offer_future(self) -> None:
+        """A forecast on a calendar has no row to type, so its future takes that place."""
+        run, file = self._source(), self._file
+        is_due = not file or (not file.path and self._is_stale(file))
+        is_free = self._page.isVisible() and not QApplication.activeModalWidget()
+        if (
+            is_due
+            and is_free
+            and isinstance(run, Run)
+            and run.has_trained
+            and run.dataset.problem.framing
+        ):
+            self.open(None)
 
     def _forget_file(self) -> None:
         self._file = None
@@ -123,17 +151,21 @@ class Predicting(QObject):
 
         source, page = self._source(), self._page
         model, run = _model_of(source), source if isinstance(source, Run) else None
+        problem = model.signature.problem
         if model.signature is not page.signature:
-            has_series = run and run.dataset.problem.series
+            is_typed = problem.series and not problem.framing
             page.show_signature(
-                model.signature, latest_window(run.dataset) if run and has_series else {}
+                model.signature, latest_window(run.dataset) if run and is_typed else {}
             )
-        page.offer_interval(bool(run or model.head.gives_distribution))
+        page.offer_interval(bool(run or (model.head.gives_distribution and not problem.series)))
+        page.future_button.setVisible(bool(run and problem.series))
         page.show_weights(
             model.origin + (": press Play first" if run and not run.has_trained else "")
         )
         try:
-            if page.typed:
+            if page.typed and problem.series:
+                page.show_answer(forecast_row(source, page.typed, page.share))
+            elif page.typed:
                 interval = self._interval(source)
                 page.show_answer(predict_row(model, page.typed, interval))
         except InputError as error:
@@ -153,7 +185,13 @@ class Predicting(QObject):
     def _show_note(self) -> None:
         if file := self._file:
             weights = "earlier weights" if self._is_stale(file) else file.model.origin
-            self._page.show_file_note(f"{file.path.name}, predicted with {weights}.")
+            framing = file.model.signature.problem.framing
+            if file.path:
+                self._page.show_file_note(f"{file.path.name}, predicted with {weights}.")
+            else:
+                refitted = ", fitted further on all the rows" if framing else ""
+                self._page.show_file_note(f"the future, from {weights}{refitted}.")
+                self._page.close_button.setVisible(not framing)
 
     def _is_stale(self, file: _OpenFile) -> bool:
         return not _predict_alike(file.model, _model_of(self._source()))
@@ -161,13 +199,16 @@ class Predicting(QObject):
     def _save(self) -> None:
         """Save predictions from the weights on screen, even if they are newer than the file's."""
         self.predict_again()
-        if (file := self._file) is None:
-            return
-        name = f"{file.path.stem}-predictions"
+        if file := self._file:
+            self._write(file.predicted, file.path)
+
+    def _write(self, predicted: "PredictedFile", source: Path | None) -> None:
+        title = self._source().experiment.title
+        name = f"{source.stem}-predictions" if source else f"{title} forecast"
         if path := self._saver.choose_destination("Save predictions", ".csv", name):
-            rows = file.predicted.csv_in_own_marks(self._page.threshold.value)
+            rows = predicted.csv_in_own_marks(self._page.threshold.value)
             # The byte order mark tells Excel that the text is UTF-8.
-            self._saver.save_output(path, chain([codecs.BOM_UTF8], rows), file.path)
+            self._saver.save_output(path, chain([codecs.BOM_UTF8], rows), *filter(None, [source]))
 
 
 def _model_of(source: Run | NetworkModel) -> NetworkModel:

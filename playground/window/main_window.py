@@ -273,7 +273,11 @@ class MainWindow(QMainWindow):
         document.pins_changed.connect(self.curves.show_pins)
         document.history_changed.connect(self._show_title)
         document.replaced.connect(lambda: live.set_playing(False))
-        self.result.picture.chart_built.connect(self._offer_pictures)
+        picture = self.result.picture
+        picture.chart_built.connect(self._offer_pictures)
+        picture.chart_built.connect(self.comparing.serve)
+        picture.series_chosen.connect(lambda series: live.set_viewpoint({"series": series}))
+        picture.future_requested.connect(self.predicting.save_future)
         self.toolbar.speed.chosen.connect(live.set_speed)
         for done in (self.opener.done, self.saver.done):
             done.connect(self.status.say)
@@ -326,7 +330,9 @@ class MainWindow(QMainWindow):
         self.stage.banner.hide()
         if (columns := (run.dataset.input_names, run.experiment.data.builtin)) != self._columns:
             self._columns = columns
-            self.live.set_viewpoint({"axes": None, "show_test": False, "example": None})
+            self.live.set_viewpoint(
+                {"axes": None, "show_test": False, "example": None, "series": 0}
+            )
         self.live.load(run)
         self._show_setup()
         self._show_status()

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 import pytest
 from helpers import write
+from series import shops_csv
 
 from engine.data.builtin import SHIPPED
 from playground.cli import main
@@ -40,6 +41,7 @@ def test_the_reference_is_what_the_declarations_say():
 def test_a_pages_commands_run(playground, tmp_path, page):
     for name in ("penguins.csv", "my-table.csv", "new-rows.csv"):
         write(tmp_path, SHIPPED["penguins"].path.read_bytes(), name)
+    write(tmp_path, shops_csv(), "my-series.csv")
     write(tmp_path, blocks("teaching.md", "toml")[0], "my-lesson.toml")
     for arguments in commands(page):
         # Neither a download nor a placeholder, such as FILE, can be run.

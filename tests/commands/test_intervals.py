@@ -39,7 +39,7 @@ def test_an_interval_covers_its_share_and_leaves_the_prediction_alone(playground
     )
 
 
-def test_a_forecast_has_an_interval_only_one_step_ahead(playground, tmp_path):
+def test_a_forecast_has_an_interval_for_each_row_after_the_first_window(playground, tmp_path):
     values = np.sin(np.arange(120) / 3) + np.random.default_rng(0).normal(0, 0.1, 120)
     text = "t,v\n" + "".join(f"{t},{v}\n" for t, v in enumerate(values))
     playground(
@@ -56,7 +56,7 @@ def test_a_forecast_has_an_interval_only_one_step_ahead(playground, tmp_path):
     found = table(
         playground("predict", "a.nnp", write(tmp_path, text + "120,\n121,\n"), "--interval", 0.9)
     )
-    assert np.flatnonzero(np.isnan(found["lower"])).tolist() == [0, 1, 2, 3, 4, 121]
+    assert np.flatnonzero(np.isnan(found["lower"])).tolist() == [0, 1, 2, 3, 4]
 
 
 @pytest.mark.parametrize(

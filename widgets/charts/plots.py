@@ -23,7 +23,12 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         )
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
-        return [number(round(value / spacing) * spacing, 4) for value in values]
+        largest = max(map(abs, values), default=0)
+        size, letter = (1e6, "M") if largest >= 1e6 else (1e3, "k")
+        if not (1e5 <= largest < 1e10 and spacing >= size / 100):
+            size, letter = 1, ""
+        marks = (round(value / spacing) * spacing / size for value in values)
+        return [number(mark, 4) + letter * bool(mark) for mark in marks]
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]

@@ -2,7 +2,7 @@
 
 import functools
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -32,6 +32,7 @@ class PredictPage(QWidget):
     changed = Signal()  # the typed row or the threshold
     interval_requested = Signal()
     open_requested = Signal()
+    future_requested = Signal()
     save_requested = Signal()
     close_requested = Signal()
 
@@ -73,6 +74,8 @@ class PredictPage(QWidget):
             "It needs the input columns, in any order. Others are carried along.",
         )
         self.open_button = button("Predict for a file…", open_tip, self.open_requested.emit)
+        future_tip = tip("Forecast", "Go on from the end of the data, as far as the horizon.")
+        self.future_button = button("Forecast", future_tip, self.future_requested.emit)
         self.save_button = button(
             "Save as CSV…", "Save the rows with their predictions.", self.save_requested.emit
         )
@@ -96,7 +99,7 @@ class PredictPage(QWidget):
             row(grow(column(self._form_note, self._form)), grow(self._answer_side), spacing=24)
         )
         self._layout = column(
-            row(self.open_button, self.save_button, self.close_button, None),
+            row(self.future_button, self.open_button, self.save_button, self.close_button, None),
             grow(self._typing),
             self.file_note,
             self._file_warning,
@@ -121,7 +124,7 @@ class PredictPage(QWidget):
         signature = self.signature
         self.interval.setVisible(bool(is_possible and signature and signature.task.has_intervals))
 
-    def show_signature(self, signature: Signature, latest: dict[str, float]) -> None:
+    def show_signature(self, signature: Signature, latest: Mapping[str, float]) -> None:
         """Build the form for a model's inputs. A forecast's fields start at the `latest` values."""
         self.signature, is_series = signature, bool(signature.problem.series)
         self.threshold.setVisible(bool(signature.targets.classes))
@@ -135,12 +138,15 @@ class PredictPage(QWidget):
         form.setContentsMargins(0, 0, 8, 0)
         form.setVerticalSpacing(5)
         fits = len(inputs) <= _MOST_FIELDS and (is_series or not signature.inputs.shape)
+        fits &= not signature.problem.framing
         for widget in (self._answer_side, self._form):
             widget.setVisible(fits)
         self._layout.setStretchFactor(self._typing, fits)
         self.close_button.setText("Type a row" if fits else "Close")
         self._form_note.setText(
-            "These rows are too long to type. Open a file, or drop an image or a folder here."
+            "A file needs the latest values with their times, and then empty rows to forecast."
+            if signature.problem.framing
+            else "These rows are too long to type. Open a file, or drop an image or a folder here."
             if not fits
             else "The latest values, newest first."
             if is_series
@@ -217,7 +223,7 @@ class PredictPage(QWidget):
         headings, cells = zip(*columns, strict=True)
         self._rows = len(prediction.answers)
         self.table.show_rows(headings, self._rows, lambda row, column: cells[column](row))
-        if prediction.signature.problem.series:  # The first rows have no prediction.
+        if np.isnan(prediction.answers).any():  # A series' first rows have no prediction.
             self.table.scrollToBottom()
         notices = " ".join(prediction.notices)
         self._file_warning.setText(notices[:400])

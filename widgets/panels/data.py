@@ -36,6 +36,7 @@ _NOISES = (
     0.5,
 )
 _LENGTHS = (2, 3, 5, 8, 10, 12, 15, 20, 24, 30, 40, 50, 75, 100, 150, 200)
+_HORIZONS = (1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 18, 24, 28, 36, 48, 52, 60, 90, 120, 168, 365)
 # The sliders: each one's section of the experiment, title and values.
 _SLIDERS: dict[str, tuple[str, str, Sequence[float]]] = {
     "points": ("data", "Points", _POINTS),
@@ -43,6 +44,7 @@ _SLIDERS: dict[str, tuple[str, str, Sequence[float]]] = {
     "classes": ("data", "Arms", range(2, 6)),
     "length": ("data", "Length", _LENGTHS),
     "window": ("data", "Window", (1, *_LENGTHS)),
+    "horizon": ("data", "Horizon", _HORIZONS),
     "shift": ("training", "Shift", (0.0, 0.5, 1, 1.5, 2, 3, 4)),
     "rotation": ("training", "Rotate", (0.0, 5, 10, 15, 20, 30, 45, 90, 180)),
 }
@@ -114,18 +116,19 @@ class DataPanel(Card):
         self.tiles.show_choice(data.builtin)
         titles = dict(BUILTIN[data.builtin].generator_settings) if data.builtin else {}
         extras = (
-            ("window",)
+            ("window", "horizon")
             if dataset.problem.series
             else ("shift", "rotation")
             if len(dataset.shape) == IMAGE
             else ()
         )
         titles |= {key: _SLIDERS[key][1] for key in extras}
+        in_use = {"window": dataset.problem.window, "horizon": dataset.problem.horizon or 1}
         for key, slider in self.sliders.items():
             slider.setVisible(key in titles)
             slider.title.setText(titles.get(key, ""))
             value = getattr(getattr(setup.experiment, _SLIDERS[key][0]), key)
-            slider.show_value(dataset.problem.window if key == "window" else value)
+            slider.show_value(in_use.get(key, value))
         self.reconstruct.setChecked(dataset.task.name == "reconstruction")
         self.reconstruct.setVisible(
             self.reconstruct.isChecked() or (dataset.is_shaped and not dataset.problem.series)
@@ -195,7 +198,11 @@ def _summary(setup: Setup) -> Iterator[str]:
     yield (
         BUILTIN[data.builtin].title if data.builtin else Path(data.file or "Your points").name[:70]
     )
-    if dataset.is_shaped:
+    if framing := dataset.problem.framing:
+        whose = f"{len(framing.names):,} series, by" if framing.group else "By"
+        step = framing.calendar.counted(1).removeprefix("1 ")
+        yield f"{whose} {step}: {counted(len(dataset.parts), 'window')}."
+    elif dataset.is_shaped:
         noun = (
             "image"
             if len(dataset.shape) == IMAGE

@@ -130,6 +130,10 @@ class ResultPanel(Card):
         name, trivial = next(iter(snapshot.baselines.values()))
         is_comparable = trivial is not None and snapshot.run.setup.head.metric == metric
         guess = f"{name}: {score_text(metric, trivial)}"
+        if len(both := snapshot.forecast_baselines) > 1:
+            guess = "Last value {}, season {}".format(
+                *(score_text(metric, s) for s in both.values())
+            )
         self.baseline.setText(guess if is_comparable and not test else "")
         self.test_button.setChecked(viewpoint.show_test)
         self.test_button.setText("Show test score")

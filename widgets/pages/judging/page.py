@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.analysis.judging import Judgement, baseline
+from engine.analysis.judging import Judgement, baselines
 from engine.common.words import counted
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments import editing
@@ -135,10 +135,10 @@ class JudgePage(Page):
             return
         judgement = judged.judgement
         weights = self._snapshot.run.describe_weights()
-        trivial, target = baseline(judgement.dataset, judgement.rows), self.target.value
+        trivials, target = baselines(judgement.dataset, judgement.rows), self.target.value
         if judgement.dataset.has_classes:
-            ours, theirs = (
-                f"accuracy {score_text('accuracy', each.score)}" for each in (judgement, trivial)
+            ours, *theirs = (
+                f"accuracy {score_text('accuracy', each.score)}" for each in (judgement, *trivials)
             )
             self.confusion.show_judgement(judgement)
             self._roc_caption.setText(
@@ -146,9 +146,9 @@ class JudgePage(Page):
             )
             self.importance.show_bars(judged.importance, ".1%")
         else:
-            ours, theirs = (
+            ours, *theirs = (
                 f"R² {score_text('r2', each.r2(target))}, RMSE {number(each.rmse(target), 4)}"
-                for each in (judgement, trivial)
+                for each in (judgement, *trivials)
             )
             name = "value" if target is None else judgement.dataset.targets.names[target]
             some = np.s_[:: judgement.actual.size // _MOST_POOLED * 2 + 1]
@@ -160,9 +160,11 @@ class JudgePage(Page):
             self.residuals.show_residuals(actual, answers)
             self.importance.show_bars(judged.importance, ".3f")
         run = self._snapshot.run
-        lines = [f"With {weights}: {ours}", f"{trivial.baseline_title}: {theirs}"]
-        if run.has_trained and (judgement.score or 0) < (trivial.score or 0):
-            lines[1] += ", which is better"
+        ahead = f", {run.dataset.backtest.distance}" if run.dataset.problem.horizon else ""
+        lines = [f"With {weights}{ahead}: {ours}"]
+        for trivial, scores in zip(trivials, theirs, strict=True):
+            is_better = run.has_trained and (judgement.score or 0) < (trivial.score or 0)
+            lines.append(f"{trivial.baseline_title}: {scores}" + ", which is better" * is_better)
         self.summary.setText("\n".join(lines))
         self.split_note.show_rule(run.dataset.split.rule, self.part.value)
         self._list_rows(judgement, target)
@@ -176,7 +178,9 @@ class JudgePage(Page):
             f"{classes[cell[0]]} taken for {classes[cell[1]]}: {caption}" if cell else caption
         )
         ids = [each.name for each in dataset.table.columns if each.kind in ("id", "text")][:2]
-        names = (*ids, dataset.problem.time) if dataset.is_shaped else (*ids, *dataset.input_names)
+        names = (
+            (*ids, *dataset.problem.places) if dataset.is_shaped else (*ids, *dataset.input_names)
+        )
         columns = [dataset.table[name] for name in dict.fromkeys(names) if name in dataset.table]
         kinds = (
             ["RMSE"]

@@ -1,4 +1,4 @@
-"""Time series: their order in time, and the window of past values before each row."""
+"""The plain coding of a series: its rows in order, and the values in the rows before each."""
 
 import re
 from collections.abc import Sequence
