@@ -8,6 +8,7 @@ import numpy as np
 from engine.common.errors import InputError
 from engine.data import roles
 from engine.data.dataset import Dataset
+from engine.data.problem import Problem
 from engine.data.selection import Selection
 from engine.data.settings import Data
 from engine.data.table import Column, Table
@@ -42,7 +43,7 @@ class Preview:
         try:
             selection = Selection.pose(table, data)
             problem, targets = selection.problem, selection.problem.targets
-            advice |= {} if problem.series else selection.advice
+            advice |= _places(problem) if problem.series else selection.advice
             dataset = Dataset.of(table, selection)
         except InputError as refusal:
             error = str(refusal)
@@ -59,6 +60,12 @@ class Preview:
             is_coded = True if name in data.categories else False if may_be_coded else None
             columns.append(ColumnPreview(column, role, note, *_distribution(column), is_coded))
         return cls(table, columns, dataset, error)
+
+
+def _places(problem: Problem) -> dict[str, roles.Advice]:
+    group = problem.framing.group if problem.framing else ""
+    reasons = {True: "it names each row's series", False: "it puts the rows in order of time"}
+    return {name: roles.Advice(False, reasons[name == group]) for name in problem.places}
 
 
 def _distribution(column: Column) -> tuple[list[int], str]:

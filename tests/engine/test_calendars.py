@@ -156,6 +156,7 @@ def test_a_season_is_found_where_no_date_gives_one(tmp_path):
 def test_no_window_crosses_two_series_and_the_parts_are_cut_in_time(tmp_path):
     dataset = prepared(tmp_path, shops_csv(), coding="careful", scaling="none")[1]
     assert (dataset.task.name, dataset.problem.framing.group) == ("forecast", "shop")
+    assert (dataset.split.rule.group, dataset.split.rule.time) == ("shop", ("date",))
     assert np.all(np.abs(np.log(dataset.x / dataset.y)) < 0.7)
     moments = dataset.backtest.panel.moments[dataset.backtest.entries]
     for part in (TRAIN, TEST - 1):

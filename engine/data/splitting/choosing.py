@@ -13,6 +13,9 @@ from engine.data.tasks import TASKS
 
 
 def rule_of_forecast(table: Table, problem: Problem) -> SplitRule:
+    if framing := problem.framing:
+        time = framing.time
+        return SplitRule(by="time", group=framing.group, time=time.names, has_dates=time.has_dates)
     has_dates = problem.time in table and table[problem.time].kind == "date"
     return SplitRule(by="time", time=(problem.time,) if problem.time else (), has_dates=has_dates)
 
