@@ -136,14 +136,15 @@ class _Design:
         ]
 
     def fit(self, values: Numbers) -> _Fit:
+        """It starts from a random walk, whose wandering would otherwise pass for a season."""
         mean, smoothing, tried = (
             values.mean(),
-            Smoothing(level=0.6, persistence=1.0),
+            Smoothing(level=1.0, persistence=1.0),
             set[Smoothing](),
         )
         values = values - mean
         floor = 1e-8 * float(values.var()) or 1e-300  # A formula leaves no error at all.
-        while smoothing not in tried and len(tried) < 3:
+        while smoothing not in tried and len(tried) < 4:
             tried.add(smoothing)
             sizes, evidence = self._regress(values, smoothing, floor)
             rest, trend = values - sizes[2:] @ self._x[2:], sizes[1] * self._x[1]
