@@ -32,9 +32,11 @@ class Signature(Settings):
             fits = len(targets.classes) > 1 and len(targets.names) == 1 and not targets.pairs
         fits &= bool(targets.class_lists) == (self.task.predicts == "classes")  # It picks the head.
         if problem.series:
+            profiles = problem.framing.profiles if problem.framing else ()
             fits &= (
-                inputs.shape == (problem.window, len(problem.series))
+                inputs.shape == (problem.window, len(problem.channels))
                 and problem.targets == targets.names
+                and all(len(each) == len(problem.series) for each in profiles)
             )
         has_columns = {
             *(problem.series or inputs.names),

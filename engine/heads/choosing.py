@@ -5,6 +5,7 @@ from engine.data.encoding import TargetEncoding
 from engine.data.tasks import Task
 from engine.experiments.experiment import Experiment
 from engine.heads.classes import IndicatorHead, LogitHead, MarginHead, SignHead
+from engine.heads.departures import DepartureHead
 from engine.heads.head import Head
 from engine.heads.labels import MultiLabelHead
 from engine.heads.mixture import MixtureHead
@@ -22,6 +23,7 @@ _HEADS: dict[str, dict[str, type[Head]]] = {
     },
     "labels": {"logits": MultiLabelHead},
     "numbers": {"values": NumberHead, "mixture": MixtureHead},
+    "departures": {"values": DepartureHead, "mixture": MixtureHead},
     "inputs": {"values": ReconstructionHead, "mixture": MixtureHead},
 }
 
