@@ -28,6 +28,7 @@ from playground.cli.options import parse_assignments
 from playground.cli.overrides import build_request
 
 LEAST_ERROR = 0.002  # so that two perfect scores have the ratio 1
+GAPS = {"AirQualityUCI.csv": ["-200"]}  # as its makers describe it
 
 
 def tables(listing: Path) -> Iterator[tuple[str, Changes]]:
@@ -36,7 +37,8 @@ def tables(listing: Path) -> Iterator[tuple[str, Changes]]:
             if row["task"] in ("classification", "regression"):
                 keys = {"file": str(listing.parent / row["file"]), "task": row["task"]}
                 keys |= {} if row["target"] == "target" else {"target": row["target"]}
-                yield row["file"], {f"data.{key}": value for key, value in keys.items()}
+                changes = {f"data.{key}": value for key, value in keys.items()}
+                yield row["file"], changes | {"data.missing": GAPS.get(row["file"], [])}
 
 
 def network_error(run: Run) -> tuple[float, float]:
