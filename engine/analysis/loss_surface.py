@@ -28,7 +28,7 @@ class LossSurface:
 def loss_surface(
     run: Run, weights: Weights, pair: tuple[WeightAddress, WeightAddress] | None
 ) -> LossSurface:
-    """Through `weights`: over two of them, or over the path's main directions."""
+    """The loss on a plane through `weights`: along two of them, or the path's main axes."""
     architecture, network = run.setup.architecture, Network(run.setup.architecture)
     earlier = [
         keyframe.weights for keyframe in run.state.keyframes if keyframe.epoch < run.epochs_done

@@ -29,7 +29,7 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Plane:
-    """Along the axes the inputs vary. All others stay at their typical training values."""
+    """A slice of the inputs: those on the axes vary, and the rest stay at typical values."""
 
     dataset: Dataset
     axes: Axes
@@ -91,7 +91,7 @@ class Plane:
 
 
 class ComponentPlane(Plane):
-    """Through the training rows' mean, along the two directions in which they vary most."""
+    """A slice through the training rows' mean, along their two principal components."""
 
     @cached_property
     def named_axes(self) -> list[Axis]:
@@ -139,7 +139,7 @@ def offers_components(dataset: Dataset) -> bool:
 def make_plane(
     dataset: Dataset, axes: Axes | None = None, extent: tuple[float, ...] | None = None
 ) -> Plane:
-    """With no axes, or with some that this data lacks, telling ones are chosen."""
+    """A plane on these axes, or on telling ones if there are none that this data has."""
     count = len(dataset.input_names)
     if offers_components(dataset) and (
         axes == COMPONENTS or (axes is None and (count >= _MANY_INPUTS or dataset.is_shaped))

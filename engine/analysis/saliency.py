@@ -43,7 +43,7 @@ def encoded_range(dataset: Dataset) -> tuple[Array, Array]:
 
 
 def attack(network: Network, objective: Objective, example: Array) -> Attack:
-    """Steps against the sign of the gradient, held within the budget and the data's range."""
+    """Fool the network by signed gradient steps, within the budget and the data's range."""
     x, feed = np.tile(example, (len(BUDGETS), 1)), Feed(len(BUDGETS))
     passes = network.plan(
         x, feed, allocate(network.architecture.size), is_learning=False, to_input=True

@@ -46,7 +46,7 @@ class Surface:
 
 
 class Slicer:
-    """Planned once for a network, and asked again whenever its weights have changed."""
+    """Draws a network over a plane. It is planned once, and run as the weights change."""
 
     def __init__(self, setup: Setup, network: Network, plane: Plane, units: list[range]) -> None:
         self._setup, self._plane = setup, plane
@@ -66,7 +66,7 @@ class Slicer:
         return _surface(self._setup.objective, self._plane, self._outputs.run()[-1], self._fine)
 
     def neurons(self) -> list[Array]:
-        """For the input and for each layer, [unit, up, across]."""
+        """Pictures of the input and of each layer, as [unit, up, across]."""
         return [
             values.reshape(len(values), -1, self._coarse)
             for values in (self._inputs, *self._neurons.run().values())
@@ -85,7 +85,7 @@ def small_surface(objective: Objective, network: Network, plane: Plane, most: in
 
 
 def _surface(objective: Objective, plane: Plane, values: Array, resolution: int) -> Surface:
-    """The boundary is traced on raw outputs, which stay smooth where probabilities jump."""
+    """A surface from raw outputs, which stay smooth where probabilities jump."""
     answers = objective.head.answers(values.T)
     scores = values.reshape(len(values), -1, resolution)[objective.head.outputs_of(0)]
     boundary = trace_boundary(plane, scores.astype(float), objective.head.threshold)
@@ -97,7 +97,7 @@ def _surface(objective: Objective, plane: Plane, values: Array, resolution: int)
 
 
 def surface_of_answers(plane: Plane, answers: Numbers, resolution: int, target: int = 0) -> Surface:
-    """From a row of probabilities or values for each cell of the plane's grid."""
+    """A surface from a row of probabilities or values for each cell of the grid."""
     pictures = answers.reshape(-1, resolution, answers.shape[-1])
     chances = plane.dataset.targets.chances(pictures, target)
     logs = np.log(np.moveaxis(chances, -1, 0).clip(min=1e-9))  # smooth where probabilities jump
@@ -111,7 +111,7 @@ def winners_and_leads(chances: Numbers) -> tuple[NDArray[np.intp], Numbers]:
 
 
 def trace_boundary(plane: Plane, scores: Numbers, threshold: float = 0.0) -> Numbers:
-    """From a picture for each class, or from one that is above `threshold` for the second."""
+    """The boundary, from a picture for each class or from one with a `threshold`."""
     has_boundary = plane.dataset.has_classes and len(plane.axes) == 2
     return trace_borders(plane, scores, threshold) if has_boundary else np.zeros((0, 2))
 

@@ -33,7 +33,7 @@ def _some_rows(plane: Plane) -> Rows:
 
 
 def hidden_spaces(run: Run, network: Network, plane: Plane) -> list[Scene]:
-    """The input, then each layer. A wide one is seen along the directions of most spread."""
+    """The rows as the input and each layer place them, on their two main axes."""
     rows, layers = _some_rows(plane), network.architecture.layers
     grid = plane.grid(_GRID_STEPS).reshape(-1, _GRID_STEPS, run.dataset.x.shape[1])
     every = (_GRID_STEPS - 1) // (_GRID_LINES - 1)

@@ -42,7 +42,7 @@ def _hand_of(dataset: Dataset) -> _Hand:
 
 
 def drawn_example(dataset: Dataset, strokes: Sequence[Numbers]) -> Array:
-    """Encoded inputs. A stroke lists its points as (down, across), on any scale."""
+    """A drawing as encoded inputs. A stroke is points (down, across), on any scale."""
     hand, (channels, *sides) = _hand_of(dataset), dataset.shape
     points = _evenly_spaced(strokes)
     points -= points.mean(axis=0)

@@ -44,7 +44,7 @@ class Monitor:
         self.program = Program([feed.over(rows, steps)])
 
     def measure(self, weights: Weights) -> list[LayerVitals]:
-        """For each layer that has parameters."""
+        """The vital signs of each layer that has parameters."""
         architecture = self._network.architecture
         self._network.load(weights)
         self.program.run()

@@ -30,7 +30,7 @@ Phase = Literal["Forward", "Loss", "Backward", "Update"]
 
 @dataclass(frozen=True)
 class WalkStep:
-    """One step. A column is 0 for the input, and then counts the layers."""
+    """One step of the walk-through. Its column is a depth: 0 for the input."""
 
     phase: Phase
     column: int
@@ -239,7 +239,7 @@ class Walkthrough:
 
 
 def _loss_of(run: Run, outputs: Array, row: int) -> float:
-    """The engine's own loss kernel, on these very outputs."""
+    """The loss of these outputs, from the engine's own kernel."""
     objective, feed, tally = run.setup.objective, Feed(1), np.zeros(1)
     fetch, t, weights = objective.plan_targets(feed)
     y, dy = allocate(2, len(outputs), feed.lanes)

@@ -30,7 +30,7 @@ FoldScores = dict[str, Numbers | str]  # by contender: each row's score, or why 
 
 @dataclass(frozen=True, eq=False)
 class Fold:
-    """A task for a worker."""
+    """One fold's training and scoring, as a task for a worker."""
 
     trial: Trial
     folding: Folding
@@ -110,7 +110,7 @@ class CrossValidation:
         return text if self.setup.head.gives_distribution else ""
 
     def standings(self, finished: Mapping[int, FoldScores]) -> list[Standing]:
-        """The network first and the baseline last."""
+        """Each model's standing, with the network first and the baseline last."""
         done = sorted(finished)
         standings = [
             _standing(name, [finished[fold][name] for fold in done])

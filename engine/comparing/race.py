@@ -47,7 +47,7 @@ class Race:
         self.length = max(*self._last_epochs, 1)
 
     def job(self, _: Each, seconds: float = 10.0) -> Updates:
-        """Slowed down to last so long, unless the training is slower by itself."""
+        """The race as a job, slowed to last so long unless training is slower by itself."""
         compile_elsewhere({k for each in self._trainers for k in each.kernels()}, no_progress)
         began, epoch = time.monotonic(), -1
         while epoch < self.length:
@@ -60,13 +60,13 @@ class Race:
 
     @property
     def epoch(self) -> int:
-        """That all who are still running have reached."""
+        """The epoch that every runner still in the race has reached."""
         running = zip(self._trainers, self._last_epochs, strict=True)
         epochs = (each.epoch for each, last in running if each.epoch < last and not each.stopped)
         return min(epochs, default=self.length)
 
     def _advance(self, epoch: int) -> None:
-        """Towards that epoch. None gets ahead of the slowest by more than a tenth."""
+        """Train towards that epoch. No runner gets more than a tenth ahead of the slowest."""
         epoch = min(epoch, self.epoch + self.epoch // 10 + 1)
         for trainer, last in zip(self._trainers, self._last_epochs, strict=True):
             if not trainer.stopped:

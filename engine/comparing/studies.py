@@ -55,7 +55,7 @@ def _most_wanted_first(dataset: Dataset, rows: Rows, seed: int) -> Rows:
 
 
 def width_study(setup: Setup, axes: Axes | None) -> Sweep:
-    """With the last weights, as stopping at the best would hide what too much width does."""
+    """A sweep of widths that keeps the last weights: the best would hide overfitting."""
     _need_validation(setup)
     need_width(setup)
     experiment = with_changes(setup.experiment, {"training.keep": "last", "training.patience": 0})

@@ -39,13 +39,13 @@ class Cell:
 
     @property
     def typical(self) -> int:
-        """The place of the trial that stands for them all: the first that came to an end."""
+        """The index of the trial that stands for the cell: the first that came to an end."""
         return min(self.outcomes, key=lambda index: (self.outcomes[index].judged is None, index))
 
 
 @dataclass(frozen=True, eq=False)
 class Sweep:
-    """The last key changes fastest, and the seed faster still."""
+    """A grid of trials, in which the last key changes fastest and the seed faster still."""
 
     setup: Setup
     values: Mapping[str, Sequence[Any]]
@@ -84,16 +84,16 @@ class Sweep:
 
     @property
     def metric(self) -> str:
-        """Different losses cannot be compared with each other."""
+        """The score that ranks the cells. It is never a loss if they differ in their losses."""
         return (self.setup.dataset if "training.loss" in self.values else self.setup.head).metric
 
     def merit(self, cell: Cell) -> float | None:
-        """Higher is better."""
+        """A cell's mean score, with the sign that makes higher better."""
         mean = None if cell.failure else cell.mean(self.metric)
         return -mean if mean is not None and self.metric == "loss" else mean
 
     def best(self, outcomes: Outcomes) -> int | None:
-        """The place of the cell with the best mean score, and of those the lowest loss."""
+        """The index of the cell with the best mean score, and of those the lowest loss."""
         ranks = {
             index: (self.merit(cell) or 0.0, -loss)
             for index, cell in enumerate(self.cells(outcomes))

@@ -30,7 +30,7 @@ _ENCODING_KEYS = {"scaling", "coding", "features", "inputs", "window", "shape"}
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """The test rows are never scored, so nothing can be chosen by them."""
+    """A trial's result. The test rows are never scored, so they can choose nothing."""
 
     stopped: str  # as for `train`, or "refused"
     epochs: int = 0
@@ -55,7 +55,7 @@ class Trial:
 
     @classmethod
     def of(cls, setup: Setup, changes: Changes, axes: Axes | None = None) -> Self:
-        """With other settings, and every row in the part that it has now."""
+        """A trial of the setup with other settings, and every row in the part that it has now."""
         experiment, dataset = with_changes(setup.experiment, changes), setup.dataset
         old, data = setup.experiment.data, experiment.data
         changed = {key for key, value in data if value != getattr(old, key)}
@@ -83,7 +83,7 @@ class Trial:
         return train_as_planned(Run.start(self.setup()), progress)
 
     def weights(self) -> Weights | None:
-        """A task for a worker. None means that training diverged."""
+        """Train and give the weights, or None if training diverged. A task for a worker."""
         run, stopped = self.train()
         return None if stopped == "diverged" else run.weights()
 

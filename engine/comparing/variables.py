@@ -33,7 +33,7 @@ _USUAL: dict[str, tuple[Any, ...]] = {
 
 
 def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
-    """By key, the likeliest first."""
+    """Values to try for each key, with the keys that are likeliest to matter first."""
     experiment = setup.experiment
     generator_settings = (
         BUILTIN[experiment.data.builtin].generator_settings if experiment.data.builtin else {}

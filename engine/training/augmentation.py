@@ -28,7 +28,7 @@ from engine.networks.layers.base import Tensor
 
 @inline
 def _key(cursor: Ints, purpose: int) -> int:
-    """Layers use their own positions, which are never negative."""
+    """A random key with a negative stream, as layers use their own indices as theirs."""
     key: int = mix(mix(cursor[KEY], -purpose), cursor[START])
     return key
 

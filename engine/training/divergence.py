@@ -32,7 +32,7 @@ def explain_divergence(run: Run) -> Divergence:
 
 
 def _likely_cause(run: Run) -> tuple[str, str, dict[str, object]]:
-    """In words, and as the settings to change."""
+    """The likely cause of a divergence, in words and as the settings to change."""
     training, dataset = run.experiment.training, run.dataset
     optimizer, rate = OPTIMIZERS[training.optimizer], training.rate
     is_usual_rate = rate <= 3 * optimizer.usual_rate

@@ -74,7 +74,7 @@ def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
 
 
 def restarts(old: Experiment, edit: Edit) -> bool:
-    """Any change that could move a row to another part starts training again."""
+    """Whether training starts again, as it must if a row could move to another part."""
     new = edit.experiment
     changed = {key for key, value in new.data if value != getattr(old.data, key)} - {"horizon"}
     return (
@@ -117,7 +117,7 @@ def _makes_copies(run: Run, new: Experiment) -> bool:
 
 
 def _with_horizon(run: Run, horizon: int | None) -> Run:
-    """A horizon changes only how a forecast is scored, so all that was learnt stays."""
+    """The run with another horizon. That changes only the scoring, so the weights stay."""
     experiment, dataset = run.experiment, run.dataset
     if horizon == experiment.data.horizon or not dataset.problem.series:
         return run
@@ -127,7 +127,7 @@ def _with_horizon(run: Run, horizon: int | None) -> Run:
 
 
 def _dataset_for(run: Run, edit: Edit, starts_again: bool, progress: Progress) -> Dataset:
-    """A file is not read again: it may have changed, or be on another computer."""
+    """The data after the edit. A file is not read again: it may have changed or gone."""
     old, data, known = run.experiment.data, edit.experiment.data, run.dataset
     if data == old and not edit.table and not (starts_again and data.parts):
         return known
@@ -186,7 +186,7 @@ def _meaning(setup: Setup) -> object:
 
 
 def _yardstick(setup: Setup) -> object:
-    """Validation losses can be compared only while this stays the same."""
+    """What must stay the same for two validation losses to be comparable."""
     objective = setup.objective
     return (
         setup.architecture.layers,

@@ -16,7 +16,7 @@ from engine.networks.network import Architecture, Network
 def free_parameters(
     architecture: Architecture, *, train_biases: bool
 ) -> tuple[Indices, NDArray[np.bool_]]:
-    """The places in memory of those that learn, and whether penalties apply to each."""
+    """Where the learning parameters are in memory, and whether each is penalised."""
     is_free, is_penalised = allocate(2, architecture.size)
     blocks = (
         architecture.views(is_free),
@@ -56,7 +56,7 @@ def _pick_output(gradient: Floats, outputs: int, chosen: int) -> None:
 
 
 def plan_jacobian(network: Network, x: Array, free: Indices) -> tuple[Program, Numbers]:
-    """The program, and where it puts its result: [output, row, parameter]."""
+    """A program that finds the Jacobian, and its array: [output, row, parameter]."""
     outputs = network.architecture.shapes[-1][0]
     jacobian = np.zeros((outputs, len(x), len(free)))
     feed, gradients, rows = Feed(1), allocate(network.architecture.size), np.arange(len(x))

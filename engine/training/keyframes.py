@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from engine.networks.network import Weights, count_values
 
-_MOST_PARAMETERS = 2_000_000  # in all the stills together
+_MOST_PARAMETERS = 2_000_000  # in all the keyframes together
 _FEWEST_KEYFRAMES = 3
 
 
@@ -15,13 +15,13 @@ class Keyframe:
 
 
 def next_keyframe(epoch: int) -> int:
-    """Every epoch at first and ever fewer later, as a network changes most at the start."""
+    """The epoch of the next keyframe. They thin out, as early epochs change the most."""
     step = 1 << max(epoch.bit_length() - 4, 0)
     return (epoch // step + 1) * step
 
 
 def with_keyframe(keyframes: tuple[Keyframe, ...], keyframe: Keyframe) -> tuple[Keyframe, ...]:
-    """Past the budget, the still that is closest in proportion to its neighbours goes."""
+    """The keyframes with one more. Past the budget, the most crowded one is dropped."""
     frames = [*keyframes, keyframe]
     if len(frames) > max(_MOST_PARAMETERS // count_values(keyframe.weights), _FEWEST_KEYFRAMES):
         inner = range(1, len(frames) - 1)

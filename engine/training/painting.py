@@ -39,7 +39,7 @@ def painting_refusal(setup: Setup) -> str:
 
 @dataclass(frozen=True)
 class Sketch:
-    """The points as they are seen. For a curve, up is the target and every class is 0."""
+    """Painted points as they are seen. For a curve, up is the target and every class is 0."""
 
     setup: Setup
     extent: tuple[float, ...]  # left, right, bottom, top
@@ -57,12 +57,12 @@ class Sketch:
         return cls(setup, extent, points, target[:, 0] * bool(labels), dataset.parts, labels)
 
     def distances(self, point: Point) -> Numbers:
-        """As shares of the plane's side."""
+        """Each point's distance from a place, as a share of the plane's side."""
         left, right, bottom, top = self.extent
         return np.asarray(np.hypot(*((self.points - point) / (right - left, top - bottom)).T))
 
     def painted(self, points: Sequence[Point], number: int) -> Self:
-        """Each new point goes to the part that is furthest below its share of this class."""
+        """The sketch with new points, each in the part that is furthest below its share."""
         if len(self.points) + len(points) > MAX_PAINTED:
             raise InputError(f"The plane holds at most {MAX_PAINTED:,} points. Erase some first.")
         shares, parts = np.array(self.setup.experiment.data.split), []
@@ -92,7 +92,7 @@ class Sketch:
         )
 
     def cleared(self) -> Self:
-        """All but one training point of each class."""
+        """The sketch with only one training point of each class left."""
         train = np.flatnonzero(self.parts == TRAIN)
         kept = train[np.unique(self.classes[train], return_index=True)[1]]
         return replace(

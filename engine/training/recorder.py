@@ -66,7 +66,7 @@ class Recorder:
         )
 
     def begin(self) -> None:
-        """The curves and the keyframes begin with the starting weights."""
+        """Start the curves and the keyframes with the starting weights."""
         if not self._clock[loop.LOGGED] and not self._history:
             self.end_epoch.run()
             self.flush()

@@ -32,7 +32,7 @@ class Run:
 
     @classmethod
     def start(cls, setup: Setup) -> Self:
-        """Untrained, with the starting weights."""
+        """An untrained run, with the starting weights."""
         return cls(setup, State(setup.starting_weights()))
 
     @property

@@ -25,7 +25,7 @@ def _take(total: Floats, shard: Floats, size: int) -> None:
 
 
 def count(setup: Setup) -> int:
-    """It depends on the experiment alone, and never on the machine."""
+    """How many shards a batch is cut into. The machine has no say, so results repeat."""
     architecture, rows = setup.architecture, setup.batch_size
     draws_weights = any(layer.is_random and layer.edges for layer in architecture.layers)
     if architecture.needs_whole_batch or draws_weights or architecture.values > _MOST_VALUES:
@@ -36,7 +36,7 @@ def count(setup: Setup) -> int:
 
 
 def plan_sharded(setup: Setup, network: Network, batch: Feed, gradients: Array) -> list[Step]:
-    """`batch` holds all the rows of a batch at once."""
+    """Plan a batch's gradient in shards. `batch` holds all of its rows at once."""
     shards, lanes = count(setup), setup.architecture.feed(batch.rows).lanes
     chunks = -(-batch.rows // lanes)
     edges = [chunks * shard // shards * lanes for shard in range(shards + 1)]

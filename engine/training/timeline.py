@@ -8,7 +8,7 @@ from engine.training.run import Run
 from engine.training.state import Counters, State
 from engine.training.trainer import Trainer
 
-BUDGET_BYTES = 190_000_000  # The film, which the moments share, takes up to 8 MB more.
+BUDGET_BYTES = 190_000_000  # The keyframes, which the moments share, take up to 8 MB more.
 MOST_MOMENTS = 300
 
 _REPLAY_MULTIPLICATIONS = 1e9  # about 50 ms
@@ -31,7 +31,7 @@ class Timeline:
 
     @classmethod
     def of(cls, run: Run) -> Self:
-        """What a run's film still knows of its past."""
+        """A timeline from a run's keyframes, which hold weights alone."""
         batches, moments = -(-run.setup.training_rows // run.setup.batch_size), []
         for keyframe in run.state.keyframes:
             if keyframe.epoch < run.state.counters.epoch:
@@ -49,7 +49,7 @@ class Timeline:
         return sum(moment.size for moment in self.moments)
 
     def noting(self, run: Run) -> Self:
-        """With this as its latest moment. Any later ones are forgotten."""
+        """The timeline with this run as its latest moment. Any later ones are forgotten."""
         moments = list(self.moments)
         while moments and moments[-1].run.epochs_done >= run.epochs_done:
             last = moments[-1].run
@@ -75,7 +75,7 @@ class Timeline:
         return type(self)(tuple(moments))
 
     def at(self, epoch: int, latest: Run) -> Run:
-        """That very epoch if it is quickly reached again, and otherwise the nearest moment."""
+        """The run at that epoch if it is quickly trained again, or else the nearest moment."""
         before = max(
             (i for i, m in enumerate(self.moments) if m.run.epochs_done <= epoch), default=0
         )

@@ -72,7 +72,7 @@ class Trainer:
 
     @property
     def diverged(self) -> bool:
-        """The weights are then those of the last sound epoch."""
+        """Whether training has diverged. The weights are then the last sound epoch's."""
         return self.stopped == "diverged"
 
     def waive_rule(self) -> None:

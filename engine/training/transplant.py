@@ -11,7 +11,7 @@ from engine.training.setup import Setup
 
 
 def transplant(old: Setup, weights: Weights, new: Setup, origins: Sequence[int | None]) -> Weights:
-    """Every weight that still fits, and fresh ones for the rest."""
+    """Weights for the new network: every old one that still fits, and fresh ones."""
 
     def takes_data(setup: Setup, index: int) -> bool:
         return not setup.dataset.is_shaped and setup.architecture.reads_data(index)
@@ -46,7 +46,7 @@ def _overlay(
     *,
     silences_new: bool,
 ) -> None:
-    """An old unit gives a new input the weight zero, so the result does not jump.
+    """Copy old weights over new. An old unit gives a new input zero, so nothing jumps.
 
     Weights for a window or a map of another size do not fit at all.
     """

@@ -63,7 +63,7 @@ def plan_penalties(setup: Setup, weights: Array, gradients: Array) -> Iterator[S
 def plan_update(
     setup: Setup, memory: Array, gradients: Array, clock: NDArray[np.int64]
 ) -> Iterator[Step]:
-    """`memory` has the weights in its first row, and the optimizer's slots in the others."""
+    """Plan the optimizer's step. `memory` has the weights, then each of its slots."""
     architecture, training = setup.architecture, setup.experiment.training
     update, layers = OPTIMIZERS[training.optimizer].update, architecture.layers
     assert update is not None

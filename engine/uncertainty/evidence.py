@@ -27,7 +27,7 @@ def evidence_study(setup: Setup) -> Sweep:
 
 
 def log_evidence(trial: Trial) -> float | None:
-    """A task for a worker. None means that training diverged."""
+    """Train and give the log evidence, or None on divergence. A task for a worker."""
     run, stopped = trial.train()
     return (
         None

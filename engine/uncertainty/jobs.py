@@ -32,7 +32,7 @@ class Question:
         yield 1, self._report(MixturePredictive(self.run.setup.objective, self.run.network()))
 
     def draws(self, _: Each) -> Updates:
-        """Of dropout or of variational weights."""
+        """A job that draws networks by dropout or from variational weights."""
         yield 1, self._report(EnsemblePredictive(self.run.setup, [self.run.weights()]))
 
     def seeds(self, each: Each) -> Updates:
@@ -46,7 +46,7 @@ class Question:
                 raise InputError("Training diverged. Try a lower learning rate.")
 
     def laplace(self, _: Each) -> Updates:
-        """An early estimate is drawn at once, and the next when the work has quadrupled."""
+        """A job that fits Laplace's method, and reports each time its work has quadrupled."""
         laplace = Laplace(self.run, ties_prior=self.ties_prior)
         compile_elsewhere(laplace.program.kernels(), no_progress)
         for count, (done, posterior) in enumerate(laplace.rounds(), 1):

@@ -114,7 +114,7 @@ class Posterior:
 
 
 class Laplace:
-    """It works on a copy of the weights. `ties_prior` takes α from the L2 penalty, if any."""
+    """Laplace's method on a copy of the weights. `ties_prior` takes α from any L2 penalty."""
 
     def __init__(self, run: Run, *, ties_prior: bool = True) -> None:
         setup, dataset, training = run.setup, run.dataset, run.experiment.training

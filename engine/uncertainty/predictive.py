@@ -20,7 +20,7 @@ SAMPLES = 40
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """For numbers it has `gaussians`, and for classes `chances`."""
+    """What a method says of some rows: `gaussians` for numbers, `chances` for classes."""
 
     members: Sequence[Array | Numbers] = ()  # each one's outputs
     gaussians: Gaussians | None = None

@@ -25,7 +25,7 @@ class Workspace(NamedTuple):
 
 
 class Method(ABC):
-    """It moves the weights and the clock on, deterministically, as rewinding trains again."""
+    """A way to train. It must be deterministic, because rewinding trains again."""
 
     program: Program  # its compiled steps
 

@@ -74,7 +74,7 @@ class LevenbergMarquardt(Method):
         return replace(state, damping=self._damping, order=None)
 
     def _step(self, damping: float) -> float | None:
-        """Returns the next damping, or None if no step lowers the loss."""
+        """Take one damped step. Returns the next damping, or None if no step lowers the loss."""
         start = self._memory[self._free]
         self.program.run()
         with np.errstate(all="ignore"):
