@@ -8,8 +8,9 @@ from engine.common.words import counted, listed
 from engine.data.encoding import InputEncoding
 from engine.data.inputs import Input
 from engine.data.problem import Problem
-from engine.data.table import Column, Table
+from engine.data.table import Table
 from engine.data.times import times_of
+from engine.data.wild import tamed
 from engine.kernels.rows import Rows
 
 _MOST_NAMED = 5  # columns with wild cells
@@ -25,11 +26,13 @@ def coding_notices(
         )
         yield (
             f"Left out {counted(len(wild), 'row')} with a target far beyond all the others: "
-            f"{values} in row {wild[0] + 1:,}. Correct the file if that is a slip."
+            f"{values} in {_place(source, wild[0])}. Correct the file if that is a slip."
         )
     used = [(each, source[each.name]) for each in inputs.inputs if each.name in source]
     if inputs.coding != "plain":
-        yield from [text for each in used for text in _wild_cells(*each, rows)][:_MOST_NAMED]
+        yield from [text for each in used for text in _wild_cells(each[0], source, rows)][
+            :_MOST_NAMED
+        ]
     for each, column in used:
         if each.port == "times":
             yield f"Used “{each.name}” as {each.describe()}."
@@ -45,12 +48,21 @@ def coding_notices(
         yield f"Filled {counted(gaps[False], 'gap')} with typical values of the training rows."
 
 
-def _wild_cells(each: Input, column: Column, rows: Rows) -> Iterator[str]:
-    (low, high), values = each.bounds, column.values[rows]
-    if (wild := np.sort(rows[(values < low) | (values > high)])).size:
-        first = f"{column.text(column.values[wild[0]])} in row {wild[0] + 1:,}"
+def _wild_cells(each: Input, source: Table, rows: Rows) -> Iterator[str]:
+    if each.port != "numbers":
+        return
+    column, limits = source[each.name], each.limits
+    values = column.values[rows]
+    if (wild := np.sort(rows[(values < limits.tame[0]) | (values > limits.tame[1])])).size:
+        first = f"{column.text(column.values[wild[0]])} in {_place(source, wild[0])}"
         more = f", and {len(wild) - 1:,} more like it" if len(wild) > 1 else ""
-        if high - low <= 1e-5 * abs(high):
+        used = column.text(tamed(column.values[wild[:1]], limits.numbers)[0]) or "a gap"
+        if limits.usual[0] == limits.usual[1]:
             yield f"“{each.name}” never varies in the training rows, so ignored its {first}{more}."
         else:
-            yield f"“{each.name}” is {first}, far beyond all the others. Took it as a gap{more}."
+            yield f"“{each.name}” is {first}, far beyond the others. Took it as {used}{more}."
+
+
+def _place(source: Table, row: int) -> str:
+    start = len(source) - source.test_rows
+    return f"row {row + 1:,}" if row < start else f"test row {row - start + 1:,}"

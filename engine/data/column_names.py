@@ -35,12 +35,12 @@ _ANY_INDIVIDUAL = "|".join([_INDIVIDUALS, *_OTHER_SPELLINGS.values()])
 
 # Units of time, from the coarsest.
 TIME_UNITS = {
-    "year": "year|yr",
-    "quarter": "quarter|qtr",
-    "month": "month|mnth|mo",
-    "week": "week|wk",
-    "day": "day|dayofyear|doy",
-    "hour": "hour|hr",
+    "year": "year|yr|jahr|año|ano|année|annee|anno|jaar",
+    "quarter": "quarter|qtr|quartal|trimestre",
+    "month": "month|mnth|mo|monat|mes|mês|mois|mese|maand",
+    "week": "week|wk|woche|semana|semaine|settimana",
+    "day": "day|dayofyear|doy|día|dia|jour|giorno|dag",
+    "hour": "hour|hr|stunde|hora|heure|ora|uur",
     "minute": "minute",
 }
 _STAMP = r"(?:.* )?(?:timestamp|time stamp|datetime|date time|unix(?: ?time)?)(?: .*)?|ts"

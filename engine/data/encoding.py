@@ -21,6 +21,7 @@ from engine.data.inputs.relevance import relevance
 from engine.data.scaling import Scaler
 from engine.data.settings import Coding, Data, Scaling
 from engine.data.table import LARGEST_NUMBER, Column, Table, check_values
+from engine.data.wild import tamed
 from engine.data.yes_no import Pair
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
@@ -141,9 +142,13 @@ class InputEncoding(Settings):
         return {index: range(*span) for index, span in enumerate(ends) if counts[index]}
 
     @cached_property
-    def _limits(self) -> Numbers:
-        """The typical cell, the lowest and the highest, each for every input."""
-        return np.array([(each.typical, *each.bounds) for each in self.inputs]).T
+    def limits(self) -> Numbers:
+        """The numbers of each input's limits, as [number, input]."""
+        return np.array([each.limits.numbers for each in self.inputs]).T
+
+    @cached_property
+    def _typical(self) -> Numbers:
+        return np.array([each.typical for each in self.inputs])
 
     @cached_property
     def order(self) -> Indices | slice:
@@ -216,15 +221,12 @@ class InputEncoding(Settings):
 
     def encode(self, cells: Numbers) -> Array:
         """From [row, input], in which NaN is a gap."""
-        encoded, (typical, low, high) = (
-            np.empty((len(cells), len(self.labels)), np.float32),
-            self._limits,
-        )
-        is_tame = (cells >= low) & (cells <= high)
-        numbers = self.numbers(np.where(is_tame, cells, typical))
+        encoded = np.empty((len(cells), len(self.labels)), np.float32)
+        cells = cells if self.coding == "plain" else tamed(cells, self.limits)
+        numbers = self.numbers(np.where(np.isnan(cells), self._typical, cells))
         encoded[:, : len(self.scaler.centre)] = self.scaler.scale(numbers)
         for index, places in self._extra_places.items():
-            extras = self.inputs[index].extras(np.where(is_tame[:, index], cells[:, index], np.nan))
+            extras = self.inputs[index].extras(cells[:, index])
             encoded[:, places.start : places.stop] = np.hstack(list(extras))
         return np.ascontiguousarray(encoded[:, self.order])
 

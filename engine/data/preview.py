@@ -12,6 +12,7 @@ from engine.data.problem import Problem
 from engine.data.selection import Selection
 from engine.data.settings import Data
 from engine.data.table import Column, Table
+from engine.data.times import spell_time, times_of
 
 Role = Literal["input", "target", "unused"]
 
@@ -23,6 +24,7 @@ class ColumnPreview:
     column: Column
     role: Role
     note: str
+    is_warning: bool
     bars: list[int]  # a histogram, or the commonest labels' counts
     examples: str
     is_coded: bool | None  # Its numbers are taken as categories. None if there is no such choice.
@@ -54,11 +56,14 @@ class Preview:
             name = column.name
             role: Role = "target" if name in targets else "input" if name in inputs else "unused"
             note = column.refusal or ("" if role == "target" else advice[name].reason)
+            is_warning = bool(column.refusal or (note and role == "input"))
             if not note and name in coded and coded[name].extra_labels:
                 note = f"as {coded[name].describe()}"
             may_be_coded = data.file and table.format.width and column.labels is None
             is_coded = True if name in data.categories else False if may_be_coded else None
-            columns.append(ColumnPreview(column, role, note, *_distribution(column), is_coded))
+            columns.append(
+                ColumnPreview(column, role, note, is_warning, *_distribution(column), is_coded)
+            )
         return cls(table, columns, dataset, error)
 
 
@@ -72,6 +77,10 @@ def _distribution(column: Column) -> tuple[list[int], str]:
     values = column.present
     if not values.size:
         return [], ""
+    times = times_of(column) if column.kind == "date" else None
+    if times and times.has_dates and (days := times.days[~np.isnan(times.days)]).size:
+        bars = np.histogram(days, _BARS)[0].tolist()
+        return bars, " to ".join(spell_time(np.floor(end)) for end in (days.min(), days.max()))
     if column.labels is not None:
         counts = np.bincount(values.astype(int))
         commonest = np.argsort(-counts, kind="stable")[:_BARS]

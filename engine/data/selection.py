@@ -228,6 +228,8 @@ class Selection:
             ]
             if rare and self.split.rule.by == "rows":
                 yield f"Too few rows of {listed(rare)} to fill every part: training has them first."
+                if target.labels is None:
+                    yield f"If “{label}” counts something, choose regression as the task."
 
 
 def _check_held_out_classes(target: Column, open_rows: int) -> None:

@@ -17,7 +17,7 @@ from engine.data.series.framing import Framing
 from engine.data.settings import Data
 from engine.data.split import TRAIN, Parts
 from engine.data.table import Table, TaskName
-from engine.data.wild import tame_bounds
+from engine.data.wild import target_bounds
 from engine.data.yes_no import are_yes_or_no, find_pair
 from engine.kernels.rows import Rows
 
@@ -63,7 +63,7 @@ class Task:
     def pose(self, source: Table, targets: Names, data: Data) -> Problem:
         _check_numbers(source, targets)
         is_tamed = data.coding_in_use != "plain" and not source.has_alike_targets
-        bounds = [tame_bounds(source[name].present) for name in targets if is_tamed]
+        bounds = [target_bounds(source[name].present) for name in targets if is_tamed]
         return Problem.parse({"task": self.name, "targets": targets, "bounds": bounds})
 
     def settle(

@@ -32,7 +32,7 @@ _RANGE = re.compile(
 )  # such as 10-20, 1/2 or 2020-2021
 _CLOCK = (
     r"^(?<day>.*?)[t\s,]*(?:at )?(?<h>\d{1,2})(?::(?<m>\d\d)(?::(?<s>\d\d(?:[.,]\d+)?))?)"
-    r"\s*(?<half>[ap]m)?\s*(?:z|utc|gmt)?(?:[+-][\d:]+)?$"
+    r"\s*(?<half>[ap]m)?\s*(?:z|utc|gmt)? ?(?:[+-][\d:]+)?$"
 )
 # How months begin in German, French, Spanish, Italian, Portuguese and Dutch, where that differs.
 _OTHER_MONTHS = {
@@ -81,6 +81,16 @@ _SPELLED_SPAN = (
 )
 _COLON_SPAN = r"^(?:(?<d>\d+) days?,? )?(?:(?<h>\d+):)?(?<m>\d+):(?<s>\d\d(?:\.\d+)?)$"
 _SPREADSHEET_1970 = 25_569
+_NUMBER_FORMS = {
+    "spreadsheet": (10_000, 80_000),
+    "20240131": (19e6, 22e6),
+    "unix": (3e8, 4.2e9),
+    "202401311230": (19e10, 22e10),
+    "unix ms": (3e11, 4.2e12),
+    "20240131123059": (19e12, 22e12),
+}
+_A_DAY = {"unix": 86_400, "unix ms": 86_400_000}
+_CLOCK_DIGITS = {"20240131": 0, "202401311230": 4, "20240131123059": 6}
 
 
 @dataclass(frozen=True)
@@ -100,14 +110,26 @@ def may_be_time(cell: str) -> bool:
 
 
 def times_of(column: Column, order: Order | None = None) -> Times:
-    """Each row's moment. Numbers that are dates are 20240131, or a spreadsheet's count of days."""
+    """Each row's moment. Dates may be numbers too: see `number_form`."""
     if column.labels is not None:
         times = read_times(column.labels, order)
         days = np.append(times.days, np.nan)
         return replace(times, days=days[np.nan_to_num(column.values, nan=-1).astype(int)])
-    values, rows = np.unique(column.values, return_inverse=True)
-    written = read_times(tuple(f"{value:.0f}" for value in values)).days
-    return Times(np.where(values > 1e6, written, values - _SPREADSHEET_1970)[rows])
+    form, values = number_form(column.present), column.values
+    if form in _A_DAY:
+        return Times(values / _A_DAY[form])
+    if form not in _CLOCK_DIGITS:
+        return Times(values - _SPREADSHEET_1970)
+    dates, clock = np.divmod(values * 10 ** (6 - _CLOCK_DIGITS[form]), 1e6)
+    dates, rows = np.unique(dates, return_inverse=True)
+    days = read_times(tuple(f"{date:.0f}" for date in dates)).days[rows]
+    return Times(days + clock // 1e4 / 24 + clock // 100 % 100 / 1440 + clock % 100 / 86400)
+
+
+def number_form(values: Numbers) -> str:
+    """How these numbers would spell dates, if nearly all are of the size for it."""
+    low, high = np.quantile(values, (0.02, 0.98), method="nearest") if values.size else (0, 0)
+    return next((form for form, (a, b) in _NUMBER_FORMS.items() if a < low <= high < b), "")
 
 
 @functools.lru_cache(maxsize=8)
@@ -117,6 +139,7 @@ def read_times(labels: Sequence[str], order: Order | None = None) -> Times:
 
     text = pl.Series(list(labels), dtype=pl.String).str.to_lowercase().str.strip_chars()
     text = text.str.replace(r"^(.+[ t]|)(\d\d)\.(\d\d)\.(00)$", "${1}${2}:${3}:${4}")
+    text = text.str.replace(r"(/\d{4}):", "${1} ").str.replace_all("[年月日년월일]", " ")
     text = text.str.replace(r"(^| )(\d\d?) ?([ap]m)$", "${1}${2}:00 ${3}")
     day, *clock, half = text.str.extract_groups(_CLOCK).struct.unnest()
     hours, minutes, seconds = (

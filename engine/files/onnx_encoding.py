@@ -29,7 +29,7 @@ def encode_in_onnx(graph: OnnxGraph, encoding: InputEncoding, gaps: tuple[str, .
     """`gaps` are the user's own spellings of a gap."""
     ports, parts = {"categories": "categories", "times": "times"}, []
     if encoding.numeric:
-        ports["numbers"] = _with_gaps_as_nan(graph, encoding, gaps)
+        ports["numbers"] = _tamed(graph, encoding, gaps)
         parts.append(_scaled_numbers(graph, encoding, ports["numbers"]))
     counters = {port: count() for port in ports}
     for each in encoding.inputs:
@@ -43,15 +43,24 @@ def _column(graph: OnnxGraph, table: str, index: int) -> str:
     return graph.add("Gather", table, graph.constant([index], np.int64), axis=1)
 
 
-def _with_gaps_as_nan(graph: OnnxGraph, encoding: InputEncoding, gaps: tuple[str, ...]) -> str:
-    bounds = np.array([encoding.inputs[index].bounds for index in encoding.numeric])
-    low, high = map(graph.constant, bounds.T)
-    is_gap = graph.expression(
-        "Or(IsInf(x), Or(Less(x, low), Greater(x, high)))", x="numbers", low=low, high=high
-    )
+def _tamed(graph: OnnxGraph, encoding: InputEncoding, gaps: tuple[str, ...]) -> str:
+    is_gap = graph.add("IsInf", numbers := "numbers")
     for marker in cells.numeric_markers(gaps):
-        is_gap = graph.add("Or", is_gap, graph.add("Equal", "numbers", marker))
-    return graph.add("Where", is_gap, np.nan, "numbers")
+        is_gap = graph.add("Or", is_gap, graph.add("Equal", numbers, marker))
+    if encoding.coding != "plain":
+        names = ("low", "high", "tame_low", "tame_high", "least", "most")
+        limits = dict(
+            zip(names, map(graph.constant, encoding.limits[:, encoding.numeric]), strict=True)
+        )
+        is_gap = graph.expression(
+            "Or(gap, Or(Less(x, least), Greater(x, most)))", gap=is_gap, x=numbers, **limits
+        )
+        numbers = graph.expression(
+            "Where(Less(x, tame_low), low, Where(Greater(x, tame_high), high, x))",
+            x=numbers,
+            **limits,
+        )
+    return graph.add("Where", is_gap, np.nan, numbers)
 
 
 def _scaled_numbers(graph: OnnxGraph, encoding: InputEncoding, given: str) -> str:

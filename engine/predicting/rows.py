@@ -17,6 +17,7 @@ from engine.data.labels import as_written
 from engine.data.signature import Signature
 from engine.data.table import Table, number_label
 from engine.data.tones import Tones
+from engine.data.wild import tamed
 from engine.kernels.rows import Rows
 from engine.models.network import NetworkModel
 from engine.uncertainty.intervals import Interval
@@ -141,12 +142,18 @@ def _odd_rows(signature: Signature, table: Table) -> Iterator[_OddRows]:
             continue
         if (rows := np.flatnonzero(is_strange)).size:
             how = "which training never saw"
+            if each.port == "times" and len(table) == 1:
+                raise InputError(
+                    f"“{each.name}” must be a date, such as {each.spell(each.typical)}."
+                )
             if each.port == "times":
                 how = "which is not a date like those of training, and was taken as a gap"
             elif span and not each.choices:
                 how = f"far outside the training range of {' to '.join(map(number_label, span))}"
-                if not each.bounds[0] <= column.values[rows[0]] <= each.bounds[1]:
-                    how += ", and was taken as a gap"
+                if (value := column.values[rows[:1]]) != (
+                    used := tamed(value, each.limits.numbers)
+                ):
+                    how += f", and was taken as {column.text(used[0]) or 'a gap'}"
             where = f" in row {rows[0] + 1:,}" if len(table) > 1 else ""
             notice = f"“{each.name}” is “{column.text(column.values[rows[0]])}”{where}, {how}."
             if len(rows) > 1:

@@ -14,7 +14,7 @@ from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.data.split import TEST, TRAIN
 from engine.data.times import spell_time, times_of
-from engine.data.wild import tame_bounds
+from engine.data.wild import Limits, target_bounds
 from engine.experiments.suggestion import suggest
 from engine.files.onnx_export import onnx_model
 from engine.files.saved_run import read_run, save_run
@@ -70,12 +70,13 @@ def test_a_gap_can_mean_none(tmp_path, random, labels):
     assert score(suggested(csv(tmp_path, pool=np.array(labels)[which], a=a, price=price))) > 0.95
 
 
-def test_ticked_lists_are_used(tmp_path, random):
+@pytest.mark.parametrize("separator", [", ", " / ", "+"])
+def test_ticked_lists_are_used(tmp_path, random, separator):
     items, ticked = (
         np.array(["car", "bike", "tram", "bus", "on foot", "boat", "taxi"]),
         random.random((300, 7)) < 0.4,
     )
-    lists = [", ".join(random.permutation(items[row])) for row in ticked]
+    lists = [separator.join(random.permutation(items[row])) for row in ticked]
     spend = ticked @ random.normal(0, 20, 7) + random.normal(size=300)
     assert (
         score(suggested(csv(tmp_path, travel=lists, a=random.normal(size=300), spend=spend))) > 0.9
@@ -126,8 +127,33 @@ def test_a_long_tail_and_a_rare_flag_are_not_wild(random):
         np.r_[np.zeros(999), 1],
         np.r_[np.zeros(990), 1:11],
     ):
-        low, high = tame_bounds(values)
-        assert low <= values.min() <= values.max() <= high
+        for low, high in (Limits.fit(values).tame, target_bounds(values)):
+            assert low <= values.min() <= values.max() <= high
+
+
+@pytest.mark.parametrize(
+    ("column", "value", "count"), [("price", -999, 15), ("price", 4500, 1), ("area", -9999, 12)]
+)
+def test_a_marker_for_gaps_or_a_slipped_digit_is_named(tmp_path, random, column, value, count):
+    area = random.uniform(40, 200, 300).round()
+    columns = {
+        "area": area,
+        "age": random.normal(size=300),
+        "price": 3 * area + random.normal(0, 9, 300),
+    }
+    columns[column][7 : 7 + count] = value
+    run = suggested(csv(tmp_path, **columns))
+    assert score(run) > 0.85
+    assert f"{value} in row 8" in " ".join(run.dataset.notices)
+
+
+def test_a_far_value_that_many_rows_have_is_kept(tmp_path, random):
+    dose = np.where(np.arange(1200) % 100, random.random(1200), 500)
+    y = dose / 5 + random.normal(size=1200)
+    assert (
+        score(suggested(csv(tmp_path, x=random.normal(size=1200), dose=dose, y=y), split_by="rows"))
+        > 0.9
+    )
 
 
 def test_a_column_that_is_constant_in_training_is_ignored(tmp_path, random):
@@ -167,7 +193,7 @@ def everything(tmp_path, random):
 
     fresh = columns(200)
     fresh["a"][:2], fresh["town"][2], fresh["shop"][3], fresh["when"][4] = (
-        ["1e6", "-9"],
+        ["1e6", "-200"],
         "?",
         95,
         "",

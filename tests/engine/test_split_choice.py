@@ -52,6 +52,9 @@ GROUPS = {
     "who": lambda r: patients(r, "who", likeness=0),
     "column": lambda r: shuffled(r, patients(r, "column", lambda n: 1000 + 7 * n)),
     "name": lambda r: patients(r, "name", lambda n: "abcdefgh"[n // 8] + "ijklmnop"[n % 8]),
+    "navn": lambda r: (
+        related(r) | {"navn": np.array(list("abcdefgh"))[COUNT % 8], "y": noise(r)[COUNT % 8]}
+    ),
     "v": lambda r: patients(r, "v", int, likeness=0),
     "participant": lambda r: {"date": days(np.arange(360) % 6)} | patients(r, "participant"),
 }
@@ -73,6 +76,10 @@ TIMES = {
     "year and month": (
         lambda r: shuffled(r, {"month": COUNT % 12 + 1, "year": COUNT // 12 + 1990} | walks(r)),
         ("year", "month"),
+    ),
+    "months under any name": (
+        lambda r: {"rok": COUNT // 12 + 1990, "miesiac": COUNT % 12 + 1} | walks(r),
+        (),
     ),
     "date and time": (
         lambda r: (
@@ -121,7 +128,9 @@ def test_a_repeating_id_keeps_its_rows_in_one_part_and_is_no_input(tmp_path, ran
     dataset = prepare(tmp_path, GROUPS[name](random))
     assert (dataset.split.rule.by, dataset.split.rule.group) == ("group", name)
     assert name not in dataset.input_names
-    assert len(set(zip(dataset.table[name].values, dataset.parts, strict=True))) == 60
+    assert len(set(zip(dataset.table[name].values, dataset.parts, strict=True))) == len(
+        set(dataset.table[name].values)
+    )
     assert np.bincount(dataset.parts).tolist() == [216, 72, 72]
 
 

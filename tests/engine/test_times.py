@@ -7,7 +7,7 @@ from helpers import write
 from engine.data.reading import read_table
 from engine.data.reading.settings import Reading
 from engine.data.schema import Schema
-from engine.data.times import read_times, spell_time
+from engine.data.times import read_times, spell_time, times_of
 
 
 def spelled(*labels, order=None):
@@ -59,6 +59,25 @@ def test_a_column_has_one_order_and_its_years_stay_together():
     assert (monthly.order, monthly.is_sure) == ("dmy", True)
     assert spelled("Dec-99", "Jan-00") == ["1999-12-01", "2000-01-01"]
     assert spelled("Dec-49", "Jan-50") == ["1949-12-01", "1950-01-01"]
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "1646137800",
+        "1646137800000",
+        "202203011230",
+        "20220301123000",
+        "01/Mar/2022:12:30:00 +0000",
+        "01. März 2022 12:30",
+        "2022年03月01日 12:30",
+    ],
+)
+def test_a_column_of_timestamps_is_dates(tmp_path, cell):
+    column = read_table(write(tmp_path, "timestamp,y\n" + f"{cell},1\n" * 5), Reading())[
+        "timestamp"
+    ]
+    assert (column.kind, spell_time(times_of(column).days[0])) == ("date", "2022-03-01 12:30")
 
 
 def test_durations_are_numbers_of_seconds(tmp_path):

@@ -28,7 +28,8 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         if not (1e5 <= largest < 1e10 and spacing >= size / 100):
             size, letter = 1, ""
         marks = (round(value / spacing) * spacing / size for value in values)
-        return [number(mark, 4) + letter * bool(mark) for mark in marks]
+        digits = max(4, math.ceil(math.log10(largest / spacing + 1)) + 1)  # 2022.25 is not 2022
+        return [number(mark, digits) + letter * bool(mark) for mark in marks]
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]

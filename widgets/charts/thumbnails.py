@@ -7,7 +7,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from engine.analysis.plane import Plane, padded_range
-from engine.common.numerics import Numbers
+from engine.common.numerics import Numbers, evenly
 from engine.common.shapes import IMAGE
 from engine.comparing.summaries import Summary
 from engine.data.dataset import Dataset
@@ -106,7 +106,8 @@ def _dots(plane: Plane, side: int, radius: float, style: Theme, *, is_grey: bool
     points = _points(plane, style)
     image = QImage(side, side, QImage.Format.Format_ARGB32_Premultiplied)
     image.fill(Qt.GlobalColor.transparent)
-    shown = np.flatnonzero(points.parts != TEST)[:500]
+    shown = np.flatnonzero(points.parts != TEST)
+    shown = shown[evenly(len(shown), 500)]
     centres = _pixels(points, side, points.x[shown], points.y[shown]).tolist()
     with QPainter(image) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)

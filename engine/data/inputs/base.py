@@ -9,8 +9,11 @@ from engine.common.numerics import Numbers
 from engine.common.onnx_builder import OnnxGraph
 from engine.common.settings import Settings
 from engine.data.table import Column
+from engine.data.wild import Limits, tamed
 
 Port = Literal["numbers", "categories", "times"]
+
+_NO_LIMITS = Limits()
 
 
 class Input(Settings):
@@ -35,9 +38,8 @@ class Input(Settings):
         return True
 
     @property
-    def bounds(self) -> tuple[float, float]:
-        """A cell beyond these is wild, and counts as a gap."""
-        return -np.inf, np.inf
+    def limits(self) -> Limits:
+        return _NO_LIMITS
 
     @property
     def marks_gaps(self) -> bool:
@@ -53,8 +55,7 @@ class Input(Settings):
 
     def values(self, column: Column) -> Numbers:
         """The cells, with the typical one for every gap."""
-        (low, high), cells = self.bounds, self.cells(column)
-        return np.where((cells >= low) & (cells <= high), cells, np.float64(self.typical))
+        return np.nan_to_num(tamed(self.cells(column), self.limits.numbers), nan=self.typical)
 
     def spell(self, cell: float) -> str:
         """A cell as it could be typed."""

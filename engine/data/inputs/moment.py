@@ -42,12 +42,13 @@ class Moment(Input):
         days = times.days[~np.isnan(times.days)]
         days = days if days.size else np.zeros(1)
         low, high = np.quantile(days, (0.002, 0.998), method="nearest").tolist()  # past any typo
-        waves = {}
+        # A month's first day falls on every weekday in turn, which means nothing.
+        waves, usual_step = {}, np.quantile(np.diff(np.unique(days), append=high), 0.25)
         for cycle, period in _PERIODS.items():
             has_gone_round = high - low > 0.9 * period or (cycle == "day" and not times.has_dates)
             steps = np.floor(days / period * _PHASES[cycle] + 1e-6) % _PHASES[cycle]
             most = min(len(np.unique(steps)) // 2, max(len(days) // _ROWS_A_WAVE, 1))
-            if has_gone_round and most:
+            if has_gone_round and most and usual_step < period / 2:
                 waves[cycle] = most if most_ramps else min(most, 3)
         return cls(
             name=column.name,

@@ -1,6 +1,7 @@
 """A column of numbers."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Literal, Self
 
 import numpy as np
@@ -13,10 +14,10 @@ from engine.data.inputs.base import Input
 from engine.data.inputs.levels import Levelled
 from engine.data.inputs.ramps import HEIGHT, Knots, fit_knots, ramp_labels, ramps, ramps_in_onnx
 from engine.data.table import Column, number_label
-from engine.data.wild import tame_bounds
+from engine.data.wild import Limits, tamed
 
 MOST_CODE_FLAGS = 64
-_ROWS_A_CODE, _FEWEST_GAPS = 8, 3
+_ROWS_A_CODE, _FEWEST_GAPS = 3, 3
 _LARGEST_CODE = 2**24  # Beyond it, the float32 of an ONNX graph cannot tell whole numbers apart.
 
 
@@ -37,23 +38,21 @@ class Number(Input):
 
 
 class TamedNumber(Levelled):
-    """A number whose wild cells are gaps. It may also have codes, ramps and a flag for gaps."""
+    """A number whose wild cells are reined in. It may have codes, ramps and a flag for gaps."""
 
     port, flag_height = "numbers", HEIGHT
 
     kind: Literal["tamed"] = "tamed"
-    low: float
-    high: float
+    fitted_limits: Limits
     codes: tuple[float, ...] = ()
     knots: Knots = ()
     flags_gaps: bool = False
 
     @classmethod
     def fit(cls, column: Column) -> Self:
-        low, high = tame_bounds(values := column.present)
-        values = values[(values >= low) & (values <= high)]
-        typical = float(np.median(values)) if values.size else 0.0
-        return cls(name=column.name, typical=typical, low=low, high=high)
+        limits = Limits.fit(column.present)
+        typical = Number.fit(replace(column, values=tamed(column.values, limits.numbers))).typical
+        return cls(name=column.name, typical=typical, fitted_limits=limits)
 
     @field_validator("codes", "knots")
     @classmethod
@@ -64,7 +63,8 @@ class TamedNumber(Levelled):
 
     def enriched(self, column: Column, most_ramps: int) -> Self:
         """Whole numbers that each fill some rows may well be codes, whose size means nothing."""
-        values = column.values[(column.values >= self.low) & (column.values <= self.high)]
+        column = replace(column, values=tamed(column.values, self.limits.numbers))
+        values = column.present
         distinct = np.unique(values)
         are_codes = (
             most_ramps > 1
@@ -78,8 +78,8 @@ class TamedNumber(Levelled):
         )
 
     @property
-    def bounds(self) -> tuple[float, float]:
-        return self.low, self.high
+    def limits(self) -> Limits:
+        return self.fitted_limits
 
     @property
     def levels(self) -> tuple[str, ...]:
@@ -105,7 +105,7 @@ class TamedNumber(Levelled):
         parts = {
             "its value": True,
             codes: self.codes,
-            f"{len(self.knots) - 1} ramps": self.knots,
+            f"a ramp for each of {len(self.knots) - 1} ranges": self.knots,
             "a flag for gaps": self.flags_gaps,
         }
         return ", ".join(filter(parts.get, parts))

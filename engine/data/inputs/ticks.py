@@ -6,7 +6,7 @@ Its cell is a whole number with one bit for each item.
 import re
 from collections import Counter
 from collections.abc import Iterator
-from typing import Literal, Self
+from typing import Literal, Self, get_args
 
 import numpy as np
 from pydantic import Field
@@ -17,7 +17,7 @@ from engine.data.inputs.base import Input
 from engine.data.labels import label_key
 from engine.data.table import Column
 
-Separator = Literal[";", "|", ","]
+Separator = Literal[";", "|", ",", "+", "/"]
 
 _MOST_ITEMS = 52  # the bits that a float holds exactly
 _SAMPLE = 2000
@@ -37,9 +37,8 @@ class Ticks(Input):
             return None
         codes = np.unique(column.present).astype(int)
         labels = [column.labels[code] for code in codes[:: len(codes) // _SAMPLE + 1]]
-        separators: tuple[Separator, ...] = ";", "|", ","
-        for separator in separators:
-            if sum(separator in label for label in labels) > 0.2 * len(labels):
+        for separator in get_args(Separator):
+            if sum(len(_items(label, separator)) > 1 for label in labels) > 0.2 * len(labels):
                 counts = Counter(item for each in labels for item in _items(each, separator))
                 common = dict(counts.most_common(_MOST_ITEMS))
                 if len(common) < 0.8 * len(labels) and sum(common.values()) > 0.8 * counts.total():

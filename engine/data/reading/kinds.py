@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from engine.data.column_names import names_code
+from engine.data.column_names import names_code, names_when
 from engine.data.reading import cells
 from engine.data.table import Column, Kind
-from engine.data.times import may_be_time, read_durations, read_times
+from engine.data.times import may_be_time, number_form, read_durations, read_times
 
 _ID_NAME = re.compile(
     r"(?i:(.*[\W_])?(id|uuid|key)|id[\W_].*|#|index|idx|row(.?(names?|no|num|number))?|nr\.?|no\.?"
@@ -23,6 +23,7 @@ _AXIS_NAME = re.compile(r"x\d*|t|(?i:time|hour|day|week|month|year|age|step|dose
 _CODE_NAME = re.compile(r"(?i)zip|post|plz|code")
 _DATE_NAME = re.compile(r"(?i)(\b|_)(date|datum|fecha)(\b|_)")
 _DURATION_NAME = re.compile(r"(?i)dur|length|elapsed|run.?time|\blap|pace|wait|spent")
+_YEAR = re.compile(r"(?<!\d)(19|20)\d\d(?!\d)")
 _SPAN_START = re.compile(r"(?i)p?t?[\d.]+ ?[:dhms]")
 _SAMPLE, _FEW, _MOST_CATEGORIES = 300, 10, 50_000
 
@@ -52,11 +53,12 @@ def is_mostly_numbers(counts: dict[str, int]) -> bool:
 
 
 def counts_days(column: Column) -> bool:
-    """Whether the column is dates as numbers: a spreadsheet's days since 1900, or 20240131."""
-    if not _DATE_NAME.search(column.name) or not column.present.size:
+    """Whether the column is dates as numbers, by its name and their size."""
+    is_dated = _DATE_NAME.search(column.name)
+    if not (is_dated or names_when(column.name)):
         return False
-    low, high = column.present.min(), column.present.max()
-    return bool(10_000 < low <= high < 80_000 or 19e6 < low <= high < 22e6)
+    form = number_form(column.present)
+    return bool(form and (is_dated or form != "spreadsheet"))  # A time of 20,000 may be seconds.
 
 
 def kind_of_labels(labels: Sequence[str], rows: int) -> Kind:
@@ -82,9 +84,8 @@ def are_durations(name: str, found: Collection[str]) -> bool:
 
 
 def _are_times(sample: Sequence[str]) -> bool:
-    return _nearly_all(list(map(may_be_time, sample))) and _nearly_all(
-        np.isfinite(read_times(tuple(sample)).days)
-    )
+    is_likely = _nearly_all([may_be_time(cell) or bool(_YEAR.search(cell)) for cell in sample])
+    return is_likely and _nearly_all(np.isfinite(read_times(tuple(sample)).days))
 
 
 def _nearly_all(flags: Sequence[bool] | NDArray[np.bool_]) -> bool:

@@ -14,7 +14,7 @@ from engine.data.series.calendar import FURTHEST_STEP
 from engine.data.series.framing import Framing, are_strays
 from engine.data.series.plain import time_order
 from engine.data.table import Table
-from engine.data.wild import tame_bounds
+from engine.data.wild import Limits
 from engine.kernels.rows import Rows
 
 
@@ -158,7 +158,7 @@ def _are_wild(values: Numbers, series: Rows) -> np.ndarray:
     starts = np.flatnonzero(np.diff(series)) + 1
     for own, flags in zip(np.split(values, starts), np.split(is_far, starts), strict=True):
         for index, column in enumerate(own.T):
-            low, high = tame_bounds(column[~np.isnan(column)])
+            low, high = Limits.fit(column[~np.isnan(column)]).tame
             flags[:, index] = (column < low) | (column > high)
     beside = np.pad(is_far, ((1, 1), (0, 0)))
     return np.asarray(is_far & ~beside[:-2] & ~beside[2:])

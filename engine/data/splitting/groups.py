@@ -82,11 +82,12 @@ def _looks_serial(column: Column) -> bool:
 def _is_unnamed_id(column: Column, inputs: Sequence[Column], targets: Sequence[Column]) -> bool:
     """Whether it is spelt like an id, or gives away each row's measurements or its target."""
     sizes = _sizes(column)
-    if not _FEWEST_UNNAMED <= len(sizes) <= sizes.sum() / 1.8:
+    if not _FEWEST_NAMED <= len(sizes) <= sizes.sum() / 1.8:
         return False
     if column_names.names_code(column.name) or column_names.names_time(column.name):
         return False
-    if column.labels is not None and _looks_serial(column):
+    is_many = len(sizes) >= _FEWEST_UNNAMED
+    if is_many and column.labels is not None and _looks_serial(column):
         return True
     groups = group_numbers(column)
     kept = np.flatnonzero(groups < max(len(sizes) * _SAMPLE // len(groups), _FEWEST_UNNAMED))
@@ -101,9 +102,11 @@ def _is_unnamed_id(column: Column, inputs: Sequence[Column], targets: Sequence[C
         )
 
     measured = [c for c in inputs if c is not column and c.labels is None]
+    fixes_target = any(follows(c, 0.999) for c in targets)
     if sum(follows(c, 0.7) for c in measured) >= max(2, len(measured) / 2):
-        return True
-    return len(sizes) >= 2 * _FEWEST_UNNAMED and any(follows(c, 0.999) for c in targets)
+        return is_many or fixes_target
+    has_own_values = any(_count(c) >= len(sizes) for c in targets)  # unlike a few shared classes
+    return fixes_target and (has_own_values or len(sizes) >= 2 * _FEWEST_UNNAMED)
 
 
 def _explained(groups: Rows, values: Numbers) -> tuple[float, Numbers]:

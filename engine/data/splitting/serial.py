@@ -58,9 +58,7 @@ def is_series(inputs: Sequence[Column], target: Column, order: Rows, *, is_class
     drifting = [c for c in columns if _drifts(c, target if is_class else None)]
     if not (keys := [c.take(sample) for c in keys]):
         return bool(drifting)
-    if any(
-        _cycles(c) and not (names_time(c.name) or names_code(c.name)) for c in columns
-    ):  # a grid of settings
+    if any(_cycles(c) and not _is_calendar(c) for c in columns):  # a grid of settings
         return False
     lag = min(len(sample) // 40 + 1, 8)  # Short runs of like rows do not make a series.
     drifting = [c for c in drifting if _drifts(c, target if is_class else None, lag)]
@@ -111,6 +109,12 @@ def _drifts(column: Column, classes: Column | None, lag: int = 1) -> bool:
         members = np.unique(classes.values, return_inverse=True)[1]
         values -= (np.bincount(members, values) / np.bincount(members))[members]
     return correlation(values[lag:], values[:-lag]) > 0.6
+
+
+def _is_calendar(column: Column) -> bool:
+    """Whether it counts a unit of time or names a place, by its name or as twelve months do."""
+    is_month = np.array_equal(np.unique(column.present), np.arange(1, 13))
+    return is_month or names_time(column.name) or names_code(column.name)
 
 
 def _cycles(column: Column) -> bool:

@@ -86,9 +86,11 @@ class _Model(QAbstractTableModel):
         if role == wanted.ToolTipRole:
             return tip(entry.column.name, entry.examples, entry.note)
         if role == wanted.ForegroundRole:
-            if field == NOTE and (entry.column.refusal or entry.role == "input"):
+            if field == NOTE and entry.is_warning:
                 return QColor(theme().warning)
-            return QColor(theme().muted if entry.role == "unused" else theme().text)
+            return QColor(
+                theme().muted if entry.role == "unused" or field == NOTE else theme().text
+            )
         if role == wanted.FontRole and field == NAME and entry.role == "target":
             font = QFont()
             font.setBold(True)
