@@ -158,7 +158,7 @@ class HorizonJudgement(Judgement):
 
 def judge(model: Model, dataset: Dataset, rows: Rows) -> Judgement:
     if dataset.problem.horizon:
-        rows = dataset.backtest.affordable(rows)
+        rows = dataset.backtest.scored(rows)
         return HorizonJudgement(dataset, rows, dataset.backtest.answers(model.answers, rows))
     return Judgement(dataset, rows, model.answers(dataset.x[rows]))
 
@@ -167,7 +167,7 @@ def baselines(dataset: Dataset, rows: Rows) -> list[Judgement]:
     """Every answer that learns nothing. A forecast has its last value, and perhaps last season."""
     if not dataset.problem.horizon:
         return [_plain_baseline(dataset, rows)]
-    found = dataset.backtest.baselines(rows := dataset.backtest.affordable(rows))
+    found = dataset.backtest.baselines(rows := dataset.backtest.scored(rows))
     return [HorizonJudgement(dataset, rows, answers, title) for title, answers in found.items()]
 
 

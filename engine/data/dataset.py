@@ -126,7 +126,8 @@ class Dataset:
         """Of a forecast."""
         problem, panel = self.problem, self.problem.panel(self.source)
         entries = panel.entries_at(self.source_rows)
-        return Backtest(Windows(panel, problem.window), self.inputs, entries, problem.horizon or 1)
+        windows = Windows(panel, problem.window)
+        return Backtest(windows, self.inputs, entries, problem.horizon or 1, self.parts)
 
     @property
     def split_source(self) -> Table:

@@ -109,7 +109,7 @@ class Scorer:
         if not dataset.problem.horizon:
             return dict
         backtest, runner = dataset.backtest, Runner(self._network)
-        rows = backtest.affordable(rows)
+        rows = backtest.scored(rows)
         return lambda: backtest.scores(
             backtest.answers(lambda x: head.answers(runner.outputs(x)), rows), rows
         )

@@ -28,6 +28,7 @@ def horizon_report(dataset: Dataset) -> dict[str, Any]:
         "series": len(framing.names),
         "step": framing.calendar.counted(1),
         "horizon": dataset.problem.horizon,
+        "scored": dataset.backtest.distance,
         "baselines": found,
     }
 
@@ -40,5 +41,8 @@ def horizon_lines(dataset: Dataset, report: dict[str, Any]) -> Iterator[str]:
             yield from ("", f"{title} would give:")
             yield from (f"{n:31}" + "".join(map(figure, scores[n].values())) for n in held_out)
     yield ""
-    yield f"r2 and rmse are of forecasts {dataset.backtest.distance}."
+    distance = dataset.backtest.distance
+    yield f"r2 and rmse are of forecasts {distance}."
+    if distance.startswith("up to"):
+        yield "Too few rows lie a whole horizon after the training rows, so nearer ones count too."
     yield "r2 is 0 for the last value, or for each series' own mean if that is better."

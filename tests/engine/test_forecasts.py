@@ -197,3 +197,15 @@ def test_onnx_takes_raw_windows_and_gives_the_next_value(tmp_path, case):
     session = onnxruntime.InferenceSession(onnx_model(model))
     (answers,) = session.run(None, {port.name: feeds[port.name] for port in session.get_inputs()})
     assert answers == pytest.approx(judge(model, dataset, rows).answers, rel=1e-4, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("horizon", "distance"), [(20, "20 days ahead"), (100, "up to 35 days ahead")]
+)
+def test_a_long_horizon_gains_nothing_from_the_training_rows_within_it(tmp_path, horizon, distance):
+    walks = noise(30 * 200).reshape(30, 200).cumsum(axis=1).ravel()
+    content = csv(date=np.tile(dates(200), 30), walk=np.repeat(range(30), 200), v=walks)
+    run = suggested(tmp_path, content, horizon=horizon)
+    (last_value, _) = baselines(run.dataset, run.dataset.rows(VALIDATION))
+    assert run.final_scores()["validation"]["rmse"] > 0.97 * last_value.rmse(None)
+    assert run.dataset.backtest.distance == distance

@@ -10,6 +10,7 @@ from engine.common.numerics import Numbers
 from engine.data.encoding import InputEncoding
 from engine.data.series.panel import Panel
 from engine.data.series.windows import Step, Windows
+from engine.data.split import TRAIN, Parts
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
 
@@ -18,6 +19,7 @@ Answers = Callable[[Array], Numbers]  # a model's, for encoded rows
 LAST_VALUE, LAST_SEASON = "Same as the last value", "Same as the last season"
 
 _MOST_STEPS, _FEWEST_ROWS = 300_000, 300
+_LEAST_SHARE = 1 / 3
 _SEASONS_BACK = 4  # to look for a value, if the last season has a gap there
 
 
@@ -33,22 +35,31 @@ class Backtest:
     inputs: InputEncoding
     entries: Rows  # for each row
     horizon: int
+    parts: Parts
 
     @property
     def panel(self) -> Panel:
         return self.windows.panel
 
-    @property
+    @cached_property
     def distance(self) -> str:
-        return f"{self.panel.framing.calendar.counted(self.horizon)} ahead"
+        """In words, how far ahead the earliest held-out part is scored."""
+        part = np.unique(self.parts)[:2][-1]
+        _, steps, origins = self._places(self.scored(np.flatnonzero(self.parts == part)))
+        furthest = int(np.max(steps - origins))
+        words = f"{self.panel.framing.calendar.counted(furthest)} ahead"
+        return words if np.all(steps - origins == self.horizon) else f"up to {words}"
 
     @property
     def work(self) -> int:
         """Of preparing one step of one row, as a number of the network's multiplications."""
         return 400 * len(self.inputs.inputs)
 
-    def affordable(self, rows: Rows) -> Rows:
-        """All the rows, or for a long horizon a fixed sample of them."""
+    def scored(self, rows: Rows) -> Rows:
+        """Those with a whole horizon before them, unless they are few. Of very many, a sample."""
+        _, steps, origins = self._places(rows)
+        if (is_far := steps - origins == self.horizon).sum() >= _LEAST_SHARE * len(rows):
+            rows = rows[is_far]
         most = max(_MOST_STEPS // self.horizon, _FEWEST_ROWS)
         if len(rows) <= most or self.horizon == 1:
             return rows
@@ -104,7 +115,17 @@ class Backtest:
         panel, entries = self.panel, self.entries[rows]
         series, steps = panel.series[entries], panel.steps[entries]
         firsts = panel.first_steps[entries] + self.windows.window - 1
+        # The trend and the weights have seen every training row, so no forecast predates those.
+        fitted = self._last_training_steps[series]
+        firsts = np.where(steps > fitted, np.maximum(firsts, fitted), firsts)
         return series, steps, np.maximum(steps - self.horizon, firsts)
+
+    @cached_property
+    def _last_training_steps(self) -> Rows:
+        panel, entries = self.panel, self.entries[self.parts == TRAIN]
+        steps = np.full(len(panel.framing.names), panel.steps.min())
+        np.maximum.at(steps, panel.series[entries], panel.steps[entries])
+        return steps
 
     def _values(self, series: Rows, steps: Rows) -> Numbers:
         panel, columns = self.panel, range(self.panel.targets)
