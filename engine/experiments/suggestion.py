@@ -17,6 +17,9 @@ _STEPS = 6000  # about as many updates as small tables need; the best epoch is k
 _TABLE_WIDTHS, _TABLE_STEPS = (96, 64), 16_000
 _TABLE_WORK = 2e10  # multiplications on the way forward: a second or two on one core
 
+_SETTLING: dict[str, Any] = {"schedule": "cosine", "schedule_factor": 0.01, "keep": "last"}
+_MOST_HIDDEN_L2 = 0.001
+
 _FOR_BUILTIN: dict[str | None, tuple[Layer, ...]] = {
     "road": (Dense(units=4),),
     "waves": (Gru(),),
@@ -49,8 +52,8 @@ def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
     elif dataset.problem.series:  # A linear forecast can follow a trend out of the known range.
         layers = ()
         if dataset.problem.framing:  # It has one best fit, which a falling rate settles into.
-            training |= {"schedule": "cosine", "schedule_epochs": int(epochs), "keep": "last"}
-            training |= {"schedule_factor": 0.01, "l2": likeliest_penalty(dataset)}
+            training |= _SETTLING | {"schedule_epochs": int(epochs)}
+            training["l2"] = likeliest_penalty(dataset)
     elif dataset.is_shaped:
         layers = (*_convolutions(dataset.shape), wide)
         training |= {"learning_rate": 0.003, "weight_decay": 0.1}
@@ -61,6 +64,22 @@ def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
     else:
         layers, training = _for_table(rows, len(dataset.inputs.labels))
     return experiment.changed(layers=layers, output=output, training=Training(**training))
+
+
+def eased_for_layers(old: Experiment, new: Experiment, dataset: Dataset) -> Experiment:
+    """`new`, with training that suits hidden layers if it adds the first to a suggested forecast.
+
+    The linear model's penalty would hold their weights at zero, and its rate may have died away.
+    """
+    training, usual = new.training, Training()
+    had, has = (any(layer.edges for layer in each.unrolled.layers) for each in (old, new))
+    is_suggested = all(getattr(training, key) == value for key, value in _SETTLING.items())
+    if had or not (has and is_suggested and dataset.problem.framing):
+        return new
+    changes = {key: getattr(usual, key) for key in _SETTLING}
+    if training.l2 == old.training.l2:
+        changes["l2"] = min(training.l2, _MOST_HIDDEN_L2)
+    return new.changed(training=training.changed(**changes))
 
 
 def _for_table(rows: int, inputs: int) -> tuple[tuple[Layer, ...], dict[str, Any]]:

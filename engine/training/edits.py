@@ -12,7 +12,7 @@ from engine.data.split import TRAIN
 from engine.data.splitting.dealing import repeats_earlier
 from engine.experiments.editing import Edit, WeightAddress
 from engine.experiments.experiment import Experiment
-from engine.experiments.suggestion import suited
+from engine.experiments.suggestion import eased_for_layers, suited
 from engine.networks.blocks import each_changed
 from engine.networks.graph import ShapeError
 from engine.networks.layers import Layer
@@ -31,7 +31,7 @@ _BOOKKEEPING_KEYS = {"epochs", "keep", "patience", "target_loss", "min_gradient"
 
 def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
     run = _with_horizon(run, edit.experiment.data.horizon)
-    old, new = run.experiment, edit.experiment
+    old, new = run.experiment, eased_for_layers(run.experiment, edit.experiment, run.dataset)
     starts_again = restarts(old, edit) or not (run.has_trained or edit.weight)
     starts_again |= new.data != old.data and run.dataset.needs_plain_inputs
     starts_again = starts_again or (new.data.inputs != old.data.inputs and _makes_copies(run, new))

@@ -15,7 +15,7 @@ from engine.data.sources import load_table
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
-from engine.experiments.suggestion import SUGGESTED_CODING, suggest
+from engine.experiments.suggestion import SUGGESTED_CODING, eased_for_layers, suggest
 from engine.files.preset import read_preset
 from engine.files.saved_run import Work, read_work
 from engine.files.suffixes import RUN_SUFFIX, is_data_file
@@ -118,7 +118,9 @@ def _new_run(link: str | None, path: Path | None, changes: Changes, progress: Pr
             Experiment(), {k: v for k, v in changes.items() if k.startswith("data.")}
         ).data
         dataset = Dataset.prepare(load_table(data, progress), data)
-        return Run.start(Setup(with_changes(suggest(data, dataset), changes), dataset))
+        first = suggest(data, dataset)
+        eased = eased_for_layers(first, with_changes(first, changes), dataset).training
+        return Run.start(Setup(with_changes(first.changed(training=eased), changes), dataset))
     if path is None:
         return Run.start(Setup.load(with_changes(read_preset(SHIPPED_PRESETS[FIRST]), changes)))
     given = {key: changes[f"data.{key}"] for key in ("file", "target") if f"data.{key}" in changes}

@@ -11,10 +11,11 @@ from engine.comparing.cross_validation import BASELINE, NETWORK, CrossValidation
 from engine.data.series.calendar import Calendar
 from engine.data.series.profile import Profile
 from engine.data.split import TEST, TRAIN, VALIDATION
-from engine.experiments import editing
+from engine.experiments import editing, layer_edits
 from engine.files.onnx_export import onnx_model
 from engine.files.saved_run import read_run, save_run
 from engine.models.network import NetworkModel
+from engine.networks.layers import Dense, Gru
 from engine.predicting.outlook import Outlook
 from engine.training.edits import apply_edit
 
@@ -209,3 +210,14 @@ def test_a_long_horizon_gains_nothing_from_the_training_rows_within_it(tmp_path,
     (last_value, _) = baselines(run.dataset, run.dataset.rows(VALIDATION))
     assert run.final_scores()["validation"]["rmse"] > 0.97 * last_value.rmse(None)
     assert run.dataset.backtest.distance == distance
+
+
+@pytest.mark.parametrize("layer", [Gru(), Dense(units=16)])
+def test_a_layer_added_to_the_suggested_forecast_learns(tmp_path, layer):
+    values = [0.3]
+    for _ in range(400):  # The logistic map has nothing that a line can fit.
+        values.append(4 * values[-1] * (1 - values[-1]))
+    run = suggested(tmp_path, csv(date=dates(401), v=np.array(values) - 0.5), window=3)
+    assert run.experiment.training.l2 >= 1
+    run = apply_edit(run, layer_edits.insert_layer(run.experiment, 0, layer))
+    assert trained(run, 100).final_scores()["test"]["r2"] > 0.8
