@@ -221,3 +221,12 @@ def test_a_layer_added_to_the_suggested_forecast_learns(tmp_path, layer):
     assert run.experiment.training.l2 >= 1
     run = apply_edit(run, layer_edits.insert_layer(run.experiment, 0, layer))
     assert trained(run, 100).final_scores()["test"]["r2"] > 0.8
+
+
+def test_one_outage_does_not_hide_the_season(tmp_path):
+    truth = 200 + np.arange(107) + WEEK[np.arange(107) % 7] / 2
+    values = truth[:100] + noise(100)
+    values[40] = 0
+    run = suggested(tmp_path, csv(date=dates(100), v=values))
+    assert run.final_scores()["test"]["r2"] > 0.9
+    assert rmse(Outlook(run).future(7).answers[:, 0] - truth[100:]) < 4
