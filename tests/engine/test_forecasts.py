@@ -230,3 +230,15 @@ def test_one_outage_does_not_hide_the_season(tmp_path):
     run = suggested(tmp_path, csv(date=dates(100), v=values))
     assert run.final_scores()["test"]["r2"] > 0.9
     assert rmse(Outlook(run).future(7).answers[:, 0] - truth[100:]) < 4
+
+
+def test_opening_hours_are_followed_by_the_next_opening_hours(tmp_path):
+    hours = dates(24 * 35, "2021-01-04T00", "h")
+    count = np.arange(len(hours))
+    is_open = (count % 24 >= 9) & (count % 24 < 17) & (count // 24 % 7 < 5)
+    times, truth = hours[is_open].astype("datetime64[m]"), 50 + 10 * np.sin(count[is_open] % 24)
+    run = suggested(tmp_path, csv(time=times[:160], v=truth[:160] + noise(160)))
+    future = Outlook(run).future(40)
+    assert future.moments * 1440 == pytest.approx(times[160:].astype(float), abs=0.01)
+    assert rmse(future.answers[:, 0] - truth[160:]) < 1.5
+    assert future.panel.framing.calendar.season == 8

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple, Self
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from engine.common.numerics import Numbers
 from engine.common.settings import Settings
@@ -46,6 +46,9 @@ class Calendar(Settings):
     size: float = Field(1.0, gt=0)
     origin: float = 0.0
     weekdays: str = Field("1111111", pattern="^[01]{7}$")  # those that count, from Monday
+    hours: tuple[
+        int, ...
+    ] = ()  # If some are closed, the steps from the origin in a week that count
     day: int = Field(0, ge=0, le=30)  # of the month, from 0. A shorter month ends sooner.
     period: int = Field(0, ge=0, le=_MOST_SLOTS)  # the steps in a season, where no date says
     style: Style = "number"
@@ -94,7 +97,17 @@ class Calendar(Settings):
         seen = np.isin(range(7), np.unique((np.floor(moments) + 3) % 7))
         if size == 1 and not seen.all() and np.ptp(moments) >= (11 if seen[:5].all() else 28):
             return even.changed(unit="weekdays", weekdays="".join(map(str, seen.astype(int))))
-        return even.changed(unit="days")
+        return even.changed(unit="days", hours=_open_hours(moments, size, seen))
+
+    @model_validator(mode="after")
+    def _check_hours(self) -> Self:
+        if self.hours and np.any(np.diff([-1, *self.hours, self._whole_week]) <= 0):
+            raise ValueError("the hours must rise, and lie within a week.")
+        return self
+
+    @property
+    def _whole_week(self) -> int:
+        return round(7 / self.size)
 
     @property
     def counts_years(self) -> bool:
@@ -108,6 +121,8 @@ class Calendar(Settings):
     @property
     def span(self) -> float:
         """The mean length of a step, in the unit of `elapsed`."""
+        if self.hours:
+            return 7 / len(self.hours)
         lengths = {"months": YEAR / 12, "weekdays": 7 / max(self.weekdays.count("1"), 1)}
         return 1.0 if self.unit == "rows" else self.size * lengths.get(self.unit, 1)
 
@@ -118,6 +133,9 @@ class Calendar(Settings):
         if self.unit == "months":
             moments, origin = months_of_days(moments), months_of_days(origin)
         steps = np.floor((moments - origin) / self.size + 0.5)
+        if self.hours:
+            weeks, within = np.divmod(steps, self._whole_week)
+            steps = weeks * len(self.hours) + np.searchsorted(self.hours, within)
         return np.asarray(steps.clip(-FURTHEST_STEP, FURTHEST_STEP), np.int64)
 
     def after(self, moments: Numbers | float, steps: Rows) -> Numbers:
@@ -128,6 +146,9 @@ class Calendar(Settings):
         if self.unit == "months":
             months = months_of_days(np.asarray(moments)) + steps * self.size
             return np.minimum(days_of_months(months) + self.day, days_of_months(months + 1) - 1)
+        if self.hours:
+            weeks, within = np.divmod(self.steps(np.asarray(moments)) + steps, len(self.hours))
+            return np.asarray(self.origin + 7 * weeks + np.array(self.hours)[within] * self.size)
         if self.unit == "number":  # It may be written to only a few places.
             return np.asarray(self.origin + (self.steps(np.asarray(moments)) + steps) * self.size)
         return np.asarray(moments + steps * self.size)
@@ -161,12 +182,14 @@ class Calendar(Settings):
     @property
     def season(self) -> int:
         """The steps in its shortest season, or 0."""
+        if self.hours:
+            return len(np.unique(np.mod(self.hours, round(1 / self.size))))
         return round(self.cycles[0].length / self.span) if self.cycles else 0
 
     @property
     def week(self) -> int:
         """The steps in a week, or 0 if they are not of the clock."""
-        return round(7 / self.size) if self.unit == "days" else 0
+        return (len(self.hours) or self._whole_week) if self.unit == "days" else 0
 
     def counted(self, steps: int) -> str:
         """So many steps in words, such as "6 months"."""
@@ -193,6 +216,20 @@ class Calendar(Settings):
             "month": f"{year}-{month}",
             "quarter": f"{year}-Q{(int(month) + 2) // 3}",
         }[self.style]
+
+
+def _open_hours(moments: Numbers, size: float, is_open_on: np.ndarray) -> tuple[int, ...]:
+    """The steps in the first week whose time of day and weekday occur, unless that is all."""
+    daily, origin = round(1 / size), moments.min()
+    if not 1 < daily <= 1440 or abs(daily * size - 1) > 1e-6 or np.ptp(moments) < 11:
+        return ()
+    steps = np.unique(np.round((moments - origin) / size).astype(np.int64))
+    week = np.arange(7 * daily)
+    weekdays = (np.floor(origin + week * size + 1e-7).astype(int) + 3) % 7
+    hours = week[np.isin(week % daily, steps % daily) & is_open_on[weekdays]]
+    # In a sparse series, a time may be absent only by chance.
+    is_dense = len(steps) > 0.6 * len(hours) * np.ptp(moments) / 7
+    return tuple(hours.tolist()) if is_dense and len(hours) < len(week) else ()
 
 
 def _cycle(name: str, length: float, slots: int, most: int = 26) -> Cycle:
