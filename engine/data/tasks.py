@@ -146,7 +146,12 @@ class Forecast(Task):
         is_plain = data.coding_in_use == "plain"
         inputs = (n for n in data.inputs or () if is_plain or n not in (data.group, data.time))
         series = tuple(dict.fromkeys((*targets, *inputs)))
-        _check_numbers(source, series)
+        _check_numbers(source, targets)
+        if worded := [name for name in series if source[name].labels]:
+            raise InputError(
+                f"“{worded[0]}” holds text, and a forecast sees only numbers. Write it as numbers, "
+                "leave it out of the inputs, or make it the group if it names the series."
+            )
         source.check_usable(series)
         problem = Problem(task=self.name, targets=targets, series=series, horizon=data.horizon)
         if is_plain:

@@ -25,7 +25,7 @@ _MONTHS = "jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec"
 _WEEKDAY = r"\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*"
 _FIELD = re.compile(rf"\d+|{_MONTHS}")
 _CALENDAR_TEXT = re.compile(
-    rf"(?:[\d\s/.,:+'-]|(?:{_MONTHS})[a-z]{{0,6}}|{_WEEKDAY}|st|nd|rd|th|of|at|[ap]m|utc|gmt|[tzqwm])*+"
+    rf"(?:[\d\s/.,:+'-]|(?:{_MONTHS})[a-z]{{0,6}}|{_WEEKDAY}|st|nd|rd|th|of|at|[ap]m|utc|gmt|fy|[tzqwm])*+"
 )
 _RANGE = re.compile(
     r"\d{1,3}\s*[-/. ]\s*\d{1,3}|\d{4}\s*[-/]\s*\d{4}"
@@ -56,7 +56,8 @@ _TIDYING = {
     r"[\s/.,'-]+": " ",
     r"^ | $": "",
     r"^(\d{4})(\d\d)(\d\d)$": "${1} ${2} ${3}",
-    r"^q(\d) ?(\d{2,4})$": "${2} q${1}",
+    r"^fy ?(\d+ ?q\d)$": "${1}",
+    r"^q(\d) ?(?:fy ?)?(\d{2,4})$": "${2} q${1}",
     r"^(\d)q ?(\d{2,4})$": "${2} q${1}",
     r"^[hs]([12]) ?(\d{4})$": "${2} h${1}",
     r"^(\d{4}) ?[hs]1$": "${1} q1",

@@ -16,8 +16,7 @@ def future_file(signature: Signature, future: Future) -> PredictedFile:
         columns[framing.group] = pl.Series(framing.names).gather(future.series)
     moments, places = np.unique(future.moments, return_inverse=True)
     times = pl.Series([framing.calendar.spell(each) for each in moments.tolist()])
-    columns[framing.time.main or ("step" if framing.group != "step" else "row")] = times.gather(
-        places
-    )
+    title = framing.time.title or "step"
+    columns["row" if title == framing.group else title] = times.gather(places)
     prediction = Prediction(signature, future.answers, future.notices, future.bounds)
     return PredictedFile(list(columns), pl.DataFrame(columns), prediction)

@@ -7,6 +7,7 @@ from helpers import same_weights, trained
 from series import WEEK, csv, dates, noise, passengers, prepared, shops_csv, suggested
 
 from engine.analysis.judging import baselines, judge
+from engine.common.errors import InputError
 from engine.comparing.cross_validation import BASELINE, NETWORK, CrossValidation
 from engine.data.series.calendar import Calendar
 from engine.data.series.profile import Profile
@@ -16,6 +17,7 @@ from engine.files.onnx_export import onnx_model
 from engine.files.saved_run import read_run, save_run
 from engine.models.network import NetworkModel
 from engine.networks.layers import Dense, Gru
+from engine.predicting.future_file import future_file
 from engine.predicting.outlook import Outlook
 from engine.training.edits import apply_edit
 
@@ -242,3 +244,39 @@ def test_opening_hours_are_followed_by_the_next_opening_hours(tmp_path):
     assert future.moments * 1440 == pytest.approx(times[160:].astype(float), abs=0.01)
     assert rmse(future.answers[:, 0] - truth[160:]) < 1.5
     assert future.panel.framing.calendar.season == 8
+
+
+GERMAN = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember"
+
+
+@pytest.mark.parametrize(
+    ("times", "following"),
+    [
+        (
+            {"Jahr": np.repeat(range(2015, 2020), 12), "Monat": GERMAN.split() * 5},
+            {"date": "2020-01-01"},
+        ),
+        ({"week": [*range(202101, 202153), *range(202201, 202209)]}, {"week": "2022-02-28"}),
+        ({"period": [f"FY{10 + n // 4} Q{n % 4 + 1}" for n in range(60)]}, {"period": "2025-Q1"}),
+    ],
+)
+def test_a_file_that_is_newest_first_goes_on_from_its_latest_time(tmp_path, times, following):
+    columns = times | {"v": np.arange(60) + noise(60) / 10}
+    run = suggested(tmp_path, csv(**{name: each[::-1] for name, each in columns.items()}))
+    future = Outlook(run).future(1)
+    assert future.answers[0, 0] == pytest.approx(60, abs=1)
+    assert future_file(NetworkModel.of(run).signature, future).cells.to_dicts() == [following]
+
+
+def test_rows_that_are_copies_count_once(tmp_path):
+    content = shops_csv()
+    overlapping = content + "".join(content.splitlines(keepends=True)[100:160])
+    once, twice = (prepared(tmp_path, each)[1] for each in (content, overlapping))
+    assert twice.problem.framing.names == once.problem.framing.names
+    assert len(twice.parts) == len(once.parts)
+
+
+def test_an_input_of_text_is_refused_with_what_to_do(tmp_path):
+    content = csv(date=dates(60), sky=["sun", "rain", "fog"] * 20, v=noise(60))
+    with pytest.raises(InputError, match=r"“sky” holds text.*leave it out"):
+        prepared(tmp_path, content, task="forecast", inputs=["sky"])

@@ -97,7 +97,7 @@ class ForecastPlot(Plot):
         ends = float(moments[0] - margin), float(later[-1] + margin)
         self.setRange(xRange=ends, yRange=span, padding=0)
         self.name_axis("left", dataset.targets.names[target])
-        self.name_axis("bottom", panel.framing.time.main or "step")
+        self.name_axis("bottom", panel.framing.time.title or "step")
         self._dates = ends if panel.framing.time.has_dates else None
         self._mark_dates()
         for line, (_, colour, _) in zip(

@@ -21,6 +21,7 @@ from engine.kernels.rows import Rows
 MAX_SERIES = 10_000
 
 _REPEATS = 0.02  # A change of the clocks repeats an hour, and a few rows may be entered twice.
+_MOST_COPIES = 1 / 3
 _LONGEST_PERIOD = 400
 
 
@@ -43,7 +44,7 @@ class Framing(Settings):
         rows = np.flatnonzero(~np.isnan(moments) & ~np.isnan(values))
         if not rows.size:
             raise InputError(f"No row has both a time and a value for “{columns[0]}”.")
-        rows = rows[~are_strays(moments[rows])]
+        rows = _without_copies(source, rows[~are_strays(moments[rows])], moments)
         group = (
             source[data.group] if data.group else _guess_group(source, time, taken, moments, rows)
         )
@@ -122,6 +123,21 @@ def _repeats(moments: Numbers, series: Numbers | Rows) -> float:
     )
 
 
+def _without_copies(source: Table, rows: Rows, moments: Numbers) -> Rows:
+    """Exports that overlap repeat some whole rows. A list of events repeats most, and stays."""
+    if _repeats(moments[rows], np.zeros(len(rows))) <= _REPEATS:
+        return rows
+    kinds = np.zeros(len(rows), np.int64)
+    for column in source.columns:
+        codes = np.unique(column.values[rows], return_inverse=True)[1]
+        _, firsts, kinds = np.unique(
+            kinds * len(rows) + codes, return_index=True, return_inverse=True
+        )
+        if len(firsts) == len(rows):
+            break
+    return rows[np.sort(firsts)] if len(firsts) > (1 - _MOST_COPIES) * len(rows) else rows
+
+
 def _guess_group(
     source: Table, time: TimeColumns, taken: tuple[str, ...], moments: Numbers, rows: Rows
 ) -> Column | None:
@@ -159,7 +175,8 @@ def _check_once(
         raise InputError(
             f"In “{time.main}”, some times come twice{whose}, such as "
             f"“{when.text(when.values[row])}”. A series needs one row for each step: add up the "
-            "rows of each, or name the column that tells the series apart in data.group."
+            "rows of each, or name the column that tells the series apart in data.group. If that "
+            "takes two columns, join them into one."
         )
 
 
@@ -170,7 +187,7 @@ def _style(time: TimeColumns, source: Table, moments: Numbers) -> Style:
     cell = column.text(column.present[0])
     if np.any(moments % 1):
         return "time"
-    if re.fullmatch(r"\d{4}-Q\d", cell):
+    if "quarter" in time.parts or re.search(r"(?i)q\d|\dq", cell):
         return "quarter"
     are_firsts = np.array_equal(days_of_months(months_of_days(moments)), moments)
     return "month" if are_firsts and re.fullmatch(r"\d{4}-\d\d", cell) else "date"

@@ -9,29 +9,28 @@ from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.common.settings import Settings
 from engine.data.table import Column, Table
-from engine.data.times import Order, Times, days_of_months, times_of
+from engine.data.times import Order, Times, days_of_months, months_of_days, read_times, times_of
 
 _TIME_NAME = re.compile(
     r"(?i)t|ds|(.*[\W_])?(time|timestamp|datetime|date|datum|fecha|year|yr|quarter|month|week|day|period)"
 )
 _NAMES = {
     "year": re.compile(r"(?i)year|yr|jahr|a[nñ]o|ann[ée]e"),
-    "quarter": re.compile(r"(?i)quarter|qtr|q"),
+    "quarter": re.compile(r"(?i)quarter|qtr|q|quartal|trimestre"),
     "month": re.compile(r"(?i)month|mnth|mon|mo|monat|mes|mois"),
-    "week": re.compile(r"(?i)week|wk"),
+    "week": re.compile(r"(?i)week|wk|woche|kw|semana|semaine"),
     "day": re.compile(r"(?i)day|tag|d[ií]a|jour"),
-    "hour": re.compile(r"(?i)hour|hr"),
+    "hour": re.compile(r"(?i)hour|hr|stunde|hora|heure"),
     "minute": re.compile(r"(?i)minute"),
 }
 _RANGES = {"quarter": (1, 4), "month": (1, 12), "week": (1, 53), "day": (1, 31)}
 _RANGES |= {"hour": (0, 24), "minute": (0, 59)}
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _COUNTED = re.compile(r"(\D*)(\d+)(\D*)")  # such as "Week 7" or FY2021
 _HAS_YEAR = re.compile(r"(?<!\d)(1[6-9]|20)\d\d(?!\d)")
 _YEAR_MONTH = re.compile(r"(\d)-(0[1-9]|1[0-2])")  # 2-05 is May of the second year.
 _SPLIT_YEAR = re.compile(r"(\d{4}) ?[-/–] ?(\d\d|\d{4})")  # such as 2019/20
 
-Form = Literal["rows", "number", "date", "clock", "yyyymm", "unix", "unix_ms", "year"]
+Form = Literal["rows", "number", "date", "clock", "yyyymm", "yyyyww", "unix", "unix_ms", "year"]
 
 
 class TimeColumns(Settings):
@@ -70,6 +69,11 @@ class TimeColumns(Settings):
         return (self.main, *self.parts.values()) if self.main else ()
 
     @property
+    def title(self) -> str:
+        """The name of one column that holds whole moments, or nothing if the rows are counted."""
+        return "date" if self.form == "year" else self.main
+
+    @property
     def has_dates(self) -> bool:
         return self.form not in ("rows", "number")
 
@@ -80,9 +84,8 @@ class TimeColumns(Settings):
         main, parts = table[self.main], {key: table[name] for key, name in self.parts.items()}
         fields = {key: _checked(column, _field(key, column)) for key, column in parts.items()}
         moments = _checked(main, self._main(main))
-        if "week" in fields:  # The first week is the one with 4 January.
-            fourth = days_of_months((moments - 1970) * 12) + 3
-            moments = fourth - (fourth + 3) % 7 + 7 * (fields["week"] - 1)
+        if "week" in fields:
+            moments = _mondays(moments, fields["week"])
         elif self.form == "year":
             months = fields.get("month", 3 * fields.get("quarter", np.ones(1)) - 2)
             moments = days_of_months((moments - 1970) * 12 + months - 1) + fields.get("day", 1) - 1
@@ -96,7 +99,15 @@ class TimeColumns(Settings):
         values = _numbers(column)
         if self.form == "yyyymm":
             return days_of_months((values // 100 - 1970) * 12 + values % 100 - 1)
+        if self.form == "yyyyww":
+            return _mondays(values // 100, values % 100)
         return values / {"unix": 86400, "unix_ms": 86400e3}.get(self.form, 1)
+
+
+def _mondays(years: Numbers, weeks: Numbers) -> Numbers:
+    """The first week is the one with 4 January."""
+    fourth = days_of_months((years - 1970) * 12) + 3
+    return np.asarray(fourth - (fourth + 3) % 7 + 7 * (weeks - 1))
 
 
 def _likeliest(columns: list[Column]) -> Column | None:
@@ -133,6 +144,9 @@ def _form(column: Column) -> Form:
         return "date"
     if 15e4 < low <= high < 22e4 and np.isin(values % 100, range(1, 13)).all():
         return "yyyymm"
+    is_weekly = np.isin(values % 100, range(1, 54)).all() and _TIME_NAME.fullmatch(column.name)
+    if 19e4 < low <= high < 21e4 and is_weekly:
+        return "yyyyww"
     return (
         "unix" if 3e8 < low <= high < 5e9 else "unix_ms" if 3e11 < low <= high < 5e12 else "number"
     )
@@ -178,9 +192,9 @@ def _field(key: str, column: Column) -> Numbers:
         return times_of(column).days
     values, (low, high) = _numbers(column), _RANGES[key]
     if key == "month" and column.labels:
-        starts = [label[:3].lower() for label in column.labels]
-        named = [_MONTHS.index(each) + 1 if each in _MONTHS else np.nan for each in starts]
-        values = np.fmax(values, _by_label(column, named))
+        firsts = read_times(tuple(f"{label} 1970" for label in column.labels)).days
+        named = np.where(np.isnan(firsts), np.nan, months_of_days(np.nan_to_num(firsts)) + 1)
+        values = np.where(np.isnan(values), _by_label(column, named.tolist()), values)
     return np.where((values >= low) & (values <= high), values, np.nan)
 
 
