@@ -74,7 +74,9 @@ def summarise_model(algorithm: Algorithm, trial: Trial) -> Summary:
 def _trace(model: Model, dataset: Dataset) -> Numbers | None:
     if not dataset.problem.series:
         return None
-    rows = dataset.rows(dataset.judged_part)[-_TRACED:]
+    rows, backtest = dataset.rows(dataset.judged_part), dataset.backtest
+    series = backtest.panel.series[backtest.entries[rows]]
+    rows = rows[series == series.min()][-_TRACED:]
     judgement = judge(model, dataset, rows)
     return np.array([judgement.actual[:, 0], judgement.answers[:, 0]])
 

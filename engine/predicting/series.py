@@ -57,10 +57,13 @@ def predict_series(
     answers[beyond] = ahead[
         np.searchsorted(past.series[ends], panel.series[beyond]), distances[beyond] - 1
     ]
-    if len(within):
-        notice = f"The first {counted(problem.window, 'row')} in time fill the window."
+    sentences = []
+    if len(within) and not np.all(has_window & (origins >= 0)):
+        sentences.append(f"The first {counted(problem.window, 'row')} in time fill the window.")
+    if len(within) and len(ends) == 1:
         following = ", ".join(f"{value:.6g}" for value in ahead[0, 0])
-        notices.append(notice + f" After the last value comes {following}." * (len(ends) == 1))
+        sentences.append(f"After the last value comes {following}.")
+    notices += [" ".join(sentences)] if sentences else []
     notices += outlook.notices(share) if len(beyond) or share else ()
 
     bounds = None
@@ -88,10 +91,13 @@ def with_band(outlook: Outlook, prediction: Prediction, share: float) -> Predict
 
 
 def _past_of(outlook: Outlook, panel: Panel) -> Panel:
-    """The file's own values. If it has only times, those of the run's data."""
+    """The file's own values, after those of the run's data if it goes on from them."""
     problem, known = outlook.model.signature.problem, int(panel.is_known.sum())
-    if not known and outlook.run and problem.framing and problem.framing.calendar.unit != "rows":
-        return outlook.run.dataset.backtest.panel
+    if outlook.run and problem.framing and problem.framing.calendar.unit != "rows":
+        if not known:
+            return outlook.run.dataset.backtest.panel
+        panel = panel.after(outlook.run.dataset.backtest.panel)
+        known = int(panel.is_known.sum())
     if known < problem.window:
         raise InputError(
             f"a forecast needs the last {problem.window:,} values, and there are {known:,}."

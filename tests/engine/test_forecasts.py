@@ -3,12 +3,14 @@
 import numpy as np
 import onnxruntime
 import pytest
-from helpers import same_weights, trained
+from helpers import same_weights, trained, write
 from series import WEEK, csv, dates, noise, passengers, prepared, shops_csv, suggested
 
 from engine.analysis.judging import baselines, judge
 from engine.common.errors import InputError
 from engine.comparing.cross_validation import BASELINE, NETWORK, CrossValidation
+from engine.data.reading import read_table
+from engine.data.reading.settings import Reading
 from engine.data.series.calendar import Calendar
 from engine.data.series.profile import Profile
 from engine.data.split import TEST, TRAIN, VALIDATION
@@ -19,6 +21,7 @@ from engine.models.network import NetworkModel
 from engine.networks.layers import Dense, Gru
 from engine.predicting.future_file import future_file
 from engine.predicting.outlook import Outlook
+from engine.predicting.series import predict_series
 from engine.training.edits import apply_edit
 
 AIRLINE = passengers(144)
@@ -280,3 +283,15 @@ def test_an_input_of_text_is_refused_with_what_to_do(tmp_path):
     content = csv(date=dates(60), sky=["sun", "rain", "fog"] * 20, v=noise(60))
     with pytest.raises(InputError, match=r"“sky” holds text.*leave it out"):
         prepared(tmp_path, content, task="forecast", inputs=["sky"])
+
+
+@pytest.mark.parametrize("first", [95, 100])
+def test_a_few_new_rows_are_predicted_from_the_runs_own_past(tmp_path, first):
+    values = 50 + WEEK[np.arange(105) % 7] + noise(105)
+    outlook = Outlook(suggested(tmp_path, csv(date=dates(100), v=values[:100])))
+
+    def answers(start):
+        path = write(tmp_path, csv(date=dates(105)[start:], v=values[start:]))
+        return predict_series(outlook, read_table(path, Reading())).answers[:, 0]
+
+    assert answers(first) == pytest.approx(answers(0)[first:])

@@ -127,6 +127,9 @@ class ForecastPlot(Plot):
         if self._dates:
             (low, high), width = self._dates, max(self.width() - enlarged(50), 1)
             marks = date_marks(low, high, width // enlarged(60))
+            if len(marks) < 3 and (closer := date_marks(low, high, width // enlarged(40))):
+                # Years are short enough to stand closer, and one mark alone gives no scale.
+                marks = closer if len(closer[0][1]) == 4 else marks
             pixel = enlarged(100) / 100 * (high - low) / width
             # A label is centred on its mark, and must not run off the right edge.
             whole = [(at, text) for at, text in marks if at + 4 * len(text) * pixel < high]

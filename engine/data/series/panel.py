@@ -1,7 +1,7 @@
 """A table's rows as series on their calendar. Absent steps take no room."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -86,6 +86,28 @@ class Panel:
     def first_steps(self) -> Rows:
         """For each entry, the step on which its series begins."""
         return self.steps[np.searchsorted(self.series, self.series)]
+
+    def after(self, earlier: Self) -> Self:
+        """With the earlier entries of each series that this one takes up. Those have no row.
+
+        It must begin on the next step, or with a value that both have: else it may be other data.
+        """
+        known = np.flatnonzero(self.is_known)
+        firsts = known[np.diff(self.series[known], prepend=-1) != 0]
+        series, steps = self.series[firsts], self.steps[firsts]
+        met = earlier.latest(series, steps, 0)
+        is_next = np.isin(met, earlier.ends) & (earlier.steps[met] == steps - 1)
+        is_same = np.isclose(earlier.values[met, 0], self.values[firsts, 0], atol=0)
+        is_joined = (met >= 0) & (is_next | (is_same & (earlier.steps[met] == steps)))
+        starts = np.full(len(self.framing.names), -FURTHEST_STEP)
+        starts[series[is_joined]] = steps[is_joined]
+        taken = np.flatnonzero(earlier.steps < starts[earlier.series])
+        order = np.argsort(np.append(earlier._keys[taken], self._keys), kind="stable")
+        joined = {
+            key: np.concatenate([getattr(earlier, key)[taken], getattr(self, key)])[order]
+            for key in ("series", "steps", "moments", "values")
+        }
+        return replace(self, rows=np.append(np.full(len(taken), -1), self.rows)[order], **joined)
 
     def entries_of(self, series: int) -> Rows:
         """Its known entries."""
