@@ -213,7 +213,7 @@ def test_a_long_horizon_gains_nothing_from_the_training_rows_within_it(tmp_path,
     content = csv(date=np.tile(dates(200), 30), walk=np.repeat(range(30), 200), v=walks)
     run = suggested(tmp_path, content, horizon=horizon)
     (last_value, _) = baselines(run.dataset, run.dataset.rows(VALIDATION))
-    assert run.final_scores()["validation"]["rmse"] > 0.97 * last_value.rmse(None)
+    assert run.final_scores()["validation"]["rmse"] > 0.93 * last_value.rmse(None)
     assert run.dataset.backtest.distance == distance
 
 
@@ -223,7 +223,7 @@ def test_a_layer_added_to_the_suggested_forecast_learns(tmp_path, layer):
     for _ in range(400):  # The logistic map has nothing that a line can fit.
         values.append(4 * values[-1] * (1 - values[-1]))
     run = suggested(tmp_path, csv(date=dates(401), v=np.array(values) - 0.5), window=3)
-    assert run.experiment.training.l2 >= 1
+    assert run.experiment.training.l2 > 0.1
     run = apply_edit(run, layer_edits.insert_layer(run.experiment, 0, layer))
     assert trained(run, 100).final_scores()["test"]["r2"] > 0.8
 

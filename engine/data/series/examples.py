@@ -15,9 +15,6 @@ from engine.data.split import Parts
 from engine.data.table import Column, Table, check_values
 from engine.kernels.rows import Rows
 
-_SPIKE = 3  # times the largest of the ordinary changes
-_FEWEST_FOR_SPIKES = 30
-
 
 def table_of_examples(
     source: Table, panel: Panel, channels: tuple[str, ...], window: int
@@ -70,26 +67,11 @@ def with_profiles(panel: Panel, training: Rows, window: int, data: Data) -> Fram
             if data.scaling == "none":
                 own.append(Profile.as_it_is(values))
             elif data.coding == "rich":
-                own.append(Profile.fit(_without_spikes(values), steps, framing.calendar, window))
+                own.append(Profile.fit(values, steps, framing.calendar, window))
             else:
                 own.append(Profile.standard(values))
         profiles.append(tuple(own))
     return framing.changed(profiles=tuple(profiles))
-
-
-def _without_spikes(values: Numbers) -> Numbers:
-    """Each rare leap there and back, such as an outage, is replaced by its neighbours' mean.
-
-    One would otherwise pass for so much noise that no season stood out. It is still scored.
-    """
-    if len(values) < _FEWEST_FOR_SPIKES:
-        return values
-    changes = np.diff(values)
-    usual = np.sort(np.abs(changes))[-1 - 2 * max(len(values) // 100, 1)]
-    there, back = changes[:-1], changes[1:]
-    is_spike = (there * back < 0) & (np.minimum(np.abs(there), np.abs(back)) > _SPIKE * usual)
-    inner = np.where(is_spike & (usual > 0), (values[:-2] + values[2:]) / 2, values[1:-1])
-    return np.concatenate([values[:1], inner, values[-1:]])
 
 
 def _check_test_comes_last(panel: Panel, entries: Rows, is_test: np.ndarray) -> None:

@@ -21,6 +21,7 @@ Warp = Literal["none", "root", "log"]
 _FEWEST, _MOST = 8, 30_000  # values to fit to
 _GROWS = 3.0  # the gain in twice the log-likelihood that shows that swings grow with the level
 _MOST_WAVES = 0.6  # for each value
+_SPIKE, _FEWEST_FOR_SPIKES = 3, 30  # A spike is so many times the largest ordinary change.
 LARGEST_LOG = 69.0
 
 
@@ -37,6 +38,7 @@ class Profile(Settings):
     reach: int = Field(1, ge=1)  # the steps over which it fades: more, the surer it is
     seasons: tuple[tuple[float, ...], ...] = ()  # for each cycle, the sizes of its waves, if any
     smoothing: Smoothing = Smoothing()
+    spikes: tuple[int, ...] = ()  # the steps whose values are not learnt from
 
     @classmethod
     def as_it_is(cls, values: Numbers) -> Self:
@@ -54,6 +56,9 @@ class Profile(Settings):
         """Generalised least squares, in turn with the smoothing that its errors call for."""
         if len(values) < _FEWEST or np.ptp(values) <= 1e-12 * np.abs(values).max():
             return cls.standard(values).changed(smoothing=Smoothing(level=0.5, persistence=1.0))
+        spikes, values = _spikes(values), values.copy()
+        values[spikes] = (values[spikes - 1] + values[spikes + 1]) / 2
+        known = cls.as_it_is(values).changed(spikes=tuple(steps[spikes].tolist()))
         values, steps = values[-_MOST:], steps[-_MOST:]
         design, least = _Design(steps, calendar, window), 0.0
         warps: list[Warp] = ["none"]
@@ -66,7 +71,7 @@ class Profile(Settings):
         stretch["log"] = 2 * log_size
         warp = min(warps, key=lambda w: fits[w].deviance + stretch[w] + _GROWS * (w != "none"))
         found = fits[warp]
-        return cls.as_it_is(values).changed(
+        return known.changed(
             warp=warp,
             least=least,
             centre=found.centre,
@@ -97,6 +102,15 @@ def unwarped(values: Numbers, warp: Warp) -> Numbers:
     if warp == "log":
         return np.asarray(np.exp(np.minimum(values, LARGEST_LOG)))
     return np.square(np.maximum(values, 0)) if warp == "root" else values
+
+
+def _spikes(values: Numbers) -> Rows:
+    """The rare leaps there and back, such as an outage. One can hide every season as noise."""
+    changes = np.diff(values)
+    usual = np.sort(np.abs(changes))[-1 - 2 * max(len(values) // 100, 1)]
+    there, back = changes[:-1], changes[1:]
+    is_spike = (there * back < 0) & (np.minimum(np.abs(there), np.abs(back)) > _SPIKE * usual)
+    return np.flatnonzero(is_spike & (usual > 0) & (len(values) >= _FEWEST_FOR_SPIKES)) + 1
 
 
 class _Fit(NamedTuple):

@@ -71,6 +71,18 @@ class Windows:
         series = panel.series
         rest = self.profiles.warped(panel.values, series) - self._usual(series, panel.steps)[0]
         self._remainders = (rest / self.profiles.scale[series]).clip(-_WILDEST, _WILDEST)
+        self._level_spikes()
+
+    def _level_spikes(self) -> None:
+        """Like a gap, each takes the remainder before it."""
+        panel = self.panel
+        for series, own in enumerate(self._framing.profiles):
+            for column, spikes in ((n, each.spikes) for n, each in enumerate(own) if each.spikes):
+                steps, which = np.array(spikes), np.full(len(spikes), series)
+                entries, before = (panel.latest(which, steps - n, column) for n in (0, 1))
+                is_there = (before >= 0) & (panel.steps[entries] == steps)
+                remainders = self._remainders[:, column]
+                remainders[entries[is_there]] = remainders[before[is_there]]
 
     def examples(self, entries: Rows) -> tuple[Numbers, Numbers]:
         """The raw inputs before these entries, and their raw targets."""
