@@ -44,5 +44,5 @@ def horizon_lines(dataset: Dataset, report: dict[str, Any]) -> Iterator[str]:
     distance = dataset.backtest.distance
     yield f"r2 and rmse are of forecasts {distance}."
     if distance.startswith("up to"):
-        yield "Too few rows lie a whole horizon after the training rows, so nearer ones count too."
+        yield "The horizon is too long for the validation rows. Test rows may be further ahead."
     yield "r2 is 0 for the last value, or for each series' own mean if that is better."

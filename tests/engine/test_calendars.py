@@ -39,7 +39,7 @@ SPELLINGS = {
     "year and quarter": (
         {"year": 2008 + np.arange(N) // 4, "quarter": [f"Q{n % 4 + 1}" for n in range(N)]},
         "1 quarter",
-        "2020-01-01",
+        "2020-Q1",
     ),
     "years": ({"Year": range(1970, 1970 + N)}, "1 year", "2018"),
     "split years": (

@@ -295,3 +295,10 @@ def test_a_few_new_rows_are_predicted_from_the_runs_own_past(tmp_path, first):
         return predict_series(outlook, read_table(path, Reading())).answers[:, 0]
 
     assert answers(first) == pytest.approx(answers(0)[first:])
+
+
+def test_a_spike_that_comes_every_week_is_forecast(tmp_path):
+    values = 50 + noise(168 * 10) + 60 * (np.arange(168 * 10) % 168 == 30)
+    times = dates(168 * 10, "2021-01-04T00:00", "m", 60)
+    future = Outlook(suggested(tmp_path, csv(time=times, v=values))).future(48)
+    assert future.answers[30, 0] > 80

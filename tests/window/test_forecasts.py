@@ -5,6 +5,9 @@ import pytest
 from helpers import same_weights, write
 from series import shops_csv
 
+from engine.experiments import layer_edits
+from engine.networks.layers import Gru
+
 
 @pytest.fixture
 def chart(user, tmp_path):
@@ -68,3 +71,13 @@ def test_rewinding_works_out_the_future_of_the_earlier_weights(user, chart):
     user.settle()
     user.wait(lambda: chart.future not in (None, latest))
     assert not np.array_equal(chart.future.answers, latest.answers)
+
+
+def test_a_first_hidden_layer_eases_the_training_until_it_is_undone(user, chart):
+    before = user.run.experiment
+    user.window.document.edit(lambda old: layer_edits.insert_layer(old, 0, Gru()))
+    user.settle()
+    assert user.run.experiment.training.l2 <= 0.001 < before.training.l2
+    user.press("Ctrl+Z")
+    user.settle()
+    assert user.run.experiment == before

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -103,7 +103,7 @@ class Panel:
         starts[series[is_joined]] = steps[is_joined]
         taken = np.flatnonzero(earlier.steps < starts[earlier.series])
         order = np.argsort(np.append(earlier._keys[taken], self._keys), kind="stable")
-        joined = {
+        joined: dict[str, Any] = {
             key: np.concatenate([getattr(earlier, key)[taken], getattr(self, key)])[order]
             for key in ("series", "steps", "moments", "values")
         }

@@ -57,6 +57,7 @@ class Profile(Settings):
         if len(values) < _FEWEST or np.ptp(values) <= 1e-12 * np.abs(values).max():
             return cls.standard(values).changed(smoothing=Smoothing(level=0.5, persistence=1.0))
         spikes, values = _spikes(values), values.copy()
+        spikes = spikes[~_recur(calendar.elapsed(steps[spikes]), calendar)]
         values[spikes] = (values[spikes - 1] + values[spikes + 1]) / 2
         known = cls.as_it_is(values).changed(spikes=tuple(steps[spikes].tolist()))
         values, steps = values[-_MOST:], steps[-_MOST:]
@@ -111,6 +112,15 @@ def _spikes(values: Numbers) -> Rows:
     there, back = changes[:-1], changes[1:]
     is_spike = (there * back < 0) & (np.minimum(np.abs(there), np.abs(back)) > _SPIKE * usual)
     return np.flatnonzero(is_spike & (usual > 0) & (len(values) >= _FEWEST_FOR_SPIKES)) + 1
+
+
+def _recur(elapsed: Numbers, calendar: Calendar) -> np.ndarray:
+    """Which of these times have another a season before or after, as a weekly backup has."""
+    recurs = np.zeros(len(elapsed), bool)
+    for length in (side * cycle.length for cycle in calendar.cycles for side in (-1, 1)):
+        early, late = (elapsed + length + side * calendar.span for side in (-1, 1))
+        recurs |= np.searchsorted(elapsed, early) < np.searchsorted(elapsed, late)
+    return recurs
 
 
 class _Fit(NamedTuple):
