@@ -3,19 +3,25 @@
 import numpy as np
 import onnxruntime
 import pytest
-from helpers import same_weights, trained
+from helpers import same_weights, trained, write
 from series import WEEK, csv, dates, noise, passengers, prepared, shops_csv, suggested
 
 from engine.analysis.judging import baselines, judge
+from engine.common.errors import InputError
 from engine.comparing.cross_validation import BASELINE, NETWORK, CrossValidation
+from engine.data.reading import read_table
+from engine.data.reading.settings import Reading
 from engine.data.series.calendar import Calendar
 from engine.data.series.profile import Profile
 from engine.data.split import TEST, TRAIN, VALIDATION
-from engine.experiments import editing
+from engine.experiments import editing, layer_edits
 from engine.files.onnx_export import onnx_model
 from engine.files.saved_run import read_run, save_run
 from engine.models.network import NetworkModel
+from engine.networks.layers import Dense, Gru
+from engine.predicting.future_file import future_file
 from engine.predicting.outlook import Outlook
+from engine.predicting.series import predict_series
 from engine.training.edits import apply_edit
 
 AIRLINE = passengers(144)
@@ -197,3 +203,102 @@ def test_onnx_takes_raw_windows_and_gives_the_next_value(tmp_path, case):
     session = onnxruntime.InferenceSession(onnx_model(model))
     (answers,) = session.run(None, {port.name: feeds[port.name] for port in session.get_inputs()})
     assert answers == pytest.approx(judge(model, dataset, rows).answers, rel=1e-4, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("horizon", "distance"), [(20, "20 days ahead"), (100, "up to 35 days ahead")]
+)
+def test_a_long_horizon_gains_nothing_from_the_training_rows_within_it(tmp_path, horizon, distance):
+    walks = noise(30 * 200).reshape(30, 200).cumsum(axis=1).ravel()
+    content = csv(date=np.tile(dates(200), 30), walk=np.repeat(range(30), 200), v=walks)
+    run = suggested(tmp_path, content, horizon=horizon)
+    (last_value, _) = baselines(run.dataset, run.dataset.rows(VALIDATION))
+    assert run.final_scores()["validation"]["rmse"] > 0.93 * last_value.rmse(None)
+    assert run.dataset.backtest.distance == distance
+
+
+@pytest.mark.parametrize("layer", [Gru(), Dense(units=16)])
+def test_a_layer_added_to_the_suggested_forecast_learns(tmp_path, layer):
+    values = [0.3]
+    for _ in range(400):  # The logistic map has nothing that a line can fit.
+        values.append(4 * values[-1] * (1 - values[-1]))
+    run = suggested(tmp_path, csv(date=dates(401), v=np.array(values) - 0.5), window=3)
+    assert run.experiment.training.l2 > 0.1
+    run = apply_edit(run, layer_edits.insert_layer(run.experiment, 0, layer))
+    assert trained(run, 100).final_scores()["test"]["r2"] > 0.8
+
+
+def test_one_outage_does_not_hide_the_season(tmp_path):
+    truth = 200 + np.arange(107) + WEEK[np.arange(107) % 7] / 2
+    values = truth[:100] + noise(100)
+    values[40] = 0
+    run = suggested(tmp_path, csv(date=dates(100), v=values))
+    assert run.final_scores()["test"]["r2"] > 0.9
+    assert rmse(Outlook(run).future(7).answers[:, 0] - truth[100:]) < 4
+
+
+def test_opening_hours_are_followed_by_the_next_opening_hours(tmp_path):
+    hours = dates(24 * 35, "2021-01-04T00", "h")
+    count = np.arange(len(hours))
+    is_open = (count % 24 >= 9) & (count % 24 < 17) & (count // 24 % 7 < 5)
+    times, truth = hours[is_open].astype("datetime64[m]"), 50 + 10 * np.sin(count[is_open] % 24)
+    run = suggested(tmp_path, csv(time=times[:160], v=truth[:160] + noise(160)))
+    future = Outlook(run).future(40)
+    assert future.moments * 1440 == pytest.approx(times[160:].astype(float), abs=0.01)
+    assert rmse(future.answers[:, 0] - truth[160:]) < 1.5
+    assert future.panel.framing.calendar.season == 8
+
+
+GERMAN = "Januar Februar März April Mai Juni Juli August September Oktober November Dezember"
+
+
+@pytest.mark.parametrize(
+    ("times", "following"),
+    [
+        (
+            {"Jahr": np.repeat(range(2015, 2020), 12), "Monat": GERMAN.split() * 5},
+            {"date": "2020-01-01"},
+        ),
+        ({"week": [*range(202101, 202153), *range(202201, 202209)]}, {"week": "2022-02-28"}),
+        ({"period": [f"FY{10 + n // 4} Q{n % 4 + 1}" for n in range(60)]}, {"period": "2025-Q1"}),
+    ],
+)
+def test_a_file_that_is_newest_first_goes_on_from_its_latest_time(tmp_path, times, following):
+    columns = times | {"v": np.arange(60) + noise(60) / 10}
+    run = suggested(tmp_path, csv(**{name: each[::-1] for name, each in columns.items()}))
+    future = Outlook(run).future(1)
+    assert future.answers[0, 0] == pytest.approx(60, abs=1)
+    assert future_file(NetworkModel.of(run).signature, future).cells.to_dicts() == [following]
+
+
+def test_rows_that_are_copies_count_once(tmp_path):
+    content = shops_csv()
+    overlapping = content + "".join(content.splitlines(keepends=True)[100:160])
+    once, twice = (prepared(tmp_path, each)[1] for each in (content, overlapping))
+    assert twice.problem.framing.names == once.problem.framing.names
+    assert len(twice.parts) == len(once.parts)
+
+
+def test_an_input_of_text_is_refused_with_what_to_do(tmp_path):
+    content = csv(date=dates(60), sky=["sun", "rain", "fog"] * 20, v=noise(60))
+    with pytest.raises(InputError, match=r"“sky” holds text.*leave it out"):
+        prepared(tmp_path, content, task="forecast", inputs=["sky"])
+
+
+@pytest.mark.parametrize("first", [95, 100])
+def test_a_few_new_rows_are_predicted_from_the_runs_own_past(tmp_path, first):
+    values = 50 + WEEK[np.arange(105) % 7] + noise(105)
+    outlook = Outlook(suggested(tmp_path, csv(date=dates(100), v=values[:100])))
+
+    def answers(start):
+        path = write(tmp_path, csv(date=dates(105)[start:], v=values[start:]))
+        return predict_series(outlook, read_table(path, Reading())).answers[:, 0]
+
+    assert answers(first) == pytest.approx(answers(0)[first:])
+
+
+def test_a_spike_that_comes_every_week_is_forecast(tmp_path):
+    values = 50 + noise(168 * 10) + 60 * (np.arange(168 * 10) % 168 == 30)
+    times = dates(168 * 10, "2021-01-04T00:00", "m", 60)
+    future = Outlook(suggested(tmp_path, csv(time=times, v=values))).future(48)
+    assert future.answers[30, 0] > 80

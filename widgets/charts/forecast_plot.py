@@ -97,7 +97,7 @@ class ForecastPlot(Plot):
         ends = float(moments[0] - margin), float(later[-1] + margin)
         self.setRange(xRange=ends, yRange=span, padding=0)
         self.name_axis("left", dataset.targets.names[target])
-        self.name_axis("bottom", panel.framing.time.main or "step")
+        self.name_axis("bottom", panel.framing.time.title or "step")
         self._dates = ends if panel.framing.time.has_dates else None
         self._mark_dates()
         for line, (_, colour, _) in zip(
@@ -127,6 +127,9 @@ class ForecastPlot(Plot):
         if self._dates:
             (low, high), width = self._dates, max(self.width() - enlarged(50), 1)
             marks = date_marks(low, high, width // enlarged(60))
+            if len(marks) < 3 and (closer := date_marks(low, high, width // enlarged(40))):
+                # Years are short enough to stand closer, and one mark alone gives no scale.
+                marks = closer if len(closer[0][1]) == 4 else marks
             pixel = enlarged(100) / 100 * (high - low) / width
             # A label is centred on its mark, and must not run off the right edge.
             whole = [(at, text) for at, text in marks if at + 4 * len(text) * pixel < high]
