@@ -52,9 +52,6 @@ GROUPS = {
     "who": lambda r: patients(r, "who", likeness=0),
     "column": lambda r: shuffled(r, patients(r, "column", lambda n: 1000 + 7 * n)),
     "name": lambda r: patients(r, "name", lambda n: "abcdefgh"[n // 8] + "ijklmnop"[n % 8]),
-    "navn": lambda r: (
-        related(r) | {"navn": np.array(list("abcdefgh"))[COUNT % 8], "y": noise(r)[COUNT % 8]}
-    ),
     "v": lambda r: patients(r, "v", int, likeness=0),
     "participant": lambda r: {"date": days(np.arange(360) % 6)} | patients(r, "participant"),
 }
@@ -128,10 +125,13 @@ def test_a_repeating_id_keeps_its_rows_in_one_part_and_is_no_input(tmp_path, ran
     dataset = prepare(tmp_path, GROUPS[name](random))
     assert (dataset.split.rule.by, dataset.split.rule.group) == ("group", name)
     assert name not in dataset.input_names
-    assert len(set(zip(dataset.table[name].values, dataset.parts, strict=True))) == len(
-        set(dataset.table[name].values)
-    )
+    assert len(set(zip(dataset.table[name].values, dataset.parts, strict=True))) == 60
     assert np.bincount(dataset.parts).tolist() == [216, 72, 72]
+
+
+def test_a_few_labels_that_each_have_a_target_of_their_own_are_groups(tmp_path, random):
+    people = {"navn": np.array(list("abcdefgh"))[COUNT % 8], "y": noise(random)[COUNT % 8]}
+    assert prepare(tmp_path, {"a": noise(random)} | people).split.rule.group == "navn"
 
 
 @pytest.mark.parametrize("name", TIMES)
