@@ -83,9 +83,9 @@ def _trace(model: Model, dataset: Dataset) -> Numbers | None:
 
 def _summarise_clusters(fitted: ClassicalModel, plane: Plane) -> Summary:
     clusters = fitted.estimator
-    nearness = -clusters.transform(plane.grid(_RESOLUTION).astype(float)).T
+    nearness = -clusters.transform(fitted.features(plane.grid(_RESOLUTION))).T
     is_fitted = np.isin(plane.shown_rows, fitted.rows)
-    members = clusters.predict(plane.dataset.x[plane.shown_rows[is_fitted]].astype(float))
+    members = clusters.predict(fitted.features(plane.dataset.x[plane.shown_rows[is_fitted]]))
     return Summary(
         borders=trace_borders(plane, nearness.reshape(len(nearness), -1, _RESOLUTION)),
         centres=np.array(

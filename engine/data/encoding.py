@@ -209,6 +209,17 @@ class InputEncoding(Settings):
         for rows in (slice(first, first + step) for first in range(0, len(table), step)):
             yield rows, self.encode(np.array([column[rows] for column in columns], float).T)
 
+    def one_a_number(self, x: Array) -> Numbers:
+        """Encoded rows less what rich coding does to numbers: their soft limit, codes and ramps."""
+        if self.coding != "rich":
+            return x.astype(float)
+        pieces = [self.scaler.without_limit(x[:, : len(self.scaler.centre)].astype(float))]
+        for index, places in self._extra_places.items():
+            each = self.inputs[index]
+            start = places.stop - each.marks_gaps if each.port == "numbers" else places.start
+            pieces.append(x[:, start : places.stop].astype(float))
+        return np.hstack(pieces)
+
     def decode(self, x: Array) -> Numbers:
         """Images or sequences in their own units again, as [row, channel, ...]."""
         assert self.shape is not None

@@ -69,10 +69,13 @@ class Scaler(Settings):
         scaled.clip(-LARGEST_NUMBER, LARGEST_NUMBER, out=scaled)
         return scaled / np.sqrt(1 + np.square(scaled / self.limit)) if self.limit else scaled
 
+    def without_limit(self, values: Array | Numbers) -> Numbers:
+        """Scaled values as they were before they were squashed."""
+        room = (1 - np.square(values / self.limit)).clip(min=1e-4) if self.limit else 1
+        return np.asarray(values / np.sqrt(room))
+
     def unscale(self, values: Array | Numbers) -> Numbers:
-        if self.limit:
-            values = values / np.sqrt((1 - np.square(values / self.limit)).clip(min=1e-4))
-        centred = values * np.array(self.spread)
+        centred = self.without_limit(values) * np.array(self.spread)
         return np.asarray(
             (centred @ np.array(self.rotation).T if self.rotation else centred) + self.centre
         )

@@ -52,8 +52,12 @@ class Algorithm(Settings):
     def estimator(self, dataset: Dataset, rows: Rows) -> Any:
         raise NotImplementedError
 
+    def features(self, dataset: Dataset, x: Array) -> Numbers:
+        """What it gets of encoded rows: one value a number, so that a linear model is linear."""
+        return dataset.inputs.one_a_number(x)
+
     def fit(self, dataset: Dataset) -> "ClassicalModel":
-        """Fit to the training rows, as they are encoded for the network."""
+        """Fit to the training rows."""
         rows = dataset.rows(TRAIN)
         if self.most_rows and len(rows) > self.most_rows:
             rows = np.sort(rows[fair_order(dataset.strata[rows], 0)[: self.most_rows]])
@@ -63,20 +67,26 @@ class Algorithm(Settings):
             estimator = _OneForEachTarget(estimator)
         try:
             with warnings.catch_warnings(action="ignore"):
-                estimator.fit(dataset.x[rows].astype(float), y[:, 0] if y.shape[1:] == (1,) else y)
+                estimator.fit(
+                    self.features(dataset, dataset.x[rows]), y[:, 0] if y.shape[1:] == (1,) else y
+                )
         except (ValueError, IndexError, np.linalg.LinAlgError) as error:
             raise InputError(f"{self.title} cannot be fitted to these rows: {error}") from None
-        return ClassicalModel(dataset, rows, estimator)
+        return ClassicalModel(self, dataset, rows, estimator)
 
 
 @dataclass(frozen=True, eq=False)
 class ClassicalModel:
+    algorithm: Algorithm
     dataset: Dataset
     rows: Rows
     estimator: Any
 
+    def features(self, x: Array) -> Numbers:
+        return self.algorithm.features(self.dataset, x)
+
     def answers(self, x: Array) -> Numbers:
-        estimator, targets, values = self.estimator, self.dataset.targets, x.astype(float)
+        estimator, targets, values = self.estimator, self.dataset.targets, self.features(x)
         if targets.scaler:
             return targets.decode(estimator.predict(values).reshape(len(x), -1))
         if targets.pairs:
@@ -195,7 +205,7 @@ class LinearSvm(Algorithm):
     def applies_to(self, dataset: Dataset) -> bool:
         return super().applies_to(dataset) and len(dataset.targets.names) <= _MOST_SVM_TARGETS
 
-    def kernel(self, x: Array) -> dict[str, Any]:
+    def kernel(self, x: Numbers) -> dict[str, Any]:
         return {"kernel": "linear"}
 
     def estimator(self, dataset: Dataset, rows: Rows) -> Any:
@@ -203,7 +213,8 @@ class LinearSvm(Algorithm):
         from sklearn.svm import SVC, SVR
 
         kind = SVC if dataset.has_classes else SVR
-        machine = kind(C=self.cost, max_iter=_MOST_SVM_STEPS, **self.kernel(dataset.x[rows]))
+        kernel = self.kernel(self.features(dataset, dataset.x[rows]))
+        machine = kind(C=self.cost, max_iter=_MOST_SVM_STEPS, **kernel)
         has_many_numbers = kind is SVR and len(dataset.targets.names) > 1
         return MultiOutputRegressor(machine) if has_many_numbers else machine
 
@@ -220,7 +231,7 @@ class KernelSvm(LinearSvm):
         description="How narrow the kernel is, as a multiple of 1 / (inputs × their variance).",
     )
 
-    def kernel(self, x: Array) -> dict[str, Any]:
+    def kernel(self, x: Numbers) -> dict[str, Any]:
         return {"gamma": self.sharpness / (x.shape[1] * float(x.var(dtype=float)) or 1.0)}
 
 

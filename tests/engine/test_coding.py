@@ -18,6 +18,7 @@ from engine.data.wild import Limits, target_bounds
 from engine.experiments.suggestion import suggest
 from engine.files.onnx_export import onnx_model
 from engine.files.saved_run import read_run, save_run
+from engine.models.classical import ALGORITHMS
 from engine.models.network import NetworkModel
 from engine.predicting.files import predict_row
 from engine.predicting.rows import predict
@@ -161,6 +162,16 @@ def test_a_column_that_is_constant_in_training_is_ignored(tmp_path, random):
     test = csv(tmp_path, "test.csv", a=a[1], rare=[5000] * 5 + [0] * 195, y=3 * a[1] + a[0] / 9)
     train = csv(tmp_path, a=a[0], rare=[0] * 200, y=3 * a[0] + a[1] / 9)
     assert score(suggested(train, test_file=str(test), coding="careful")) > 0.95
+
+
+def test_linear_regression_stays_linear_under_rich_coding(tmp_path, random):
+    a, b = random.lognormal(size=300).round(3), random.integers(0, 9, 300)
+    y = np.sqrt(a) + b**2 + random.normal(size=300)
+    dataset = suggested(csv(tmp_path, a=a, b=b, y=y)).dataset
+    x, train = np.c_[a, b, np.ones(300)], dataset.rows(TRAIN)
+    expected = (x @ np.linalg.lstsq(x[train], y[train])[0]).clip(min=dataset.targets.lowest)
+    answers = ALGORITHMS["linear_regression"].fit(dataset).answers(dataset.x)
+    assert answers[:, 0] == pytest.approx(expected, abs=1e-3)
 
 
 def test_careful_coding_of_a_tidy_table_is_plain(tmp_path, random):
