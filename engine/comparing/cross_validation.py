@@ -17,7 +17,7 @@ from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments.experiment import Experiment
 from engine.heads.r2 import row_r2, target_variances
 from engine.kernels.rows import Rows
-from engine.models.classical import Algorithm
+from engine.models.algorithm import Algorithm
 from engine.models.network import NetworkModel
 from engine.training.setup import Setup
 
@@ -130,12 +130,20 @@ class CrossValidation:
                 is_close=each is not best
                 and each.mean is not None
                 and chance_of_gap(
-                    best.scores - each.scores, best.row_scores - each.row_scores, held / learnt
+                    _even_gaps(best.scores, each.scores),
+                    best.row_scores - each.row_scores,
+                    held / learnt,
                 )
                 > least_chance,
             )
             for each in standings
         ]
+
+
+def _even_gaps(ours: Numbers, theirs: Numbers) -> Numbers:
+    """Each fold's gap as if all were equally hard, or one busy season would hide a clear lead."""
+    errors = (2 - ours - theirs).clip(min=1e-9)
+    return np.asarray((ours - theirs) / errors * errors.mean())
 
 
 def chance_of_gap(by_fold: Numbers, by_row: Numbers, held_to_learnt: float) -> float:

@@ -21,7 +21,7 @@ from engine.data.builtin.points import blob_centres, blob_variance
 from engine.data.dataset import Dataset
 from engine.data.settings import Data
 from engine.kernels.rows import Rows
-from engine.models.classical import Algorithm, ClassicalModel
+from engine.models.algorithm import Algorithm, ClassicalModel
 from engine.models.model import Model
 from engine.models.network import NetworkModel
 from engine.training.run import Run

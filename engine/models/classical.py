@@ -1,21 +1,17 @@
 """Models that are not networks, from scikit-learn, which is imported only when one is fitted."""
 
-import warnings
-from dataclasses import dataclass
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from engine.common.errors import InputError
-from engine.common.numerics import Numbers, softmax
-from engine.common.settings import Settings
+from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
-from engine.data.split import TRAIN, fair_order
-from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
+from engine.models.algorithm import Algorithm
 
 _MOST_SVM_TARGETS, _MOST_SVM_STEPS = 10, 1_000_000
+_FEW_INPUTS, _MOST_BOOSTED, _MOST_KNOTS = 100, 2000, 12
 
 Penalty = Annotated[
     float,
@@ -35,96 +31,6 @@ Cost = Annotated[
         description="The price of a point inside the margin. A low cost gives a wide margin.",
     ),
 ]
-
-
-class Algorithm(Settings):
-    """A kind of classical model with its settings, ready to be fitted."""
-
-    name: ClassVar[str]
-    title: ClassVar[str]
-    help: ClassVar[str]
-    predicts: ClassVar[tuple[str, ...]] = ("classes", "numbers")
-    most_rows: ClassVar[int | None] = None  # Beyond it, a fair sample is fitted.
-
-    def applies_to(self, dataset: Dataset) -> bool:
-        return dataset.task.predicts in self.predicts
-
-    def estimator(self, dataset: Dataset, rows: Rows) -> Any:
-        raise NotImplementedError
-
-    def features(self, dataset: Dataset, x: Array) -> Numbers:
-        """What it gets of encoded rows: one value a number, so that a linear model is linear."""
-        return dataset.inputs.one_a_number(x)
-
-    def fit(self, dataset: Dataset) -> "ClassicalModel":
-        """Fit to the training rows."""
-        rows = dataset.rows(TRAIN)
-        if self.most_rows and len(rows) > self.most_rows:
-            rows = np.sort(rows[fair_order(dataset.strata[rows], 0)[: self.most_rows]])
-        y = dataset.y[rows].astype(int if dataset.has_classes else float)
-        estimator = self.estimator(dataset, rows)
-        if dataset.targets.pairs and self.predicts:
-            estimator = _OneForEachTarget(estimator)
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                estimator.fit(
-                    self.features(dataset, dataset.x[rows]), y[:, 0] if y.shape[1:] == (1,) else y
-                )
-        except (ValueError, IndexError, np.linalg.LinAlgError) as error:
-            raise InputError(f"{self.title} cannot be fitted to these rows: {error}") from None
-        return ClassicalModel(self, dataset, rows, estimator)
-
-
-@dataclass(frozen=True, eq=False)
-class ClassicalModel:
-    algorithm: Algorithm
-    dataset: Dataset
-    rows: Rows
-    estimator: Any
-
-    def features(self, x: Array) -> Numbers:
-        return self.algorithm.features(self.dataset, x)
-
-    def answers(self, x: Array) -> Numbers:
-        estimator, targets, values = self.estimator, self.dataset.targets, self.features(x)
-        if targets.scaler:
-            return targets.decode(estimator.predict(values).reshape(len(x), -1))
-        if targets.pairs:
-            return np.column_stack([_chances(each, values, 2)[:, 1] for each in estimator.fitted])
-        return _chances(estimator, values, len(targets.classes))
-
-    @property
-    def support_rows(self) -> Rows:
-        return self.rows[getattr(self.estimator, "support_", slice(0))]
-
-
-class _OneForEachTarget:
-    """Like MultiOutputClassifier, but a target may have one class, as a rare one has in a fold."""
-
-    def __init__(self, classifier: Any) -> None:
-        self._classifier = classifier
-        self.fitted: list[Any] = []
-
-    def fit(self, x: Numbers, y: Numbers) -> None:
-        from sklearn.base import clone
-        from sklearn.dummy import DummyClassifier
-
-        self.fitted = [
-            (clone(self._classifier) if np.ptp(target) else DummyClassifier()).fit(x, target)
-            for target in y.T
-        ]
-
-
-def _chances(classifier: Any, x: Numbers, classes: int) -> Numbers:
-    shares = np.zeros((len(x), classes))
-    with np.errstate(all="ignore"):
-        if hasattr(classifier, "predict_proba"):
-            shares[:, classifier.classes_] = np.nan_to_num(classifier.predict_proba(x))
-            return shares
-    margins = classifier.decision_function(x)
-    margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
-    shares[:, classifier.classes_] = softmax(margins)
-    return shares
 
 
 class LinearRegression(Algorithm):
@@ -250,6 +156,78 @@ class DecisionTree(Algorithm):
         return kind(max_depth=self.depth, random_state=0)
 
 
+class RandomForest(Algorithm):
+    name, title, most_rows = "random_forest", "Random forest", 20_000
+    help = "Averages many deep trees, each grown on a random sample of the rows and the inputs."
+
+    trees: int = Field(100, ge=1, le=1000, title="Trees", description="More give a steadier fit.")
+    leaf: int = Field(
+        2, ge=1, le=1000, title="Rows a leaf", description="More give a smoother fit."
+    )
+
+    def estimator(self, dataset: Dataset, rows: Rows) -> Any:
+        from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+
+        kind = RandomForestClassifier if dataset.has_classes else RandomForestRegressor
+        is_narrow = len(dataset.input_names) <= _FEW_INPUTS and not dataset.has_classes
+        inputs = 0.5 if is_narrow else "sqrt"  # that each question may choose from
+        return kind(self.trees, min_samples_leaf=self.leaf, max_features=inputs, random_state=0)
+
+
+class GradientBoosting(Algorithm):
+    name, title = "gradient_boosting", "Gradient boosting"
+    help = "Adds small trees one by one, each fitted to the errors of those before it."
+
+    trees: int = Field(100, ge=1, le=1000, title="Trees", description="More fit more closely.")
+    leaves: int = Field(31, ge=2, le=256, title="Leaves", description="The most that a tree has.")
+
+    def applies_to(self, dataset: Dataset) -> bool:
+        """It grows trees for each class or target, and looks at every input for each question."""
+        outputs = max(len(dataset.targets.classes), len(dataset.targets.names))
+        is_affordable = outputs * len(dataset.input_names) <= _MOST_BOOSTED
+        return super().applies_to(dataset) and is_affordable
+
+    def estimator(self, dataset: Dataset, rows: Rows) -> Any:
+        from sklearn import ensemble
+        from sklearn.multioutput import MultiOutputRegressor
+
+        settings = {
+            "max_iter": self.trees,
+            "max_leaf_nodes": self.leaves,
+            "min_samples_leaf": min(max(len(rows) // 10, 1), 20),
+            "random_state": 0,
+        }
+        if dataset.has_classes:
+            return ensemble.HistGradientBoostingClassifier(**settings)
+        trees = ensemble.HistGradientBoostingRegressor(**settings)
+        return MultiOutputRegressor(trees) if len(dataset.targets.names) > 1 else trees
+
+
+class Additive(Algorithm):
+    name, title, most_rows = "additive", "Additive model", 50_000
+    help = "Adds up a curve for each input. It bends, but no input can change another's effect."
+
+    penalty: Penalty = 1.0
+
+    def applies_to(self, dataset: Dataset) -> bool:
+        return super().applies_to(dataset) and len(dataset.input_names) <= _FEW_INPUTS
+
+    def estimator(self, dataset: Dataset, rows: Rows) -> Any:
+        from sklearn import compose, linear_model, pipeline, preprocessing
+
+        x = self.features(dataset, dataset.x[rows])
+        curved = [n for n, values in enumerate(x.T) if len(np.unique(values)) > 2]
+        splines = preprocessing.SplineTransformer(min(max(len(rows) // 50, 3), _MOST_KNOTS))
+        return pipeline.make_pipeline(
+            compose.make_column_transformer(
+                (splines, curved), ("passthrough", [*range(x.shape[1])])
+            ),
+            linear_model.LogisticRegression(C=1 / self.penalty, max_iter=500)
+            if dataset.has_classes
+            else linear_model.Ridge(self.penalty),
+        )
+
+
 class KMeans(Algorithm):
     name, title, predicts, most_rows = "k_means", "k-means", (), 20_000
     help = "Finds k clusters with no look at the labels. The crosses are their centres."
@@ -273,6 +251,9 @@ ALGORITHMS: dict[str, Algorithm] = {
         LinearSvm,
         KernelSvm,
         DecisionTree,
+        RandomForest,
+        GradientBoosting,
+        Additive,
         KMeans,
     )
 }

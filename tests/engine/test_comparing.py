@@ -12,6 +12,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+from engine.analysis.judging import judge
 from engine.analysis.plane import make_plane
 from engine.common.errors import InputError
 from engine.common.values import parse_values, value_text
@@ -307,3 +308,26 @@ def test_cancelling_keeps_what_has_finished_and_ends_the_busy_workers():
     assert results == [(0, 1)]
     assert not workers.is_open
     assert not multiprocessing.active_children()
+
+
+def test_a_lead_is_clear_though_some_folds_are_far_harder(tmp_path):
+    random, days = np.random.default_rng(0), np.arange(600)
+    x = random.normal(size=600) * np.where(days // 60 % 4 == 2, 6, 1)
+    dates, y = np.datetime64("2020-01-01") + days, x + 0.3 * np.abs(x) * random.normal(size=600)
+    text = "date,a,y\n" + "".join(f"{d},{a},{b}\n" for d, a, b in zip(dates, x, y, strict=True))
+    setup = start(
+        layers=[], data={"file": str(write(tmp_path, text))}, training={"epochs": 50}
+    ).setup
+    plan = CrossValidation.plan(setup, {}, 5)
+    network, baseline = plan.standings({n: fold() for n, fold in enumerate(plan.tasks)})
+    assert (network.is_best, baseline.is_close) == (True, False)
+
+
+def test_the_additive_model_bends_but_cannot_learn_an_interaction():
+    def score(name, builtin):
+        dataset = start(data={"builtin": builtin}).dataset
+        return judge(ALGORITHMS[name].fit(dataset), dataset, dataset.rows(VALIDATION)).score
+
+    assert score("additive", "circles") > 0.95
+    assert score("additive", "xor") < 0.7
+    assert min(score(name, "xor") for name in ("random_forest", "gradient_boosting")) > 0.9

@@ -158,7 +158,7 @@ def test_every_classifier_is_cross_validated_though_a_fold_lacks_a_class(tmp_pat
     models = {name: each for name, each in ALGORITHMS.items() if each.applies_to(run.dataset)}
     plan = CrossValidation.plan(run.setup, models, 2)
     standings = plan.standings({n: task() for n, task in enumerate(plan.tasks)})
-    assert [each.failure for each in standings] == [""] * 8
+    assert [each.failure for each in standings] == [""] * (len(models) + 2)
     assert standings[-1].mean == pytest.approx((0.5 + 39 / 40) / 2, abs=0.06)
 
 

@@ -10,7 +10,8 @@ from engine.common.errors import InputError
 from engine.common.jobs import Job, gather
 from engine.comparing.summaries import Summary, summarise_bayes, summarise_model, summarise_run
 from engine.comparing.trials import Trial
-from engine.models.classical import ALGORITHMS, Algorithm
+from engine.models.algorithm import Algorithm
+from engine.models.classical import ALGORITHMS
 from engine.views.snapshot import Snapshot
 from widgets.charts.summary_grid import GridItem, SummaryGrid
 from widgets.pages.job_view import JobView
@@ -26,7 +27,7 @@ _BAYES_HELP = (
 
 
 class ClassicalView(JobView):
-    """Linear models, nearest neighbours, SVMs and a tree, on the same rows as the network."""
+    """Linear models, nearest neighbours, SVMs and trees, on the same rows as the network."""
 
     follows_run = True
 

@@ -20,7 +20,7 @@ from engine.comparing.cross_validation import (
 )
 from engine.comparing.trials import has_same_rows
 from engine.data.split import TEST
-from engine.models.classical import Algorithm
+from engine.models.algorithm import Algorithm
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
 from widgets.charts.plots import round_up
