@@ -9,6 +9,7 @@ from engine.common.words import spelled
 from engine.data.builtin import BUILTIN
 from engine.data.settings import Data
 from engine.experiments.controls import CONTROLS, Controls
+from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment, Output, Training
 from engine.experiments.lesson_steps import Goal, LessonStep
 from engine.models.classical import ALGORITHMS
@@ -75,6 +76,12 @@ def reference() -> str:
         ),
         table("`[output]`", headings, keys(Output)),
         table("`[training]`", headings, keys(Training)),
+        table(
+            "`[decision]`",
+            headings,
+            keys(Decision),
+            "For one target with two classes. See [the cut-off](window.md#the-cut-off).",
+        ),
         table(
             "`[controls]`",
             headings,

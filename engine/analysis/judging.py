@@ -7,10 +7,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.analysis.cut_offs import CutOffs
 from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
 from engine.data.series import past_name
 from engine.data.split import TRAIN
+from engine.experiments.decision import USUAL_CUT_OFF, Decision, choose_classes
 from engine.heads.r2 import r2
 from engine.kernels.rows import Rows
 from engine.models.model import Model
@@ -24,6 +26,7 @@ class Judgement:
     rows: Rows
     answers: Numbers
     target: int = field(default=0, kw_only=True)  # whose classes it looks at
+    cut_off: float = field(default=USUAL_CUT_OFF, kw_only=True)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -36,11 +39,18 @@ class Judgement:
 
     @cached_property
     def hits(self) -> NDArray[np.bool_]:
-        """Whether the likeliest class is the true one: [row, target]."""
+        """Whether the predicted class is the true one: [row, target]."""
+        if self.dataset.targets.classes:
+            return np.asarray(self.predicted_classes[:, None] == self.actual)
         return np.asarray(self.dataset.targets.likeliest(self.answers) == self.actual)
 
     def of_target(self, target: int) -> Self:
         return self if target == self.target else replace(self, target=target)
+
+    def decided(self, decision: Decision) -> Self:
+        """The same answers, with the classes that this decision makes of them."""
+        cut_off = decision.among(self.dataset.targets.classes).cut_off_in_use
+        return self if cut_off == self.cut_off else replace(self, cut_off=cut_off)
 
     @cached_property
     def actual(self) -> Numbers:
@@ -52,7 +62,7 @@ class Judgement:
 
     @cached_property
     def predicted_classes(self) -> NDArray[np.intp]:
-        return np.asarray(self.chances.argmax(axis=1))
+        return choose_classes(self.chances, self.cut_off)
 
     @cached_property
     def score(self) -> float | None:
@@ -104,17 +114,12 @@ class Judgement:
 
     def roc(self, number: int) -> tuple[Numbers, Numbers, float] | None:
         """One class against the rest: false and true positive rates, and the area under them."""
-        order = np.argsort(-self.chances[:, number])
-        is_class = self.actual_classes[order] == number
-        if is_class.all() or not is_class.any():
-            return None
-        ends = np.flatnonzero(
-            np.diff(self.chances[order, number], append=-1)
-        )  # Ties move together.
-        false, true = (
-            np.append(0, np.cumsum(hits)[ends] / hits.sum()) for hits in (~is_class, is_class)
-        )
-        return false, true, float(np.trapezoid(true, false))
+        cut_offs = self.cut_offs(number)
+        return (*cut_offs.roc, cut_offs.roc_area) if cut_offs.has_both_classes else None
+
+    def cut_offs(self, number: int = 1) -> CutOffs:
+        """The errors at every cut-off on one class's probability."""
+        return CutOffs.of(self.chances[:, number], self.actual_classes == number)
 
     def worst_first(
         self, target: int | None = 0, cell: tuple[int, int] | None = None

@@ -1,6 +1,6 @@
 """The edits that can be made to an experiment. Each returns an Edit and changes nothing."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from engine.common.errors import InputError
@@ -9,6 +9,7 @@ from engine.common.words import spelled
 from engine.data.builtin import BUILTIN, GATES, GENERATED
 from engine.data.settings import MAX_SEED, Data
 from engine.data.table import Table
+from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment, Output
 from engine.networks.blocks import each_changed
 from engine.networks.layers import Dense
@@ -56,7 +57,7 @@ class Edit:
 
 
 def change(experiment: Experiment, section: str, **changes: Any) -> Edit:
-    """Set keys of `data`, `training` or `output`."""
+    """Set keys of `data`, `training`, `output` or `decision`."""
     settings: Settings = getattr(experiment, section)
     if (loss := LOSSES.get(changes.get("loss", ""))) and loss.applies_activation:
         experiment = experiment.changed(output=experiment.output.changed(activation="linear"))
@@ -65,6 +66,19 @@ def change(experiment: Experiment, section: str, **changes: Any) -> Edit:
     return Edit(
         changed, describe_changes(settings, changes), gesture=f"{section}.{'+'.join(changes)}"
     )
+
+
+def set_cut_off(experiment: Experiment, cut_off: float | None, origin: str) -> Edit:
+    """Set the cut-off in an undo step of its own. With None, it follows the costs."""
+    decision = experiment.decision.changed(cut_off=cut_off)
+    return Edit(experiment.changed(decision=decision), f"Cut-off {origin}")
+
+
+def set_cost(experiment: Experiment, key: str, cost: float) -> Edit:
+    """Set the cost of one kind of error. The cut-off follows the costs again."""
+    edit = change(experiment, "decision", **{key: cost})
+    decision = edit.experiment.decision.changed(cut_off=None)
+    return replace(edit, experiment=experiment.changed(decision=decision))
 
 
 def choose_builtin(experiment: Experiment, name: str) -> Edit:
@@ -91,7 +105,7 @@ def choose_builtin(experiment: Experiment, name: str) -> Edit:
     ):
         experiment = for_other_target(experiment)
     return Edit(
-        retitled(experiment, new.title).changed(data=data),
+        retitled(experiment, new.title).changed(data=data, decision=Decision()),
         f"Data: {new.title}",
         adapts=True,
     )
@@ -129,7 +143,7 @@ def for_other_target(experiment: Experiment) -> Experiment:
     training = experiment.training.changed(loss=None, class_weights="equal")
     if not OPTIMIZERS[training.optimizer].is_stepwise:  # It takes only a squared loss.
         training = training.changed(loss="mse")
-    return experiment.changed(training=training, output=Output())
+    return experiment.changed(training=training, output=Output(), decision=Decision())
 
 
 def reset(experiment: Experiment) -> Edit:

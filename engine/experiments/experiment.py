@@ -7,6 +7,7 @@ from pydantic import Field
 from engine.common.settings import Settings, one_of
 from engine.data.settings import MAX_SEED, Data
 from engine.experiments.controls import Controls
+from engine.experiments.decision import Decision
 from engine.experiments.lesson_steps import MAX_STEPS, LessonStep
 from engine.networks.blocks import MAX_LAYERS, LayerOrBlock, Unrolled, unroll
 from engine.networks.initialisers import INITIALISERS
@@ -251,6 +252,7 @@ class Experiment(Settings):
     )
     output: Output = Output()
     training: Training = Training()
+    decision: Decision = Decision()
     controls: Controls = Controls()
     steps: tuple[LessonStep, ...] = Field((), max_length=MAX_STEPS)
 

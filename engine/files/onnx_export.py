@@ -6,8 +6,10 @@ import numpy as np
 
 from engine.common.onnx_builder import DOUBLE, FLOAT, STRING, OnnxGraph
 from engine.common.shapes import FLAT, channels_first
+from engine.experiments.decision import USUAL_CUT_OFF
 from engine.files.onnx_encoding import encode_in_onnx
 from engine.files.onnx_series import SeriesPorts
+from engine.heads.head import OnnxOutput
 from engine.models.network import NetworkModel
 
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
@@ -47,6 +49,8 @@ def onnx_model(model: NetworkModel) -> bytes:
 
     columns = {port: [e.name for e in encoding.inputs if e.port == port] for port in _PORTS}
     results = head.to_onnx(graph, x)
+    if (cut_off := model.decision.cut_off_in_use) != USUAL_CUT_OFF:
+        results["prediction"] = _decided(graph, results, head.encoding.classes, cut_off)
     if series:
         columns, results = series.columns, series.decode(results)
     inputs = [
@@ -75,6 +79,21 @@ def onnx_model(model: NetworkModel) -> bytes:
         "targets": list(head.encoding.names),
         "classes": head.encoding.exported_classes,
     }
-    helper.set_model_props(exported, {key: json.dumps(names) for key, names in about.items()})
+    properties = {key: json.dumps(names) for key, names in about.items()}
+    if len(head.encoding.classes) == 2:
+        properties["cut_off"] = json.dumps(cut_off)
+    helper.set_model_props(exported, properties)
     checker.check_model(exported)
     return bytes(exported.SerializeToString())
+
+
+def _decided(
+    graph: OnnxGraph, results: dict[str, OnnxOutput], classes: tuple[str, ...], cut_off: float
+) -> OnnxOutput:
+    """The name of the second of two classes where it is above the cut-off, or else the first's."""
+    first, second = graph.constant(0, np.int64), graph.constant(1, np.int64)
+    chance = graph.add("Gather", results["probabilities"].value, second, axis=1)
+    chosen = graph.add("Where", graph.add("Greater", chance, cut_off), second, first)
+    return OnnxOutput(
+        graph.add("Gather", graph.constant(classes, object), chosen), (), is_text=True
+    )

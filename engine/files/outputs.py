@@ -20,7 +20,9 @@ MARK = "Drawn by nn-playground"  # in every picture's metadata
 
 _START = 4_000_000  # bytes, which hold even the widest table's header
 _ROWS_CHECKED = 5000
-_RESULTS = re.compile(r"(\n(prediction|lower|upper|p)(\(.*\))?( \(\d+\))?)+(\ncheck( \(\d+\))?)?$")
+_RESULTS = re.compile(
+    r"(\n(prediction|lower|upper|p|score(?=\())(\(.*\))?( \(\d+\))?)+(\ncheck( \(\d+\))?)?$"
+)
 
 
 class Kind(StrEnum):
@@ -103,9 +105,10 @@ def _has_predictions(start: bytes) -> bool:
         names = next(csv.reader([header], delimiter=separator), [])
         results = _RESULTS.search("\n".join(names))
         if results and "\nprediction" in results[0]:
-            if "\np(" in results[0]:  # Each class's probability follows its prediction.
+            if re.search(r"\n(p|score)\(", results[0]):  # Each class's figure follows the class.
                 return True
-            column = len(names) - results[0].count("\n")
+            # The file's own columns may have such names too, but they come first.
+            column = max(n for n, name in enumerate(names) if name.startswith("prediction"))
             with suppress(csv.Error):
                 rows = islice(csv.reader(io.StringIO(body), delimiter=separator), _ROWS_CHECKED)
                 return _are_outputs([row[column] for row in rows if len(row) == len(names)])

@@ -16,6 +16,7 @@ from engine.data.builtin import BUILTIN
 from engine.data.reading.content import read_content
 from engine.data.reading.settings import Reading
 from engine.data.settings import SOURCES
+from engine.experiments.decision import Decision
 from engine.experiments.experiment import FORMAT, Experiment
 from engine.teaching.lesson import check_steps
 from engine.training.setup import Setup
@@ -140,6 +141,9 @@ def preset_text(setup: Setup, folder: Path | None) -> str:
     if experiment.layers:
         tables += _layer_tables(values.pop("layers"), "layers")
     tables += [(f"[{name}]", values.pop(name)) for name in ("output", "training")]
+    decision = values.pop("decision")
+    if experiment.decision != Decision():
+        tables.append(("[decision]", decision))
     if any((controls := values.pop("controls")).values()):
         tables.append(("[controls]", controls))
     text = tomli_w.dumps(values) + "".join(

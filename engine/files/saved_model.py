@@ -16,12 +16,13 @@ from engine.files.preset import check_format, parse_preset
 from engine.files.saved_run import MODEL_MEMBER, read_run
 from engine.models.network import NetworkModel
 
-# No paths, painted points or lesson: only what shapes the network, and how new rows are read.
+# No paths, painted points or lesson: only what shapes the network, reads new rows and decides.
 _KEPT_SETTINGS = {
     "title": True,
     "description": True,
     "layers": True,
     "output": True,
+    "decision": True,
     "training": {"loss", "variational"},
     "data": {"missing", "categories"},
 }

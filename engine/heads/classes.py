@@ -116,6 +116,8 @@ class MarginHead(Head):
 class LogitHead(MarginHead):
     """Scores that cross-entropy trains to be log odds, so that the probabilities are true ones."""
 
+    gives_probabilities = True
+
     @property
     def fixed_activation(self) -> str:
         return "sigmoid" if self.outputs == 1 else "softmax"

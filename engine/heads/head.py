@@ -56,6 +56,7 @@ class Head(ABC):
     metric: ClassVar[str]  # the score by which runs are ranked
     settings: ClassVar[tuple[str, ...]] = ()  # the keys of `output` that only this head reads
     gives_distribution: ClassVar[bool] = False  # then its loss is a log density, and may be < 0
+    gives_probabilities: ClassVar[bool] = False  # rather than scores squeezed into 0 to 1
     stops_without_mistakes: ClassVar[bool] = False
     aims_at_close_fit: ClassVar[bool] = True  # so that a low accuracy or R² is a fault
 

@@ -46,6 +46,7 @@ class MultiLabelHead(Head):
     class_weights: ClassWeights
 
     metric = "accuracy"
+    gives_probabilities = True
 
     @classmethod
     def build(cls, encoding: TargetEncoding, loss: Loss, output: Output) -> Self:

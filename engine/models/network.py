@@ -6,6 +6,7 @@ from typing import Self
 
 from engine.common.numerics import Numbers
 from engine.data.signature import Signature
+from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment
 from engine.heads.choosing import choose_head
 from engine.heads.head import Head
@@ -26,6 +27,10 @@ class NetworkModel:
     def of(cls, run: Run) -> Self:
         """The run's model, with the weights that are in use."""
         return cls(run.experiment, run.dataset.signature, run.weights(), run.describe_weights())
+
+    @property
+    def decision(self) -> Decision:
+        return self.experiment.decision.among(self.signature.targets.classes)
 
     @cached_property
     def head(self) -> Head:

@@ -1,15 +1,18 @@
 """Predicting for a file of rows, or for one typed row."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 import polars as pl
 
 from engine.common.errors import InputError, naming
+from engine.common.numerics import Numbers
 from engine.common.progress import Progress, no_progress
 from engine.common.words import listed
+from engine.data.labels import label_key
 from engine.data.reading.columns import (
     distinct_name,
     evident_file_mark,
@@ -22,10 +25,12 @@ from engine.data.reading.sheet import Sheet, frame_of
 from engine.data.reading.suffixes import FILE_NAMES
 from engine.data.signature import Signature
 from engine.data.table import Column, Table
+from engine.experiments.decision import Decision
 from engine.files.spreadsheet import csv_rows, csv_text
 from engine.models.network import NetworkModel
 from engine.predicting.outlook import Outlook
 from engine.predicting.rows import Prediction, predict
+from engine.predicting.scoring import score_sentence, true_answers
 from engine.predicting.series import predict_series
 from engine.uncertainty.intervals import Interval
 
@@ -39,6 +44,31 @@ class PredictedFile:
     prediction: Prediction
     separator: str = ","
     decimal: str = "."
+    truth: Numbers | None = None  # the file's own answers, if it has any
+
+    @property
+    def scores(self) -> str:
+        """A sentence on how well the predictions match the file's own answers, or nothing."""
+        return "" if self.truth is None else score_sentence(self.prediction, self.truth)
+
+    def decided(self, decision: Decision) -> Self:
+        return replace(self, prediction=replace(self.prediction, decision=decision))
+
+    def keeping(self, names: Sequence[str]) -> Self:
+        """With only these of its own columns, in this order, and no column of doubts."""
+        places = {label_key(name): n for n, name in enumerate(self.names)}
+        if absent := [f"“{name}”" for name in names if label_key(name) not in places]:
+            raise InputError(
+                f"it has no {listed(absent)} to keep. Its columns are {listed(self.names)}."
+            )
+        found = (self.names.index(n) if n in self.names else places[label_key(n)] for n in names)
+        kept = list(dict.fromkeys(found))
+        return replace(
+            self,
+            names=[self.names[n] for n in kept],
+            cells=self.cells[:, kept],
+            prediction=replace(self.prediction, doubts={}),
+        )
 
     def csv(self, threshold: float = 0.0) -> Iterator[bytes]:
         """The rows and predictions as standard CSV for other programs, some rows at a time."""
@@ -123,7 +153,8 @@ def _answered(
             names, cells = list(indices), found.cells[:, list(indices.values())]
             marks = _marks(found, table)
         prediction = answer(table, lambda done: progress((1 + done) / 2))
-    return PredictedFile(names, cells, prediction, *marks)
+    truth = true_answers(model, found if isinstance(found, Table) else table)
+    return PredictedFile(names, cells, prediction, *marks, truth)
 
 
 def predict_row(

@@ -18,6 +18,7 @@ from engine.data.signature import Signature
 from engine.data.table import Table, number_label
 from engine.data.tones import Tones
 from engine.data.wild import tamed
+from engine.experiments.decision import USUAL_CUT_OFF, Decision, choose_classes
 from engine.kernels.rows import Rows
 from engine.models.network import NetworkModel
 from engine.uncertainty.intervals import Interval
@@ -34,6 +35,8 @@ class Prediction:
     notices: tuple[str, ...]
     bounds: Numbers | None = None  # [row, lower or upper, target]
     doubts: Mapping[int, str] = field(default_factory=dict)  # by row: what is unfamiliar in it
+    decision: Decision = field(default_factory=Decision)
+    are_probabilities: bool = True  # or else the classes' answers are only scores from 0 to 1
 
     @property
     def label_headings(self) -> list[str]:
@@ -43,21 +46,34 @@ class Prediction:
             return ["prediction"]
         return [f"prediction({name})" for name in targets.names if targets.pairs]
 
+    @property
+    def cut_off_notice(self) -> str:
+        """The rule by which the class was chosen, unless it is simply the likeliest."""
+        if (cut_off := self.decision.cut_off_in_use) == USUAL_CUT_OFF:
+            return ""
+        second = self.signature.targets.classes[1]
+        return f"Predicts “{second}” where {self._heading(second)} is above {cut_off:.3g}."
+
+    def classes(self, rows: slice = slice(None), target: int = 0) -> NDArray[np.intp]:
+        """The index of each row's predicted class."""
+        chances = self.signature.targets.chances(self.answers[rows], target)
+        return choose_classes(chances, self.decision.cut_off_in_use)
+
     def labels(
         self, threshold: float = 0.0, rows: slice = slice(None), target: int = 0
     ) -> list[str]:
-        """Each row's likeliest class. One less likely than `threshold` is not named."""
+        """Each row's predicted class, or `NOT_SURE` where no class is as likely as `threshold`."""
         targets = self.signature.targets
         chances = targets.chances(self.answers[rows], target)
         labels = (*map(as_written, targets.classes_of(target)), NOT_SURE)
-        choices = np.where(chances.max(axis=1) >= threshold, chances.argmax(axis=1), -1)
+        choices = np.where(chances.max(axis=1) >= threshold, self.classes(rows, target), -1)
         return list(np.array(labels, object)[choices])
 
     def figures(self) -> dict[str, Numbers]:
         """The columns of numbers, by their headings."""
         targets = self.signature.targets
         if outcomes := targets.outcomes:
-            return {f"p({n})": p for n, p in zip(outcomes, self.answers.T, strict=True)}
+            return dict(zip(map(self._heading, outcomes), self.answers.T, strict=True))
         kinds = {"prediction": self.answers}
         if self.bounds is not None:
             kinds |= {"lower": self.bounds[:, 0], "upper": self.bounds[:, 1]}
@@ -66,6 +82,9 @@ class Prediction:
             for kind, values in kinds.items()
             for name, column in zip(targets.names, values.T, strict=True)
         }
+
+    def _heading(self, outcome: str) -> str:
+        return f"p({outcome})" if self.are_probabilities else f"score({outcome})"
 
 
 def predict(
@@ -105,7 +124,15 @@ def predict(
         notices = [*(each.notice for each in odd), *_fillings(inputs, table)]
         doubts = {row: each.doubt for each in odd for row in each.rows.tolist()}
     bounds, remarks = (np.concatenate(limits), [*interval.notices()]) if interval else (None, [])
-    return Prediction(signature, answers, (*table.notices, *notices, *remarks), bounds, doubts)
+    return Prediction(
+        signature,
+        answers,
+        (*table.notices, *notices, *remarks),
+        bounds,
+        doubts,
+        model.decision,
+        model.head.gives_probabilities,
+    )
 
 
 def _is_far(values: Numbers, low: float, high: float) -> NDArray[np.bool_]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from engine.analysis.autoencoding import CodeSpace, code_space
+from engine.analysis.cut_offs import CutOffs
 from engine.analysis.importance import permutation_importance
 from engine.analysis.judging import Judgement, judge
 from engine.analysis.loss_surface import LossSurface, loss_surface
@@ -15,6 +16,7 @@ from engine.analysis.spaces import Scene, hidden_spaces, whitening_steps
 from engine.analysis.through_time import ThroughTime, through_time
 from engine.analysis.walkthrough import Walkthrough
 from engine.comparing.summaries import Summary, summarise_run
+from engine.data.split import VALIDATION
 from engine.experiments.editing import WeightAddress
 from engine.models.network import NetworkModel
 from engine.networks.network import Network
@@ -41,6 +43,7 @@ class Query(Protocol):
 class Judged:
     judgement: Judgement
     importance: dict[str, float]
+    validation: CutOffs | None = None  # of two classes, for choosing a cut-off
 
 
 @dataclass(frozen=True)
@@ -52,9 +55,15 @@ class JudgeQuery:
         objective, rows = context.run.setup.objective, context.run.dataset.rows(self.part)
         if not len(rows):
             return None
+        model, dataset = NetworkModel.of(context.run), objective.dataset
+        judgement, validation = judge(model, dataset, rows), None
+        if len(dataset.targets.classes) == 2 and len(held_out := dataset.rows(VALIDATION)):
+            is_judged = self.part == VALIDATION
+            validation = (judgement if is_judged else judge(model, dataset, held_out)).cut_offs()
         return Judged(
-            judge(NetworkModel.of(context.run), objective.dataset, rows),
+            judgement,
             permutation_importance(context.network, objective, rows, self.target or 0),
+            validation,
         )
 
 

@@ -1,3 +1,5 @@
+import math
+from dataclasses import replace
 from pathlib import Path
 
 import click
@@ -21,6 +23,19 @@ from playground.files.exporting import data_files
 @click.argument("file", type=Path)
 @click.option("-o", "--output", metavar="OUT.csv", type=Path, help="By default, standard output.")
 @click.option(
+    "--keep",
+    metavar="COLUMN",
+    multiple=True,
+    help="Write only this column of the file before the results. Repeat it for more.",
+)
+@click.option(
+    "--cut-off",
+    metavar="P",
+    type=click.FloatRange(0, 1),
+    help="Of two classes, predict the second where its probability is above this. By default, "
+    "the run's own cut-off.",
+)
+@click.option(
     "--threshold",
     metavar="P",
     type=click.FloatRange(0, 1),
@@ -40,6 +55,8 @@ def predict(
     run_file: Path,
     file: Path,
     output: Path | None,
+    keep: tuple[str, ...],
+    cut_off: float | None,
     threshold: float,
     share: float | None,
     assignments: tuple[str, ...],
@@ -49,6 +66,8 @@ def predict(
     model = read_model(run_file)
     if threshold and not model.signature.targets.class_lists:
         raise InputError("--threshold is for classes, and this run predicts numbers.")
+    if cut_off is not None:
+        model = _with_cut_off(model, cut_off)
     if share != share:
         raise InputError("--interval must be a number between 0 and 1, such as 0.95.")
     if output:
@@ -62,7 +81,11 @@ def predict(
         interval = Interval(_uncertainty(run_file, model), share) if share else None
         with progress_bar("Predicting") as progress:
             predicted = predict_file(model, file, reading, interval, progress)
-    for notice in predicted.prediction.notices:
+    if keep:
+        with naming(file):
+            predicted = predicted.keeping(keep)
+    prediction = predicted.prediction
+    for notice in filter(None, (*prediction.notices, prediction.cut_off_notice, predicted.scores)):
         notify(notice)
     if output:
         with naming(output):
@@ -70,6 +93,15 @@ def predict(
     else:
         for piece in predicted.csv(threshold):
             click.echo(piece, nl=False)
+
+
+def _with_cut_off(model: NetworkModel, cut_off: float) -> NetworkModel:
+    if len(model.signature.targets.classes) != 2:
+        raise InputError("--cut-off is for a run that chooses between two classes of one target.")
+    if math.isnan(cut_off):
+        raise InputError("--cut-off must be a number between 0 and 1, such as 0.2.")
+    decision = model.decision.changed(cut_off=cut_off)
+    return replace(model, experiment=model.experiment.changed(decision=decision))
 
 
 def _uncertainty(run_file: Path, model: NetworkModel) -> Uncertainty:

@@ -3,7 +3,7 @@
 import codecs
 import functools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -26,6 +26,7 @@ from playground.files.dialogs import DATA_FILTER, IMAGE_FILTER, choose_file
 from playground.files.forecasting import forecast_row, forecast_table
 from playground.files.saving import Saver
 from widgets.charts.forecast_plot import BAND_SHARE
+from widgets.dialogs.kept_columns import KeptColumnsDialog
 from widgets.pages.predict import PredictPage
 
 if TYPE_CHECKING:  # It loads Polars, so it is imported when it is first used.
@@ -39,6 +40,11 @@ class _OpenFile:
     path: Path | None  # None for the steps beyond a forecast's data
     predicted: "PredictedFile"
     model: NetworkModel
+    kept: tuple[str, ...] = ()  # of its own columns, if not all
+
+    @property
+    def narrowed(self) -> "PredictedFile":
+        return self.predicted.keeping(self.kept) if self.kept else self.predicted
 
 
 class Predicting(QObject):
@@ -52,6 +58,7 @@ class Predicting(QObject):
         super().__init__(page)
         self._page, self._source, self._preferences, self._saver = page, source, preferences, saver
         self._file: _OpenFile | None = None
+        self._kept: tuple[str, ...] = ()
         self._known: Uncertainty | None = None
         self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS, singleShot=True)
         self._timer.timeout.connect(self._answer)
@@ -61,6 +68,7 @@ class Predicting(QObject):
         page.open_requested.connect(self._choose_file)
         page.future_requested.connect(lambda: self.open(None))
         page.close_requested.connect(self._forget_file)
+        page.columns_requested.connect(self._choose_columns)
         page.save_requested.connect(self._save)
 
     def refresh_soon(self) -> None:
@@ -84,7 +92,9 @@ class Predicting(QObject):
                 assert path
                 predict = functools.partial(predict_file, model, path, None, self._interval(source))
             title = f"Reading {path.name}" if path else "Forecasting"
-            self._file = _OpenFile(path, run_task(page, title, predict), model)
+            predicted = run_task(page, title, predict)
+            kept = self._kept if set(self._kept) <= set(predicted.names) else ()
+            self._file = _OpenFile(path, predicted, model, kept)
             self._show_file()
 
     def save_future(self) -> None:
@@ -100,8 +110,12 @@ class Predicting(QObject):
 
     def follow_change(self) -> None:
         """Refresh after an edit. The open file is closed if the edit changes the columns read."""
-        if self._file and self._file.model.signature is not _model_of(self._source()).signature:
+        file, model = self._file, _model_of(self._source())
+        if file and file.model.signature is not model.signature:
             self._file = None
+            self._show_file()
+        elif file and file.predicted.prediction.decision != model.decision:
+            self._file = replace(file, predicted=file.predicted.decided(model.decision))
             self._show_file()
         self.refresh()
 
@@ -178,8 +192,19 @@ class Predicting(QObject):
         if path := choose_file(self._page, "Predict for a file", self._preferences.folder, kinds):
             self.open(path)
 
+    def _choose_columns(self) -> None:
+        if (file := self._file) is None:
+            return
+        names = file.predicted.names
+        dialog = KeptColumnsDialog(self._page, names, file.kept or names)
+        if dialog.exec():
+            self._kept = () if dialog.kept == names else tuple(dialog.kept)
+            self._file = self._file and replace(self._file, kept=self._kept)
+            self._show_file()
+        dialog.deleteLater()
+
     def _show_file(self) -> None:
-        self._page.show_file(self._file.predicted if self._file else None)
+        self._page.show_file(self._file.narrowed if self._file else None)
         self._show_note()
 
     def _show_note(self) -> None:
@@ -200,7 +225,7 @@ class Predicting(QObject):
         """Save predictions from the weights on screen, even if they are newer than the file's."""
         self.predict_again()
         if file := self._file:
-            self._write(file.predicted, file.path)
+            self._write(file.narrowed, file.path)
 
     def _write(self, predicted: "PredictedFile", source: Path | None) -> None:
         title = self._source().experiment.title
@@ -216,7 +241,9 @@ def _model_of(source: Run | NetworkModel) -> NetworkModel:
 
 
 def _predict_alike(one: NetworkModel, other: NetworkModel) -> bool:
-    if one.signature is not other.signature or one.experiment != other.experiment:
+    """Whether they give the same answers, whichever class is then made of those."""
+    settings = one.experiment.changed(decision=other.experiment.decision)
+    if one.signature is not other.signature or settings != other.experiment:
         return False
     pairs = zip(named_arrays(one.weights), named_arrays(other.weights), strict=True)
     return all(np.array_equal(a, b) for (_, a), (_, b) in pairs)

@@ -35,6 +35,7 @@ class PredictPage(QWidget):
     open_requested = Signal()
     future_requested = Signal()
     save_requested = Signal()
+    columns_requested = Signal()
     close_requested = Signal()
 
     def __init__(self) -> None:
@@ -80,6 +81,19 @@ class PredictPage(QWidget):
         self.save_button = button(
             "Save as CSV…", "Save the rows with their predictions.", self.save_requested.emit
         )
+        self.columns_button = button(
+            "Columns to keep…",
+            "Choose which of the file's columns are saved with the predictions.",
+            self.columns_requested.emit,
+        )
+        self.scores = label(wrap=True)
+        self.scores.setToolTip(
+            tip(
+                "Scores",
+                "The file has the true answers. Any rows that were trained on flatter them.",
+            )
+        )
+        self.rule = label(style="muted", wrap=True)
         self.file_note = label(style="muted", wrap=True)
         self._file_warning = label(style="warning", wrap=True)
         self.close_button = button("Type a row", "Close the file.", self.close_requested.emit)
@@ -91,6 +105,7 @@ class PredictPage(QWidget):
             self._target,
             self.answer,
             self.bounds,
+            self.rule,
             self.notice,
             grow(self.chances),
         )
@@ -100,14 +115,22 @@ class PredictPage(QWidget):
             row(grow(column(self._form_note, self._form)), grow(self._answer_side), spacing=24)
         )
         self._layout = column(
-            row(self.future_button, self.open_button, self.save_button, self.close_button, None),
+            row(
+                self.future_button,
+                self.open_button,
+                self.columns_button,
+                self.save_button,
+                self.close_button,
+                None,
+            ),
             grow(self._typing),
             self.file_note,
+            self.scores,
             self._file_warning,
             grow(self.table),
             row(self.interval, self.threshold, grow(self._weights)),
         )
-        self._layout.insertStretch(5, 0)
+        self._layout.insertStretch(6, 0)
         self.table.setMinimumHeight(90)
         self.setLayout(self._layout)
         self.show_file(None)
@@ -203,24 +226,39 @@ class PredictPage(QWidget):
         self.bounds.setVisible(len(bounds) > 0)
         self.chances.show_bars(
             dict(zip(map(class_name, targets.outcomes), values.tolist(), strict=False)),
-            ".1%",
+            ".1%" if prediction.are_probabilities else ".3f",
             full=1,
         )
+        self.chances.setAccessibleName(
+            "Probabilities" if prediction.are_probabilities else "Scores"
+        )
+        self.rule.setText(prediction.cut_off_notice)
+        self.rule.setVisible(bool(prediction.cut_off_notice))
         self.notice.setText(" ".join(prediction.notices)[:400])
         self.notice.setVisible(bool(prediction.notices))
 
     def show_refusal(self, message: str) -> None:
         self.answer.setText("–")
         self.bounds.hide()
+        self.rule.hide()
         self.notice.show()
         self.chances.show_bars({}, "")
         self.notice.setText(message)
 
     def show_file(self, predicted: "PredictedFile | None") -> None:
-        for widget in (self.table, self.file_note, self.save_button, self.close_button):
+        for widget in (
+            self.table,
+            self.file_note,
+            self.columns_button,
+            self.save_button,
+            self.close_button,
+        ):
             widget.setVisible(predicted is not None)
         self._typing.setVisible(predicted is None)
         self._file_warning.hide()
+        said = (predicted.prediction.cut_off_notice, predicted.scores) if predicted else ()
+        self.scores.setText(" ".join(filter(None, said)))
+        self.scores.setVisible(any(said))
         if predicted is None:
             return
         prediction = predicted.prediction
@@ -250,7 +288,9 @@ def _shown_columns(
     def rounded(values: Numbers, spread: float, row: int) -> str:
         if np.isnan(values[row]):
             return ""
-        return f"{values[row]:.1%}" if has_classes else in_units(values[row], spread)
+        if has_classes:
+            return format(values[row], ".1%" if prediction.are_probabilities else ".3f")
+        return in_units(values[row], spread)
 
     def likeliest(target: int, row: int) -> str:
         return prediction.labels(threshold, slice(row, row + 1), target)[0]

@@ -2,17 +2,20 @@
 
 import numpy as np
 
+from engine.analysis.cut_offs import CutOffs
 from engine.analysis.judging import Judgement, baselines
 from engine.common.words import counted
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments import editing
+from engine.experiments.decision import USUAL_CUT_OFF, Decision
 from engine.experiments.experiment import Training
 from engine.training.run import Run
 from engine.views.queries import Judged, JudgeQuery, Query
 from engine.views.snapshot import Snapshot
 from widgets.charts.bars import Bars
-from widgets.pages.judging.charts import RocChart, ScatterChart
+from widgets.pages.judging.charts import PrecisionRecallChart, RocChart, ScatterChart
 from widgets.pages.judging.confusion import ConfusionMatrix
+from widgets.pages.judging.cut_off import CutOffControls
 from widgets.pages.page import Page, captioned
 from widgets.panels.split_note import SplitNote
 from widgets.toolkit.controls import Choice, Tick
@@ -23,6 +26,10 @@ from widgets.toolkit.text_table import TextTable
 from widgets.toolkit.wording import in_units, number, score_text, target_spreads
 
 _PARTS = {VALIDATION: "Validation rows", TRAIN: "Training rows", TEST: "Test rows"}
+_DRAG_HELP = (
+    "For two classes, the dot is the cut-off and the ring 0.5. With Cut-off ticked, drag the dot "
+    "on any rows but the test rows."
+)
 _MOST_ROWS, _MOST_POOLED = 500, 4000
 
 
@@ -31,6 +38,8 @@ class JudgePage(Page):
         super().__init__()
         self._snapshot: Snapshot | None = None
         self._names: object = None
+        self._run: Run | None = None
+        self._decision = Decision()
         self._wanted_part = VALIDATION
         self.part = Choice(
             "Which rows to judge",
@@ -42,6 +51,16 @@ class JudgePage(Page):
         self.split_note = SplitNote()
         self.split_note.edited.connect(self.edited)
         self.balance = Tick("Balance classes", field_tip(Training, "class_weights"))
+        self.deciding = Tick(
+            "Cut-off",
+            tip(
+                "Cut-off and costs",
+                "Show the controls that set how likely the second class must be to be predicted: "
+                "by hand, or from the costs of the two errors.",
+            ),
+        )
+        self.decision, self.precision_recall = CutOffControls(), PrecisionRecallChart()
+        self._precision_caption = ElidedLabel("muted")
         self.confusion, self.roc, self.importance = ConfusionMatrix(), RocChart(), Bars()
         self.fit = ScatterChart("Predicted against actual")
         self.residuals = ScatterChart("Residuals")
@@ -59,9 +78,15 @@ class JudgePage(Page):
                 self.roc,
                 "ROC",
                 "Each class against the rest, at every threshold. Guessing follows the dashes; the "
-                "area under a perfect curve is 1.",
+                "area under a perfect curve is 1. " + _DRAG_HELP,
                 self._roc_caption,
             ),
+        )
+        self._precision_chart = captioned(
+            self.precision_recall,
+            "Precision against recall",
+            "Of the second class, at every cut-off. Guessing follows the dashes. " + _DRAG_HELP,
+            self._precision_caption,
         )
         self._number_charts = (
             captioned(
@@ -81,18 +106,29 @@ class JudgePage(Page):
             "How far the score falls when this input is shuffled among the rows. Inputs that say "
             "the same thing can each look unimportant.",
         )
-        every_chart = *self._class_charts, *self._number_charts, importance
-        charts = row(*map(grow, every_chart, (7, 5, 6, 6, 4)), spacing=14)
-        choices = column(row(self.part, self.target), self.balance, None, spacing=3)
+        every_chart = *self._class_charts, self._precision_chart, *self._number_charts, importance
+        charts = row(*map(grow, every_chart, (7, 5, 5, 6, 6, 4)), spacing=14)
+        choices = column(row(self.part, self.target), self.balance, self.deciding, None, spacing=3)
         heading = row(choices, grow(column(self.summary, self.split_note, spacing=0)), spacing=14)
-        layout = column(heading, grow(charts, 3), self._rows_caption, grow(self.rows, 2), spacing=5)
+        layout = column(
+            heading,
+            grow(charts, 3),
+            self._rows_caption,
+            grow(self.rows, 2),
+            self.decision,
+            spacing=5,
+        )
         self.rows.setMinimumHeight(70)
         self.setLayout(layout)
         for widget in self._number_charts:
             widget.hide()
         self.part.chosen.connect(self._choose_part)
         self.target.chosen.connect(self.query_changed)
-        self.confusion.chosen.connect(self._draw)
+        self.confusion.chosen.connect(self._choose_cell)
+        self.deciding.chosen.connect(self._arrange)
+        self.decision.edited.connect(self.edited)
+        for chart in (self.roc, self.precision_recall):
+            chart.cut_off_chosen.connect(self.decision.choose)
         self.balance.clicked.connect(self._balance)
 
     @property
@@ -115,12 +151,21 @@ class JudgePage(Page):
             )
         self.part.show_value(self._wanted_part if len(dataset.rows(self._wanted_part)) else TRAIN)
         self.target.setVisible(self.target.count() > 1)
-        self._importance_chart.setVisible(not dataset.is_shaped)
         self.balance.setChecked(setup.experiment.training.class_weights != "equal")
         for widget in (self.balance, *self._class_charts):
             widget.setVisible(has_classes)
         for widget in self._number_charts:
             widget.setVisible(not has_classes)
+        self.deciding.setVisible(is_binary := len(dataset.targets.classes) == 2)
+        if is_binary:
+            self.decision.show_run(run)
+        self._run, decision = run, setup.experiment.decision
+        self._arrange()
+        if decision != self._decision:
+            self._decision = decision
+            # The answers are the same, so a dragged marker need not wait for the next snapshot.
+            if self._snapshot and self._snapshot.run.dataset is dataset and self.isVisible():
+                self._draw()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -128,12 +173,35 @@ class JudgePage(Page):
 
     def _choose_part(self, part: int) -> None:
         self._wanted_part = part
+        self._arrange()
         self.query_changed.emit()
+
+    def _choose_cell(self) -> None:
+        if self.confusion.cell:  # Its rows need the room of the cut-off's controls.
+            self.deciding.setChecked(False)
+            self._arrange()
+        self._draw()
+
+    def _arrange(self) -> None:
+        """The cut-off's controls and second curve take the place of the rows and the inputs."""
+        is_deciding = self.deciding.isChecked() and not self.deciding.isHidden()
+        is_shaped = self._run is not None and self._run.dataset.is_shaped
+        shown = {
+            self.rows: not is_deciding,
+            self._rows_caption: not is_deciding,
+            self._importance_chart: not (is_deciding or is_shaped),
+            self._precision_chart: is_deciding,
+            self.decision: is_deciding,
+        }
+        for widget in sorted(shown, key=shown.__getitem__):  # Hide first, or the window may grow.
+            widget.setVisible(shown[widget])
+        for chart in (self.roc, self.precision_recall):
+            chart.set_draggable(is_deciding and self.part.value != TEST)
 
     def _draw(self) -> None:
         if self._snapshot is None or not isinstance(judged := self._snapshot.finding, Judged):
             return
-        judgement = judged.judgement
+        judgement = judged.judgement.decided(self._decision)
         weights = self._snapshot.run.describe_weights()
         trivials, target = baselines(judgement.dataset, judgement.rows), self.target.value
         if judgement.dataset.has_classes:
@@ -141,6 +209,10 @@ class JudgePage(Page):
             ours, *theirs = (
                 _accuracy_text(each, judgement.target) for each in (judgement, *trivials)
             )
+            if len(judgement.dataset.targets.classes) == 2:
+                self._show_cut_off(judgement, judged.validation)
+            if judgement.cut_off != USUAL_CUT_OFF:
+                ours += f" at cut-off {number(judgement.cut_off)}"
             self.confusion.show_judgement(judgement)
             self._roc_caption.setText(
                 f"ROC area {score_text('area', self.roc.show_judgement(judgement))}"
@@ -169,6 +241,12 @@ class JudgePage(Page):
         self.summary.setText("\n".join(lines))
         self.split_note.show_rule(run.dataset.split.rule, self.part.value)
         self._list_rows(judgement, target)
+
+    def _show_cut_off(self, judgement: Judgement, validation: CutOffs | None) -> None:
+        cut_offs = judgement.cut_offs()
+        self.decision.show_costs(cut_offs, validation)
+        average = self.precision_recall.show_cut_offs(cut_offs, judgement.cut_off)
+        self._precision_caption.setText(f"Average precision {score_text('area', average)}")
 
     def _list_rows(self, judgement: Judgement, target: int | None) -> None:
         dataset, classes = judgement.dataset, judgement.classes
@@ -204,8 +282,8 @@ class JudgePage(Page):
             if target is None:
                 verdict = [number(float(np.sqrt(np.square(answer - actual).mean())))]
             elif classes:
-                chances, true = judgement.chances[index], judgement.actual_classes[index]
-                verdict = [classes[true], classes[chances.argmax()], f"{chances.max():.0%}"]
+                was, taken = judgement.actual_classes[index], judgement.predicted_classes[index]
+                verdict = [classes[was], classes[taken], f"{judgement.chances[index, taken]:.0%}"]
             else:
                 true, said = actual[target], answer[target]
                 spread = target_spreads(dataset.signature)[target]
