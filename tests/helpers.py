@@ -64,6 +64,17 @@ def flowers_csv(rows=90, names=("length", "colour", "kind")):
     return "\n".join(lines) + "\n"
 
 
+def patients_csv(rows=300, seed=0):
+    """An id, two numbers, and two classes that overlap."""
+    random = np.random.default_rng(seed)
+    dose, age = random.normal(size=(2, rows))
+    is_ill = random.random(rows) < 1 / (1 + np.exp(0.7 - 1.5 * dose))
+    lines = (
+        f"{n + 1},{dose[n]:.3f},{age[n]:.3f},{'yes' if is_ill[n] else 'no'}" for n in range(rows)
+    )
+    return "\n".join(["id,dose,age,ill", *lines]) + "\n"
+
+
 SYMPTOMS = ("fever", "cough", "rash", "pet")
 
 

@@ -150,7 +150,7 @@ QPushButton:disabled, QToolButton:disabled, QComboBox:disabled {{
 #play:hover, #play:focus {{ border-color: {text}; }}
 #value {{ border-color: transparent; background: transparent; padding: 0; border-radius: 3px; }}
 #value:hover, #value:focus {{ border-color: {line}; }}
-QCheckBox::indicator:unchecked, QTableView::indicator:unchecked {{
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{
     width: 12px; height: 12px; border: 1px solid {muted}; border-radius: 2px;
 }}
 QSlider {{ min-height: 16px; }}

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor, QPen
 from engine.analysis.cut_offs import Curve, CutOffs
 from engine.analysis.judging import Judgement
 from engine.analysis.plane import padded_range
-from engine.common.numerics import Numbers, evenly
+from engine.common.numerics import Numbers
 from engine.experiments.decision import USUAL_CUT_OFF
 from widgets.charts.plot_items import DotGroup, Dots, Line
 from widgets.charts.plots import Plot
@@ -66,7 +66,9 @@ class _CutOffChart(_Chart):
         self.markers.set_groups([])
 
     def _show_curve(self, index: int, curve: Curve, colour: QColor | str) -> None:
-        kept = evenly(len(curve[0]), 400)
+        # Evenly along its length: with a rare class, a few rows make most of the curve.
+        along = np.append(0, np.abs(np.diff(curve)).sum(axis=0).cumsum())
+        kept = np.unique(np.searchsorted(along, np.linspace(0, along[-1], _MOST_POINTS)))
         self.curves[index].set_points(curve[0][kept], curve[1][kept])
         self.curves[index].set_style(colour, 1.8)
 

@@ -238,9 +238,20 @@ class JudgePage(Page):
         for trivial, scores in zip(trivials, theirs, strict=True):
             is_better = run.has_trained and (judgement.score or 0) < (trivial.score or 0)
             lines.append(f"{trivial.baseline_title}: {scores}" + ", which is better" * is_better)
+        if self._decision.among(run.dataset.targets.classes).has_costs:
+            lines[1:] = [self._cheapest_guess(judgement, run)]  # Accuracy is no longer the aim.
         self.summary.setText("\n".join(lines))
         self.split_note.show_rule(run.dataset.split.rule, self.part.value)
         self._list_rows(judgement, target)
+
+    def _cheapest_guess(self, judgement: Judgement, run: Run) -> str:
+        cut_offs = judgement.cut_offs()
+        guesses = cut_offs.costs(self._decision)[[0, -1]]
+        name, cost = judgement.classes[guesses.argmin()], float(guesses.min())
+        is_better = run.has_trained and cost < cut_offs.cost_at(judgement.cut_off, self._decision)
+        return (
+            f"Always guessing {name}: cost a row {number(cost)}" + ", which is better" * is_better
+        )
 
     def _show_cut_off(self, judgement: Judgement, validation: CutOffs | None) -> None:
         cut_offs = judgement.cut_offs()
