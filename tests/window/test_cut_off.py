@@ -41,6 +41,7 @@ def test_the_cut_off_follows_the_costs_the_marker_and_the_validation_rows(user, 
     assert (
         f"accuracy {np.mean((chances > 0.2) == is_ill):.1%} at cut-off 0.2" in page.summary.text()
     )
+    assert f"Always guessing yes: {cost(0):.3g}" in page.summary.text()
     false_alarms = np.sum(~is_ill & (chances > 0.2))
     tooltip = page.confusion.tooltip_at(page.confusion.cell_area(0, 1).center())
     assert f">{false_alarms} rows of no, taken for yes" in tooltip

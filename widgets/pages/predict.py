@@ -2,6 +2,7 @@
 
 import functools
 import itertools
+import textwrap
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
@@ -269,7 +270,7 @@ class PredictPage(QWidget):
         if np.isnan(prediction.answers).any():  # A series' first rows have no prediction.
             self.table.scrollToBottom()
         notices = " ".join(prediction.notices)
-        self._file_warning.setText(notices[:400])
+        self._file_warning.setText(textwrap.shorten(notices, 400, placeholder=" …"))
         self._file_warning.setToolTip(tip("Notices", *prediction.notices))
         self._file_warning.setVisible(bool(notices))
         set_style(self._file_warning, "warning" if prediction.doubts else "muted")

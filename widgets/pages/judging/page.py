@@ -248,10 +248,9 @@ class JudgePage(Page):
         cut_offs = judgement.cut_offs()
         guesses = cut_offs.costs(self._decision)[[0, -1]]
         name, cost = judgement.classes[guesses.argmin()], float(guesses.min())
-        is_better = run.has_trained and cost < cut_offs.cost_at(judgement.cut_off, self._decision)
-        return (
-            f"Always guessing {name}: cost a row {number(cost)}" + ", which is better" * is_better
-        )
+        ours = cut_offs.cost_at(judgement.cut_off, self._decision)
+        verdict = ", which is better" if run.has_trained and cost < ours else ""
+        return f"Cost a row {number(ours)}. Always guessing {name}: {number(cost)}{verdict}"
 
     def _show_cut_off(self, judgement: Judgement, validation: CutOffs | None) -> None:
         cut_offs = judgement.cut_offs()
