@@ -14,6 +14,7 @@ from engine.networks.layers import Conv, Dense, Dropout, Gru, Layer, Pool
 SUGGESTED_CODING: Coding = "rich"
 
 _STEPS = 6000  # about as many updates as small tables need; the best epoch is kept anyway
+_LONG, _BRISK_SPEED = 200, 100.0  # epochs, and epochs a second
 _TABLE_WIDTHS, _TABLE_STEPS = (96, 64), 16_000
 _TABLE_WORK = 2e10  # multiplications on the way forward: a second or two on one core
 
@@ -29,9 +30,11 @@ _FOR_BUILTIN: dict[str | None, tuple[Layer, ...]] = {
 
 def suggest(data: Data, dataset: Dataset) -> Experiment:
     name = Path(data.file or "").name.partition(".")[0]
-    return suited(
-        Experiment(title=name.encode(errors="replace").decode() or "Untitled", data=data), dataset
-    )
+    title = name.encode(errors="replace").decode() or "Untitled"
+    experiment = suited(Experiment(title=title, data=data), dataset)
+    # At the usual pace, a small table would overfit on screen for a quarter of a minute.
+    is_long = data.file and experiment.training.epochs >= _LONG
+    return experiment.changed(speed=_BRISK_SPEED) if is_long else experiment
 
 
 def suited(experiment: Experiment, dataset: Dataset) -> Experiment:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QProgressBar, QSizePolicy
 
 from engine.common.errors import InputError
 from engine.common.jobs import Job
+from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
@@ -63,7 +64,7 @@ class JobView(Page):
         if (subject := (run.experiment.data.subject, run.dataset.problem.targets)) != self._subject:
             self._subject = subject
             self.discard()
-        elif not self.follows_run and self._made_with not in (None, run.experiment):
+        elif not self.follows_run and self._made_with not in (None, _learning(run.experiment)):
             self._made_with = None
             self.message.setText(f"From before your last change. {self.message.text()}")
 
@@ -85,7 +86,11 @@ class JobView(Page):
         except InputError as error:
             self.message.setText(str(error))
             return
-        self._is_wanted, self._result, self._made_with = True, None, self.snapshot.run.experiment
+        self._is_wanted, self._result, self._made_with = (
+            True,
+            None,
+            _learning(self.snapshot.run.experiment),
+        )
         self._show_busy(is_busy=True)
         self._slot.start(job)
 
@@ -123,3 +128,8 @@ class JobView(Page):
         else:
             self._delay.stop()
             self.progress.hide()
+
+
+def _learning(experiment: Experiment) -> Experiment:
+    """The experiment less what no job depends on: the cut-off, and how its blocks are shown."""
+    return experiment.changed(decision=Decision(), layers=experiment.unrolled.layers)

@@ -31,7 +31,7 @@ _HEADINGS = (
     "Values",
     "Note",
 )
-_WIDTHS = (160, 48, 54, 70, 52, 62, 96, 160)
+_WIDTHS = (160, 48, 54, 70, 52, 62, 96, 180)
 _TICKS = {INPUT: "input", TARGET: "target", CODED: "codes"}
 
 
