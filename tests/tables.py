@@ -81,3 +81,16 @@ def repeated(random, count=100):
     once = {"a": noise(random, count), "b": noise(random, count)}
     once["label"] = random.choice(["u", "v"], count)
     return reordered(once, random.permutation(3 * count) % count)
+
+
+def rentals_csv(rows=200):
+    """A number with gaps, whole numbers, a category, a date and a list. Area matters most."""
+    random, lines = np.random.default_rng(0), ["floor,area,town,listed,extras,rent"]
+    for row in range(rows):
+        area, floor, town = random.uniform(20, 120), random.integers(6), random.integers(3)
+        extras = [name for name in ("lift", "garden", "garage", "pool") if random.random() < 0.5]
+        rent = 200 + 10 * area + 20 * floor + 150 * town + 30 * len(extras)
+        listed = np.datetime64("2023-01-01") + random.integers(365)
+        size, name = "" if row % 40 == 7 else f"{area:.1f}", ("Bath", "<b>Hull", "York")[town]
+        lines.append(f"{floor},{size},{name},{listed},{';'.join(extras)},{rent:.2f}")
+    return "\n".join(lines) + "\n"

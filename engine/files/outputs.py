@@ -29,6 +29,7 @@ class Kind(StrEnum):
     RUN = "a saved run"
     MODEL = "a model without its data"
     PREDICTIONS = "a table of predictions"
+    EXPLANATIONS = "a table of explanations"
     CURVES = "a table of learning curves"
     PRESET = "an exported preset"
     ONNX = "an exported ONNX model"
@@ -83,6 +84,8 @@ def kind_of(path: Path) -> Kind | None:
         return Kind.PRESET
     if re.match(rb"epoch(,(train|validation)_(loss|accuracy|r2))*\r\n", start):
         return Kind.CURVES
+    if re.match(rb'baseline,"?effect\([^\r]*\)"?,explained(,class)?\r\n', start):
+        return Kind.EXPLANATIONS
     return Kind.PREDICTIONS if _has_predictions(start) else None
 
 

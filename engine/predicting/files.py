@@ -115,7 +115,7 @@ def predict_file(
     """Predict for each row of a file in any layout, reading gaps and codes as in training."""
     if model.signature.problem.series:
         return forecast_file(Outlook(model), path, reading, 0, progress)
-    return _answered(model, path, reading, lambda t, p: predict(model, t, interval, p), progress)
+    return answer_file(model, path, reading, lambda t, p: predict(model, t, interval, p), progress)
 
 
 def forecast_file(
@@ -126,18 +126,19 @@ def forecast_file(
     progress: Progress = no_progress,
 ) -> PredictedFile:
     """The same for a forecast, with bounds that should hold this share of the values."""
-    return _answered(
+    return answer_file(
         outlook.model, path, reading, lambda t, p: predict_series(outlook, t, share, p), progress
     )
 
 
-def _answered(
+def answer_file(
     model: NetworkModel,
     path: Path,
     reading: Reading | None,
     answer: Callable[[Table, Progress], Prediction],
     progress: Progress,
 ) -> PredictedFile:
+    """Read a file as the model's training data was read, and hand its table to `answer`."""
     signature = model.signature
     reading = _as_in_training(model, reading or Reading()).changed(shape=signature.inputs.shape)
     with naming(path):
