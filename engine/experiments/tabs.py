@@ -9,7 +9,7 @@ class Tab(Enum):
     NETWORK = "Network", "Build the network, and watch its neurons learn."
     EXPLORE = "Explore", "Draw, drive, fool it, or follow it through a sequence."
     INSIDE = "Inside", "Follow backpropagation, and see what the layers and weights are doing."
-    JUDGE = "Judge", "See where it goes wrong, and which inputs it relies on."
+    JUDGE = "Judge", "See where it goes wrong, how each input matters, and why it answers so."
     COMPARE = "Compare", "Pinned runs, races, other models, cross-validation and sweeps."
     UNCERTAINTY = "Uncertainty", "What the network does not know: mixtures and error bars."
     PREDICT = "Predict", "Use it on new rows."

@@ -44,7 +44,7 @@ def _allows_mixture(s: Setup) -> bool:
 
 
 class View(Enum):
-    """The views, in the window's order. A tab's only view needs no title."""
+    """The views, in the window's order. A tab's main view needs no title."""
 
     NETWORK = Tab.NETWORK
 
@@ -65,6 +65,8 @@ class View(Enum):
     WHITENING = Tab.INSIDE, "Whitening", lambda s: not s.dataset.is_shaped
 
     JUDGE = Tab.JUDGE
+    PROFILER = Tab.JUDGE, "Profiler", _predicts_from_table
+    WHY = Tab.JUDGE, "Why", _predicts_from_table
 
     PINS = Tab.COMPARE, "Pinned"
     RACE = Tab.COMPARE, "Race"

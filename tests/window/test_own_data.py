@@ -135,7 +135,7 @@ def test_a_cell_of_the_confusion_matrix_lists_its_rows(user):
     assert user.snapshot.finding is None
     before = user.run
     user.turn_to("Judge")
-    judge = user.window.stage.page
+    judge = user.window.stage.page.current
     judgement = user.snapshot.finding.judgement
     assert judgement.rows.tolist() == user.run.dataset.rows(VALIDATION).tolist()
     user.click(user.at(judge.confusion, judge.confusion.cell_area(0, 1).center()))
@@ -152,7 +152,7 @@ def test_a_regression_with_many_inputs_is_judged_in_its_units_over_its_component
     user.choose_data("diabetes")
     user.train(5)
     user.turn_to("Judge")
-    judge = user.window.stage.page
+    judge = user.window.stage.page.current
     assert user.snapshot.plane.axes == COMPONENTS
     assert judge.fit.isVisible()
     assert not judge.confusion.isVisible()

@@ -24,7 +24,7 @@ def test_the_other_split_is_one_click_from_either_score(user, tmp_path):
     assert (note.meaning.text(), user.run.has_trained) == ("Scored on new rows", False)
 
     user.turn_to("Judge")
-    judged = user.window.stage.page.split_note
+    judged = user.window.stage.page.current.split_note
     assert [by for by, link in judged.links.items() if link.isVisible()] == ["group"]
     user.click(user.at(judged.links["group"]))
     user.settle()

@@ -47,7 +47,7 @@ def test_one_target_at_a_time_is_pictured_and_judged_and_all_are_predicted(user,
     assert said == ["Here: rash = (empty)", "Here: rash = x"]
 
     user.turn_to("Judge")
-    page = user.window.stage.page
+    page = user.window.stage.page.current
     user.choose(page.target, "cough")
     user.settle()
     cough = dataset.y[dataset.rows(VALIDATION), 1]

@@ -14,6 +14,9 @@ from widgets.pages.compare.pins import PinsView
 from widgets.pages.compare.race import RaceView
 from widgets.pages.compare.studies import StudyView
 from widgets.pages.compare.sweep import SweepView
+from widgets.pages.explaining.profiler import ProfilerView
+from widgets.pages.explaining.scenario import Scenario
+from widgets.pages.explaining.why import WhyView
 from widgets.pages.explore.code import CodeView
 from widgets.pages.explore.drive import DriveView
 from widgets.pages.explore.fooling import FoolingView
@@ -34,6 +37,7 @@ from widgets.pages.uncertainty.page import UncertaintyPage
 def build_page(tab: Tab, run: Run) -> Page:
     """The page of the tab's only view, or a chooser among the pages of its views."""
     pins, classical = cache(PinsView), cache(ClassicalView)  # shared with cross-validation
+    scenario = cache(Scenario)
     builders: dict[View, Callable[[], Page]] = {
         View.DRAW: DrawView,
         View.DRIVE: DriveView,
@@ -46,6 +50,8 @@ def build_page(tab: Tab, run: Run) -> Page:
         View.LAYERS: OverTimeView,
         View.WHITENING: WhiteningView,
         View.JUDGE: JudgePage,
+        View.PROFILER: lambda: ProfilerView(scenario()),
+        View.WHY: lambda: WhyView(scenario()),
         View.PINS: pins,
         View.RACE: RaceView,
         View.CLASSICAL: classical,

@@ -27,9 +27,10 @@ class Chooser(Page):
             page.edited.connect(self.edited)
             page.query_changed.connect(self.query_changed)
             page.viewpoint_changed.connect(self.viewpoint_changed)
-            tooltip = tip(view.title, page.__doc__ or "")
+            title = view.title or "Overview"
+            tooltip = tip(title, page.__doc__ or "")
             self.buttons[view] = chip = button(
-                view.title, tooltip, functools.partial(self._turn_to, page), "small"
+                title, tooltip, functools.partial(self._turn_to, page), "small"
             )
             chip.setCheckable(True)
             chip.setChecked(page is self.current)
@@ -44,7 +45,7 @@ class Chooser(Page):
     def show_run(self, run: Run) -> None:
         offered = [view for view in self.pages if view.applies_to(run.setup)]
         for view, page in self.pages.items():
-            self.buttons[view].setVisible(view in offered)
+            self.buttons[view].setVisible(view in offered and any(e.title for e in offered))
             if view in offered:
                 page.show_run(run)
         if offered and self.current not in map(self.pages.get, offered):

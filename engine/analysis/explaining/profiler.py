@@ -51,12 +51,6 @@ class Profiler:
                 moves.append(np.abs(found - intact).mean(axis=1))
         return np.concatenate(moves)
 
-    @cached_property
-    def usual_span(self) -> tuple[float, float]:
-        """Where the predictions for most training rows lie."""
-        low, high = np.quantile(self.predict(self._sample), (0.05, 0.95))
-        return float(low), float(high)
-
     def search(self, cells: Numbers, sign: int) -> Iterator[tuple[float, Numbers]]:
         """The share that is done and the best cells so far: the highest for 1, the lowest for -1.
 

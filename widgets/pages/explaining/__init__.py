@@ -1,0 +1,1 @@
+"""The pages that say why the model predicts what it does."""
