@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from helpers import write
 from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QApplication
 from tables import rentals_csv
 
 from engine.data.split import VALIDATION
@@ -15,6 +16,8 @@ from engine.teaching.views import View
 def rest(user, view):
     user.settle()
     user.wait(lambda: view.snapshot and not view.is_busy)
+    user.qtbot.wait(10)  # for new tiles to be laid out
+    QApplication.processEvents()
     return view
 
 
@@ -57,6 +60,7 @@ def test_a_row_is_changed_searched_from_and_explained(user, tmp_path):
     assert town.box.text() == "<b>Hull"
     user.press("Right")
     assert town.box.text() == "Bath"
+    rest(user, profiler)
     user.type_into(area.box, "large")
     assert "“area” takes values such as" in profiler.message.text()
     user.type_into(area.box, "55.5")

@@ -14,7 +14,7 @@ from engine.data.split import TRAIN
 from engine.data.table import Column
 from engine.data.wild import tamed
 
-_MOST_POINTS, _MOST_BARS = 61, 30
+_MOST_POINTS, _MOST_BARS, _SAMPLE_CELLS = 61, 30, 500_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +76,15 @@ class Factor:
 
 
 def factors_of(dataset: Dataset) -> list[Factor]:
-    rows = dataset.rows(TRAIN)
-    return [Factor.of(each, dataset.table[each.name].take(rows)) for each in dataset.inputs.inputs]
+    """From a sample of a large table's training rows, and each column's two extremes."""
+    inputs, train, factors = dataset.inputs.inputs, dataset.rows(TRAIN), []
+    sample = dataset.sample(TRAIN, max(_SAMPLE_CELLS // len(inputs), 1000))
+    for each in inputs:
+        column, rows = dataset.table[each.name], sample
+        if len(sample) < len(train) and not np.isnan(values := column.values[train]).all():
+            rows = np.append(sample, train[[np.nanargmin(values), np.nanargmax(values)]])
+        factors.append(Factor.of(each, column.take(rows)))
+    return factors
 
 
 def settings_of(input: Input, column: Column) -> Numbers:
