@@ -12,7 +12,6 @@ from engine.analysis.explaining.shapley import Contributions, Shapley
 from engine.common.errors import InputError
 from engine.common.progress import Progress, no_progress
 from engine.common.words import listed
-from engine.data.labels import as_written
 from engine.data.reading.settings import Reading
 from engine.data.table import Table
 from engine.files.spreadsheet import csv_rows, csv_text
@@ -62,13 +61,13 @@ def explain_file(
     prediction = answer_file(model, path, reading, answer, no_progress).prediction
     shapley, cells = Shapley.of(model, run.dataset), run.dataset.inputs.cells(tables[0])
     classes = prediction.labels(target=index) if targets.class_lists else []
-    indices = {as_written(name): n for n, name in enumerate(targets.classes_of(index))}
-    outcomes = [Outcome(index, indices[name]) for name in classes] or [Outcome(index)] * len(cells)
+    indices = prediction.classes(target=index).tolist() if classes else [None] * len(cells)
+    outcomes = [Outcome(index, each) for each in indices]
     rows = []
     for row in shapley.explain_rows(cells, outcomes):
         rows.append(row)
         progress(len(rows) / len(cells))
-    notices = prediction.notices
+    notices = tuple(filter(None, (*prediction.notices, prediction.cut_off_notice)))
     if target is None and len(targets.names) > 1:
         notices += (f"Explained “{targets.names[0]}”, the first target. --target picks another.",)
     return ExplainedFile(run.dataset.input_names, rows, classes, notices)

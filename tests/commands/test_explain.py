@@ -3,7 +3,7 @@ import io
 
 import numpy as np
 import pytest
-from helpers import flowers_csv, symptoms_csv, write
+from helpers import flowers_csv, patients_csv, symptoms_csv, write
 from series import shops_csv
 from tables import rentals_csv
 
@@ -45,6 +45,14 @@ def test_for_classes_it_explains_the_predicted_one_and_writes_no_formula(playgro
     assert "'=rose" in found["class"]
     chances = figures([cells for name, cells in predicted.items() if name.startswith("p(")])
     assert figures(found["explained"]) == pytest.approx(chances.max(axis=0), abs=1e-6)
+
+
+def test_the_predicted_class_follows_the_cut_off(playground, tmp_path):
+    file = write(tmp_path, patients_csv(60))
+    train(playground, file, "--target=ill", "--set=decision.cut_off=0.01")
+    found, predicted = (columns(playground(name, "a.nnp", file)) for name in ("explain", "predict"))
+    assert found["class"] == predicted["prediction"]
+    assert figures(found["explained"]).min() < 0.5
 
 
 def test_of_several_targets_it_explains_the_first_or_the_one_named(playground, tmp_path):

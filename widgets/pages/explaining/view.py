@@ -64,12 +64,14 @@ class ExplainingView(JobView):
         return self._model[1]
 
     def title_of(self, outcome: Outcome) -> str:
-        assert self._dataset
-        targets = self._dataset.targets
+        assert self.snapshot
+        setup = self.snapshot.run.setup
+        targets = setup.dataset.targets
         name = targets.names[outcome.target]
         if outcome.class_index is None:
             return f"Predicted {name}"
-        return f"Chance that {name} is {targets.classes_of(outcome.target)[outcome.class_index]}"
+        kind = "Chance" if setup.head.gives_probabilities else "Score"
+        return f"{kind} that {name} is {targets.classes_of(outcome.target)[outcome.class_index]}"
 
     def spell(self, outcome: Outcome, value: float) -> str:
         assert self._dataset
