@@ -52,7 +52,7 @@ def test_one_choice_of_weights_holds_everywhere(user, finished, tmp_path):
         user.choose(window.result.which, title)
         user.turn_to("Judge")
         scores.append(score := window.result.score.text())
-        assert f"accuracy {score}" in window.stage.page.summary.text().splitlines()[0]
+        assert f"accuracy {score}" in window.stage.page.current.summary.text().splitlines()[0]
         user.turn_to("Accuracy", window.curves.tabs)
         assert f"validation {score}" in legend(user)
         assert f"{accuracy_of_predictions(user, tmp_path):.1%}" == score
