@@ -1,13 +1,17 @@
 """Which inputs a network relies on."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from engine.analysis.judging import Judgement
 from engine.common.numerics import Numbers
+from engine.data.dataset import Dataset
 from engine.heads.objective import Objective
+from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
 from engine.networks.network import Network
-from engine.networks.probe import Probe
+from engine.networks.probe import Runner
 
 _IMPORTANCE_MULTIPLICATIONS = 2e9
 
@@ -16,21 +20,29 @@ def permutation_importance(
     network: Network, objective: Objective, rows: Rows, target: int = 0
 ) -> dict[str, float]:
     """How much the score falls when one input is shuffled among the rows."""
-    dataset, random = objective.dataset, np.random.default_rng(0)
+    dataset = objective.dataset
     if dataset.is_shaped:  # One pixel or step matters little by itself: saliency says more.
         return {}
     affordable = int(
         _IMPORTANCE_MULTIPLICATIONS / len(dataset.input_names) / network.architecture.size
     )
+    runner = Runner(network)
+    return score_falls(
+        lambda x: objective.head.answers(runner.outputs(x)), dataset, rows, target, affordable
+    )
+
+
+def score_falls(
+    answers: Callable[[Array], Numbers], dataset: Dataset, rows: Rows, target: int, affordable: int
+) -> dict[str, float]:
+    """The permutation importance of each input to any model's answers, on about so many rows."""
+    random = np.random.default_rng(0)
     # Few rows are used several times over, which steadies the result; of many, a sample is used.
     rows = np.resize(random.permutation(rows), min(max(affordable, 100), 2000, 5 * len(rows)))
     raw = dataset.inputs.cells(dataset.table.keep(rows))
-    x = dataset.inputs.encode(raw)
-    probe = Probe(network, x)
 
     def score(values: Numbers) -> float:
-        x[...] = dataset.inputs.encode(values)
-        judgement = Judgement(dataset, rows, objective.head.answers(probe.outputs()))
+        judgement = Judgement(dataset, rows, answers(dataset.inputs.encode(values)))
         measure = judgement.accuracy if dataset.has_classes else judgement.r2
         return measure(min(target, len(dataset.targets.names) - 1)) or 0.0
 

@@ -14,6 +14,7 @@ from engine.common.numerics import Numbers
 from engine.common.shapes import Shape
 from engine.common.words import listed
 from engine.data.labels import match_labels
+from engine.data.provenance import Provenance
 
 TaskName = Literal["classification", "regression", "forecast", "reconstruction"]
 Kind = Literal["number", "category", "text", "date", "id"]
@@ -118,6 +119,7 @@ class Table:
     notices: tuple[str, ...] = ()
     format: Format = field(default_factory=Format)
     validation_rows: int = 0  # this many rows before the test rows were given for validation
+    provenance: Provenance = field(default_factory=Provenance)
 
     def __len__(self) -> int:
         return len(self.columns[0].values)

@@ -7,6 +7,7 @@ from pydantic import Field
 from engine.common.settings import Settings
 from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.problem import Problem
+from engine.data.provenance import Provenance
 from engine.data.schema import Schema
 from engine.data.splitting.rule import SplitRule
 from engine.data.tones import Tones
@@ -30,6 +31,8 @@ class Manifest(Settings):
     table: Schema
     labels: dict[str, list[str]]  # of the ids, dates and prose in use, which `table` does not list
     tones: Tones | None
+    provenance: Provenance = Provenance()
+    notices: tuple[str, ...] = ()
     validation_rows: Count
     test_rows: Count
     problem: Problem
@@ -61,6 +64,8 @@ class Manifest(Settings):
             format=RUN_FORMAT,
             **dict(run.dataset.signature),
             labels={c.name: list(c.labels) for c in columns if c.labels and c.kind != "category"},
+            provenance=source.provenance,
+            notices=tuple(text.encode(errors="replace").decode() for text in run.dataset.notices),
             split=run.dataset.split.rule,
             split_table=Schema.of(split_source),
             validation_rows=source.validation_rows,

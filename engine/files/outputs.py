@@ -17,6 +17,7 @@ from engine.common.atomic import is_stream, temporary_beside
 from engine.common.errors import InputError, naming
 
 MARK = "Drawn by nn-playground"  # in every picture's metadata
+REPORT_MARK = "nn-playground report"  # a report's generator
 
 _START = 4_000_000  # bytes, which hold even the widest table's header
 _ROWS_CHECKED = 5000
@@ -37,6 +38,7 @@ class Kind(StrEnum):
     SCRIPT = "an exported script"
     SCRIPT_DATA = "an exported script's data"
     PICTURE = "an exported picture"
+    REPORT = "a report"
 
 
 def check_writable(path: Path, sources: Iterable[Path] = ()) -> None:
@@ -76,6 +78,8 @@ def kind_of(path: Path) -> Kind | None:
         return _kind_of_archive(path)
     if start.startswith((b"\x89PNG", b"GIF8", b"<?xml")):
         return Kind.PICTURE if MARK.encode() in start[:4000] else None
+    if start.startswith(b"<!DOCTYPE html>"):
+        return Kind.REPORT if f'content="{REPORT_MARK}"'.encode() in start[:200] else None
     if start.startswith(b'"""A network from nn-playground'):
         return Kind.SCRIPT
     if start[2:].startswith(b"\x12\x0dnn-playground"):  # its producer, after the version

@@ -178,6 +178,7 @@ def _read_dataset(members: Members, manifest: Manifest) -> Dataset:
             levels=schema.levels,
         ),
         validation_rows=manifest.validation_rows,
+        provenance=manifest.provenance,
     )
     table, rows = manifest.problem.usable(source)
     split = _read_split(members, manifest, table)
@@ -190,7 +191,15 @@ def _read_dataset(members: Members, manifest: Manifest) -> Dataset:
         and parts.max() <= TEST
     )
     dataset = Dataset(
-        source, manifest.problem, table, rows, parts, manifest.inputs, manifest.targets, split=split
+        source,
+        manifest.problem,
+        table,
+        rows,
+        parts,
+        manifest.inputs,
+        manifest.targets,
+        manifest.notices,
+        split,
     )
     require(bool(np.isfinite(dataset.x).all() and np.isfinite(dataset.y).all()))
     require(dataset.y.shape[1] == len(dataset.signature.targets.names))

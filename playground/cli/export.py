@@ -28,6 +28,7 @@ def export(run_file: Path, output: Path, force: bool) -> None:
     .py    a PyTorch script, and its data   .png   the network, result and curves
            in a second file                 .svg   the same, as vectors
     .npz   the weights                      .gif   the run over time
+    .html  a report to send or print
     """
     form = export_for(output)
     source = (

@@ -21,7 +21,21 @@ PICTURES = {
         "Animation", "The run over time, since the network last changed its shape.", Kind.PICTURE
     ),
 }
-ALL_EXPORTS = EXPORTS | PICTURES
+
+
+def _report(run: Run, _: Path) -> list[bytes]:
+    from playground.report.page import report_html  # Jinja is loaded only when it is needed.
+
+    return [report_html(run)]
+
+
+_REPORT = Export(
+    "Report",
+    "The data, the score, the errors, what matters and the limits, as one page to send or print.",
+    Kind.REPORT,
+    of_run=_report,
+)
+ALL_EXPORTS = {".html": _REPORT} | EXPORTS | PICTURES
 
 
 def export_for(path: Path) -> Export:

@@ -51,7 +51,7 @@ class FileReader:
         if files := [path for path in folder.iterdir() if path.is_file() and idx.is_idx(path)]:
             return idx.read_idx_folder(files)
         return self._images(
-            {path.relative_to(folder).parts: path.read_bytes for path in _files(folder)}
+            {path.relative_to(folder).parts: path.read_bytes for path in files_in(folder)}
         )
 
     def _images(self, files: Mapping[tuple[str, ...], Callable[[], bytes]]) -> Table:
@@ -133,7 +133,7 @@ def _is_litter(name: str) -> bool:
     return (name.startswith(".") and name != ".") or name.lower() in _LITTER
 
 
-def _files(folder: Path, depth: int = 0) -> Iterator[Path]:
+def files_in(folder: Path, depth: int = 0) -> Iterator[Path]:
     """The files at any depth. A part or class may be a link; deeper links may loop, so are left."""
     for path in sorted(folder.iterdir()):
         if _is_litter(path.name):
@@ -141,7 +141,7 @@ def _files(folder: Path, depth: int = 0) -> Iterator[Path]:
         if path.is_file():
             yield path
         elif path.is_dir() and not (path.is_symlink() and (depth > 1 or _leads_back(path))):
-            yield from _files(path, depth + 1)
+            yield from files_in(path, depth + 1)
 
 
 def _leads_back(link: Path) -> bool:
