@@ -22,7 +22,7 @@ def occlusion_map(model: Model, images: Array) -> Numbers:
 
     intact, others = answers(images), np.random.default_rng(0).permutation(images)
     changes = np.zeros(images.shape[2:])
-    cuts = (np.array_split(np.arange(n), min(n, _PATCHES_A_SIDE)) for n in changes.shape)
+    cuts = [np.array_split(np.arange(n), min(n, _PATCHES_A_SIDE)) for n in images.shape[2:]]
     for down, across in product(*cuts):
         patch = np.s_[..., down[0] : down[-1] + 1, across[0] : across[-1] + 1]
         covered = images.copy()

@@ -4,6 +4,7 @@ import click
 
 from engine.files.saved_model import is_model_file, read_model
 from engine.files.saved_run import read_run
+from playground.cli.changed_data import notify_of_changed_data
 from playground.cli.console import notify, progress_bar
 from playground.cli.options import check_outputs, force_option
 from playground.files.exporting import (
@@ -34,6 +35,7 @@ def export(run_file: Path, output: Path, force: bool) -> None:
     source = (
         read_model(run_file) if form.of_model or is_model_file(run_file) else read_run(run_file)
     )
+    notify_of_changed_data(run_file)
     check_outputs(form.files(output), [run_file, *data_files(source)], force=force)
     with progress_bar("Exporting") as progress:
         write_files(files := export_files(source, output, progress))

@@ -14,6 +14,7 @@ from engine.files.saved_run import read_run
 from engine.predicting.files import PredictedFile
 from engine.predicting.future_file import future_file
 from engine.predicting.outlook import MAX_STEPS, Outlook
+from playground.cli.changed_data import notify_of_changed_data
 from playground.cli.console import notify, progress_bar
 from playground.cli.options import check_outputs, force_option, json_option
 from playground.files.exporting import data_files
@@ -49,6 +50,7 @@ def forecast(
     if share != share:
         raise InputError("--interval must be a number between 0 and 1, such as 0.95.")
     outlook = Outlook(read_model(run_file) if is_model_file(run_file) else read_run(run_file))
+    notify_of_changed_data(run_file)
     signature = outlook.model.signature
     if output:
         sources = [run_file, *data_files(outlook.model)]

@@ -24,6 +24,7 @@ from engine.teaching.lesson import check_steps
 from engine.training.edits import apply_edit
 from engine.training.run import Run
 from engine.training.setup import Setup
+from playground.cli.changed_data import notify_of_changed_data
 from playground.cli.console import notify, progress_bar
 from playground.cli.options import parse_assignments
 from playground.files.sources import expand, locate, start_preset
@@ -96,6 +97,8 @@ def build_request(source: str | None, changes: Changes, progress: Progress) -> R
             changes[key] = str(expand(changes[key]).absolute())
     if path and path.suffix.lower() == RUN_SUFFIX:
         work = read_work(path)
+        if "data.file" not in changes:
+            notify_of_changed_data(path)
         run = _edited(work.run, changes, progress) if changes else work.run
         if starts_again := work.run.has_trained and not run.has_trained:
             notify("These changes start training again from new weights.")

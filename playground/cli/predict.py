@@ -13,6 +13,7 @@ from engine.models.network import NetworkModel
 from engine.predicting.files import forecast_file, predict_file
 from engine.predicting.outlook import Outlook
 from engine.uncertainty.intervals import Interval, Uncertainty
+from playground.cli.changed_data import notify_of_changed_data
 from playground.cli.console import notify, progress_bar
 from playground.cli.options import check_outputs, force_option, parse_reading, reading_option
 from playground.files.exporting import data_files
@@ -64,6 +65,7 @@ def predict(
 ) -> None:
     """Predict for each row of a file, and write the rows out again with their predictions."""
     model = read_model(run_file)
+    notify_of_changed_data(run_file)
     if threshold and not model.signature.targets.class_lists:
         raise InputError("--threshold is for classes, and this run predicts numbers.")
     if cut_off is not None:

@@ -1,5 +1,7 @@
 """From a data file to a run, by way of the preview."""
 
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QWidget
@@ -18,16 +20,27 @@ from engine.training.run import Run
 from engine.training.setup import Setup
 from playground.common.tasks import run_task
 from playground.files.dialogs import DATA_FILTER, choose_file, choose_folder
+from playground.files.keeping import has_same_columns, kept_settings, with_kept_setup
 from widgets.dialogs.preview.dialog import PreviewDialog
 
 
-def import_data(window: QWidget, path: Path) -> Run:
+def import_data(window: QWidget, path: Path, present: Run) -> tuple[Run, bool]:
+    """A run on the file, and whether it keeps the present setup, having the same columns."""
     if not path.exists():
         raise MissingFile(path)
-    data, dataset = preview(
-        window, Data(file=str(path), coding=SUGGESTED_CODING), may_be_images=True
-    )
-    return Run.start(Setup(suggest(data, dataset), dataset))
+    fresh = Data(file=str(path), coding=SUGGESTED_CODING)
+    kept, table = kept_settings(present, path), None
+    if kept:
+        with suppress(InputError):  # It is not written as the present file is.
+            table = run_task(window, f"Reading {path.name}", partial(load_table, kept))
+    if kept and table and has_same_columns(present, table):
+        data, dataset = preview(window, kept, table)
+        if run := with_kept_setup(present, suggest(data, dataset), dataset):
+            return run, True
+    else:
+        table = table if kept and kept.source == fresh.source else None
+        data, dataset = preview(window, fresh, table, may_be_images=True)
+    return Run.start(Setup(suggest(data, dataset), dataset)), False
 
 
 def choose_columns(window: QWidget, run: Run) -> Edit:

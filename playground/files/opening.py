@@ -47,6 +47,7 @@ _PRESET_LINE = re.compile(
 class Opener(QObject):
     opening = Signal(object)  # the run
     opened = Signal(object)
+    kept_setup = Signal()  # for a data file with the same columns
     done = Signal(str)  # a line for the status bar
 
     def __init__(
@@ -80,7 +81,10 @@ class Opener(QObject):
                 return
             path = locate(source).absolute()
             if is_data_file(path):
-                self._take(Work(import_data(self._window, path)), path.name)
+                run, is_kept = import_data(self._window, path, self._document.run)
+                self._take(Work(run), path.name)
+                if is_kept:
+                    self.kept_setup.emit()
             else:
                 opened = run_task(self._window, f"Opening {path.name}", lambda _: read_source(path))
                 if isinstance(opened, Work):

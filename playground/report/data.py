@@ -29,7 +29,7 @@ def data(evidence: Evidence) -> Iterator[Block]:
         yield Paragraph(f"{counted(len(inputs), 'column')} make up each input of {shape} values.")
     roles = _roles(dataset) | ({} if dataset.is_shaped else dict.fromkeys(inputs, "input"))
     rows = [
-        (name, role, _contents(source[name]), _coding(dataset, inputs.get(name)))
+        (name, role, _contents(source[name]), _coding(dataset, name, inputs.get(name)))
         for name, role in list(roles.items())[:_MOST_COLUMNS]
     ]
     if rows:
@@ -61,7 +61,9 @@ def _roles(dataset: Dataset) -> dict[str, str]:
     return {name: role for name, role in roles.items() if name in dataset.source}
 
 
-def _coding(dataset: Dataset, each: Input | None) -> str:
+def _coding(dataset: Dataset, name: str, each: Input | None) -> str:
+    if name in dataset.problem.series:
+        return f"its last {counted(dataset.problem.window, 'step')}"
     return each.describe() if each and not dataset.is_shaped else ""
 
 

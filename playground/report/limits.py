@@ -47,7 +47,7 @@ def _of_the_score(evidence: Evidence) -> Iterator[str]:
         if rare := [f"“{name}”" for name, size in sizes if size < _FEW_OF_A_CLASS]:
             yield f"Fewer than {_FEW_OF_A_CLASS} of the judged rows are {listed(rare, 6)}."
     for other in rule.others:
-        yield f"The score is {rule.measures(part)}. On {rule.held_out(other)} it may differ."
+        yield f"The score is {rule.measures(part)}. A split by {other} may give another."
 
 
 def _of_the_data(evidence: Evidence) -> Iterator[str]:

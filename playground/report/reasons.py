@@ -75,7 +75,8 @@ def _curves(evidence: Evidence, target: int, names: list[str]) -> Iterator[Block
     yield Heading("How each matters")
     yield Paragraph(
         "One input is set to each of its usual values in turn, while the others stay as they are, "
-        "and the predictions for the training rows are averaged (partial dependence)."
+        "and the predictions for the training rows are averaged (partial dependence). An input "
+        "that raises some predictions and lowers others can matter, and yet have a flat curve."
     )
     heights = [_heights(dataset, curve, target) for curve in curves]
     # One scale for all, so that a small effect looks small.

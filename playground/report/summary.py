@@ -43,6 +43,7 @@ def _findings(evidence: Evidence) -> Iterator[str]:
             f"{evidence.amount(half, target)} of the truth, and nine in ten within "
             f"{evidence.amount(most, target)}."
         )
-    for target, falls in evidence.importances.items():
+    # A forecast rests mostly on its trend and seasons, which are not among its inputs.
+    for target, falls in () if dataset.problem.series else evidence.importances.items():
         if leading := [f"“{name}”" for name, fall in falls.items() if fall > 0][:3]:
             yield f"For “{dataset.targets.names[target]}” it relies most on {listed(leading)}."

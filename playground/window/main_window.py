@@ -42,6 +42,7 @@ from playground.window.own_blocks import OwnBlocks
 from playground.window.panels import Panels
 from playground.window.presenting import enlarge_fixed_sizes, present
 from playground.window.restrictions import Restrictions
+from playground.window.returning import Returning
 from playground.window.toolbar import Toolbar
 from presets import TOUR
 from widgets.charts.plots import Plot
@@ -114,6 +115,7 @@ class MainWindow(QMainWindow):
             preferences,
         )
         self.own_blocks = OwnBlocks(self, panels, preferences)
+        self.returning = Returning(self.stage.banner, self.document, self.opener, self.live)
         self._columns: object = None
         self._connect()
         self.setAcceptDrops(True)
