@@ -8,6 +8,7 @@ from engine.files.outputs import Kind
 from engine.files.saved_model import is_model_file
 from engine.files.saved_run import read_run
 from engine.predicting.explained_file import explain_file
+from playground.cli.changed_data import notify_of_changed_data
 from playground.cli.console import notify, progress_bar
 from playground.cli.options import check_outputs, force_option, parse_reading, reading_option
 from playground.files.exporting import data_files
@@ -35,6 +36,7 @@ def explain(
             "comparing it with training rows. Give the saved run instead."
         )
     run = read_run(run_file)
+    notify_of_changed_data(run_file)
     if output:
         check_outputs({output: Kind.EXPLANATIONS}, [file, run_file, *data_files(run)], force=force)
     with progress_bar("Explaining") as progress:

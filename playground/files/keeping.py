@@ -45,7 +45,12 @@ def with_kept_setup(run: Run, suggested: Experiment, dataset: Dataset) -> Run | 
     title = old.title if old.data.file == suggested.data.file else suggested.title
     try:
         experiment = suggested.changed(
-            title=title, seed=old.seed, layers=old.layers, output=old.output, training=old.training
+            title=title,
+            seed=old.seed,
+            layers=old.layers,
+            output=old.output,
+            training=old.training,
+            decision=old.decision,
         )
         return Run.start(Setup(experiment, dataset))
     except InputError:

@@ -8,6 +8,7 @@ from engine.analysis.judging import Judgement, baseline, judge
 from engine.common.shapes import IMAGE
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN, VALIDATION
+from engine.experiments.decision import Decision
 from engine.models.model import Model
 from widgets.toolkit.wording import in_units, score_text
 
@@ -21,6 +22,7 @@ _MOST_ANSWERS, _SHUFFLED_VALUES = 10_000_000, 50_000_000
 class Evidence:
     model: Model
     dataset: Dataset
+    decision: Decision
     description: str  # of the model, as a sentence
     warnings: tuple[str, ...]  # about its training
 
@@ -30,7 +32,11 @@ class Evidence:
         targets = self.dataset.targets
         most = _MOST_ANSWERS // len(targets.classes or targets.names)
         rows = {part: self.dataset.sample(part, most) for part in PART_WORDS}
-        return {part: judge(self.model, self.dataset, r) for part, r in rows.items() if len(r)}
+        return {
+            part: judge(self.model, self.dataset, r).decided(self.decision)
+            for part, r in rows.items()
+            if len(r)
+        }
 
     @property
     def part(self) -> int:

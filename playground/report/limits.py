@@ -27,7 +27,7 @@ def _of_the_score(evidence: Evidence) -> Iterator[str]:
     dataset, judgement, part = evidence.dataset, evidence.judgement, evidence.part
     score, count, rule = judgement.score, len(judgement.rows), dataset.split.rule
     if score is not None and (floor := evidence.baseline.score) is not None and score <= floor:
-        yield f"The model does no better than the baseline ({evidence.baseline.baseline_title})."
+        yield f"Its {metric_name(dataset.metric)} is no better than the baseline's."
     yield _PARTS[part]
     if part == TRAIN:
         return

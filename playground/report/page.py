@@ -31,7 +31,9 @@ _SECTIONS = {
 
 def report_html(run: Run) -> bytes:
     """A section that has nothing to say about this kind of data is left out."""
-    evidence = Evidence(NetworkModel.of(run), run.dataset, _describe(run), _warnings(run))
+    evidence = Evidence(
+        NetworkModel.of(run), run.dataset, run.experiment.decision, _describe(run), _warnings(run)
+    )
     sections = {title: list(section(evidence)) for title, section in _SECTIONS.items()}
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),

@@ -54,10 +54,28 @@ def _figures(evidence: Evidence, judgement: Judgement, target: int | None = None
     return [evidence.score(r2), number(judgement.rmse(target), 4)]
 
 
+def _rule(evidence: Evidence) -> str:
+    """How a class is chosen, and what its errors then cost."""
+    classes = evidence.dataset.targets.classes
+    decision = evidence.decision.among(classes)
+    if decision.cut_off is None and not decision.has_costs:
+        return "The likeliest class is predicted."
+    rule = f"“{classes[1]}” is predicted above a cut-off of {number(decision.cut_off_in_use)}."
+    if not decision.has_costs:
+        return rule
+    (_, false_alarms), (misses, _) = evidence.judgement.confusion
+    cost = misses * decision.miss_cost + false_alarms * decision.false_alarm_cost
+    return (
+        f"{rule} With a miss costing {number(decision.miss_cost)} and a false alarm "
+        f"{number(decision.false_alarm_cost)}, the errors cost "
+        f"{number(cost / len(evidence.judgement.rows))} a row. Such a cut-off may give up accuracy."
+    )
+
+
 def _meaning(evidence: Evidence) -> str:
     dataset = evidence.dataset
     if dataset.has_classes:
-        return "Accuracy is the share of rows for which the likeliest class is the true one."
+        return f"Accuracy is the share of rows whose class is predicted rightly. {_rule(evidence)}"
     zero = "always guessing the mean of the scored rows"
     if dataset.problem.horizon:
         zero = "repeating the last value, or the series' own mean if that is better"

@@ -69,6 +69,12 @@ def test_each_yes_no_target_has_its_own_matrix(playground, tmp_path):
     assert page.text.count("Confusion matrix") == 2
 
 
+def test_the_errors_follow_the_cut_off(playground):
+    _, page = report(playground, "xor", "--epochs", 1, "--set", "decision.cut_off=1")
+    assert "above a cut-off of 1." in page.text
+    assert re.search(r"Actual Predicted 0 1 0 \d+ 0 1 \d+ 0 ", page.text)
+
+
 def test_a_forecast_is_drawn_over_time_beside_last_season(playground, tmp_path):
     rows = (
         f"{2000 + n // 12}-{n % 12 + 1:02},{n + 9 * (n % 12) + n * n % 7}\n" for n in range(120)
