@@ -208,6 +208,7 @@ def test_every_export_is_in_the_menu_and_a_plot_is_saved_by_right_click(user, tm
             user.will_pick_file(tmp_path / "out")
             action.trigger()
     assert {path.suffix for path in tmp_path.glob("out.*")} == {
+        ".html",
         ".nnp",
         ".onnx",
         ".py",
