@@ -129,6 +129,13 @@ def test_a_repeating_id_keeps_its_rows_in_one_part_and_is_no_input(tmp_path, ran
     assert np.bincount(dataset.parts).tolist() == [216, 72, 72]
 
 
+def test_a_few_people_with_their_own_measurements_and_a_noisy_target_are_groups(tmp_path, random):
+    who = COUNT % 8
+    own = {name: (noise(random)[who] + 0.05 * noise(random)).round(3) for name in "abcy"}
+    people = {"navn": np.array(list("stuvwxyz"))[who]} | own
+    assert prepare(tmp_path, people).split.rule.group == "navn"
+
+
 def test_a_few_labels_that_each_have_a_target_of_their_own_are_groups(tmp_path, random):
     people = {"navn": np.array(list("abcdefgh"))[COUNT % 8], "y": noise(random)[COUNT % 8]}
     assert prepare(tmp_path, {"a": noise(random)} | people).split.rule.group == "navn"

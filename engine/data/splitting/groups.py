@@ -16,6 +16,7 @@ _SERIAL_LABEL = re.compile(r"(\D{1,12})\d+")  # such as P017
 _HASH = re.compile(r"(?i)(?=.*\d)[\da-f-]{8,}")
 _FEWEST_NAMED, _FEWEST_UNNAMED = 5, 10
 _SAMPLE, _MOST_EXAMINED = 5000, 40
+_NEARLY_ALL = 0.98  # of the target's variance
 
 
 def group_numbers(column: Column) -> Rows:
@@ -104,7 +105,9 @@ def _is_unnamed_id(column: Column, inputs: Sequence[Column], targets: Sequence[C
     measured = [c for c in inputs if c is not column and c.labels is None]
     fixes_target = any(follows(c, 0.999) for c in targets)
     if sum(follows(c, 0.7) for c in measured) >= max(2, len(measured) / 2):
-        return is_many or fixes_target
+        # A few kinds differ in their measurements too, but leave something to predict within each.
+        shares = (_explained(groups, c.values[rows])[0] for c in targets)
+        return is_many or fixes_target or any(share > _NEARLY_ALL for share in shares)
     has_own_values = any(_count(c) >= len(sizes) for c in targets)  # unlike a few shared classes
     return fixes_target and (has_own_values or len(sizes) >= 2 * _FEWEST_UNNAMED)
 
