@@ -80,6 +80,12 @@ class Column:
             return ""
         return number_label(value) if self.labels is None else self.labels[int(value)]
 
+    def by_label(self, numbers: Sequence[float] | Numbers) -> Numbers:
+        """Each row's number, given one for each label. NaN for a gap."""
+        return np.asarray(
+            np.append(numbers, np.nan)[np.nan_to_num(self.values, nan=-1).astype(int)]
+        )
+
     def indices_in(self, labels: Sequence[str]) -> Numbers:
         """Each row's index in another list of labels: -1 if it is not there, NaN for a gap."""
         distinct, rows = np.unique(self.values, return_inverse=True)

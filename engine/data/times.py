@@ -114,8 +114,7 @@ def times_of(column: Column, order: Order | None = None) -> Times:
     """Each row's moment. Dates may be numbers too: see `number_form`."""
     if column.labels is not None:
         times = read_times(column.labels, order)
-        days = np.append(times.days, np.nan)
-        return replace(times, days=days[np.nan_to_num(column.values, nan=-1).astype(int)])
+        return replace(times, days=column.by_label(times.days))
     form, values = number_form(column.present), column.values
     if form in _A_DAY:
         return Times(values / _A_DAY[form])

@@ -9,7 +9,7 @@ from engine.common.numerics import Numbers
 from engine.common.onnx_builder import OnnxGraph
 from engine.common.settings import Settings
 from engine.data.table import Column
-from engine.data.wild import Limits, tamed
+from engine.data.wild import Limits
 
 Port = Literal["numbers", "categories", "times"]
 
@@ -55,7 +55,8 @@ class Input(Settings):
 
     def values(self, column: Column) -> Numbers:
         """The cells, with the typical one for every gap."""
-        return np.nan_to_num(tamed(self.cells(column), self.limits.numbers), nan=self.typical)
+        cells = self.cells(column)
+        return np.where(np.isnan(cells), np.float64(self.typical), cells)
 
     def spell(self, cell: float) -> str:
         """A cell as it could be typed."""

@@ -94,6 +94,9 @@ class TamedNumber(Levelled):
         gap = [f"{self.name}: empty"] if self.flags_gaps else []
         return [*super().extra_labels, *ramp_labels(self.name, self.knots), *gap]
 
+    def values(self, column: Column) -> Numbers:
+        return np.nan_to_num(tamed(column.values, self.limits.numbers), nan=self.typical)
+
     def level_of(self, cells: Numbers) -> Indices:
         codes = np.append(self.codes, np.nan)
         places = np.searchsorted(codes[:-1], cells)

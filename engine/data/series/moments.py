@@ -194,7 +194,7 @@ def _field(key: str, column: Column) -> Numbers:
     if key == "month" and column.labels:
         firsts = read_times(tuple(f"{label} 1970" for label in column.labels)).days
         named = np.where(np.isnan(firsts), np.nan, months_of_days(np.nan_to_num(firsts)) + 1)
-        values = np.where(np.isnan(values), _by_label(column, named.tolist()), values)
+        values = np.where(np.isnan(values), column.by_label(named), values)
     return np.where((values >= low) & (values <= high), values, np.nan)
 
 
@@ -204,18 +204,12 @@ def _numbers(column: Column) -> Numbers:
         return np.asarray(column.values, float)
     years = [_SPLIT_YEAR.fullmatch(label) for label in column.labels]
     if all(y and (int(y[1]) + 1) % 100 == int(y[2]) % 100 for y in years):
-        return _by_label(column, [float(label[:4]) for label in column.labels])
+        return column.by_label([float(label[:4]) for label in column.labels])
     if all(months := [_YEAR_MONTH.fullmatch(label) for label in column.labels]):
-        return _by_label(column, [12.0 * (int(m[1]) - 1) + int(m[2]) for m in months if m])
+        return column.by_label([12.0 * (int(m[1]) - 1) + int(m[2]) for m in months if m])
     found = [_COUNTED.fullmatch(label.lower()) for label in column.labels]
     words = next((each.group(1, 3) for each in found if each), None)
-    return _by_label(
-        column, [float(f[2]) if f and f.group(1, 3) == words else np.nan for f in found]
-    )
-
-
-def _by_label(column: Column, values: list[float]) -> Numbers:
-    return np.asarray(np.append(values, np.nan)[np.nan_to_num(column.values, nan=-1).astype(int)])
+    return column.by_label([float(f[2]) if f and f.group(1, 3) == words else np.nan for f in found])
 
 
 def _checked(column: Column, values: Numbers) -> Numbers:
