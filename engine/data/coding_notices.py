@@ -9,7 +9,7 @@ from engine.data.encoding import InputEncoding
 from engine.data.inputs import Input
 from engine.data.problem import Problem
 from engine.data.table import Table
-from engine.data.times import times_of
+from engine.data.times import order_notices
 from engine.data.wild import tamed
 from engine.kernels.rows import Rows
 
@@ -36,9 +36,7 @@ def coding_notices(
     for each, column in used:
         if each.port == "times":
             yield f"Used “{each.name}” as {each.describe()}."
-            if not (times := times_of(column)).is_sure:
-                first = "day" if times.order == "dmy" else "month"
-                yield f"Took the dates in “{each.name}” to have the {first} first. Either fits."
+            yield from order_notices(column)
     gaps = {True: 0, False: 0}
     for each, column in used:
         gaps[each.marks_gaps] += 0 if column.is_tick else column.take(rows).missing

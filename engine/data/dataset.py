@@ -68,6 +68,7 @@ class Dataset:
             *selection.notices(),
             *coding_notices(inputs, problem, source, rows),
         )
+        notices = tuple(dict.fromkeys(notices))  # A date may both split the rows and be an input.
         parts, split = selection.parts, selection.split
         dataset = cls(source, problem, table, rows, parts, inputs, targets, notices, split)
         dataset.x  # noqa: B018  (Encoding may refuse the data, so do not leave it for later.)

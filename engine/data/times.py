@@ -126,6 +126,14 @@ def times_of(column: Column, order: Order | None = None) -> Times:
     return Times(days + clock // 1e4 / 24 + clock // 100 % 100 / 1440 + clock % 100 / 86400)
 
 
+def order_notices(column: Column) -> list[str]:
+    """Which way round its dates were read, if the other would fit too."""
+    if column.labels is None or (times := times_of(column)).is_sure:
+        return []
+    first = "day" if times.order == "dmy" else "month"
+    return [f"Read “{column.name}” with the {first} first, though it could be either."]
+
+
 def number_form(values: Numbers) -> str:
     """How these numbers would spell dates, if nearly all are of the size for it."""
     low, high = np.quantile(values, (0.02, 0.98), method="nearest") if values.size else (0, 0)

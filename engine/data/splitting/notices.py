@@ -10,7 +10,7 @@ from engine.data.split import TEST, TRAIN, Parts
 from engine.data.splitting.copies import fingerprints
 from engine.data.splitting.dealing import Split
 from engine.data.table import Table
-from engine.data.times import times_of
+from engine.data.times import order_notices
 
 
 def split_notices(
@@ -37,9 +37,7 @@ def split_notices(
             yield column.refusal or mixed
         if undated := int(np.sum((split.units < 0) & (parts == TRAIN))):
             yield f"Gave training the {counted(undated, 'row')} with no “{column.name}”."
-        if column.labels is not None and not (times := times_of(column)).is_sure:
-            first = "day" if times.order == "dmy" else "month"
-            yield f"Read “{column.name}” with the {first} first, though it could be either."
+        yield from order_notices(column)
     if label:
         classes = table[label]
         unseen = np.setdiff1d(classes.values, classes.values[parts == TRAIN])
