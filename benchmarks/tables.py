@@ -1,28 +1,37 @@
 """Scores the suggested network beside scikit-learn's default gradient boosting, on the same rows.
 
-    python benchmarks/tables.py LIST.tsv [--seeds 3] [--set data.split_by=rows]
+    python benchmarks/tables.py LIST.tsv [--seeds 3] [--set data.split_by=rows] [--best] [--shuffled]
 
 The list has the columns `file` (relative to it), `target` and `task`. Both models learn from the
 training rows of the default split, on one core. An error is the test 1 − R² or 1 − accuracy.
+
+--best scores what `playground compare -o` keeps instead, and times that command on all the cores.
+--shuffled deals the targets out at random, and then sets the baseline in boosting's place.
 """
 
 import argparse
 import csv
+import json
+import subprocess
+import sys
+import tempfile
 import time
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from threadpoolctl import threadpool_limits
 
-from engine.analysis.judging import judge
+from engine.analysis.judging import baseline, judge
 from engine.common.progress import no_progress
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN
 from engine.experiments.keys import Changes
-from engine.models.network import NetworkModel
+from engine.files.saved_run import save_run
 from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.training.trainer import Trainer
 from playground.cli.options import parse_assignments
 from playground.cli.overrides import build_request
@@ -49,8 +58,33 @@ def network_error(run: Run) -> tuple[float, float]:
     for _ in trainer.slices(run.experiment.training.epochs):
         pass
     seconds, dataset = time.process_time() - started, run.dataset
-    model = NetworkModel.of(trainer.run().showing("best"))
+    model = trainer.run().showing("best").model()
     return 1 - (judge(model, dataset, dataset.rows(TEST)).score or 0), seconds
+
+
+def best_error(run: Run) -> tuple[float, float]:
+    """The error, and the seconds that the command took."""
+    with tempfile.TemporaryDirectory() as folder:
+        source, best = Path(folder, "source.nnp"), Path(folder, "best.nnp")
+        save_run(run, source)
+        command = [sys.executable, "-m", "playground", "compare", source, "-o", best, "--json"]
+        started = time.perf_counter()
+        report = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+    return 1 - report["best"]["test"][report["metric"]], time.perf_counter() - started
+
+
+def shuffled(run: Run) -> Run:
+    known, random = run.dataset, np.random.default_rng(0)
+    order = np.arange(len(known.source))
+    order[known.source_rows] = random.permutation(known.source_rows)
+    columns = (c.take(order) if c.name in known.targets.names else c for c in known.source.columns)
+    source = replace(known.source, columns=tuple(columns))
+    dataset = Dataset.prepare(source, run.setup.spelled_out().data, known.parts, known.split)
+    return Run.start(Setup(run.experiment, dataset))
+
+
+def baseline_error(dataset: Dataset) -> float:
+    return 1 - (baseline(dataset, dataset.rows(TEST)).score or 0)
 
 
 def boosting_error(dataset: Dataset) -> float:
@@ -69,14 +103,19 @@ def main() -> None:
     parser.add_argument("listing", type=Path)
     parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--set", action="append", default=[])
+    parser.add_argument("--best", action="store_true")
+    parser.add_argument("--shuffled", action="store_true")
     arguments, ratios = parser.parse_args(), []
-    print(f"{'table':32}{'network':>9}{'boosting':>9}{'ratio':>7}{'seconds':>9}")
+    our_error = best_error if arguments.best else network_error
+    their_error = baseline_error if arguments.shuffled else boosting_error
+    print(f"{'table':32}{'ours':>9}{'theirs':>9}{'ratio':>7}{'seconds':>9}")
     for name, keys in tables(arguments.listing):
         found = []
         for seed in range(arguments.seeds):
             changes = keys | {"seed": seed, "data.seed": seed} | parse_assignments(arguments.set)
             run = build_request(None, changes, no_progress).work.run
-            found.append((*network_error(run), boosting_error(run.dataset)))
+            run = shuffled(run) if arguments.shuffled else run
+            found.append((*our_error(run), their_error(run.dataset)))
         ours, seconds, theirs = np.mean(found, axis=0)
         ratios.append(max(ours, LEAST_ERROR) / max(theirs, LEAST_ERROR))
         print(f"{name:32}{ours:9.4f}{theirs:9.4f}{ratios[-1]:7.2f}{seconds:9.1f}", flush=True)

@@ -10,9 +10,10 @@ from engine.data.builtin import BUILTIN
 from engine.data.settings import Data
 from engine.experiments.controls import CONTROLS, Controls
 from engine.experiments.decision import Decision
-from engine.experiments.experiment import Experiment, Output, Training
+from engine.experiments.experiment import Experiment, Output
 from engine.experiments.lesson_steps import Goal, LessonStep
-from engine.models.classical import ALGORITHMS
+from engine.experiments.methods import METHODS
+from engine.experiments.training import Training
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.blocks import Block
 from engine.networks.initialisers import INITIALISERS
@@ -126,9 +127,9 @@ def reference() -> str:
             ((f"`{n}`", s.formula, s.help) for n, s in SCHEDULES.items()),
         ),
         table(
-            "Classical models",
+            "Methods",
             "Name, Settings and their defaults, About",
-            ((f"`{n}`", model_settings(m), m.help) for n, m in ALGORITHMS.items()),
+            ((f"`{n}`", model_settings(m), m.help) for n, m in METHODS.items()),
         ),
         table(
             "Built-in data",

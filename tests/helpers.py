@@ -8,6 +8,7 @@ from PIL import Image
 
 from engine.experiments.experiment import Experiment
 from engine.files.preset import read_preset
+from engine.training.fitting import fit
 from engine.training.run import Run
 from engine.training.setup import Setup
 from engine.training.trainer import Trainer
@@ -37,6 +38,12 @@ def trained(run, epochs):
     trainer = Trainer(run)
     trainer.advance(last_epoch=trainer.epoch + epochs)
     return trainer.run()
+
+
+def fit_of(run, kind, **settings):
+    """The model that this method fits to the run's data."""
+    experiment = run.experiment.changed(method={"kind": kind, **settings})
+    return fit(Setup(experiment, run.dataset), run.dataset)
 
 
 def flat(weights):

@@ -5,33 +5,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common.numerics import Numbers
-from engine.data.encoding import InputEncoding
+from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN, VALIDATION
-from engine.heads.head import Head
-from engine.heads.objective import Objective
 from engine.kernels.rows import Rows
-from engine.networks.network import Network
-from engine.networks.probe import Probe, outputs
+from engine.models.predictor import Predictor
 
 _MOST_SHOWN, _MOST_ROLLED, _MULTIPLICATIONS = 360, 120, 2e8
 
 
-class RollingForecaster:
-    """Feeds a network its own forecasts. Any other series stays at its last value."""
+def _roll(model: Predictor, window: Numbers, steps: int) -> Numbers:
+    """From one row of raw inputs, the targets of so many steps, each fed back as an input.
 
-    def __init__(self, network: Network, head: Head, inputs: InputEncoding) -> None:
-        self._head, self._inputs = head, inputs
-        self._x = np.zeros((1, len(inputs.names)), np.float32)
-        self._probe = Probe(network, self._x)
-
-    def roll(self, window: Numbers, steps: int) -> Numbers:
-        """From one row of raw inputs, the targets of so many steps."""
-        past, found = window.reshape(self._inputs.shape or ()), []
-        for _ in range(steps):
-            self._x[...] = self._inputs.encode(past.reshape(1, -1))
-            found.append(self._head.answers(self._probe.outputs())[0])
-            past = np.vstack([past[1:], [*found[-1], *past[-1, len(found[-1]) :]]])
-        return np.array(found).reshape(steps, len(self._head.encoding.names))
+    Any other series stays at its last value.
+    """
+    inputs, answers = model.signature.inputs, model.answerer()
+    past, found = window.reshape(inputs.shape or ()), []
+    for _ in range(steps):
+        found.append(answers(inputs.encode(past.reshape(1, -1)))[0])
+        past = np.vstack([past[1:], [*found[-1], *past[-1, len(found[-1]) :]]])
+    return np.array(found).reshape(steps, len(model.signature.targets.names))
 
 
 @dataclass(frozen=True)
@@ -42,20 +34,13 @@ class Forecast:
     rolled: Numbers
 
 
-def forecast(network: Network, objective: Objective, *, show_test: bool) -> Forecast:
+def forecast(model: Predictor, dataset: Dataset, *, show_test: bool) -> Forecast:
     """The rolled forecast starts where the training rows end."""
-    dataset, work = objective.dataset, network.architecture.work
     start = min(len(dataset.rows(TRAIN)), len(dataset.parts) - 1)
     end = int(np.sum(dataset.parts <= (TEST if show_test else VALIDATION)))
-    count = min(max(int(_MULTIPLICATIONS / work), 100), _MOST_SHOWN)
+    count = min(max(int(_MULTIPLICATIONS / model.work), 100), _MOST_SHOWN)
     end = min(end, start + count // 2)
     rows = np.arange(max(end - count, 0), end)
     steps = min(max(end - start, len(rows) // 5, 1), count // 3, _MOST_ROLLED)
     window = dataset.raw_inputs(np.array([start]))
-    answers = objective.head.answers(outputs(network, dataset.x[rows]))
-    return Forecast(
-        rows,
-        answers,
-        start,
-        RollingForecaster(network, objective.head, dataset.inputs).roll(window, steps),
-    )
+    return Forecast(rows, model.answers(dataset.x[rows]), start, _roll(model, window, steps))

@@ -1,4 +1,4 @@
-"""Which inputs a network relies on."""
+"""Which inputs a model relies on."""
 
 from collections.abc import Callable
 
@@ -7,29 +7,21 @@ import numpy as np
 from engine.analysis.judging import Judgement
 from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
-from engine.heads.objective import Objective
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
-from engine.networks.network import Network
-from engine.networks.probe import Runner
+from engine.models.predictor import Predictor
 
 _IMPORTANCE_MULTIPLICATIONS = 2e9
 
 
 def permutation_importance(
-    network: Network, objective: Objective, rows: Rows, target: int = 0
+    model: Predictor, dataset: Dataset, rows: Rows, target: int = 0
 ) -> dict[str, float]:
     """How much the score falls when one input is shuffled among the rows."""
-    dataset = objective.dataset
     if dataset.is_shaped:  # One pixel or step matters little by itself: saliency says more.
         return {}
-    affordable = int(
-        _IMPORTANCE_MULTIPLICATIONS / len(dataset.input_names) / network.architecture.size
-    )
-    runner = Runner(network)
-    return score_falls(
-        lambda x: objective.head.answers(runner.outputs(x)), dataset, rows, target, affordable
-    )
+    affordable = int(_IMPORTANCE_MULTIPLICATIONS / len(dataset.input_names) / model.work)
+    return score_falls(model.answerer(), dataset, rows, target, affordable)
 
 
 def score_falls(

@@ -14,11 +14,13 @@ from engine.heads.gaussians import Gaussians
 from engine.heads.objective import Objective
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array
+from engine.models.predictor import Predictor
 from engine.networks.network import Network
 from engine.networks.probe import Probe, outputs
+from engine.training.run import Run
 from engine.training.setup import Setup
 
-_MULTIPLICATIONS = 200_000_000
+_MULTIPLICATIONS, _PATIENCE = 200_000_000, 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +84,18 @@ def resolution_for(plane: Plane, most: int, work: int = 1) -> int:
 def small_surface(objective: Objective, network: Network, plane: Plane, most: int = 64) -> Surface:
     resolution = resolution_for(plane, most, network.architecture.work)
     return _surface(objective, plane, outputs(network, plane.grid(resolution)).T, resolution)
+
+
+def run_surface(run: Run, plane: Plane, most: int) -> Surface:
+    if run.fit:
+        return model_surface(run.fit, plane, most)
+    return small_surface(run.setup.objective, run.network(), plane, most)
+
+
+def model_surface(model: Predictor, plane: Plane, most: int) -> Surface:
+    """A model that is not live is drawn only once, so it may take longer."""
+    resolution = resolution_for(plane, most, model.work // _PATIENCE + 1)
+    return surface_of_answers(plane, model.answers(plane.grid(resolution)), resolution)
 
 
 def _surface(objective: Objective, plane: Plane, values: Array, resolution: int) -> Surface:

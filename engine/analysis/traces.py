@@ -9,11 +9,8 @@ from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
 from engine.data.series.backtest import step_of
 from engine.data.split import TEST
-from engine.heads.head import Head
-from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
-from engine.networks.network import Network
-from engine.networks.probe import Runner
+from engine.models.predictor import Predictor
 
 _USUAL_STEPS, _MULTIPLICATIONS, _FEWEST_ROWS = 120, 4e8, 30
 
@@ -30,15 +27,11 @@ def steps_shown(horizon: int) -> int:
     return max(_USUAL_STEPS, 3 * horizon)
 
 
-def trace(network: Network, head: Head, dataset: Dataset, series: int, *, show_test: bool) -> Trace:
-    backtest, runner = dataset.backtest, Runner(network)
+def trace(model: Predictor, dataset: Dataset, series: int, *, show_test: bool) -> Trace:
+    backtest, answers = dataset.backtest, model.answerer()
     panel, horizon = backtest.panel, backtest.horizon
     series = series if series < len(panel.framing.names) else 0
-
-    def answers(x: Array) -> Numbers:
-        return head.answers(runner.outputs(x))
-
-    work = horizon * (network.architecture.work + backtest.work)
+    work = horizon * (model.work + backtest.work)
     count = min(steps_shown(horizon), max(int(_MULTIPLICATIONS / work), _FEWEST_ROWS))
     own = np.flatnonzero(panel.series[backtest.entries] == series)
     is_test = dataset.parts[own] == TEST

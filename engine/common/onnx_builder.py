@@ -12,7 +12,7 @@ FLOAT, STRING, DOUBLE = 1, 8, 11  # ONNX's numbers for its element types
 
 @dataclass
 class OnnxGraph:
-    nodes: list[tuple[str, list[str], str, dict[str, Any]]] = field(default_factory=list)
+    nodes: list[tuple[str, list[str], list[str], dict[str, Any]]] = field(default_factory=list)
     constants: dict[str, NDArray[Any]] = field(default_factory=dict)
 
     def add(
@@ -21,8 +21,14 @@ class OnnxGraph:
         """Add a node and return its output's name. Non-name inputs become float32 constants."""
         names = [each if isinstance(each, str) else self.constant(each) for each in inputs]
         name = name or f"{operator.lower()}_{len(self.nodes)}"
-        self.nodes.append((operator, names, name, attributes))
+        self.nodes.append((operator, names, [name], attributes))
         return name
+
+    def add_several(self, count: int, operator: str, *inputs: str, **attributes: Any) -> list[str]:
+        """Add a node that has several outputs, and return their names."""
+        names = [f"{operator.lower()}_{len(self.nodes)}_{n}" for n in range(count)]
+        self.nodes.append((operator, list(inputs), names, attributes))
+        return names
 
     def constant(self, values: ArrayLike, kind: type = np.float32) -> str:
         name = f"constant_{len(self.constants)}"

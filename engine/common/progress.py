@@ -11,3 +11,8 @@ class Cancelled(Exception):
 
 def no_progress(done: float) -> None:
     """A progress listener that does nothing, for callers that do not watch."""
+
+
+def within(progress: Progress, start: float, end: float) -> Progress:
+    """The listener for a part of some work, which spans these shares of the whole."""
+    return lambda done: progress(start + done * (end - start))

@@ -1,80 +1,32 @@
 """Every model judged on each fold in turn, after learning from the others. Test rows stay out."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from engine.analysis.judging import Judgement, baseline, judge
+from engine.classical.algorithm import Algorithm
+from engine.classical.method import MethodSettings
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
+from engine.common.words import joined
+from engine.comparing.folds import BASELINE, NETWORK, Attempt, Attempts, Fold
 from engine.comparing.trials import Trial
 from engine.data.dataset import Dataset
 from engine.data.folds import Folding, deal_folds
-from engine.data.split import TEST, TRAIN, VALIDATION
+from engine.data.split import TRAIN
 from engine.experiments.experiment import Experiment
-from engine.heads.r2 import row_r2, target_variances
+from engine.experiments.methods import Backpropagation
+from engine.heads.r2 import target_variances
 from engine.kernels.rows import Rows
-from engine.models.algorithm import Algorithm
-from engine.models.network import NetworkModel
 from engine.training.setup import Setup
 
-NETWORK, BASELINE = "network", "baseline"
 SIGNIFICANCE = 0.05
 
-Contender = Experiment | Algorithm
-FoldScores = dict[str, Numbers | str]  # by contender: each row's score, or why it has none
-
-
-@dataclass(frozen=True, eq=False)
-class Fold:
-    """One fold's training and scoring, as a task for a worker."""
-
-    trial: Trial
-    folding: Folding
-    number: int
-    contenders: Mapping[str, Contender]
-    variances: Numbers  # of the targets, over all folds: one fold may be too small to have any
-
-    def __call__(self) -> FoldScores:
-        trial = replace(self.trial, parts=self.folding.parts(self.number))
-        dataset, rows = trial.setup().dataset, self.folding.held_out(self.number)
-        scores: FoldScores = {BASELINE: self._score(baseline(dataset, rows))}
-        for name, contender in self.contenders.items():
-            try:
-                if isinstance(contender, Algorithm):
-                    scores[name] = self._score(judge(contender.fit(dataset), dataset, rows))
-                else:
-                    scores[name] = self._score_network(replace(trial, experiment=contender), rows)
-            except InputError as error:
-                scores[name] = str(error)
-        return scores
-
-    def _score_network(self, trial: Trial, rows: Rows) -> Numbers | str:
-        """A part of the other folds chooses the epoch. Then it learns from them all, as the other
-        models do, for that many epochs."""
-        training, parts = trial.experiment.training, self.trial.parts
-        assert parts is not None
-        share = np.sum(parts == VALIDATION) / np.sum(parts != TEST)
-        if share and (training.keep == "best" or training.patience):
-            run, stopped = replace(trial, parts=self.folding.parts(self.number, share)).train()
-            if stopped == "diverged":
-                return "Training diverged."
-            best = run.state.best if training.keep == "best" else None
-            trial = trial.with_training(epochs=best.epoch if best else run.state.counters.epoch)
-        run, stopped = trial.train()
-        if stopped == "diverged":
-            return "Training diverged."
-        return self._score(judge(NetworkModel.of(run), run.dataset, rows))
-
-    def _score(self, judgement: Judgement) -> Numbers:
-        """A score for each row, whose mean is the accuracy or R²."""
-        if judgement.dataset.has_classes:
-            return np.asarray(judgement.hits.mean(axis=1))
-        variances = self.variances[judgement.rows] if self.variances.ndim > 1 else self.variances
-        return row_r2(judgement.answers, judgement.actual, variances)
+_MOST_NAMED = 4
+_FEW_FOLDS = 10  # Then networks and other models are separate tasks, to keep all cores busy.
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +37,7 @@ class Standing:
     mean: float | None = None
     std: float | None = None
     failure: str = ""
+    caveats: tuple[str, ...] = ()
     is_best: bool = False
     is_close: bool = False  # to the best: chance alone could make the difference
 
@@ -94,33 +47,62 @@ class CrossValidation:
     setup: Setup
     folding: Folding
     tasks: list[Fold]
+    is_sampled: bool
 
     @classmethod
-    def plan(cls, setup: Setup, others: Mapping[str, Contender], folds: int | None) -> Self:
-        folding = deal_folds(setup.dataset, folds, setup.experiment.data.seed)
+    def plan(
+        cls,
+        setup: Setup,
+        others: Mapping[str, Experiment | MethodSettings],
+        folds: int | None,
+        most_rows: int | None = None,
+    ) -> Self:
+        """The network, the setup's own method, and the others, on all the rows or on so many."""
+        own, dataset = setup.experiment, setup.dataset
+        whole = deal_folds(dataset, folds, own.data.seed)
+        folding = whole.thinned(most_rows)
         trial = Trial.of(setup, {})
-        variances = _target_variances(setup.dataset, np.flatnonzero(folding.folds >= 0))
-        contenders = {NETWORK: setup.experiment, **others}
-        tasks = [Fold(trial, folding, n, contenders, variances) for n in range(len(folding.sizes))]
-        return cls(setup, folding, tasks)
+        variances = _target_variances(dataset, np.flatnonzero(folding.folds >= 0))
+        others = {**others, **({} if setup.is_live else {own.method.kind: own})}
+        contenders = {
+            name: each if isinstance(each, Experiment) else own.changed(method=each)
+            for name, each in (others | {NETWORK: Backpropagation()}).items()
+        }
+        groups: dict[bool, dict[str, Experiment]] = {False: {}, True: {}}
+        for name, each in contenders.items():
+            is_apart = isinstance(each.method, Algorithm) and len(folding.sizes) <= _FEW_FOLDS
+            groups[is_apart][name] = each
+        tasks = [
+            Fold(trial, folding, number, group, variances)
+            for number in range(len(folding.sizes))
+            for group in filter(None, groups.values())
+        ]
+        return cls(setup, folding, tasks, folding.rows < whole.rows)
 
     @property
     def caveat(self) -> str:
         text = " A mixture is scored here by its most probable value, which does not aim at R²."
-        return text if self.setup.head.gives_distribution else ""
+        text = text if self.setup.head.gives_distribution else ""
+        if self.is_sampled:
+            text += f" They were compared on a sample of {self.folding.rows:,} rows."
+        return text
 
-    def standings(self, finished: Mapping[int, FoldScores]) -> list[Standing]:
-        """Each model's standing, with the network first and the baseline last."""
-        done = sorted(finished)
-        standings = [
-            _standing(name, [finished[fold][name] for fold in done])
-            for name in (*self.tasks[0].contenders, BASELINE)
-        ]
+    def standings(self, finished: Mapping[int, Attempts]) -> list[Standing]:
+        """From the tasks' results by index, each model's standing on the folds that are whole."""
+        return self.standings_of(by_contender(self.tasks, finished))
+
+    def verdict(self, standings: list[Standing], titles: Mapping[str, str]) -> str:
+        return verdict(standings, titles) + self.caveat
+
+    def standings_of(self, attempts: Mapping[str, Sequence[Attempt | str]]) -> list[Standing]:
+        """The network comes first, and the baseline last."""
+        names = sorted(attempts, key=lambda name: (name == BASELINE) - (name == NETWORK))
+        standings = [_standing(name, attempts[name]) for name in names]
         scored = (each for each in standings if each.mean is not None)
         if (best := max(scored, key=lambda each: each.mean or 0.0, default=None)) is None:
             return standings
         held = float(self.folding.sizes.mean())
-        learnt = np.sum(self.folding.parts(len(self.tasks) // 2) == TRAIN)
+        learnt = np.sum(self.folding.parts(len(self.folding.sizes) // 2) == TRAIN)
         # The best was picked after the fact, from several: Bonferroni's correction allows for it.
         least_chance = SIGNIFICANCE / (len(standings) - 1)
         return [
@@ -138,6 +120,23 @@ class CrossValidation:
             )
             for each in standings
         ]
+
+
+def by_contender(
+    tasks: Sequence[Fold], finished: Mapping[int, Attempts]
+) -> dict[str, list[Attempt | str]]:
+    """Each one's attempts at the folds whose tasks have all finished."""
+    waiting = {task.number for index, task in enumerate(tasks) if index not in finished}
+    folds: dict[int, Attempts] = {}
+    for index, task in enumerate(tasks):
+        if task.number not in waiting:
+            folds.setdefault(task.number, {}).update(finished[index])
+    names = [name for task in tasks if task.number == 0 for name in task.contenders]
+    return {name: [fold[name] for fold in folds.values()] for name in (*names, BASELINE)}
+
+
+def ranked(standings: Sequence[Standing]) -> list[Standing]:
+    return sorted(standings, key=lambda each: math.inf if each.mean is None else -each.mean)
 
 
 def _even_gaps(ours: Numbers, theirs: Numbers) -> Numbers:
@@ -169,18 +168,20 @@ def verdict(standings: list[Standing], titles: Mapping[str, str]) -> str:
     if not close:
         return f"{titles[best.name]} is best, by more than chance would explain."
     names = [titles[name] for name in close]
-    rivals = " and ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+    rivals = joined(names) if len(names) <= _MOST_NAMED else f"{len(names)} others"
     return f"{titles[best.name]} is ahead, but its lead over {rivals} is too small to trust."
 
 
-def _standing(name: str, results: list[Numbers | str]) -> Standing:
-    folds = [each for each in results if not isinstance(each, str)]
+def _standing(name: str, results: Sequence[Attempt | str]) -> Standing:
+    attempts = [each for each in results if isinstance(each, Attempt)]
+    folds = [each.scores for each in attempts]
     if not folds or len(folds) < len(results):
         failure = next((each for each in results if isinstance(each, str)), "")
         return Standing(name, np.zeros(0), np.zeros(0), failure=failure)
     scores, rows = np.array([each.mean() for each in folds]), np.concatenate(folds)
     std = float(scores.std(ddof=1)) if len(scores) > 1 else None
-    return Standing(name, scores, rows, float(rows.mean()), std)
+    caveats = max((each.caveats for each in attempts), key=len)
+    return Standing(name, scores, rows, float(rows.mean()), std, caveats=caveats)
 
 
 def _target_variances(dataset: Dataset, rows: Rows) -> Numbers:

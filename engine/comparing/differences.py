@@ -30,6 +30,7 @@ def _describe(run: Run) -> dict[str, str]:
     outline = (f"{each.title} {spelled(getattr(each, each.main_setting, ''))}" for each in layers)
     found = {
         "Data": BUILTIN[data.builtin].title if data.builtin else file or painted,
+        "Model": run.experiment.method.title,
         "Layers": ", ".join(map(str.strip, outline)) or "none",
         "Data seed": str(data.seed),
     }
@@ -37,9 +38,16 @@ def _describe(run: Run) -> dict[str, str]:
         f"layers.{n}.{k}" for n, each in enumerate(layers) for k in ("kind", each.main_setting)
     }
     for key, value in by_key(experiment).items():
-        if key.rpartition(".")[2] not in _UNLISTED and key not in {*in_outline, "data.seed"}:
+        if key.rpartition(".")[2] not in _UNLISTED and key not in {
+            *in_outline,
+            "data.seed",
+            "method.kind",
+        }:
             found[key_title(experiment, key)] = spelled(value)
-    metric, curves = run.setup.head.metric, run.state.history.curves
+    if fit := run.fit:
+        method = {"Model": run.experiment.method.described, "Parameters": f"{fit.parameters:,}"}
+        return {title: found[title] for title in ("Data", "Data seed")} | method
+    metric, curves = run.setup.metric, run.state.history.curves
     if (scores := curves.get(f"train_{metric}")) is not None:
         best = run.best_in_use
         score = np.interp(best.epoch, run.state.history.epochs, scores) if best else scores[-1]

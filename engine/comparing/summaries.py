@@ -1,6 +1,6 @@
 """A model's picture and score, for showing several side by side."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -8,11 +8,13 @@ from engine.analysis.judging import Judgement, judge
 from engine.analysis.plane import Plane, make_plane
 from engine.analysis.slices import (
     Surface,
-    resolution_for,
-    small_surface,
+    model_surface,
+    run_surface,
     surface_of_answers,
     trace_borders,
 )
+from engine.classical.algorithm import Algorithm
+from engine.classical.k_means import KMeans
 from engine.common.clustering import squared_distances
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers, softmax
@@ -20,13 +22,15 @@ from engine.comparing.trials import Trial
 from engine.data.builtin.points import blob_centres, blob_variance
 from engine.data.dataset import Dataset
 from engine.data.settings import Data
+from engine.data.split import TRAIN
 from engine.kernels.rows import Rows
-from engine.models.algorithm import Algorithm, ClassicalModel
+from engine.models.classical import ClassicalModel
 from engine.models.model import Model
-from engine.models.network import NetworkModel
+from engine.training.fitting import fit
 from engine.training.run import Run
+from engine.training.setup import Setup
 
-_RESOLUTION, _TRACED = 120, 40
+_RESOLUTION, _TRACED, _MOST_CLUSTERED = 120, 40, 20_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,34 +45,37 @@ class Summary:
     guide: Numbers | None = None  # the best possible boundary
     trace: Numbers | None = None  # the end of a series, and its forecast
     refusal: str = ""
+    caveats: tuple[str, ...] = ()
+    is_pending: bool = False
 
 
 def summarise_run(run: Run, plane: Plane) -> Summary:
     dataset = run.dataset
     (scores,) = run.final_scores([dataset.judged_part]).values()
-    score = scores[run.setup.head.metric] if scores else None
+    score = scores[run.setup.metric] if scores else None
     if dataset.is_shaped:
-        return Summary(score, trace=_trace(NetworkModel.of(run), dataset))
-    return Summary(score, small_surface(run.setup.objective, run.network(), plane, 80))
+        return Summary(score, trace=_trace(run.model(), dataset))
+    return Summary(score, run_surface(run, plane, 80))
 
 
-def summarise_model(algorithm: Algorithm, trial: Trial) -> Summary:
-    """A task for a worker: fit a classical model to the trial's data."""
+def summarise_model(method: Algorithm | KMeans, trial: Trial) -> Summary:
+    """A task for a worker: fit a classical model, and draw it if the trial has axes."""
     dataset = trial.setup().dataset
     plane = make_plane(dataset, trial.axes, trial.experiment.data.extent)
+    if isinstance(method, KMeans):
+        return _summarise_clusters(method, plane)
     try:
-        fitted = algorithm.fit(dataset)
+        model = fit(Setup(trial.experiment.changed(method=method), dataset), dataset)
     except InputError as error:
         return Summary(refusal=str(error))
-    if not algorithm.predicts:
-        return _summarise_clusters(fitted, plane)
-    rows = dataset.rows(dataset.judged_part)
-    score = judge(fitted, dataset, rows).score
-    if dataset.is_shaped:
-        return Summary(score, trace=_trace(fitted, dataset))
-    resolution = resolution_for(plane, _RESOLUTION, dataset.x[: algorithm.most_rows or 1].size)
-    surface = surface_of_answers(plane, fitted.answers(plane.grid(resolution)), resolution)
-    return Summary(score, surface, fitted.support_rows)
+    judgement = judge(model, dataset, dataset.rows(dataset.judged_part))
+    summary = Summary(judgement.score, caveats=model.caveats)
+    if trial.axes is None:
+        return summary
+    (member,) = model.members
+    assert isinstance(member, ClassicalModel)
+    ringed = method.rows(dataset)[member.estimates[0].function.support]
+    return replace(summary, surface=model_surface(model, plane, _RESOLUTION), ringed=ringed)
 
 
 def _trace(model: Model, dataset: Dataset) -> Numbers | None:
@@ -81,11 +88,13 @@ def _trace(model: Model, dataset: Dataset) -> Numbers | None:
     return np.array([judgement.actual[:, 0], judgement.answers[:, 0]])
 
 
-def _summarise_clusters(fitted: ClassicalModel, plane: Plane) -> Summary:
-    clusters = fitted.estimator
-    nearness = -clusters.transform(fitted.features(plane.grid(_RESOLUTION))).T
-    is_fitted = np.isin(plane.shown_rows, fitted.rows)
-    members = clusters.predict(fitted.features(plane.dataset.x[plane.shown_rows[is_fitted]]))
+def _summarise_clusters(method: KMeans, plane: Plane) -> Summary:
+    dataset, features = plane.dataset, plane.dataset.inputs.one_a_number
+    rows = dataset.sample(TRAIN, _MOST_CLUSTERED)
+    clusters = method.clusters(features(dataset.x[rows]))
+    nearness = -clusters.transform(features(plane.grid(_RESOLUTION))).T
+    is_fitted = np.isin(plane.shown_rows, rows)
+    members = clusters.predict(features(dataset.x[plane.shown_rows[is_fitted]]))
     return Summary(
         borders=trace_borders(plane, nearness.reshape(len(nearness), -1, _RESOLUTION)),
         centres=np.array(

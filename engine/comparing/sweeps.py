@@ -85,7 +85,7 @@ class Sweep:
     @property
     def metric(self) -> str:
         """The score that ranks the cells. It is never a loss if they differ in their losses."""
-        return (self.setup.dataset if "training.loss" in self.values else self.setup.head).metric
+        return (self.setup.dataset if "training.loss" in self.values else self.setup).metric
 
     def merit(self, cell: Cell) -> float | None:
         """A cell's mean score, with the sign that makes higher better."""

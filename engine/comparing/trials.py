@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from engine.analysis.plane import Axes, make_plane
-from engine.analysis.slices import Surface, small_surface
+from engine.analysis.slices import Surface, run_surface
 from engine.common.errors import InputError
 from engine.common.progress import Progress, no_progress
 from engine.data.builtin import BUILTIN
@@ -20,6 +20,7 @@ from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
 from engine.heads.scores import Scores
 from engine.networks.network import Weights
+from engine.training.fitting import FITTED, fitted
 from engine.training.planned import train_as_planned
 from engine.training.run import Run
 from engine.training.setup import Setup
@@ -80,7 +81,12 @@ class Trial:
         return replace(self, experiment=self.experiment.changed(training=training))
 
     def train(self, progress: Progress = no_progress) -> tuple[Run, str]:
-        return train_as_planned(Run.start(self.setup()), progress)
+        run = Run.start(self.setup())
+        return (
+            train_as_planned(run, progress)
+            if run.setup.is_live
+            else (fitted(run, progress), FITTED)
+        )
 
     def weights(self) -> Weights | None:
         """Train and give the weights, or None if training diverged. A task for a worker."""
@@ -92,14 +98,14 @@ class Trial:
             run, stopped = self.train()
         except InputError as error:
             return Outcome("refused", refusal=str(error))
-        outcome = Outcome(stopped, run.state.counters.epoch, run.setup.architecture.parameters)
+        outcome = Outcome(stopped, run.state.counters.epoch, run.model().parameters)
         if stopped == "diverged":
             return outcome
         train, validation = run.final_scores((TRAIN, VALIDATION)).values()
         surface = None
         if self.axes is not None and not run.dataset.is_shaped:
             plane = make_plane(run.dataset, self.axes, run.experiment.data.extent)
-            surface = small_surface(run.setup.objective, run.network(), plane, 48)
+            surface = run_surface(run, plane, 48)
         return replace(outcome, train=train, validation=validation, surface=surface)
 
 

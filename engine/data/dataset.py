@@ -1,6 +1,6 @@
 """A table made ready for training: its roles chosen, its rows split, its values encoded."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Self
 
@@ -145,6 +145,12 @@ class Dataset:
         """For each target, a column of class numbers or of scaled values."""
         targets = self.targets
         return targets.encode(targets.raw(self.table)) if self.task.is_supervised else self.x
+
+    def with_all_rows_training(self) -> Self:
+        """The rows stay encoded as they are, so that a model of either serves for both."""
+        dataset = replace(self, parts=np.full_like(self.parts, TRAIN))
+        vars(dataset).update(x=self.x, y=self.y, signature=self.signature)
+        return dataset
 
     def raw_inputs(self, rows: Rows) -> Numbers:
         """These rows' inputs in their own units, with gaps filled."""

@@ -11,6 +11,7 @@ from pydantic import Field, model_validator
 
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
+from engine.common.onnx_builder import DOUBLE, OnnxGraph
 from engine.common.settings import Settings
 from engine.common.shapes import Indices, Shape, channels_first, file_order
 from engine.data.formulas import Formula, subscripted
@@ -213,12 +214,29 @@ class InputEncoding(Settings):
         """Encoded rows less what rich coding does to numbers: their soft limit, codes and ramps."""
         if self.coding != "rich":
             return x.astype(float)
-        pieces = [self.scaler.without_limit(x[:, : len(self.scaler.centre)].astype(float))]
+        numbers = self.scaler.without_limit(x[:, : len(self.scaler.centre)].astype(float))
+        return np.hstack([numbers, x[:, self._plain_extras]])
+
+    def one_a_number_in_onnx(self, graph: OnnxGraph, x: str) -> str:
+        x = graph.add("Cast", graph.add("Flatten", x), to=DOUBLE)
+        if self.coding != "rich":
+            return x
+        numbers, extras = (
+            graph.add("Gather", x, graph.constant(places, np.int64), axis=1)
+            for places in (np.arange(len(self.scaler.centre)), self._plain_extras)
+        )
+        return graph.add(
+            "Concat", self.scaler.without_limit_in_onnx(graph, numbers), extras, axis=1
+        )
+
+    @cached_property
+    def _plain_extras(self) -> Indices:
+        """Where the extras are in an encoded row, leaving out numbers' codes and ramps."""
+        found: list[int] = []
         for index, places in self._extra_places.items():
             each = self.inputs[index]
-            start = places.stop - each.marks_gaps if each.port == "numbers" else places.start
-            pieces.append(x[:, start : places.stop].astype(float))
-        return np.hstack(pieces)
+            found += places[len(places) - each.marks_gaps :] if each.port == "numbers" else places
+        return np.array(found, np.int64)
 
     def decode(self, x: Array) -> Numbers:
         """Images or sequences in their own units again, as [row, channel, ...]."""
@@ -335,6 +353,11 @@ class TargetEncoding(Settings):
         """Scaled targets in their own units again."""
         assert self.scaler
         return np.maximum(self.scaler.unscale(outputs), self.lowest)
+
+    def decode_in_onnx(self, graph: OnnxGraph, y: str) -> str:
+        assert self.scaler
+        y = self.scaler.unscale_in_onnx(graph, y)
+        return graph.add("Max", y, self.lowest) if self.floors else y
 
     def raw(self, table: Table) -> Numbers:
         """A column for each target: the class's index, or the number in its own units."""

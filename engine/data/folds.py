@@ -1,7 +1,8 @@
 """Folds that follow a dataset's split: whole groups, copies together, and only forwards in time."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -26,6 +27,19 @@ class Folding:
     @cached_property
     def sizes(self) -> Rows:
         return np.bincount(self.folds[self.folds >= 0])
+
+    def thinned(self, most: int | None) -> Self:
+        """With all but a random sample of so many rows kept out, if there are more."""
+        rows, folds = np.flatnonzero(self.folds != _KEPT_OUT), self.folds.copy()
+        folds[np.random.default_rng(self.seed).permutation(rows)[most or len(rows) :]] = _KEPT_OUT
+        is_held = folds >= 0
+        folds[is_held] = np.unique(folds[is_held], return_inverse=True)[1]
+        return replace(self, folds=folds)
+
+    @property
+    def rows(self) -> int:
+        """How many take part."""
+        return int(np.sum(self.folds != _KEPT_OUT))
 
     def held_out(self, fold: int) -> Rows:
         return np.flatnonzero(self.folds == fold)

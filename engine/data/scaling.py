@@ -7,12 +7,15 @@ from pydantic import Field
 
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.settings import Settings
 from engine.data.settings import Scaling
 from engine.data.table import LARGEST_NUMBER
 from engine.kernels.memory import Array
 
 MAX_WHITENED = 1000
+
+_LEAST_ROOM = 1e-4  # Nearer to the limit than this, float32 has lost the value.
 
 
 class Scaler(Settings):
@@ -71,11 +74,26 @@ class Scaler(Settings):
 
     def without_limit(self, values: Array | Numbers) -> Numbers:
         """Scaled values as they were before they were squashed."""
-        room = (1 - np.square(values / self.limit)).clip(min=1e-4) if self.limit else 1
+        room = (1 - np.square(values / self.limit)).clip(min=_LEAST_ROOM) if self.limit else 1
         return np.asarray(values / np.sqrt(room))
+
+    def without_limit_in_onnx(self, graph: OnnxGraph, x: str) -> str:
+        """In doubles."""
+        if not self.limit:
+            return x
+        numbers = {"one": 1, "square": self.limit**2, "least": _LEAST_ROOM}
+        return graph.expression(
+            "Div(x, Sqrt(Max(Sub(one, Div(Mul(x, x), square)), least)))",
+            x=x,
+            **{name: graph.constant(value, np.float64) for name, value in numbers.items()},
+        )
 
     def unscale(self, values: Array | Numbers) -> Numbers:
         centred = self.without_limit(values) * np.array(self.spread)
         return np.asarray(
             (centred @ np.array(self.rotation).T if self.rotation else centred) + self.centre
         )
+
+    def unscale_in_onnx(self, graph: OnnxGraph, y: str) -> str:
+        """For targets, which have no limit and no rotation."""
+        return graph.add("Add", graph.add("Mul", y, self.spread), self.centre)

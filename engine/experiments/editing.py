@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+from engine.classical.method import MethodSettings
 from engine.common.errors import InputError
 from engine.common.settings import Settings
 from engine.common.words import spelled
@@ -57,7 +58,7 @@ class Edit:
 
 
 def change(experiment: Experiment, section: str, **changes: Any) -> Edit:
-    """Set keys of `data`, `training`, `output` or `decision`."""
+    """Set keys of `data`, `training`, `output`, `method` or `decision`."""
     settings: Settings = getattr(experiment, section)
     if (loss := LOSSES.get(changes.get("loss", ""))) and loss.applies_activation:
         experiment = experiment.changed(output=experiment.output.changed(activation="linear"))
@@ -66,6 +67,10 @@ def change(experiment: Experiment, section: str, **changes: Any) -> Edit:
     return Edit(
         changed, describe_changes(settings, changes), gesture=f"{section}.{'+'.join(changes)}"
     )
+
+
+def use_method(experiment: Experiment, method: MethodSettings) -> Edit:
+    return Edit(experiment.changed(method=method), f"Use {method.in_a_sentence}")
 
 
 def set_cut_off(experiment: Experiment, cut_off: float | None, origin: str) -> Edit:

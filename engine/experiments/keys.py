@@ -31,6 +31,8 @@ def with_changes(experiment: Experiment, changes: Mapping[str, Any]) -> Experime
         values["data"] = experiment.data.model_dump(include=_KEPT_FOR_OTHER_DATA)
     if has_other_target:
         values["data"] |= {"inputs": None, "task": None}
+    if changes.get("method.kind", experiment.method.kind) != experiment.method.kind:
+        values["method"] = {}
     if "data.split" in changes:
         values["data"]["parts"] = None
     if "layers" in changes and len(changes) > 1:  # Other keys may be about the new layers.
@@ -50,6 +52,7 @@ def sections(experiment: Experiment) -> dict[str, Settings]:
         **layers,
         "output": experiment.output,
         "training": experiment.training,
+        "method": experiment.method,
     }
 
 

@@ -7,8 +7,9 @@ from engine.common.shapes import IMAGE, Shape
 from engine.data.dataset import Dataset
 from engine.data.settings import Coding, Data
 from engine.data.split import TRAIN
-from engine.experiments.experiment import Experiment, Output, Training
+from engine.experiments.experiment import Experiment, Output
 from engine.experiments.ridge import likeliest_penalty
+from engine.experiments.training import Training
 from engine.networks.layers import Conv, Dense, Dropout, Gru, Layer, Pool
 
 SUGGESTED_CODING: Coding = "rich"

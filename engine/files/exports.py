@@ -14,6 +14,7 @@ from engine.files.preset import preset_text
 from engine.files.pytorch_export import pytorch_data, pytorch_script
 from engine.files.saved_model import model_content
 from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.training.run import Run
 
 
@@ -24,9 +25,10 @@ class Export:
     title: str
     help: str
     kind: Kind
-    of_model: Callable[[NetworkModel], bytes] | None = None
+    of_model: Callable[[Predictor], bytes] | None = None
     of_run: Callable[[Run, Path], list[bytes]] | None = None  # the content of each of `files`
     companion: tuple[str, Kind] | None = None  # the ending of a second file, after the same stem
+    needs_network: bool = False  # one that learns live
 
     def files(self, path: Path) -> dict[Path, Kind]:
         if self.companion is None:
@@ -34,7 +36,8 @@ class Export:
         return {path: self.kind, path.with_name(path.stem + self.companion[0]): self.companion[1]}
 
 
-def _weights(model: NetworkModel) -> bytes:
+def _weights(model: Predictor) -> bytes:
+    assert isinstance(model, NetworkModel)
     content = io.BytesIO()
     np.savez(content, allow_pickle=False, **dict(named_arrays(model.weights)))
     return content.getvalue()
@@ -60,7 +63,8 @@ def _history(run: Run, _: Path) -> list[bytes]:
 EXPORTS = {
     ".nnp": Export(
         "Model without its data",
-        "For others to predict with. It holds no rows: only the names and ranges of the columns.",
+        "For others to predict with. It holds the names and ranges of the columns, and no rows, "
+        "unless it is nearest neighbours or a kernel SVM.",
         Kind.MODEL,
         of_model=model_content,
     ),
@@ -77,18 +81,21 @@ EXPORTS = {
         Kind.SCRIPT,
         of_run=_script,
         companion=("-data.npz", Kind.SCRIPT_DATA),
+        needs_network=True,
     ),
     ".npz": Export(
         "Weights for NumPy",
         "Every weight and bias, in PyTorch's shapes.",
         Kind.WEIGHTS,
         of_model=_weights,
+        needs_network=True,
     ),
     ".csv": Export(
         "Learning curves",
         "The scores of each epoch, for a spreadsheet.",
         Kind.CURVES,
         of_run=_history,
+        needs_network=True,
     ),
     ".toml": Export(
         "Preset",

@@ -11,6 +11,7 @@ from engine.data.provenance import Provenance
 from engine.data.schema import Schema
 from engine.data.splitting.rule import SplitRule
 from engine.data.tones import Tones
+from engine.files.fits import FitEntry
 from engine.files.preset import check_format
 from engine.training.run import MAX_PINS, Run, Which
 from engine.training.state import Count, Counters, Mark
@@ -53,6 +54,8 @@ class Manifest(Settings):
     curve_starts: dict[str, Count]
     marks: tuple[Mark, ...]
     keyframes: tuple[Count, ...] = Field(max_length=1000)  # their epochs
+    fit: FitEntry | None = None
+    final_fit: FitEntry | None = None
     data_of: int = Field(0, ge=0, le=MAX_PINS + 1)  # Runs on the same data share the first copy.
 
     @classmethod
@@ -83,6 +86,8 @@ class Manifest(Settings):
             curves=tuple(state.history.curves),
             marks=state.marks,
             keyframes=tuple(keyframe.epoch for keyframe in state.keyframes),
+            fit=FitEntry.of(run.fit) if run.fit else None,
+            final_fit=FitEntry.of(run.final_fit) if run.final_fit else None,
             data_of=data_of,
         )
 

@@ -72,12 +72,13 @@ class Members:
         self, name: str, kind: type | tuple[type, ...], shape: tuple[int, ...] | None = None
     ) -> NDArray[Any]:
         """Kernels check no bounds, so nothing from a file is trusted to have the right size."""
+        values = self.any_shape(name, kind)
+        require(values.shape == (shape or (values.size,)))
+        return values
+
+    def any_shape(self, name: str, kind: type | tuple[type, ...]) -> NDArray[Any]:
         values = read_array(self.archive, self.folder + name)
-        require(
-            issubclass(values.dtype.type, kind)
-            and values.dtype.isnative
-            and values.shape == (shape or (values.size,))
-        )
+        require(issubclass(values.dtype.type, kind) and values.dtype.isnative)
         require(bool(np.isfinite(values).all()))
         return values
 

@@ -5,21 +5,21 @@ import json
 import numpy as np
 
 from engine.common.onnx_builder import DOUBLE, FLOAT, STRING, OnnxGraph
-from engine.common.shapes import FLAT, channels_first
+from engine.common.shapes import channels_first
 from engine.experiments.decision import USUAL_CUT_OFF
 from engine.files.onnx_encoding import encode_in_onnx
 from engine.files.onnx_series import SeriesPorts
 from engine.heads.head import OnnxOutput
-from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
 _PORTS = {"numbers": FLOAT, "categories": STRING, "times": DOUBLE}
 
 
-def onnx_model(model: NetworkModel) -> bytes:
+def onnx_model(model: Predictor) -> bytes:
     from onnx import checker, helper, numpy_helper
 
-    graph, head, encoding = OnnxGraph(), model.head, model.signature.inputs
+    graph, targets, encoding = OnnxGraph(), model.signature.targets, model.signature.inputs
     framing = model.signature.problem.framing
     series = SeriesPorts(graph, model.signature, framing) if framing else None
     x = (
@@ -27,30 +27,15 @@ def onnx_model(model: NetworkModel) -> bytes:
         if series
         else encode_in_onnx(graph, encoding, model.experiment.data.missing)
     )
-    architecture = model.architecture
     if encoding.shape:
         x = graph.add("Reshape", x, graph.constant([-1, *encoding.shape], np.int64))
         x = graph.add(
             "Transpose", x, perm=[0, *channels_first(tuple(range(1, len(encoding.shape) + 1)))]
         )
-    values = [x]
-    for index, (layer, weights) in enumerate(zip(architecture.layers, model.weights, strict=True)):
-        shape, sources = architecture.input_shapes[index], architecture.graph.sources[index]
-        x = layer.join_in_onnx(graph, [values[depth] for depth in sources])
-        x = layer.to_onnx(
-            graph,
-            graph.add("Flatten", x) if layer.flattens and len(shape) > FLAT else x,
-            weights,
-            shape,
-        )
-        if architecture.takes_last_step(index):
-            x = graph.add("Gather", x, graph.constant(-1, np.int64), axis=2)
-        values.append(x)
-
     columns = {port: [e.name for e in encoding.inputs if e.port == port] for port in _PORTS}
-    results = head.to_onnx(graph, x)
+    results = model.to_onnx(graph, x)
     if (cut_off := model.decision.cut_off_in_use) != USUAL_CUT_OFF:
-        results["prediction"] = _decided(graph, results, head.encoding.classes, cut_off)
+        results["prediction"] = _decided(graph, results, targets.classes, cut_off)
     if series:
         columns, results = series.columns, series.decode(results)
     inputs = [
@@ -64,7 +49,7 @@ def onnx_model(model: NetworkModel) -> bytes:
         )
         for name, (value, shape, is_text) in results.items()
     ]
-    nodes = [helper.make_node(op, names, [name], **more) for op, names, name, more in graph.nodes]
+    nodes = [helper.make_node(op, reads, gives, **more) for op, reads, gives, more in graph.nodes]
     constants = [numpy_helper.from_array(values, name) for name, values in graph.constants.items()]
     exported = helper.make_model(
         helper.make_graph(nodes, "network", inputs, outputs, constants),
@@ -76,11 +61,11 @@ def onnx_model(model: NetworkModel) -> bytes:
         producer_name="nn-playground",
     )
     about = columns | {
-        "targets": list(head.encoding.names),
-        "classes": head.encoding.exported_classes,
+        "targets": list(targets.names),
+        "classes": targets.exported_classes,
     }
     properties = {key: json.dumps(names) for key, names in about.items()}
-    if len(head.encoding.classes) == 2:
+    if len(targets.classes) == 2:
         properties["cut_off"] = json.dumps(cut_off)
     helper.set_model_props(exported, properties)
     checker.check_model(exported)

@@ -141,6 +141,9 @@ def preset_text(setup: Setup, folder: Path | None) -> str:
     if experiment.layers:
         tables += _layer_tables(values.pop("layers"), "layers")
     tables += [(f"[{name}]", values.pop(name)) for name in ("output", "training")]
+    method = values.pop("method")
+    if not setup.is_live:
+        tables += _method_tables(method, "[method]", "method")
     decision = values.pop("decision")
     if experiment.decision != Decision():
         tables.append(("[decision]", decision))
@@ -166,6 +169,20 @@ def _layer_tables(layers: list[dict[str, Any]], key: str) -> Iterator[tuple[str,
         inner = layer.pop("layers", [])
         yield f"[[{key}]]", layer
         yield from _layer_tables(inner, f"{key}.layers")
+
+
+def _method_tables(
+    method: dict[str, Any], head: str, key: str
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    parts, training = method.pop("parts", []), method.pop("training", None)
+    layers = method.pop("layers") if method.get("layers") else []
+    yield head, method
+    yield from _layer_tables(layers, f"{key}.layers")
+    if training:
+        yield f"[{key}.training]", training
+    for part in parts:
+        del part["all_rows"]  # The blend's own decides.
+        yield from _method_tables(part, f"[[{key}.parts]]", f"{key}.parts")
 
 
 def _with_paths(experiment: Experiment, convert: Callable[[str], str]) -> Experiment:

@@ -10,7 +10,7 @@ import numpy as np
 
 from engine.common.shapes import FLAT
 from engine.data.split import PART_NAMES
-from engine.experiments.experiment import Training
+from engine.experiments.training import Training
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
 from engine.networks.network import Architecture

@@ -22,6 +22,7 @@ from engine.data.splitting.copies import find_identical
 from engine.data.splitting.dealing import Split
 from engine.data.table import Column, Format, Table
 from engine.data.tasks import TASKS
+from engine.files.fits import fit_arrays
 from engine.files.manifest import Manifest
 from engine.files.members import Members, named_arrays, opened, require, write_arrays
 from engine.files.preset import parse_preset, preset_text
@@ -35,6 +36,7 @@ from engine.training.setup import Setup
 from engine.training.state import Best, State
 
 MODEL_MEMBER = "model.json"  # Only a model that was exported without its data has it.
+FITS = "fit", "final_fit"  # the fields of a run and of its manifest, and their folders
 
 _LESSON_FOLDER, _STEP_MEMBER = "lesson/", "lesson/step.json"
 _SPLIT_ARRAYS = "units", "copies", "kept"
@@ -66,6 +68,9 @@ def save_run(
             archive.writestr(f"{folder}preset.toml", preset_text(each.setup, path.parent))
             archive.writestr(f"{folder}run.json", json.dumps(manifest))
             write_arrays(archive, folder, _state_arrays(each.state))
+            for name in FITS:
+                if fit := getattr(each, name):
+                    write_arrays(archive, folder, dict(fit_arrays(fit, f"{name}/")))
     with naming(path):
         write_atomically(path, content.getvalue())
 
@@ -99,6 +104,7 @@ def read_work(path: Path) -> Work:
             )
         while not runs or (len(runs) <= MAX_PINS and f"{_folder(len(runs))}run.json" in members):
             runs.append(_read_next(members.within(_folder(len(runs))), runs, path.parent))
+        require(all(run.setup.is_live or run.fit for run in runs))
         bookmark = _read_bookmark(members, runs, path.parent) if _STEP_MEMBER in members else None
     return Work(runs[0], tuple(runs[1:]), bookmark, stamp)
 
@@ -150,7 +156,12 @@ def _read_next(members: Members, earlier: Sequence[Run], home: Path) -> Run:
     has_own = manifest.data_of == len(earlier)
     dataset = _read_dataset(members, manifest) if has_own else earlier[manifest.data_of].dataset
     setup = Setup(experiment.changed(training=training), dataset)
-    return Run(setup, _read_state(members, manifest, setup), manifest.shown)
+    fit, final_fit = (
+        entry.read(members, f"{name}/", setup.experiment, dataset.signature) if entry else None
+        for name, entry in zip(FITS, (manifest.fit, manifest.final_fit), strict=True)
+    )
+    require(not (setup.is_live and (fit or final_fit)))
+    return Run(setup, _read_state(members, manifest, setup), manifest.shown, fit, final_fit)
 
 
 def _read_dataset(members: Members, manifest: Manifest) -> Dataset:

@@ -11,6 +11,7 @@ from engine.data.encoding import TargetEncoding
 from engine.data.tasks import Task
 from engine.experiments.experiment import Output
 from engine.heads.head import Chunk, Head, OnnxOutput, PyTorchCode, linear_output, output_layer
+from engine.heads.onnx_outputs import onnx_outputs
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, scalars
 from engine.kernels.rows import Rows, real_lanes
@@ -88,13 +89,7 @@ class MarginHead(Head):
         return [count], {"accuracy": 0}
 
     def to_onnx(self, graph: OnnxGraph, y: str) -> dict[str, OnnxOutput]:
-        classes, probabilities = self.encoding.classes, self._onnx_probabilities(graph, y)
-        likeliest = graph.add("ArgMax", probabilities, axis=1, keepdims=0)
-        label = graph.add("Gather", graph.constant(classes, object), likeliest)
-        return {
-            "probabilities": OnnxOutput(probabilities, (len(classes),)),
-            "prediction": OnnxOutput(label, (), is_text=True),
-        }
+        return onnx_outputs(graph, self.encoding, self._onnx_probabilities(graph, y))
 
     def to_pytorch(self) -> PyTorchCode:
         hits = "y.argmax(1) == t.argmax(1)"

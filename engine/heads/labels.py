@@ -8,7 +8,6 @@ import numpy as np
 from engine.common.numerics import Numbers
 from engine.common.onnx_builder import OnnxGraph
 from engine.data.encoding import TargetEncoding
-from engine.data.labels import as_written
 from engine.experiments.experiment import Output
 from engine.heads.head import (
     Chunk,
@@ -19,6 +18,7 @@ from engine.heads.head import (
     linear_output,
     output_layer,
 )
+from engine.heads.onnx_outputs import onnx_outputs
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, scalars
 from engine.kernels.rows import Rows, real_lanes
@@ -90,19 +90,7 @@ class MultiLabelHead(Head):
         return [_share_of_hits(sums, y, t, *y.shape, cursor)], {"accuracy": 0}
 
     def to_onnx(self, graph: OnnxGraph, y: str) -> dict[str, OnnxOutput]:
-        labels = [as_written(label) for pair in self.encoding.pairs for label in pair]
-        noes = np.arange(0, len(labels), 2)
-        chosen = graph.add(
-            "Where",
-            graph.add("Greater", y, 0.0),
-            graph.constant(noes + 1, np.int64),
-            graph.constant(noes, np.int64),
-        )
-        label = graph.add("Gather", graph.constant(labels, object), chosen)
-        return {
-            "probabilities": OnnxOutput(graph.add("Sigmoid", y), (self.outputs,)),
-            "prediction": OnnxOutput(label, (self.outputs,), is_text=True),
-        }
+        return onnx_outputs(graph, self.encoding, graph.add("Sigmoid", y))
 
     def to_pytorch(self) -> PyTorchCode:
         no, yes = np.transpose(self.class_weights).tolist()

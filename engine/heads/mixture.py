@@ -101,7 +101,7 @@ class MixtureHead(NumberHead):
         spreads = graph.add("Add", graph.add("Exp", logs), mixture.FLOOR)
         return super().to_onnx(graph, _onnx_mode(graph, logits, means, spreads)) | {
             "weights": OnnxOutput(graph.add("Softmax", logits, axis=1), (count,)),
-            "means": OnnxOutput(self._unscale(graph, means), shape),
+            "means": OnnxOutput(self.scaler.unscale_in_onnx(graph, means), shape),
             "spreads": OnnxOutput(graph.add("Mul", spreads, self.scaler.spread), shape),
         }
 

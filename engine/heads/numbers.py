@@ -11,6 +11,7 @@ from engine.data.encoding import TargetEncoding
 from engine.data.scaling import Scaler
 from engine.experiments.experiment import Output
 from engine.heads.head import Chunk, Head, OnnxOutput, PyTorchCode, output_layer
+from engine.heads.onnx_outputs import onnx_outputs
 from engine.heads.r2 import target_variances
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array
@@ -80,9 +81,7 @@ class NumberHead(Head):
         ], indices
 
     def to_onnx(self, graph: OnnxGraph, y: str) -> dict[str, OnnxOutput]:
-        y = self._unscale(graph, y)
-        y = graph.add("Max", y, self.encoding.lowest) if self.encoding.floors else y
-        return {"prediction": OnnxOutput(y, (len(self.encoding.names),))}
+        return onnx_outputs(graph, self.encoding, self.encoding.decode_in_onnx(graph, y))
 
     def to_pytorch(self) -> PyTorchCode:
         if self.encoding.are_alike:
@@ -99,6 +98,3 @@ class NumberHead(Head):
         """The least that each scaled output counts as."""
         scaled = (self.encoding.lowest - self.scaler.centre) / self.scaler.spread
         return np.asarray(scaled, np.float32)
-
-    def _unscale(self, graph: OnnxGraph, y: str) -> str:
-        return graph.add("Add", graph.add("Mul", y, self.scaler.spread), self.scaler.centre)

@@ -1,1 +1,1 @@
-"""Fitted models that answer for rows: a network without its data, and the classical ones."""
+"""Fitted models that answer for rows: a network, a classical model, or a mean of several."""

@@ -1,36 +1,25 @@
 """A trained network with all that it needs to answer for new rows, and none of its data."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+
+import numpy as np
 
 from engine.common.numerics import Numbers
-from engine.data.signature import Signature
-from engine.experiments.decision import Decision
-from engine.experiments.experiment import Experiment
+from engine.common.onnx_builder import OnnxGraph
+from engine.common.shapes import FLAT
 from engine.heads.choosing import choose_head
-from engine.heads.head import Head
+from engine.heads.head import Head, OnnxOutput
 from engine.kernels.memory import Array
+from engine.models.predictor import Predictor
 from engine.networks.network import Architecture, Network, Weights
-from engine.networks.probe import outputs
-from engine.training.run import Run
+from engine.networks.probe import Probe, Runner, outputs
 
 
 @dataclass(frozen=True, eq=False)
-class NetworkModel:
-    experiment: Experiment
-    signature: Signature
+class NetworkModel(Predictor):
     weights: Weights
-    origin: str  # such as "the best weights (epoch 40)"
-
-    @classmethod
-    def of(cls, run: Run) -> Self:
-        """The run's model, with the weights that are in use."""
-        return cls(run.experiment, run.dataset.signature, run.weights(), run.describe_weights())
-
-    @property
-    def decision(self) -> Decision:
-        return self.experiment.decision.among(self.signature.targets.classes)
 
     @cached_property
     def head(self) -> Head:
@@ -48,3 +37,51 @@ class NetworkModel:
 
     def answers(self, x: Array) -> Numbers:
         return self.head.answers(outputs(self.network, x))
+
+    def answerer(self) -> Callable[[Array], Numbers]:
+        runner = Runner(self.network)
+        return lambda x: self.head.answers(runner.outputs(x))
+
+    def features(self, x: Array, most: int) -> list[Array]:
+        depth = len(self.architecture.layers) - 1
+        return [Probe(self.network, x, {depth: slice(most)}).run()[depth].T]
+
+    def to_onnx(self, graph: OnnxGraph, x: str) -> dict[str, OnnxOutput]:
+        architecture, values = self.architecture, [x]
+        for index, (layer, own) in enumerate(zip(architecture.layers, self.weights, strict=True)):
+            shape, sources = architecture.input_shapes[index], architecture.graph.sources[index]
+            x = layer.join_in_onnx(graph, [values[depth] for depth in sources])
+            x = graph.add("Flatten", x) if layer.flattens and len(shape) > FLAT else x
+            x = layer.to_onnx(graph, x, own, shape)
+            if architecture.takes_last_step(index):
+                x = graph.add("Gather", x, graph.constant(-1, np.int64), axis=2)
+            values.append(x)
+        return self.head.to_onnx(graph, x)
+
+    def has_same_answers(self, other: Predictor) -> bool:
+        return (
+            isinstance(other, NetworkModel)
+            and self.signature is other.signature
+            and self.experiment.changed(decision=other.experiment.decision) == other.experiment
+            and all(
+                np.array_equal(ours[name], theirs[name])
+                for ours, theirs in zip(self.weights, other.weights, strict=True)
+                for name in ours
+            )
+        )
+
+    @property
+    def gives_probabilities(self) -> bool:
+        return self.head.gives_probabilities
+
+    @property
+    def gives_distribution(self) -> bool:
+        return self.head.gives_distribution
+
+    @property
+    def parameters(self) -> int:
+        return self.architecture.parameters
+
+    @property
+    def work(self) -> int:
+        return self.architecture.work

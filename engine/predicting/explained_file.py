@@ -15,7 +15,6 @@ from engine.common.words import listed
 from engine.data.reading.settings import Reading
 from engine.data.table import Table
 from engine.files.spreadsheet import csv_rows, csv_text
-from engine.models.network import NetworkModel
 from engine.predicting.files import answer_file
 from engine.predicting.rows import Prediction, predict
 from engine.training.run import Run
@@ -47,7 +46,7 @@ def explain_file(
     progress: Progress = no_progress,
 ) -> ExplainedFile:
     """Read the file as predicting does, and explain one target: by default, the first."""
-    model, targets = NetworkModel.of(run), run.dataset.targets
+    model, targets = run.final_model(), run.dataset.targets
     if reason := refusal(model.signature):
         raise InputError(reason)
     if target is not None and target not in targets.names:

@@ -27,7 +27,7 @@ from engine.data.signature import Signature
 from engine.data.table import Column, Table
 from engine.experiments.decision import Decision
 from engine.files.spreadsheet import csv_rows, csv_text
-from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.predicting.outlook import Outlook
 from engine.predicting.rows import Prediction, predict
 from engine.predicting.scoring import score_sentence, true_answers
@@ -106,7 +106,7 @@ class PredictedFile:
 
 
 def predict_file(
-    model: NetworkModel,
+    model: Predictor,
     path: Path,
     reading: Reading | None = None,
     interval: Interval | None = None,
@@ -132,7 +132,7 @@ def forecast_file(
 
 
 def answer_file(
-    model: NetworkModel,
+    model: Predictor,
     path: Path,
     reading: Reading | None,
     answer: Callable[[Table, Progress], Prediction],
@@ -159,7 +159,7 @@ def answer_file(
 
 
 def predict_row(
-    model: NetworkModel, typed: Mapping[str, str], interval: Interval | None = None
+    model: Predictor, typed: Mapping[str, str], interval: Interval | None = None
 ) -> Prediction:
     signature, reading = model.signature, _as_in_training(model, Reading())
     known = {name: signature.column_behind(name) for name in typed}
@@ -167,7 +167,7 @@ def predict_row(
     return predict(model, type_columns(Sheet.of_row(typed), reading, like), interval)
 
 
-def _as_in_training(model: NetworkModel, reading: Reading) -> Reading:
+def _as_in_training(model: Predictor, reading: Reading) -> Reading:
     data = model.experiment.data
     return reading.changed(
         missing=(*data.missing, *reading.missing),

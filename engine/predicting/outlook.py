@@ -16,11 +16,9 @@ from engine.data.series.panel import Panel
 from engine.data.series.windows import Step, Windows
 from engine.files.members import named_arrays
 from engine.kernels.rows import Rows
-from engine.models.network import NetworkModel
-from engine.networks.probe import Runner
-from engine.training.refitting import on_all_rows
+from engine.models.predictor import Predictor
+from engine.training.refitting import refit
 from engine.training.run import Run
-from engine.training.trainer import Trainer
 from engine.uncertainty.bands import Band
 
 MAX_STEPS, MAX_ROWS = 10_000, 2_000_000
@@ -44,9 +42,9 @@ class Outlook:
 
     _latest: ClassVar["Outlook | None"] = None
 
-    def __init__(self, source: Run | NetworkModel) -> None:
+    def __init__(self, source: Run | Predictor) -> None:
         self.run = source if isinstance(source, Run) else None
-        self.model = NetworkModel.of(source) if isinstance(source, Run) else source
+        self.model = source.model() if isinstance(source, Run) else source
         if not (problem := self.model.signature.problem).series:
             raise InputError(
                 f"This run's task is {problem.task}, so it has no future to forecast. Train with "
@@ -55,13 +53,13 @@ class Outlook:
         self._final = None if self.run and problem.framing else self.model
 
     @classmethod
-    def shared(cls, source: Run | NetworkModel) -> "Outlook":
+    def shared(cls, source: Run | Predictor) -> "Outlook":
         """The same one for as long as it holds, so that its final model and band are kept."""
         if not ((latest := cls._latest) and latest._is_of(source)):
             cls._latest = latest = cls(source)
         return latest
 
-    def _is_of(self, source: Run | NetworkModel) -> bool:
+    def _is_of(self, source: Run | Predictor) -> bool:
         """Whether that would give the same forecasts. Its horizon may differ."""
         if not (self.run and isinstance(source, Run)):
             return source is self.model
@@ -70,6 +68,8 @@ class Outlook:
             (r.dataset.source, r.experiment.changed(data=r.experiment.data.changed(horizon=None)))
             for r in runs
         )
+        if self.run.fit or source.fit:
+            return ours == theirs and self.run.fit is source.fit
         pairs = zip(*(named_arrays(each.weights()) for each in runs), strict=True)
         is_alike = ours == theirs and self.model.origin == source.describe_weights()
         return is_alike and all(np.array_equal(a, b) for (_, a), (_, b) in pairs)
@@ -77,12 +77,9 @@ class Outlook:
     def refitting(self) -> Iterator[float]:
         """Fit the final model, if that is still to do, giving the share done as it goes."""
         if self.run and not self._final:
-            start = on_all_rows(self.run)
-            trainer = Trainer(start)
-            yield from trainer.slices(start.experiment.training.epochs)
-            self._final = NetworkModel.of(start if trainer.diverged else trainer.run())
+            self._final = yield from refit(self.run)
 
-    def final(self, progress: Progress = no_progress) -> NetworkModel:
+    def final(self, progress: Progress = no_progress) -> Predictor:
         """The model that goes beyond the data. The plain coding keeps the run's own."""
         for share in self.refitting():
             progress(share)
@@ -136,12 +133,11 @@ class Outlook:
             yield "No rows are held out, so the band is from training errors: it may be too narrow."
 
 
-def step_of_model(model: NetworkModel) -> Step:
-    runner = Runner(model.network)
-    return step_of(lambda x: model.head.answers(runner.outputs(x)), model.signature.inputs)
+def step_of_model(model: Predictor) -> Step:
+    return step_of(model.answerer(), model.signature.inputs)
 
 
-def roll_on(model: NetworkModel, panel: Panel, series: Rows, origins: Rows, steps: int) -> Numbers:
+def roll_on(model: Predictor, panel: Panel, series: Rows, origins: Rows, steps: int) -> Numbers:
     """[origin, step after it, target]"""
     windows = Windows(panel, model.signature.problem.window)
     rolled = windows.roll(step_of_model(model), series, origins)

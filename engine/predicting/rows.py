@@ -20,7 +20,7 @@ from engine.data.tones import Tones
 from engine.data.wild import tamed
 from engine.experiments.decision import USUAL_CUT_OFF, Decision, choose_classes
 from engine.kernels.rows import Rows
-from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.uncertainty.intervals import Interval
 
 NOT_SURE = "not sure"
@@ -88,7 +88,7 @@ class Prediction:
 
 
 def predict(
-    model: NetworkModel,
+    model: Predictor,
     table: Table,
     interval: Interval | None = None,
     progress: Progress = no_progress,
@@ -97,12 +97,12 @@ def predict(
     signature, inputs = model.signature, model.signature.inputs
     if absent := [f"“{name}”" for name in inputs.names if name not in table]:
         raise InputError(
-            f"the network needs {listed(absent)}, but the columns here are only "
+            f"the model needs {listed(absent)}, but the columns here are only "
             f"{listed(table.names)}. {' '.join(table.notices)}".strip()
         )
     if table.shape and inputs.shape not in (None, table.shape):
         raise InputError(
-            f"its rows have the shape {list(table.shape)}, and the network needs "
+            f"its rows have the shape {list(table.shape)}, and the model needs "
             f"{list(inputs.shape or ())}."
         )
     table.check_usable(inputs.names)
@@ -131,7 +131,7 @@ def predict(
         bounds,
         doubts,
         model.decision,
-        model.head.gives_probabilities,
+        model.gives_probabilities,
     )
 
 

@@ -10,16 +10,16 @@ from engine.data.labels import EMPTY
 from engine.data.table import Table
 from engine.experiments.decision import USUAL_CUT_OFF
 from engine.heads.r2 import r2
-from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.predicting.rows import Prediction
 
 _MOST_NAMED = 4  # targets that each get a score of their own
 
 
-def true_answers(model: NetworkModel, table: Table) -> Numbers | None:
+def true_answers(model: Predictor, table: Table) -> Numbers | None:
     """[row, target], if the table has any: NaN for a gap, and -1 for a class new to the model."""
     targets = model.signature.targets
-    if not model.head.target_columns:
+    if not model.signature.task.is_supervised:
         return None
     truth = np.full((len(table), len(targets.names)), np.nan)
     for target, name in enumerate(targets.names):

@@ -11,6 +11,7 @@ from engine.teaching.formulas import formula_fault, split_formulas
 from engine.teaching.lesson import Challenge, Finding, carried_on, findings, set_up
 from engine.teaching.locks import check_locks
 from engine.teaching.views import VIEWS, View, has_tab
+from engine.training.fitting import fitted
 from engine.training.run import Run
 from engine.training.setup import Setup
 from engine.training.trainer import Trainer
@@ -82,7 +83,10 @@ def _holds(found: list[Finding]) -> bool:
 def _moments(experiment: Experiment, changes: Changes) -> list[Run]:
     """Runs at even intervals through training, with the weights that the window would show."""
     experiment = with_changes(experiment, changes)
-    trainer, runs = Trainer(Run.start(Setup.load(experiment))), []
+    start = fitted(Run.start(Setup.load(experiment)))
+    if start.fit:
+        return [start]
+    trainer, runs = Trainer(start), []
     for moment in range(_MOMENTS + 1):
         if not trainer.stopped:
             trainer.advance(last_epoch=experiment.training.epochs * moment // _MOMENTS)

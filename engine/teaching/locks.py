@@ -46,6 +46,8 @@ def is_allowed(experiment: Experiment, make_edit: Callable[[Experiment], Edit]) 
 def _touched(old: Experiment, new: Experiment) -> Iterator[str]:
     if old.data.subject != new.data.subject or old.data.x != new.data.x:
         yield "data.source"
+    if old.method.kind != new.method.kind:
+        yield "layers.structure"
     dropouts = [
         [(n, each) for n, each in enumerate(e.unrolled.layers) if each.drops] for e in (old, new)
     ]
@@ -61,7 +63,7 @@ def _touched(old: Experiment, new: Experiment) -> Iterator[str]:
     before, after = map(by_key, others)
     for key in (key for key in before if before[key] != after.get(key, before[key])):
         section, name = key.partition(".")[0], key.rpartition(".")[2]
-        if name in _UNGUARDED or (section == "layers" and is_rebuilt):
+        if name in _UNGUARDED or section == "method" or (section == "layers" and is_rebuilt):
             continue
         if section in ("layers", "output"):
             yield _OF_LAYERS.get(name, "layers")

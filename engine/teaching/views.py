@@ -86,12 +86,20 @@ class View(Enum):
     PREDICT = Tab.PREDICT
 
     def __init__(
-        self, tab: Tab, title: str = "", applies_to: Callable[[Setup], bool] = lambda _: True
+        self, tab: Tab, title: str = "", suits: Callable[[Setup], bool] = lambda _: True
     ) -> None:
-        self.tab, self.title, self.applies_to = tab, title, applies_to
+        self.tab, self.title, self._suits = tab, title, suits
         self.id = f"{tab.title}/{title}" if title else tab.title  # Presets hold it: keep it as is.
 
+    def applies_to(self, setup: Setup) -> bool:
+        return self._suits(setup) and (setup.is_live or self in _OF_ANY_MODEL)
 
+
+# The others look inside a network, or train one. The first shows whichever model is in use.
+_OF_ANY_MODEL = {
+    *(View.NETWORK, View.JUDGE, View.PROFILER, View.WHY),
+    *(View.PINS, View.CLASSICAL, View.FOLDS, View.PREDICT),
+}
 VIEWS = {view.id: view for view in View}
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 
 from engine.common.shapes import IMAGE
-from engine.experiments.experiment import Training
+from engine.experiments.training import Training
 from engine.kernels import functions as f
 from engine.kernels.compiler import Kernel, Step, inline
 from engine.kernels.memory import allocate, scalars

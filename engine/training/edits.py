@@ -1,6 +1,7 @@
 """Carrying a run over an edit: what is kept, what is forgotten, and when training starts again."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from engine.data.split import TRAIN
 from engine.data.splitting.dealing import repeats_earlier
 from engine.experiments.editing import Edit, WeightAddress
 from engine.experiments.experiment import Experiment
+from engine.experiments.methods import Backpropagation
 from engine.experiments.suggestion import eased_for_layers, suited
 from engine.networks.blocks import each_changed
 from engine.networks.graph import ShapeError
@@ -27,15 +29,41 @@ from engine.training.transplant import transplant
 _INPUT_KEYS = {"features", "inputs"}
 # These change nothing about what is learnt, so they leave no mark.
 _BOOKKEEPING_KEYS = {"epochs", "keep", "patience", "target_loss", "min_gradient", "min_change"}
+# No fit depends on these.
+_NOT_FITTED: Any = {
+    **dict.fromkeys(
+        ("title", "description", "topic", "speed", "decision", "controls", "steps"), True
+    ),
+    "data": {"horizon"},
+    "method": {"all_rows"},
+}
 
 
 def apply_edit(run: Run, edit: Edit, progress: Progress = no_progress) -> Run:
+    """The run after the edit. A fit that no longer holds is dropped, for `fitted` to replace."""
+    edited = _edit_network(replace(run, fit=None, final_fit=None), edit, progress)
+    if not keeps_fit(run.experiment, edit):
+        return edited
+    is_final = getattr(edited.experiment.method, "all_rows", False)
+    return replace(edited, fit=run.fit, final_fit=run.final_fit if is_final else None)
+
+
+def keeps_fit(old: Experiment, edit: Edit) -> bool:
+    """Whether a model that was fitted for the old experiment still holds."""
+    before, after = (each.model_dump(exclude=_NOT_FITTED) for each in (old, edit.experiment))
+    return before == after and not (edit.restart or edit.table)
+
+
+def _edit_network(run: Run, edit: Edit, progress: Progress) -> Run:
     run = _with_horizon(run, edit.experiment.data.horizon)
     old, new = run.experiment, eased_for_layers(run.experiment, edit.experiment, run.dataset)
     starts_again = restarts(old, edit) or not (run.has_trained or edit.weight)
     starts_again |= new.data != old.data and run.dataset.needs_plain_inputs
     starts_again = starts_again or (new.data.inputs != old.data.inputs and _makes_copies(run, new))
-    setup = Setup(new, _dataset_for(run, edit, starts_again, progress))
+    dataset = _dataset_for(run, edit, starts_again, progress)
+    if new.method == old.method and new.method.refusal(dataset):  # It gives way to other data.
+        new = new.changed(method=Backpropagation())
+    setup = Setup(new, dataset)
     if edit.adapts and not _suits(setup, run.dataset):
         setup = Setup(suited(new, setup.dataset), setup.dataset)
     if new != old:
@@ -90,6 +118,8 @@ def keeps_weights(run: Run, edit: Edit) -> bool:
     """Whether every weight stays as and where it is, so that undoing need not bring any back."""
     old, new = run.experiment, edit.experiment
     if restarts(old, edit) or new.data.changed(horizon=old.data.horizon) != old.data or edit.weight:
+        return False
+    if old.method != new.method or (run.fit and not keeps_fit(old, edit)):
         return False
     origins = [
         *(range(len(new.unrolled.layers)) if edit.origins is None else edit.origins),

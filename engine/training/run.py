@@ -8,7 +8,12 @@ from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.split import PART_NAMES, TEST, TRAIN, VALIDATION
 from engine.experiments.experiment import Experiment
+from engine.experiments.methods import Backpropagation
 from engine.heads.scores import Scorer, Scores
+from engine.models.fit import Fit
+from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
+from engine.models.scores import scores_of
 from engine.networks.network import Network, Weights
 from engine.training.methods import method_of
 from engine.training.setup import Setup
@@ -24,6 +29,8 @@ class Run:
     setup: Setup
     state: State
     shown: Which | None = None  # which weights are in use, if not those that `training.keep` names
+    fit: Fit | None = None  # of a method that is fitted in one go. The network then waits.
+    final_fit: Fit | None = None  # on all the rows
 
     def __post_init__(self) -> None:
         if reason := method_of(self.experiment.training.optimizer).refusal(self.setup):
@@ -45,8 +52,8 @@ class Run:
 
     @property
     def has_trained(self) -> bool:
-        """Whether training or a hand edit has changed the weights."""
-        return self.state.counters.step > 0 or bool(self.state.marks)
+        """Whether it has a fit, or training or a hand edit has changed the weights."""
+        return bool(self.fit or self.state.counters.step or self.state.marks)
 
     @property
     def epochs_done(self) -> float:
@@ -56,7 +63,7 @@ class Run:
     @property
     def which(self) -> Which:
         """The weights that are shown, judged, predicted with and exported."""
-        has_choice = self.state.best is not None and self.has_trained
+        has_choice = self.state.best is not None and self.has_trained and not self.fit
         return (self.shown or self.experiment.training.keep) if has_choice else "last"
 
     def showing(self, which: Which | None) -> Self:
@@ -70,6 +77,8 @@ class Run:
         return self.best_in_use.weights if self.best_in_use else self.state.weights
 
     def describe_weights(self) -> str:
+        if self.fit:
+            return self.fit.origin
         if not self.has_trained:
             return "untrained weights"
         epoch = self.best_in_use.epoch if self.best_in_use else self.state.counters.epoch
@@ -80,8 +89,30 @@ class Run:
         network.load(self.weights())
         return network
 
+    def model(self) -> Predictor:
+        """The model that is judged: the fit, or else the network with the weights in use."""
+        return replace(self.fit, experiment=self.experiment) if self.fit else self.network_model()
+
+    def final_model(self) -> Predictor:
+        """The model that predicts for new rows, and is exported."""
+        final = self.final_fit
+        return replace(final, experiment=self.experiment) if final else self.model()
+
+    def back_to_network(self) -> "Run":
+        setup = Setup(self.experiment.changed(method=Backpropagation()), self.dataset)
+        return Run(setup, self.state, self.shown)
+
+    def network_model(self) -> NetworkModel:
+        assert self.setup.is_live, "The method has not been fitted."
+        signature = self.dataset.signature
+        return NetworkModel(self.experiment, signature, self.describe_weights(), self.weights())
+
     def final_scores(
         self, parts: Iterable[int] = (TRAIN, VALIDATION, TEST)
     ) -> dict[str, Scores | None]:
+        if fit := self.fit:
+            return {
+                PART_NAMES[p]: scores_of(fit, self.dataset, self.dataset.rows(p)) for p in parts
+            }
         scorer = Scorer(self.network(), self.setup.objective)
         return {PART_NAMES[part]: scorer.prepare(self.dataset.rows(part))() for part in parts}

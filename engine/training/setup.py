@@ -13,6 +13,7 @@ from engine.data.dataset import Dataset
 from engine.data.sources import load_table
 from engine.data.split import TRAIN
 from engine.experiments.experiment import Experiment
+from engine.experiments.methods import Backpropagation
 from engine.heads.head import Head
 from engine.heads.objective import Objective
 from engine.kernels.memory import Array
@@ -40,7 +41,9 @@ class Setup:
 
     def check(self) -> None:
         """Refuse settings that are each fine, but do not go together."""
-        loss = self.head.loss
+        method, loss = self.experiment.method, self.head.loss
+        if reason := method.refusal(self.dataset):
+            raise InputError(f"method.kind: {method.title} {reason}.")
         if self.is_variational and not (loss.is_log_likelihood or loss.is_squared):
             raise InputError(
                 "Variational training needs a loss that is a likelihood: cross-entropy, a squared "
@@ -69,6 +72,16 @@ class Setup:
     @cached_property
     def architecture(self) -> Architecture:
         return self.head.architecture(self.experiment, self.dataset.shape)
+
+    @property
+    def is_live(self) -> bool:
+        """Whether the model is the network, rather than one that is fitted in one go."""
+        return isinstance(self.experiment.method, Backpropagation)
+
+    @property
+    def metric(self) -> str:
+        """The score by which runs are ranked."""
+        return (self.head if self.is_live else self.dataset).metric
 
     @property
     def is_variational(self) -> bool:

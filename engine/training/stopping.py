@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.experiments.experiment import Training
+from engine.experiments.training import Training
 from engine.kernels.compiler import Kernel
 from engine.kernels.vector import Doubles, Ints, offset
 from engine.training.loop import BEST_EPOCH, EPOCH, LOG_WIDTH, LOGGED, STOPPED

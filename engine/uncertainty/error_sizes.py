@@ -1,6 +1,6 @@
-"""How large a network's error is likely to be for a row, learnt from its errors on known rows.
+"""How large a model's error is likely to be for a row, learnt from its errors on known rows.
 
-The logarithm of the error's size is a ridge regression on the prediction, the last hidden layer
+The logarithm of the error's size is a ridge regression on the prediction, any last hidden layer
 and the inputs, of which one may decide the noise and nothing else. Training rows show where errors
 are larger, but are smaller throughout, so they have a level of their own.
 """
@@ -12,8 +12,7 @@ import numpy as np
 
 from engine.common.numerics import Numbers
 from engine.kernels.memory import Array
-from engine.models.network import NetworkModel
-from engine.networks.probe import Probe
+from engine.models.predictor import Predictor
 
 _MOST_CLUES, _KNOTS = 128, 6
 _RIDGES = np.array([*np.logspace(0, 4, 9), 1e7])  # The last gives every row one size.
@@ -33,13 +32,13 @@ class _Regression:
 
 @dataclass(frozen=True, eq=False)
 class ErrorSizes:
-    model: NetworkModel
+    model: Predictor
     spreads: Numbers  # of the clues
     regressions: list[_Regression]  # one for each target
 
     @classmethod
     def fit(
-        cls, model: NetworkModel, x: Array, actual: Numbers, held_out: int
+        cls, model: Predictor, x: Array, actual: Numbers, held_out: int
     ) -> tuple[Self, Numbers]:
         """The first rows are held out. Also gives each of their errors as a multiple of the size
         that is predicted without it."""
@@ -69,10 +68,9 @@ class ErrorSizes:
         return answers - reach, answers + reach
 
 
-def _clues(model: NetworkModel, x: Array) -> list[Numbers]:
-    depth = len(model.architecture.layers) - 1
-    values = Probe(model.network, x, {depth: slice(_MOST_CLUES)}).run()[depth]
-    return [each.clip(-1e6, 1e6).astype(float) for each in (values.T, x[:, :_MOST_CLUES])]
+def _clues(model: Predictor, x: Array) -> list[Numbers]:
+    pieces = *model.features(x, _MOST_CLUES), x[:, :_MOST_CLUES]
+    return [each.clip(-1e6, 1e6).astype(float) for each in pieces]
 
 
 def _features(clues: Numbers, answers: Numbers, knots: Numbers) -> Numbers:

@@ -23,6 +23,7 @@ from engine.data.table import Column, Table
 from engine.data.times import times_of
 from engine.kernels.memory import Array
 from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.networks.probe import outputs
 from engine.training.run import Run
 from engine.uncertainty.error_sizes import ErrorSizes
@@ -54,9 +55,13 @@ class _Mixture:
         return np.minimum(lower, answers), np.maximum(upper, answers)
 
 
+def _mixture_of(model: Predictor) -> _Mixture | None:
+    return _Mixture(model) if isinstance(model, NetworkModel) and model.gives_distribution else None
+
+
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
-    model: NetworkModel
+    model: Predictor
     shape: _Shape
     scores: Numbers  # [row, target], sorted. None at all means that a mixture is taken on trust.
     is_held_out: bool = True
@@ -64,7 +69,7 @@ class Uncertainty:
 
     @classmethod
     def of_run(cls, run: Run) -> Self:
-        dataset, model = run.dataset, NetworkModel.of(run)
+        dataset, model = run.dataset, run.model()
         _check_numbers(model)
         part = next(part for part in (VALIDATION, TEST, TRAIN) if len(dataset.rows(part)))
         usual, rule = cls._on_part(model, dataset, part), dataset.split.rule
@@ -74,11 +79,10 @@ class Uncertainty:
         return replace(usual, future=_Future(cls._on_part(model, dataset, TEST), column))
 
     @classmethod
-    def _on_part(cls, model: NetworkModel, dataset: Dataset, part: int) -> Self:
-        affordable = int(_MULTIPLICATIONS / model.architecture.work)
+    def _on_part(cls, model: Predictor, dataset: Dataset, part: int) -> Self:
+        affordable = int(_MULTIPLICATIONS / model.work)
         rows = dataset.sample(part, most := min(max(affordable, _FEWEST_ROWS), _MOST_ROWS))
-        if model.head.gives_distribution:
-            mixture = _Mixture(model)
+        if mixture := _mixture_of(model):
             scores = mixture.scores(dataset.x[rows], dataset.raw_targets(rows))
             return cls(model, mixture, np.sort(scores, axis=0), part != TRAIN)
         known = rows if part == TRAIN else np.concatenate([rows, dataset.sample(TRAIN, most)])
@@ -88,14 +92,14 @@ class Uncertainty:
         return cls(model, sizes, np.sort(scores, axis=0), part != TRAIN)
 
     @classmethod
-    def of_model(cls, model: NetworkModel) -> Self:
+    def of_model(cls, model: Predictor) -> Self:
         _check_numbers(model)
-        if not model.head.gives_distribution:
+        if not (mixture := _mixture_of(model)):
             raise InputError(
                 "An interval is worked out from the held-out rows, and this model was exported "
                 "without them. Use the saved run."
             )
-        return cls(model, _Mixture(model), np.zeros((0, len(model.signature.targets.names))))
+        return cls(model, mixture, np.zeros((0, len(model.signature.targets.names))))
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +118,7 @@ class _Future:
         return np.asarray(~(times < np.nanmin(start)))
 
 
-def _check_numbers(model: NetworkModel) -> None:
+def _check_numbers(model: Predictor) -> None:
     if model.signature.targets.class_lists:
         raise InputError("An interval is for numbers, and this run predicts classes.")
 

@@ -3,9 +3,10 @@
 import time
 
 from engine.analysis.plane import Plane, make_plane
-from engine.analysis.slices import Surface, small_surface
+from engine.analysis.slices import Surface, run_surface
 from engine.common.errors import InputError
 from engine.experiments.experiment import Experiment
+from engine.training.fitting import fitted
 from engine.training.run import Run
 from engine.training.setup import Setup
 from engine.training.trainer import Trainer
@@ -16,18 +17,18 @@ _SECONDS = 0.5
 def preview(experiment: Experiment) -> tuple[Plane, Surface | None] | None:
     """A task for a worker. Images and series are shown by their examples, with no training."""
     try:
-        run = Run.start(Setup.load(experiment))
+        run = fitted(Run.start(Setup.load(experiment)))
     except InputError:
         return None
     plane = make_plane(run.dataset, None, experiment.data.extent)
     if run.dataset.is_shaped:
         return plane, None
+    if run.fit:
+        return plane, run_surface(run, plane, 100)
     trainer, epochs = Trainer(run), experiment.training.epochs
     trainer.advance(1)  # Any compiling is done before the clock starts.
     end = time.monotonic() + _SECONDS
     for _ in trainer.slices(epochs):
         if time.monotonic() > end:
             break
-    return plane, small_surface(
-        run.setup.objective, trainer.run().showing("last").network(), plane, 100
-    )
+    return plane, run_surface(trainer.run().showing("last"), plane, 100)

@@ -18,7 +18,6 @@ from engine.analysis.walkthrough import Walkthrough
 from engine.comparing.summaries import Summary, summarise_run
 from engine.data.split import VALIDATION
 from engine.experiments.editing import WeightAddress
-from engine.models.network import NetworkModel
 from engine.networks.network import Network
 from engine.training.run import MAX_PINS, Run
 from engine.views.showcase import Showcase
@@ -52,17 +51,16 @@ class JudgeQuery:
     target: int | None = 0  # None to judge all the targets together
 
     def take(self, context: QueryContext) -> Judged | None:
-        objective, rows = context.run.setup.objective, context.run.dataset.rows(self.part)
-        if not len(rows):
+        model, dataset = context.run.model(), context.run.dataset
+        if not len(rows := dataset.rows(self.part)):
             return None
-        model, dataset = NetworkModel.of(context.run), objective.dataset
         judgement, validation = judge(model, dataset, rows), None
         if len(dataset.targets.classes) == 2 and len(held_out := dataset.rows(VALIDATION)):
             is_judged = self.part == VALIDATION
             validation = (judgement if is_judged else judge(model, dataset, held_out)).cut_offs()
         return Judged(
             judgement,
-            permutation_importance(context.network, objective, rows, self.target or 0),
+            permutation_importance(model, dataset, rows, self.target or 0),
             validation,
         )
 

@@ -16,6 +16,7 @@ from engine.kernels.program import Program
 from engine.kernels.rows import Feed, Rows
 from engine.networks.network import Network
 from engine.networks.probe import Probe
+from engine.training.run import Run
 
 Example = int | bytes | None  # a row, encoded inputs such as a drawing, or None for any row
 
@@ -44,8 +45,8 @@ class ShowcaseBuilder:
     def kernels(self) -> set[Kernel]:
         return self._program.kernels() | self._sample.program.kernels()
 
-    def build(self, example: Example, series: int, *, show_test: bool) -> Showcase:
-        objective, dataset, row = self._objective, self._objective.dataset, None
+    def build(self, run: Run, example: Example, series: int, *, show_test: bool) -> Showcase:
+        head, dataset, row = self._objective.head, self._objective.dataset, None
         if isinstance(example, bytes) and len(example) == self._x.nbytes:
             self._x[0] = np.frombuffer(example, np.float32)
         else:
@@ -63,16 +64,19 @@ class ShowcaseBuilder:
             None if plan.sums is None else np.nan_to_num(plan.sums[:, 0]).reshape(plan.output.shape)
             for plan in self._passes.plans
         ]
+        if fit := run.fit:
+            answer, answers = fit.answers(self._x), fit.answers(dataset.x[self._rows])
+        else:
+            answer, answers = head.answers(values[-1][None]), head.answers(self._sample.outputs())
+        problem = dataset.problem
         return Showcase(
             row,
             values,
             [None, *sums],
-            objective.head.answers(values[-1][None])[0],
-            Judgement(dataset, self._rows, objective.head.answers(self._sample.outputs())),
-            forecast(self._network, objective, show_test=show_test)
-            if dataset.problem.series and not dataset.problem.horizon
+            answer[0],
+            Judgement(dataset, self._rows, answers),
+            forecast(run.model(), dataset, show_test=show_test)
+            if problem.series and not problem.horizon
             else None,
-            trace(self._network, objective.head, dataset, series, show_test=show_test)
-            if dataset.problem.horizon
-            else None,
+            trace(run.model(), dataset, series, show_test=show_test) if problem.horizon else None,
         )

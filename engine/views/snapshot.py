@@ -8,13 +8,15 @@ import numpy as np
 from engine.analysis.diagnosis import Diagnosis, diagnose
 from engine.analysis.judging import baseline, baselines
 from engine.analysis.plane import Axes, Plane, make_plane
-from engine.analysis.slices import Slicer, Surface
+from engine.analysis.slices import Slicer, Surface, model_surface
 from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
 from engine.data.split import PART_NAMES, TEST, TRAIN
 from engine.heads.scores import Scorer, Scores
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array
+from engine.models.fit import Fit
+from engine.models.scores import scores_of
 from engine.networks.network import Network, Weights
 from engine.teaching.lesson import Challenge, Finding
 from engine.training.run import Run
@@ -143,12 +145,15 @@ class Observer:
         weights, surface, showcase, neurons = run.weights(), None, None, []
         self._network.load(weights)
         if isinstance(painter, Slicer):
-            surface, neurons = painter.surface(), painter.neurons()
+            surface, neurons = self._surface(run, painter), painter.neurons()
         else:
             showcase = painter.build(
-                viewpoint.example, viewpoint.series, show_test=viewpoint.show_test
+                run, viewpoint.example, viewpoint.series, show_test=viewpoint.show_test
             )
-        is_estimate, query = in_haste and self._is_slow, viewpoint.query if thorough else None
+        is_estimate, query = (
+            in_haste and self._is_slow and not run.fit,
+            viewpoint.query if thorough else None,
+        )
         challenge = viewpoint.challenge if thorough and not is_estimate else None
         return Snapshot(
             run,
@@ -159,11 +164,11 @@ class Observer:
             showcase,
             self._units,
             neurons,
-            landmarks(run.setup, weights, self.plane),
+            np.zeros((0, 2)) if run.fit else landmarks(run.setup, weights, self.plane),
             {name: each() for name, each in self._estimators.items()}
             if is_estimate
-            else self._scores(),
-            None if in_haste else self._score_training(),
+            else self._scores(run),
+            None if in_haste or run.fit else self._score_training(),
             is_estimate,
             self._baselines,
             _forecast_baselines(run.dataset),
@@ -173,12 +178,27 @@ class Observer:
             challenge.findings(run) if challenge else None,
         )
 
-    def _scores(self) -> dict[str, Scores | None]:
+    def _surface(self, run: Run, slicer: Slicer) -> Surface:
+        return _surface_of_fit(run.fit, self.plane) if run.fit else slicer.surface()
+
+    def _scores(self, run: Run) -> dict[str, Scores | None]:
         """The scores of each judged part. Slow ones are cached until the weights change."""
+        if fit := run.fit:
+            return {name: _scores_of_fit(fit, run.dataset, name) for name in self._scorers}
         key = self._network.memory.tobytes() if self._is_slow else b""
         if not key or key != self._scored[0]:
             self._scored = key, {name: score() for name, score in self._scorers.items()}
         return self._scored[1]
+
+
+@functools.lru_cache(maxsize=1)
+def _surface_of_fit(fit: Fit, plane: Plane) -> Surface:
+    return model_surface(fit, plane, 144)
+
+
+@functools.lru_cache(maxsize=2)
+def _scores_of_fit(fit: Fit, dataset: Dataset, part: str) -> Scores | None:
+    return scores_of(fit, dataset, dataset.rows(PART_NAMES.index(part)))
 
 
 @functools.lru_cache(maxsize=1)

@@ -9,7 +9,7 @@ from engine.common.errors import InputError, naming
 from engine.files.outputs import Kind
 from engine.files.saved_model import is_model_file, read_model
 from engine.files.saved_run import read_run
-from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.predicting.files import forecast_file, predict_file
 from engine.predicting.outlook import Outlook
 from engine.uncertainty.intervals import Interval, Uncertainty
@@ -97,7 +97,7 @@ def predict(
             click.echo(piece, nl=False)
 
 
-def _with_cut_off(model: NetworkModel, cut_off: float) -> NetworkModel:
+def _with_cut_off(model: Predictor, cut_off: float) -> Predictor:
     if len(model.signature.targets.classes) != 2:
         raise InputError("--cut-off is for a run that chooses between two classes of one target.")
     if math.isnan(cut_off):
@@ -106,7 +106,7 @@ def _with_cut_off(model: NetworkModel, cut_off: float) -> NetworkModel:
     return replace(model, experiment=model.experiment.changed(decision=decision))
 
 
-def _uncertainty(run_file: Path, model: NetworkModel) -> Uncertainty:
+def _uncertainty(run_file: Path, model: Predictor) -> Uncertainty:
     if is_model_file(run_file):
         return Uncertainty.of_model(model)
     return Uncertainty.of_run(read_run(run_file))

@@ -1,10 +1,9 @@
+import functools
 import json
-import secrets
 import signal
 import sys
-import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,27 +13,25 @@ import click
 
 from engine.analysis.diagnosis import diagnose
 from engine.analysis.judging import baseline
-from engine.common.atomic import stamp_of
-from engine.common.errors import InputError
 from engine.common.words import counted, listed
 from engine.common.workers import usable_cores
 from engine.data.dataset import Dataset
 from engine.data.split import PART_NAMES, TRAIN
-from engine.files.outputs import Kind
-from engine.files.saved_run import Work, save_run
-from engine.files.suffixes import RUN_SUFFIX
 from engine.training.divergence import explain_divergence
+from engine.training.fitting import FITTED, fitted
 from engine.training.run import Run
 from engine.training.stopping import REASONS, explain_stop
 from engine.training.trainer import Trainer
 from playground.cli.console import figure, notify, progress_bar
+from playground.cli.destination import Destination
 from playground.cli.horizon import horizon_lines, horizon_report
-from playground.cli.options import check_outputs, force_option, json_option, refusal_to_replace
+from playground.cli.options import force_option, json_option
 from playground.cli.overrides import Request, takes_run
 from playground.common.signals import stop_signals
-from playground.files.exporting import data_files
 
 _DIVERGED = 3  # the exit status
+
+_Work = Callable[[list[int]], tuple[Run, str, float]]  # as `_train`, given the signals
 
 
 @click.command()
@@ -44,10 +41,10 @@ _DIVERGED = 3  # the exit status
 @json_option
 def train(request: Request, output: Path | None, force: bool, as_json: bool) -> None:
     """Train with no window, and print the scores. A saved run trains on from where it is."""
-    destination = output and _Destination(output, request, force=force)
-    trainer, epochs = _prepare(request)
+    destination = output and Destination(output, request, force=force)
+    work = _prepare(request) if request.work.run.setup.is_live else _fit(request.work.run)
     with _caught_signals() as signals:
-        run, stopped, seconds = _train(trainer, epochs, signals)
+        run, stopped, seconds = work(signals)
         # Saving comes first, as the terminal may be gone. If it fails, the scores still follow.
         failure = destination.save(replace(request.work, run=run)) if destination else None
     if stopped == "diverged":
@@ -56,43 +53,14 @@ def train(request: Request, output: Path | None, force: bool, as_json: bool) -> 
         notify(explain_stop(run, stopped))
     if diagnosis := stopped != "diverged" and diagnose(run):
         notify(diagnosis.text)
+    for caveat in run.model().caveats:
+        notify(caveat)
     report = _report(run, stopped, seconds)
     with suppress(OSError) if signals else nullcontext():
         click.echo(json.dumps(report, allow_nan=False) if as_json else _as_text(report, run))
     if failure:
         raise failure
     sys.exit(_DIVERGED if stopped == "diverged" else 128 + signals[0] if signals else 0)
-
-
-class _Destination:
-    """Checked before training, so that a slip of the finger does not cost the result."""
-
-    def __init__(self, path: Path, request: Request, *, force: bool) -> None:
-        if path.suffix.lower() != RUN_SUFFIX or path.is_dir():
-            raise InputError(
-                f"{path.name}: a saved run must be a file whose name ends in {RUN_SUFFIX}."
-            )
-        check_outputs({path: Kind.RUN}, data_files(request.work.run), force=force)
-        is_source = bool(request.saved_run and path.exists() and path.samefile(request.saved_run))
-        if is_source and request.starts_again and not force:
-            raise refusal_to_replace(path, "its trained weights would be lost.")
-        self._path, self._force = path, force
-        self._stamp = request.work.stamp if is_source else stamp_of(path)
-
-    def save(self, work: Work) -> InputError | None:
-        """If it cannot go where it should, it goes somewhere else, and the error says where."""
-        try:
-            if not self._force and stamp_of(self._path) not in (None, self._stamp):
-                raise InputError(f"{self._path.name}: another program has written it meanwhile.")
-            save_run(work.run, self._path, work.pins, work.bookmark)
-        except InputError as error:
-            name = f"{self._path.stem[:100]}-{secrets.token_hex(3)}{RUN_SUFFIX}"
-            for spare in (self._path.with_name(name), Path(tempfile.gettempdir(), name)):
-                with suppress(InputError):
-                    save_run(work.run, spare, work.pins, work.bookmark)
-                    return InputError(f"{error} The run is in {spare} instead.")
-            return error
-        return None
 
 
 @contextmanager
@@ -107,8 +75,16 @@ def _caught_signals() -> Iterator[list[int]]:
             signal.signal(number, handler)
 
 
-def _prepare(request: Request) -> tuple[Trainer, int]:
-    """A trainer that is ready to go, and how many more epochs it is to do."""
+def _fit(run: Run) -> _Work:
+    """A fit cannot be saved half done, so it is made at once, while Ctrl-C still ends it."""
+    began = time.perf_counter()
+    with progress_bar("Fitting") as progress:
+        ended = fitted(run, progress), FITTED, time.perf_counter() - began
+    return lambda _: ended
+
+
+def _prepare(request: Request) -> _Work:
+    """Make a trainer ready, and settle how many more epochs it is to do."""
     run = request.work.run
     planned, done = run.experiment.training.epochs, run.state.counters.epoch
     if "training.epochs" in request.changes or not run.has_trained:
@@ -128,7 +104,7 @@ def _prepare(request: Request) -> tuple[Trainer, int]:
             progress(count / len(missing))
             kernel.link()
     trainer.advance(0)
-    return trainer, epochs
+    return functools.partial(_train, trainer, epochs)
 
 
 def _train(trainer: Trainer, epochs: int, signals: list[int]) -> tuple[Run, str, float]:
@@ -152,8 +128,9 @@ def _report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
         "inputs": list(dataset.input_names),
         "rows": {name: len(dataset.rows(part)) for part, name in enumerate(PART_NAMES)},
         "split_by": dataset.split.rule.by,
-        "parameters": run.setup.architecture.parameters,
-        "epochs": run.state.counters.epoch,
+        "method": run.experiment.method.kind,
+        "parameters": run.model().parameters,
+        "epochs": 0 if run.fit else run.state.counters.epoch,
         "stopped": stopped,
         "seconds": round(seconds, 4),
         **run.final_scores(),
@@ -177,13 +154,23 @@ def _inputs(dataset: Dataset) -> str:
     return listed(dataset.input_names)
 
 
+def _progress_line(report: dict[str, Any], run: Run) -> str:
+    took = f"in {report['seconds']:.2f} s"
+    if run.fit:
+        final = " Predictions use a final fit on all the rows." if run.final_fit else ""
+        return f"Fitted {run.experiment.method.described} {took}.{final}"
+    sizes = f"{counted(report['parameters'], 'parameter')}, {counted(report['epochs'], 'epoch')}"
+    return f"{sizes} {took}. Scores use {run.describe_weights()}."
+
+
 def _as_text(report: dict[str, Any], run: Run) -> str:
-    headings = [run.setup.head.loss_name if n == "loss" else n for n in report["train"]]
+    headings = [
+        run.setup.head.loss_name if n == "loss" and not run.fit else n for n in report["train"]
+    ]
     lines = [
         f"Predicting {listed(run.dataset.targets.names)} ({report['task']}) "
         f"from {_inputs(run.dataset)}.",
-        f"{counted(report['parameters'], 'parameter')}, {counted(report['epochs'], 'epoch')} "
-        f"in {report['seconds']:.2f} s. Scores use {run.describe_weights()}.",
+        _progress_line(report, run),
         "",
         f"{'':10}{'rows':>9}" + "".join(f"{name:>12}" for name in headings),
     ]

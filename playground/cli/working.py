@@ -1,7 +1,7 @@
 """Handing a command's tasks to the workers."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import AbstractContextManager, closing
 from typing import Any
 
 import click
@@ -19,11 +19,19 @@ def worker_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def finish(tasks: Sequence[WorkItem], jobs: int | None, scheduler: str | None) -> dict[int, Any]:
+    with started(jobs, scheduler) as workers:
+        return finish_on(workers, tasks)
+
+
+def started(jobs: int | None, scheduler: str | None) -> AbstractContextManager[Workers]:
+    return closing(Workers.on_cluster(scheduler) if scheduler else Workers.local(jobs))
+
+
+def finish_on(workers: Workers, tasks: Sequence[WorkItem]) -> dict[int, Any]:
     """Run the tasks and return their results by index: after Ctrl-C, only the finished ones."""
     results: dict[int, Any] = {}
-    workers = Workers.on_cluster(scheduler) if scheduler else Workers.local(jobs)
     try:
-        with closing(workers), progress_bar("Training") as progress:
+        with progress_bar("Training") as progress:
             for index, result in workers.each(tasks):
                 results[index] = result
                 progress(len(results) / len(tasks))

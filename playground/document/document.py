@@ -19,6 +19,7 @@ from engine.files.saved_run import Work
 from engine.teaching.bookmark import Bookmark
 from engine.teaching.locks import check_locks
 from engine.training.edits import apply_edit, keeps_weights
+from engine.training.fitting import fitted, needs_fitting
 from engine.training.planned import train_as_planned
 from engine.training.run import MAX_PINS, Run, Which
 from engine.training.setup import Setup
@@ -234,8 +235,10 @@ class Document(QObject):
                 self.bookmark and self.bookmark.after_edit(before.experiment, run.experiment)
             )
             self._gesture, self._gesture_time = edit.gesture, time.monotonic() + _GESTURE_SECONDS
-        self._show(run)
-        if edit.adapts and run.experiment != edit.experiment:
+        self._show(run, is_other_run=run.setup.is_live != before.setup.is_live)
+        if run.experiment.method != edit.experiment.method:
+            self.remarked.emit(f"{before.experiment.method.title} does not suit this data.")
+        elif edit.adapts and run.experiment != edit.experiment:
             self.remarked.emit(
                 "The network and its training now suit this. Undo brings yours back."
             )
@@ -245,7 +248,7 @@ class Document(QObject):
         self.edit(lambda _: edit, bookmark)
         if self.bookmark is not bookmark:  # It was refused or cancelled.
             return
-        if trains:
+        if trains and self.run.setup.is_live:
             with contextlib.suppress(Cancelled):
                 train = functools.partial(train_as_planned, self.run)
                 self._show(self._run_task("Doing the earlier steps", train)[0], is_other_run=True)
@@ -255,7 +258,7 @@ class Document(QObject):
         self, work: Work, path: Path | None = None, as_saved: Experiment | None = None
     ) -> None:
         """Open other work, as an edit that can be undone. `as_saved` is for a mended preset."""
-        run, text = work.run, f"Open {work.run.experiment.title}"
+        run, text = self._fitted(work.run), f"Open {work.run.experiment.title}"
         self._remember(_Moment(text, self.latest, True, self._file, pins=self.pins))
         self._file = _File(
             path,
@@ -357,14 +360,19 @@ class Document(QObject):
         if edit.changes_nothing(run.experiment):
             return run
         if edit.experiment.data == run.experiment.data and not edit.table:
-            return apply_edit(run, edit)
-        return self._run_task(
-            "Preparing the data", lambda progress: apply_edit(run, edit, progress)
-        )
+            return self._fitted(apply_edit(run, edit))
+        prepare = functools.partial(apply_edit, run, edit)
+        return self._fitted(self._run_task("Preparing the data", prepare))
+
+    def _fitted(self, run: Run) -> Run:
+        if not needs_fitting(run):
+            return run
+        title = f"Fitting {run.experiment.method.in_a_sentence}"
+        return self._run_task(title, functools.partial(fitted, run))
 
     def _remember(self, moment: _Moment) -> None:
         self._past = [*self._past[1 - _MOST_UNDO_STEPS :], replace(moment, bookmark=self.bookmark)]
-        sizes = np.cumsum([each.run.setup.architecture.size for each in reversed(self._past)])
+        sizes = np.cumsum([_size(each.run) for each in reversed(self._past)])
         self._past = self._past[-max(int(np.sum(sizes <= _MOST_UNDO_PARAMETERS)), 3) :]
         self._future, self._gesture = [], ""
         if not moment.file:
@@ -441,6 +449,10 @@ def _in_lesson_of(current: Run, run: Run) -> Run:
     ours, theirs = current.experiment, run.experiment
     experiment = theirs.changed(steps=ours.steps, controls=ours.controls)
     return run if experiment == theirs else replace(run, setup=Setup(experiment, run.dataset))
+
+
+def _size(run: Run) -> int:
+    return run.setup.architecture.size + sum(f.parameters for f in (run.fit, run.final_fit) if f)
 
 
 def _source(run: Run) -> object:

@@ -81,6 +81,9 @@ class LiveTraining(QObject):
 
     def load(self, run: Run) -> None:
         self._shown, self.has_failed = run, False
+        if run.fit and self.orders.playing:
+            self._order(playing=False)
+            self.playing_changed.emit(False)
         self._order(run=run, generation=self.orders.generation + 1, steps=())
 
     def set_viewpoint(self, changes: dict[str, Any]) -> None:
@@ -94,6 +97,7 @@ class LiveTraining(QObject):
         # Scoring a large network's epoch cannot be broken off. So that Pause need not wait for it,
         # the moment on screen becomes the run, and the few batches since are done again later.
         setup = self._shown.setup
+        playing &= setup.is_live
         is_slow = setup.architecture.work * len(setup.dataset.parts) > _SLOW_EPOCH
         if (playing and self.has_failed) or (is_slow and self.orders.playing and not playing):
             self._order(playing=False)

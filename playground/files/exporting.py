@@ -6,9 +6,10 @@ from engine.analysis.plane import Axes
 from engine.common.atomic import write_atomically
 from engine.common.errors import InputError, naming
 from engine.common.progress import Progress, no_progress
+from engine.experiments.methods import Backpropagation
 from engine.files.exports import EXPORTS, Export
 from engine.files.outputs import Kind
-from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.training.run import Run
 from playground.common.system_check import check_system
 
@@ -18,7 +19,10 @@ PICTURES = {
         "Vector picture", "The network, the result and the curves, sharp at any size.", Kind.PICTURE
     ),
     ".gif": Export(
-        "Animation", "The run over time, since the network last changed its shape.", Kind.PICTURE
+        "Animation",
+        "The run over time, since the network last changed its shape.",
+        Kind.PICTURE,
+        needs_network=True,
     ),
 }
 
@@ -45,7 +49,7 @@ def export_for(path: Path) -> Export:
 
 
 def export_files(
-    source: Run | NetworkModel,
+    source: Run | Predictor,
     path: Path,
     progress: Progress = no_progress,
     axes: Axes | None = None,
@@ -53,10 +57,13 @@ def export_files(
 ) -> dict[Path, bytes]:
     """The content of each file. A picture has these axes and pins, and needs the main thread."""
     export = export_for(path)
+    if export.needs_network and not isinstance(method := source.experiment.method, Backpropagation):
+        raise InputError(
+            f"A {path.suffix} file is for a network that learns live, and the model here is "
+            f"{method.in_a_sentence}. Export it as .onnx or .nnp."
+        )
     if export.of_model:
-        return {
-            path: export.of_model(NetworkModel.of(source) if isinstance(source, Run) else source)
-        }
+        return {path: export.of_model(final_model_of(source))}
     if not isinstance(source, Run):
         allowed = ", ".join(suffix for suffix, each in EXPORTS.items() if each.of_model)
         raise InputError(f"A model without its data can be exported only as {allowed}.")
@@ -74,16 +81,27 @@ def write_files(files: dict[Path, bytes]) -> None:
             write_atomically(path, content)
 
 
-def describe_export(source: Run | NetworkModel, files: dict[Path, bytes]) -> str:
+def describe_export(source: Run | Predictor, files: dict[Path, bytes]) -> str:
     path, *others = files
-    origin = source.describe_weights() if isinstance(source, Run) else source.origin
+    export, model = export_for(path), final_model_of(source)
+    origin = (
+        source.describe_weights()
+        if isinstance(source, Run) and not export.of_model
+        else model.origin
+    )
     weights = "" if path.suffix.lower() in (".csv", ".toml", ".gif") else f", with {origin}"
     data = "".join(
         f" Its data is in {each.name}: do not share that if it is private." for each in others
     )
+    if export.of_model and model.holds_rows:
+        data = " This kind of model holds training rows: do not share it if they are private."
     return f"{path.name}{weights}.{data}"
 
 
-def data_files(source: Run | NetworkModel) -> list[Path]:
+def final_model_of(source: Run | Predictor) -> Predictor:
+    return source.final_model() if isinstance(source, Run) else source
+
+
+def data_files(source: Run | Predictor) -> list[Path]:
     data = source.experiment.data
     return [Path(file) for file in (data.file, data.test_file) if file]

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from engine.common.progress import Progress
-from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.predicting.outlook import Outlook
 from engine.predicting.rows import Prediction
 from engine.predicting.series import with_band
@@ -16,7 +16,7 @@ if TYPE_CHECKING:  # It loads Polars, so it is imported when it is first used.
 
 
 def forecast_table(
-    source: Run | NetworkModel, path: Path | None, share: float, progress: Progress
+    source: Run | Predictor, path: Path | None, share: float, progress: Progress
 ) -> "PredictedFile":
     """For a file's rows, or with no file, for the steps as far as the horizon."""
     from engine.predicting.files import forecast_file
@@ -29,7 +29,7 @@ def forecast_table(
     return future_file(outlook.model.signature, outlook.future(steps, share, progress))
 
 
-def forecast_row(source: Run | NetworkModel, typed: Mapping[str, str], share: float) -> Prediction:
+def forecast_row(source: Run | Predictor, typed: Mapping[str, str], share: float) -> Prediction:
     from engine.predicting.files import predict_row
 
     outlook = Outlook.shared(source)

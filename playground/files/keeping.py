@@ -50,6 +50,7 @@ def with_kept_setup(run: Run, suggested: Experiment, dataset: Dataset) -> Run | 
             layers=old.layers,
             output=old.output,
             training=old.training,
+            method=old.method,
             decision=old.decision,
         )
         return Run.start(Setup(experiment, dataset))

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 
 from engine.common.words import counted
-from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from playground.common.preferences import Preferences
 from playground.files.predicting import Predicting
 from playground.files.saving import Saver
@@ -19,7 +19,7 @@ class ModelDialog(QDialog):
     def __init__(
         self,
         parent: QWidget,
-        model: NetworkModel,
+        model: Predictor,
         path: Path,
         preferences: Preferences,
         saver: Saver,
@@ -30,7 +30,7 @@ class ModelDialog(QDialog):
         self.page = PredictPage()
         self.predicting = Predicting(self.page, lambda: model, preferences, saver)
         about = (
-            f"A trained network of {counted(model.architecture.parameters, 'parameter')}. It was "
+            f"A trained model of {counted(model.parameters, 'parameter')}. It was "
             "exported without its data, so it can predict, but not be trained or judged."
         )
         self.setLayout(dialog_column(label(about, "muted", wrap=True), grow(self.page)))

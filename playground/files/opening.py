@@ -23,7 +23,7 @@ from engine.files.saved_model import read_model
 from engine.files.saved_run import Work, read_work
 from engine.files.suffixes import is_data_file
 from engine.files.tf_playground import experiment_of_link, is_link
-from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.training.run import Run
 from engine.training.setup import Setup
 from playground.common.messages import ask, reporting
@@ -89,7 +89,7 @@ class Opener(QObject):
                 opened = run_task(self._window, f"Opening {path.name}", lambda _: read_source(path))
                 if isinstance(opened, Work):
                     self._take(opened, path.name, path)
-                elif isinstance(opened, NetworkModel):
+                elif isinstance(opened, Predictor):
                     ModelDialog(self._window, opened, path, self._preferences, self._saver)
                 else:
                     self._open_preset(opened, path)
@@ -177,7 +177,7 @@ class Opener(QObject):
             raise Cancelled
         self.opening.emit(work.run)
         self._document.open(work, path, as_saved)
-        self.opened.emit(work.run)
+        self.opened.emit(self._document.run)
         self.done.emit(work.run.experiment.description or f"Opened {name}.")
 
     def _start(self, experiment: Experiment, path: Path) -> Run:

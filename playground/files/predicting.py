@@ -8,14 +8,12 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.common.errors import InputError
 from engine.common.shapes import IMAGE
-from engine.files.members import named_arrays
-from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.predicting.series import latest_window
 from engine.training.run import Run
 from engine.uncertainty.intervals import Interval, Uncertainty
@@ -23,6 +21,7 @@ from playground.common.messages import reporting
 from playground.common.preferences import Preferences
 from playground.common.tasks import run_task
 from playground.files.dialogs import DATA_FILTER, IMAGE_FILTER, choose_file
+from playground.files.exporting import final_model_of
 from playground.files.forecasting import forecast_row, forecast_table
 from playground.files.saving import Saver
 from widgets.charts.forecast_plot import BAND_SHARE
@@ -39,7 +38,7 @@ _REFRESH_MILLISECONDS = 150
 class _OpenFile:
     path: Path | None  # None for the steps beyond a forecast's data
     predicted: "PredictedFile"
-    model: NetworkModel
+    model: Predictor
     kept: tuple[str, ...] = ()  # of its own columns, if not all
 
     @property
@@ -51,7 +50,7 @@ class Predicting(QObject):
     def __init__(
         self,
         page: PredictPage,
-        source: Callable[[], Run | NetworkModel],
+        source: Callable[[], Run | Predictor],
         preferences: Preferences,
         saver: Saver,
     ) -> None:
@@ -86,7 +85,7 @@ class Predicting(QObject):
 
         source, page = self._source(), self._page
         with reporting(page, "Cannot predict for this file" if path else "Cannot forecast"):
-            if (model := _model_of(source)).signature.problem.series:
+            if (model := final_model_of(source)).signature.problem.series:
                 predict = functools.partial(forecast_table, source, path, page.share)
             else:
                 assert path
@@ -110,7 +109,7 @@ class Predicting(QObject):
 
     def follow_change(self) -> None:
         """Refresh after an edit. The open file is closed if the edit changes the columns read."""
-        file, model = self._file, _model_of(self._source())
+        file, model = self._file, final_model_of(self._source())
         if file and file.model.signature is not model.signature:
             self._file = None
             self._show_file()
@@ -144,10 +143,11 @@ class Predicting(QObject):
         self._show_file()
         self.refresh()
 
-    def _interval(self, source: Run | NetworkModel) -> Interval | None:
+    def _interval(self, source: Run | Predictor) -> Interval | None:
         if not self._page.share:
             return None
-        if not (self._known and _predict_alike(self._known.model, _model_of(source))):
+        judged = source.model() if isinstance(source, Run) else source
+        if not (self._known and self._known.model.has_same_answers(judged)):
             self._known = (
                 Uncertainty.of_run(source)
                 if isinstance(source, Run)
@@ -164,14 +164,14 @@ class Predicting(QObject):
         from engine.predicting.files import predict_row
 
         source, page = self._source(), self._page
-        model, run = _model_of(source), source if isinstance(source, Run) else None
+        model, run = final_model_of(source), source if isinstance(source, Run) else None
         problem = model.signature.problem
         if model.signature is not page.signature:
             is_typed = problem.series and not problem.framing
             page.show_signature(
                 model.signature, latest_window(run.dataset) if run and is_typed else {}
             )
-        page.offer_interval(bool(run or (model.head.gives_distribution and not problem.series)))
+        page.offer_interval(bool(run or (model.gives_distribution and not problem.series)))
         page.future_button.setVisible(bool(run and problem.series))
         page.show_weights(
             model.origin + (": press Play first" if run and not run.has_trained else "")
@@ -187,7 +187,7 @@ class Predicting(QObject):
         self._show_note()
 
     def _choose_file(self) -> None:
-        shape = _model_of(self._source()).signature.inputs.network_shape
+        shape = final_model_of(self._source()).signature.inputs.network_shape
         kinds = IMAGE_FILTER if len(shape) == IMAGE else DATA_FILTER
         if path := choose_file(self._page, "Predict for a file", self._preferences.folder, kinds):
             self.open(path)
@@ -219,7 +219,7 @@ class Predicting(QObject):
                 self._page.close_button.setVisible(not framing)
 
     def _is_stale(self, file: _OpenFile) -> bool:
-        return not _predict_alike(file.model, _model_of(self._source()))
+        return not file.model.has_same_answers(final_model_of(self._source()))
 
     def _save(self) -> None:
         """Save predictions from the weights on screen, even if they are newer than the file's."""
@@ -234,16 +234,3 @@ class Predicting(QObject):
             rows = predicted.csv_in_own_marks(self._page.threshold.value)
             # The byte order mark tells Excel that the text is UTF-8.
             self._saver.save_output(path, chain([codecs.BOM_UTF8], rows), *filter(None, [source]))
-
-
-def _model_of(source: Run | NetworkModel) -> NetworkModel:
-    return NetworkModel.of(source) if isinstance(source, Run) else source
-
-
-def _predict_alike(one: NetworkModel, other: NetworkModel) -> bool:
-    """Whether they give the same answers, whichever class is then made of those."""
-    settings = one.experiment.changed(decision=other.experiment.decision)
-    if one.signature is not other.signature or settings != other.experiment:
-        return False
-    pairs = zip(named_arrays(one.weights), named_arrays(other.weights), strict=True)
-    return all(np.array_equal(a, b) for (_, a), (_, b) in pairs)

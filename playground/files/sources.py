@@ -12,7 +12,7 @@ from engine.files.preset import read_preset
 from engine.files.saved_model import is_model_file, read_model
 from engine.files.saved_run import Work, read_work
 from engine.files.suffixes import RUN_SUFFIX
-from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.training.run import Run
 from engine.training.setup import Setup
 from presets import SHIPPED_PRESETS
@@ -37,7 +37,7 @@ def locate(source: str) -> Path:
     return path
 
 
-def read_source(path: Path) -> Work | NetworkModel | Experiment:
+def read_source(path: Path) -> Work | Predictor | Experiment:
     if path.suffix.lower() != RUN_SUFFIX:
         return read_preset(path)
     return read_model(path) if is_model_file(path) else read_work(path)

@@ -9,7 +9,6 @@ from engine.analysis.diagnosis import diagnose
 from engine.common.words import counted, listed
 from engine.data.builtin import BUILTIN
 from engine.files.outputs import REPORT_MARK
-from engine.models.network import NetworkModel
 from engine.training.run import Run
 from playground.report.data import data
 from playground.report.errors import errors
@@ -32,7 +31,7 @@ _SECTIONS = {
 def report_html(run: Run) -> bytes:
     """A section that has nothing to say about this kind of data is left out."""
     evidence = Evidence(
-        NetworkModel.of(run), run.dataset, run.experiment.decision, _describe(run), _warnings(run)
+        run.model(), run.dataset, run.experiment.decision, _describe(run), _warnings(run)
     )
     sections = {title: list(section(evidence)) for title, section in _SECTIONS.items()}
     templates = jinja2.Environment(
@@ -56,6 +55,10 @@ def report_html(run: Run) -> bytes:
 
 
 def _describe(run: Run) -> str:
+    if run.fit:
+        final = " Its predictions come from a final fit on all the rows, and its scores from one "
+        final += "on the training rows."
+        return f"It is {run.experiment.method.described}.{final if run.final_fit else ''}"
     layers = [layer.heading for layer in run.experiment.unrolled.layers]
     kind = f"a neural network ({listed(layers, 8)})" if layers else "a linear model"
     parameters = counted(run.setup.architecture.parameters, "parameter")
@@ -65,4 +68,4 @@ def _describe(run: Run) -> str:
 def _warnings(run: Run) -> tuple[str, ...]:
     if not run.has_trained:
         return ("The model has not been trained, so its answers mean nothing yet.",)
-    return (diagnosis.text,) if (diagnosis := diagnose(run)) else ()
+    return (diagnosis.text,) if (diagnosis := diagnose(run)) else run.model().caveats

@@ -80,7 +80,7 @@ class MainWindow(QMainWindow):
         self.predicting = Predicting(
             self.stage.predict, lambda: self.document.run, preferences, self.saver
         )
-        self.comparing = Comparing(self, self.document)
+        self.comparing = Comparing(self, self.document, self.stage)
         self.library = Library(self, self.opener, preferences, self.comparing.jobs)
         panels = Panels(
             LessonPanel(),
@@ -348,7 +348,7 @@ class MainWindow(QMainWindow):
         self._show_page()
         self.result.paint_tools.show_setup(run.setup)
         self.menus.show_document(self.document)
-        self.restrictions.impose(run.experiment.controls)
+        self.restrictions.impose(run.setup)
         self.lessons.show_bookmark()
         self.panel_layout.fit()
         self._show_title()
@@ -401,7 +401,7 @@ class MainWindow(QMainWindow):
         self.curves.show_run(self.document.latest, snapshot.run.epochs_done)
         self.curves.show_scores(snapshot)
         self.lessons.show_snapshot(snapshot)
-        self.restrictions.impose(snapshot.run.experiment.controls)
+        self.restrictions.impose(snapshot.run.setup)
 
     def _show_playing(self, is_playing: bool) -> None:
         self.toolbar.show_playing(is_playing)
@@ -412,6 +412,8 @@ class MainWindow(QMainWindow):
     def _show_status(self) -> None:
         if self.panel_layout.filling.panel:
             self.status.say("Press Esc or F4 to bring the other panels back.")
+        elif fit := self.document.run.fit:
+            self.status.say(f"Using {fit.origin}. The Model tab leads back to your network.")
         elif self.live.orders.playing:
             self.status.say("Training. Change anything: it takes effect at once.")
         elif self.layer_palette.layer_box.isVisibleTo(self):

@@ -93,6 +93,8 @@ class Menus(QObject):
 
     def show_document(self, document: Document) -> None:
         self.save_lesson.setVisible(document.bookmark is not None)
+        for action in self._network_exports:
+            action.setVisible(document.run.setup.is_live)
         for action, verb, text in (
             (self.undo, "&Undo", document.undo_text),
             (self.redo, "&Redo", document.redo_text),
@@ -176,14 +178,17 @@ class Menus(QObject):
             "Choose a file of new rows, and save it again with the network's answers.",
             self.predictions_requested.emit,
         )
+        self._network_exports: list[QAction] = []
         for suffix, export in ALL_EXPORTS.items():
-            _add(
+            action = _add(
                 self.export_menu,
                 f"{export.title} ({suffix})…",
                 "",
                 export.help,
                 functools.partial(saver.export, suffix),
             )
+            if export.needs_network:
+                self._network_exports.append(action)
         self.export_menu.addSeparator()
         panels = self._panels
         views: dict[str, Callable[[], QWidget]] = {
@@ -193,6 +198,8 @@ class Menus(QObject):
         }
         for name, view in views.items():
             pictures = self.export_menu.addMenu(f"{name} Alone")
+            if name != "Result":
+                self._network_exports.append(pictures.menuAction())
             for suffix in (".png", ".svg"):
                 pictures.addAction(
                     f"{suffix[1:].upper()}…", functools.partial(self._save_picture, view, suffix)
@@ -277,6 +284,13 @@ class Menus(QObject):
         )
         menu.addSeparator()
         comparing = self._comparing
+        _add(
+            menu,
+            "Find the Best &Model",
+            "",
+            "Try networks, ensembles and other models by cross-validation, and keep the winner.",
+            self.stage_requested.emit,
+        ).triggered.connect(comparing.find_best)
         self.pin = _add(
             menu, "P&in Run", "Ctrl+K", "Keep this run, to compare others with it.", comparing.pin
         )

@@ -5,12 +5,18 @@ from collections.abc import Iterator
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
-from engine.experiments.controls import Controls
+from engine.training.setup import Setup
 from playground.window.menus import Menus
 from playground.window.panels import Panels
 from playground.window.toolbar import Toolbar
 
 Control = QWidget | QAction
+
+# These are hidden while another model is in use.
+_OF_NETWORK = (
+    *("layers", "training", "curves", "result.weights"),
+    *("play", "step", "reset", "new_seed", "speed"),
+)
 
 
 class Restrictions:
@@ -21,6 +27,7 @@ class Restrictions:
         self._named: dict[str, list[Control]] = {}
         for name, control in _named_controls(panels, menus, toolbar):
             self._named.setdefault(name, []).append(control)
+        self._counter = toolbar.counter
         self._hidden: set[QWidget] = set()
         self._locked: set[Control] = set()
 
@@ -33,7 +40,11 @@ class Restrictions:
         while self._locked:
             self._locked.pop().setEnabled(True)
 
-    def impose(self, controls: Controls) -> None:
+    def impose(self, setup: Setup) -> None:
+        controls = setup.experiment.controls
+        if not setup.is_live:
+            controls = controls.changed(hide=controls.hide + _OF_NETWORK)
+            self._hide(self._counter)
         if controls.hides("layers.structure") and controls.hides("layers.activation"):
             self._hide(self.widgets("layers")[0])  # The palette would be empty.
         for name in filter(controls.locks, self._named):

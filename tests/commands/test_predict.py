@@ -9,7 +9,6 @@ from helpers import flowers_csv, write
 
 from engine.common.errors import InputError
 from engine.files.saved_run import read_run
-from engine.models.network import NetworkModel
 from engine.predicting.files import predict_file, predict_row
 
 
@@ -77,7 +76,7 @@ def test_the_rows_are_never_written_over(flowers):
 
 def test_a_new_process_predicts_identically(flowers, tmp_path):
     command = [sys.executable, "-m", "playground", "predict", "a.nnp", "data.csv"]
-    here = predict_file(NetworkModel.of(read_run(tmp_path / "a.nnp")), tmp_path / "data.csv")
+    here = predict_file(read_run(tmp_path / "a.nnp").model(), tmp_path / "data.csv")
     assert subprocess.check_output(command, cwd=tmp_path).decode() == b"".join(here.csv()).decode()
     written = np.array(
         [row["p(rose)"] for row in rows_of(b"".join(here.csv()).decode())], np.float32
@@ -166,7 +165,7 @@ def test_programs_get_plain_csv_and_spreadsheets_the_files_own_marks(
 ):
     assert rows_of(flowers(text).out)[0]["p(poppy)"][1] == "."
     (run,) = tmp_path.glob("*.nnp")
-    predicted = predict_file(NetworkModel.of(read_run(run)), write(tmp_path, text, "new.csv"))
+    predicted = predict_file(read_run(run).model(), write(tmp_path, text, "new.csv"))
     (row,) = csv.DictReader(
         io.StringIO(b"".join(predicted.csv_in_own_marks()).decode()), delimiter=separator
     )
@@ -181,7 +180,7 @@ def test_a_typed_number_is_never_guessed_to_be_in_thousands(playground, tmp_path
     run = read_run(tmp_path / "a.nnp")
 
     def answer(typed):
-        return predict_row(NetworkModel.of(run), {"x": typed}).answers.tolist()
+        return predict_row(run.model(), {"x": typed}).answers.tolist()
 
     assert answer(f"8{mark}125") == answer(f"8{other}1250") != answer("8125")
     with pytest.raises(InputError, match=f"Type 8{mark}125 or 8125"):

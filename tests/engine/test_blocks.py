@@ -14,7 +14,6 @@ from engine.experiments.experiment import Experiment
 from engine.experiments.keys import key_title, with_changes
 from engine.files.preset import parse_preset, preset_text
 from engine.files.saved_run import read_run, save_run
-from engine.models.network import NetworkModel
 from engine.networks.blocks import Block, written_layers
 from engine.networks.layers import Add, Dense
 from engine.training.edits import apply_edit
@@ -25,7 +24,7 @@ def block(*layers, **settings):
 
 
 def answers(run):
-    return NetworkModel.of(run.showing("last")).answers(run.dataset.x)
+    return run.showing("last").model().answers(run.dataset.x)
 
 
 def loss(run):

@@ -3,7 +3,7 @@
 import numpy as np
 import onnxruntime
 import pytest
-from helpers import trained, write
+from helpers import fit_of, trained, write
 
 from engine.analysis.judging import judge
 from engine.data.dataset import Dataset
@@ -18,8 +18,6 @@ from engine.data.wild import Limits, target_bounds
 from engine.experiments.suggestion import suggest
 from engine.files.onnx_export import onnx_model
 from engine.files.saved_run import read_run, save_run
-from engine.models.classical import ALGORITHMS
-from engine.models.network import NetworkModel
 from engine.predicting.files import predict_row
 from engine.predicting.rows import predict
 from engine.training.run import Run
@@ -45,7 +43,7 @@ def suggested(path, **settings):
 
 
 def score(run):
-    return judge(NetworkModel.of(run), run.dataset, run.dataset.rows(TEST)).score
+    return judge(run.model(), run.dataset, run.dataset.rows(TEST)).score
 
 
 def test_a_timestamp_gives_the_hour_and_the_weekday(tmp_path, random):
@@ -94,7 +92,7 @@ def test_thousands_of_categories_are_used_and_not_memorised(
         csv(tmp_path, town=[f"Town {n}" for n in town], a=random.normal(size=7000), y=y)
     )
     assert lowest < score(run) < highest
-    fitted = judge(NetworkModel.of(run), run.dataset, run.dataset.rows(TRAIN)).score
+    fitted = judge(run.model(), run.dataset, run.dataset.rows(TRAIN)).score
     assert fitted < score(run) + 0.1
 
 
@@ -167,10 +165,10 @@ def test_a_column_that_is_constant_in_training_is_ignored(tmp_path, random):
 def test_linear_regression_stays_linear_under_rich_coding(tmp_path, random):
     a, b = random.lognormal(size=300).round(3), random.integers(0, 9, 300)
     y = np.sqrt(a) + b**2 + random.normal(size=300)
-    dataset = suggested(csv(tmp_path, a=a, b=b, y=y)).dataset
+    dataset = (run := suggested(csv(tmp_path, a=a, b=b, y=y))).dataset
     x, train = np.c_[a, b, np.ones(300)], dataset.rows(TRAIN)
     expected = (x @ np.linalg.lstsq(x[train], y[train])[0]).clip(min=dataset.targets.lowest)
-    answers = ALGORITHMS["linear_regression"].fit(dataset).answers(dataset.x)
+    answers = fit_of(run, "linear_regression").answers(dataset.x)
     assert answers[:, 0] == pytest.approx(expected, abs=1e-3)
 
 
@@ -221,7 +219,7 @@ def everything(tmp_path, random):
 
 def test_onnx_a_saved_run_and_a_typed_row_agree_and_are_never_negative(tmp_path, everything):
     run, fresh, table = everything
-    model = NetworkModel.of(run)
+    model = run.model()
     kinds = [
         (each.kind, bool(getattr(each, "effects", ()))) for each in model.signature.inputs.inputs
     ]

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import dense, same_weights, shipped, start, trained, write
+from helpers import dense, fit_of, same_weights, shipped, start, trained, write
 from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import PredefinedSplit, cross_val_score
@@ -14,6 +14,8 @@ from sklearn.preprocessing import StandardScaler
 
 from engine.analysis.judging import judge
 from engine.analysis.plane import make_plane
+from engine.classical.algorithms import ALGORITHMS
+from engine.classical.k_means import KMeans
 from engine.common.errors import InputError
 from engine.common.values import parse_values, value_text
 from engine.common.workers import Workers
@@ -30,7 +32,6 @@ from engine.data.folds import deal_folds
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments.keys import with_changes
 from engine.files.saved_run import read_work, save_run
-from engine.models.classical import ALGORITHMS
 from engine.training.run import Run
 from presets import SHIPPED_PRESETS
 
@@ -129,7 +130,7 @@ def test_the_held_out_fold_does_not_steer_the_network():
     fold = CrossValidation.plan(run.setup, {}, 4).tasks[0]
     flipped = with_targets(run, fold.folding.folds == 0, lambda y: 1 - y)
     other = replace(fold, trial=Trial.of(flipped.setup, {}))
-    assert np.all(fold()["network"] + other()["network"] == 1)
+    assert np.all(fold()["network"].scores + other()["network"].scores == 1)
 
 
 def test_with_shuffled_labels_every_model_is_at_chance():
@@ -174,7 +175,7 @@ def test_a_clear_gap_is_trusted_and_a_small_one_is_not():
 @pytest.mark.parametrize("name", ["iris", "fit-a-curve", "forecast", "printed-digits", "alvinn"])
 def test_every_classical_model_that_applies_beats_nothing_on_each_kind_of_data(name):
     run = shipped(name)
-    trial = Trial.of(run.setup, {}, make_plane(run.dataset).axes)
+    trial = Trial.of(run.setup, {})
     models = [model for model in ALGORITHMS.values() if model.applies_to(run.dataset)]
     scores = [summarise_model(model, trial).score for model in models]
     assert min(scores) > -0.5
@@ -198,7 +199,7 @@ def test_support_vectors_lie_at_the_margin_and_clusters_at_the_blobs():
     away = np.abs(run.dataset.x.sum(axis=1))
     assert 2 <= len(ringed) < 10
     assert away[ringed].max() < np.quantile(away, 0.1)
-    centres = summarise_model(ALGORITHMS["k_means"].changed(k=2), trial).centres
+    centres = summarise_model(KMeans(k=2), trial).centres
     assert np.abs(centres) == pytest.approx(3.1 / 2**0.5, abs=0.15)
 
 
@@ -325,8 +326,8 @@ def test_a_lead_is_clear_though_some_folds_are_far_harder(tmp_path):
 
 def test_the_additive_model_bends_but_cannot_learn_an_interaction():
     def score(name, builtin):
-        dataset = start(data={"builtin": builtin}).dataset
-        return judge(ALGORITHMS[name].fit(dataset), dataset, dataset.rows(VALIDATION)).score
+        dataset = (run := start(data={"builtin": builtin})).dataset
+        return judge(fit_of(run, name), dataset, dataset.rows(VALIDATION)).score
 
     assert score("additive", "circles") > 0.95
     assert score("additive", "xor") < 0.7

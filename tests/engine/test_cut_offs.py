@@ -7,7 +7,6 @@ from engine.analysis.cut_offs import CutOffs
 from engine.experiments import editing
 from engine.experiments.decision import Decision
 from engine.files.preset import read_preset, save_preset
-from engine.models.network import NetworkModel
 from engine.training.edits import apply_edit
 
 
@@ -57,5 +56,5 @@ def test_a_decision_keeps_the_training_is_saved_and_goes_with_its_target(tmp_pat
     save_preset(edited.setup, tmp_path / "a.toml")
     assert read_preset(tmp_path / "a.toml").decision.cut_off_in_use == 0.2
     three = apply_edit(edited, editing.change(edited.experiment, "data", classes=3))
-    assert NetworkModel.of(three).decision == Decision()
+    assert three.model().decision == Decision()
     assert editing.choose_builtin(edited.experiment, "moons").experiment.decision == Decision()

@@ -15,7 +15,6 @@ from engine.analysis.explaining.profiler import Profiler
 from engine.analysis.explaining.shapley import Shapley
 from engine.common.errors import InputError
 from engine.data.split import TRAIN, VALIDATION
-from engine.models.network import NetworkModel
 
 
 @dataclass
@@ -92,7 +91,7 @@ def test_sampled_orders_are_exact_for_pairs_and_close_beyond(tmp_path, acting, t
 @pytest.mark.parametrize("data", [{}, {"scaling": "whiten"}, {"features": ["area*floor", "area"]}])
 def test_dates_lists_categories_and_gaps_are_one_column_each(tmp_path, data):
     run = rentals(tmp_path, **data)
-    model, inputs = NetworkModel.of(run), run.dataset.inputs
+    model, inputs = run.model(), run.dataset.inputs
     assert {each.kind for each in inputs.inputs} == {"category", "moment", "ticks", "tamed"}
     shapley, row = Shapley.of(model, run.dataset), held_out(run.dataset)[0]
     row[inputs.names.index("area")] = np.nan

@@ -8,7 +8,8 @@ from series import WEEK, csv, dates, noise, passengers, prepared, shops_csv, sug
 
 from engine.analysis.judging import baselines, judge
 from engine.common.errors import InputError
-from engine.comparing.cross_validation import BASELINE, NETWORK, CrossValidation
+from engine.comparing.cross_validation import CrossValidation
+from engine.comparing.folds import BASELINE, NETWORK
 from engine.data.reading import read_table
 from engine.data.reading.settings import Reading
 from engine.data.series.calendar import Calendar
@@ -17,7 +18,6 @@ from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments import editing, layer_edits
 from engine.files.onnx_export import onnx_model
 from engine.files.saved_run import read_run, save_run
-from engine.models.network import NetworkModel
 from engine.networks.layers import Dense, Gru
 from engine.predicting.future_file import future_file
 from engine.predicting.outlook import Outlook
@@ -135,7 +135,7 @@ def test_nothing_that_is_fitted_or_forecast_sees_later_values(tmp_path):
     )
     assert same_weights(one, other)
     rows = np.flatnonzero(np.isin(one.dataset.source_rows, [184, 185]))
-    ours, theirs = (judge(NetworkModel.of(r), r.dataset, rows).answers[:, 0] for r in (one, other))
+    ours, theirs = (judge(r.model(), r.dataset, rows).answers[:, 0] for r in (one, other))
     assert (ours == theirs).tolist() == [True, False]
 
 
@@ -156,7 +156,7 @@ def test_a_longer_horizon_changes_the_score_and_keeps_the_training(tmp_path):
     near, far = (each.final_scores()["validation"] for each in (run, later))
     assert near["loss"] == far["loss"]
     assert far["rmse"] > 2.5 * near["rmse"]
-    judged = judge(NetworkModel.of(later), later.dataset, later.dataset.rows(VALIDATION))
+    judged = judge(later.model(), later.dataset, later.dataset.rows(VALIDATION))
     assert (judged.score, judged.rmse(0)) == pytest.approx((far["r2"], far["rmse"]))
 
 
@@ -188,7 +188,7 @@ def test_onnx_takes_raw_windows_and_gives_the_next_value(tmp_path, case):
     }[case]
     content = content.replace('"2021-05-20","north"', '"2021-05-20",""')  # a gap
     run = suggested(tmp_path, content, **settings)
-    dataset, model = run.dataset, NetworkModel.of(run)
+    dataset, model = run.dataset, run.model()
     panel, rows = dataset.backtest.panel, np.flatnonzero(dataset.parts != TRAIN)
     entries = dataset.backtest.entries[rows]
     offsets = np.arange(-dataset.problem.window, 1)
@@ -268,7 +268,7 @@ def test_a_file_that_is_newest_first_goes_on_from_its_latest_time(tmp_path, time
     run = suggested(tmp_path, csv(**{name: each[::-1] for name, each in columns.items()}))
     future = Outlook(run).future(1)
     assert future.answers[0, 0] == pytest.approx(60, abs=1)
-    assert future_file(NetworkModel.of(run).signature, future).cells.to_dicts() == [following]
+    assert future_file(run.model().signature, future).cells.to_dicts() == [following]
 
 
 def test_rows_that_are_copies_count_once(tmp_path):

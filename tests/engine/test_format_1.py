@@ -10,7 +10,6 @@ from helpers import flat, trained
 from engine.analysis.judging import judge
 from engine.files.preset import read_preset
 from engine.files.saved_run import read_run
-from engine.models.network import NetworkModel
 from engine.training.run import Run
 from engine.training.setup import Setup
 
@@ -19,7 +18,7 @@ ANSWERS = json.loads((FOLDER / "answers.json").read_text("utf-8"))
 
 
 def answers(run):
-    return judge(NetworkModel.of(run), run.dataset, np.arange(4)).answers[:, :10]
+    return judge(run.model(), run.dataset, np.arange(4)).answers[:, :10]
 
 
 @pytest.mark.parametrize("name", ANSWERS)

@@ -29,7 +29,6 @@ from engine.files.preset import parse_preset, preset_text
 from engine.files.saved_model import model_content, read_model
 from engine.files.saved_run import read_work, save_run
 from engine.files.tf_playground import experiment_of_link
-from engine.models.network import NetworkModel
 from engine.predicting.files import predict_row
 from engine.training.run import Run
 from engine.training.setup import Setup
@@ -291,7 +290,7 @@ def test_presets_runs_and_models_open_before_they_are_damaged(runs, folder, numb
     assert same_weights(read_work(folder / "whole.nnp").run, run)
     for path in (
         folder / "whole.nnp",
-        write(folder, model_content(NetworkModel.of(run)), "model.nnp"),
+        write(folder, model_content(run.model()), "model.nnp"),
     ):
         model = read_model(path)
         assert model.signature.model_dump() == run.dataset.signature.model_dump()
@@ -301,7 +300,7 @@ def test_presets_runs_and_models_open_before_they_are_damaged(runs, folder, numb
 @fuzzed
 @given(number=st.integers(0, 6), changes=changes)
 def test_a_model_with_odd_values(runs, folder, number, changes):
-    with zipfile.ZipFile(io.BytesIO(model_content(NetworkModel.of(runs[number])))) as archive:
+    with zipfile.ZipFile(io.BytesIO(model_content(runs[number].model()))) as archive:
         members = {name: archive.read(name) for name in archive.namelist()}
     members["model.json"] = json.dumps(mutated(json.loads(members["model.json"]), changes))
     with zipfile.ZipFile(path := folder / "odd.nnp", "w") as archive:

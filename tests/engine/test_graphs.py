@@ -18,7 +18,6 @@ from engine.experiments import layer_edits
 from engine.experiments.rewiring import projection
 from engine.files.saved_run import read_run, save_run
 from engine.kernels import memory
-from engine.models.network import NetworkModel
 from engine.networks.layers import LAYERS, Add, Concatenate, Dense
 from engine.training.edits import apply_edit
 from engine.training.timeline import Timeline
@@ -174,7 +173,7 @@ def edited(run, edit, *arguments):
 
 
 def answers(run):
-    return NetworkModel.of(run.showing("last")).answers(run.dataset.x[run.dataset.rows(VALIDATION)])
+    return run.showing("last").model().answers(run.dataset.x[run.dataset.rows(VALIDATION)])
 
 
 @pytest.fixture(scope="module")

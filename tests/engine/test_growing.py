@@ -8,7 +8,6 @@ from helpers import dense, same_weights, shipped, start, trained
 
 from engine.data.split import TRAIN, VALIDATION
 from engine.experiments import layer_edits
-from engine.models.network import NetworkModel
 from engine.networks.layers import BatchNorm, Conv, Dense, Pool
 from engine.training.edits import apply_edit
 
@@ -18,7 +17,7 @@ def inserted(run, depth, layer):
 
 
 def answers(run):
-    return NetworkModel.of(run).answers(run.dataset.x[run.dataset.rows(VALIDATION)])
+    return run.model().answers(run.dataset.x[run.dataset.rows(VALIDATION)])
 
 
 def loss(run):

@@ -16,7 +16,6 @@ from engine.data.dataset import Dataset
 from engine.data.reading.image_folders import arrange
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.files.saved_run import read_run, save_run
-from engine.models.network import NetworkModel
 from engine.predicting.files import predict_file
 
 
@@ -140,7 +139,7 @@ def test_deep_and_pale_images_keep_their_picture_and_their_brightness(tmp_path, 
     run = start(data={"file": str(tmp_path / "all"), "scaling": "none", "split": [1, 0, 0]})
     assert run.dataset.x == pytest.approx(255 * np.outer([1, 0.4], RAMP), abs=1.1)
     alone, both = (
-        predict_file(NetworkModel.of(run), tmp_path / path).prediction.answers
+        predict_file(run.model(), tmp_path / path).prediction.answers
         for path in (f"all/dim/{name}", "all")
     )
     assert alone[0] == pytest.approx(both[1])
@@ -154,6 +153,6 @@ def test_photos_from_phones_and_browsers_are_predicted_and_other_files_named(tmp
     photo.save(new / "b.avif")
     pillow_heif.from_pillow(photo).save(new / "c.HEIC")
     write(new, "raw", "d.cr2")
-    predicted = predict_file(NetworkModel.of(start(data={"file": str(tmp_path / "all")})), new)
+    predicted = predict_file(start(data={"file": str(tmp_path / "all")}).model(), new)
     assert predicted.cells.to_series().to_list() == ["a.jfif", "b.avif", "c.HEIC"]
     assert "Skipped 1 file that could not be read: d.cr2." in predicted.prediction.notices

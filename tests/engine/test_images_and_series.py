@@ -29,7 +29,6 @@ from engine.data.builtin.downloads import FILES, NotDownloaded
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments import editing
 from engine.files.saved_run import read_run, save_run
-from engine.models.network import NetworkModel
 from engine.networks.probe import outputs
 from engine.predicting.files import predict_file
 from engine.training.edits import apply_edit
@@ -171,16 +170,14 @@ def test_a_saved_forecast_fills_in_empty_rows_at_the_end(tmp_path):
     data = {"file": str(write(tmp_path, series_csv(DAYS[::-1], wave[::-1]))), "window": 2}
     save_run(trained(start(data=data, layers=[], training=training), 9), tmp_path / "run.nnp")
     new = write(tmp_path, series_csv(DAYS, [*wave[:40], *[""] * 10]), "new.csv")
-    answers = predict_file(NetworkModel.of(read_run(tmp_path / "run.nnp")), new).prediction.answers[
-        :, 0
-    ]
+    answers = predict_file(read_run(tmp_path / "run.nnp").model(), new).prediction.answers[:, 0]
     assert np.isnan(answers[:2]).all()
     assert answers[2:] == pytest.approx(wave[2:], abs=1e-3)
 
 
 def test_a_forecast_rolls_on_from_the_end_of_training_and_hides_the_test_rows():
     run = trained(shipped("forecast"), 150)
-    found = forecast(run.network(), run.setup.objective, show_test=False)
+    found = forecast(run.model(), run.dataset, show_test=False)
     truth = run.dataset.table["wave"].values[found.rolled_from :][:30]
     assert run.dataset.parts[found.rolled_from - 1 :][:2].tolist() == [TRAIN, VALIDATION]
     assert run.dataset.parts[found.rows].max() == VALIDATION
@@ -222,7 +219,7 @@ def test_image_files_are_brought_to_the_tones_of_the_training_pixels(tmp_path, i
     for number, image in enumerate(run.dataset.inputs.decode(run.dataset.x[rows])):
         tones = (image[0] * 255 / 16).round().clip(0, 255).astype(np.uint8)
         Image.fromarray(~tones if is_black_on_white else tones).save(tmp_path / f"{number:02}.png")
-    found = predict_file(NetworkModel.of(run), tmp_path).prediction
+    found = predict_file(run.model(), tmp_path).prediction
     expected = run.setup.head.answers(outputs(run.network(), run.dataset.x[rows]))
     assert found.answers == pytest.approx(expected, abs=0.02)
     assert any("Swapped" in notice for notice in found.notices) == is_black_on_white

@@ -10,7 +10,6 @@ from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments import editing
 from engine.files.preset import read_preset, save_preset
 from engine.files.saved_run import read_run, save_run
-from engine.models.network import NetworkModel
 from engine.training.edits import apply_edit
 from engine.training.painting import Sketch
 from engine.training.setup import Setup
@@ -43,7 +42,7 @@ def test_tied_scores_give_an_area_of_a_half():
 @pytest.mark.parametrize("name", ["penguins", "diabetes"])
 def test_the_closer_look_agrees_with_the_curves(name):
     run = trained(start(data={"builtin": name}), 5)
-    score = judge(NetworkModel.of(run), run.dataset, run.dataset.rows(VALIDATION)).score
+    score = judge(run.model(), run.dataset, run.dataset.rows(VALIDATION)).score
     assert score == pytest.approx(run.final_scores()["validation"][run.dataset.metric], rel=1e-5)
 
 
@@ -62,7 +61,7 @@ def test_the_baseline_learns_from_the_training_rows_alone():
 def test_importance_follows_the_variance_that_an_input_explains():
     x = np.random.default_rng(0).normal(size=(1500, 3))
     run = trained(start(data={"x": x.tolist(), "y": (x @ [2, 1, 0]).tolist()}, layers=[]), 30)
-    falls = permutation_importance(run.network(), run.setup.objective, run.dataset.rows(TRAIN))
+    falls = permutation_importance(run.model(), run.dataset, run.dataset.rows(TRAIN))
     assert list(falls.values()) == pytest.approx([2 * 4 / 5, 2 * 1 / 5, 0], abs=0.12)
 
 

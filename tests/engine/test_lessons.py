@@ -7,6 +7,8 @@ from helpers import dense, start, trained, write
 from engine.analysis.driving import Drive
 from engine.analysis.plane import make_plane
 from engine.analysis.vitals import Monitor
+from engine.classical.algorithms import ALGORITHMS
+from engine.classical.k_means import KMeans
 from engine.common.errors import InputError
 from engine.comparing.cross_validation import CrossValidation
 from engine.comparing.race import Race
@@ -16,7 +18,6 @@ from engine.experiments import editing, layer_edits
 from engine.experiments.experiment import Experiment
 from engine.experiments.lesson_steps import Goal
 from engine.files.preset import outside_files, parse_preset, preset_text, read_preset
-from engine.models.classical import ALGORITHMS
 from engine.networks.layers import Dense
 from engine.teaching.checking import check_lesson
 from engine.teaching.lesson import Challenge, set_up
@@ -120,7 +121,8 @@ def test_linear_regression_is_as_good_as_the_network_on_diabetes():
 def test_the_other_models_behave_as_described():
     def summary(run, name, **settings):
         return summarise_model(
-            ALGORITHMS[name].changed(**settings), Trial.of(run.setup, {}, (0, 1))
+            (ALGORITHMS | {"k_means": KMeans()})[name].changed(**settings),
+            Trial.of(run.setup, {}, (0, 1)),
         )
 
     moons, blobs = at_step("other-models", 1), at_step("other-models", 4)

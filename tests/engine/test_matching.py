@@ -11,7 +11,6 @@ from engine.data.reading import read_table
 from engine.data.reading.settings import Reading
 from engine.files.saved_model import read_model
 from engine.files.saved_run import read_run, save_run
-from engine.models.network import NetworkModel
 from engine.predicting.files import predict_file, predict_row
 
 
@@ -93,7 +92,7 @@ def test_new_rows_are_read_in_the_code_page_of_training(answers):
 
 def test_new_rows_may_be_unicode_whatever_training_was(tmp_path):
     path = write(tmp_path, table(["Köln", "Zürich"], "größe").encode("cp1252"))
-    model = NetworkModel.of(start(data={"file": str(path), "encoding": "cp1252"}))
+    model = start(data={"file": str(path), "encoding": "cp1252"}).model()
     new = write(tmp_path, "größe,other\nKöln,1\nZürich,1\n", "new.csv")
     assert predict_file(model, new).prediction.notices == ()
 
@@ -166,5 +165,5 @@ def test_a_run_of_format_1_reads_percentages_as_it_did(tmp_path):
     run = read_run(Path(__file__).parents[1] / "recorded/format-1/table.nnp")
     name = next(each.name for each in run.dataset.inputs.inputs if each.port == "numbers")
     row = dict.fromkeys(run.dataset.input_names, "")
-    one, other = (predict_row(NetworkModel.of(run), row | {name: text}) for text in ("200%", "2"))
+    one, other = (predict_row(run.model(), row | {name: text}) for text in ("200%", "2"))
     assert np.array_equal(one.answers, other.answers)

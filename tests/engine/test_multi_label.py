@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from helpers import SYMPTOMS, start, symptoms_csv, trained, write
+from helpers import SYMPTOMS, fit_of, start, symptoms_csv, trained, write
 from scipy.special import expit
 from sklearn import metrics
 from sklearn.dummy import DummyClassifier
@@ -14,12 +14,11 @@ from engine.analysis.diagnosis import diagnose
 from engine.analysis.judging import baseline, judge
 from engine.analysis.plane import make_plane
 from engine.analysis.slices import small_surface
+from engine.classical.algorithms import ALGORITHMS
 from engine.common.errors import InputError
 from engine.comparing.cross_validation import CrossValidation
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.files.preset import parse_preset
-from engine.models.classical import ALGORITHMS
-from engine.models.network import NetworkModel
 from engine.training.setup import Setup
 from engine.uncertainty.laplace import Laplace
 
@@ -131,7 +130,7 @@ def test_the_loss_and_its_gradient_are_those_of_binary_cross_entropy(data, ours,
 def test_the_scores_and_the_baseline_are_scikit_learns(data):
     run = trained(start(data=data), 5)
     dataset, rows = run.dataset, run.dataset.rows(VALIDATION)
-    judgement, t = judge(NetworkModel.of(run), dataset, rows), dataset.y[rows]
+    judgement, t = judge(run.model(), dataset, rows), dataset.y[rows]
     said = judgement.answers > 0.5
     accuracy = pytest.approx(1 - metrics.hamming_loss(t, said))
     assert judgement.score == accuracy == run.final_scores()["validation"]["accuracy"]
@@ -146,10 +145,10 @@ def test_the_scores_and_the_baseline_are_scikit_learns(data):
 
 
 def test_a_classical_model_is_fitted_for_each_target(data):
-    dataset = start(data=data).dataset
+    dataset = (run := start(data=data)).dataset
     rows, x = dataset.rows(TRAIN), dataset.x.astype(float)
     expected = MultiOutputClassifier(LogisticRegression()).fit(x[rows], dataset.y[rows])
-    answers = ALGORITHMS["logistic_regression"].fit(dataset).answers(dataset.x)
+    answers = fit_of(run, "logistic_regression").answers(dataset.x)
     assert pytest.approx(np.array(expected.predict_proba(x))[..., 1], abs=1e-6) == answers.T
 
 

@@ -67,7 +67,8 @@ def test_other_models_follow_their_settings_into_cross_validation(user):
         return {each.title: each.figure for each in view.grid.items}["Nearest neighbours"]
 
     assert float(figure()[:-1]) > 95
-    user.type_into(view.forms["nearest_neighbours"].controls["k"].box, "200")
+    user.pick(view.grid, [each.title for each in view.grid.items].index("Nearest neighbours"))
+    user.type_into(view.form.forms["nearest_neighbours"].controls["k"].box, "200")
     assert float(figure()[:-1]) < 75
     folds = user.open_view("Compare", "Cross-validation")
     user.run_job(folds)

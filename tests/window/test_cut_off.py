@@ -10,7 +10,6 @@ from user import LEFT
 
 from engine.analysis.judging import judge
 from engine.data.split import VALIDATION
-from engine.models.network import NetworkModel
 from widgets.pages.judging.page import JudgePage
 
 
@@ -28,7 +27,7 @@ def open_cut_off(user, tmp_path):
 
 def test_the_cut_off_follows_the_costs_the_marker_and_the_validation_rows(user, tmp_path):
     page, before = open_cut_off(user, tmp_path), user.run
-    judgement = judge(NetworkModel.of(before), before.dataset, before.dataset.rows(VALIDATION))
+    judgement = judge(before.model(), before.dataset, before.dataset.rows(VALIDATION))
     chances, is_ill = judgement.chances[:, 1], judgement.actual_classes == 1
 
     def cost(cut_off):

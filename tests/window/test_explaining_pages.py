@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QApplication
 from tables import rentals_csv
 
 from engine.data.split import VALIDATION
-from engine.models.network import NetworkModel
 from engine.predicting.files import predict_row
 from engine.teaching.views import View
 
@@ -32,7 +31,7 @@ def tiles(profiler):
 def predicted(user, profiler):
     """What the Predict tab would say for the values in the boxes."""
     typed = {name: tile.box.text().replace("(empty)", "") for name, tile in tiles(profiler).items()}
-    return float(predict_row(NetworkModel.of(user.run), typed).answers[0, 0])
+    return float(predict_row(user.run.model(), typed).answers[0, 0])
 
 
 def shown(profiler):
@@ -67,7 +66,7 @@ def test_a_row_is_changed_searched_from_and_explained(user, tmp_path):
     assert predicted(user, rest(user, profiler)) == shown(profiler)
     assert area.box.text() == "55.5"
 
-    every = NetworkModel.of(user.run).answers(user.run.dataset.x)
+    every = user.run.model().answers(user.run.dataset.x)
     user.click(profiler.lowest_button)
     assert predicted(user, rest(user, profiler)) == shown(profiler)
     assert predicted(user, profiler) < every.min()

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import QApplication
 from engine.analysis.plane import COMPONENTS
 from engine.data.split import VALIDATION
 from engine.files.saved_run import read_run
-from engine.models.network import NetworkModel
 from engine.predicting.files import predict_file, predict_row
 from widgets.dialogs.preview.columns import CODED, INPUT, NOTE
 
@@ -177,7 +176,7 @@ def test_a_typed_row_and_a_file_are_predicted(user, tmp_path):
     user.will_pick_file(tmp_path / "out.csv")
     user.click(page.save_button)
     (row,) = csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
-    typed = predict_row(NetworkModel.of(user.run), {"length": "0.2", "colour": "red"})
+    typed = predict_row(user.run.model(), {"length": "0.2", "colour": "red"})
     assert np.float32(row["p(daisy)"]) == np.float32(typed.answers[0, 0])
 
 
@@ -253,7 +252,7 @@ def test_number_codes_are_ticked_as_categories_and_stay_so_in_new_rows(user, tmp
     user.will_pick_file(tmp_path / "a.nnp")
     user.press("Ctrl+S")
     new = write(tmp_path, "age;region\n4;2\n4;2,0\n4;3\n4;7\n", "new.csv")
-    prediction = predict_file(NetworkModel.of(read_run(tmp_path / "a.nnp")), new).prediction
+    prediction = predict_file(read_run(tmp_path / "a.nnp").model(), new).prediction
     assert prediction.answers[0] == prediction.answers[1] != prediction.answers[2]
     assert prediction.notices == ("“region” is “7” in row 4, which training never saw.",)
 

@@ -8,8 +8,8 @@ from engine.teaching.views import View
 from engine.training.run import Run
 from widgets.pages.chooser import Chooser
 from widgets.pages.compare.bias_variance import BiasVarianceView
-from widgets.pages.compare.classical import ClassicalView
 from widgets.pages.compare.folds import FoldsView
+from widgets.pages.compare.models import ModelsView
 from widgets.pages.compare.pins import PinsView
 from widgets.pages.compare.race import RaceView
 from widgets.pages.compare.studies import StudyView
@@ -36,7 +36,7 @@ from widgets.pages.uncertainty.page import UncertaintyPage
 
 def build_page(tab: Tab, run: Run) -> Page:
     """The page of the tab's only view, or a chooser among the pages of its views."""
-    pins, classical = cache(PinsView), cache(ClassicalView)  # shared with cross-validation
+    pins, classical = cache(PinsView), cache(ModelsView)  # shared with cross-validation
     scenario = cache(Scenario)
     builders: dict[View, Callable[[], Page]] = {
         View.DRAW: DrawView,
@@ -55,7 +55,7 @@ def build_page(tab: Tab, run: Run) -> Page:
         View.PINS: pins,
         View.RACE: RaceView,
         View.CLASSICAL: classical,
-        View.FOLDS: lambda: FoldsView(lambda: classical().models, lambda: pins().pins),
+        View.FOLDS: lambda: FoldsView(lambda: classical().algorithms, lambda: pins().pins),
         View.SWEEP: SweepView,
         View.STUDIES: StudyView,
         View.BIAS_VARIANCE: BiasVarianceView,

@@ -55,6 +55,11 @@ class Chooser(Page):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.current.show_snapshot(snapshot)
 
+    def turn_to(self, view: View) -> None:
+        """Open the view, if it is on offer here."""
+        if view in self.buttons and not self.buttons[view].isHidden():
+            self.buttons[view].click()
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._wrap()
 

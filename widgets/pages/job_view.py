@@ -9,6 +9,7 @@ from engine.common.errors import InputError
 from engine.common.jobs import Job
 from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment
+from engine.experiments.methods import Backpropagation
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
 from widgets.pages.page import Page
@@ -24,11 +25,12 @@ class JobView(Page):
     adopted = Signal(object, str)  # a function of a Progress that gives a run, and its name
 
     follows_run = False  # whether the page recomputes its result by itself after an edit
+    start_title = "Start"
 
     def __init__(self, invitation: str) -> None:
         super().__init__()
         self.snapshot: Snapshot | None = None
-        self.is_busy, self._is_wanted, self._invitation = False, False, invitation
+        self.is_busy, self.is_wanted, self._invitation = False, False, invitation
         self._subject: object = None
         self._result: Any = None
         self._made_with: Experiment | None = None
@@ -36,7 +38,7 @@ class JobView(Page):
         self._slot.updated.connect(self._take_update)
         self._slot.ended.connect(self.end)
         self.start_button = button(
-            "Start", "Cancelling keeps what has finished.", self._toggle, "go"
+            self.start_title, "Cancelling keeps what has finished.", self._toggle, "go"
         )
         self.start_button.setFixedWidth(68)
         self.start_button.setEnabled(False)
@@ -69,7 +71,7 @@ class JobView(Page):
             self.message.setText(f"From before your last change. {self.message.text()}")
 
     def discard(self) -> None:
-        self._is_wanted, self._result, self._made_with = False, None, None
+        self.is_wanted, self._result, self._made_with = False, None, None
         self._slot.cancel()
         self.clear()
         self.message.setText(self._invitation)
@@ -86,7 +88,7 @@ class JobView(Page):
         except InputError as error:
             self.message.setText(str(error))
             return
-        self._is_wanted, self._result, self._made_with = (
+        self.is_wanted, self._result, self._made_with = (
             True,
             None,
             _learning(self.snapshot.run.experiment),
@@ -97,7 +99,7 @@ class JobView(Page):
     def _take_update(self, done: float, result: Any) -> None:
         self.progress.setRange(0, 1000)
         self.progress.setValue(round(1000 * done))
-        if self._is_wanted:
+        if self.is_wanted:
             self._result = result
             self.show_result(result)
 
@@ -110,7 +112,7 @@ class JobView(Page):
 
     def end(self, error: str) -> None:
         self._show_busy(is_busy=False)
-        if error and self._is_wanted:
+        if error and self.is_wanted:
             self.message.setText(error)
 
     def _toggle(self) -> None:
@@ -121,7 +123,7 @@ class JobView(Page):
 
     def _show_busy(self, *, is_busy: bool) -> None:
         self.is_busy = is_busy
-        self.start_button.setText("Cancel" if is_busy else "Start")
+        self.start_button.setText("Cancel" if is_busy else self.start_title)
         self.progress.setRange(0, 0)
         if is_busy:
             self._delay.start()
@@ -131,5 +133,7 @@ class JobView(Page):
 
 
 def _learning(experiment: Experiment) -> Experiment:
-    """The experiment less what no job depends on: the cut-off, and how its blocks are shown."""
-    return experiment.changed(decision=Decision(), layers=experiment.unrolled.layers)
+    """The experiment less what no job depends on: cut-off, model in use, how blocks are shown."""
+    return experiment.changed(
+        decision=Decision(), method=Backpropagation(), layers=experiment.unrolled.layers
+    )

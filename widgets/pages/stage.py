@@ -1,5 +1,7 @@
 """The large card in the middle of the window: the tabs, with the network on the first."""
 
+import functools
+
 from PySide6.QtCore import QRect, Qt, Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
@@ -15,6 +17,7 @@ from widgets.network.overview import Overview
 from widgets.network.weight_editor import WeightEditor
 from widgets.pages.builders import build_page
 from widgets.pages.chooser import Chooser
+from widgets.pages.model import ModelPage
 from widgets.pages.page import Page
 from widgets.pages.predict import PredictPage
 from widgets.toolkit.banner import Banner
@@ -60,6 +63,7 @@ class Stage(Card):
         self._zoom_button.setFixedHeight(18)
         footer = row(self._parameters, self._zoom_button, self._key, spacing=12)
         network = holder(column(self.canvas, self.overview, footer, self.weight_editor, spacing=0))
+        self._network = network
         self._pages: dict[Tab, QWidget] = {Tab.NETWORK: network, Tab.PREDICT: self.predict}
         for widget in self._pages.values():
             self._stack.addWidget(widget)
@@ -90,8 +94,8 @@ class Stage(Card):
         """Open the view's tab and then the view, as far as each is on offer."""
         if self._offers(index := _TABS.index(view.tab)):
             self.tabs.setCurrentIndex(index)
-            if isinstance(self.page, Chooser) and not self.page.buttons[view].isHidden():
-                self.page.buttons[view].click()
+            if isinstance(self.page, Chooser):
+                self.page.turn_to(view)
 
     def turn_by(self, steps: int) -> None:
         now, offered = self.tabs.currentIndex(), list(filter(self._offers, range(len(_TABS))))
@@ -112,6 +116,7 @@ class Stage(Card):
     def show_run(self, run: Run) -> None:
         self.canvas.show_run(run)
         self._run = run
+        self._show_first_tab()
         self.weight_editor.show_run(run)
         for page in self._pages.values():
             if isinstance(page, Page):
@@ -128,6 +133,19 @@ class Stage(Card):
         self._parameters.setText(counted(run.setup.architecture.parameters, "parameter"))
         self._show_footer()
 
+    @functools.cached_property
+    def model_page(self) -> ModelPage:
+        self._add(page := ModelPage())
+        return page
+
+    def _show_first_tab(self) -> None:
+        """The network, or else the model that is in use."""
+        is_live = self._run.setup.is_live
+        self._pages[Tab.NETWORK] = self._network if is_live else self.model_page
+        self.tabs.setTabText(0, Tab.NETWORK.title if is_live else "Model")
+        self.tabs.setTabToolTip(0, Tab.NETWORK.help if is_live else ModelPage.__doc__ or "")
+        self._show_tab(self.tabs.currentIndex())
+
     def _show_tab(self, index: int) -> None:
         if (tab := _TABS[index]) not in self._pages:
             self._build(tab)
@@ -136,6 +154,9 @@ class Stage(Card):
     def _build(self, tab: Tab) -> None:
         """Build a tab's page. This waits until it is opened, so that the window starts sooner."""
         page = self._pages[tab] = build_page(tab, self._run)
+        self._add(page)
+
+    def _add(self, page: Page) -> None:
         page.show_run(self._run)
         page.edited.connect(self.edited)
         page.query_changed.connect(self.query_changed)

@@ -14,7 +14,7 @@ from engine.data.builtin import BUILTIN, GATES, GENERATED, SHIPPED
 from engine.data.settings import Data
 from engine.data.split import PART_NAMES
 from engine.experiments import editing
-from engine.experiments.experiment import Training
+from engine.experiments.training import Training
 from engine.training.painting import painting_refusal
 from engine.training.setup import Setup
 from widgets.panels.data_tiles import DataDialog, DataTiles

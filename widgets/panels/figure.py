@@ -40,7 +40,9 @@ class Figure(QWidget):
         )
         layout.setContentsMargins(14, 12, 14, 12)
         self.setLayout(layout)
-        self.setFixedSize(1100, 670)
+        for each in (self._network, self._curves):
+            each.setHidden(not run.setup.is_live)
+        self.setFixedSize(*((1100, 670) if run.setup.is_live else (448, 520)))
         self.show()
 
     def show_snapshot(self, snapshot: Snapshot, moment: str) -> None:

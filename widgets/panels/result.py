@@ -130,7 +130,7 @@ class ResultPanel(Card):
         self.score.setText(figure)
         metric, test = dataset.metric, snapshot.scores.get("test")
         name, trivial = next(iter(snapshot.baselines.values()))
-        is_comparable = trivial is not None and snapshot.run.setup.head.metric == metric
+        is_comparable = trivial is not None and snapshot.run.setup.metric == metric
         guess = f"{name}: {score_text(metric, trivial)}"
         if len(both := snapshot.forecast_baselines) > 1:
             guess = "Last value {}, season {}".format(

@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QStackedWidget, QWidget
 from engine.data.settings import Data
 from engine.data.split import VALIDATION
 from engine.experiments import editing, layer_edits
-from engine.experiments.experiment import Output, Training
+from engine.experiments.experiment import Output
+from engine.experiments.training import Training
 from engine.heads.choosing import loss_refusal
 from engine.networks.blocks import Path, written_layers
 from engine.networks.layers import Dropout, Layer

@@ -8,7 +8,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QFrame, QToolButton, QWidget
 
 from widgets.toolkit.icons import icon
-from widgets.toolkit.layout import column, grow, row
+from widgets.toolkit.layout import column, grow, holder, row
 from widgets.toolkit.sliders import ValueSlider
 from widgets.toolkit.text import ElidedLabel, label, tip
 from widgets.toolkit.theme import theme
@@ -57,9 +57,10 @@ class TransportBar(QFrame):
 
         counter = column(None, label("Epoch", "muted"), self.epoch, None, spacing=0)
         counter.setContentsMargins(12, 0, 0, 0)
+        self.counter = holder(counter)
         layout = row(
             *self.buttons.values(),
-            counter,
+            self.counter,
             column(None, self.speed, None),
             grow(self.title),
             *others,

@@ -53,7 +53,7 @@ def judged_title(dataset: Dataset, metric: str = "") -> str:
 def main_score(snapshot: Snapshot) -> tuple[str, str]:
     """The main score's title and figure, such as "Validation accuracy" and "97.5%"."""
     scores = next(iter(snapshot.scores.values()))
-    metric = snapshot.run.setup.head.metric
+    metric = snapshot.run.setup.metric
     if scores and scores[metric] is None:  # R² needs targets that vary.
         metric = "loss"
     name = snapshot.run.setup.head.loss_name if metric == "loss" else metric

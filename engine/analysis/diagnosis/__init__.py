@@ -10,7 +10,8 @@ __all__ = ["Diagnosis", "diagnose"]
 def diagnose(run: Run) -> Diagnosis | None:
     marks = run.state.marks
     if (
-        not run.state.history
+        run.fit
+        or not run.state.history
         or run.epochs_done - (marks[-1].epoch if marks else 0) < SETTLING_EPOCHS
     ):
         return None

@@ -7,20 +7,18 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 
+from engine.classical.algorithm import Algorithm
 from engine.common.jobs import Job, gather
 from engine.common.words import counted
 from engine.comparing.cross_validation import (
-    BASELINE,
-    NETWORK,
-    Contender,
     CrossValidation,
-    FoldScores,
     Standing,
-    verdict,
+    ranked,
 )
+from engine.comparing.folds import BASELINE, NETWORK, Attempts
 from engine.comparing.trials import has_same_rows
 from engine.data.split import TEST
-from engine.models.algorithm import Algorithm
+from engine.experiments.experiment import Experiment
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
 from widgets.charts.plots import round_up
@@ -58,7 +56,9 @@ class StandingsChart(Pictured):
     ) -> None:
         self.standings, self._titles, self._metric = standings, titles, metric
         failures = (f"{titles[each.name]}: {each.failure}" for each in standings if each.failure)
-        self.setToolTip(tip("Cross-validation", self.__doc__ or "", _REMARKS_HELP, *failures))
+        caveats = (caveat for each in standings for caveat in each.caveats)
+        help = self.__doc__ or "", _REMARKS_HELP
+        self.setToolTip(tip("Cross-validation", *help, *failures, *caveats))
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -90,7 +90,9 @@ class StandingsChart(Pictured):
         style, y = theme(), line.center().y()
         colour = style.accent if standing.is_best or standing.is_close else style.muted
         painter.setPen(QColor(style.text))
-        painter.drawText(line, _LEFT, self._titles[standing.name])
+        painter.drawText(
+            line, _LEFT, self._titles[standing.name] + (" *" if standing.caveats else "")
+        )
         room = line.adjusted(self.width() - enlarged(_FIGURES) + 12, 0, 0, 0)
         if standing.mean is None:
             painter.setPen(QColor(style.warning))
@@ -140,7 +142,7 @@ class FoldsView(JobView):
     def plan(self, snapshot: Snapshot) -> Job:
         run = snapshot.run
         models = {name: m for name, m in self._models().items() if m.applies_to(run.dataset)}
-        pins: dict[str, Contender] = {
+        pins: dict[str, Experiment] = {
             pin_name(index): pin.experiment
             for index, pin in enumerate(self._pins())
             if has_same_rows(pin.experiment.data, run.experiment.data)
@@ -151,6 +153,7 @@ class FoldsView(JobView):
             name: name for name in pins
         }
         self._titles |= {name: model.title for name, model in models.items()}
+        self._titles[run.experiment.method.kind] = run.experiment.method.title
         self.clear()
         self.message.setText("Training…")
         return gather(self._plan.tasks)
@@ -159,13 +162,15 @@ class FoldsView(JobView):
         self.chart.show_standings((), {}, "")
         self._caption.clear()
 
-    def show_result(self, result: Mapping[int, FoldScores]) -> None:
+    def show_result(self, result: Mapping[int, Attempts]) -> None:
         assert self._plan is not None
         standings, dataset = self._plan.standings(result), self._plan.setup.dataset
-        self.chart.show_standings(standings, self._titles, dataset.metric)
-        done, count = len(result), len(self._plan.tasks)
+        if not len(standings[-1].scores):
+            return
+        self.chart.show_standings(ranked(standings), self._titles, dataset.metric)
+        done, count = len(standings[-1].scores), len(self._plan.folding.sizes)
         folds = (f"{done:,} of " if done < count else "") + counted(count, "fold")
         without = ", without the test rows" if len(dataset.rows(TEST)) else ""
         held_out = dataset.split.rule.held_out(dataset.split.rule.by)
         self._caption.setText(f"{METRIC_TITLES[dataset.metric]} on {folds} of {held_out}{without}")
-        self.message.setText(verdict(standings, self._titles) + self._plan.caveat)
+        self.message.setText(self._plan.verdict(standings, self._titles))

@@ -71,7 +71,7 @@ class PinsView(Page):
         assert isinstance(snapshot.finding, list)
         items, runs = [], (snapshot.run, *self.pins)
         for index, (run, (plane, summary)) in enumerate(zip(runs, snapshot.finding, strict=True)):
-            name, metric = pin_name(index - 1) if index else "Now", run.setup.head.metric
+            name, metric = pin_name(index - 1) if index else "Now", run.setup.metric
             figure = f"{METRIC_TITLES[metric]} {score_text(metric, summary.score)}"
             tooltip = tip(name, run.experiment.title, judged_title(run.dataset, metric))
             colour = theme().rival_colour(index - 1) if index else ""

@@ -5,8 +5,7 @@ from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from engine.analysis.explaining.outcome import Outcome
 from engine.data.dataset import Dataset
-from engine.models.model import Model
-from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
 from widgets.pages.explaining.row_picker import RowPicker
@@ -29,7 +28,7 @@ class ExplainingView(JobView):
         self._dataset: Dataset | None = None
         self._outcomes: dict[Outcome, str] = {}
         self._asked: object = None
-        self._model: tuple[object, Model] | None = None
+        self._model: tuple[object, Predictor] | None = None
         self.outcome.chosen.connect(self.catch_up)
         self.picker.picked.connect(self.catch_up)
         self.picker.refused.connect(self.message.setText)
@@ -54,23 +53,22 @@ class ExplainingView(JobView):
         self.picker.show_scenario()
 
     @property
-    def model(self) -> Model:
+    def model(self) -> Predictor:
         """The same object for as long as the weights are the same. Only jobs may run it."""
         assert self.snapshot
         run = self.snapshot.run
-        key = run.setup, run.best_in_use or (run.state.counters, run.state.marks)
+        key = run.setup, run.fit or run.best_in_use or (run.state.counters, run.state.marks)
         if self._model is None or self._model[0] != key:
-            self._model = key, NetworkModel.of(run)
+            self._model = key, run.final_model()
         return self._model[1]
 
     def title_of(self, outcome: Outcome) -> str:
         assert self.snapshot
-        setup = self.snapshot.run.setup
-        targets = setup.dataset.targets
+        targets = self.snapshot.run.dataset.targets
         name = targets.names[outcome.target]
         if outcome.class_index is None:
             return f"Predicted {name}"
-        kind = "Chance" if setup.head.gives_probabilities else "Score"
+        kind = "Chance" if self.model.gives_probabilities else "Score"
         return f"{kind} that {name} is {targets.classes_of(outcome.target)[outcome.class_index]}"
 
     def spell(self, outcome: Outcome, value: float) -> str:
@@ -82,7 +80,7 @@ class ExplainingView(JobView):
     def weights_note(self) -> str:
         assert self.snapshot
         run = self.snapshot.run
-        return f"Using {run.describe_weights()}" + ("." if run.has_trained else ": press Play.")
+        return f"Using {self.model.origin}" + ("." if run.has_trained else ": press Play.")
 
     def show_run(self, run: Run) -> None:
         super().show_run(run)

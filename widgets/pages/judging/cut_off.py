@@ -104,7 +104,7 @@ class CutOffControls(QWidget):
 
 def _doubt(run: Run) -> str:
     """Why the costs' ratio may not give the cheapest cut-off, or nothing."""
-    if not run.setup.head.gives_probabilities:
+    if not run.model().gives_probabilities:
         return "This loss gives no probabilities, so choose the cut-off on the validation rows."
     if run.experiment.training.class_weights != "equal":
         return "Class weights tilt the probabilities, so choose the cut-off on the validation rows."

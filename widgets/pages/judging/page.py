@@ -8,7 +8,7 @@ from engine.common.words import counted
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments import editing
 from engine.experiments.decision import USUAL_CUT_OFF, Decision
-from engine.experiments.experiment import Training
+from engine.experiments.training import Training
 from engine.training.run import Run
 from engine.views.queries import Judged, JudgeQuery, Query
 from engine.views.snapshot import Snapshot

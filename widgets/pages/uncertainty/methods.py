@@ -5,7 +5,7 @@ from dataclasses import replace
 from engine.common.jobs import Job
 from engine.data.split import TRAIN
 from engine.experiments import editing, layer_edits
-from engine.experiments.experiment import Training
+from engine.experiments.training import Training
 from engine.training.run import Run
 from engine.uncertainty.laplace import laplace_refusal
 from engine.uncertainty.report import UncertaintyReport

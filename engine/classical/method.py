@@ -1,0 +1,62 @@
+"""The settings that `[method]` holds, whatever its kind."""
+
+from typing import ClassVar
+
+from pydantic import Field
+
+from engine.common.settings import Settings
+from engine.common.words import spelled
+from engine.data.dataset import Dataset
+
+
+class MethodSettings(Settings):
+    kind: str
+
+    title: ClassVar[str]
+    help: ClassVar[str]
+
+    def refusal(self, dataset: Dataset) -> str:
+        """Why it cannot be used on this data, in words that follow its title, or nothing."""
+        return ""
+
+    @property
+    def in_a_sentence(self) -> str:
+        return f"the {self.title[0].lower()}{self.title[1:]}"
+
+    @property
+    def described(self) -> str:
+        """With the settings that a form shows, as in "the decision tree (depth 6)"."""
+        titled = (
+            (field.title, key) for key, field in type(self).model_fields.items() if field.title
+        )
+        values = [f"{t[0].lower()}{t[1:]} {spelled(getattr(self, key))}" for t, key in titled]
+        return self.in_a_sentence + (f" ({', '.join(values)})" if values else "")
+
+    @property
+    def about(self) -> str:
+        """A sentence or two for the window."""
+        return self.help
+
+    def is_like(self, other: "MethodSettings") -> bool:
+        """Whether they differ at most in having a final fit."""
+        return self.model_dump(exclude={"all_rows"}) == other.model_dump(exclude={"all_rows"})
+
+    def applies_to(self, dataset: Dataset) -> bool:
+        return not self.refusal(dataset)
+
+
+class FittedMethod(MethodSettings):
+    """A method that is fitted in one go, rather than trained live."""
+
+    all_rows: bool = Field(
+        False,
+        description="Also make a final fit on all the rows, for predictions and exports. The "
+        "scores stay those of the fit on the training rows.",
+    )
+
+    predicts: ClassVar[tuple[str, ...]] = ("classes", "numbers")
+
+    def refusal(self, dataset: Dataset) -> str:
+        if dataset.task.predicts in self.predicts:
+            return ""
+        return f"predicts {' or '.join(self.predicts)}, and the task here is {dataset.task.name}"

@@ -1,0 +1,92 @@
+"""The kinds of `[method]`: a network that learns live, or a model that is fitted in one go."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from engine.classical.algorithms import ALGORITHMS, AnyAlgorithm
+from engine.classical.method import FittedMethod, MethodSettings
+from engine.common.words import joined
+from engine.data.dataset import Dataset
+from engine.experiments.training import Training
+from engine.networks.blocks import MAX_LAYERS, LayerOrBlock
+
+MAX_NETWORKS, MAX_PARTS = 16, 8
+
+
+class Backpropagation(MethodSettings):
+    kind: Literal["backpropagation", "network"] = "backpropagation"
+    title = "Network"
+    help = "The layers and the training settings, learning live."
+
+    @field_validator("kind")
+    @classmethod
+    def _name_alike(cls, kind: str) -> str:
+        """`compare` calls it the network."""
+        return "backpropagation"
+
+
+class Ensemble(FittedMethod):
+    kind: Literal["ensemble"] = "ensemble"
+    title = "Ensemble of networks"
+    help = "Averages networks that differ only in their seed, so that their luck cancels out."
+
+    networks: int = Field(
+        4, ge=1, le=MAX_NETWORKS, title="Networks", description="More give a steadier fit."
+    )
+    layers: Annotated[tuple[LayerOrBlock, ...], Field(max_length=MAX_LAYERS)] | None = Field(
+        None, description="By default, the experiment's own."
+    )
+    training: Training | None = Field(None, description="By default, the experiment's own.")
+
+
+Part = Annotated[AnyAlgorithm | Ensemble, Field(discriminator="kind")]
+
+
+class Blend(FittedMethod):
+    kind: Literal["blend"] = "blend"
+    title = "Blend"
+    help = "A weighted mean of models that go wrong in different ways."
+
+    parts: tuple[Part, ...] = Field(
+        (Ensemble(), ALGORITHMS["gradient_boosting"]),
+        min_length=1,
+        max_length=MAX_PARTS,
+        description="Each is a method of its own.",
+    )
+    shares: tuple[Annotated[float, Field(gt=0, le=1e6)], ...] = Field(
+        (), description="How much each part counts. By default, all count the same."
+    )
+
+    @model_validator(mode="after")
+    def _check_shares(self) -> Self:
+        if len(self.shares) not in (0, len(self.parts)):
+            raise ValueError(f"shares must list {len(self.parts)} numbers, one for each part.")
+        return self
+
+    @property
+    def weighted_parts(self) -> list[tuple[float, Part]]:
+        """Each part after its share. The shares add up to 1."""
+        shares = self.shares or (1.0,) * len(self.parts)
+        return [(share / sum(shares), part) for share, part in zip(shares, self.parts, strict=True)]
+
+    @property
+    def described(self) -> str:
+        parts = [f"{part.title.lower()} ({share:.0%})" for share, part in self.weighted_parts]
+        return f"a blend of {joined(parts)}"
+
+    @property
+    def about(self) -> str:
+        return f"{self.help} This is {self.described}."
+
+    def refusal(self, dataset: Dataset) -> str:
+        reasons = ((part.title.lower(), part.refusal(dataset)) for part in self.parts)
+        return next((f"has a part, {title}, that {why}" for title, why in reasons if why), "")
+
+
+AnyMethod = Annotated[
+    Backpropagation | AnyAlgorithm | Ensemble | Blend, Field(discriminator="kind")
+]
+METHODS: dict[str, MethodSettings] = {
+    each.kind: each for each in (Backpropagation(), *ALGORITHMS.values(), Ensemble(), Blend())
+}
