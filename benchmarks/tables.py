@@ -1,6 +1,6 @@
 """Scores the suggested network beside scikit-learn's default gradient boosting, on the same rows.
 
-    python benchmarks/tables.py LIST.tsv [--seeds 3] [--set data.split_by=rows] [--best] [--shuffled]
+    python benchmarks/tables.py LIST.tsv [--seeds 3] [--set KEY=VALUE] [--best] [--shuffled]
 
 The list has the columns `file` (relative to it), `target` and `task`. Both models learn from the
 training rows of the default split, on one core. An error is the test 1 − R² or 1 − accuracy.

@@ -4,15 +4,15 @@ import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from engine.classical.method import FittedMethod
 from engine.common.settings import Settings, allowed_values, field_schemas
-from engine.common.words import spelled
 from engine.data.builtin import BUILTIN
 from engine.data.settings import Data
 from engine.experiments.controls import CONTROLS, Controls
 from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment, Output
 from engine.experiments.lesson_steps import Goal, LessonStep
-from engine.experiments.methods import METHODS
+from engine.experiments.methods import MAX_PARTS, METHODS
 from engine.experiments.training import Training
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.blocks import Block
@@ -24,6 +24,12 @@ from engine.networks.schedules import SCHEDULES
 from engine.teaching.views import VIEWS
 
 PAGE = Path(__file__).with_name("reference.md")
+
+_TABLES = {
+    "layers": "as `[[layers]]`",
+    "training": "as `[training]`",
+    "parts": f"1 to {MAX_PARTS} tables, each as `[method]`",
+}
 
 
 def table(title: str, headings: str, rows: Iterable[Iterable[object]], text: str = "") -> str:
@@ -46,11 +52,15 @@ def keys(kind: type[Settings]) -> Iterator[tuple[str, ...]]:
             yield f"`{key}`", default, allowed_values(schemas[key]), field.description
 
 
-def model_settings(model: Settings) -> str:
-    fields = type(model).model_fields.values()
-    return " ".join(
-        f"{each.title} ({spelled(each.default)}): {each.description}" for each in fields
-    )
+def method_keys(method: Settings) -> Iterator[tuple[str, ...]]:
+    """Its own keys. Those that hold further tables have no default to show."""
+    schemas = field_schemas(type(method))
+    for key, field in type(method).model_fields.items():
+        if key in _TABLES:
+            yield f"`{key}`", "", _TABLES[key], field.description or ""
+        elif field.description and key not in FittedMethod.model_fields:
+            default = f"`{json.dumps(field.default)}`"
+            yield f"`{key}`", default, allowed_values(schemas[key]), field.description
 
 
 def reference() -> str:
@@ -77,6 +87,18 @@ def reference() -> str:
         ),
         table("`[output]`", headings, keys(Output)),
         table("`[training]`", headings, keys(Training)),
+        table(
+            "`[method]`",
+            headings,
+            keys(FittedMethod),
+            "`kind` is `backpropagation` by default, which `network` also means: the layers learn "
+            "live. The [other kinds](comparing.md#other-models) follow, and all take this key.",
+        ),
+        *(
+            table(f'`[method]` with `kind = "{name}"`', headings, method_keys(method), method.help)
+            for name, method in METHODS.items()
+            if isinstance(method, FittedMethod)
+        ),
         table(
             "`[decision]`",
             headings,
@@ -125,11 +147,6 @@ def reference() -> str:
             "Schedules",
             "Name, Rate, About",
             ((f"`{n}`", s.formula, s.help) for n, s in SCHEDULES.items()),
-        ),
-        table(
-            "Methods",
-            "Name, Settings and their defaults, About",
-            ((f"`{n}`", model_settings(m), m.help) for n, m in METHODS.items()),
         ),
         table(
             "Built-in data",

@@ -168,4 +168,4 @@ def _nudged(thresholds: Numbers, features: Indices, x: Numbers) -> Array:
         own, values = features == feature, np.append(np.sort(x[:, feature]), np.inf)
         above = values[np.searchsorted(values, thresholds[own], "right")]
         raised[own] = np.minimum(raised[own], (thresholds[own] + above) / 2)
-    return raised.astype(np.float32)
+    return np.asarray(raised, np.float32)
