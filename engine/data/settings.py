@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from engine.common.settings import one_of
-from engine.data.builtin import BUILTIN
+from engine.data.builtin import BUILTIN, SHIPPED
 from engine.data.builtin.base import GeneratorSettings
 from engine.data.reading.settings import Reading
 from engine.data.table import LARGEST_NUMBER, TaskName
@@ -191,6 +191,11 @@ class Data(Reading):
     @property
     def targets(self) -> tuple[str, ...]:
         return (self.target,) if isinstance(self.target, str) else self.target or ()
+
+    @property
+    def has_columns(self) -> bool:
+        """Whether the data is a file or a real table, rather than generated or painted."""
+        return self.file is not None or self.builtin in SHIPPED
 
     @property
     def coding_in_use(self) -> Coding:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Self
 
@@ -14,7 +15,6 @@ from engine.common.progress import Progress, no_progress
 from engine.common.words import listed
 from engine.data.labels import label_key
 from engine.data.reading.columns import (
-    distinct_name,
     evident_file_mark,
     named_columns,
     type_columns,
@@ -30,6 +30,7 @@ from engine.files.spreadsheet import csv_rows, csv_text
 from engine.models.network import NetworkModel
 from engine.predicting.outlook import Outlook
 from engine.predicting.rows import Prediction, predict
+from engine.predicting.saved_columns import Results, column_names, result_headings
 from engine.predicting.scoring import score_sentence, true_answers
 from engine.predicting.series import predict_series
 from engine.uncertainty.intervals import Interval
@@ -45,6 +46,29 @@ class PredictedFile:
     separator: str = ","
     decimal: str = "."
     truth: Numbers | None = None  # the file's own answers, if it has any
+    chosen_results: Results | None = None  # if not all, under their usual headings
+
+    @property
+    def results(self) -> Results:
+        return self.chosen_results or {each: each for each in result_headings(self.prediction)}
+
+    @property
+    def id_name(self) -> str:
+        """The first column that is no input and has no value twice, or else the very first."""
+        signature, cells = self.prediction.signature, self.cells
+        used = {*signature.inputs.names, *signature.problem.targets}
+        spare = (n for n, name in enumerate(self.names) if name not in used)
+        return self.names[next((n for n in spare if cells[:, n].n_unique() == cells.height), 0)]
+
+    @property
+    def is_ascii(self) -> bool:
+        """Whether all its text is ASCII, which every program reads alike."""
+        classes = chain.from_iterable(self.prediction.signature.targets.class_lists)
+        words = chain(self.names, self.results.values(), classes, self.prediction.doubts.values())
+        texts = self.cells.select(pl.col(pl.String)).get_columns()
+        return all(map(str.isascii, words)) and not any(
+            each.str.contains(r"[^\x00-\x7f]").any() for each in texts
+        )
 
     @property
     def scores(self) -> str:
@@ -70,6 +94,10 @@ class PredictedFile:
             prediction=replace(self.prediction, doubts={}),
         )
 
+    def with_results(self, results: Results) -> Self:
+        """With only these results, in this order and under these names, and no column of doubts."""
+        return replace(self, chosen_results=results, prediction=replace(self.prediction, doubts={}))
+
     def csv(self, threshold: float = 0.0) -> Iterator[bytes]:
         """The rows and predictions as standard CSV for other programs, some rows at a time."""
         return self._pieces(threshold, ",", ".", {})
@@ -82,21 +110,21 @@ class PredictedFile:
         self, threshold: float, separator: str, decimal: str, doubts: Mapping[int, str]
     ) -> Iterator[bytes]:
         prediction, figures = self.prediction, self.prediction.figures()
-        headings, names = prediction.label_headings, dict.fromkeys(self.names)
-        added = [*headings, *figures]
-        for name in [*added, "check"] if doubts else added:
-            names[distinct_name(name, names)] = None
-        yield csv_text([list(names)], separator).encode()
+        headings, chosen = prediction.label_headings, self.results
+        names = column_names(self.names, [*chosen.values(), *(["check"] if doubts else [])])
+        yield csv_text([names], separator).encode()
         step = _PIECE_CELLS // len(names) + 1
         for first in range(0, self.cells.height, step):
             rows, cells = slice(first, first + step), self.cells.slice(first, step)
             results = [
-                pl.Series(prediction.labels(threshold, rows, n)).replace("", None)
-                for n in range(len(headings))
-            ]
-            results += [
-                pl.Series(each[rows].clip(-3e38, 3e38).astype(np.float32), nan_to_null=True)
-                for each in figures.values()
+                pl.Series(
+                    figures[each][rows].clip(-3e38, 3e38).astype(np.float32), nan_to_null=True
+                )
+                if each in figures
+                else pl.Series(prediction.labels(threshold, rows, headings.index(each))).replace(
+                    "", None
+                )
+                for each in chosen
             ]
             if doubts:
                 checks = map(doubts.get, range(first, first + cells.height))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from engine.analysis.diagnosis import Diagnosis, diagnose
-from engine.analysis.judging import baseline, baselines
+from engine.analysis.judging import Judgement, baseline, baselines
 from engine.analysis.plane import Axes, Plane, make_plane
 from engine.analysis.slices import Slicer, Surface
 from engine.common.numerics import Numbers
@@ -15,10 +15,12 @@ from engine.data.split import PART_NAMES, TEST, TRAIN
 from engine.heads.scores import Scorer, Scores
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array
+from engine.models.network import NetworkModel
 from engine.networks.network import Network, Weights
 from engine.teaching.lesson import Challenge, Finding
 from engine.training.run import Run
 from engine.training.setup import Setup
+from engine.views.held_out import HeldOut, is_judged_live
 from engine.views.landmarks import landmarks
 from engine.views.queries import Query, QueryContext
 from engine.views.showcase import Example, Showcase, ShowcaseBuilder
@@ -63,6 +65,7 @@ class Snapshot:
     finding: object  # the answer to the viewpoint's query
     diagnosis: Diagnosis | None
     goal: list[Finding] | None  # how the viewpoint's challenge stands
+    judgements: dict[int, Judgement]  # of a table's scored parts
 
 
 class Observer:
@@ -110,6 +113,11 @@ class Observer:
         )
         self._scored: tuple[bytes, dict[str, Scores | None]] = (b"", {})
         self._baselines = {name: _baseline(dataset, PART_NAMES.index(name)) for name in rows}
+        self._held_out = (
+            HeldOut(dataset, show_test=viewpoint.show_test)
+            if is_judged_live(setup.experiment, dataset)
+            else None
+        )
         self._painter = (
             ShowcaseBuilder(
                 setup.objective, network, samples[PART_NAMES[parts[0]]][:_MOST_SHOWCASED]
@@ -171,6 +179,7 @@ class Observer:
             query.take(QueryContext(run, self._network, self.plane, showcase)) if query else None,
             diagnose(run) if thorough else None,
             challenge.findings(run) if challenge else None,
+            self._held_out.judge(NetworkModel.of(run), in_haste=in_haste) if self._held_out else {},
         )
 
     def _scores(self) -> dict[str, Scores | None]:

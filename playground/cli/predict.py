@@ -12,6 +12,7 @@ from engine.files.saved_run import read_run
 from engine.models.network import NetworkModel
 from engine.predicting.files import forecast_file, predict_file
 from engine.predicting.outlook import Outlook
+from engine.predicting.saved_columns import parse_results
 from engine.uncertainty.intervals import Interval, Uncertainty
 from playground.cli.changed_data import notify_of_changed_data
 from playground.cli.console import notify, progress_bar
@@ -28,6 +29,14 @@ from playground.files.exporting import data_files
     metavar="COLUMN",
     multiple=True,
     help="Write only this column of the file before the results. Repeat it for more.",
+)
+@click.option(
+    "--result",
+    "results",
+    metavar="RESULT[=NAME]",
+    multiple=True,
+    help="Write only this result, perhaps under another name, as in prediction=Price. Repeat it "
+    "for more.",
 )
 @click.option(
     "--cut-off",
@@ -57,6 +66,7 @@ def predict(
     file: Path,
     output: Path | None,
     keep: tuple[str, ...],
+    results: tuple[str, ...],
     cut_off: float | None,
     threshold: float,
     share: float | None,
@@ -86,6 +96,8 @@ def predict(
     if keep:
         with naming(file):
             predicted = predicted.keeping(keep)
+    if results:
+        predicted = predicted.with_results(parse_results(predicted.prediction, results))
     prediction = predicted.prediction
     for notice in filter(None, (*prediction.notices, prediction.cut_off_notice, predicted.scores)):
         notify(notice)

@@ -84,6 +84,12 @@ class Jobs(QObject):
             slot.requested.connect(self._start)
             slot.cancel_requested.connect(self._cancel)
 
+    def forget(self, widget: QWidget) -> None:
+        """Cancel the jobs of a widget that is about to be deleted, and tell it nothing more."""
+        for slot in widget.findChildren(JobSlot):
+            self._cancel(slot)
+            self._errands.pop(slot, None)
+
     def close(self) -> None:
         self._timer.stop()
         for slot in self._errands:

@@ -26,11 +26,11 @@ from playground.files.dialogs import DATA_FILTER, IMAGE_FILTER, choose_file
 from playground.files.forecasting import forecast_row, forecast_table
 from playground.files.saving import Saver
 from widgets.charts.forecast_plot import BAND_SHARE
-from widgets.dialogs.kept_columns import KeptColumnsDialog
 from widgets.pages.predict import PredictPage
 
 if TYPE_CHECKING:  # It loads Polars, so it is imported when it is first used.
     from engine.predicting.files import PredictedFile
+    from engine.predicting.saved_columns import Results
 
 _REFRESH_MILLISECONDS = 150
 
@@ -41,10 +41,12 @@ class _OpenFile:
     predicted: "PredictedFile"
     model: NetworkModel
     kept: tuple[str, ...] = ()  # of its own columns, if not all
+    results: "Results | None" = None  # if not all, under their usual headings
 
     @property
     def narrowed(self) -> "PredictedFile":
-        return self.predicted.keeping(self.kept) if self.kept else self.predicted
+        predicted = self.predicted.keeping(self.kept) if self.kept else self.predicted
+        return predicted.with_results(self.results) if self.results else predicted
 
 
 class Predicting(QObject):
@@ -59,6 +61,7 @@ class Predicting(QObject):
         self._page, self._source, self._preferences, self._saver = page, source, preferences, saver
         self._file: _OpenFile | None = None
         self._kept: tuple[str, ...] = ()
+        self._results: dict[object, Results | None] = {}  # the last choice from each offer
         self._known: Uncertainty | None = None
         self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS, singleShot=True)
         self._timer.timeout.connect(self._answer)
@@ -94,7 +97,9 @@ class Predicting(QObject):
             title = f"Reading {path.name}" if path else "Forecasting"
             predicted = run_task(page, title, predict)
             kept = self._kept if set(self._kept) <= set(predicted.names) else ()
-            self._file = _OpenFile(path, predicted, model, kept)
+            self._file = _OpenFile(
+                path, predicted, model, kept, self._results.get(_offer(predicted))
+            )
             self._show_file()
 
     def save_future(self) -> None:
@@ -193,13 +198,17 @@ class Predicting(QObject):
             self.open(path)
 
     def _choose_columns(self) -> None:
+        from widgets.dialogs.kept_columns import KeptColumnsDialog  # It loads Polars.
+
         if (file := self._file) is None:
             return
         names = file.predicted.names
-        dialog = KeptColumnsDialog(self._page, names, file.kept or names)
+        dialog = KeptColumnsDialog(self._page, file.predicted, file.kept or names, file.results)
         if dialog.exec():
             self._kept = () if dialog.kept == names else tuple(dialog.kept)
-            self._file = self._file and replace(self._file, kept=self._kept)
+            results = None if dialog.results == file.predicted.results else dialog.results
+            self._results[_offer(file.predicted)] = results
+            self._file = self._file and replace(self._file, kept=self._kept, results=results)
             self._show_file()
         dialog.deleteLater()
 
@@ -232,8 +241,15 @@ class Predicting(QObject):
         name = f"{source.stem}-predictions" if source else f"{title} forecast"
         if path := self._saver.choose_destination("Save predictions", ".csv", name):
             rows = predicted.csv_in_own_marks(self._page.threshold.value)
-            # The byte order mark tells Excel that the text is UTF-8.
-            self._saver.save_output(path, chain([codecs.BOM_UTF8], rows), *filter(None, [source]))
+            # Excel needs a byte order mark to read UTF-8, but many programs take it for part of
+            # the first column's name. So it is written only where it makes a difference.
+            mark = b"" if predicted.is_ascii else codecs.BOM_UTF8
+            self._saver.save_output(path, chain([mark], rows), *filter(None, [source]))
+
+
+def _offer(predicted: "PredictedFile") -> object:
+    """A key that is equal for two files with the same results to choose from."""
+    return predicted.prediction.signature.targets.names, tuple(predicted.results)
 
 
 def _model_of(source: Run | NetworkModel) -> NetworkModel:

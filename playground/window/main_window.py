@@ -43,6 +43,7 @@ from playground.window.panels import Panels
 from playground.window.presenting import enlarge_fixed_sizes, present
 from playground.window.restrictions import Restrictions
 from playground.window.returning import Returning
+from playground.window.row_viewing import view_rows
 from playground.window.toolbar import Toolbar
 from presets import TOUR
 from widgets.charts.plots import Plot
@@ -258,6 +259,10 @@ class MainWindow(QMainWindow):
         self.data.open_requested.connect(lambda: self.opener.choose_and_open(data=True))
         self.data.folder_requested.connect(self.opener.choose_folder)
         self.data.columns_requested.connect(self.opener.choose_columns)
+        show_rows = functools.partial(view_rows, self, document, self.comparing.jobs)
+        self.data.rows_requested.connect(show_rows)
+        self.result.picture.rows_picked.connect(show_rows)
+        self.comparing.jobs.serve(self.data)
         self.data.paint_button.toggled.connect(self.result.set_painting)
         self.layer_palette.picked.connect(lambda: self.stage.tabs.setCurrentIndex(0))
         self.layer_palette.drag_began.connect(lambda: self.stage.tabs.setCurrentIndex(0))

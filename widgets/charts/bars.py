@@ -9,7 +9,7 @@ from widgets.toolkit.pictured import Pictured
 from widgets.toolkit.text import draw_text, set_type, tip
 from widgets.toolkit.theme import enlarged, theme
 
-_ROW, _FIGURE = 19, 46
+_ROW = 19
 
 
 class Bars(Pictured):
@@ -29,23 +29,26 @@ class Bars(Pictured):
         self.update()
 
     def tooltip_at(self, point: QPointF) -> str:
-        if len(self.bars) <= self.height() // enlarged(_ROW):
+        fit = self.height() // enlarged(_ROW)
+        index = int(point.y() // enlarged(_ROW))
+        if index < min(len(self.bars), fit - (len(self.bars) > fit)):
+            return tip(self.bars[index][0], f"{self.accessibleName()}: {self.bars[index][2]}")
+        if len(self.bars) <= fit:
             return ""
         return tip(self.accessibleName(), *(f"{name}: {text}" for name, _, text in self.bars[:40]))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         style, pitch, line = theme(), enlarged(_ROW), enlarged(14)
-        shown, room = self.bars[: self.height() // pitch], self.width() - enlarged(_FIGURE)
+        shown, room = self.bars[: self.height() // pitch], self.width()
         if len(self.bars) > len(shown) > 1:
             shown[-1] = f"and {len(self.bars) - len(shown) + 1:,} more", 0, ""
-        align, elide = Qt.AlignmentFlag, Qt.TextElideMode.ElideMiddle
+        align = Qt.AlignmentFlag
         with QPainter(self) as painter:
             set_type(painter, enlarged(11))
             for index, (name, length, figure) in enumerate(shown):
                 top, share = index * pitch, max(length, 0) / self._full
                 painter.fillRect(QRectF(0, top + line, room * share, 3), QColor(style.accent))
-                draw_text(
-                    painter, QRectF(0, top, room, line), name, style.text, align.AlignLeft, elide
-                )
-                beside = QRectF(room, top, self.width() - room, line)
+                end = self.width() - painter.fontMetrics().horizontalAdvance(figure) - 4
+                draw_text(painter, QRectF(0, top, end, line), name, style.text, align.AlignLeft)
+                beside = QRectF(end, top, self.width() - end, line)
                 draw_text(painter, beside, figure, style.muted, align.AlignRight)

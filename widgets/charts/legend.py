@@ -5,9 +5,10 @@ from enum import Enum, auto
 
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy
 
-from widgets.toolkit.text import draw_text
+from widgets.toolkit.pictured import Painted
+from widgets.toolkit.text import draw_text, tip
 from widgets.toolkit.theme import theme
 
 
@@ -22,10 +23,10 @@ class Swatch(Enum):
 
 Entry = tuple[Swatch, str, str]  # a shape, its colour and its text
 
-_SWATCH_WIDTH, _GAP = 15, 11
+_SWATCH_WIDTH, _GAP, _LEAST_NAME = 15, 11, 64
 
 
-class Legend(QWidget):
+class Legend(Painted):
     """A line of keys. Short of room, it first uses `abbreviation`: a word and its short form."""
 
     def __init__(
@@ -44,19 +45,43 @@ class Legend(QWidget):
             self.entries = entries
             self.update()
 
+    def tooltip_at(self, point: QPointF) -> str:
+        entries, widths = self._fitted()
+        advance = self.fontMetrics().horizontalAdvance
+        if len(entries) == len(self.entries) and all(
+            advance(text) < width for (_, _, text), width in zip(entries, widths, strict=True)
+        ):
+            return self.toolTip()
+        return tip("Key, in order", *(text for _, _, text in self.entries))
+
+    def _fitted(self) -> tuple[list[Entry], list[int]]:
+        """The entries that are drawn and their texts' widths. Those left over are counted."""
+        entries, advance = list(self.entries), self.fontMetrics().horizontalAdvance
+        if sum(advance(text) + 1 for _, _, text in entries) > self._room(len(entries)):
+            entries = [
+                (shape, ink, text.replace(*self._abbreviation)) for shape, ink, text in entries
+            ]
+        for count in range(len(entries), 0, -1):
+            rest = len(entries) - count
+            shown = [*entries[:count], *([(Swatch.NONE, "", f"+{rest}")] if rest else [])]
+            widths, room = [advance(text) + 1 for _, _, text in shown], self._room(len(shown))
+            least = _LEAST_NAME if count > 2 else _LEAST_NAME // 3
+            while sum(widths) > room and max(widths) > least:  # Shorten the longest names first.
+                widths = [min(width, max(widths) - 4) for width in widths]
+            if sum(widths) <= room or count <= 2:
+                return shown, widths
+        return [], []
+
+    def _room(self, entries: int) -> int:
+        return self.width() + _GAP - entries * (_SWATCH_WIDTH + _GAP)
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        metrics, height = self.fontMetrics(), self.height()
-        texts = [text for _, _, text in self.entries]
-        room = self.width() + _GAP - len(texts) * (_SWATCH_WIDTH + _GAP)
-        if sum(metrics.horizontalAdvance(text) + 1 for text in texts) > room:
-            texts = [text.replace(*self._abbreviation) for text in texts]
-        widths = [metrics.horizontalAdvance(text) + 1 for text in texts]
-        while sum(widths) > room and max(widths) > 24:  # Shorten the longest names first.
-            widths = [min(width, max(widths) - 4) for width in widths]
-        x = max(room - sum(widths), 0) if self._side == Qt.AlignmentFlag.AlignRight else 0
+        (entries, widths), height = self._fitted(), self.height()
+        spare = max(self._room(len(entries)) - sum(widths), 0)
+        x = spare if self._side == Qt.AlignmentFlag.AlignRight else 0
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            for (swatch, colour, _), text, width in zip(self.entries, texts, widths, strict=True):
+            for (swatch, colour, text), width in zip(entries, widths, strict=True):
                 _draw_swatch(painter, swatch, QColor(colour), QPointF(x + 5.5, height / 2))
                 area = QRectF(x + _SWATCH_WIDTH, 0, width, height)
                 ink = colour if swatch is Swatch.LINE else theme().muted

@@ -6,21 +6,41 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QGraphicsItem
 
+from widgets.toolkit.fitting import shortened, two_lines
 from widgets.toolkit.pictured import offer_picture
 from widgets.toolkit.theme import enlarged, theme
 from widgets.toolkit.wording import number
 
+_CATEGORY = 76  # pixels for a category's name on an axis
+
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: str) -> None:
+        self._name = self._shown_name = ""
         super().__init__(side)
         self.enableAutoSIPrefix(False)
         self.setStyle(
             tickLength=0, tickTextOffset=4, maxTickLevel=0, maxTextLevel=0, hideOverlappingLabels=30
         )
+
+    def set_name(self, name: str) -> None:
+        self._name = name
+        self._fit_name()
+
+    def resizeEvent(self, event: object = None) -> None:
+        self._fit_name()
+        super().resizeEvent(event)
+
+    def _fit_name(self) -> None:
+        """A name may be as long as its axis and the margins at its ends."""
+        length = self.size().height() if self.orientation == "left" else self.size().width()
+        shown = shortened(QFontMetrics(QApplication.font()), self._name, max(length + 24, 110))
+        if shown != self._shown_name:
+            self._shown_name = shown
+            self.setLabel(html.escape(shown) or None)
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         largest = max(map(abs, values), default=0)
@@ -57,19 +77,18 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._restyle()
 
     def name_axis(self, side: str, name: str, categories: Sequence[str] | None = None) -> None:
-        axis = self.getAxis(side)
-        shortened = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 240)
-        axis.setLabel(html.escape(shortened) or None)
+        axis, metrics = self.getAxis(side), self.fontMetrics()
+        shown = list(enumerate(categories or ()))[:: len(categories or ()) // 10 + 1]
+        widest = min(max((metrics.horizontalAdvance(c) for _, c in shown), default=0), _CATEGORY)
+        axis.set_name(name)
         if side == "left":
-            self.set_margin(side, 92 if categories else 50)
+            self.set_margin(side, 36 + widest if categories else 50)
         else:
             self.set_margin(side, 34)
         axis.resizeEvent()  # centres the new name
-        names = [
-            self.fontMetrics().elidedText(c, Qt.TextElideMode.ElideRight, 70)
-            for c in categories or ()
-        ]
-        axis.setTicks([list(enumerate(names))[:: len(names) // 10 + 1]] if names else None)
+        room = enlarged(_CATEGORY)
+        ticks = [(index, "\n".join(two_lines(metrics, text, room))) for index, text in shown]
+        axis.setTicks([ticks] if ticks else None)
 
     def set_margin(self, side: str, pixels: int) -> None:
         """Set the room for an axis."""

@@ -5,15 +5,33 @@ import functools
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from engine.analysis.judging import Judgement
+from engine.common.words import counted
 from engine.data.dataset import Dataset
+from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.views.snapshot import Snapshot
+from widgets.charts.confusion import MOST_CLASSES, ConfusionMatrix
 from widgets.charts.example_grid import ExampleGrid
 from widgets.charts.forecast_plot import forecast_key
 from widgets.charts.forecast_view import ForecastView
+from widgets.charts.judgement_charts import ScatterChart
 from widgets.charts.legend import Entry, Swatch
 from widgets.charts.plane_view import PlaneView, colour_key
 from widgets.charts.series_view import SeriesView, series_key
 from widgets.toolkit.theme import theme
+from widgets.toolkit.wording import class_name
+
+_ROW_NOUNS = {TRAIN: "training row", VALIDATION: "validation row", TEST: "test row"}
+
+
+def describe_rows(judgement: Judgement, part: int) -> str:
+    """Which rows a chart of the errors shows, such as “292 validation rows”."""
+    shown, there = len(judgement.rows), len(judgement.dataset.rows(part))
+    text = counted(there, _ROW_NOUNS[part])
+    text = text if shown == there else f"{shown:,} of {text}"
+    return (
+        f"{text}, first {MOST_CLASSES} classes" if len(judgement.classes) > MOST_CLASSES else text
+    )
 
 
 def result_key(dataset: Dataset, target: int = 0) -> list[Entry]:
@@ -35,6 +53,7 @@ def result_key(dataset: Dataset, target: int = 0) -> list[Entry]:
 
 class ResultView(QStackedWidget):
     picked = Signal(int)  # a row of images or of a series
+    rows_picked = Signal(object, str)  # a cell of the confusion matrix: its rows, and their title
     series_chosen = Signal(object)
     future_requested = Signal()  # to be saved
     chart_built = Signal(object)
@@ -44,6 +63,7 @@ class ResultView(QStackedWidget):
         self.setAccessibleName("Result")
         self.plane = PlaneView()
         self.addWidget(self.plane)
+        self._judgement: Judgement | None = None
 
     @functools.cached_property
     def examples(self) -> ExampleGrid:
@@ -62,6 +82,28 @@ class ResultView(QStackedWidget):
         view.save_requested.connect(self.future_requested)
         return view
 
+    @functools.cached_property
+    def confusion(self) -> ConfusionMatrix:
+        self._add(view := ConfusionMatrix())
+        view.opened.connect(self._pick_cell)
+        return view
+
+    @functools.cached_property
+    def scatter(self) -> ScatterChart:
+        self._add(view := ScatterChart("Predicted against actual"))
+        return view
+
+    def show_judgement(self, judgement: Judgement, target: int = 0) -> None:
+        """Show the confusion matrix, or predicted against actual."""
+        self._judgement = judgement = judgement.of_target(target)
+        if judgement.dataset.has_classes:
+            self.confusion.show_judgement(judgement)
+            self.setCurrentWidget(self.confusion)
+        else:
+            name = judgement.dataset.targets.names[target]
+            self.scatter.show_fit(name, judgement.actual[:, target], judgement.answers[:, target])
+            self.setCurrentWidget(self.scatter)
+
     def show_snapshot(self, snapshot: Snapshot, target: int = 0) -> None:
         shown: QWidget
         if (showcase := snapshot.showcase) is None:
@@ -76,5 +118,15 @@ class ResultView(QStackedWidget):
 
     def _adopt(self, view: ExampleGrid | SeriesView | ForecastView) -> None:
         view.picked.connect(self.picked)
+        self._add(view)
+
+    def _add(self, view: QWidget) -> None:
         self.addWidget(view)
         self.chart_built.emit(view)
+
+    def _pick_cell(self) -> None:
+        if (judgement := self._judgement) and (cell := self.confusion.cell):
+            self.confusion.choose(None)
+            actual, predicted = (class_name(judgement.classes[number]) for number in cell)
+            rows = judgement.rows[judgement.worst_first(cell=cell)]
+            self.rows_picked.emit(rows, f"{actual} taken for {predicted}")

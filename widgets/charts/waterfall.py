@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
 
 from engine.common.words import counted
 from widgets.toolkit.pictured import Pictured
-from widgets.toolkit.text import draw_text, set_type, tip
+from widgets.toolkit.text import draw_name, draw_text, set_type, tip
 from widgets.toolkit.theme import enlarged, faded, theme
 
 _ROW, _TALLEST_ROW, _GAP, _MOST_LISTED = 18, 30, 10, 25
@@ -81,7 +81,7 @@ class Waterfall(Pictured):
             for line, (title, figure) in enumerate(zip(titles, figures, strict=True)):
                 top, is_total = line * pitch, line in (0, len(titles) - 1)
                 set_type(painter, enlarged(12), bold=is_total)
-                draw_text(
+                draw_name(
                     painter, QRectF(0, top, names, pitch), title, style.text, _ALIGN.AlignLeft
                 )
                 beside = QRectF(names, top, left - names - _GAP, pitch)

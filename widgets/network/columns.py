@@ -12,6 +12,8 @@ from engine.networks.blocks import Block, Occurrence
 from engine.networks.layers import Layer
 from engine.training.setup import Setup
 
+LINE_LETTERS = 11  # as many as surely fit across a card
+
 
 @dataclass(eq=False)
 class Column:
@@ -72,6 +74,11 @@ class Column:
     @property
     def has_long_names(self) -> bool:
         return any(len(name) > 6 for name in self.names)
+
+    @property
+    def wraps_names(self) -> bool:
+        """Whether the names under its neurons need a second line."""
+        return not self.has_names_beside and any(len(name) > LINE_LETTERS for name in self.names)
 
     def unit_name(self, unit: int) -> str:
         owner = (

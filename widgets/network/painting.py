@@ -6,12 +6,12 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath, QPen, QPolygonF
 
 from engine.networks.activations import ACTIVATIONS
-from widgets.network.columns import Column
+from widgets.network.columns import LINE_LETTERS, Column
 from widgets.network.diagram import Bracket, Diagram
 from widgets.network.edges import Spotlight
 from widgets.network.pictures import Pictures
 from widgets.toolkit.controls import draw_chevron
-from widgets.toolkit.text import draw_text, set_type
+from widgets.toolkit.text import draw_name, draw_text, set_type
 from widgets.toolkit.theme import enlarged, faded, theme
 
 _CENTRED = Qt.AlignmentFlag.AlignCenter
@@ -122,16 +122,19 @@ def _draw_loop(painter: QPainter, card: QRectF) -> None:
 
 def _draw_names(painter: QPainter, column: Column) -> None:
     card = column.card
+    set_type(painter, 11)
     for unit, neuron in zip(column.units if column.names else (), column.neurons, strict=False):
         if column.has_names_beside or column.depth == 0:
-            area, align = QRectF(neuron), Qt.AlignmentFlag.AlignVCenter
+            area, align = neuron.adjusted(0, -2, 0, 2), Qt.AlignmentFlag.AlignVCenter
             area.setLeft(neuron.right() + 5 if column.is_output else card.left() + 3)
             area.setRight(card.right() - 3 if column.is_output else neuron.left() - 4)
             align |= Qt.AlignmentFlag.AlignLeft if column.is_output else Qt.AlignmentFlag.AlignRight
-            _text(painter, area, column.names[unit], theme().text, size=11, align=align)
+            draw_name(painter, area, column.names[unit], theme().text, align)
         else:
-            area = QRectF(card.left() + 3, neuron.bottom(), card.width() - 6, 13)
-            _text(painter, area, column.names[unit], theme().text, size=11)
+            width = card.width() - 6
+            wraps = column.wraps_names and len(column.names[unit]) > LINE_LETTERS
+            area = QRectF(card.left() + 3, neuron.bottom() + 1, width, 25 if wraps else 13)
+            draw_name(painter, area, column.names[unit], theme().text)
 
 
 def draw_neurons(
@@ -263,4 +266,4 @@ def _text(
     align: Qt.AlignmentFlag = _CENTRED,
 ) -> None:
     set_type(painter, size, bold=bold)
-    draw_text(painter, area, text, colour, align, Qt.TextElideMode.ElideMiddle)
+    draw_text(painter, area, text, colour, align)

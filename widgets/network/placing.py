@@ -52,7 +52,7 @@ def place_controls(column: Column, controls: Controls, columns: int) -> None:
 
 def place_neurons(column: Column, first: int) -> None:
     card, beside = column.card, column.has_names_beside and bool(column.names)
-    gap = _NEURON_GAP + (16 if column.names and not beside else 0)
+    gap = _NEURON_GAP + (16 if column.names and not beside else 0) + 11 * column.wraps_names
     foot = 22 + _FACTS_HEIGHT * column.is_shaped
     height = card.height() - HEADER - foot - (gap - _NEURON_GAP)
     smallest = _SMALLEST_NEURON if not column.is_shaped else 12 if beside else 30

@@ -18,6 +18,7 @@ from engine.data.signature import Signature
 from engine.predicting.rows import Prediction
 from widgets.charts.bars import Bars
 from widgets.toolkit.controls import Choice, button
+from widgets.toolkit.fitting import two_lines
 from widgets.toolkit.layout import column, grow, holder, row, scrolled
 from widgets.toolkit.sliders import ValueSlider
 from widgets.toolkit.text import ElidedLabel, label, set_style, tip
@@ -27,7 +28,7 @@ from widgets.toolkit.wording import class_name, in_units, number, target_spreads
 if TYPE_CHECKING:
     from engine.predicting.files import PredictedFile
 
-_MOST_FIELDS = 200
+_MOST_FIELDS, _NAME_WIDTH = 200, 160
 
 
 class PredictPage(QWidget):
@@ -84,7 +85,7 @@ class PredictPage(QWidget):
         )
         self.columns_button = button(
             "Columns to keep…",
-            "Choose which of the file's columns are saved with the predictions.",
+            "Choose which columns and results are saved, as for a competition's submission.",
             self.columns_requested.emit,
         )
         self.scores = label(wrap=True)
@@ -198,7 +199,9 @@ class PredictPage(QWidget):
             control.setAccessibleName(each.name)
             field.textChanged.connect(self.changed)
             self.fields[each.name] = field
-            form.addRow(label(subscripted(each.name)[:28]), control)
+            lines = two_lines(self.fontMetrics(), subscripted(each.name), _NAME_WIDTH)
+            form.addRow(title := label("\n".join(lines)), control)
+            title.setToolTip(control.toolTip())
         content = holder(form)
         content.setObjectName("scrolled")
         self._form.setWidget(content)
@@ -302,12 +305,12 @@ def _shown_columns(
     spreads = itertools.cycle(target_spreads(prediction.signature))
     figures = prediction.figures().items()
     doubts = [("check", lambda row: prediction.doubts.get(row, ""))]
+    results: dict[str, Callable[[int], str]] = {
+        name: functools.partial(likeliest, n) for n, name in enumerate(prediction.label_headings)
+    }
+    results |= {name: functools.partial(rounded, values, next(spreads)) for name, values in figures}
     return [
-        *(
-            (name, functools.partial(likeliest, n))
-            for n, name in enumerate(prediction.label_headings)
-        ),
-        *((name, functools.partial(rounded, values, next(spreads))) for name, values in figures),
+        *((name, results[heading]) for heading, name in predicted.results.items()),
         *(doubts if prediction.doubts else []),
         *((name, functools.partial(written, n)) for n, name in enumerate(predicted.names)),
     ]

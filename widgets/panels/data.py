@@ -1,4 +1,4 @@
-"""Choosing the data: a set, how much of it, its split, and the features the network gets."""
+"""Choosing the data: a set or a table's columns, how much of it, its split, and its features."""
 
 import functools
 from collections.abc import Iterator, Sequence
@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QWidget
 
 from engine.common.shapes import IMAGE, describe
 from engine.common.words import counted
-from engine.data.builtin import BUILTIN, GATES, GENERATED, SHIPPED
+from engine.data.builtin import BUILTIN, GATES, GENERATED
 from engine.data.settings import Data
 from engine.data.split import PART_NAMES
 from engine.experiments import editing
 from engine.experiments.experiment import Training
 from engine.training.painting import painting_refusal
 from engine.training.setup import Setup
+from widgets.panels.column_roles import ColumnRoles
 from widgets.panels.data_tiles import DataDialog, DataTiles
 from widgets.panels.feature_chips import FeatureChips
 from widgets.toolkit.controls import Tick, button
@@ -55,12 +56,23 @@ class DataPanel(Card):
     open_requested = Signal()
     folder_requested = Signal()
     columns_requested = Signal()
+    rows_requested = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self._builtin: str | None = None
         self.tiles = DataTiles()
         self.tiles.chosen.connect(self._choose)
+        self._subject: object = None
+        self._setup: Setup | None = None
+        self.roles = ColumnRoles()
+        self.roles.edited.connect(self.edited)
+        self.roles.reread_requested.connect(self.columns_requested)
+        self.switch = button("", "", self._show_source, "link")
+        self.switch.setCheckable(True)
+        self.switch.setFixedHeight(18)
+        rows_tip = tip("Rows", "See the table itself, and sort and filter it.")
+        self.rows_button = button("Rows…", rows_tip, self.rows_requested.emit, "small")
         open_tip = tip(
             "Open your own data",
             "A CSV, text, Excel or .npz file. You can also drop it on the window.",
@@ -96,10 +108,17 @@ class DataPanel(Card):
         self.features = FeatureChips()
         self.features.chosen.connect(lambda features: self._change(features=features))
 
-        self._buttons = self.more_button, self.open_button, self.paint_button, self.columns_button
+        self._buttons = (
+            self.more_button,
+            self.open_button,
+            self.paint_button,
+            self.columns_button,
+            self.rows_button,
+        )
         self.fill(
-            label("Data", "heading"),
+            row(label("Data", "heading"), None, self.switch),
             grow(self.tiles, 100),
+            grow(self.roles, 1000),
             row(*self._buttons),
             self.summary,
             *map(grow, self.sliders.values()),
@@ -114,6 +133,11 @@ class DataPanel(Card):
         data, dataset = setup.experiment.data, setup.dataset
         self._builtin = data.builtin
         self.tiles.show_choice(data.builtin)
+        if data.subject != self._subject:
+            self._subject = data.subject
+            self.switch.setChecked(False)
+        self._setup = setup
+        self._show_source()
         titles = dict(BUILTIN[data.builtin].generator_settings) if data.builtin else {}
         extras = (
             ("window", "horizon")
@@ -139,9 +163,8 @@ class DataPanel(Card):
         self.paint_button.setToolTip(
             tip("Paint", reason or "Add, erase and move points on the plane, even while training.")
         )
-        has_columns = data.file is not None or data.builtin in SHIPPED
-        self.paint_button.setVisible(not has_columns and not dataset.is_shaped)
-        self.columns_button.setVisible(has_columns)
+        self.paint_button.setVisible(not data.has_columns and not dataset.is_shaped)
+        self.columns_button.setVisible(data.has_columns)
         self.summary.setVisible(data.builtin not in GENERATED)
         self.summary.setText("\n".join(_summary(setup)))
         self.summary.setToolTip(
@@ -166,11 +189,31 @@ class DataPanel(Card):
 
     def named_controls(self) -> Iterator[tuple[str, QWidget]]:
         """Each control, with the name that a preset knows it by."""
-        for widget in (self.tiles, *self._buttons, self.reconstruct):
+        for widget in (self.tiles, self.switch, self.roles, *self._buttons, self.reconstruct):
             yield "data.source", widget
         yield from ((f"{_SLIDERS[key][0]}.{key}", each) for key, each in self.sliders.items())
         yield from (("data.split", each) for each in (self._split_title, self._shares, self.split))
         yield "data.features", self.features
+
+    def _show_source(self) -> None:
+        """Show a table's columns, or the built-in sets' tiles."""
+        if (setup := self._setup) is None:
+            return
+        is_table, wants_tiles = _is_table(setup), self.switch.isChecked()
+        if is_table:
+            self.roles.show_setup(setup)
+        self.switch.setVisible(is_table)
+        self.switch.setText("Back to the columns" if wants_tiles else "Toy data")
+        self.switch.setToolTip(
+            tip("Columns", "List this table's columns and their roles.")
+            if wants_tiles
+            else tip("Toy data", "Show the built-in data sets. Yours stays until you choose one.")
+        )
+        lists = is_table and not wants_tiles
+        shown = {self.tiles: not lists, self.more_button: not lists}
+        shown |= {self.roles: lists, self.rows_button: lists}
+        for widget in sorted(shown, key=shown.__getitem__):  # Hide first, or the panel may grow.
+            widget.setVisible(shown[widget])
 
     def _browse(self) -> None:
         dialog = DataDialog(self, self._builtin)
@@ -191,6 +234,13 @@ class DataPanel(Card):
 
     def _change(self, **changes: Any) -> None:
         self.edited.emit(lambda experiment: editing.change(experiment, "data", **changes))
+
+
+def _is_table(setup: Setup) -> bool:
+    """Whether the data has columns worth listing, as pixels are not."""
+    dataset = setup.dataset
+    is_rows = not dataset.is_shaped or bool(dataset.problem.series)
+    return setup.experiment.data.has_columns and is_rows
 
 
 def _summary(setup: Setup) -> Iterator[str]:
@@ -216,7 +266,9 @@ def _summary(setup: Setup) -> Iterator[str]:
             f"{counted(len(dataset.parts), 'row')}, "
             f"{counted(len(dataset.input_names), 'input column')}."
         )
-    if (data.file or data.builtin in SHIPPED) and setup.head.target_columns:
+    if _is_table(setup):  # The list of columns says the rest.
+        return
+    if data.has_columns and setup.head.target_columns:
         yield f"Target: {', '.join(setup.head.target_columns)}"[:70]
     source = dataset.source
     left_out = max(source.format.width, len(source.columns)) - len(dataset.used_source.columns)

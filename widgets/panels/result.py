@@ -5,26 +5,25 @@ from typing import Any
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtWidgets import QSizePolicy
 
+from engine.analysis.judging import Judgement
 from engine.analysis.plane import COMPONENTS, offers_components, telling_axes
 from engine.common.words import metric_name
 from engine.data.builtin import GENERATED
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, VALIDATION
+from engine.experiments.decision import USUAL_CUT_OFF
 from engine.views.snapshot import Snapshot, Viewpoint
 from widgets.charts.legend import Legend, Swatch
-from widgets.charts.result_view import ResultView, result_key
+from widgets.charts.result_view import ResultView, describe_rows, result_key
 from widgets.panels.paint_tools import PaintTools
+from widgets.panels.result_choice import SLICE_HELP, ResultChoice
 from widgets.panels.split_note import SplitNote
 from widgets.toolkit.controls import Choice, button
 from widgets.toolkit.layout import Card, grow, holder, row
 from widgets.toolkit.text import ElidedLabel, label, tip
 from widgets.toolkit.theme import enlarged, theme
-from widgets.toolkit.wording import main_score, score_text
+from widgets.toolkit.wording import judged_title, main_score, number, score_text
 
-_SLICE_HELP = (
-    "With more than two inputs, the colours show one slice: the answer with every other input at "
-    "its typical value. So a point on the wrong colour may still be right."
-)
 _COMPONENTS_HELP = "The principal components are the two directions in which the rows vary most."
 
 
@@ -36,8 +35,12 @@ class ResultPanel(Card):
         super().__init__()
         self._dataset: Dataset | None = None
         self._snapshot: Snapshot | None = None
-        self._heading, self._readout = label("Boundary", "heading"), ElidedLabel("muted")
-        self._readout.setToolTip(tip("What the colours show", _SLICE_HELP))
+        self._pointed = ""  # the answer under the mouse
+        self.choice, self._readout = ResultChoice(), ElidedLabel("muted")
+        self.choice.chosen.connect(self._show_again)
+        self._caption = ElidedLabel("muted")  # in the place of the colours' key
+        self._caption.setMinimumHeight(18)
+        self._readout.setToolTip(tip("What the colours show", SLICE_HELP))
         self.which = Choice(
             "Weights in use",
             "These are shown, judged, compared, predicted with and exported.",
@@ -46,8 +49,8 @@ class ResultPanel(Card):
             options={"last": "Last weights", "best": "Best weights"},
         )
         self.which.chosen.connect(self.weights_chosen)
-        self.across = Choice("Across: an input to slice along", _SLICE_HELP, _COMPONENTS_HELP)
-        self.up = Choice("Up: an input to slice along", _SLICE_HELP, _COMPONENTS_HELP)
+        self.across = Choice("Across: an input to slice along", SLICE_HELP, _COMPONENTS_HELP)
+        self.up = Choice("Up: an input to slice along", SLICE_HELP, _COMPONENTS_HELP)
         for choice in (self.across, self.up):
             choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             choice.chosen.connect(self._choose_axes)
@@ -85,9 +88,7 @@ class ResultPanel(Card):
             lambda: self._change_viewpoint(show_test=self.test_button.isChecked())
         )
 
-        heading = row(
-            self._heading, grow(self._readout), self.mistakes_button, self.which, spacing=8
-        )
+        heading = row(self.choice, grow(self._readout), self.mistakes_button, self.which, spacing=8)
         footer = row(self.test_button, grow(self.baseline))
         self.fill(
             heading,
@@ -96,12 +97,14 @@ class ResultPanel(Card):
             self.paint_tools,
             grow(self.picture),
             self._colour_key,
+            self._caption,
             row(self._shape_key, self._score_title, self.score),
             self.split_note,
             footer,
             spacing=3,
         )
         self.split_note.hide()
+        self._caption.hide()
         for widget in (self._axes_row, self.target, self.paint_tools, self.mistakes_button):
             widget.hide()
 
@@ -109,6 +112,7 @@ class ResultPanel(Card):
         self._snapshot, dataset, viewpoint = snapshot, snapshot.run.dataset, snapshot.viewpoint
         if dataset is not self._dataset:
             self._dataset = dataset
+            self.choice.show_run(snapshot.run)
             self._show_dataset(dataset)
         for choice, axis in zip((self.across, self.up), snapshot.plane.axes, strict=False):
             if not choice.view().isVisible():
@@ -117,8 +121,14 @@ class ResultPanel(Card):
             self.which.show_value(snapshot.run.which)
         if not self.mistakes_button.isHidden():
             self.picture.examples.worst_first = self.mistakes_button.isChecked()
-        self.picture.show_snapshot(snapshot, self.target.value)
-        self._show_keys(dataset, viewpoint)
+        shows_errors = self.choice.shows_errors
+        self._axes_row.setVisible(_is_sliced(dataset) and not shows_errors)
+        if shows_errors:
+            self._show_errors(snapshot)
+        else:
+            self.picture.show_snapshot(snapshot, self.target.value)
+            self._show_keys(dataset, viewpoint)
+        self._show_caption()
 
         data = snapshot.run.experiment.data  # Points that were drawn at random need no note.
         self.split_note.setVisible(not (data.builtin in GENERATED or data.x))
@@ -126,6 +136,8 @@ class ResultPanel(Card):
         needs_room = viewpoint.show_test or self.view.is_painting or self.width() < enlarged(345)
         if dataset.targets.pairs:  # The picture is of one target, and the score of them all.
             title, needs_room = title.replace("accuracy", "mean accuracy"), True
+        if shows_errors:
+            title, figure = _at_cut_off(snapshot) or (title, figure)
         self._score_title.setText(title.replace("Validation", "Val.") if needs_room else title)
         self.score.setText(figure)
         metric, test = dataset.metric, snapshot.scores.get("test")
@@ -144,6 +156,8 @@ class ResultPanel(Card):
                 f"Test {snapshot.run.setup.head.loss_name} {score_text('loss', test['loss'])}"
             )
         elif test:
+            if shows_errors and (at_cut_off := _decided(snapshot, TEST)):
+                test = {metric: at_cut_off.score}
             about = "≈ " if snapshot.is_estimate else ""
             ours, theirs = (
                 score_text(metric, s) for s in (test[metric], snapshot.baselines["test"][1])
@@ -162,10 +176,6 @@ class ResultPanel(Card):
 
     def _show_dataset(self, dataset: Dataset) -> None:
         is_gallery = dataset.is_shaped and not dataset.problem.series
-        plain = "Boundary" if dataset.has_classes else "Fit"
-        self._heading.setText(
-            "Answers" if is_gallery else "Forecast" if dataset.is_shaped else plain
-        )
         self.mistakes_button.setVisible(is_gallery)
         for choice, component in zip((self.across, self.up), COMPONENTS, strict=True):
             components = (
@@ -177,7 +187,6 @@ class ResultPanel(Card):
         self._hover(None)
         self.split_note.show_rule(dataset.split.rule, dataset.judged_part)
         self.which.setEnabled(len(dataset.rows(VALIDATION)) > 0)
-        self._axes_row.setVisible(len(dataset.input_names) > 2 and not dataset.is_shaped)
         self.target.set_options(dict(enumerate(dataset.targets.names)))
         shows_one = dataset.has_classes or not is_gallery
         self.target.setVisible(len(dataset.targets.names) > 1 and shows_one)
@@ -189,6 +198,23 @@ class ResultPanel(Card):
                 advice if self.test_button.isEnabled() else "This split has none.",
             )
         )
+
+    def _show_errors(self, snapshot: Snapshot) -> None:
+        part = max(snapshot.judgements)  # the test rows, once they have been asked for
+        judgement = snapshot.judgements[part].decided(snapshot.run.experiment.decision)
+        self.picture.show_judgement(judgement, self.target.value)
+        hint = "Click a cell to list them" if judgement.classes else "Perfect is on the dashes"
+        self._caption.setText(f"{describe_rows(judgement, part)}. {hint}.")
+        self._shape_key.show_entries([])
+
+    def _show_caption(self) -> None:
+        """Tabs leave no room in the heading, so the answer under the mouse goes below the plane."""
+        if not self.choice.shows_errors:
+            self._caption.setText(self._pointed if self.choice.has_tabs else "")
+        has_caption = bool(self._caption.text())
+        shown, hidden = (self._caption, self._colour_key)[:: 1 if has_caption else -1]
+        hidden.hide()
+        shown.show()
 
     def _show_keys(self, dataset: Dataset, viewpoint: Viewpoint) -> None:
         self._colour_key.show_entries(result_key(dataset, self.target.value))
@@ -210,11 +236,12 @@ class ResultPanel(Card):
             self.show_snapshot(self._snapshot)
 
     def _hover(self, point: QPointF | None) -> None:
-        inputs = (
-            len(self._dataset.input_names) if self._dataset and not self._dataset.is_shaped else 0
+        self._pointed, dataset = "" if point is None else self.view.describe(point), self._dataset
+        usual = (
+            f"slice of {len(dataset.input_names)} inputs" if dataset and _is_sliced(dataset) else ""
         )
-        caption = f"slice of {inputs} inputs" if inputs > 2 else ""
-        self._readout.setText(caption if point is None else self.view.describe(point))
+        self._readout.setText("" if self.choice.has_tabs else self._pointed or usual)
+        self._show_caption()
 
     def _choose_axes(self) -> None:
         if self.view.snapshot is None:
@@ -231,3 +258,21 @@ class ResultPanel(Card):
 
     def _change_viewpoint(self, **changes: Any) -> None:
         self.viewpoint_changed.emit(changes)
+
+
+def _is_sliced(dataset: Dataset) -> bool:
+    return len(dataset.input_names) > 2 and not dataset.is_shaped
+
+
+def _decided(snapshot: Snapshot, part: int) -> Judgement | None:
+    """A part's judgement at the user's cut-off, or None if that is the usual one."""
+    judgement = snapshot.judgements[part].decided(snapshot.run.experiment.decision)
+    return None if judgement.cut_off == USUAL_CUT_OFF else judgement
+
+
+def _at_cut_off(snapshot: Snapshot) -> tuple[str, str] | None:
+    """The title and figure of the accuracy that goes with the matrix, if a cut-off has been set."""
+    if (judgement := _decided(snapshot, snapshot.run.dataset.judged_part)) is None:
+        return None
+    title = f"{judged_title(judgement.dataset)} at cut-off {number(judgement.cut_off, 2)}"
+    return title, score_text("accuracy", judgement.score)

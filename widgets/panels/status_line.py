@@ -3,10 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
-from engine.analysis.diagnosis import Diagnosis
+from engine.analysis.diagnosis import Averted, Diagnosis
 from widgets.toolkit.controls import button
 from widgets.toolkit.layout import grow, holder, row
-from widgets.toolkit.text import ElidedLabel, for_button, label, tip
+from widgets.toolkit.text import ElidedLabel, for_button, label, set_style, tip
 
 
 class StatusLine(QWidget):
@@ -44,6 +44,7 @@ class StatusLine(QWidget):
         self._finding.setVisible(diagnosis is not None)
         self.remedy_button.setVisible(diagnosis is not None and may_mend)
         if diagnosis:
+            set_style(self._finding, "muted" if isinstance(diagnosis, Averted) else "warning")
             self._finding.setText(diagnosis.text)
             self._finding.setToolTip(tip("Diagnosis", diagnosis.text))
             self.remedy_button.setText(for_button(diagnosis.remedy_title))

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
     QTabBar,
 )
 
+from widgets.toolkit.fitting import shortened
 from widgets.toolkit.text import for_button, tip
 from widgets.toolkit.theme import theme
 
@@ -72,6 +73,7 @@ class Choice(QComboBox):
         self._values: list[Any] = []
         self.setMaxVisibleItems(16)
         self.setItemDelegate(QStyledItemDelegate(self))  # The default one ignores the style sheet.
+        self.view().setTextElideMode(Qt.TextElideMode.ElideRight)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.set_options(options or {})
         self.activated.connect(lambda index: self.chosen.emit(self._values[index]))
@@ -105,9 +107,7 @@ class Choice(QComboBox):
     def paintEvent(self, event: QPaintEvent) -> None:
         option = QStyleOptionComboBox()
         self.initStyleOption(option)
-        option.currentText = self.fontMetrics().elidedText(
-            self.currentText(), Qt.TextElideMode.ElideRight, self.width() - 30
-        )
+        option.currentText = shortened(self.fontMetrics(), self.currentText(), self.width() - 30)
         painter = QStylePainter(self)
         with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)

@@ -6,6 +6,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
+from widgets.toolkit.fitting import shortened, two_lines
+
 
 def tip(title: str, *paragraphs: str) -> str:
     """A tooltip: a bold title over plain paragraphs."""
@@ -36,9 +38,7 @@ class ElidedLabel(QLabel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        shown = self.fontMetrics().elidedText(
-            self.text(), Qt.TextElideMode.ElideRight, self.width()
-        )
+        shown = shortened(self.fontMetrics(), self.text(), self.width())
         QPainter(self).drawText(self.rect(), self.alignment(), shown)
 
 
@@ -48,12 +48,27 @@ def draw_text(
     text: str,
     colour: str,
     align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
-    elide: Qt.TextElideMode = Qt.TextElideMode.ElideRight,
 ) -> None:
     """Draw one line of text, shortened to fit."""
-    shown = painter.fontMetrics().elidedText(text, elide, int(area.width()))
+    shown = shortened(painter.fontMetrics(), text, area.width())
     painter.setPen(QColor(colour))
     painter.drawText(area, align | Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+def draw_name(
+    painter: QPainter,
+    area: QRectF,
+    name: str,
+    colour: str,
+    align: Qt.AlignmentFlag = Qt.AlignmentFlag.AlignHCenter,
+) -> None:
+    """Draw a name, on two lines if it needs them and the area is tall enough."""
+    pitch = painter.font().pixelSize() + 1
+    is_tall = area.height() >= 2 * pitch
+    lines = two_lines(painter.fontMetrics(), name, area.width()) if is_tall else [name]
+    for index, line in enumerate(lines):
+        shift = pitch * (index - (len(lines) - 1) / 2)
+        draw_text(painter, area.translated(0, shift), line, colour, align)
 
 
 def set_type(painter: QPainter, pixels: int, *, bold: bool = False) -> None:

@@ -13,6 +13,9 @@ from widgets.toolkit.theme import enlarged
 Index = QModelIndex | QPersistentModelIndex
 Cell = Callable[[int, int], str]  # of a row and a column
 
+_MOST_MEASURED = 100  # columns whose cells decide their width
+_USUAL_CELL, _WIDEST_CELL, _WIDEST_HEADING = 60, 178, 360
+
 
 class _Model(QAbstractTableModel):
     def __init__(self) -> None:
@@ -104,8 +107,8 @@ class TextTable(QTableView):
     def _fit_columns(self) -> None:
         model = self._model
         self.verticalHeader().setDefaultSectionSize(enlarged(20))
-        for index, heading in enumerate(model.headings[:60]):
-            texts = [heading, *(model.cell(row, index) for row in range(min(model.rows, 12)))]
-            self.setColumnWidth(
-                index, min(max(map(self.fontMetrics().horizontalAdvance, texts)) + 22, 200)
-            )
+        advance, lines = self.fontMetrics().horizontalAdvance, range(min(model.rows, 12))
+        for index, heading in enumerate(model.headings):
+            cells = (model.cell(row, index) for row in (lines if index < _MOST_MEASURED else ()))
+            widest = min(max(map(advance, cells), default=_USUAL_CELL), _WIDEST_CELL)
+            self.setColumnWidth(index, max(widest, min(advance(heading), _WIDEST_HEADING)) + 22)

@@ -1,10 +1,10 @@
 """Naming what is going wrong in a run, with the evidence and a remedy."""
 
-from engine.analysis.diagnosis.checks import CHECKS, Diagnosis
+from engine.analysis.diagnosis.checks import CHECKS, Averted, Diagnosis
 from engine.analysis.diagnosis.evidence import SETTLING_EPOCHS, Case
 from engine.training.run import Run
 
-__all__ = ["Diagnosis", "diagnose"]
+__all__ = ["Averted", "Diagnosis", "diagnose"]
 
 
 def diagnose(run: Run) -> Diagnosis | None:

@@ -21,6 +21,10 @@ class Diagnosis:
     remedy: Remedy
 
 
+class Averted(Diagnosis):
+    """Something that went wrong in training, and does not touch the weights in use."""
+
+
 def _not_separable(case: Case) -> Diagnosis | None:
     if (
         not case.run.setup.head.stops_without_mistakes
@@ -181,7 +185,16 @@ def _overfitting(case: Case) -> Diagnosis | None:
     # A fixed prior on the weights counts for less, the more rows there are.
     strength = float(f"{max(3 * case.training.l2, 0.5 / setup.training_rows):.1g}")
     title = "Strengthen the L2 penalty" if case.training.l2 else "Add an L2 penalty"
-    return Diagnosis("overfitting", text, title, afresh(setting(l2=strength)))
+    remedy = afresh(setting(l2=strength))
+    if kept := case.run.best_in_use:
+        text = (
+            f"The best weights (epoch {kept.epoch:,}) are in use. Later epochs were overfitting, "
+            f"and are left aside: their validation loss rose from {best:.2g} to {now:.2g}."
+        )
+        return Averted("overfitting", text, title, remedy)
+    if case.training.keep == "best" and (kept := case.run.state.best):
+        text += f" The best weights (epoch {kept.epoch:,}) are kept."
+    return Diagnosis("overfitting", text, title, remedy)
 
 
 def _too_little_capacity(case: Case) -> Diagnosis | None:

@@ -71,20 +71,20 @@ class ManyLabels(Sequence[str]):
     """Labels of ids or prose, left in Polars: Python strings would cost more than the reading."""
 
     def __init__(self, texts: pl.Series) -> None:
-        self._texts = texts
+        self.texts = texts
 
     def __len__(self) -> int:
-        return len(self._texts)
+        return len(self.texts)
 
     @overload
     def __getitem__(self, index: int) -> str: ...
     @overload
     def __getitem__(self, index: slice) -> list[str]: ...
     def __getitem__(self, index: Any) -> Any:
-        return self._texts[index].to_list() if isinstance(index, slice) else self._texts[int(index)]
+        return self.texts[index].to_list() if isinstance(index, slice) else self.texts[int(index)]
 
     def __iter__(self) -> Iterator[str]:
-        return iter(self._texts.to_list())
+        return iter(self.texts.to_list())
 
     def __hash__(self) -> int:
         return hash(tuple(self[:10]))  # A cache must not read millions of labels to find them.

@@ -16,6 +16,7 @@ from engine.data.reading.suffixes import FILE_NAMES
 from engine.data.settings import Data
 from engine.data.tasks import TASKS
 from engine.data.yes_no import are_yes_or_no
+from engine.experiments.role_edits import features_for
 from widgets.dialogs.preview.columns import ColumnList
 from widgets.dialogs.preview.samples import Samples
 from widgets.dialogs.preview.split import SplitControls
@@ -237,7 +238,7 @@ class PreviewDialog(QDialog):
                 self._change(
                     inputs=chosen,
                     target=self._in_order(targets),
-                    features=self._features_for(chosen),
+                    features=self.dataset and features_for(self.dataset, self.data, chosen),
                 )
         elif role == "target" and targets != {name}:
             if self._joins_targets(name, targets):
@@ -268,17 +269,6 @@ class PreviewDialog(QDialog):
             if self._preview
             else ()
         )
-
-    def _features_for(self, inputs: tuple[str, ...]) -> tuple[str, ...] | None:
-        """The formulas that can still be worked out, and any newly ticked number as it is."""
-        if self.dataset is None or not self.data.features:
-            return None
-        numeric = [name for name in inputs if self.dataset.source[name].labels is None]
-        added = [
-            f"x{n}" for n, name in enumerate(numeric, 1) if name not in self.dataset.input_names
-        ]
-        kept = [formula.for_inputs(numeric) for formula in self.dataset.inputs.formulas]
-        return (*filter(None, kept), *added) or None
 
     def _change(self, **changes: object) -> None:
         self.data = self.data.changed(**changes)

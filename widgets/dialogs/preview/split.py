@@ -2,13 +2,14 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.data.preview import Preview
 from engine.data.settings import Data
 from engine.data.splitting.rule import SplitRule
 from widgets.toolkit.controls import button
+from widgets.toolkit.fitting import shortened
 from widgets.toolkit.forms import field_choice, field_tip
 from widgets.toolkit.layout import column, grow, holder, row, titled
 from widgets.toolkit.text import for_button, label
@@ -66,7 +67,7 @@ class SplitControls(QWidget):
             choice.set_options({None: automatic} | options)
             choice.show_value(named)
         name = Path(data.test_file).name if data.test_file else "Choose…"
-        shown = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 130)
+        shown = shortened(self.fontMetrics(), name, 130)
         self.test_file.setText(for_button(shown))
         self.remove_test_file.setVisible(data.test_file is not None)
         self._file_field.setVisible(data.file is not None)

@@ -1,6 +1,8 @@
 """Variants of the experiment, trained live side by side."""
 
-from engine.common.jobs import Job
+from PySide6.QtGui import QHideEvent
+
+from engine.common.jobs import Each, Job, Updates
 from engine.comparing.race import Race, Runner
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
@@ -21,7 +23,7 @@ class RaceView(JobView):
     def __init__(self) -> None:
         super().__init__("Up to six variants train side by side, from the same starting weights.")
         self.runners: list[Runner] = []
-        self._length = 1
+        self._is_due, self._is_unasked = True, False  # to start by itself, and having done so
         self.vary = Vary("Vary", "training.optimizer")
         self.vary.entered.connect(self.start)
         self.grid, self.plot = SummaryGrid("The race"), Plot()
@@ -43,15 +45,33 @@ class RaceView(JobView):
         super().show_run(run)
         self.vary.show_setup(run.setup)
 
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        super().show_snapshot(snapshot)
+        if self._is_due:
+            self.start()
+            self._is_unasked = True
+
+    def discard(self) -> None:
+        super().discard()
+        self._is_due = True
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """A race that nobody asked for does not go on taking the processor out of sight."""
+        if self.is_busy and self._is_unasked and not event.spontaneous():
+            self.discard()
+
     def plan(self, snapshot: Snapshot) -> Job:
+        self._is_due = self._is_unasked = False
         ((key, values),) = self.vary.values.items()
-        race = Race(snapshot.run.setup, key, values, snapshot.plane.axes)
-        self._length = race.length
+
+        def job(each: Each) -> Updates:
+            yield from Race(snapshot.run.setup, key, values, snapshot.plane.axes).job(each)
+
         self.clear()
         rates = " Each optimizer has its usual rate." if key == "training.optimizer" else ""
         title = judged_title(snapshot.run.dataset, snapshot.run.setup.head.metric)
         self.message.setText(f"{title}.{rates} Click one to take it.")
-        return race.job
+        return job
 
     def clear(self) -> None:
         self.runners = []
@@ -61,7 +81,8 @@ class RaceView(JobView):
     def show_result(self, result: list[Runner]) -> None:
         self.runners, dataset = result, result[0].run.dataset
         self.grid.show_items([_item(each, index) for index, each in enumerate(result)])
-        curves = judged_curves({n: each.run for n, each in enumerate(result)}, "loss", self._length)
+        length = max(1, *(each.run.experiment.training.epochs for each in result))
+        curves = judged_curves({n: each.run for n, each in enumerate(result)}, "loss", length)
         self._curves.show(curves, 1.5)
         firsts, lows = zip(
             *((y[0], y.min()) for _, y in curves.values() if len(y)), (0, 0), strict=True
@@ -74,7 +95,7 @@ class RaceView(JobView):
             )
         low = -round_up(-min(lows)) if min(lows) < 0 else 0
         self.plot.setRange(
-            xRange=(0, self._length), yRange=(low, round_up(1.1 * max(firsts))), padding=0.02
+            xRange=(0, length), yRange=(low, round_up(1.1 * max(firsts))), padding=0.02
         )
 
     def _adopt(self, index: int) -> None:

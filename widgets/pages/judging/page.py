@@ -13,8 +13,8 @@ from engine.training.run import Run
 from engine.views.queries import Judged, JudgeQuery, Query
 from engine.views.snapshot import Snapshot
 from widgets.charts.bars import Bars
-from widgets.pages.judging.charts import PrecisionRecallChart, RocChart, ScatterChart
-from widgets.pages.judging.confusion import ConfusionMatrix
+from widgets.charts.confusion import ConfusionMatrix
+from widgets.charts.judgement_charts import PrecisionRecallChart, RocChart, ScatterChart
 from widgets.pages.judging.cut_off import CutOffControls
 from widgets.pages.page import Page, captioned
 from widgets.panels.split_note import SplitNote

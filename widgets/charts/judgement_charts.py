@@ -24,6 +24,7 @@ class _Chart(Plot):
         self.setAccessibleName(name)
         self._guide = Line()
         self.addItem(self._guide)
+        self._framed: object = None
 
     def _frame(
         self,
@@ -32,6 +33,9 @@ class _Chart(Plot):
         up: tuple[float, float],
         guide: tuple[float, float],
     ) -> None:
+        if (frame := (names, across, up, guide, theme())) == self._framed:
+            return  # Drawing the axes again would take most of a frame.
+        self._framed = frame
         self.name_axis("bottom", names[0])
         self.name_axis("left", names[1])
         self._guide.set_points(across, guide)
@@ -130,7 +134,12 @@ class ScatterChart(_Chart):
         self.addItem(self.points)
 
     def show_fit(self, name: str, actual: Numbers, predicted: Numbers) -> None:
-        span = padded_range(np.concatenate([actual, predicted]), 0.02)
+        low, high = padded_range(actual, 0.02)
+        step = (high - low) / 8  # The range grows in steps, so it keeps still during training.
+        below, above = np.ceil(
+            np.maximum([low - predicted.min(), predicted.max() - high], 0) / step
+        )
+        span = float(low - below * step), float(high + above * step)
         self._frame((f"actual {name}", "predicted"), span, span, span)
         self._show_points(actual, predicted)
 
