@@ -106,6 +106,8 @@ def main() -> None:
         "two-spirals, flat out": ("two-spirals", "inf"),
         "five-arms": ("five-arms", "30"),
         "overfitting, flat out": ("overfitting", "inf"),
+        "penguins: confusion matrix": ("penguins", "30"),
+        "diabetes: predicted against actual": ("lesson-cross-validation", "30"),
     }
     inside = ("Backpropagation", "Hidden space", "Weight space", "Layers", "Whitening")
     views = (*(f"Inside/{view}" for view in inside), "Judge", "Predict", "Compare/Sweep")

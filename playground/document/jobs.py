@@ -76,6 +76,7 @@ class Jobs(QObject):
         super().__init__(parent)
         self.depot = _Depot()
         self._errands: dict[JobSlot, _Errand] = {}
+        self._forgotten: list[_Errand] = []
         self._timer = QTimer(self, interval=_POLL_MILLISECONDS)
         self._timer.timeout.connect(self._deliver)
 
@@ -88,13 +89,14 @@ class Jobs(QObject):
         """Cancel the jobs of a widget that is about to be deleted, and tell it nothing more."""
         for slot in widget.findChildren(JobSlot):
             self._cancel(slot)
-            self._errands.pop(slot, None)
+            if errand := self._errands.pop(slot, None):
+                self._forgotten = [errand, *filter(_Errand.is_alive, self._forgotten)]
 
     def close(self) -> None:
         self._timer.stop()
         for slot in self._errands:
             self._cancel(slot)
-        for errand in self._errands.values():
+        for errand in (*self._errands.values(), *self._forgotten):
             errand.join()
         self.depot.put_back(None)
 

@@ -86,6 +86,18 @@ def test_numbers_are_scored_and_kept_columns_come_in_the_order_asked(playground,
         assert (outcome.status, outcome.out, message in outcome.err) == (2, "", True)
 
 
+def test_results_are_chosen_ordered_and_renamed(playground, train):
+    train()
+    usual = columns_of(playground("predict", "a.nnp", "new.csv").out)
+    options = "--keep=id", "--result=p(yes)", "--result=prediction=ill"
+    found = columns_of(playground("predict", "a.nnp", "new.csv", *options).out)
+    assert list(found) == ["id", "p(yes)", "ill"]
+    assert np.array_equal(found["ill"], usual["prediction"])
+    assert np.array_equal(found["p(yes)"], usual["p(yes)"])
+    outcome = playground("predict", "a.nnp", "new.csv", "--result=ill")
+    assert (outcome.status, "are prediction, p(no), p(yes)." in outcome.err) == (2, True)
+
+
 @pytest.mark.parametrize("name", ["id", "score", "upper", "prediction"])
 def test_narrowed_predictions_may_be_replaced(playground, train, tmp_path, name):
     train(target="dose")

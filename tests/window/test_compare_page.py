@@ -47,9 +47,8 @@ def test_pins_outlast_opening_a_preset_and_are_not_lost_to_a_run_unasked(user, t
     assert len(user.window.document.pins) == 1
 
 
-def test_a_race_can_be_cancelled_and_a_runner_taken(user):
+def test_a_race_starts_by_itself_and_can_be_cancelled_and_a_runner_taken(user):
     view = user.open_view("Compare", "Race")
-    user.click(view.start_button)
     user.wait(lambda: view.runners and view.runners[0].run.state.counters.epoch > 2)
     user.click(view.start_button)
     user.wait(lambda: not view.is_busy)

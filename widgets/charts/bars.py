@@ -3,13 +3,14 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPaintEvent
 
+from widgets.toolkit.fitting import two_lines
 from widgets.toolkit.pictured import Pictured
 from widgets.toolkit.text import draw_text, set_type, tip
 from widgets.toolkit.theme import enlarged, theme
 
-_ROW = 19
+_ROW, _LINE = 19, 12
 
 
 class Bars(Pictured):
@@ -29,26 +30,40 @@ class Bars(Pictured):
         self.update()
 
     def tooltip_at(self, point: QPointF) -> str:
-        fit = self.height() // enlarged(_ROW)
-        index = int(point.y() // enlarged(_ROW))
-        if index < min(len(self.bars), fit - (len(self.bars) > fit)):
-            return tip(self.bars[index][0], f"{self.accessibleName()}: {self.bars[index][2]}")
-        if len(self.bars) <= fit:
+        rows = self._rows()
+        for bar, (area, _) in zip(self.bars, rows, strict=False):
+            if area.contains(point):
+                return tip(bar[0], f"{self.accessibleName()}: {bar[2]}")
+        if len(rows) == len(self.bars):
             return ""
         return tip(self.accessibleName(), *(f"{name}: {text}" for name, _, text in self.bars[:40]))
 
+    def _rows(self) -> list[tuple[QRectF, list[str]]]:
+        """Each bar that there is room for: its area, and its name on one line or two."""
+        font, rows, top = self.font(), [], 0
+        font.setPixelSize(enlarged(11))
+        metrics = QFontMetrics(font)
+        for index, (name, _, figure) in enumerate(self.bars):
+            lines = two_lines(metrics, name, self.width() - metrics.horizontalAdvance(figure) - 4)
+            height = enlarged(_ROW + _LINE * (len(lines) - 1))
+            for_the_rest = enlarged(_LINE) if index < len(self.bars) - 1 else 0
+            if rows and top + height + for_the_rest > self.height():
+                break
+            rows.append((QRectF(0, top, self.width(), height), lines))
+            top += height
+        return rows
+
     def paintEvent(self, event: QPaintEvent) -> None:
-        style, pitch, line = theme(), enlarged(_ROW), enlarged(14)
-        shown, room = self.bars[: self.height() // pitch], self.width()
-        if len(self.bars) > len(shown) > 1:
-            shown[-1] = f"and {len(self.bars) - len(shown) + 1:,} more", 0, ""
-        align = Qt.AlignmentFlag
+        style, rows, pitch, align = theme(), self._rows(), enlarged(_LINE), Qt.AlignmentFlag
         with QPainter(self) as painter:
             set_type(painter, enlarged(11))
-            for index, (name, length, figure) in enumerate(shown):
-                top, share = index * pitch, max(length, 0) / self._full
-                painter.fillRect(QRectF(0, top + line, room * share, 3), QColor(style.accent))
-                end = self.width() - painter.fontMetrics().horizontalAdvance(figure) - 4
-                draw_text(painter, QRectF(0, top, end, line), name, style.text, align.AlignLeft)
-                beside = QRectF(end, top, self.width() - end, line)
-                draw_text(painter, beside, figure, style.muted, align.AlignRight)
+            for (_, length, figure), (area, lines) in zip(self.bars, rows, strict=False):
+                for index, text in enumerate(lines):
+                    line = QRectF(0, area.top() + index * pitch, area.width(), pitch + 2)
+                    draw_text(painter, line, text, style.text, align.AlignLeft)
+                draw_text(painter, line, figure, style.muted, align.AlignRight)
+                width = area.width() * max(length, 0) / self._full
+                painter.fillRect(QRectF(0, line.bottom(), width, 3), QColor(style.accent))
+            if rest := len(self.bars) - len(rows):
+                line = QRectF(0, rows[-1][0].bottom(), self.width(), pitch)
+                draw_text(painter, line, f"and {rest:,} more", style.muted, align.AlignLeft)

@@ -36,7 +36,9 @@ class _Arrangement(NamedTuple):
 
 
 @functools.lru_cache(maxsize=4)
-def _arrange(classes: tuple[str, ...], width: int, height: int, type_size: int) -> _Arrangement:
+def _arrange(
+    classes: tuple[str, ...], width: int, height: int, type_size: int, digits: int
+) -> _Arrangement:
     """Where the names do not fit over the columns, even on two lines, the classes are numbered."""
     count, line, font = len(classes), enlarged(_LINE), QFont()
     numbers = tuple(str(number + 1) for number in range(count))
@@ -46,7 +48,9 @@ def _arrange(classes: tuple[str, ...], width: int, height: int, type_size: int) 
         widest = max(map(QFontMetrics(font).horizontalAdvance, (*rows, "precision %")))
         left = min(widest + 6, width / (3.5 if rows is classes else 2.6))
         across = (width - left - enlarged(_SIDE)) / count
-        font.setPixelSize(size := next((n for n in (type_size, 11) if across > 3.1 * n), 9))
+        font.setPixelSize(
+            size := next((n for n in (type_size, 11) if across > 0.65 * n * digits), 9)
+        )
         metrics = QFontMetrics(font)
         is_short = max(map(len, columns)) <= len(numbers[-1])
         if is_short or all(fits_two_lines(metrics, name, across) for name in columns):
@@ -69,6 +73,7 @@ class ConfusionMatrix(Pictured):
         self.setMinimumSize(190, 120)
         self._judgement: Judgement | None = None
         self._classes: tuple[str, ...] = ()
+        self._digits = 3  # of the longest figure that a column may hold
         self.cell: tuple[int, int] | None = None  # actual, predicted
 
     def show_judgement(self, judgement: Judgement) -> None:
@@ -76,6 +81,7 @@ class ConfusionMatrix(Pictured):
         self.cell = self.cell if classes == self._classes else None
         old, is_renamed = self._judgement, classes != self._classes
         self._judgement, self._classes = judgement, classes
+        self._digits = max(len(str(judgement.confusion.sum(axis=1).max())), 3)
         if old is None or is_renamed or not np.array_equal(old.confusion, judgement.confusion):
             self.update()
 
@@ -84,7 +90,7 @@ class ConfusionMatrix(Pictured):
         return first.translated(predicted * first.width(), actual * first.height())
 
     def _arrangement(self) -> _Arrangement:
-        return _arrange(self._classes, self.width(), self.height(), enlarged(11))
+        return _arrange(self._classes, self.width(), self.height(), enlarged(11), self._digits)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self._judgement is None:
@@ -146,7 +152,7 @@ class ConfusionMatrix(Pictured):
         style, last, first = theme(), len(self._classes) - 1, self.cell_area(0, 0)
         whole = first.united(self.cell_area(last, last))
         line, side, left = enlarged(_LINE), enlarged(_SIDE), whole.left() - 4
-        sign = "%" if first.width() > 30 else ""
+        sign = "%" if first.width() > 3 * painter.font().pixelSize() else ""
         _write(painter, QRectF(whole.left(), 0, whole.width(), line), "predicted", style.muted)
         _write(painter, QRectF(0, line, left, line), "actual", style.muted, _RIGHT)
         _write(painter, QRectF(whole.right(), line, side, line), "recall", style.muted)

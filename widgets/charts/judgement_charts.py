@@ -9,11 +9,17 @@ from engine.analysis.judging import Judgement
 from engine.analysis.plane import padded_range
 from engine.common.numerics import Numbers
 from engine.experiments.decision import USUAL_CUT_OFF
+from engine.kernels.rows import Rows
 from widgets.charts.plot_items import DotGroup, Dots, Line
 from widgets.charts.plots import Plot
 from widgets.toolkit.theme import faded, theme
 
 _MOST_CURVES, _MOST_POINTS = 10, 1000
+
+
+def drawn_rows(count: int) -> Rows:
+    """Which of so many rows a scatter plot draws: all, or an even spread."""
+    return np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(np.int64)
 
 
 class _Chart(Plot):
@@ -152,8 +158,7 @@ class ScatterChart(_Chart):
         self._show_points(predicted, errors)
 
     def _show_points(self, x: Numbers, y: Numbers) -> None:
-        step = len(x) // _MOST_POINTS + 1
-        points = np.column_stack([x, y])[::step]
+        points = np.column_stack([x, y])[drawn_rows(len(x))]
         self.points.set_groups(
             [DotGroup(points, 2.4, QPen(Qt.PenStyle.NoPen), faded(theme().accent, 0.65))]
         )

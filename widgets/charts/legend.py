@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from enum import Enum, auto
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from widgets.toolkit.layout import column
 from widgets.toolkit.pictured import Painted
 from widgets.toolkit.text import draw_text, tip
 from widgets.toolkit.theme import theme
@@ -87,6 +88,39 @@ class Legend(Painted):
                 ink = colour if swatch is Swatch.LINE else theme().muted
                 draw_text(painter, area, text, ink, Qt.AlignmentFlag.AlignLeft)
                 x += _SWATCH_WIDTH + width + _GAP
+
+
+class LegendLines(QWidget):
+    """A key that goes on to a second and a third line, rather than cut its names."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.entries: Sequence[Entry] = ()
+        self.lines = Legend(), Legend(), Legend()
+        self.setLayout(column(*self.lines, spacing=0))
+        self._wrap()
+
+    def show_entries(self, entries: Sequence[Entry]) -> None:
+        if entries != self.entries:
+            self.entries = entries
+            self._wrap()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._wrap()
+
+    def _wrap(self) -> None:
+        lines: list[list[Entry]] = [[]]
+        end = -_GAP
+        for entry in self.entries:
+            width = _GAP + _SWATCH_WIDTH + self.fontMetrics().horizontalAdvance(entry[2]) + 1
+            if end + width > self.width() and lines[-1] and len(lines) < len(self.lines):
+                lines.append([])
+                end = -_GAP
+            lines[-1].append(entry)
+            end += width
+        for index, legend in enumerate(self.lines):
+            legend.show_entries(lines[index] if index < len(lines) else [])
+            legend.setVisible(index < len(lines))
 
 
 def _draw_swatch(painter: QPainter, swatch: Swatch, colour: QColor, centre: QPointF) -> None:

@@ -14,13 +14,14 @@ from widgets.toolkit.pictured import offer_picture
 from widgets.toolkit.theme import enlarged, theme
 from widgets.toolkit.wording import number
 
-_CATEGORY = 76  # pixels for a category's name on an axis
+_CATEGORY, _LEAST_NAME = 76, 120  # pixels for a category's name on an axis, and for the axis's own
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: str) -> None:
         self._name = self._shown_name = ""
         super().__init__(side)
+        self.geometryChanged.connect(self.fit_name)
         self.enableAutoSIPrefix(False)
         self.setStyle(
             tickLength=0, tickTextOffset=4, maxTickLevel=0, maxTextLevel=0, hideOverlappingLabels=30
@@ -28,16 +29,16 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
 
     def set_name(self, name: str) -> None:
         self._name = name
-        self._fit_name()
+        self.fit_name()
 
-    def resizeEvent(self, event: object = None) -> None:
-        self._fit_name()
-        super().resizeEvent(event)
-
-    def _fit_name(self) -> None:
-        """A name may be as long as its axis and the margins at its ends."""
-        length = self.size().height() if self.orientation == "left" else self.size().width()
-        shown = shortened(QFontMetrics(QApplication.font()), self._name, max(length + 24, 110))
+    def fit_name(self) -> None:
+        """The name is centred on the axis, and may reach to the nearer edge of the plot."""
+        if (view := self.getViewWidget()) is None:
+            return
+        middle, is_upright = self.geometry().center(), self.orientation == "left"
+        centre, whole = (middle.y(), view.height()) if is_upright else (middle.x(), view.width())
+        room = max(2 * min(centre, whole - centre) - 4, _LEAST_NAME)
+        shown = shortened(QFontMetrics(QApplication.font()), self._name, room)
         if shown != self._shown_name:
             self._shown_name = shown
             self.setLabel(html.escape(shown) or None)

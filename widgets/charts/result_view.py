@@ -14,7 +14,7 @@ from widgets.charts.confusion import MOST_CLASSES, ConfusionMatrix
 from widgets.charts.example_grid import ExampleGrid
 from widgets.charts.forecast_plot import forecast_key
 from widgets.charts.forecast_view import ForecastView
-from widgets.charts.judgement_charts import ScatterChart
+from widgets.charts.judgement_charts import ScatterChart, drawn_rows
 from widgets.charts.legend import Entry, Swatch
 from widgets.charts.plane_view import PlaneView, colour_key
 from widgets.charts.series_view import SeriesView, series_key
@@ -27,6 +27,7 @@ _ROW_NOUNS = {TRAIN: "training row", VALIDATION: "validation row", TEST: "test r
 def describe_rows(judgement: Judgement, part: int) -> str:
     """Which rows a chart of the errors shows, such as “292 validation rows”."""
     shown, there = len(judgement.rows), len(judgement.dataset.rows(part))
+    shown = shown if judgement.classes else len(drawn_rows(shown))
     text = counted(there, _ROW_NOUNS[part])
     text = text if shown == there else f"{shown:,} of {text}"
     return (

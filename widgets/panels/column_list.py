@@ -13,13 +13,17 @@ from widgets.toolkit.text import draw_name, draw_text, set_type, tip
 from widgets.toolkit.text_table import Index, make_plain
 from widgets.toolkit.theme import enlarged, theme
 
-_ROW, _NOTE, _WRAP = 21, 13, 10  # heights: a row, and what a note or a name's second line adds
-_MARGIN, _CHEVRON, _ROLE, _NAME = 5, 15, 44, 146  # widths
+_ROW, _NOTE, _WRAP = 21, 13, 9  # heights: a row, and what a note or a long name adds
+_MARGIN, _CHEVRON, _ROLE, _LINE = 5, 15, 49, 192  # widths
 _LEFT, _RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight
 
 
 def role_text(use: ColumnUse) -> str:
     return ", ".join(use.roles) or "left out"
+
+
+def _role_width(use: ColumnUse) -> int:
+    return enlarged(_ROLE if len(use.roles) < 2 else 1.7 * _ROLE)
 
 
 class _Model(QAbstractListModel):
@@ -48,30 +52,29 @@ class _Delegate(QStyledItemDelegate):
         self._model = model
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        """The name comes first. The kind gives way to a long one, and is in the tooltip."""
+        """The kind is between the name and the role, or under the role in a tall row."""
         use, style = self._model.uses[index.row()], theme()
         note, area = self._model.notes.get(use.name, ""), QRectF(option.rect)
         painter.save()
         if option.state & (QStyle.StateFlag.State_MouseOver | QStyle.StateFlag.State_HasFocus):
             painter.fillRect(area, QColor(style.accent_soft))
         line = area.adjusted(_MARGIN, 0, -_CHEVRON, -enlarged(_NOTE) if note else 0)
+        is_tall = line.height() > enlarged(_ROW + 1)
+        role_line = line.adjusted(0, 0, 0, -enlarged(_WRAP + 3) if is_tall else 0)
         is_special = use.roles not in ((), ("input",))
         set_type(painter, enlarged(11), bold=is_special)
         ink = style.accent if is_special else style.text if use.roles else style.muted
-        draw_text(painter, line, role := role_text(use), ink, _RIGHT)
-        taken = max(painter.fontMetrics().horizontalAdvance(role) + 5, enlarged(_ROLE))
-        names = line.adjusted(0, 0, -taken, 0)
-        set_type(painter, enlarged(11))
-        kind = painter.fontMetrics().horizontalAdvance(use.kind) + 6
+        draw_text(painter, role_line, role_text(use), ink, _RIGHT)
+        names = line.adjusted(0, 0, -_role_width(use), 0)
         set_type(painter, enlarged(12))
         draw_name(painter, names, use.name, style.text if use.roles else style.muted, _LEFT)
-        has_room = painter.fontMetrics().horizontalAdvance(use.name) + kind <= names.width()
         set_type(painter, enlarged(11))
-        draw_text(painter, names, use.kind if has_room else "", style.muted, _RIGHT)
+        under_role = line.adjusted(0, enlarged(_WRAP + 1), _CHEVRON - 3, 0)
+        draw_text(painter, under_role if is_tall else names, use.kind, style.muted, _RIGHT)
         below = QRectF(line.left(), line.bottom() - 3, area.width() - _MARGIN, enlarged(_NOTE))
         ink = style.warning if use.roles else style.muted
         draw_text(painter, below, note.removeprefix("it is ").removeprefix("it "), ink, _LEFT)
-        draw_chevron(painter, QPointF(area.right() - _CHEVRON / 2, line.center().y()))
+        draw_chevron(painter, QPointF(area.right() - _CHEVRON / 2, role_line.center().y()))
         painter.restore()
 
 
@@ -125,8 +128,7 @@ class ColumnList(QTableView):
     def _fit_rows(self) -> None:
         header, advance = self.verticalHeader(), self.fontMetrics().horizontalAdvance
         for row, use in enumerate(self._model.uses):
-            room = enlarged(_NAME if use.roles in ((), ("input",)) else _NAME - 30)
-            wraps = len(use.name) > 10 and advance(use.name[:60]) > room
+            wraps = advance(use.name[:60] + use.kind) + _role_width(use) > enlarged(_LINE)
             has_note = use.name in self._model.notes
             header.resizeSection(row, enlarged(_ROW + _NOTE * has_note + _WRAP * wraps))
         self.viewport().update()

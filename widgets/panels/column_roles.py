@@ -1,7 +1,8 @@
 """A table's columns in the data panel: finding one, and choosing its role from a menu."""
 
 import functools
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import NamedTuple
 
 from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
@@ -20,10 +21,19 @@ from widgets.toolkit.layout import column, grow
 from widgets.toolkit.text import tip
 
 _MANY = 15  # With more columns than this, there is a box to find one.
+_OTHER_TARGET = "Make another column the target first."
 _SPLITS: dict[SplitBy, tuple[str, str]] = {
     "group": ("Group", "Rows with the same value stay in one part, or are one series."),
     "time": ("Time", "It puts the rows in order. The earliest train, and the latest are held out."),
 }
+
+
+class _Option(NamedTuple):
+    title: str
+    help: str
+    is_on: bool
+    edit: Callable[[Experiment], Edit] | None  # None if choosing it would change nothing
+    refusal: str = ""
 
 
 class ColumnRoles(QWidget):
@@ -84,51 +94,50 @@ class ColumnRoles(QWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.setAccessibleName(f"Role of {use.name}")
         if use.kind:
-            self._add_roles(menu, use, dataset)
+            self._add(menu, _uses(use, dataset))
+            menu.addSeparator()
+            self._add(menu, _splits(use, dataset))
         else:
             menu.addAction("Read It from the File…", self.reread_requested.emit)
         menu.popup(position)
 
-    def _add_roles(self, menu: QMenu, use: ColumnUse, dataset: Dataset) -> None:
-        def add(
-            title: str, help: str, edit: Callable[[Experiment], Edit] | None, *, is_on: bool
-        ) -> None:
-            action = menu.addAction(title)
+    def _add(self, menu: QMenu, options: Iterable[_Option]) -> None:
+        for option in options:
+            action = menu.addAction(option.title)
             action.setCheckable(True)
-            action.setChecked(is_on)
-            action.setEnabled(edit is not None or is_on)
-            action.setToolTip(tip(title, help))
-            if edit:
-                action.triggered.connect(lambda: self.edited.emit(edit))
+            action.setChecked(option.is_on)
+            action.setEnabled(not option.refusal)
+            action.setToolTip(tip(option.title, option.refusal or option.help))
+            if option.edit:
+                action.triggered.connect(lambda _=False, edit=option.edit: self.edited.emit(edit))
 
-        is_target = "target" in use.roles
-        is_only_target = is_target and len(dataset.problem.targets) == 1
-        stuck = "Make another column the target first."
-        unused = "Not an Input" if {"group", "time"} & {*use.roles} else "Left Out"
-        for title, help, make, is_on in (
-            ("Input", "Predict from it.", role_edits.use_as_input, "input" in use.roles),
-            ("Target", "Predict it. Training starts again.", role_edits.use_as_target, is_target),
-            (
-                unused,
-                "Do not predict from it.",
-                role_edits.leave_out,
-                not {"input", "target"} & {*use.roles},
-            ),
-        ):
-            edit = functools.partial(make, dataset=dataset, name=use.name)
-            is_stuck = is_only_target and not is_on
-            add(
-                title, stuck if is_stuck else help, None if is_on or is_stuck else edit, is_on=is_on
+
+def _uses(use: ColumnUse, dataset: Dataset) -> Iterator[_Option]:
+    """A column is an input, a target or neither."""
+    is_input, is_target = "input" in use.roles, "target" in use.roles
+    splits = not _SPLITS.keys().isdisjoint(use.roles)
+    stuck = _OTHER_TARGET if is_target and len(dataset.problem.targets) == 1 else ""
+    if splits and dataset.problem.series:
+        stuck = "The forecast needs it to tell where each row belongs."
+    unused = "Not an Input" if splits else "Left Out"
+    for title, help, is_on, make in (
+        ("Input", "Predict from it.", is_input, role_edits.use_as_input),
+        ("Target", "Predict it. Training starts again.", is_target, role_edits.use_as_target),
+        (unused, "Do not predict from it.", not (is_input or is_target), role_edits.leave_out),
+    ):
+        edit = functools.partial(make, dataset=dataset, name=use.name)
+        yield _Option(title, help, is_on, None if is_on else edit, "" if is_on else stuck)
+
+
+def _splits(use: ColumnUse, dataset: Dataset) -> Iterator[_Option]:
+    """Besides, the rows may be split by it."""
+    for by, (title, help) in _SPLITS.items():
+        if by in use.roles:
+            undo = None if dataset.problem.series else role_edits.split_by_rows
+            yield _Option(title, help, True, undo)
+        else:
+            edit = functools.partial(
+                role_edits.split_by_column, dataset=dataset, name=use.name, by=by
             )
-        menu.addSeparator()
-        for by, (title, help) in _SPLITS.items():
-            if is_target:
-                add(title, stuck, None, is_on=False)
-            elif by in use.roles:
-                undo = None if dataset.problem.series else role_edits.split_by_rows
-                add(title, help, undo, is_on=True)
-            else:
-                split = functools.partial(
-                    role_edits.split_by_column, dataset=dataset, name=use.name, by=by
-                )
-                add(title, f"{help} Training starts again.", split, is_on=False)
+            refusal = _OTHER_TARGET if "target" in use.roles else ""
+            yield _Option(title, f"{help} Training starts again.", False, edit, refusal)

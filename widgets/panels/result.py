@@ -13,7 +13,7 @@ from engine.data.dataset import Dataset
 from engine.data.split import TEST, VALIDATION
 from engine.experiments.decision import USUAL_CUT_OFF
 from engine.views.snapshot import Snapshot, Viewpoint
-from widgets.charts.legend import Legend, Swatch
+from widgets.charts.legend import Legend, LegendLines, Swatch
 from widgets.charts.result_view import ResultView, describe_rows, result_key
 from widgets.panels.paint_tools import PaintTools
 from widgets.panels.result_choice import SLICE_HELP, ResultChoice
@@ -24,6 +24,7 @@ from widgets.toolkit.text import ElidedLabel, label, tip
 from widgets.toolkit.theme import enlarged, theme
 from widgets.toolkit.wording import judged_title, main_score, number, score_text
 
+_BASELINE_HELP = "The score of an answer that ignores the inputs. A network should beat it."
 _COMPONENTS_HELP = "The principal components are the two directions in which the rows vary most."
 
 
@@ -39,7 +40,6 @@ class ResultPanel(Card):
         self.choice, self._readout = ResultChoice(), ElidedLabel("muted")
         self.choice.chosen.connect(self._show_again)
         self._caption = ElidedLabel("muted")  # in the place of the colours' key
-        self._caption.setMinimumHeight(18)
         self._readout.setToolTip(tip("What the colours show", SLICE_HELP))
         self.which = Choice(
             "Weights in use",
@@ -71,13 +71,10 @@ class ResultPanel(Card):
         self.view.hovered.connect(self._hover)
         self.paint_tools, self.baseline = PaintTools(self.view), ElidedLabel("muted")
         self.baseline.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.baseline.setToolTip(
-            tip(
-                "Baseline",
-                "The score of an answer that ignores the inputs. A network should beat it.",
-            )
+        self._colour_key, self._shape_key = (
+            LegendLines(),
+            Legend(abbreviation=("validation", "val.")),
         )
-        self._colour_key, self._shape_key = Legend(), Legend(abbreviation=("validation", "val."))
         self._score_title, self.score = label(style="muted"), label("–", "figure")
         self.score.setFixedSize(86, 24)
         self.score.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
@@ -148,6 +145,9 @@ class ResultPanel(Card):
             guess = "Last value {}, season {}".format(
                 *(score_text(metric, s) for s in both.values())
             )
+        self.baseline.setToolTip(tip(guess if is_comparable else "Baseline", _BASELINE_HELP))
+        if len(both) < 2 and self.fontMetrics().horizontalAdvance(guess) > self._baseline_room():
+            guess = f"Baseline: {score_text(metric, trivial)}"  # The figure must not be cut off.
         self.baseline.setText(guess if is_comparable and not test else "")
         self.test_button.setChecked(viewpoint.show_test)
         self.test_button.setText("Show test score")
@@ -199,11 +199,15 @@ class ResultPanel(Card):
             )
         )
 
+    def _baseline_room(self) -> int:
+        link = self.fontMetrics().horizontalAdvance("Show test score")
+        return self.picture.width() - link - 8
+
     def _show_errors(self, snapshot: Snapshot) -> None:
         part = max(snapshot.judgements)  # the test rows, once they have been asked for
         judgement = snapshot.judgements[part].decided(snapshot.run.experiment.decision)
         self.picture.show_judgement(judgement, self.target.value)
-        hint = "Click a cell to list them" if judgement.classes else "Perfect is on the dashes"
+        hint = "Click a cell to list them" if judgement.classes else "Dashes are perfect"
         self._caption.setText(f"{describe_rows(judgement, part)}. {hint}.")
         self._shape_key.show_entries([])
 
@@ -212,6 +216,9 @@ class ResultPanel(Card):
         if not self.choice.shows_errors:
             self._caption.setText(self._pointed if self.choice.has_tabs else "")
         has_caption = bool(self._caption.text())
+        # It takes all of the key's height, or the plane would move under the mouse.
+        key_height = self._colour_key.sizeHint().height()
+        self._caption.setFixedHeight(enlarged(18) if self.choice.shows_errors else key_height)
         shown, hidden = (self._caption, self._colour_key)[:: 1 if has_caption else -1]
         hidden.hide()
         shown.show()

@@ -15,7 +15,7 @@ class StatusLine(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.diagnosis: Diagnosis | None = None
-        self.message, self._finding = ElidedLabel("muted"), ElidedLabel("warning")
+        self.message, self.finding = ElidedLabel("muted"), ElidedLabel("warning")
         self.remedy_button = button(
             "", "Try this remedy. It can be undone.", self._apply_remedy, "small"
         )
@@ -26,7 +26,7 @@ class StatusLine(QWidget):
         )
         self.compiling.hide()
         layout = row(
-            grow(self.message), grow(self._finding), self.remedy_button, self.compiling, spacing=10
+            grow(self.message), grow(self.finding), self.remedy_button, self.compiling, spacing=10
         )
         layout.setContentsMargins(14, 0, 10, 0)
         self.setLayout(layout)
@@ -41,12 +41,12 @@ class StatusLine(QWidget):
     def show_diagnosis(self, diagnosis: Diagnosis | None, *, may_mend: bool = True) -> None:
         self.diagnosis = diagnosis
         self.message.setVisible(diagnosis is None)
-        self._finding.setVisible(diagnosis is not None)
+        self.finding.setVisible(diagnosis is not None)
         self.remedy_button.setVisible(diagnosis is not None and may_mend)
         if diagnosis:
-            set_style(self._finding, "muted" if isinstance(diagnosis, Averted) else "warning")
-            self._finding.setText(diagnosis.text)
-            self._finding.setToolTip(tip("Diagnosis", diagnosis.text))
+            set_style(self.finding, "muted" if isinstance(diagnosis, Averted) else "warning")
+            self.finding.setText(diagnosis.text)
+            self.finding.setToolTip(tip("Diagnosis", diagnosis.text))
             self.remedy_button.setText(for_button(diagnosis.remedy_title))
 
     def show_compiling(self, done: float) -> None:
