@@ -40,7 +40,8 @@ class Bars(Pictured):
 
     def _rows(self) -> list[tuple[QRectF, list[str]]]:
         """Each bar that there is room for: its area, and its name on one line or two."""
-        font, rows, top = self.font(), [], 0
+        rows: list[tuple[QRectF, list[str]]] = []
+        font, top = self.font(), 0
         font.setPixelSize(enlarged(11))
         metrics = QFontMetrics(font)
         for index, (name, _, figure) in enumerate(self.bars):

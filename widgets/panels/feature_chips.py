@@ -43,7 +43,8 @@ class FeatureChips(QWidget):
         plain = tuple(f"x{i + 1}" for i in range(len(names)))
         self._on = encoding.features or plain
         # A table's many plain inputs are chosen in its preview, not here.
-        own = (text for text in self._on if text not in plain)
+        inputs = set(plain)
+        own = (text for text in self._on if text not in inputs)
         texts = list(dict.fromkeys((*_OFFERED.get(len(names), ()), *own)))
         if texts != list(self.chips) or names != self._names:
             self._names = names

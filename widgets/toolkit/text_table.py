@@ -4,7 +4,14 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QEvent, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QEvent,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QTableView
 
@@ -13,7 +20,7 @@ from widgets.toolkit.theme import enlarged
 Index = QModelIndex | QPersistentModelIndex
 Cell = Callable[[int, int], str]  # of a row and a column
 
-_MOST_MEASURED = 100  # columns whose cells decide their width
+_MOST_MEASURED = 100  # columns that get a width of their own
 _USUAL_CELL, _WIDEST_CELL, _WIDEST_HEADING = 60, 178, 360
 
 
@@ -63,6 +70,8 @@ class TextTable(QTableView):
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.horizontalHeader().setHighlightSections(False)
+        # With the table's own selection, painting a heading would ask about every selected row.
+        self.horizontalHeader().setSelectionModel(QItemSelectionModel(self._model, self))
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setStretchLastSection(True)
 
@@ -108,7 +117,15 @@ class TextTable(QTableView):
         model = self._model
         self.verticalHeader().setDefaultSectionSize(enlarged(20))
         advance, lines = self.fontMetrics().horizontalAdvance, range(min(model.rows, 12))
+        header, widths = self.horizontalHeader(), []
         for index, heading in enumerate(model.headings):
             cells = (model.cell(row, index) for row in (lines if index < _MOST_MEASURED else ()))
             widest = min(max(map(advance, cells), default=_USUAL_CELL), _WIDEST_CELL)
-            self.setColumnWidth(index, max(widest, min(advance(heading), _WIDEST_HEADING)) + 22)
+            widths.append(max(widest, min(advance(heading), _WIDEST_HEADING)) + 22)
+        # Setting each of thousands of widths would take seconds, so the later ones share theirs.
+        if shared := max(widths[_MOST_MEASURED:], default=0):
+            header.setDefaultSectionSize(shared)
+        header.setStretchLastSection(False)
+        for index, width in enumerate(widths[:_MOST_MEASURED]):
+            self.setColumnWidth(index, width)
+        header.setStretchLastSection(True)
