@@ -95,7 +95,8 @@ def test_the_first_screen_has_no_more_controls_than_a_beginner_can_take_in(user)
         for each in page.findChildren(kind)
         if each.isVisible()
     ]
-    tabs = [bar.isTabVisible(n) for bar in page.findChildren(QTabBar) for n in range(bar.count())]
+    bars = [bar for bar in page.findChildren(QTabBar) if bar.isVisible()]
+    tabs = [bar.isTabVisible(n) for bar in bars for n in range(bar.count())]
     assert 40 < len(controls) + sum(tabs) <= 60
     assert not user.window.panel_layout.side_scroll.verticalScrollBar().isVisible()
 

@@ -158,6 +158,7 @@ def test_a_regression_with_many_inputs_is_judged_in_its_units_over_its_component
     assert not judge.confusion.isVisible()
     assert 45 < user.snapshot.finding.judgement.rmse(0) < 80
     assert len(judge.importance.bars) == 10
+    user.turn_to("Slice", user.window.result.choice.tabs)
     user.choose(user.window.result.across, "age")
     user.settle()
     assert user.snapshot.plane.named_axes[0].name == "age"

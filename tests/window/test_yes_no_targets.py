@@ -41,6 +41,7 @@ def test_one_target_at_a_time_is_pictured_and_judged_and_all_are_predicted(user,
     user.train(15)
     result, dataset = user.window.result, user.run.dataset
     user.choose(result.target, "rash")
+    user.turn_to("Slice", result.choice.tabs)
     user.choose(result.across, "dose")
     user.settle()
     said = [result.view.describe(QPointF(dose, 0)).partition(",")[0] for dose in (0.2, 2)]

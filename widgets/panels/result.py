@@ -282,4 +282,5 @@ def _at_cut_off(snapshot: Snapshot) -> tuple[str, str] | None:
     if (judgement := _decided(snapshot, snapshot.run.dataset.judged_part)) is None:
         return None
     title = f"{judged_title(judgement.dataset)} at cut-off {number(judgement.cut_off, 2)}"
-    return title, score_text("accuracy", judgement.score)
+    is_sample = len(judgement.rows) < len(judgement.dataset.rows(judgement.dataset.judged_part))
+    return title, ("≈ " if is_sample else "") + score_text("accuracy", judgement.score)

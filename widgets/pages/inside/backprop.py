@@ -49,7 +49,7 @@ class BackpropView(Page):
         self.next = button("Next ›", "The next step.", lambda: self._move(1), "small")
         self._row_button = button(
             "",
-            "Take the next training row, or click a point in the result.",
+            "Take the next training row, or click a point on the result's plane.",
             self._next_row,
             "link",
         )
