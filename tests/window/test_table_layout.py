@@ -82,6 +82,18 @@ def test_columns_take_the_place_of_the_tiles_and_their_roles_are_edits(user, tmp
     assert not data.switch.isVisible()
 
 
+def test_a_saved_run_lists_the_columns_that_it_did_not_keep(user, tmp_path):
+    open_data(user, write(tmp_path, flats_csv()))
+    user.will_pick_file(tmp_path / "flats.nnp")
+    user.press("Ctrl+S")
+    user.window.opener.open(str(tmp_path / "flats.nnp"))
+    user.wait(lambda: "Id, left out: it was not saved with the run" in listed(user))
+    user.will_answer("Cancel")
+    give_role(user, "Id", "Read It from the File…")
+    give_role(user, "town", "Left Out")
+    assert user.run.dataset.input_names == ("area", "floor", "Price")
+
+
 def test_the_result_is_the_matrix_of_the_held_out_rows_and_the_slice_is_a_click_away(
     user, tmp_path
 ):

@@ -133,7 +133,7 @@ def _draw_names(painter: QPainter, column: Column) -> None:
         else:
             width = card.width() - 6
             wraps = column.wraps_names and len(column.names[unit]) > LINE_LETTERS
-            area = QRectF(card.left() + 3, neuron.bottom() + 1, width, 25 if wraps else 13)
+            area = QRectF(card.left() + 3, neuron.bottom(), width, 26 if wraps else 13)
             draw_name(painter, area, column.names[unit], theme().text)
 
 

@@ -97,7 +97,7 @@ class ColumnList(QTableView):
         self.clicked.connect(self._pick)
 
     def sizeHint(self) -> QSize:
-        return QSize(100, self.minimumHeight())
+        return QSize(100, 6 * enlarged(_ROW))
 
     def show_columns(self, uses: Sequence[ColumnUse], notes: Mapping[str, str]) -> None:
         model = self._model

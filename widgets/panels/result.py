@@ -207,7 +207,7 @@ class ResultPanel(Card):
         part = max(snapshot.judgements)  # the test rows, once they have been asked for
         judgement = snapshot.judgements[part].decided(snapshot.run.experiment.decision)
         self.picture.show_judgement(judgement, self.target.value)
-        hint = "Click a cell to list them" if judgement.classes else "Dashes are perfect"
+        hint = "Click a cell to list them" if judgement.classes else "Dashed: no error"
         self._caption.setText(f"{describe_rows(judgement, part)}. {hint}.")
         self._shape_key.show_entries([])
 
