@@ -6,21 +6,42 @@ from collections.abc import Sequence
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QGraphicsItem
 
+from widgets.toolkit.fitting import shortened, two_lines
 from widgets.toolkit.pictured import offer_picture
 from widgets.toolkit.theme import enlarged, theme
 from widgets.toolkit.wording import number
 
+_CATEGORY, _LEAST_NAME = 76, 120  # pixels for a category's name on an axis, and for the axis's own
+
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
     def __init__(self, side: str) -> None:
+        self._name = self._shown_name = ""
         super().__init__(side)
+        self.geometryChanged.connect(self.fit_name)
         self.enableAutoSIPrefix(False)
         self.setStyle(
             tickLength=0, tickTextOffset=4, maxTickLevel=0, maxTextLevel=0, hideOverlappingLabels=30
         )
+
+    def set_name(self, name: str) -> None:
+        self._name = name
+        self.fit_name()
+
+    def fit_name(self) -> None:
+        """The name is centred on the axis, and may reach to the nearer edge of the plot."""
+        if (view := self.getViewWidget()) is None:
+            return
+        middle, is_upright = self.geometry().center(), self.orientation == "left"
+        centre, whole = (middle.y(), view.height()) if is_upright else (middle.x(), view.width())
+        room = max(2 * min(centre, whole - centre) - 4, _LEAST_NAME)
+        shown = shortened(QFontMetrics(QApplication.font()), self._name, room)
+        if shown != self._shown_name:
+            self._shown_name = shown
+            self.setLabel(html.escape(shown) or None)
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         largest = max(map(abs, values), default=0)
@@ -57,19 +78,18 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self._restyle()
 
     def name_axis(self, side: str, name: str, categories: Sequence[str] | None = None) -> None:
-        axis = self.getAxis(side)
-        shortened = self.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, 240)
-        axis.setLabel(html.escape(shortened) or None)
+        axis, metrics = self.getAxis(side), self.fontMetrics()
+        shown = list(enumerate(categories or ()))[:: len(categories or ()) // 10 + 1]
+        widest = min(max((metrics.horizontalAdvance(c) for _, c in shown), default=0), _CATEGORY)
+        axis.set_name(name)
         if side == "left":
-            self.set_margin(side, 92 if categories else 50)
+            self.set_margin(side, 36 + widest if categories else 50)
         else:
             self.set_margin(side, 34)
         axis.resizeEvent()  # centres the new name
-        names = [
-            self.fontMetrics().elidedText(c, Qt.TextElideMode.ElideRight, 70)
-            for c in categories or ()
-        ]
-        axis.setTicks([list(enumerate(names))[:: len(names) // 10 + 1]] if names else None)
+        room = enlarged(_CATEGORY)
+        ticks = [(index, "\n".join(two_lines(metrics, text, room))) for index, text in shown]
+        axis.setTicks([ticks] if ticks else None)
 
     def set_margin(self, side: str, pixels: int) -> None:
         """Set the room for an axis."""

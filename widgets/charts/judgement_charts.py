@@ -9,11 +9,17 @@ from engine.analysis.judging import Judgement
 from engine.analysis.plane import padded_range
 from engine.common.numerics import Numbers
 from engine.experiments.decision import USUAL_CUT_OFF
+from engine.kernels.rows import Rows
 from widgets.charts.plot_items import DotGroup, Dots, Line
 from widgets.charts.plots import Plot
 from widgets.toolkit.theme import faded, theme
 
 _MOST_CURVES, _MOST_POINTS = 10, 1000
+
+
+def drawn_rows(count: int) -> Rows:
+    """Which of so many rows a scatter plot draws: all, or an even spread."""
+    return np.linspace(0, count - 1, min(count, _MOST_POINTS)).round().astype(np.int64)
 
 
 class _Chart(Plot):
@@ -24,6 +30,7 @@ class _Chart(Plot):
         self.setAccessibleName(name)
         self._guide = Line()
         self.addItem(self._guide)
+        self._framed: object = None
 
     def _frame(
         self,
@@ -32,6 +39,9 @@ class _Chart(Plot):
         up: tuple[float, float],
         guide: tuple[float, float],
     ) -> None:
+        if (frame := (names, across, up, guide, theme())) == self._framed:
+            return  # Drawing the axes again would take most of a frame.
+        self._framed = frame
         self.name_axis("bottom", names[0])
         self.name_axis("left", names[1])
         self._guide.set_points(across, guide)
@@ -130,7 +140,12 @@ class ScatterChart(_Chart):
         self.addItem(self.points)
 
     def show_fit(self, name: str, actual: Numbers, predicted: Numbers) -> None:
-        span = padded_range(np.concatenate([actual, predicted]), 0.02)
+        low, high = padded_range(actual, 0.02)
+        step = (high - low) / 8  # The range grows in steps, so it keeps still during training.
+        below, above = np.ceil(
+            np.maximum([low - predicted.min(), predicted.max() - high], 0) / step
+        )
+        span = float(low - below * step), float(high + above * step)
         self._frame((f"actual {name}", "predicted"), span, span, span)
         self._show_points(actual, predicted)
 
@@ -143,8 +158,7 @@ class ScatterChart(_Chart):
         self._show_points(predicted, errors)
 
     def _show_points(self, x: Numbers, y: Numbers) -> None:
-        step = len(x) // _MOST_POINTS + 1
-        points = np.column_stack([x, y])[::step]
+        points = np.column_stack([x, y])[drawn_rows(len(x))]
         self.points.set_groups(
             [DotGroup(points, 2.4, QPen(Qt.PenStyle.NoPen), faded(theme().accent, 0.65))]
         )
