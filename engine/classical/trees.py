@@ -16,7 +16,7 @@ from engine.kernels.memory import Array
 from engine.kernels.program import Program
 from engine.kernels.vector import Doubles, Floats, Ints
 
-_NUDGE = 1e-5
+_NUDGE, _ROUNDING = 1e-5, 1e-6  # relative to a threshold's size, or to 1
 _BLOCK = 256  # rows, which stay in the cache while each tree is asked
 
 
@@ -159,13 +159,13 @@ class Trees(DecisionFunction):
 
 
 def _nudged(thresholds: Numbers, features: Indices, x: Numbers) -> Array:
-    """Raised a little, but past no training row.
+    """Raised a little, but past no training row that is clear of them.
 
     New rows often lie right on a threshold, where ONNX's rounding would send them either way.
     """
-    raised = thresholds + _NUDGE * (1 + np.abs(thresholds))
+    least, raised = (thresholds + each * (1 + np.abs(thresholds)) for each in (_ROUNDING, _NUDGE))
     for feature in np.unique(features):
         own, values = features == feature, np.append(np.sort(x[:, feature]), np.inf)
-        above = values[np.searchsorted(values, thresholds[own], "right")]
-        raised[own] = np.minimum(raised[own], (thresholds[own] + above) / 2)
+        above = values[np.searchsorted(values, least[own], "right")]
+        raised[own] = np.minimum(raised[own], (least[own] + above) / 2)
     return np.asarray(raised, np.float32)

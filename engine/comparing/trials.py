@@ -65,6 +65,8 @@ class Trial:
             return cls(experiment, axes=axes)
         parts = dataset.parts
         if "window" in changed:
+            if dataset.problem.text:
+                raise _moves_rows("window")
             by_source_row = np.full(len(dataset.source), TRAIN, np.uint8)
             by_source_row[dataset.source_rows] = parts
             parts = by_source_row[pose_problem(dataset.source, data).usable(dataset.source)[1]]
@@ -124,7 +126,11 @@ def _check_makes_new_rows(data: Data, changed: set[str]) -> None:
         - generator_settings
         - ({"seed"} if generator_settings else set())
     ):
-        raise InputError(
-            f"data.{min(moving)} cannot be varied: the trials must share their rows, so that no "
-            "test row helps to choose among them."
-        )
+        raise _moves_rows(min(moving))
+
+
+def _moves_rows(key: str) -> InputError:
+    return InputError(
+        f"data.{key} cannot be varied: the trials must share their rows, so that no test row helps "
+        "to choose among them."
+    )

@@ -21,7 +21,9 @@ from engine.data.signature import Signature
 from engine.data.split import TRAIN, VALIDATION, Parts
 from engine.data.splitting.dealing import Split
 from engine.data.table import Table
-from engine.data.tasks import Task, task_of
+from engine.data.task import Task
+from engine.data.tasks import task_of
+from engine.data.text.bigram import Bigram
 from engine.data.tones import Tones
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
@@ -56,13 +58,14 @@ class Dataset:
                 "sequences or reconstructions."
             )
         if selection.shape:
-            inputs = InputEncoding.fit_by_channel(train, names, selection.shape, data.scaling)
+            scaling = selection.task.scaling(data)
+            inputs = InputEncoding.fit_by_channel(train, names, selection.shape, scaling)
         else:
             coding = "plain" if selection.needs_plain_inputs else data.coding_in_use
             signals = selection.task.signals(train, problem.targets)
             inputs = InputEncoding.fit(train, names, data, coding, signals)
         table, rows = selection.table, selection.source_rows
-        targets = selection.task.fit_targets(table, train, problem.targets, inputs, data)
+        targets = selection.task.fit_targets(problem, table, train, inputs, data)
         notices = (
             *source.notices,
             *selection.notices(),
@@ -88,7 +91,7 @@ class Dataset:
 
     @property
     def metric(self) -> str:
-        return "accuracy" if self.has_classes else "r2"
+        return self.task.metric
 
     @property
     def shape(self) -> Shape:
@@ -129,6 +132,13 @@ class Dataset:
         entries = panel.entries_at(self.source_rows)
         windows = Windows(panel, problem.window)
         return Backtest(windows, self.inputs, entries, problem.horizon or 1, self.parts)
+
+    @cached_property
+    def bigram(self) -> Bigram:
+        """Of a text's training rows."""
+        assert self.problem.text
+        rows = self.rows(TRAIN)
+        return Bigram.count(self.x[rows], self.y[rows], len(self.problem.text.symbols))
 
     @property
     def split_source(self) -> Table:

@@ -22,6 +22,7 @@ from engine.data.inputs.relevance import relevance
 from engine.data.scaling import Scaler
 from engine.data.settings import Coding, Data, Scaling
 from engine.data.table import LARGEST_NUMBER, Column, Table, check_values
+from engine.data.text.form import TextForm
 from engine.data.wild import tamed
 from engine.data.yes_no import Pair
 from engine.kernels.memory import Array
@@ -270,6 +271,7 @@ class TargetEncoding(Settings):
     are_alike: bool = False  # like the pixels of a picture, which are scored as one
     fills: tuple[float, ...] = ()  # for gaps, where the targets are the inputs
     floors: tuple[float | None, ...] = ()  # for each target, the least that is ever predicted
+    text: TextForm | None = None  # if each target is the next token at one step
 
     @classmethod
     def of_classes(cls, column: Column, labels: tuple[str, ...] | None = None) -> Self:

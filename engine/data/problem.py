@@ -9,11 +9,13 @@ from pydantic import Field
 from engine.common.errors import InputError
 from engine.common.settings import Settings
 from engine.common.words import listed
-from engine.data.series import time_order, with_past
+from engine.data.series import past_names, time_order, with_past
 from engine.data.series.examples import table_of_examples
 from engine.data.series.framing import Framing
 from engine.data.series.panel import Panel
 from engine.data.table import Table, TaskName
+from engine.data.text.examples import table_of_tokens
+from engine.data.text.form import TextForm
 from engine.data.yes_no import Pair, as_classes
 from engine.kernels.rows import Rows
 
@@ -28,6 +30,7 @@ class Problem(Settings):
     framing: Framing | None = None  # of a forecast, unless its coding is plain
     bounds: tuple[tuple[float, float], ...] = ()  # for each target: beyond them, it is wild
     pairs: tuple[Pair, ...] = ()  # for each yes/no target: its two classes
+    text: TextForm | None = None
 
     def has_wild_target(self, table: Table) -> NDArray[np.bool_]:
         is_wild = np.zeros(len(table), bool)
@@ -44,7 +47,19 @@ class Problem(Settings):
     @property
     def columns(self) -> tuple[str, ...]:
         """Those that it reads, other than a table's inputs."""
-        return (*self.targets, *self.series, *self.places)
+        return (
+            *self.targets,
+            *self.series,
+            *self.places,
+            *([self.text.source] if self.text else []),
+        )
+
+    @property
+    def made_inputs(self) -> tuple[str, ...]:
+        """The names of its inputs, if it makes them itself rather than take the table's columns."""
+        if self.text:
+            return self.text.input_names
+        return past_names(self.channels, self.window) if self.series else ()
 
     @property
     def places(self) -> tuple[str, ...]:
@@ -59,6 +74,8 @@ class Problem(Settings):
 
     def usable(self, source: Table) -> tuple[Table, Rows]:
         """The rows that have a target, and where each is in the source."""
+        if self.text:
+            return table_of_tokens(source, self.text)
         if self.framing:
             return table_of_examples(source, self.panel(source), self.channels, self.window)
         table, rows = self._with_classes(source), np.arange(len(source))

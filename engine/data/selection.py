@@ -17,7 +17,6 @@ from engine.data.encoding import TargetEncoding
 from engine.data.inputs.fitting import is_codable
 from engine.data.misspellings import likely_misspellings
 from engine.data.problem import Problem
-from engine.data.series import past_names
 from engine.data.settings import Data
 from engine.data.split import TRAIN, Parts, split_in_order
 from engine.data.splitting.choosing import choose_rule
@@ -26,7 +25,8 @@ from engine.data.splitting.dealing import Split, deal_table, given_parts, open_s
 from engine.data.splitting.notices import split_notices
 from engine.data.splitting.pictures import find_near_copies
 from engine.data.table import Column, Table
-from engine.data.tasks import Task, pose_problem, task_of
+from engine.data.task import Task
+from engine.data.tasks import TASKS, pose_problem, task_of
 from engine.kernels.rows import Rows
 
 
@@ -64,7 +64,7 @@ class Selection:
             chosen = chosen if parts is None else replace(chosen, parts=parts)
         if not np.any(chosen.parts == TRAIN):
             raise InputError("That leaves no row to train on.")
-        settled = chosen.task.settle(problem, source, rows, chosen.parts, data)
+        settled = chosen.task.settle(problem, source, chosen.source_rows, chosen.parts, data)
         return replace(chosen, **settled._asdict()) if settled else chosen
 
     def _with(self, split: Split, parts: Parts) -> Self:
@@ -77,9 +77,12 @@ class Selection:
         table, problem, data = self.table, self.problem, self.data
         if data.builtin in GATES:
             return self
+        if own := self.task.deal(problem, table, data):
+            return self._with(*own)
         if data.parts is not None and not problem.series:
             return replace(self, parts=np.array(data.parts, np.uint8))
-        rule = choose_rule(table, problem, data)
+        label = TASKS[problem.task].class_column(table, problem.targets)
+        rule = choose_rule(table, problem, data, label)
         if problem.series:
             parts = split_in_order(table.open_rows, open_shares(table, data.split))
             return self._with(Split(rule), np.concatenate([parts, given_parts(table)]))
@@ -106,7 +109,7 @@ class Selection:
 
     def find_copies(self, table: Table) -> Rows | None:
         """The first row that each agrees with in the columns in use. None if no two do."""
-        if not self.data.file or self.data.copies == "identical" or self.problem.series:
+        if not self.data.file or self.data.copies == "identical" or self.problem.made_inputs:
             return None
         group, shape = self.split.rule.group, self.shape or ()
         inputs = [table[name] for name in self._wanted_inputs]
@@ -118,7 +121,7 @@ class Selection:
     @property
     def shape(self) -> Shape | None:
         """A row's shape with the channels last, if the rows are images or sequences."""
-        return self.table.shape if self.problem.series else self.data.shape or self.table.shape
+        return (None if self.problem.made_inputs else self.data.shape) or self.table.shape
 
     @property
     def task(self) -> Task:
@@ -160,8 +163,8 @@ class Selection:
     @cached_property
     def input_names(self) -> tuple[str, ...]:
         problem, targets = self.problem, self.problem.targets
-        if problem.series:
-            return past_names(problem.channels, problem.window)
+        if problem.made_inputs:
+            return problem.made_inputs
         if not (names := self._wanted_inputs):
             reasons = [f"“{name}”: {advice.reason}" for name, advice in self.advice.items()]
             why = f" ({'; '.join(reasons[:5])})" if reasons else ""
@@ -185,7 +188,7 @@ class Selection:
     @property
     def _chooses_inputs(self) -> bool:
         is_raw = self.data.file is not None or self.task.needs_plain_inputs
-        return self.data.inputs is None and is_raw and not self.problem.series
+        return self.data.inputs is None and is_raw and not self.problem.made_inputs
 
     def notices(self) -> Iterator[str]:
         yield from self.remarks
@@ -199,6 +202,9 @@ class Selection:
             own := [f"{n:,} {part}" for part, n in held_out.items() if n]
         ):
             yield f"Kept its own {' and '.join(own)} rows apart, in place of the split's share."
+        if self.problem.text:
+            yield from self.split.notices
+            return
         if not self.problem.series:
             label = self.task.class_column(self.table, self.problem.targets)
             yield from split_notices(self.table, self.split, self.parts, self.data, label)

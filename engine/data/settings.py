@@ -10,6 +10,8 @@ from engine.data.builtin import BUILTIN, SHIPPED
 from engine.data.builtin.base import GeneratorSettings
 from engine.data.reading.settings import Reading
 from engine.data.table import LARGEST_NUMBER, TaskName
+from engine.data.text.form import MAX_SYMBOLS
+from engine.data.text.tokens import TokenKind
 
 MAX_SEED = 2**32 - 1
 
@@ -83,7 +85,8 @@ class Data(Reading):
         description="By default, text, a handful of whole numbers, or several targets with two "
         "values each means classes, and anything else regression. A forecast predicts a column "
         "from its own past. A reconstruction predicts the inputs themselves, and its target only "
-        "labels the rows.",
+        "labels the rows. Text predicts the next token of a text, and a translation turns one "
+        "column of text into the target.",
     )
     yes_no_targets: Literal["classes", "numbers"] | None = Field(
         None,
@@ -94,13 +97,29 @@ class Data(Reading):
         None,
         title="Window",
         description="How many past steps a forecast sees. By default 24, a sixth of a short "
-        "series, or a week of a long hourly one.",
+        "series, or a week of a long hourly one. For running text, the tokens in a row: by "
+        "default 32, and at most 256.",
     )
     horizon: Annotated[int, Field(ge=1, le=2000)] | None = Field(
         None,
         title="Horizon",
         description="How many steps ahead a forecast is scored, and drawn in the window. By "
         "default 1. Training does not depend on it.",
+    )
+    lines: bool | None = Field(
+        None,
+        title="Each line is an example",
+        description="For text: each line has a start and an end, as in a list of names. By default "
+        "it is running text, which is cut into windows and split in order.",
+    )
+    tokens: TokenKind | None = Field(
+        None, title="Tokens", description="What a text is cut into. By default, characters."
+    )
+    vocabulary: Annotated[int, Field(ge=1, le=MAX_SYMBOLS - 2)] | None = Field(
+        None,
+        title="Vocabulary",
+        description="How many of the commonest words get a symbol. The rest share one. By "
+        "default 1,000.",
     )
     split: tuple[Share, ...] = Field(
         (0.6, 0.2, 0.2),
@@ -195,7 +214,14 @@ class Data(Reading):
     @property
     def has_columns(self) -> bool:
         """Whether the data is a file or a real table, rather than generated or painted."""
-        return self.file is not None or self.builtin in SHIPPED
+        return (self.file is not None and self.read_as == "table") or self.builtin in SHIPPED
+
+    @property
+    def read_as(self) -> Literal["table", "cells", "lines"]:
+        """Whether its file is a table of values, a table of texts, or a plain text."""
+        if self.task == "text" and not self.target:
+            return "lines"
+        return "cells" if self.task in ("text", "translation") else "table"
 
     @property
     def coding_in_use(self) -> Coding:
@@ -209,7 +235,8 @@ class Data(Reading):
     def source(self) -> tuple[object, ...]:
         """A key that is equal for two settings that give the same table."""
         if self.file:
-            return self.file, self.test_file, *(getattr(self, key) for key in Reading.model_fields)
+            reading = (getattr(self, key) for key in Reading.model_fields)
+            return self.file, self.test_file, self.read_as, *reading
         return (self.x, self.y) if self.x else (self.builtin, self.generator_settings)
 
     @property

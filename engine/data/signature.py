@@ -8,7 +8,8 @@ from engine.common.settings import Settings
 from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.problem import Problem
 from engine.data.schema import ColumnSchema, Schema
-from engine.data.tasks import Task, task_of
+from engine.data.task import Task
+from engine.data.tasks import task_of
 from engine.data.tones import Tones
 
 
@@ -38,8 +39,15 @@ class Signature(Settings):
                 and problem.targets == targets.names
                 and all(len(each) == len(problem.series) for each in profiles)
             )
+        fits &= targets.text == problem.text and bool(problem.text) == (
+            self.task.predicts == "tokens"
+        )
+        if problem.text:
+            fits &= (
+                inputs.shape == (problem.text.steps, 1) and len(targets.names) == problem.text.steps
+            )
         has_columns = {
-            *(problem.series or inputs.names),
+            *(problem.series or (() if problem.text else inputs.names)),
             *problem.targets,
         } <= self.table.by_name.keys()
         if not (fits and has_columns and inputs.inputs and bool(self.tones) == bool(inputs.shape)):

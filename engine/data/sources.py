@@ -20,12 +20,28 @@ def load_table(data: Data, progress: Progress = no_progress) -> Table:
     if data.file:
         # Taken first, so that a file that is written meanwhile counts as changed.
         own, tests = (fingerprint(Path(f)) if f else None for f in (data.file, data.test_file))
-        table = read_table(Path(data.file), data, progress)
-        if data.test_file:
-            test = read_table(Path(data.test_file), data, progress, like=Schema.of(table))
-            table = table.with_test_rows(test)
+        table = _read_texts(data, progress) if data.read_as != "table" else _read(data, progress)
         names = tuple(table.names)
         return replace(table, provenance=Provenance(columns=names, file=own, test_file=tests))
     if data.builtin:
         return BUILTIN[data.builtin].table(data.generator_settings)
     return table_of_arrays(np.array(data.x), np.array(data.y))
+
+
+def _read(data: Data, progress: Progress) -> Table:
+    table = read_table(Path(data.file or ""), data, progress)
+    if not data.test_file:
+        return table
+    return table.with_test_rows(read_table(Path(data.test_file), data, progress, Schema.of(table)))
+
+
+def _read_texts(data: Data, progress: Progress) -> Table:
+    from engine.data.reading import verbatim
+
+    def read(file: str) -> Table:
+        if data.read_as == "lines":
+            return verbatim.read_lines(Path(file), data)
+        return verbatim.read_cells(Path(file), data, progress)
+
+    table = read(data.file or "")
+    return verbatim.with_test_texts(table, read(data.test_file)) if data.test_file else table

@@ -16,7 +16,9 @@ from engine.common.words import listed
 from engine.data.labels import match_labels
 from engine.data.provenance import Provenance
 
-TaskName = Literal["classification", "regression", "forecast", "reconstruction"]
+TaskName = Literal[
+    "classification", "regression", "forecast", "reconstruction", "text", "translation"
+]
 Kind = Literal["number", "category", "text", "date", "id"]
 
 LARGEST_NUMBER = 1e30  # float32, which the networks use, ends a little further on
@@ -55,6 +57,10 @@ class Column:
         labels = tuple(sorted(set(cells)))
         indices = {label: index for index, label in enumerate(labels)}
         return cls(name, "category", np.array([indices[cell] for cell in cells], float), labels)
+
+    @classmethod
+    def of_texts(cls, name: str, cells: Sequence[str]) -> Self:
+        return replace(cls.of_labels(name, cells), kind="text")
 
     @property
     def missing(self) -> int:

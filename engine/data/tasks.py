@@ -1,14 +1,13 @@
 """The tasks: the kinds of question that can be asked of a table."""
 
 import math
-from typing import Literal, NamedTuple
 
 import numpy as np
 
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.data import roles
-from engine.data.builtin import BUILTIN
+from engine.data.builtin import BUILTIN, LANGUAGE
 from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.problem import Problem
 from engine.data.series import time_column
@@ -17,84 +16,18 @@ from engine.data.series.framing import Framing
 from engine.data.settings import Data
 from engine.data.split import TRAIN, Parts
 from engine.data.table import Table, TaskName
-from engine.data.wild import target_bounds
+from engine.data.task import Names, Settled, Task, check_numbers
+from engine.data.text_tasks import Text, Translation
 from engine.data.yes_no import are_yes_or_no, find_pair
 from engine.kernels.rows import Rows
-
-Names = tuple[str, ...]
 
 _USUAL_WINDOW, _USUAL_VALUES = 24, 10_000_000
 _MOST_SIGNALS = 16
 
 
-class Settled(NamedTuple):
-    """A problem, its rows and their parts, once all that depends on the split is known."""
-
-    problem: Problem
-    table: Table
-    parts: Parts
-    rows_without_target: int
-    remarks: tuple[str, ...]
-
-
-class Task:
-    """Regression, from which each other task declares how it differs."""
-
-    name: TaskName = "regression"
-    title, default_loss = "Numbers", "mse"
-    predicts: Literal["classes", "numbers", "inputs"] = "numbers"  # picks heads and other models
-    is_supervised = True  # Otherwise it learns the inputs, and the target only labels the rows.
-    has_intervals = True  # around its predictions
-    shares_columns = False  # between its inputs and its targets
-    needs_plain_inputs = False  # numbers, with no categories, formulas or whitening
-    code_width = 0  # of the suggested bottleneck, if a network could otherwise copy its inputs
-    find_leak = staticmethod(roles.against_numbers)
-
-    def choose_targets(self, source: Table, data: Data) -> Names:
-        if len(source.columns) == 1 and source.columns[0].labels:
-            raise InputError(
-                "This is one column of text. A table needs a column to predict, and at least one "
-                "more to predict it from. If it has those, check the separator."
-            )
-        targets = data.targets or roles.default_targets(source)
-        source.check_usable(targets)
-        return targets
-
-    def pose(self, source: Table, targets: Names, data: Data) -> Problem:
-        _check_numbers(source, targets)
-        is_tamed = data.coding_in_use != "plain" and not source.has_alike_targets
-        bounds = [target_bounds(source[name].present) for name in targets if is_tamed]
-        return Problem.parse({"task": self.name, "targets": targets, "bounds": bounds})
-
-    def settle(
-        self, problem: Problem, source: Table, rows: Rows, parts: Parts, data: Data
-    ) -> Settled | None:
-        """Fit what the rows themselves depend on, if anything. `rows` are the usable ones."""
-        return None
-
-    @property
-    def head_family(self) -> str:
-        return self.predicts
-
-    def signals(self, train: Table, targets: Names) -> Numbers:
-        """The training rows' targets as numbers of a like size, for an encoding to learn from."""
-        values = np.array([train[name].values for name in targets], float).reshape(-1, len(train)).T
-        return np.asarray(values / (values.std(axis=0) + 1e-30))
-
-    def class_column(self, table: Table, targets: Names) -> str:
-        """The column that sorts the rows into classes, or nothing. The split is fair to each."""
-        return ""
-
-    def fit_targets(
-        self, table: Table, train: Table, targets: Names, inputs: InputEncoding, data: Data
-    ) -> TargetEncoding:
-        encoding = TargetEncoding.of_numbers(train, targets, data.scaling)
-        return encoding if inputs.coding == "plain" else encoding.never_negative(train)
-
-
 class Classification(Task):
     name, title, default_loss, predicts = "classification", "Classes", "cross_entropy", "classes"
-    has_intervals = False
+    metric, has_intervals = "accuracy", False
     find_leak = staticmethod(roles.against_classes)
 
     def pose(self, source: Table, targets: Names, data: Data) -> Problem:
@@ -113,9 +46,9 @@ class Classification(Task):
         return np.asarray(values[:, None] == commonest, float)
 
     def fit_targets(
-        self, table: Table, train: Table, targets: Names, inputs: InputEncoding, data: Data
+        self, problem: Problem, table: Table, train: Table, inputs: InputEncoding, data: Data
     ) -> TargetEncoding:
-        return TargetEncoding.of_classes(table[targets[0]], data.labels)
+        return TargetEncoding.of_classes(table[problem.targets[0]], data.labels)
 
 
 class MultiLabel(Classification):
@@ -132,9 +65,10 @@ class MultiLabel(Classification):
         return np.column_stack([train[name].values for name in targets[:_MOST_SIGNALS]])
 
     def fit_targets(
-        self, table: Table, train: Table, targets: Names, inputs: InputEncoding, data: Data
+        self, problem: Problem, table: Table, train: Table, inputs: InputEncoding, data: Data
     ) -> TargetEncoding:
-        return TargetEncoding.parse({"names": targets, "pairs": [table[n].labels for n in targets]})
+        pairs = [table[name].labels for name in problem.targets]
+        return TargetEncoding.parse({"names": problem.targets, "pairs": pairs})
 
 
 class Forecast(Task):
@@ -146,7 +80,7 @@ class Forecast(Task):
         is_plain = data.coding_in_use == "plain"
         inputs = (n for n in data.inputs or () if is_plain or n not in (data.group, data.time))
         series = tuple(dict.fromkeys((*targets, *inputs)))
-        _check_numbers(source, targets)
+        check_numbers(source, targets)
         if worded := [name for name in series if source[name].labels]:
             raise InputError(
                 f"“{worded[0]}” holds text, and a forecast sees only numbers. Write it as numbers, "
@@ -222,12 +156,15 @@ class Reconstruction(Task):
         return targets[0] if targets and roles.are_classes([table[n] for n in targets]) else ""
 
     def fit_targets(
-        self, table: Table, train: Table, targets: Names, inputs: InputEncoding, data: Data
+        self, problem: Problem, table: Table, train: Table, inputs: InputEncoding, data: Data
     ) -> TargetEncoding:
         return TargetEncoding.of_inputs(inputs)
 
 
-TASKS = {task.name: task for task in (Classification(), Task(), Forecast(), Reconstruction())}
+TASKS = {
+    task.name: task
+    for task in (Classification(), Task(), Forecast(), Reconstruction(), Text(), Translation())
+}
 _MULTI_LABEL, _FRAMED_FORECAST = MultiLabel(), FramedForecast()
 
 
@@ -239,6 +176,8 @@ def task_of(problem: Problem) -> Task:
 
 def pose_problem(source: Table, data: Data) -> Problem:
     """The problem that the settings ask for, with a guess at whatever they leave open."""
+    if data.builtin in LANGUAGE and not data.task:
+        data = data.changed(task=LANGUAGE[data.builtin].task)
     targets = (TASKS[data.task] if data.task else Task()).choose_targets(source, data)
     return TASKS[data.task or _guess_task(source, targets, data)].pose(source, targets, data)
 
@@ -279,12 +218,3 @@ def _holds_only_series(source: Table, targets: Names, data: Data) -> bool:
 
 def _usual_window(length: int) -> int:
     return max(min(_USUAL_WINDOW, length // 6), 1)
-
-
-def _check_numbers(source: Table, names: Names) -> None:
-    for column in [source[name] for name in names]:
-        if column.labels:
-            raise InputError(
-                f"“{column.name}” holds text, such as “{column.labels[0]}”, so it cannot be "
-                "fitted as a number. Choose classification, or another column."
-            )

@@ -2,7 +2,7 @@
 
 from engine.common.errors import InputError
 from engine.data.encoding import TargetEncoding
-from engine.data.tasks import Task
+from engine.data.task import Task
 from engine.experiments.experiment import Experiment
 from engine.heads.classes import IndicatorHead, LogitHead, MarginHead, SignHead
 from engine.heads.departures import DepartureHead

@@ -8,7 +8,7 @@ import numpy as np
 from engine.common.numerics import Numbers, softmax
 from engine.common.onnx_builder import FLOAT, OnnxGraph
 from engine.data.encoding import TargetEncoding
-from engine.data.tasks import Task
+from engine.data.task import Task
 from engine.experiments.experiment import Output
 from engine.heads.head import Chunk, Head, OnnxOutput, PyTorchCode, linear_output, output_layer
 from engine.heads.onnx_outputs import onnx_outputs

@@ -10,7 +10,7 @@ from engine.common.numerics import Numbers
 from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import Indices, Shape
 from engine.data.encoding import TargetEncoding
-from engine.data.tasks import Task
+from engine.data.task import Task
 from engine.experiments.experiment import Experiment, Output
 from engine.heads.gaussians import Gaussians
 from engine.kernels.compiler import Step

@@ -13,7 +13,7 @@ from engine.common.numerics import Numbers, softmax
 from engine.common.onnx_builder import OnnxGraph
 from engine.common.words import counted
 from engine.data.encoding import TargetEncoding
-from engine.data.tasks import Task
+from engine.data.task import Task
 from engine.experiments.experiment import Output
 from engine.heads.gaussians import Gaussians
 from engine.heads.head import Chunk, OnnxOutput, PyTorchCode, linear_output, output_layer

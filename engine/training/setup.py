@@ -142,17 +142,22 @@ class Setup:
         """The experiment with every choice that was left open written down."""
         experiment, dataset = self.experiment, self.dataset
         data, problem = experiment.data, dataset.problem
-        if data.builtin is None:
+        if form := problem.text:
+            data = data.changed(task=problem.task, lines=not form.is_running, tokens=form.tokens)
+            data = data.changed(target=form.column, inputs=[form.source]) if form.source else data
+        elif data.builtin is None:
             target = problem.targets[0] if len(problem.targets) == 1 else problem.targets or None
             inputs = problem.series or (data.inputs if dataset.is_shaped else dataset.input_names)
             shape = None if problem.series else dataset.inputs.shape
             data = data.changed(target=target, inputs=inputs, task=problem.task, shape=shape)
         rule = dataset.split.rule
-        if not problem.series and (data.file or rule.by != "rows"):
+        if not problem.made_inputs and (data.file or rule.by != "rows"):
             group = rule.group if rule.by == "group" else data.group
             time = rule.time[0] if rule.by == "time" and rule.time else data.time
             data = data.changed(split_by=rule.by, group=group, time=time)
-        data = data.changed(window=problem.window or None)
+        data = data.changed(
+            window=form.steps if form and form.is_running else problem.window or None
+        )
         if framing := problem.framing:
             data = data.changed(group=framing.group or None, time=problem.time or None)
         training = experiment.training.changed(

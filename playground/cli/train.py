@@ -128,7 +128,6 @@ def _report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
         "inputs": list(dataset.input_names),
         "rows": {name: len(dataset.rows(part)) for part, name in enumerate(PART_NAMES)},
         "split_by": dataset.split.rule.by,
-        "method": run.experiment.method.kind,
         "parameters": run.model().parameters,
         "epochs": 0 if run.fit else run.state.counters.epoch,
         "stopped": stopped,
@@ -136,6 +135,7 @@ def _report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
         **run.final_scores(),
         "baseline": {name: _baseline(dataset, part) for part, name in enumerate(PART_NAMES)},
         **horizon_report(dataset),
+        "method": run.experiment.method.kind,
     }
 
 

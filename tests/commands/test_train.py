@@ -18,7 +18,7 @@ def test_penguins_are_told_apart_with_only_a_file_and_a_target(playground):
     assert reports[0]["rows"] == {"train": 206, "validation": 69, "test": 69}
     assert list(reports[0]) == [
         *("task", "target", "inputs", "rows", "split_by", "parameters", "epochs", "stopped"),
-        *("seconds", "train", "validation", "test", "baseline"),
+        *("seconds", "train", "validation", "test", "baseline", "method"),
     ]
 
 

@@ -164,7 +164,7 @@ def test_cross_validation_scores_a_forecast_in_the_same_way(tmp_path):
     run = suggested(tmp_path, shops_csv())
     plan = CrossValidation.plan(run.setup, {}, 3)
     scores = plan.tasks[-1]()
-    assert 0.98 < scores[BASELINE].mean() < scores[NETWORK].mean() < 0.999
+    assert 0.98 < scores[BASELINE].scores.mean() < scores[NETWORK].scores.mean() < 0.999
 
 
 def test_a_saved_forecast_trains_on_and_forecasts_as_it_would_have(tmp_path):

@@ -5,7 +5,7 @@ from typing import Literal
 
 from engine.data.table import Table, TaskName
 
-Group = Literal["points", "images", "series"]
+Group = Literal["points", "images", "series", "text"]
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from engine.data.splitting.groups import find_group, group_numbers
 from engine.data.splitting.rule import SplitRule
 from engine.data.splitting.timing import Timing, find_timing, moment_numbers, time_columns
 from engine.data.table import Table
-from engine.data.tasks import TASKS
 
 
 def rule_of_forecast(table: Table, problem: Problem) -> SplitRule:
@@ -20,8 +19,11 @@ def rule_of_forecast(table: Table, problem: Problem) -> SplitRule:
     return SplitRule(by="time", time=(problem.time,) if problem.time else (), has_dates=has_dates)
 
 
-def choose_rule(table: Table, problem: Problem, data: Data) -> SplitRule:
-    """Where several splits would suit, groups come before time, and time before rows."""
+def choose_rule(table: Table, problem: Problem, data: Data, label: str) -> SplitRule:
+    """Where several splits would suit, groups come before time, and time before rows.
+
+    `label` is the column of classes, if there is one.
+    """
     if problem.series:
         if data.split_by == "group":
             raise InputError(
@@ -33,7 +35,6 @@ def choose_rule(table: Table, problem: Problem, data: Data) -> SplitRule:
     if table.open_rows < len(table):
         table = table.keep(np.arange(table.open_rows))
     targets, group, timing = problem.targets, data.group or "", Timing()
-    label = TASKS[problem.task].class_column(table, targets)
     is_table = not (data.shape or table.shape or table.has_alike_targets)
     if not group and (data.file or data.split_by == "group"):
         group = find_group(table, targets, label, by_behaviour=is_table)

@@ -45,7 +45,7 @@ _OPTIONS: dict[str, dict[Any, str]] = {
     },
     "folders": {"classes": "Classes", "parts": "Training and test"},
     "target": {},
-    "task": {name: task.title for name, task in TASKS.items()},
+    "task": {name: task.title for name, task in TASKS.items() if task.predicts != "tokens"},
     "shape": {},
 }
 # Changing one of these may change the columns themselves, so their roles are chosen afresh.

@@ -1,0 +1,1 @@
+"""Text as data: its tokens, their numbers, and the rows that a network learns from."""
