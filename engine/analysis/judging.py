@@ -16,6 +16,7 @@ from engine.experiments.decision import USUAL_CUT_OFF, Decision, choose_classes
 from engine.heads.r2 import r2
 from engine.kernels.rows import Rows
 from engine.models.model import Model
+from engine.models.tokens import Foresight
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,12 @@ class Judgement:
         if self.dataset.has_classes:
             return float(self.hits.mean())
         return r2(self.answers, self.actual, pooled=self.dataset.targets.are_alike)
+
+    @cached_property
+    def scores(self) -> dict[str, float | None]:
+        """The score by its name, and for numbers the RMSE too."""
+        error = {} if self.dataset.has_classes else {"rmse": self.rmse(None)}
+        return {self.dataset.metric: self.score, **error}
 
     @property
     def baseline_title(self) -> str:
@@ -161,7 +168,34 @@ class HorizonJudgement(Judgement):
         return float(1 - np.mean((np.square(self.answers - self.actual) / variances)[:, which]))
 
 
+@dataclass(frozen=True, eq=False)
+class TokenJudgement(Judgement):
+    """Of text. Its answers are the surprise at each step."""
+
+    foresight: Foresight
+
+    @classmethod
+    def of(cls, dataset: Dataset, rows: Rows, foresight: Foresight) -> Self:
+        return cls(dataset, rows, foresight.surprise, foresight)
+
+    @cached_property
+    def scores(self) -> dict[str, float | None]:
+        assert self.dataset.problem.text
+        return self.foresight.scores(self.dataset.problem.text)
+
+    @cached_property
+    def score(self) -> float | None:
+        return self.scores[self.dataset.metric]
+
+    @property
+    def baseline_title(self) -> str:
+        return "Counting pairs (a bigram)"
+
+
 def judge(model: Model, dataset: Dataset, rows: Rows) -> Judgement:
+    if form := dataset.problem.text:
+        foresight = Foresight.of(model, form, dataset.x[rows], dataset.y[rows])
+        return TokenJudgement.of(dataset, rows, foresight)
     if dataset.problem.horizon:
         rows = dataset.backtest.scored(rows)
         return HorizonJudgement(dataset, rows, dataset.backtest.answers(model.answers, rows))
@@ -170,6 +204,8 @@ def judge(model: Model, dataset: Dataset, rows: Rows) -> Judgement:
 
 def baselines(dataset: Dataset, rows: Rows) -> list[Judgement]:
     """Every answer that learns nothing. A forecast has its last value, and perhaps last season."""
+    if dataset.problem.text:
+        return [TokenJudgement.of(dataset, rows, Foresight.of_bigram(dataset, rows))]
     if not dataset.problem.horizon:
         return [_plain_baseline(dataset, rows)]
     found = dataset.backtest.baselines(rows := dataset.backtest.scored(rows))

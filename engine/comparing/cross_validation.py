@@ -59,6 +59,10 @@ class CrossValidation:
     ) -> Self:
         """The network, the setup's own method, and the others, on all the rows or on so many."""
         own, dataset = setup.experiment, setup.dataset
+        if dataset.problem.text:
+            raise InputError(
+                "Text is not cross-validated. A race or a sweep compares models of it."
+            )
         whole = deal_folds(dataset, folds, own.data.seed)
         folding = whole.thinned(most_rows)
         trial = Trial.of(setup, {})

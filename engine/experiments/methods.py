@@ -13,6 +13,8 @@ from engine.networks.blocks import MAX_LAYERS, LayerOrBlock
 
 MAX_NETWORKS, MAX_PARTS = 16, 8
 
+_MOST_COUNTED = 4000  # Its table is a network's weights, and must stay within their limit.
+
 
 class Backpropagation(MethodSettings):
     kind: Literal["backpropagation", "network"] = "backpropagation"
@@ -38,6 +40,17 @@ class Ensemble(FittedMethod):
         None, description="By default, the experiment's own."
     )
     training: Training | None = Field(None, description="By default, the experiment's own.")
+
+
+class CountedBigram(FittedMethod):
+    kind: Literal["bigram"] = "bigram"
+    title, predicts = "Counted bigram", ("tokens",)
+    help = "Counts how often each token follows each other one. It sees no further back than that."
+
+    def refusal(self, dataset: Dataset) -> str:
+        if (form := dataset.problem.text) and len(form.symbols) > _MOST_COUNTED:
+            return f"takes at most {_MOST_COUNTED:,} symbols"
+        return super().refusal(dataset)
 
 
 Part = Annotated[AnyAlgorithm | Ensemble, Field(discriminator="kind")]
@@ -85,8 +98,9 @@ class Blend(FittedMethod):
 
 
 AnyMethod = Annotated[
-    Backpropagation | AnyAlgorithm | Ensemble | Blend, Field(discriminator="kind")
+    Backpropagation | AnyAlgorithm | Ensemble | Blend | CountedBigram, Field(discriminator="kind")
 ]
 METHODS: dict[str, MethodSettings] = {
-    each.kind: each for each in (Backpropagation(), *ALGORITHMS.values(), Ensemble(), Blend())
+    each.kind: each
+    for each in (Backpropagation(), *ALGORITHMS.values(), Ensemble(), Blend(), CountedBigram())
 }

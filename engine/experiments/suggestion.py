@@ -9,6 +9,7 @@ from engine.data.settings import Coding, Data
 from engine.data.split import TRAIN
 from engine.experiments.experiment import Experiment, Output
 from engine.experiments.ridge import likeliest_penalty
+from engine.experiments.text_suggestion import for_text
 from engine.experiments.training import Training
 from engine.networks.layers import Conv, Dense, Dropout, Gru, Layer, Pool
 
@@ -27,6 +28,16 @@ _FOR_BUILTIN: dict[str | None, tuple[Layer, ...]] = {
     "waves": (Gru(),),
     "remember": (Gru(),),
 }
+
+
+def as_text_if_it_is(data: Data) -> Data:
+    """The settings with the text task, if they leave the task open and the file is plain text."""
+    from engine.data.reading.verbatim import text_kind
+
+    is_open = data.file and not (data.task or data.target or data.separator or data.inputs)
+    if not (kind := is_open and text_kind(Path(data.file or ""))):
+        return data
+    return data.changed(task="text", lines=kind == "lines" if data.lines is None else data.lines)
 
 
 def suggest(data: Data, dataset: Dataset) -> Experiment:
@@ -49,6 +60,8 @@ def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
     if code_width := dataset.task.code_width:
         layers: tuple[Layer, ...] = (wide, Dense(units=code_width, activation="linear"), wide)
         training["learning_rate"] = 0.003
+    elif dataset.problem.text:
+        return experiment.changed(output=output, **for_text(dataset))
     elif data.builtin in _FOR_BUILTIN:
         layers = _FOR_BUILTIN[data.builtin]
         if dataset.targets.are_alike:

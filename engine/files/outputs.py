@@ -31,6 +31,7 @@ class Kind(StrEnum):
     MODEL = "a model without its data"
     PREDICTIONS = "a table of predictions"
     EXPLANATIONS = "a table of explanations"
+    SAMPLES = "generated samples"
     CURVES = "a table of learning curves"
     PRESET = "an exported preset"
     ONNX = "an exported ONNX model"

@@ -33,6 +33,8 @@ class Fit(Predictor):
         return self.members[int(np.argmax(self.shares))].features(x, most)
 
     def to_onnx(self, graph: OnnxGraph, x: str) -> dict[str, OnnxOutput]:
+        if len(self.members) == 1 and not self.members[0].gives_distribution:
+            return self.members[0].to_onnx(graph, x)
         answers = (next(iter(each.to_onnx(graph, x).values())).value for each in self.members)
         terms = [graph.add("Mul", *term) for term in zip(answers, self.shares, strict=True)]
         return onnx_outputs(graph, self.signature.targets, graph.add("Sum", *terms))

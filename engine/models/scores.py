@@ -7,6 +7,7 @@ from engine.heads.r2 import r2
 from engine.heads.scores import Scores
 from engine.kernels.rows import Rows
 from engine.models.predictor import Predictor
+from engine.models.tokens import Foresight
 
 _LEAST_CHANCE = 1e-7  # A tree can be sure and wrong.
 
@@ -15,6 +16,8 @@ def scores_of(model: Predictor, dataset: Dataset, rows: Rows) -> Scores | None:
     """The loss is the cross-entropy, or else the mean squared error of the scaled targets."""
     if not len(rows):
         return None
+    if form := dataset.problem.text:
+        return Foresight.of(model, form, dataset.x[rows], dataset.y[rows]).scores(form)
     answers, y, targets = model.answers(dataset.x[rows]), dataset.y[rows], dataset.targets
     if dataset.has_classes:
         chances = [

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+import numpy as np
+
 from engine.classical.algorithm import Algorithm
 from engine.classical.method import FittedMethod
 from engine.common.errors import InputError
@@ -11,7 +13,7 @@ from engine.data.dataset import Dataset
 from engine.data.settings import MAX_SEED
 from engine.data.split import VALIDATION
 from engine.experiments.experiment import Experiment, Output
-from engine.experiments.methods import Backpropagation, Blend, Ensemble
+from engine.experiments.methods import Backpropagation, Blend, CountedBigram, Ensemble
 from engine.models.classical import ClassicalModel
 from engine.models.fit import Fit, Member
 from engine.models.network import NetworkModel
@@ -59,6 +61,9 @@ def fit(setup: Setup, pilot: Dataset, progress: Progress = no_progress) -> Fit:
             step = within(progress, index / len(parts), (index + 1) / len(parts))
             members += networks(_network_of(own, part), dataset, pilot, part.networks, step)
             shares += [share / part.networks] * part.networks
+        elif isinstance(part, CountedBigram):
+            members.append(_counted(own, dataset))
+            shares.append(share)
         else:
             assert isinstance(part, Algorithm)
             learnt = part.learn(dataset, setup.objective.target_weights)
@@ -84,6 +89,15 @@ def networks(
         )
         step = within(progress, (number + 1) / (count + 1), (number + 2) / (count + 1))
         yield _trained(own, dataset, step).network_model()
+
+
+def _counted(experiment: Experiment, dataset: Dataset) -> NetworkModel:
+    """A network with no hidden layer, whose weights are the logarithms of the bigram's table."""
+    symbols = np.arange(len(dataset.bigram.prior))
+    logs = np.log(dataset.bigram.chances(symbols, symbols[:, None])).astype(np.float32)
+    plain = experiment.changed(layers=(), output=Output(), method=Backpropagation())
+    weights = {"weight": logs, "bias": np.zeros(len(symbols), np.float32)}
+    return NetworkModel(plain, dataset.signature, CountedBigram.title, (weights,))
 
 
 def _network_of(experiment: Experiment, ensemble: Ensemble) -> Experiment:

@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from engine.common.errors import InputError
+from engine.common.atomic import write_atomically
+from engine.common.errors import InputError, naming
 from engine.common.values import parse_value
 from engine.data.reading.settings import Reading
 from engine.files.outputs import Kind, check_writable, objection_to_replacing
@@ -47,6 +48,16 @@ def check_outputs(outputs: Mapping[Path, Kind], sources: Iterable[Path], *, forc
         check_writable(path, sources)
         if not force and (objection := objection_to_replacing(path, kind)):
             raise refusal_to_replace(path, objection)
+
+
+def write_output(output: Path | None, pieces: Iterable[bytes]) -> None:
+    """To the file, or else to standard output."""
+    if output:
+        with naming(output):
+            write_atomically(output, pieces)
+    else:
+        for piece in pieces:
+            click.echo(piece, nl=False)
 
 
 def refusal_to_replace(path: Path, objection: str) -> InputError:

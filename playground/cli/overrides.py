@@ -15,7 +15,12 @@ from engine.data.sources import load_table
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
-from engine.experiments.suggestion import SUGGESTED_CODING, eased_for_layers, suggest
+from engine.experiments.suggestion import (
+    SUGGESTED_CODING,
+    as_text_if_it_is,
+    eased_for_layers,
+    suggest,
+)
 from engine.files.preset import read_preset
 from engine.files.saved_run import Work, read_work
 from engine.files.suffixes import RUN_SUFFIX, is_data_file
@@ -120,6 +125,7 @@ def _new_run(link: str | None, path: Path | None, changes: Changes, progress: Pr
         data = with_changes(
             Experiment(), {k: v for k, v in changes.items() if k.startswith("data.")}
         ).data
+        data = as_text_if_it_is(data)
         dataset = Dataset.prepare(load_table(data, progress), data)
         first = suggest(data, dataset)
         eased = eased_for_layers(first, with_changes(first, changes), dataset).training

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from engine.common.atomic import write_atomically
 from engine.common.errors import InputError, naming
+from engine.data.reading.settings import Reading
 from engine.files.outputs import Kind
 from engine.files.saved_model import is_model_file, read_model
 from engine.files.saved_run import read_run
@@ -13,10 +13,17 @@ from engine.models.predictor import Predictor
 from engine.predicting.files import forecast_file, predict_file
 from engine.predicting.outlook import Outlook
 from engine.predicting.saved_columns import parse_results
+from engine.predicting.texts import predict_texts
 from engine.uncertainty.intervals import Interval, Uncertainty
 from playground.cli.changed_data import notify_of_changed_data
 from playground.cli.console import notify, progress_bar
-from playground.cli.options import check_outputs, force_option, parse_reading, reading_option
+from playground.cli.options import (
+    check_outputs,
+    force_option,
+    parse_reading,
+    reading_option,
+    write_output,
+)
 from playground.files.exporting import data_files
 
 
@@ -85,6 +92,11 @@ def predict(
     if output:
         check_outputs({output: Kind.PREDICTIONS}, [file, run_file, *data_files(model)], force=force)
     reading = parse_reading(assignments)
+    if model.signature.problem.text:
+        if share or results:
+            raise InputError("--interval and --result are not for text.")
+        _predict_texts(model, file, reading, keep, output)
+        return
     if model.signature.problem.series:
         outlook = Outlook(model if is_model_file(run_file) else read_run(run_file))
         with progress_bar("Forecasting") as progress:
@@ -101,12 +113,19 @@ def predict(
     prediction = predicted.prediction
     for notice in filter(None, (*prediction.notices, prediction.cut_off_notice, predicted.scores)):
         notify(notice)
-    if output:
-        with naming(output):
-            write_atomically(output, predicted.csv(threshold))
-    else:
-        for piece in predicted.csv(threshold):
-            click.echo(piece, nl=False)
+    write_output(output, predicted.csv(threshold))
+
+
+def _predict_texts(
+    model: Predictor, file: Path, reading: Reading, keep: tuple[str, ...], output: Path | None
+) -> None:
+    with progress_bar("Predicting") as progress:
+        texts = predict_texts(model, file, reading, progress)
+    with naming(file):
+        texts = texts.keeping(keep) if keep else texts
+    for notice in texts.notices:
+        notify(notice)
+    write_output(output, texts.csv())
 
 
 def _with_cut_off(model: Predictor, cut_off: float) -> Predictor:

@@ -121,11 +121,12 @@ def _train(trainer: Trainer, epochs: int, signals: list[int]) -> tuple[Run, str,
 
 
 def _report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
-    dataset, targets = run.dataset, run.dataset.targets.names
+    dataset, targets = run.dataset, _targets(run.dataset)
+    form = dataset.problem.text
     return {
         "task": dataset.task.name,
         "target": targets[0] if len(targets) == 1 else list(targets),
-        "inputs": list(dataset.input_names),
+        "inputs": [form.source or form.column] if form else list(dataset.input_names),
         "rows": {name: len(dataset.rows(part)) for part, name in enumerate(PART_NAMES)},
         "split_by": dataset.split.rule.by,
         "parameters": run.model().parameters,
@@ -140,15 +141,17 @@ def _report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
 
 
 def _baseline(dataset: Dataset, part: int) -> dict[str, float | None] | None:
-    if not len(rows := dataset.rows(part)):
-        return None
-    trivial = baseline(dataset, rows)
-    return {dataset.metric: trivial.score} | (
-        {} if dataset.has_classes else {"rmse": trivial.rmse(None)}
-    )
+    return baseline(dataset, rows).scores if len(rows := dataset.rows(part)) else None
+
+
+def _targets(dataset: Dataset) -> tuple[str, ...]:
+    return dataset.problem.targets if dataset.problem.text else dataset.targets.names
 
 
 def _inputs(dataset: Dataset) -> str:
+    if form := dataset.problem.text:
+        known = form.source or f"up to {form.steps:,} earlier {form.tokens}"
+        return f"{known}, with {len(form.symbols):,} symbols"
     if (problem := dataset.problem).series:
         return f"the last {counted(problem.window, 'step')} of {listed(problem.channels)}"
     return listed(dataset.input_names)
@@ -168,7 +171,7 @@ def _as_text(report: dict[str, Any], run: Run) -> str:
         run.setup.head.loss_name if n == "loss" and not run.fit else n for n in report["train"]
     ]
     lines = [
-        f"Predicting {listed(run.dataset.targets.names)} ({report['task']}) "
+        f"Predicting {listed(_targets(run.dataset))} ({report['task']}) "
         f"from {_inputs(run.dataset)}.",
         _progress_line(report, run),
         "",

@@ -66,6 +66,9 @@ class TextForm(Settings):
     def decode(self, numbers: Iterable[int]) -> str:
         return join((self.symbols[number] for number in numbers), self.tokens)
 
+    def is_same(self, one: str, other: str) -> bool:
+        return cut(one, self.tokens) == cut(other, self.tokens)
+
     def labels(self, numbers: Sequence[int]) -> list[str]:
         """Each token as it is shown by itself."""
         return [visible(self.symbols[number]) for number in numbers]

@@ -1,0 +1,36 @@
+"""A first transformer for a text, and its training."""
+
+from typing import Any
+
+import numpy as np
+
+from engine.data.dataset import Dataset
+from engine.data.split import TRAIN
+from engine.experiments.training import Training
+
+_WIDTH, _HEADS, _BLOCKS, _BATCH = 48, 4, 2, 32
+_MOST_UPDATES = 3000
+_WORK = 1.5e11  # multiplications on the way forward: about a quarter of a minute on one core
+
+
+def for_text(dataset: Dataset) -> dict[str, Any]:
+    """The experiment's `layers` and `training`."""
+    form, rows = dataset.problem.text, len(dataset.rows(TRAIN))
+    assert form
+    work = form.steps * _WIDTH * (_BLOCKS * (12 * _WIDTH + form.steps) + len(form.symbols))
+    epochs = int(np.clip(min(_WORK / work, _MOST_UPDATES * _BATCH) / rows, 2, 200))
+    layers = [
+        {"kind": "embedding", "units": _WIDTH},
+        {"kind": "transformer", "heads": _HEADS, "repeat": _BLOCKS},
+        {"kind": "layer_norm"},
+    ]
+    training = Training(
+        batch_size=_BATCH,
+        epochs=epochs,
+        learning_rate=0.003,
+        weight_decay=0.1,
+        schedule="cosine",
+        schedule_epochs=epochs,
+        schedule_factor=0.01,
+    )
+    return {"layers": layers, "training": training}
