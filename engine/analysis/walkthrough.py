@@ -17,7 +17,6 @@ from engine.kernels.rows import KEY, Feed
 from engine.networks.layers.base import Trace
 from engine.networks.network import Network, Weights
 from engine.networks.optimizers import OPTIMIZERS
-from engine.networks.schedules import SCHEDULES
 from engine.training import loop
 from engine.training.learning import plan_gradient
 from engine.training.run import Run
@@ -98,8 +97,9 @@ class Walkthrough:
         self.updated: Weights | None = None
         if optimizer.is_stepwise:
             clock = np.zeros(loop.CLOCK_SIZE, np.int64)
-            clock[[loop.EPOCH, loop.STEP, loop.UPDATES]] = (
+            clock[[loop.EPOCH, loop.POSITION, loop.STEP, loop.UPDATES]] = (
                 run.state.counters.epoch,
+                run.state.counters.position,
                 run.state.counters.step + 1,
                 run.state.counters.updates + 1,
             )
@@ -201,9 +201,7 @@ class Walkthrough:
         for index, sources in enumerate(self._architecture.graph.sources):
             for nth in (nth for nth, source in enumerate(sources) if source == depth):
                 layer, earlier = self._layers[index], [self._shapes[d] for d in sources[:nth]]
-                working = layer.show_input_gradient(
-                    self.traces[index], layer.offset(earlier) + unit
-                )
+                working = layer.show_return(self.traces[index], earlier, unit)
                 is_alone = len(self._architecture.graph.readers[depth]) == 1
                 yield working if is_alone else rf"\left[ {working} \right]"
 
@@ -215,7 +213,7 @@ class Walkthrough:
         if self.updated is None:
             return [*lines, r"\text{Levenberg-Marquardt steps only once it has every row}"]
         new = self.updated[number][name][index]
-        if not layer.pace or (name.startswith("bias") and not training.train_biases):
+        if not layer.pace or ("bias" in name and not training.train_biases):
             return [*lines, rf"{symbol} = {latex.value(new)} \quad \text{{(held as it is)}}"]
         if training.optimizer == "sgd" and not (
             training.l1
@@ -224,12 +222,8 @@ class Walkthrough:
             or training.clip
             or self.run.setup.is_variational
         ):
-            periods = self.run.state.counters.epoch / training.schedule_epochs
-            rate = (
-                training.rate
-                * layer.pace
-                * SCHEDULES[training.schedule].share(periods, training.schedule_factor)
-            )
+            batch = self.run.state.counters.step + 1
+            rate = layer.pace * training.rate_at(self.run.epochs_done, batch)
             change = latex.product(rate, gradient)
             rule = rf"\eta {latex.partial(symbol)} = {latex.value(old)} - {change}"
         else:

@@ -9,8 +9,8 @@ from engine.common.shapes import Shape
 from engine.experiments.editing import Edit, describe_changes
 from engine.experiments.experiment import Experiment
 from engine.experiments.rewiring import CROSSING, Draft, Node
-from engine.networks.blocks import Block, Occurrence, Path, Unrolled, key_of, written_layers
-from engine.networks.layers import Dropout, Layer
+from engine.networks.blocks import Block, Occurrence, Path, Unrolled, key_of, unroll, written_layers
+from engine.networks.layers import Attention, Dropout, Layer, Transformer
 from engine.networks.layers.activated import main_activations
 from engine.networks.layers.add import Add
 
@@ -112,6 +112,28 @@ def ungroup(experiment: Experiment, at: At) -> Edit:
     return _regrouped(experiment, draft, "Ungroup")
 
 
+def unfold_transformer(experiment: Experiment, at: At, channels: int = 1) -> Edit:
+    """Make an ordinary block of a transformer's parts. `channels` are the network's input's.
+
+    A block's repeats share their settings, so a head stays silenced only if it is in all of them.
+    """
+    draft, unrolled = Draft(experiment.layers), unroll(experiment.layers, channels)
+    node = draft.find(path := _path(at))[1]
+    layer, source = node.layer, next(b.source for b in unrolled.blocks if b.path == path)
+    assert isinstance(layer, Transformer)
+    count = layer.heads * layer.repeat
+    silenced = [
+        h for h in range(layer.heads) if {*range(h, count, layer.heads)} <= {*layer.silenced}
+    ]
+    parts = layer.changed(silenced=silenced).parts(unrolled.widths[source], 0)
+    settings = {"repeat": layer.repeat, "label": layer.heading, "name": layer.name}
+    node.layer, node.inner = (
+        Block.parse(settings | {"layers": parts, "folded": False}),
+        Draft(parts),
+    )
+    return _regrouped(experiment, draft, "Unfold")
+
+
 def make_residual(experiment: Experiment, at: At, projection: Layer | None = None) -> Edit:
     """Add a block's input to its output, through the projection if their shapes differ."""
     if not projection:
@@ -154,7 +176,8 @@ def fitted(block: Layer, shape: Shape) -> Layer:
 def set_activations(experiment: Experiment, name: str) -> Edit:
     draft, unrolled = Draft(experiment.layers), experiment.unrolled
     for index in main_activations(unrolled.layers):
-        node = draft.find(unrolled.leaves[index].path)[1]
+        path = unrolled.leaves[index].path
+        node = draft.find(path[:-1] if unrolled.transformer_of(path) else path)[1]
         node.layer = node.layer.changed(activation=name)
     return _edit(experiment, draft, f"Activation {name}")
 
@@ -172,11 +195,17 @@ def set_dropout(experiment: Experiment, rate: float) -> Edit:
 
 
 def silence(experiment: Experiment, index: int, unit: int, *, silent: bool) -> Edit:
-    leaf = experiment.unrolled.leaves[index]
-    others = set(getattr(leaf.layer, "silenced", ())) - {unit}
+    """Silence or wake a neuron of the unrolled layer, or a head if that is attention."""
+    part = leaf = experiment.unrolled.leaves[index]
+    what = "head" if isinstance(leaf.layer, Attention) else "neuron"
+    text = f"{'Silence' if silent else 'Wake'} {what} {unit + 1}"
+    if transformer := experiment.unrolled.transformer_of(leaf.path):
+        if not isinstance(leaf.layer, Attention):
+            raise InputError("Unfold the transformer to silence one of its neurons.")
+        part, unit = transformer, unit + leaf.repeats[-1] * leaf.layer.heads
+    others = set(getattr(part.layer, "silenced", ())) - {unit}
     silenced = tuple(sorted(others | {unit} if silent else others))
-    edit = change_layer(experiment, leaf.path, silenced=silenced)
-    return replace(edit, text=f"{'Silence' if silent else 'Wake'} neuron {unit + 1}", gesture="")
+    return replace(change_layer(experiment, part.path, silenced=silenced), text=text, gesture="")
 
 
 def _path(at: At) -> Path:
@@ -224,6 +253,9 @@ def _edit(experiment: Experiment, draft: Draft, text: str) -> Edit:
     changed, old_paths = experiment.changed(layers=draft.layers()), {}
     for path, _, node in draft.walk():
         old_paths[path] = node.origin
+        if isinstance(node.layer, Transformer) and node.origin:
+            parts = range(len(node.layer.parts(1, 0)))
+            old_paths |= {(*path, n): (*node.origin, n) for n in parts}
         if isinstance(node.layer, Block) and node.inner and node.origin:  # for a residual's add
             old_paths[*path, len(node.inner.nodes) - 2] = *node.origin, len(node.layer.layers)
     old = {(leaf.path, repeats(leaf)): n for n, leaf in enumerate(experiment.unrolled.leaves)}

@@ -41,8 +41,8 @@ class Draft:
         """The draft that the path leads into, and the node that a new layer there would follow."""
         if len(path) == 1:
             return self, self.nodes[min(path[0], len(self.nodes) - 2)]
-        inner = self.nodes[path[0] + 1].inner
-        assert inner
+        if not (inner := self.nodes[path[0] + 1].inner):
+            raise InputError("Unfold the transformer to change its layers.")
         return inner.gap(path[1:])
 
     def find(self, path: Path) -> tuple["Draft", Node]:

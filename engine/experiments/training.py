@@ -8,7 +8,7 @@ from engine.common.settings import Settings, one_of
 from engine.networks.initialisers import INITIALISERS
 from engine.networks.losses import LOSSES
 from engine.networks.optimizers import OPTIMIZERS
-from engine.networks.schedules import SCHEDULES
+from engine.networks.schedules import SCHEDULES, warmed
 
 
 class Training(Settings):
@@ -150,6 +150,20 @@ class Training(Settings):
         title="Factor",
         description="The share of the rate that is left after one period.",
     )
+    schedule_by: Literal["epoch", "batch"] = Field(
+        "epoch",
+        title="Moves each",
+        description="Whether the schedule moves once an epoch, or a little with every batch, "
+        "which suits a few long epochs.",
+    )
+    rate_warm_up: int = Field(
+        0,
+        ge=0,
+        le=10**12,
+        title="Rate warm-up",
+        description="The learning rate rises from zero over so many batches, which steadies a "
+        "transformer's first steps. 0 is off.",
+    )
     patience: int = Field(
         0,
         ge=0,
@@ -199,3 +213,9 @@ class Training(Settings):
     def rate(self) -> float:
         usual = OPTIMIZERS[self.optimizer].usual_rate
         return usual if self.learning_rate is None else self.learning_rate
+
+    def rate_at(self, epochs: float, batch: int) -> float:
+        """The learning rate after so many epochs, for the batch of this number, counted from 1."""
+        periods = (epochs if self.schedule_by == "batch" else int(epochs)) / self.schedule_epochs
+        share = SCHEDULES[self.schedule].share(periods, self.schedule_factor)
+        return self.rate * share * warmed(batch, self.rate_warm_up)

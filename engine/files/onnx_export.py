@@ -1,25 +1,29 @@
 """ONNX with the encoding inside: raw values in, probabilities or the target's own units out."""
 
 import json
+from collections.abc import Mapping
 
 import numpy as np
 
-from engine.common.onnx_builder import DOUBLE, FLOAT, STRING, OnnxGraph
+from engine.common.onnx_builder import DOUBLE, FLOAT, INT64, STRING, OnnxGraph
 from engine.common.shapes import channels_first
 from engine.experiments.decision import USUAL_CUT_OFF
 from engine.files.onnx_encoding import encode_in_onnx
 from engine.files.onnx_series import SeriesPorts
 from engine.heads.head import OnnxOutput
 from engine.models.predictor import Predictor
+from engine.networks.tokens import ONNX_INPUT
 
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
 _PORTS = {"numbers": FLOAT, "categories": STRING, "times": DOUBLE}
 
 
 def onnx_model(model: Predictor) -> bytes:
-    from onnx import checker, helper, numpy_helper
-
     graph, targets, encoding = OnnxGraph(), model.signature.targets, model.signature.inputs
+    if targets.text:
+        tokens = {ONNX_INPUT: (INT64, "steps")}
+        text = {"symbols": targets.text.symbols, "steps": targets.text.steps}
+        return _serialised(graph, tokens, model.to_onnx(graph, ONNX_INPUT), text)
     framing = model.signature.problem.framing
     series = SeriesPorts(graph, model.signature, framing) if framing else None
     x = (
@@ -38,10 +42,29 @@ def onnx_model(model: Predictor) -> bytes:
         results["prediction"] = _decided(graph, results, targets.classes, cut_off)
     if series:
         columns, results = series.columns, series.decode(results)
+    ports = {port: (kind, len(columns[port])) for port, kind in _PORTS.items() if columns[port]}
+    about: dict[str, object] = {
+        **columns,
+        "targets": list(targets.names),
+        "classes": targets.exported_classes,
+    }
+    if len(targets.classes) == 2:
+        about["cut_off"] = cut_off
+    return _serialised(graph, ports, results, about)
+
+
+def _serialised(
+    graph: OnnxGraph,
+    ports: Mapping[str, tuple[int, int | str]],
+    results: dict[str, OnnxOutput],
+    about: Mapping[str, object],
+) -> bytes:
+    """`ports` has each input's element type and width, and `about` becomes the metadata."""
+    from onnx import checker, helper, numpy_helper
+
     inputs = [
-        helper.make_tensor_value_info(port, kind, ["rows", len(columns[port])])
-        for port, kind in _PORTS.items()
-        if columns[port]
+        helper.make_tensor_value_info(port, kind, ["rows", width])
+        for port, (kind, width) in ports.items()
     ]
     outputs = [
         helper.make_tensor_value_info(
@@ -60,14 +83,7 @@ def onnx_model(model: Predictor) -> bytes:
         ir_version=_IR_VERSION,
         producer_name="nn-playground",
     )
-    about = columns | {
-        "targets": list(targets.names),
-        "classes": targets.exported_classes,
-    }
-    properties = {key: json.dumps(names) for key, names in about.items()}
-    if len(targets.classes) == 2:
-        properties["cut_off"] = json.dumps(cut_off)
-    helper.set_model_props(exported, properties)
+    helper.set_model_props(exported, {key: json.dumps(value) for key, value in about.items()})
     checker.check_model(exported)
     return bytes(exported.SerializeToString())
 

@@ -28,16 +28,16 @@ def pytorch_data(run: Run) -> bytes:
         arrays[f"{name}/x"] = dataset.x[rows].reshape(-1, *dataset.shape)
         arrays[f"{name}/t"] = objective.targets[rows]
         weighted = objective.row_weights
-        arrays[f"{name}/w"] = (
-            np.ones(len(rows), np.float32) if weighted is None else weighted[rows, 0]
-        )
+        weights = np.ones(len(rows), np.float32) if weighted is None else weighted[rows, 0]
+        arrays[f"{name}/w"] = weights / objective.head.over(objective.targets, rows).terms_a_row
     return _packed(arrays)
 
 
 def pytorch_script(run: Run, data_name: str) -> str:
     setup, dataset, training = run.setup, run.dataset, run.experiment.training
     architecture, head = setup.architecture, setup.head
-    modules, forward, paces = [], list[str](), {}
+    modules, paces = [], {}
+    forward = architecture.tokens.to_pytorch() if architecture.tokens else []
     arrays: dict[str, Array] = {}
     groups = {"start": setup.starting_weights(), "exported": run.weights()}
     for index, (layer, shape) in enumerate(
@@ -89,6 +89,7 @@ def pytorch_script(run: Run, data_name: str) -> str:
         paces=paces,
         joins=architecture.needs_whole_batch,
         schedule_code=SCHEDULES[training.schedule].pytorch,
+        by_batch=training.schedule_by == "batch",
         order=_order(training),
         packed=base64.encodebytes(_packed(arrays)).decode(),
     )

@@ -16,6 +16,7 @@ from engine.heads.gaussians import Gaussians
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, scalars
 from engine.kernels.rows import Rows
+from engine.networks.blocks import unroll
 from engine.networks.graph import LayerShapeError
 from engine.networks.layers import Dense
 from engine.networks.layers.base import Layer, LayerWeights
@@ -36,7 +37,7 @@ class Chunk(NamedTuple):
 
 class OnnxOutput(NamedTuple):
     value: str
-    shape: tuple[int, ...]  # of one row
+    shape: tuple[int | str, ...]  # of one row. A name stands for a length that may vary.
     is_text: bool = False
 
 
@@ -109,6 +110,10 @@ class Head(ABC):
         """The head to train with. With one target, the weights go on whole rows instead."""
         return self
 
+    def over(self, targets: Array, rows: Rows) -> Self:
+        """The head that scores these rows, if its loss is a mean over something other than rows."""
+        return self
+
     def outputs_of(self, target: int) -> slice:
         """The outputs that choose among this target's classes."""
         return slice(None)
@@ -163,13 +168,19 @@ class Head(ABC):
         return 2 / self.outputs if self.loss.is_mean_square else 1
 
     @property
+    def terms_a_row(self) -> float:
+        """How many of the terms that the loss is a mean of there are in an average row."""
+        return 1
+
+    @property
     def constants(self) -> Array:
         """The numbers that the loss's kernels need beside the outputs and the targets."""
         return scalars(0)
 
     def architecture(self, experiment: Experiment, shape: Shape) -> Architecture:
         """The experiment's layers on rows of this shape, and then the output layer."""
-        layers: tuple[Layer, ...] = (*experiment.unrolled.layers, self.output_layer)
+        unrolled = unroll(experiment.layers, shape[0])
+        layers: tuple[Layer, ...] = (*unrolled.layers, self.output_layer)
         if experiment.training.variational:
             last = len(layers) - 1
             layers = tuple(
@@ -179,11 +190,14 @@ class Head(ABC):
                 for index, each in enumerate(layers)
             )
         try:
-            architecture = Architecture(shape, layers)
+            architecture = self.assembled(layers, shape)
         except LayerShapeError as error:
-            raise experiment.unrolled.explain(error) from None
+            raise unrolled.explain(error) from None
         architecture.graph.check_all_read()
         return architecture
+
+    def assembled(self, layers: Sequence[Layer], shape: Shape) -> Architecture:
+        return Architecture(shape, layers)
 
 
 def output_layer(output: Output, units: int) -> Dense:

@@ -48,29 +48,22 @@ class Scorer:
         self._y = passes.tensors[-1].values
         fetch, self._t, weights = objective.plan_targets(self._feed)
         scratch = allocate(*self._y.shape)
-        self._loss_arguments = (
-            self._y,
-            self._t,
-            weights,
-            scratch,
-            *scratch.shape,
-            objective.head.constants,
-        )
+        self._loss_arguments = self._y, self._t, weights, scratch, *scratch.shape
         self._forward = [*passes.forward, *fetch]
 
     def plan(self, rows: Rows, tally: Numbers) -> Scoring:
         """The tally takes the loss, and as many of the head's scores as it has room for."""
-        head, cursor = self._objective.head, self._feed.cursor
-        loss = head.form.total(tally, *self._loss_arguments, cursor)
+        head, cursor = self._objective.head.over(self._objective.targets, rows), self._feed.cursor
+        loss = head.form.total(tally, *self._loss_arguments, head.constants, cursor)
         chunk = Chunk(self._y, self._t, cursor)
         steps, indices = head.plan_scores(chunk, tally[METRIC:], self._objective.targets, rows)
         indices = {"loss": LOSS} | {name: METRIC + index for name, index in indices.items()}
         return Scoring(self._feed.over(rows, [*self._forward, loss, *steps]), indices)
 
     def prepare_row_losses(self, rows: Rows) -> Callable[[], Array]:
-        feed, scratch = self._feed, self._loss_arguments[3]
+        head, feed, scratch = self._objective.head, self._feed, self._loss_arguments[3]
         losses = allocate(1, -(-len(rows) // feed.lanes) * feed.lanes)
-        total = self._objective.head.form.total(np.zeros(1), *self._loss_arguments, feed.cursor)
+        total = head.form.total(np.zeros(1), *self._loss_arguments, head.constants, feed.cursor)
         program = Program(
             [feed.over(rows, [*self._forward, total, feed.collect(losses, scratch[:1])])]
         )

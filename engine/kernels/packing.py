@@ -94,6 +94,7 @@ def multiply(
     depth: int,
     a_row_stride: int,
     a_column_stride: int,
+    b_stride: int,
     stride: int,
     rectify: int,
     accumulate: Ints,
@@ -104,7 +105,7 @@ def multiply(
         width = min(_BLOCK_COLUMNS, columns - start)
         for done in range(0, depth, _BLOCK_DEPTH):
             deep = min(_BLOCK_DEPTH, depth - done)
-            _pack_right(right, offset(b, done * stride + start), deep, width, stride)
+            _pack_right(right, offset(b, done * b_stride + start), deep, width, b_stride)
             for top in range(0, rows, _BLOCK_ROWS):
                 height = min(_BLOCK_ROWS, rows - top)
                 block = offset(a, top * a_row_stride + done * a_column_stride)

@@ -34,6 +34,7 @@ def _product_kernel(height: int, vectors: int) -> Kernel:
         depth: int,
         a_row_stride: int,
         a_column_stride: int,
+        b_stride: int,
         stride: int,
         rectify: int,
         accumulate: Ints,
@@ -47,11 +48,11 @@ def _product_kernel(height: int, vectors: int) -> Kernel:
                     multiply_tile(
                         offset(out, row * stride + column),
                         offset(a, row * a_row_stride + done * a_column_stride),
-                        offset(b, done * stride + column),
+                        offset(b, done * b_stride + column),
                         min(_PANEL_DEPTH, depth - done),
                         a_row_stride,
                         a_column_stride,
-                        stride,
+                        b_stride,
                         stride,
                         done + accumulate[0] > 0,
                         rectify > 0 and done + _PANEL_DEPTH >= depth,
@@ -82,8 +83,8 @@ def product(
     (height, depth), width = a.shape, b.shape[1]
     if out.shape != (height, width) or len(b) != depth or width % LANES:
         raise ValueError(f"Cannot multiply {a.shape} by {b.shape} into {out.shape}.")
-    if not (out.flags.c_contiguous and b.flags.c_contiguous):
-        raise ValueError("Only the left-hand matrix may be strided.")
+    if not out.strides[1] == b.strides[1] == b.itemsize:
+        raise ValueError("Only the left-hand matrix may have gaps within its rows.")
     steps = []
     for vectors, left, columns in cover(width // LANES, tuple(TILE_HEIGHTS)):
         these = slice(LANES * left, LANES * (left + columns))
@@ -91,21 +92,18 @@ def product(
             part = out[top : top + rows, these], a[top : top + rows], b[:, these], accumulate
             if (tile_height, vectors) == packing.TILE and packing.pays(height, depth, width):
                 steps += in_any_order(
-                    [
-                        _step(packing.multiply, width, rectify, *band)
-                        for band in packing.bands(*part)
-                    ]
+                    [_step(packing.multiply, rectify, *band) for band in packing.bands(*part)]
                 )
             else:
-                steps.append(_step(_PRODUCTS[tile_height, vectors], width, rectify, *part))
+                steps.append(_step(_PRODUCTS[tile_height, vectors], rectify, *part))
     return steps
 
 
 def _step(
-    kernel: Kernel, stride: int, rectify: bool, out: Array, a: Array, b: Array, *rest: NDArray[Any]
+    kernel: Kernel, rectify: bool, out: Array, a: Array, b: Array, *rest: NDArray[Any]
 ) -> Step:
-    a_strides = (each // a.itemsize for each in a.strides)
-    return kernel(out, a, b, *out.shape, len(b), *a_strides, stride, rectify, *rest)
+    strides = (each // a.itemsize for each in (*a.strides, b.strides[0], out.strides[0]))
+    return kernel(out, a, b, *out.shape, len(b), *strides, rectify, *rest)
 
 
 @functools.lru_cache(1024)
@@ -137,8 +135,8 @@ def _dots(
     lanes: int,
     accumulate: Ints,
 ) -> None:
-    for i in range(0, 0 if accumulate[0] > 0 else rows * stride, LANES):
-        store(out, i, splat(0.0))
+    for row in range(0 if accumulate[0] > 0 else rows):
+        store(out, row * stride, splat(0.0))
     for column in range(columns):
         other = offset(b, column * lanes)
         for row in range(rows):
@@ -152,6 +150,6 @@ def _dots(
 
 def dots(out: Array, a: Array, b: Array, accumulate: NDArray[np.int64]) -> Step:
     """out (+)= a bᵀ, one dot product at a time. It beats `product` if `b` has very few rows."""
-    if len(out) != len(a) or out.shape[1] < len(b) or a.shape[1] != b.shape[1]:
+    if out.shape != (len(a), LANES) or len(b) > LANES or a.shape[1] != b.shape[1]:
         raise ValueError(f"Cannot multiply {a.shape} by {b.shape} into {out.shape}.")
-    return _dots(out, out.shape[1], a, len(a), b, *b.shape, accumulate)
+    return _dots(out, out.strides[0] // out.itemsize, a, len(a), b, *b.shape, accumulate)

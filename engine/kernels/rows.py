@@ -48,7 +48,7 @@ class Feed:
         """out[column, lane] = table[the lane's row, column]."""
         if out.shape != (table.shape[1], self.lanes) or not table.flags.c_contiguous:
             raise ValueError(f"Cannot gather {table.shape} into {out.shape}.")
-        return _gather(out, table, table.shape[1], self.lanes, self.cursor[PICKED:])
+        return gather(out, table, self.cursor[PICKED:])
 
     def collect(self, out: Array, values: Array) -> Step:
         """out[unit, the lane's index in the batch] = values[unit, lane]."""
@@ -107,15 +107,22 @@ def _over_part(program: Ints, batch: Ints, first: int, end: int, lanes: int, cur
 
 
 @Kernel
-def _gather(out: Floats, table: Floats, width: int, lanes: int, picked: Ints) -> None:
-    tiled = width - width % LANES
+def _gather(out: Floats, columns: int, lanes: int, table: Floats, width: int, picked: Ints) -> None:
+    tiled = columns - columns % LANES
     for lane in range(0, lanes, LANES):
         rows = offset(picked, lane)
         for column in range(0, tiled, LANES):
             corner = offset(out, column * lanes + lane)
             gather_tile(corner, lanes, offset(table, column), rows, width)
-        for column in range(tiled, width):
+        for column in range(tiled, columns):
             store(out, column * lanes + lane, load_column(offset(table, column), rows, width))
+
+
+def gather(out: Array, table: Array, picked: Rows) -> Step:
+    """out[column, lane] = table[picked[lane], column], for as many columns as `out` has rows."""
+    if len(out) > table.shape[1] or out.shape[1] != len(picked):
+        raise ValueError(f"Cannot gather {table.shape} into {out.shape}.")
+    return _gather(out, *out.shape, table, table.shape[1], picked)
 
 
 @Kernel

@@ -198,6 +198,28 @@ def dots_tile(height: int, width: int, lanes: int) -> Any:
     return multiply
 
 
+def lane_tile(height: int, width: int) -> Any:
+    """A primitive for out = a b, where every entry is a vector. Each matrix has two strides."""
+
+    @primitive(types.void)
+    def multiply(builder: Any, *arguments: Any) -> None:
+        out, a, b, depth = arguments[:3], arguments[3:6], arguments[6:9], arguments[9]
+
+        def entry(matrix: Any, row: Any, column: Any) -> tuple[Any, Any]:
+            start, down, along = matrix
+            return start, builder.add(builder.mul(row, down), builder.mul(column, along))
+
+        sums = _zero_sums(builder, height, width)
+        with _rolled_loop(builder, depth) as loop:
+            vectors = [emit_load(builder, *entry(b, loop.index, I64(c))) for c in range(width)]
+            factors = (emit_load(builder, *entry(a, I64(r), loop.index)) for r in range(height))
+            _add_products(builder, sums, factors, vectors)
+        for (row, column), total in sums.items():
+            emit_store(builder, *entry(out, I64(row), I64(column)), builder.load(total))
+
+    return multiply
+
+
 @contextlib.contextmanager
 def _rolled_loop(builder: Any, count: Any) -> Iterator[Any]:
     """A loop that LLVM may not unroll: a tile fills the registers, so its sums would spill."""

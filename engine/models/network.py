@@ -47,7 +47,10 @@ class NetworkModel(Predictor):
         return [Probe(self.network, x, {depth: slice(most)}).run()[depth].T]
 
     def to_onnx(self, graph: OnnxGraph, x: str) -> dict[str, OnnxOutput]:
-        architecture, values = self.architecture, [x]
+        architecture = self.architecture
+        if architecture.tokens and architecture.reads_one_hot:
+            x = architecture.tokens.one_hot_in_onnx(graph)
+        values = [x]
         for index, (layer, own) in enumerate(zip(architecture.layers, self.weights, strict=True)):
             shape, sources = architecture.input_shapes[index], architecture.graph.sources[index]
             x = layer.join_in_onnx(graph, [values[depth] for depth in sources])

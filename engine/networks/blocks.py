@@ -12,7 +12,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from engine.networks.graph import INPUT, Graph, LayerShapeError, ShapeError
-from engine.networks.layers import AnyLayer, Layer
+from engine.networks.layers import AnyLayer, Layer, Transformer
 from engine.networks.layers.add import Add
 
 MAX_LAYERS, MAX_LABEL = 200, 60
@@ -58,6 +58,11 @@ class Block(Layer):
     def caption(self) -> str:
         return f"× {self.repeat}"
 
+    def parts(self, width: int, repeat: int) -> tuple[Layer, ...]:
+        return self.layers
+
+
+Group = Block | Transformer  # what unrolls into other layers
 
 LayerOrBlock = Annotated[AnyLayer | Block, Field(discriminator="kind")]
 
@@ -84,9 +89,13 @@ class Occurrence:
 
 
 class Unrolled:
-    """The layers with every block replaced by its repeats, and where each one came from."""
+    """The layers with every block replaced by its repeats, and where each one came from.
 
-    def __init__(self, written: Sequence[Layer]) -> None:
+    `channels` are the data's. They matter only to a transformer with no units before it.
+    """
+
+    def __init__(self, written: Sequence[Layer], channels: int = 1) -> None:
+        self.widths = [channels]  # by depth
         self.blocks: list[Occurrence] = []  # each after the blocks inside it
         self.leaves: list[Occurrence] = []  # one for each unrolled layer
         self._sources: list[tuple[int, ...]] = []
@@ -112,6 +121,11 @@ class Unrolled:
         blocks = (each.layer for each in self.blocks if each.path == part.path[:-1])
         return any(isinstance(b, Block) and len(b.layers) == part.path[-1] for b in blocks)
 
+    def transformer_of(self, path: Path) -> Occurrence | None:
+        """The transformer that the path leads into. Its parts are written nowhere."""
+        holders = (each for each in self.blocks if each.path == path[:-1])
+        return next((each for each in holders if isinstance(each.layer, Transformer)), None)
+
     def as_wide_as(self, depth: int) -> set[Path]:
         """The layers with units that must all be as wide as this depth, as their outputs are added.
 
@@ -129,7 +143,7 @@ class Unrolled:
         tied = {depth}
         while more := {n for link in links if tied.intersection(link) for n in link} - tied:
             tied |= more
-        return {units[n] for n in tied if n in units}
+        return {units[n] for n in tied if n in units and not self.transformer_of(units[n])}
 
     def _unroll(
         self, written: Sequence[Layer], within: Path, repeats: tuple[int, ...], start: int
@@ -138,7 +152,7 @@ class Unrolled:
         for number, sources in enumerate(_graph(written, within).sources):
             layer, path, first = written[number], (*within, number), len(self.leaves)
             read = tuple(depths[source] for source in sources)
-            if isinstance(layer, Block):
+            if isinstance(layer, Group):
                 if reason := layer.joining_refusal([()] * len(read)):
                     raise ShapeError(f"{key_of(path)}: {reason}")
                 self._repeat(layer, path, repeats, read[0])
@@ -148,12 +162,13 @@ class Unrolled:
                 self._append(layer, path, repeats, read)
             depths.append(len(self.leaves))
 
-    def _repeat(self, block: Block, path: Path, repeats: tuple[int, ...], start: int) -> None:
+    def _repeat(self, block: Group, path: Path, repeats: tuple[int, ...], start: int) -> None:
         for repeat in range(block.repeat):
-            self._unroll(block.layers, path, (*repeats, repeat), start)
+            parts = block.parts(self.widths[start], repeat)
+            self._unroll(parts, path, (*repeats, repeat), start)
             if block.residual:
                 ends = len(self.leaves), start
-                self._append(Add(), (*path, len(block.layers)), (*repeats, repeat), ends)
+                self._append(Add(), (*path, len(parts)), (*repeats, repeat), ends)
             start = len(self.leaves)
 
     def _append(
@@ -165,6 +180,8 @@ class Unrolled:
             )
         self.leaves.append(Occurrence(layer, path, repeats, range(index, index + 1), read[0]))
         self._sources.append(read)
+        (joined,) = layer.joined_shape([(self.widths[depth],) for depth in read])
+        self.widths.append(getattr(layer, layer.main_setting) if layer.edges else joined)
 
 
 unroll = functools.lru_cache(maxsize=64)(Unrolled)

@@ -17,6 +17,11 @@ class Initialiser:
     draw: Callable[[Generator, int, int], NDArray[np.float64]]  # (random, units, inputs)
 
 
+def small_start(random: Generator, units: int, inputs: int) -> NDArray[np.float64]:
+    """Uniform within ±1 / √inputs, as in PyTorch. A residual branch then adds little at first."""
+    return np.asarray(random.uniform(-1, 1, (units, inputs)) / np.sqrt(inputs))
+
+
 INITIALISERS = {
     initialiser.name: initialiser
     for initialiser in (

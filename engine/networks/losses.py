@@ -7,6 +7,7 @@ from typing import Any, Literal
 from engine.kernels import functions as f
 from engine.kernels.compiler import Kernel, inline, kernel_variant
 from engine.kernels.rows import TOTAL, real_lanes
+from engine.kernels.softmax import exponentials
 from engine.kernels.vector import (
     LANES,
     Doubles,
@@ -154,19 +155,42 @@ MULTI_LABEL_CROSS_ENTROPY = _compile(
 
 
 def _softmax(y: Floats, t: Floats, dy: Floats, outputs: int, stride: int, _: Floats) -> Vector:
-    largest = load(y, 0)  # Subtracting it changes no probability, and stops exp from overflowing.
-    for k in range(1, outputs):
-        largest = where(largest > load(y, k * stride), largest, load(y, k * stride))
-    normaliser = true_logit = splat(0.0)
+    largest, normaliser = exponentials(dy, y, outputs, stride, 1.0)
+    scale, true_logit = 1.0 / normaliser, splat(0.0)
     for k in range(outputs):
-        logit = load(y, k * stride) - largest
-        store(dy, k * stride, f.exp(logit))
-        normaliser += load(dy, k * stride)
-        true_logit += logit * load(t, k * stride)
-    scale = 1.0 / normaliser
-    for k in range(outputs):
+        true_logit += (load(y, k * stride) - largest) * load(t, k * stride)
         store(dy, k * stride, load(dy, k * stride) * scale - load(t, k * stride))
     return f.log(normaliser) - true_logit
+
+
+def _next_tokens(
+    y: Floats, t: Floats, dy: Floats, outputs: int, stride: int, constants: Floats
+) -> Vector:
+    """A softmax at each step, where y is [symbol, step] and t a symbol's number, or -1 for none.
+
+    The constants are the number of symbols, and the share of the loss that one token has.
+    """
+    symbols, loss = int(constants[0]), splat(0.0)
+    pitch = outputs // symbols * stride
+    for step in range(0, pitch, stride):
+        logits, slopes, target = offset(y, step), offset(dy, step), load(t, step)
+        largest, normaliser = exponentials(slopes, logits, symbols, pitch, 1.0)
+        share, true_logit = where(target < 0.0, 0.0, constants[1]), splat(0.0)
+        scale = share / normaliser
+        for k in range(symbols):
+            is_true = absolute(target - k) < 0.5
+            true_logit = where(is_true, load(logits, k * pitch), true_logit)
+            store(slopes, k * pitch, load(slopes, k * pitch) * scale - where(is_true, share, 0.0))
+        loss += share * (f.log(normaliser) - (true_logit - largest))
+    return loss
+
+
+TOKEN_CROSS_ENTROPY = _compile(
+    "next_tokens",
+    _next_tokens,
+    'F.cross_entropy(y, t.long(), ignore_index=-1, reduction="none").sum(1)',
+    (r"-\sum \log \mathrm{softmax}(y)_t / n", r"(\mathrm{softmax}(y) - t) / n"),
+)
 
 
 def _margin(y: Vector, t: Vector) -> tuple[Vector, Vector]:

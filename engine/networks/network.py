@@ -14,13 +14,16 @@ from engine.kernels.compiler import Step
 from engine.kernels.matrices import sum_each
 from engine.kernels.memory import Array, allocate
 from engine.kernels.rows import MAX_LANES, MAX_LANES_UNCACHED, Feed
+from engine.kernels.vector import LANES
 from engine.networks.graph import INPUT, Graph, LayerShapeError
 from engine.networks.layers.base import Layer, LayerWeights, Plan, Tensor, Wiring
+from engine.networks.tokens import TokenForm, Tokens
 
 Weights = tuple[LayerWeights, ...]  # an entry for every layer, empty if it has no parameters
 
 MAX_PARAMETERS = 20_000_000
-MAX_VALUES = 1_000_000  # that one row leaves in all the layers
+# The values that one row leaves in all the layers. A text may have more, as its chunks are short.
+MAX_VALUES, MAX_TEXT_VALUES = 1_000_000, 4_000_000
 
 # Long chunks pay when the weights overflow the cache, unless the values would overflow memory.
 _CACHED_WEIGHTS, _FEW_VALUES = 400_000, 32_000
@@ -39,6 +42,7 @@ class Architecture:
     input_shape: Shape
     layers: Sequence[Layer]
     is_watched: bool = True  # If not, only the last layer's output and the gradients are right.
+    tokens: TokenForm | None = None  # if the rows are symbol numbers, and the input their one-hot
 
     def __post_init__(self) -> None:
         if self.size > MAX_PARAMETERS:
@@ -46,10 +50,11 @@ class Architecture:
                 f"This network needs room for {self.size:,} parameters, and the limit is "
                 f"{MAX_PARAMETERS:,}. Make its widest layers narrower."
             )
-        if self.values > MAX_VALUES:
+        if self.values > (limit := MAX_TEXT_VALUES if self.tokens else MAX_VALUES):
+            remedy = "shorter rows of text" if self.tokens else "pool earlier"
             raise InputError(
                 f"This network works out {self.values:,} values for each row, and the limit is "
-                f"{MAX_VALUES:,}. Use fewer filters or neurons, or pool earlier."
+                f"{limit:,}. Use fewer filters or neurons, or {remedy}."
             )
 
     @cached_property
@@ -89,9 +94,9 @@ class Architecture:
     @cached_property
     def _read_by_position(self) -> set[int]:
         """The depths whose steps or pixels some later layer needs to tell apart."""
-        depths: set[int] = set()
+        depths = {len(self.layers)} if self.tokens else set[int]()
         for index, layer in reversed(list(enumerate(self.layers))):
-            if not layer.flattens and (FLAT not in layer.takes or index + 1 in depths):
+            if not layer.flattens and (layer.needs_positions or index + 1 in depths):
                 depths.update(self.graph.sources[index])
         return depths
 
@@ -110,9 +115,14 @@ class Architecture:
             return not others
         return not self.layers[depth - 1].edges and self.reads_data(depth - 1)
 
+    @property
+    def reads_one_hot(self) -> bool:
+        """Whether some layer needs more of a text than its symbols' numbers."""
+        return not all(self.layers[index].looks_up for index in self.graph.readers[0])
+
     def until(self, depth: int) -> "Architecture":
         """The network whose output is this one's at that depth."""
-        return Architecture(self.input_shape, self.layers[:depth])
+        return replace(self, layers=self.layers[:depth], is_watched=True)
 
     def after(self, depth: int) -> "Architecture":
         """The network whose input is this one's output at that depth, which must be a cut."""
@@ -138,6 +148,8 @@ class Architecture:
         """A feed for `rows` rows, in chunks that suit every layer."""
         is_uncached = self.size > _CACHED_WEIGHTS and self.values < _FEW_VALUES
         most = MAX_LANES_UNCACHED if is_uncached else MAX_LANES
+        if self.tokens:
+            most = 2 * LANES if self.values < _FEW_VALUES else LANES
         return Feed(min(max(rows, 1), most, *(layer.most_lanes for layer in self.layers)))
 
     @cached_property
@@ -146,7 +158,7 @@ class Architecture:
         layers = list(self.layers)
         for index in filter(self.graph.is_link, range(1, len(layers))):
             layers[index - 1 : index + 1] = layers[index].fused_with(layers[index - 1])
-        return Architecture(self.input_shape, layers, is_watched=False)
+        return replace(self, layers=layers, is_watched=False)
 
     @cached_property
     def wanted(self) -> list[Shape]:
@@ -279,7 +291,11 @@ class Network:
         """The forward steps for the feed's rows of `x`, and backward ones if given `gradients`."""
         architecture = self.architecture
         tensor = Tensor(architecture.input_shape, feed.lanes, with_gradient=to_input)
-        passes = Passes([tensor], [feed.gather(tensor.values, x)], [], [], [])
+        tokens = architecture.tokens and Tokens(architecture.tokens, tensor.values, feed)
+        fetch = [tokens.read(x) if tokens else feed.gather(tensor.values, x)]
+        if tokens and (architecture.is_watched or architecture.reads_one_hot or to_input):
+            fetch += tokens.expand()
+        passes = Passes([tensor], fetch, [], [], [])
         forks = _Forks(architecture.graph, passes.tensors)
         weights = architecture.blocks(self.memory)
         gradient_blocks = (
@@ -296,13 +312,15 @@ class Network:
                 is_learning=is_learning and gradients is not None,
                 is_sampling=is_sampling,
                 is_watched=architecture.is_watched,
+                tokens=tokens,
             )
-            joining = layer.plan_joining(forks.inputs_of(index))
+            joining = layer.plan_joining(forks.inputs_of(index), wiring)
             plan = layer.plan(joining.output, wiring)
             plan = replace(
                 plan,
                 forward=[*joining.forward, *plan.forward],
                 backward=[*plan.backward, *joining.backward, *forks.sums_after(index)],
+                inner=joining.inner | plan.inner,
             )
             passes.joined.append(joining.output)
             passes.plans.append(plan)

@@ -1,4 +1,4 @@
-"""How the learning rate falls. `periods` is the epoch divided by `schedule_epochs`."""
+"""How the learning rate rises and falls. `periods` is the epoch divided by `schedule_epochs`."""
 
 import math
 from collections.abc import Callable
@@ -15,10 +15,18 @@ class Schedule:
     help: str
     share: Callable[[float, float], float]  # of the starting rate, from (periods, factor)
     pytorch: str
-    kernel: Kernel | None
+    kernel: Kernel
 
 
 SCHEDULES: dict[str, Schedule] = {}
+
+
+def warmed(batch: int, warm_up: float) -> float:
+    """The share of the rate that a batch gets, counted from 1, in a warm-up of so many batches."""
+    return batch / warm_up if batch < warm_up else 1.0
+
+
+_warmed = inline(warmed)
 
 
 def _declare(
@@ -27,13 +35,22 @@ def _declare(
     compiled = inline(share)
 
     @kernel_variant(name)
-    def set_rates(rates: Floats, starting: Floats, count: int, shape: Doubles, epoch: Ints) -> None:
-        left = compiled(epoch[0] / shape[0], shape[1])
+    def set_rates(
+        rates: Floats,
+        starting: Floats,
+        count: int,
+        shape: Doubles,
+        epoch: Ints,
+        row: Ints,
+        batch: Ints,
+    ) -> None:
+        """`shape` has the period, the factor, what a row counts for in epochs, and the warm-up."""
+        periods = (epoch[0] + row[0] * shape[2]) / shape[0]
+        left = compiled(periods, shape[1]) * _warmed(batch[0], shape[3])
         for i in range(count):
             rates[i] = starting[i] * left
 
-    kernel = None if name == "constant" else set_rates
-    SCHEDULES[name] = Schedule(name.capitalize(), formula, help, share, pytorch, kernel)
+    SCHEDULES[name] = Schedule(name.capitalize(), formula, help, share, pytorch, set_rates)
 
 
 _declare("constant", "η", "The rate stays as it is.", lambda periods, factor: 1.0, "1.0")

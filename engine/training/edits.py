@@ -210,7 +210,7 @@ def _meaning(setup: Setup) -> object:
     windows = [
         getattr(layer, key, None)
         for layer in setup.architecture.layers
-        for key in ("mode", "stride", "padding")
+        for key in ("mode", "stride", "padding", "heads", "positions", "side")
     ]
     return activations, windows, setup.head.loss
 

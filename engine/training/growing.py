@@ -61,10 +61,12 @@ def _with_quiet_branches(
             while depth - 1 in fresh and len(architecture.graph.readers[depth]) == 1:
                 branch.append(depth - 1)
                 depth = sources[depth - 1][0]
-            if (last := next((n for n in branch if "weight" in weights[n]), None)) is not None:
+            scalable = (n for n in branch if layers[n].last_weight in weights[n])
+            if (last := next(scalable, None)) is not None:
                 share = 0 if layers[last].is_linear else _WHISPER
-                weight = share * weights[last]["weight"].astype(float)
-                quieted[last] = _amended(weights[last], {"weight": weight})
+                name = layers[last].last_weight
+                weight = share * weights[last][name].astype(float)
+                quieted[last] = _amended(weights[last], {name: weight})
                 fresh = [n for n in fresh if n not in branch]
                 break
     return tuple(quieted), fresh

@@ -13,7 +13,7 @@ from engine.kernels.memory import Array, scalars
 from engine.kernels.vector import LANES, Doubles, Floats, lane_sum, load, splat, store
 from engine.networks.optimizers import OPTIMIZERS
 from engine.networks.schedules import SCHEDULES
-from engine.training.loop import EPOCH, STEP, UPDATES
+from engine.training.loop import EPOCH, POSITION, STEP, UPDATES
 from engine.training.setup import Setup
 from engine.training.variational import plan_prior
 
@@ -75,9 +75,13 @@ def plan_update(
         yield _clip(gradients, gradients.size, norm, scalars(training.clip))
 
     rates = scalars(*(training.rate * layer.pace for layer in layers))
-    if schedule := SCHEDULES[training.schedule].kernel:
-        shape = np.array([training.schedule_epochs, training.schedule_factor], float)
-        yield schedule(rates, rates.copy(), len(rates), shape, clock[EPOCH:])
+    if training.schedule != "constant" or training.rate_warm_up:
+        a_row = 1 / setup.training_rows if training.schedule_by == "batch" else 0.0
+        shape = training.schedule_epochs, training.schedule_factor, a_row, training.rate_warm_up
+        now = (clock[field:] for field in (EPOCH, POSITION, STEP))
+        yield SCHEDULES[training.schedule].kernel(
+            rates, rates.copy(), len(rates), np.array(shape), *now
+        )
     blocks, decays = architecture.blocks(memory[0]), list(_decays(setup))
     stretches = list(zip(blocks, architecture.blocks(gradients), decays, strict=True))
     if all(layer.pace == 1 for layer in layers):

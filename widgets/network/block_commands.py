@@ -12,6 +12,7 @@ from engine.experiments import layer_edits
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.networks.blocks import Block, Occurrence, Path
+from engine.networks.layers import Transformer
 from engine.networks.layers.add import Add
 from engine.training.setup import Setup
 from widgets.network.dropping import Change
@@ -44,6 +45,7 @@ class BlockCommands(QObject):
         self.menu, self._selection, self._edit = menu, selection, edit
         self._skip: Skip | None = None  # round the selection
         self._holder: Occurrence | None = None
+        self._channels = 1  # of the network's input
         add = functools.partial(add_command, menu, canvas)
         self.actions = {
             "group": add("&Group", ("Ctrl+G",), self._group),
@@ -61,13 +63,23 @@ class BlockCommands(QObject):
         for name, action in self.actions.items():
             needs_block = name in ("fold", "ungroup", "save")
             action.setEnabled(self._holder is not None if needs_block else is_written)
+        self._channels = setup.architecture.input_shape[0]
         self.actions["fold"].setText("Un&fold" if block and block.folded else "&Fold")
+        if self._transformer:
+            self.actions["fold"].setText("Un&fold")
+            self.actions["fold"].setEnabled(True)
         if parts:
             self._skip = Skip.between(setup, parts[0].source, parts[-1].indices.stop, Add())
             title = f"Make &Residual{self._skip.remark}"
             self.actions["residual"].setText("Not &Residual" if block and block.residual else title)
             if block and block.layers[-1].joins and self._skip.projection:  # It has one already.
                 self.actions["residual"].setEnabled(False)
+
+    @property
+    def _transformer(self) -> Occurrence | None:
+        """The transformer that is selected, if nothing else is."""
+        parts = self._selection.parts
+        return parts[0] if len(parts) == 1 and isinstance(parts[0].layer, Transformer) else None
 
     def _block_at_hand(self, experiment: Experiment) -> Occurrence | None:
         """The selected block, or else the one round the selection."""
@@ -100,6 +112,11 @@ class BlockCommands(QObject):
             self._as_block(lambda e, path: layer_edits.make_residual(e, path, projection))
 
     def _switch_fold(self) -> None:
+        if part := self._transformer:
+            self._edit(
+                lambda e: layer_edits.unfold_transformer(e, part.path, self._channels), part.path
+            )
+            return
         assert self._holder
         assert isinstance(self._holder.layer, Block)
         path, folded = self._holder.path, not self._holder.layer.folded

@@ -8,7 +8,7 @@ from PySide6.QtCore import QRectF
 
 from engine.common.shapes import FLAT, Shape, describe
 from engine.common.words import counted
-from engine.networks.blocks import Block, Occurrence
+from engine.networks.blocks import Group, Occurrence
 from engine.networks.layers import Layer
 from engine.training.setup import Setup
 
@@ -47,7 +47,7 @@ class Column:
 
     @property
     def is_block(self) -> bool:
-        return isinstance(self.layer, Block)
+        return isinstance(self.layer, Group)
 
     @property
     def has_filters(self) -> bool:
@@ -129,7 +129,7 @@ def folded(setup: Setup, columns: list[Column]) -> list[Column]:
     """The columns with one in the place of all those of each folded block."""
     shapes = setup.architecture.parameter_shapes
     for part in setup.experiment.unrolled.blocks:
-        if isinstance(block := part.layer, Block) and block.folded:
+        if isinstance(block := part.layer, Group) and block.folded:
             last = next(each for each in columns if each.depth == part.indices.stop)
             card = Column(last.depth, block, False, last.shape, block.heading, last.is_shaped)
             card.sources, card.part = (part.source,), part

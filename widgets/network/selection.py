@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject, Signal
 
 from engine.experiments.experiment import Experiment
-from engine.networks.blocks import Block, Occurrence, Path
+from engine.networks.blocks import Block, Group, Occurrence, Path
 
 
 class Selection(QObject):
@@ -110,7 +110,7 @@ class Selection(QObject):
     def _shown(self) -> list[Occurrence]:
         """All that is not folded away, from left to right, with each block before its layers."""
         unrolled = self._experiment.unrolled
-        folded = {b.path for b in unrolled.blocks if isinstance(b.layer, Block) and b.layer.folded}
+        folded = {b.path for b in unrolled.blocks if isinstance(b.layer, Group) and b.layer.folded}
         shown = (
             part
             for part in (*unrolled.leaves, *unrolled.blocks)

@@ -41,8 +41,17 @@ _FURTHER = {
         ("init", "momentum", "l1", "shuffle", "train_biases"),
     ),
     "Schedule": (
-        "How the rate falls, gradient clipping, input noise and the order of rows.",
-        ("schedule", "hardest_first", "schedule_epochs", "schedule_factor", "clip", "input_noise"),
+        "How the rate rises and falls, gradient clipping, input noise and the order of rows.",
+        (
+            "schedule",
+            "schedule_by",
+            "schedule_epochs",
+            "schedule_factor",
+            "rate_warm_up",
+            "clip",
+            "input_noise",
+            "hardest_first",
+        ),
     ),
     "Stop": (
         "When training stops by itself, and which weights it keeps.",
@@ -195,7 +204,7 @@ class TrainingPanel(Card):
         self.basic.show_setup(setup)
         for form in self._forms.values():
             form.show_settings(experiment.training)
-        for key in ("schedule_epochs", "schedule_factor"):
+        for key in ("schedule_by", "schedule_epochs", "schedule_factor"):
             self.controls[key].setEnabled(experiment.training.schedule != "constant")
         self.controls["patience"].setEnabled(len(setup.dataset.rows(VALIDATION)) > 0)
         self.controls["momentum"].setEnabled(

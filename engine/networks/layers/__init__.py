@@ -4,12 +4,14 @@ from typing import get_args
 
 from engine.networks.layers.activation import Activation
 from engine.networks.layers.add import Add
+from engine.networks.layers.attention import Attention
 from engine.networks.layers.base import Layer
 from engine.networks.layers.batch_norm import BatchNorm
 from engine.networks.layers.concatenate import Concatenate
 from engine.networks.layers.conv import Conv
 from engine.networks.layers.dense import Dense
 from engine.networks.layers.dropout import Dropout
+from engine.networks.layers.embedding import Embedding
 from engine.networks.layers.global_pool import GlobalPool
 from engine.networks.layers.gru import Gru
 from engine.networks.layers.layer_norm import LayerNorm
@@ -17,18 +19,22 @@ from engine.networks.layers.lstm import Lstm
 from engine.networks.layers.pool import Pool
 from engine.networks.layers.rbf import Rbf
 from engine.networks.layers.rnn import Rnn
+from engine.networks.layers.transformer import Transformer
 from engine.networks.layers.upsample import Upsample
 
 __all__ = [
     "LAYERS",
     "AnyLayer",
+    "Attention",
     "Conv",
     "Dense",
     "Dropout",
+    "Embedding",
     "Gru",
     "Layer",
     "Pool",
     "Rbf",
+    "Transformer",
     "Upsample",
 ]
 
@@ -48,6 +54,9 @@ AnyLayer = (
     | Upsample
     | Add
     | Concatenate
+    | Embedding
+    | Attention
+    | Transformer
 )
 
 LAYERS: dict[str, type[Layer]] = {kind().kind: kind for kind in get_args(AnyLayer)}

@@ -19,6 +19,7 @@ from engine.common.shapes import Shape as Shape
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate, padded
 from engine.kernels.rows import MAX_LANES_UNCACHED, Feed
+from engine.networks.tokens import TokenForm, Tokens
 
 LayerWeights = dict[str, Array]  # by PyTorch's names, in PyTorch's shapes
 
@@ -41,15 +42,27 @@ class Tensor:
     """What passes between layers: a row for each feature and a lane for each example."""
 
     def __init__(self, shape: Shape, lanes: int, *, with_gradient: bool) -> None:
+        # A last channel that is always 1 makes a bias just one more weight.
+        values = allocate(shape[0] + 1, positions(shape) * lanes)
+        values[-1] = 1
+        # Channels of zeros fill the gradient out to whole tiles, so that it can be transposed.
+        gradient = allocate(padded(shape[0]) if with_gradient else 0, values.shape[1])
+        self._view(values, gradient, shape, lanes)
+
+    def _view(self, values: Array, gradient: Array, shape: Shape, lanes: int) -> None:
+        self._channels = values
         self.shape, self.size, self.lanes = shape, math.prod(shape), lanes
-        # A last feature that is always 1 makes a bias just one more weight.
-        self.values_and_one = allocate(self.size + 1, lanes)
-        self.values_and_one[-1] = 1
+        self.values_and_one = values.reshape(-1, lanes)[: self.size + 1]
         self.values = self.values_and_one[:-1]
-        # Rows of zeros fill the gradient out to whole tiles, so that it can be transposed.
-        self.padded_gradient = allocate(padded(self.size) if with_gradient else 0, lanes)
+        self.padded_gradient = gradient.reshape(-1, lanes)
         self.gradient = self.padded_gradient[: self.size]
-        self.has_gradient = with_gradient
+        self.has_gradient = gradient.size > 0
+
+    def each_position(self) -> "Tensor":
+        """The same memory as a flat tensor, with a lane for each position of each example."""
+        view = copy.copy(self)
+        view._view(self._channels, self.padded_gradient, self.shape[:1], self._channels.shape[1])
+        return view
 
     def fork(self) -> "Tensor":
         """The same values with a gradient of their own, for one of several readers."""
@@ -87,6 +100,7 @@ class Wiring:
     is_learning: bool  # rather than predicting, or measuring gradients
     is_sampling: bool  # All rows pass through one random network, picked by the feed's key.
     is_watched: bool  # by a view, which needs its sums as well as its output
+    tokens: Tokens | None  # in a text task
 
 
 @dataclass(frozen=True)
@@ -124,8 +138,8 @@ class Layer(Settings):
     main_setting: ClassVar[str] = ""  # what − and + change on its card: a count or a share
     edges: ClassVar[str] = ""  # its weights from inputs to units, if it has units of its own
     takes: ClassVar[tuple[int, ...]] = (FLAT, SEQUENCE, IMAGE)
-    flattens: ClassVar[bool] = False  # whether it flattens its input
-    is_affine: ClassVar[bool] = False  # Its sums are `weight` times its whole input, plus `bias`.
+    last_weight: ClassVar[str] = "weight"  # Scaling it scales what the layer adds to its bias.
+    looks_up: ClassVar[bool] = False  # It reads a text's symbols, and needs no one-hot of them.
     ends_sequence: ClassVar[bool] = False  # It passes on its last step, unless more are wanted.
     joins: ClassVar[bool] = False  # It has several inputs.
     only_bends: ClassVar[bool] = False  # It applies an activation, and does nothing else.
@@ -151,6 +165,21 @@ class Layer(Settings):
     def pace(self) -> float:
         """The multiple of the learning rate at which it learns."""
         return 0.0 if getattr(self, "frozen", False) else float(getattr(self, "rate_multiplier", 1))
+
+    @property
+    def flattens(self) -> bool:
+        """Whether it flattens its input."""
+        return False
+
+    @property
+    def is_affine(self) -> bool:
+        """Whether its sums are `weight` times its whole input, plus `bias`."""
+        return False
+
+    @property
+    def needs_positions(self) -> bool:
+        """Whether it tells steps or pixels apart, so that a recurrent layer must give them all."""
+        return FLAT not in self.takes
 
     @property
     def is_random(self) -> bool:
@@ -182,6 +211,14 @@ class Layer(Settings):
         """What its card says under the title."""
         return f"{getattr(self, self.main_setting):,g}" if self.main_setting else ""
 
+    def tokens_refusal(self, form: TokenForm) -> str:
+        """Why it cannot be used where each step predicts the next token, or "" if it can."""
+        return ""
+
+    def for_tokens(self, form: TokenForm) -> "Layer":
+        """The layer as it works there: with an output at every step, and no sight of later ones."""
+        return self
+
     # A layer's inputs are first joined into one, x. Only a `Join` has more than one.
 
     def joining_refusal(self, shapes: list[Shape]) -> str:
@@ -197,7 +234,7 @@ class Layer(Settings):
         """The index in x of an input's first value, given the shapes of the inputs before it."""
         return 0
 
-    def plan_joining(self, inputs: list[Tensor]) -> Plan:
+    def plan_joining(self, inputs: list[Tensor], wiring: Wiring) -> Plan:
         return Plan(inputs[0])
 
     def join_in_pytorch(self, inputs: list[str]) -> str:
@@ -282,7 +319,7 @@ class Layer(Settings):
 
     def is_flat(self, z: Array, y: Array) -> NDArray[np.bool_]:
         """Where its output hardly changes with its sum, so that little gradient gets through."""
-        raise NotImplementedError
+        return np.zeros(y.shape, bool)
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         """The layer's steps. The backward ones read the output's gradient and write x's."""
@@ -305,6 +342,10 @@ class Layer(Settings):
     def show_input_gradient(self, trace: Trace, index: int) -> str:
         """The right-hand side of ∂L/∂x for one input."""
         raise NotImplementedError
+
+    def show_return(self, trace: Trace, earlier: list[Shape], unit: int) -> str:
+        """The same for a value of one of its inputs, given the shapes of the inputs before that."""
+        return self.show_input_gradient(trace, self.offset(earlier) + unit)
 
     def show_weight_gradient(
         self, trace: Trace, name: str, index: tuple[int, ...]

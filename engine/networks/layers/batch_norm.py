@@ -25,6 +25,7 @@ from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers.activated import plan_activation, pytorch_lines
 from engine.networks.layers.base import LayerWeights, Plan, Shape, Tensor, Trace, Wiring
 from engine.networks.layers.normalising import BETA, EPSILON, GAMMA, NormalisingLayer
+from engine.networks.tokens import TokenForm
 
 MOMENTUM = 0.1
 
@@ -109,6 +110,9 @@ class BatchNorm(NormalisingLayer):
     buffers = tuple(rows)[MEAN:]
 
     kind: Literal["batch_norm"] = "batch_norm"
+
+    def tokens_refusal(self, form: TokenForm) -> str:
+        return "would see later steps in its means. Layer norm does not"
 
     def gentle_starts(
         self, drawn: LayerWeights, x: Numbers, shape: Shape, sums: Numbers

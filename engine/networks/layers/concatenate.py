@@ -10,7 +10,7 @@ from typing import Literal
 from engine.common import latex
 from engine.common.onnx_builder import OnnxGraph
 from engine.kernels.matrices import sum_each
-from engine.networks.layers.base import Plan, Shape, Tensor, Trace
+from engine.networks.layers.base import Plan, Shape, Tensor, Trace, Wiring
 from engine.networks.layers.join import Join
 
 
@@ -34,7 +34,7 @@ class Concatenate(Join):
     def offset(self, earlier: list[Shape]) -> int:
         return sum(map(math.prod, earlier))
 
-    def plan_joining(self, inputs: list[Tensor]) -> Plan:
+    def plan_joining(self, inputs: list[Tensor], wiring: Wiring) -> Plan:
         shapes, is_learning = [x.shape for x in inputs], any(x.has_gradient for x in inputs)
         plan = Plan(
             y := Tensor(self.joined_shape(shapes), inputs[0].lanes, with_gradient=is_learning)

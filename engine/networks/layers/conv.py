@@ -36,6 +36,7 @@ from engine.networks.layers.activated import (
 )
 from engine.networks.layers.base import (
     Frozen,
+    Layer,
     LayerWeights,
     Plan,
     RateMultiplier,
@@ -46,6 +47,7 @@ from engine.networks.layers.base import (
     by_channel,
 )
 from engine.networks.layers.sliding import Sliding, too_large
+from engine.networks.tokens import TokenForm
 
 
 class Conv(ActivatedLayer):
@@ -79,6 +81,12 @@ class Conv(ActivatedLayer):
     def sliding(self, shape: Shape) -> Sliding:
         margins = ((self.size - 1) // 2, self.size // 2) if self.padding == "same" else (0, 0)
         return Sliding(shape, self.size, self.stride, margins)
+
+    def tokens_refusal(self, form: TokenForm) -> str:
+        return "would skip steps, unless its stride is 1" if self.stride > 1 else ""
+
+    def for_tokens(self, form: TokenForm) -> Layer:
+        return CausalConv(**dict(self))
 
     def refusal(self, shape: Shape) -> str:
         return super().refusal(shape) or too_large(
@@ -202,6 +210,13 @@ class Conv(ActivatedLayer):
         sliding, delta = self.sliding(trace.shape), trace.dz.reshape(self.filters, -1)[index[0]]
         x = sliding.windows(trace.x)[:, np.ravel_multi_index(index[1:], sliding.window)]
         return "w", rf"\sum_p \delta_p x_p = {latex.dot(delta, x)}"
+
+
+class CausalConv(Conv):
+    """A convolution in a text task. Its window ends at the step that it answers for."""
+
+    def sliding(self, shape: Shape) -> Sliding:
+        return Sliding(shape, self.size, self.stride, (self.size - 1, 0))
 
 
 def _framed(values: Array, sliding: Sliding) -> tuple[Array, list[Step]]:

@@ -18,6 +18,7 @@ from engine.kernels.vector import LANES, Floats, Ints, larger, load, splat, stor
 from engine.networks.layers.base import Layer, LayerWeights, Plan, Tensor, Trace, Wiring
 from engine.networks.layers.conv import Conv
 from engine.networks.layers.sliding import Sliding, too_large
+from engine.networks.tokens import TokenForm
 
 
 @Kernel
@@ -99,6 +100,9 @@ class PoolingLayer(Layer):
     @property
     def is_linear(self) -> bool:
         return self.mode == "average"
+
+    def tokens_refusal(self, form: TokenForm) -> str:
+        return "would merge steps, and so see ahead"
 
     def windows(self, shape: Shape) -> tuple[Indices, Indices]:
         """Within a channel: how far each window is from the first, and the first one's indices."""

@@ -34,6 +34,7 @@ from engine.networks.layers.base import (
     Wiring,
 )
 from engine.networks.layers.dense import Units
+from engine.networks.tokens import TokenForm
 
 
 @Kernel
@@ -91,12 +92,18 @@ class Rbf(Layer):
     formula = "y = exp(−|x − c|² / 2σ²)"
     help = "Each neuron answers to points near its centre. The centres start from k-means."
     main_setting, edges = "units", "centre"
-    flattens = True
 
     kind: Literal["rbf"] = "rbf"
     units: Units = 8
     rate_multiplier: RateMultiplier = 1.0
     frozen: Frozen = False
+
+    @property
+    def flattens(self) -> bool:
+        return True
+
+    def tokens_refusal(self, form: TokenForm) -> str:
+        return "would see all the steps at once"
 
     def output_shape(self, shape: Shape) -> Shape:
         return (self.units,)

@@ -16,6 +16,7 @@ from engine.common.shapes import IMAGE, SEQUENCE, Indices, Shape
 from engine.kernels.vector import LANES
 from engine.networks.layers.base import Layer, LayerWeights, Plan, Tensor, Trace, Wiring
 from engine.networks.layers.pool import Pool, add_up, spread_out, window_arguments
+from engine.networks.tokens import TokenForm
 
 
 class Upsample(Layer):
@@ -38,6 +39,9 @@ class Upsample(Layer):
     @property
     def is_linear(self) -> bool:
         return True
+
+    def tokens_refusal(self, form: TokenForm) -> str:
+        return "would put the steps out of line with their tokens"
 
     def output_shape(self, shape: Shape) -> Shape:
         return shape[0], *(self.size * side for side in shape[1:])
