@@ -2,15 +2,20 @@ from pathlib import Path
 
 import click
 
-from engine.common.atomic import write_atomically
-from engine.common.errors import InputError, naming
+from engine.common.errors import InputError
 from engine.files.outputs import Kind
 from engine.files.saved_model import is_model_file
 from engine.files.saved_run import read_run
 from engine.predicting.explained_file import explain_file
 from playground.cli.changed_data import notify_of_changed_data
 from playground.cli.console import notify, progress_bar
-from playground.cli.options import check_outputs, force_option, parse_reading, reading_option
+from playground.cli.options import (
+    check_outputs,
+    force_option,
+    parse_reading,
+    reading_option,
+    write_output,
+)
 from playground.files.exporting import data_files
 
 
@@ -43,9 +48,4 @@ def explain(
         explained = explain_file(run, file, target, parse_reading(assignments), progress)
     for notice in explained.notices:
         notify(notice)
-    if output:
-        with naming(output):
-            write_atomically(output, explained.csv())
-    else:
-        for piece in explained.csv():
-            click.echo(piece, nl=False)
+    write_output(output, explained.csv())
