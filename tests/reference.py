@@ -6,7 +6,7 @@ Gradients of activations and losses are found by finite differences, so no deriv
 import math
 
 import numpy as np
-from scipy import stats
+from scipy import special, stats
 
 _erf = np.vectorize(math.erf)
 
@@ -155,14 +155,89 @@ def _recur(kind, x, w):
     return np.stack(states, axis=2)
 
 
-def shaped_forward(layers, weights, x):
+class Text:
+    """Rows of symbol numbers, worked out a row at a time."""
+
+    def __init__(self, tokens, has_source):
+        steps = tokens.shape[1]
+        sources = [list(row).index(0) if has_source else 0 for row in tokens]
+        first = steps if has_source else 0
+        self.positions = np.array([[*range(n), *range(first, first + steps - n)] for n in sources])
+        self.is_source = np.arange(steps) < np.array(sources)[:, None]
+        self.is_seen = np.tri(steps, dtype=bool) | self.is_source[:, None]  # [row, query, key]
+
+
+def _each_step(x, weight, bias):
+    return np.moveaxis(np.moveaxis(x, 1, -1) @ weight.T + bias, -1, 1)
+
+
+def _embed(layer, x, w, text):
+    if x.ndim == 4:
+        patches = _windows(x, layer["patch"], layer["patch"]).transpose(0, 1, 4, 5, 2, 3)
+        x = patches.reshape(len(x), w["weight"].shape[1], -1)
+    x, positions = _each_step(x, w["weight"], w["bias"]), np.arange(x.shape[2])[None]
+    positions = text.positions if text else positions
+    if layer["positions"] == "learned":
+        return x + w["position_weight"][:, positions].swapaxes(0, 1)
+    for unit in range(layer["units"] if layer["positions"] == "sine" else 0):
+        angles = positions / 10_000 ** ((unit - unit % 2) / layer["units"])
+        x[:, unit] += np.cos(angles) if unit % 2 else np.sin(angles)
+    return x
+
+
+def _attend(layer, x, w, text):
+    projected = _each_step(x, w["in_proj_weight"], w["in_proj_bias"])
+    q, k, v = projected.reshape(len(x), 3, layer["heads"], -1, x.shape[2]).swapaxes(0, 1)
+    scores = np.einsum("nhdi,nhdj->nhij", q, k) / math.sqrt(q.shape[2])
+    scores = np.where(text.is_seen[:, None], scores, -np.inf) if text else scores
+    mixed = np.einsum("nhij,nhdj->nhdi", special.softmax(scores, axis=3), v)
+    mixed[:, [head for head in layer.get("silenced", ()) if head < layer["heads"]]] = 0
+    return _each_step(mixed.reshape(x.shape), w["out_proj.weight"], w["out_proj.bias"])
+
+
+def _transform(layer, x, weights, text):
+    changes = 1
+    if layer.get("side", "both") != "both":
+        changes = (text.is_source == (layer["side"] == "source"))[:, None]
+    norm, dense = {"kind": "layer_norm"}, {"kind": "dense", "each_step": True}
+    attention = {"kind": "attention", "heads": layer["heads"]}
+    for _ in range(layer["repeat"]):
+        for branch in (
+            [norm, attention],
+            [norm, dense | {"activation": layer["activation"]}, dense],
+        ):
+            x = x + changes * shaped_forward(branch, weights, x, text)
+            next(weights)  # the add's
+    return x
+
+
+def token_loss(layers, weights, tokens, targets, symbols, has_source):
+    """The loss summed over the tokens that are scored, and the symbol chosen at each step."""
+    x, layers = np.eye(symbols)[tokens].swapaxes(1, 2), [*layers, {"kind": "dense"}]
+    logs = special.log_softmax(shaped_forward(layers, weights, x, Text(tokens, has_source)), axis=1)
+    rows, steps = np.nonzero(targets >= 0)
+    return -logs[rows, targets[rows, steps], steps].sum(), logs.argmax(axis=1)
+
+
+def shaped_forward(layers, weights, x, text=None):
     """Rows, or images or sequences with channels first, through layers given as dictionaries."""
-    has_steps_to_spare = False
-    for layer, w in zip(layers, weights, strict=True):
+    has_steps_to_spare, weights = False, iter(weights)
+    for layer in layers:
         kind, axes = layer["kind"], x.ndim - 2
-        if kind == "conv":
+        if kind == "transformer":
+            x, has_steps_to_spare = _transform(layer, x, weights, text), False
+            continue
+        w = next(weights)
+        if kind == "embedding":
+            x = _embed(layer, x, w, text)
+        elif kind == "attention":
+            x = _attend(layer, x, w, text)
+        elif kind == "dense" and (text or layer.get("each_step")):
+            x = _each_step(x, w["weight"], w["bias"])
+        elif kind == "conv":
             size = layer["size"]
             margin = ((size - 1) // 2, size // 2) if layer["padding"] == "same" else (0, 0)
+            margin = (size - 1, 0) if text else margin
             windows = _windows(np.pad(x, [(0, 0)] * 2 + [margin] * axes), size, layer["stride"])
             sums = "ncpk,fck->npf" if axes == 1 else "ncpqkl,fckl->npqf"
             x = np.moveaxis(np.einsum(sums, windows, w["weight"]) + w["bias"], -1, 1)

@@ -11,6 +11,7 @@ from engine.heads.labels import MultiLabelHead
 from engine.heads.mixture import MixtureHead
 from engine.heads.numbers import NumberHead
 from engine.heads.reconstruction import ReconstructionHead
+from engine.heads.tokens import TokenHead
 from engine.networks.losses import LOSSES, Loss
 
 # By what the task predicts, and then by what the loss takes the outputs to be.
@@ -25,6 +26,7 @@ _HEADS: dict[str, dict[str, type[Head]]] = {
     "numbers": {"values": NumberHead, "mixture": MixtureHead},
     "departures": {"values": DepartureHead, "mixture": MixtureHead},
     "inputs": {"values": ReconstructionHead, "mixture": MixtureHead},
+    "tokens": {"logits": TokenHead},
 }
 
 
@@ -32,6 +34,8 @@ def loss_refusal(loss: Loss, task: Task, encoding: TargetEncoding) -> str:
     """Why the loss cannot be used on this data, or nothing if it can."""
     if kind := _HEADS[task.head_family].get(loss.outputs):
         reason = kind.refusal(task, encoding)
+    elif encoding.text:
+        reason = "is not for text"
     elif encoding.pairs:
         reason = "is not for several yes/no targets"
         if loss.outputs in _HEADS["numbers"]:

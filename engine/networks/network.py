@@ -291,7 +291,7 @@ class Network:
         """The forward steps for the feed's rows of `x`, and backward ones if given `gradients`."""
         architecture = self.architecture
         tensor = Tensor(architecture.input_shape, feed.lanes, with_gradient=to_input)
-        tokens = architecture.tokens and Tokens(architecture.tokens, tensor.values, feed)
+        tokens = Tokens(architecture.tokens, tensor.values, feed) if architecture.tokens else None
         fetch = [tokens.read(x) if tokens else feed.gather(tensor.values, x)]
         if tokens and (architecture.is_watched or architecture.reads_one_hot or to_input):
             fetch += tokens.expand()

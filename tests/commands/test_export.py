@@ -106,7 +106,7 @@ def trained_on_sixty_columns(folder, shape, layers):
 
 # For each kind of layer, the settings to export it with. Each is tried on every shape it takes.
 SETTINGS = {
-    "dense": [{"silenced": [1]}],
+    "dense": [{"silenced": [1]}, {"each_step": True, "silenced": [1], "drop_connect": 0.1}],
     "dropout": [{}],
     "batch_norm": [{"activation": "relu"}],
     "rbf": [{}],
@@ -121,6 +121,9 @@ SETTINGS = {
     "upsample": [{"size": 2}, {"size": 3}],
     "add": [{"inputs": ["b", "input", "b"]}],
     "concatenate": [{"inputs": ["b", "input"]}, {"inputs": ["input", "b", "a"]}],
+    "embedding": [{"patch": 2, "positions": each} for each in ("learned", "sine", "none")],
+    "attention": [{"heads": 3, "silenced": [1]}],
+    "transformer": [{"heads": 1, "repeat": 2}],
 }
 BRANCHES = [
     {"kind": "layer_norm", "name": "a", "activation": "tanh"},

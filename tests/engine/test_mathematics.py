@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import reference
-from helpers import GuardedMemory, dense, dropout, flat, start, trained
+from helpers import GuardedMemory, dense, dropout, flat, start, trained, write
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
@@ -35,9 +35,10 @@ def test_everything_declared_has_a_recording():
 
 
 @pytest.mark.parametrize("name", RECORDED)
-def test_a_short_run_matches_pytorch(name):
+def test_a_short_run_matches_pytorch(name, tmp_path):
     recording = RECORDED[name]
-    run = start(**recording["preset"])
+    file = {"file": str(write(tmp_path, recording["text"], "a.txt"))} if "text" in recording else {}
+    run = start(**recording["preset"] | {"data": recording["preset"]["data"] | file})
     if name == "rbf":  # PyTorch began from these centres rather than from k-means.
         centres = {"centre": np.eye(5, 5, dtype=np.float32), "log_width": np.zeros(5, np.float32)}
         run = replace(run, state=State((*run.state.weights[:1], centres, *run.state.weights[2:])))

@@ -38,6 +38,10 @@ EVERY_KIND = {
         "data": SEQUENCES,
         "layers": [CONV, POOL, *({"kind": kind, "units": 3} for kind in ("rnn", "gru", "lstm"))],
     },
+    "patches": {
+        "data": IMAGES,
+        "layers": [{"kind": "embedding", "units": 8, "patch": 2}, {"kind": "transformer"}, GLOBAL],
+    },
     "resized images": {"data": IMAGES, "layers": [CONV, NORM, POOL, UP, BEND, GLOBAL, NORM]},
     "resized sequences": {
         "data": SEQUENCES,
@@ -74,6 +78,16 @@ resizings = st.fixed_dictionaries(
 ) | st.fixed_dictionaries(
     {"kind": st.just("global_pool"), "mode": st.sampled_from(["max", "average"])}
 )
+embeddings = st.fixed_dictionaries(
+    {
+        "kind": st.just("embedding"),
+        "units": st.integers(1, 19),
+        "positions": st.sampled_from(["learned", "sine", "none"]),
+        "patch": st.integers(1, 3),
+    }
+)
+attentions = st.fixed_dictionaries({"kind": st.just("attention"), "heads": st.integers(1, 2)})
+by_step = st.builds(dense, st.integers(1, 19), smooth, each_step=st.just(True))
 tables = st.tuples(
     st.tuples(st.integers(1, 35)),
     st.lists(st.builds(dense, st.integers(1, 35), smooth) | anywhere, min_size=1, max_size=4),
@@ -86,11 +100,20 @@ sequences = st.tuples(
     st.tuples(st.integers(1, 14), st.integers(1, 5)),
     st.lists(convolutions | pools | recurrences | anywhere | resizings, min_size=1, max_size=4),
 )
+attending = st.tuples(
+    st.tuples(st.integers(1, 14), st.integers(2, 5))
+    | st.tuples(st.integers(3, 9), st.integers(3, 9), st.integers(1, 3)),
+    st.tuples(
+        st.lists(convolutions | by_step, max_size=1),
+        st.lists(embeddings, min_size=1, max_size=1),
+        st.lists(attentions | by_step | recurrences | pools, max_size=3),
+    ).map(lambda parts: [layer for part in parts for layer in part]),
+)
 
 
-@settings(max_examples=400)
+@settings(max_examples=520)
 @given(
-    network=tables | images | sequences,
+    network=tables | images | sequences | attending,
     rows=st.integers(2, 70),
     is_row_by_row=st.booleans(),
     is_fused=st.booleans(),

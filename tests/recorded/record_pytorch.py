@@ -12,6 +12,13 @@ from torch import distributions as D
 from torch.nn import functional as F
 
 ROWS, BATCH, EPOCHS, HIDDEN = 21, 8, 4, 5
+TRAINING = {
+    "optimizer": "momentum",
+    "learning_rate": 0.03,
+    "batch_size": BATCH,
+    "epochs": EPOCHS,
+    "shuffle": False,
+}
 
 ACTIVATIONS = {
     "linear": lambda z: z,
@@ -181,6 +188,38 @@ class Skip(torch.nn.Module):
         return self.join(self.main(x), self.skip(x))
 
 
+class Positions(torch.nn.Module):
+    def __init__(self, width, steps):
+        super().__init__()
+        self.weight = torch.nn.Parameter(torch.randn(width, steps))
+
+    def forward(self, x):
+        return x + self.weight
+
+
+class SelfAttention(torch.nn.MultiheadAttention):
+    """For inputs that have their channels first."""
+
+    def forward(self, x):
+        x = x.permute(2, 0, 1)
+        return super().forward(x, x, x)[0].permute(1, 2, 0)
+
+
+class Transformer(torch.nn.Module):
+    """PyTorch's own block, for inputs that have their channels first."""
+
+    def __init__(self, width, heads, hidden=None):
+        super().__init__()
+        block = torch.nn.TransformerEncoderLayer(
+            width, heads, 4 * width, 0.0, "gelu", norm_first=True
+        )
+        parts = block.norm1, block.self_attn, block.norm2, block.linear1, block.linear2
+        self.parts, self.run, self.hidden = torch.nn.ModuleList(parts), block.forward, hidden
+
+    def forward(self, x):
+        return self.run(x.permute(2, 0, 1), self.hidden).permute(1, 2, 0)
+
+
 def shaped_networks():
     """By name: a row's shape, the layers of the preset, and the same in PyTorch."""
     nn, image, sequence = torch.nn, [6, 5, 2], [7, 2]
@@ -255,6 +294,41 @@ def shaped_networks():
         branches = Skip(join, nn.Conv1d(3, 3, 3, padding=1), nn.Conv1d(3, 3, 1))
         modules = [nn.Conv1d(2, 3, 3, padding=1), branches]
         yield f"{kind}-branch", sequence, [*layers, {"kind": kind, "inputs": ["b", "c"]}], modules
+    embedding = {"kind": "embedding", "units": 6, "patch": 2}
+    modules = [nn.Conv2d(2, 6, 2, 2), nn.Flatten(2), Positions(6, 6)]
+    yield "embedding-patches", image, [embedding], modules
+    layers = [embedding | {"positions": "none"}, {"kind": "attention", "heads": 3}]
+    yield "attention", sequence, layers, [nn.Conv1d(2, 6, 1), SelfAttention(6, 3)]
+    layers = [embedding, {"kind": "transformer", "heads": 2, "activation": "gelu"}]
+    yield "transformer", sequence, layers, [nn.Conv1d(2, 6, 1), Positions(6, 7), Transformer(6, 2)]
+
+
+def record_text():
+    """A causal transformer on lines, with a warm-up and a cosine that moves with each batch.
+
+    The lines are all as long, so that each batch has as many tokens.
+    """
+    nn, steps = torch.nn, 6
+    letters = np.random.default_rng(0).integers(1, 5, (3 * BATCH, steps - 1))
+    tokens = torch.tensor(np.pad(letters, ((0, 0), (1, 1))))
+    x, t = F.one_hot(tokens[:, :-1]).double().mT, tokens[:, 1:]
+    block = Transformer(6, 2, torch.ones(steps, steps).triu(1).bool())
+    network = nn.Sequential(nn.Conv1d(5, 6, 1), Positions(6, steps), block, nn.Conv1d(6, 5, 1))
+
+    def share(done):
+        return min((done + 1) / 5, 1) * (0.1 + 0.9 * (1 + np.cos(np.pi * done / 3 / EPOCHS)) / 2)
+
+    schedule = {"schedule": "cosine", "schedule_epochs": EPOCHS, "schedule_by": "batch"}
+    preset = {
+        "data": {"task": "text", "lines": True, "split": [1, 0, 0]},
+        "layers": [
+            {"kind": "embedding", "units": 6},
+            {"kind": "transformer", "heads": 2, "activation": "gelu"},
+        ],
+        "training": TRAINING | schedule | {"rate_warm_up": 5},
+    }
+    text = "\n".join("".join(" abcd"[n] for n in line) for line in letters)
+    return {"preset": preset, "text": text, **train(network.double(), x, t, share)}
 
 
 def record_shaped(shape, layers, modules):
@@ -262,6 +336,16 @@ def record_shaped(shape, layers, modules):
     x, t = torch.tensor(np.moveaxis(rows, -1, 1)), torch.tensor(y)
     hidden = torch.nn.Sequential(*modules, torch.nn.Flatten()).double().eval()
     network = torch.nn.Sequential(hidden, torch.nn.Linear(hidden(x).shape[1], 3).double())
+    data = {"x": rows.reshape(ROWS, -1).tolist(), "y": y.tolist(), "shape": shape}
+    preset = {
+        "data": data | {"split": [1, 0, 0], "scaling": "none"},
+        "layers": layers,
+        "training": TRAINING,
+    }
+    return {"preset": preset, **train(network, x, t)}
+
+
+def train(network, x, t, share=lambda done: 1):
     for values in network.parameters():
         values.data = values.data.round(decimals=3)
 
@@ -274,21 +358,16 @@ def record_shaped(shape, layers, modules):
         )
 
     rule, start = torch.optim.SGD(network.parameters(), lr=0.03, momentum=0.9), weights()
+    schedule = torch.optim.lr_scheduler.LambdaLR(rule, share)
     losses = [F.cross_entropy(network.eval()(x), t).item()]
     for _ in range(EPOCHS):
-        for batch in torch.arange(ROWS).split(BATCH):
+        for batch in torch.arange(len(x)).split(BATCH):
             rule.zero_grad()
             F.cross_entropy(network.train()(x[batch]), t[batch]).backward()
             rule.step()
+            schedule.step()
         losses.append(F.cross_entropy(network.eval()(x), t).item())
-    data = {"x": rows.reshape(ROWS, -1).tolist(), "y": y.tolist(), "shape": shape}
-    training = {"optimizer": "momentum", "learning_rate": 0.03, "batch_size": BATCH}
-    preset = {
-        "data": data | {"split": [1, 0, 0], "scaling": "none"},
-        "layers": layers,
-        "training": training | {"epochs": EPOCHS, "shuffle": False},
-    }
-    return {"preset": preset, "start": start, "losses": losses, "weights": weights()}
+    return {"start": start, "losses": losses, "weights": weights()}
 
 
 if __name__ == "__main__":
@@ -308,5 +387,6 @@ if __name__ == "__main__":
     runs["rate_multiplier"] = record(optimizer="adam", pace=3, weight_decay=0.5)
     runs["hardest_first"] = record(hardest_first=True)
     runs |= {name: record_shaped(*network) for name, *network in shaped_networks()}
+    runs["transformer-text"] = record_text()
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(run)}" for name, run in runs.items())
     Path(__file__).with_name("pytorch.json").write_text(f"{{\n{lines}\n}}\n")

@@ -43,6 +43,28 @@ def test_layers_are_selected_grouped_folded_and_ungrouped_mid_run(user):
     user.train(2)
 
 
+def test_a_transformer_is_dragged_in_and_unfolds_into_layers_that_can_be_removed(user):
+    user.choose_data("waves")
+    user.show_whole_palette()
+    before = titles(user)
+    assert user.drag(
+        user.at(user.window.layer_palette.layers["transformer"]), user.gap(len(before))
+    )
+    user.train(1)
+    assert titles(user) == [*before, "Transformer"]
+    trained = loss(user)
+    user.press("F")
+    parts = ["Layer norm", "Attention", "Add", "Layer norm", "Dense", "Dense", "Add"]
+    assert (titles(user), brackets(user), loss(user)) == (
+        [*before, *parts],
+        ["Transformer"],
+        trained,
+    )
+    user.press("Right", "Del")
+    assert titles(user) == [*before, *parts[1:]]
+    user.train(1)
+
+
 def test_a_residual_block_is_dragged_in_repeated_and_edited_in_every_repeat(user):
     user.train(3)
     before = loss(user)

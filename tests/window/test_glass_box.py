@@ -96,8 +96,9 @@ def test_every_kind_of_layer_works_on_the_canvas_and_in_every_view(user, kind):
         user.show_whole_palette()
     user.train(1)
     before = [layer.kind for layer in user.run.experiment.layers]
-    # A global pool leaves no steps for a later GRU, and a skip must go round something.
-    place = len(before) if kind in ("global_pool", "concatenate") else 0
+    # A global pool leaves no steps for a later GRU, a skip must go round something, and a
+    # transformer needs more than one channel.
+    place = len(before) if kind in ("global_pool", "concatenate", "transformer") else 0
     user.drag(user.at(palette.layers[kind]), user.gap(place))
     user.press("Up", "Down", "Ctrl+Right", "Ctrl+Left", "W")
     user.train(1)

@@ -1,5 +1,6 @@
 """What dropping an item on the network would change, and why it cannot go somewhere."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -105,4 +106,6 @@ class Dropping:
         bent = (each for each in reversed(layers) if each.kind == layer.kind and not each.is_linear)
         if layer.edges and (last := next(bent, None)) and hasattr(last, "activation"):
             layer = layer.changed(activation=last.activation)
+        if heads := getattr(layer, "heads", 0):  # They must share the width equally.
+            layer = layer.changed(heads=math.gcd(heads, shape[0]))
         return layer_edits.residual_block(layer, shape) if drag_item.what == "block" else layer

@@ -11,6 +11,7 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
+from engine.common.shapes import SEQUENCE
 from engine.networks.layers.activated import ActivationName
 from engine.networks.layers.add import Add, Side
 from engine.networks.layers.attention import Attention, Heads
@@ -29,6 +30,7 @@ class Transformer(Layer):
         "wide as its input, and unfolds into its layers."
     )
     main_setting, is_pictured, is_common = "repeat", True, False
+    takes = (SEQUENCE,)
     folded: ClassVar[bool] = True
     residual: ClassVar[bool] = False  # Its skips are among its parts.
 
