@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-FLOAT, STRING, DOUBLE = 1, 8, 11  # ONNX's numbers for its element types
+FLOAT, UINT8, STRING, DOUBLE = 1, 2, 8, 11  # ONNX's numbers for its element types
 
 
 @dataclass

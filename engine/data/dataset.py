@@ -57,6 +57,8 @@ class Dataset:
             )
         if selection.shape:
             inputs = InputEncoding.fit_by_channel(train, names, selection.shape, data.scaling)
+        elif data.pretrained:
+            inputs = InputEncoding.fit_features(train, names, data)
         else:
             coding = "plain" if selection.needs_plain_inputs else data.coding_in_use
             signals = selection.task.signals(train, problem.targets)
@@ -97,7 +99,8 @@ class Dataset:
 
     @property
     def is_shaped(self) -> bool:
-        return self.inputs.shape is not None
+        """Whether a row is one picture or sequence, whose values mean little one by one."""
+        return bool(self.inputs.shape or self.inputs.pretrained)
 
     @property
     def needs_plain_inputs(self) -> bool:
@@ -114,7 +117,7 @@ class Dataset:
             inputs=self.inputs,
             targets=self.targets,
             table=Schema.of(self.used_source, self.source_rows[self.parts == TRAIN]),
-            tones=Tones.of(self.inputs, self.training_inputs()) if self.is_shaped else None,
+            tones=Tones.of(self.inputs, self.training_inputs()) if self.inputs.shape else None,
         )
 
     @property

@@ -12,7 +12,7 @@ from pydantic import Field, model_validator
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.common.settings import Settings
-from engine.common.shapes import Indices, Shape, channels_first, file_order
+from engine.common.shapes import IMAGE, Indices, Shape, channels_first, file_order
 from engine.data.formulas import Formula, subscripted
 from engine.data.inputs import AnyInput, Number
 from engine.data.inputs.fitting import check_categories, fit_inputs
@@ -25,6 +25,7 @@ from engine.data.wild import tamed
 from engine.data.yes_no import Pair
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
+from engine.pretrained.backbones import BACKBONES, Backbone, BackboneName
 
 _PIECE_VALUES = 4_000_000
 _SOFT_LIMIT = 3.0  # standard deviations
@@ -38,6 +39,7 @@ class InputEncoding(Settings):
     scaler: Scaler
     shape: tuple[Annotated[int, Field(ge=1)], ...] | None = None  # with the channels last
     coding: Coding = "plain"
+    pretrained: BackboneName | None = None  # the network whose features the inputs are
 
     @classmethod
     def fit(
@@ -78,6 +80,19 @@ class InputEncoding(Settings):
         )
         return cls(inputs=inputs, features=None, scaler=scaler, shape=shape)
 
+    @classmethod
+    def fit_features(cls, train: Table, names: Sequence[str], data: Data) -> Self:
+        """A pretrained network's features share a spread, or the rarest would be the loudest."""
+        values = np.column_stack([train[name].values for name in names]).astype(float)
+        centre = Scaler.fit(values, data.scaling).centre
+        spread = Scaler.fit(values.reshape(-1, 1), data.scaling).spread * len(names)
+        return cls(
+            inputs=tuple(Number.fit(train[name]) for name in names),
+            features=None,
+            scaler=Scaler(centre=centre, spread=spread),
+            pretrained=data.pretrained,
+        )
+
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
         if not len(self.scaler.centre) == len(self.scaler.spread) == len(self.number_labels):
@@ -87,7 +102,17 @@ class InputEncoding(Settings):
             and math.prod(self.shape) == len(self.numeric) == len(self.inputs)
         ):
             raise ValueError("the shape does not fit the inputs.")
+        if self.backbone and not self.backbone.features == len(self.numeric) == len(self.labels):
+            raise ValueError("the inputs are not the pretrained network's features.")
         return self
+
+    @property
+    def backbone(self) -> Backbone | None:
+        return BACKBONES[self.pretrained] if self.pretrained else None
+
+    @property
+    def takes_pictures(self) -> bool:
+        return bool(self.pretrained) or len(self.network_shape) == IMAGE
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -122,6 +147,8 @@ class InputEncoding(Settings):
     @cached_property
     def by_column(self) -> dict[str, list[int]]:
         """The indices in an encoded row that each column gives. Plain coding shows them singly."""
+        if self.pretrained:
+            return {"photo": self.numeric}
         if self.coding == "plain":
             return {}
         firsts = {index: [place] for place, index in enumerate(self.numeric)}

@@ -24,10 +24,11 @@ from engine.data.splitting.choosing import choose_rule
 from engine.data.splitting.copies import find_copies, find_identical
 from engine.data.splitting.dealing import Split, deal_table, given_parts, open_shares
 from engine.data.splitting.notices import split_notices
-from engine.data.splitting.pictures import find_near_copies
+from engine.data.splitting.pictures import find_near_copies, find_near_photos
 from engine.data.table import Column, Table
 from engine.data.tasks import Task, pose_problem, task_of
 from engine.kernels.rows import Rows
+from engine.pretrained.backbones import BACKBONES
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,7 @@ class Selection:
 
         `parts`, if given, are kept. With the `split` that they follow, nothing is decided again.
         """
+        _check_photos(source, data)
         problem = pose_problem(source, data)
         table, rows = problem.usable(source)
         unsplit = np.full(len(table), TRAIN, np.uint8)
@@ -108,6 +110,8 @@ class Selection:
         """The first row that each agrees with in the columns in use. None if no two do."""
         if not self.data.file or self.data.copies == "identical" or self.problem.series:
             return None
+        if table.photos:
+            return find_near_photos(table.photos)
         group, shape = self.split.rule.group, self.shape or ()
         inputs = [table[name] for name in self._wanted_inputs]
         if len(shape) == IMAGE and len(inputs) == math.prod(shape):
@@ -126,7 +130,7 @@ class Selection:
 
     @property
     def needs_plain_inputs(self) -> bool:
-        return bool(self.shape) or self.task.needs_plain_inputs
+        return bool(self.shape or self.table.photos) or self.task.needs_plain_inputs
 
     @cached_property
     def train(self) -> Table:
@@ -139,6 +143,8 @@ class Selection:
         if self.needs_plain_inputs:
             others = (c for c in self.table.columns if c.name not in (*problem.targets, group))
             wanted = math.prod(self.shape) if self.shape else None
+            if pretrained := self.data.pretrained:
+                wanted = BACKBONES[pretrained].features
             return roles.advise_for_numbers(others, wanted) | (
                 {group: roles.GROUPS} if group else {}
             )
@@ -207,7 +213,7 @@ class Selection:
             yield f"If these rows are images, give them the shape {list(shape)} to convolve them."
         reasons: dict[roles.Advice, list[str]] = {}
         for name, advice in self.advice.items() if self._chooses_inputs else ():
-            if advice.reason and not self.table.shape:
+            if advice.reason and not self.table.has_whole_rows:
                 reasons.setdefault(advice, []).append(f"“{name}”")
         for advice, names in reasons.items():
             reason = advice.reason.replace("it", "each", 1) if len(names) > 1 else advice.reason
@@ -230,6 +236,18 @@ class Selection:
                 yield f"Too few rows of {listed(rare)} to fill every part: training has them first."
                 if target.labels is None:
                     yield f"If “{label}” counts something, choose regression as the task."
+
+
+def _check_photos(source: Table, data: Data) -> None:
+    if not data.pretrained:
+        return
+    if data.task in ("forecast", "reconstruction") or data.targets not in ((), source.targets):
+        raise InputError(
+            "With a pretrained network, the model predicts each photo's folder, as a class or as "
+            "a number. Choose such a task, or read the photos as small images."
+        )
+    if data.inputs:
+        raise InputError("All of a pretrained network's features are used: leave out data.inputs.")
 
 
 def _check_held_out_classes(target: Column, open_rows: int) -> None:

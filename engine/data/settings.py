@@ -179,6 +179,8 @@ class Data(Reading):
             raise ValueError("extent must go from left to right, then from bottom to top.")
         if self.test_file and not self.file:
             raise ValueError("test_file needs a file to train on.")
+        if self.pretrained and not self.file:
+            raise ValueError("pretrained needs a file: a folder or a zip file of images.")
         if self.x is not None or self.y is not None:
             if not self.x or not self.y or len(self.x) != len(self.y):
                 raise ValueError("x and y must both list the same number of points.")

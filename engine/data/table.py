@@ -14,6 +14,7 @@ from engine.common.numerics import Numbers
 from engine.common.shapes import Shape
 from engine.common.words import listed
 from engine.data.labels import match_labels
+from engine.data.photos import Photo
 from engine.data.provenance import Provenance
 
 TaskName = Literal["classification", "regression", "forecast", "reconstruction"]
@@ -126,6 +127,7 @@ class Table:
     format: Format = field(default_factory=Format)
     validation_rows: int = 0  # this many rows before the test rows were given for validation
     provenance: Provenance = field(default_factory=Provenance)
+    photos: tuple[Photo, ...] = ()  # for each row, if its numbers are a pretrained network's
 
     def __len__(self) -> int:
         return len(self.columns[0].values)
@@ -151,6 +153,11 @@ class Table:
         return [column.name for column in self.columns]
 
     @property
+    def has_whole_rows(self) -> bool:
+        """Whether the source gives each row as one picture or sequence, and not as columns."""
+        return bool(self.shape or self.photos)
+
+    @property
     def open_rows(self) -> int:
         """How many rows at the start the source has not assigned to validation or the test."""
         return len(self) - self.validation_rows - self.test_rows
@@ -162,6 +169,7 @@ class Table:
         return replace(
             self,
             columns=tuple(column.take(rows) for column in self.columns),
+            photos=self.photos and tuple(self.photos[row] for row in kept),
             test_rows=test_rows,
             validation_rows=int(np.sum(kept >= self.open_rows)) - test_rows,
         )
@@ -194,6 +202,7 @@ class Table:
         return replace(
             self,
             columns=columns,
+            photos=self.photos + test.photos,
             test_rows=len(test),
             validation_rows=self.validation_rows and len(self) - self.open_rows,
             notices=tuple(dict.fromkeys(self.notices + test.notices)),

@@ -10,6 +10,7 @@ from engine.data.split import TRAIN
 from engine.experiments.experiment import Experiment, Output, Training
 from engine.experiments.ridge import likeliest_penalty
 from engine.networks.layers import Conv, Dense, Dropout, Gru, Layer, Pool
+from engine.pretrained.backbones import BACKBONES, Backbone
 
 SUGGESTED_CODING: Coding = "rich"
 
@@ -20,12 +21,23 @@ _TABLE_WORK = 2e10  # multiplications on the way forward: a second or two on one
 
 _SETTLING: dict[str, Any] = {"schedule": "cosine", "schedule_factor": 0.01, "keep": "last"}
 _MOST_HIDDEN_L2 = 0.001
+_FEATURE_PENALTY = 10.0  # on the sum of the rows' losses
 
 _FOR_BUILTIN: dict[str | None, tuple[Layer, ...]] = {
     "road": (Dense(units=4),),
     "waves": (Gru(),),
     "remember": (Gru(),),
 }
+
+
+def backbone_for(data: Data) -> Backbone | None:
+    """The pretrained network to suggest, if the file holds photos and no setting rules it out."""
+    from engine.data.reading.formats import holds_photos  # It loads Polars.
+
+    is_open = not (data.shape or data.pretrained or data.inputs or data.task == "reconstruction")
+    return (
+        BACKBONES["resnet18"] if is_open and data.file and holds_photos(Path(data.file)) else None
+    )
 
 
 def suggest(data: Data, dataset: Dataset) -> Experiment:
@@ -57,6 +69,8 @@ def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
         if dataset.problem.framing:  # It has one best fit, which a falling rate settles into.
             training |= _SETTLING | {"schedule_epochs": int(epochs)}
             training["l2"] = likeliest_penalty(dataset)
+    elif dataset.inputs.pretrained:  # Its features are made to be told apart by a linear layer.
+        layers, training = (), _for_features(rows)
     elif dataset.is_shaped:
         layers = (*_convolutions(dataset.shape), wide)
         training |= {"learning_rate": 0.003, "weight_decay": 0.1}
@@ -70,14 +84,14 @@ def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
 
 
 def eased_for_layers(old: Experiment, new: Experiment, dataset: Dataset) -> Experiment:
-    """`new`, with training that suits hidden layers if it adds the first to a suggested forecast.
+    """`new`, with training that suits hidden layers if it adds the first to a suggested model.
 
     The linear model's penalty would hold their weights at zero, and its rate may have died away.
     """
     training, usual = new.training, Training()
     had, has = (any(layer.edges for layer in each.unrolled.layers) for each in (old, new))
     is_suggested = all(getattr(training, key) == value for key, value in _SETTLING.items())
-    if had or not (has and is_suggested and dataset.problem.framing):
+    if had or not (has and is_suggested and (dataset.problem.framing or dataset.inputs.pretrained)):
         return new
     changes = {key: getattr(usual, key) for key in _SETTLING}
     if training.l2 == old.training.l2:
@@ -100,6 +114,18 @@ def _for_table(rows: int, inputs: int) -> tuple[tuple[Layer, ...], dict[str, Any
         "schedule": "cosine",
         "schedule_epochs": epochs,
         "schedule_factor": 0.01,
+    }
+
+
+def _for_features(rows: int) -> dict[str, Any]:
+    """Logistic regression: a penalty gives it one best fit, which a falling rate settles into."""
+    epochs = int(min(max(round(_STEPS * 32 / rows, -1), 10), 100))
+    return _SETTLING | {
+        "batch_size": 32,
+        "epochs": epochs,
+        "schedule_epochs": epochs,
+        "learning_rate": 0.003,
+        "l2": float(f"{_FEATURE_PENALTY / rows:.1g}"),
     }
 
 

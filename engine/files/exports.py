@@ -14,6 +14,7 @@ from engine.files.preset import preset_text
 from engine.files.pytorch_export import pytorch_data, pytorch_script
 from engine.files.saved_model import model_content
 from engine.models.network import NetworkModel
+from engine.pretrained.exporting import backbone_arrays
 from engine.training.run import Run
 
 
@@ -35,8 +36,9 @@ class Export:
 
 
 def _weights(model: NetworkModel) -> bytes:
-    content = io.BytesIO()
-    np.savez(content, allow_pickle=False, **dict(named_arrays(model.weights)))
+    content, backbone = io.BytesIO(), model.signature.inputs.backbone
+    arrays = dict(named_arrays(model.weights)) | (backbone_arrays(backbone) if backbone else {})
+    np.savez(content, allow_pickle=False, **arrays)
     return content.getvalue()
 
 

@@ -8,6 +8,9 @@ from engine.common.onnx_builder import DOUBLE, FLOAT, OnnxGraph
 from engine.data.encoding import InputEncoding
 from engine.data.formulas import Node
 from engine.data.reading import cells
+from engine.pretrained.exporting import features_in_onnx
+
+PICTURES = "pictures"  # the graph's only input, if they pass through a pretrained network
 
 _OPERATORS = {
     "add": "Add(a, b)",
@@ -27,6 +30,9 @@ _OPERATORS = {
 
 def encode_in_onnx(graph: OnnxGraph, encoding: InputEncoding, gaps: tuple[str, ...]) -> str:
     """`gaps` are the user's own spellings of a gap."""
+    if encoding.backbone:
+        features = features_in_onnx(graph, encoding.backbone, PICTURES)
+        return _scaled_numbers(graph, encoding, features)
     ports, parts = {"categories": "categories", "times": "times"}, []
     if encoding.numeric:
         ports["numbers"] = _tamed(graph, encoding, gaps)

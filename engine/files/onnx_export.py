@@ -4,10 +4,10 @@ import json
 
 import numpy as np
 
-from engine.common.onnx_builder import DOUBLE, FLOAT, STRING, OnnxGraph
+from engine.common.onnx_builder import DOUBLE, FLOAT, STRING, UINT8, OnnxGraph
 from engine.common.shapes import FLAT, channels_first
 from engine.experiments.decision import USUAL_CUT_OFF
-from engine.files.onnx_encoding import encode_in_onnx
+from engine.files.onnx_encoding import PICTURES, encode_in_onnx
 from engine.files.onnx_series import SeriesPorts
 from engine.heads.head import OnnxOutput
 from engine.models.network import NetworkModel
@@ -58,6 +58,9 @@ def onnx_model(model: NetworkModel) -> bytes:
         for port, kind in _PORTS.items()
         if columns[port]
     ]
+    if encoding.backbone:
+        inputs = [helper.make_tensor_value_info(PICTURES, UINT8, ["rows", "height", "width", 3])]
+        columns = {}
     outputs = [
         helper.make_tensor_value_info(
             graph.add("Identity", value, name=name), STRING if is_text else FLOAT, ["rows", *shape]
@@ -82,6 +85,8 @@ def onnx_model(model: NetworkModel) -> bytes:
     properties = {key: json.dumps(names) for key, names in about.items()}
     if len(head.encoding.classes) == 2:
         properties["cut_off"] = json.dumps(cut_off)
+    if encoding.backbone:
+        properties["pretrained"] = json.dumps(encoding.backbone.credit)
     helper.set_model_props(exported, properties)
     checker.check_model(exported)
     return bytes(exported.SerializeToString())

@@ -11,6 +11,7 @@ import numpy as np
 from engine.common.shapes import FLAT
 from engine.data.split import PART_NAMES
 from engine.experiments.experiment import Training
+from engine.files.pytorch_backbone import backbone_code, backbone_data
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
 from engine.networks.network import Architecture
@@ -31,7 +32,7 @@ def pytorch_data(run: Run) -> bytes:
         arrays[f"{name}/w"] = (
             np.ones(len(rows), np.float32) if weighted is None else weighted[rows, 0]
         )
-    return _packed(arrays)
+    return _packed(arrays | backbone_data(dataset.inputs))
 
 
 def pytorch_script(run: Run, data_name: str) -> str:
@@ -67,8 +68,12 @@ def pytorch_script(run: Run, data_name: str) -> str:
         arguments="parameters, lr=LEARNING_RATE", momentum=training.momentum
     )
     template = Template(Path(__file__).with_name("pytorch_script.txt").read_text("utf-8"))
+    backbone = dataset.inputs.backbone
     return template.substitute(
         dict(training) | head.to_pytorch()._asdict(),
+        backbone=backbone_code(backbone, head) if backbone else "",
+        entry="predict(sys.argv[1:]) if sys.argv[1:] else main()" if backbone else "main()",
+        imports="import sys\n" if backbone else "",
         inputs=f"{dataset.shape}  # channels first"
         if dataset.is_shaped
         else _literal(dataset.inputs.labels),

@@ -25,6 +25,7 @@ from engine.data.tasks import TASKS
 from engine.files.manifest import Manifest
 from engine.files.members import Members, named_arrays, opened, require, write_arrays
 from engine.files.preset import parse_preset, preset_text
+from engine.files.saved_photos import photo_arrays, saved_photos
 from engine.networks.network import Weights
 from engine.teaching.bookmark import Bookmark
 from engine.teaching.lesson import last_set_up
@@ -127,7 +128,7 @@ def _data_arrays(dataset: Dataset) -> dict[str, NDArray[Any]]:
     for index, column in enumerate((*dataset.used_source.columns, *dataset.split_source.columns)):
         arrays[f"columns/{index}"] = np.nan_to_num(column.values)
         arrays[f"gaps/{index}"] = np.flatnonzero(np.isnan(column.values))
-    return arrays
+    return arrays | photo_arrays(dataset.source.photos)
 
 
 def _state_arrays(state: State) -> dict[str, NDArray[Any]]:
@@ -179,6 +180,7 @@ def _read_dataset(members: Members, manifest: Manifest) -> Dataset:
         ),
         validation_rows=manifest.validation_rows,
         provenance=manifest.provenance,
+        photos=saved_photos(members, len(columns[0].values)) if manifest.inputs.pretrained else (),
     )
     table, rows = manifest.problem.usable(source)
     split = _read_split(members, manifest, table)

@@ -45,6 +45,7 @@ class PredictedFile:
     separator: str = ","
     decimal: str = "."
     truth: Numbers | None = None  # the file's own answers, if it has any
+    pictures: Table | None = None  # the inputs, if they were read from image files
 
     @property
     def scores(self) -> str:
@@ -140,9 +141,12 @@ def answer_file(
 ) -> PredictedFile:
     """Read a file as the model's training data was read, and hand its table to `answer`."""
     signature = model.signature
-    reading = _as_in_training(model, reading or Reading()).changed(shape=signature.inputs.shape)
+    reading = _as_in_training(model, reading or Reading()).changed(
+        shape=signature.inputs.shape, pretrained=signature.inputs.pretrained
+    )
+    share = 1.0 if reading.pretrained else 0.5  # of the time, for reading
     with naming(path):
-        found = FileReader(reading, lambda done: progress(done / 2), signature.table).read(path)
+        found = FileReader(reading, lambda done: progress(share * done), signature.table).read(path)
         if isinstance(found, Table):
             (shown, table), marks = _as_inputs(signature, found), (",", ".")
             names, cells = [c.name for c in shown], frame_of(map(c.text, c.values) for c in shown)
@@ -153,9 +157,11 @@ def answer_file(
             table = type_columns(found, reading, signature.table)
             names, cells = list(indices), found.cells[:, list(indices.values())]
             marks = _marks(found, table)
-        prediction = answer(table, lambda done: progress((1 + done) / 2))
+        prediction = answer(table, lambda done: progress(share + (1 - share) * done))
     truth = true_answers(model, found if isinstance(found, Table) else table)
-    return PredictedFile(names, cells, prediction, *marks, truth)
+    has_pictures = isinstance(found, Table) and found.has_whole_rows and FILE_NAMES in found
+    pictures = table if has_pictures and signature.inputs.takes_pictures else None
+    return PredictedFile(names, cells, prediction, *marks, truth, pictures)
 
 
 def predict_row(
@@ -177,6 +183,8 @@ def _as_in_training(model: NetworkModel, reading: Reading) -> Reading:
 
 def _as_inputs(signature: Signature, table: Table) -> tuple[tuple[Column, ...], Table]:
     """The columns to write out again, and the inputs. Pixels are matched by index."""
+    if table.photos:
+        return (table[FILE_NAMES],), table
     if not table.shape:
         return table.columns, table
     pixels = (each for each in table.columns if each.name not in (FILE_NAMES, *table.targets))

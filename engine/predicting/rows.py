@@ -117,8 +117,11 @@ def predict(
         )
         spans += [np.column_stack([x.min(axis=1), x.max(axis=1)])] if signature.tones else []
     answers = np.concatenate(found)
+    doubts: dict[int, str]
     if signature.tones:
         notices, doubts = list(_shaped_notices(inputs, signature.tones, np.concatenate(spans))), {}
+    elif inputs.pretrained:  # Among so many features, every photo has some that are unusual.
+        notices, doubts = [], {}
     else:
         odd = list(_odd_rows(signature, table))
         notices = [*(each.notice for each in odd), *_fillings(inputs, table)]

@@ -28,7 +28,11 @@ def _is_recurrent(setup: Setup) -> bool:
 
 
 def _classifies_shaped_rows(setup: Setup) -> bool:
-    return setup.dataset.is_shaped and bool(setup.dataset.targets.classes)
+    return bool(setup.dataset.inputs.shape and setup.dataset.targets.classes)
+
+
+def _has_photos(setup: Setup) -> bool:
+    return bool(setup.dataset.inputs.pretrained)
 
 
 def _predicts_from_table(setup: Setup) -> bool:
@@ -57,6 +61,8 @@ class View(Enum):
     CODE = Tab.EXPLORE, "Code", lambda s: s.head.encoder_depth(s.architecture) > 0
     THROUGH_TIME = Tab.EXPLORE, "Through time", _is_recurrent
     FOOLING = Tab.EXPLORE, "Saliency and fooling", _classifies_shaped_rows
+    HEAT_MAP = Tab.EXPLORE, "Heat map", _has_photos
+    FILTERS = Tab.EXPLORE, "Pretrained filters", _has_photos
 
     BACKPROP = Tab.INSIDE, "Backpropagation"
     HIDDEN_SPACE = Tab.INSIDE, "Hidden space"

@@ -146,7 +146,7 @@ def _dataset_for(run: Run, edit: Edit, starts_again: bool, progress: Progress) -
 def _suits(setup: Setup, old: Dataset) -> bool:
     """Whether layers that were made for the old data can stay."""
     kinds = [
-        (len(each.shape), each.task if each.needs_plain_inputs else None)
+        (len(each.shape), each.inputs.pretrained, each.task if each.needs_plain_inputs else None)
         for each in (setup.dataset, old)
     ]
     try:

@@ -11,11 +11,12 @@ import click
 from engine.common.progress import Progress
 from engine.data.builtin import BUILTIN
 from engine.data.dataset import Dataset
+from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
-from engine.experiments.suggestion import SUGGESTED_CODING, eased_for_layers, suggest
+from engine.experiments.suggestion import SUGGESTED_CODING, backbone_for, eased_for_layers, suggest
 from engine.files.preset import read_preset
 from engine.files.saved_run import Work, read_work
 from engine.files.suffixes import RUN_SUFFIX, is_data_file
@@ -120,6 +121,8 @@ def _new_run(link: str | None, path: Path | None, changes: Changes, progress: Pr
         data = with_changes(
             Experiment(), {k: v for k, v in changes.items() if k.startswith("data.")}
         ).data
+        data = data if "layers" in changes else _with_suggested_backbone(data)
+        changes = changes | {"data.pretrained": data.pretrained}
         dataset = Dataset.prepare(load_table(data, progress), data)
         first = suggest(data, dataset)
         eased = eased_for_layers(first, with_changes(first, changes), dataset).training
@@ -129,6 +132,23 @@ def _new_run(link: str | None, path: Path | None, changes: Changes, progress: Pr
     given = {key: changes[f"data.{key}"] for key in ("file", "target") if f"data.{key}" in changes}
     experiment = read_preset(path, given if "file" in given else None)
     return start_preset(with_changes(experiment, changes), path, progress)
+
+
+def _with_suggested_backbone(data: Data) -> Data:
+    """Photos go through a pretrained network once the user has downloaded it."""
+    if not (backbone := backbone_for(data)):
+        return data
+    if backbone.is_downloaded:
+        notify(
+            f"These are photos, so they go through {backbone.title}. "
+            "To learn from the pixels instead, set data.shape."
+        )
+        return data.changed(pretrained=backbone.name)
+    notify(
+        f"These are photos, which are learnt far better with {backbone.title} in front. Fetch its "
+        f"{backbone.size / 1e6:.0f} MB with: playground download {backbone.name}"
+    )
+    return data
 
 
 def _edited(opened: Run, changes: Changes, progress: Progress) -> Run:

@@ -174,6 +174,8 @@ def _baseline(dataset: Dataset, part: int) -> dict[str, float | None] | None:
 def _inputs(dataset: Dataset) -> str:
     if (problem := dataset.problem).series:
         return f"the last {counted(problem.window, 'step')} of {listed(problem.channels)}"
+    if backbone := dataset.inputs.backbone:
+        return f"{backbone.title}'s {backbone.features} features of each photo"
     return listed(dataset.input_names)
 
 

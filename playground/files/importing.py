@@ -20,7 +20,9 @@ from engine.training.run import Run
 from engine.training.setup import Setup
 from playground.common.tasks import run_task
 from playground.files.dialogs import DATA_FILTER, choose_file, choose_folder
+from playground.files.downloading import run_with_downloads
 from playground.files.keeping import has_same_columns, kept_settings, with_kept_setup
+from playground.files.photos import with_suggested_backbone
 from widgets.dialogs.preview.dialog import PreviewDialog
 
 
@@ -28,11 +30,13 @@ def import_data(window: QWidget, path: Path, present: Run) -> tuple[Run, bool]:
     """A run on the file, and whether it keeps the present setup, having the same columns."""
     if not path.exists():
         raise MissingFile(path)
-    fresh = Data(file=str(path), coding=SUGGESTED_CODING)
+    fresh = with_suggested_backbone(window, Data(file=str(path), coding=SUGGESTED_CODING))
     kept, table = kept_settings(present, path), None
+    if kept and kept.pretrained != fresh.pretrained:  # Its columns cannot be the same.
+        kept = None
     if kept:
         with suppress(InputError):  # It is not written as the present file is.
-            table = run_task(window, f"Reading {path.name}", partial(load_table, kept))
+            table = run_with_downloads(window, f"Reading {path.name}", partial(load_table, kept))
     if kept and table and has_same_columns(present, table):
         data, dataset = preview(window, kept, table)
         if run := with_kept_setup(present, suggest(data, dataset), dataset):
@@ -76,11 +80,11 @@ def preview(
             if data.source not in tables:
                 tables.clear()
                 title = f"Reading {Path(data.file or '').name}"
-                tables[data.source] = run_task(
+                tables[data.source] = run_with_downloads(
                     parent, title, lambda progress: load_table(data, progress)
                 )
             table = tables[data.source]
-            if may_be_images and not dialog.isVisible() and not table.shape:
+            if may_be_images and not dialog.isVisible() and not table.has_whole_rows:
                 dialog.data = data = data.changed(
                     shape=guess_image_shape(table, default_targets(table))
                 )

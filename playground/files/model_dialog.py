@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QDialog, QPushButton, QWidget
 from engine.common.words import counted
 from engine.models.network import NetworkModel
 from playground.common.preferences import Preferences
+from playground.document.jobs import Jobs
 from playground.files.predicting import Predicting
 from playground.files.saving import Saver
 from widgets.pages.predict import PredictPage
@@ -29,6 +30,9 @@ class ModelDialog(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.page = PredictPage()
         self.predicting = Predicting(self.page, lambda: model, preferences, saver)
+        jobs = Jobs(self)
+        jobs.serve(self.page)
+        self.finished.connect(jobs.close)
         about = (
             f"A trained network of {counted(model.architecture.parameters, 'parameter')}. It was "
             "exported without its data, so it can predict, but not be trained or judged."

@@ -13,7 +13,6 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.common.errors import InputError
-from engine.common.shapes import IMAGE
 from engine.files.members import named_arrays
 from engine.models.network import NetworkModel
 from engine.predicting.series import latest_window
@@ -22,11 +21,13 @@ from engine.uncertainty.intervals import Interval, Uncertainty
 from playground.common.messages import reporting
 from playground.common.preferences import Preferences
 from playground.common.tasks import run_task
-from playground.files.dialogs import DATA_FILTER, IMAGE_FILTER, choose_file
+from playground.files.dialogs import DATA_FILTER, IMAGE_FILTER, choose_file, choose_folder
+from playground.files.downloading import run_with_downloads
 from playground.files.forecasting import forecast_row, forecast_table
 from playground.files.saving import Saver
 from widgets.charts.forecast_plot import BAND_SHARE
 from widgets.dialogs.kept_columns import KeptColumnsDialog
+from widgets.pages.photos.answers import predicted_pictures
 from widgets.pages.predict import PredictPage
 
 if TYPE_CHECKING:  # It loads Polars, so it is imported when it is first used.
@@ -66,6 +67,7 @@ class Predicting(QObject):
         page.threshold.chosen.connect(self._show_file)
         page.interval_requested.connect(self._update_interval)
         page.open_requested.connect(self._choose_file)
+        page.folder_requested.connect(self._choose_folder)
         page.future_requested.connect(lambda: self.open(None))
         page.close_requested.connect(self._forget_file)
         page.columns_requested.connect(self._choose_columns)
@@ -92,7 +94,7 @@ class Predicting(QObject):
                 assert path
                 predict = functools.partial(predict_file, model, path, None, self._interval(source))
             title = f"Reading {path.name}" if path else "Forecasting"
-            predicted = run_task(page, title, predict)
+            predicted = run_with_downloads(page, title, predict)
             kept = self._kept if set(self._kept) <= set(predicted.names) else ()
             self._file = _OpenFile(path, predicted, model, kept)
             self._show_file()
@@ -187,9 +189,13 @@ class Predicting(QObject):
         self._show_note()
 
     def _choose_file(self) -> None:
-        shape = _model_of(self._source()).signature.inputs.network_shape
-        kinds = IMAGE_FILTER if len(shape) == IMAGE else DATA_FILTER
+        inputs = _model_of(self._source()).signature.inputs
+        kinds = IMAGE_FILTER if inputs.takes_pictures else DATA_FILTER
         if path := choose_file(self._page, "Predict for a file", self._preferences.folder, kinds):
+            self.open(path)
+
+    def _choose_folder(self) -> None:
+        if path := choose_folder(self._page, "Predict for a folder", self._preferences.folder):
             self.open(path)
 
     def _choose_columns(self) -> None:
@@ -204,6 +210,10 @@ class Predicting(QObject):
         dialog.deleteLater()
 
     def _show_file(self) -> None:
+        file, threshold = self._file, self._page.threshold.value
+        self._page.show_pictures(
+            predicted_pictures(file.model, file.predicted, threshold) if file else None
+        )
         self._page.show_file(self._file.narrowed if self._file else None)
         self._show_note()
 

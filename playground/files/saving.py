@@ -23,6 +23,7 @@ from playground.common.preferences import Preferences
 from playground.common.tasks import run_drawing, run_task
 from playground.document.document import Document
 from playground.files.dialogs import choose_destination
+from playground.files.downloading import run_with_downloads
 from playground.files.exporting import (
     ALL_EXPORTS,
     PICTURES,
@@ -104,7 +105,7 @@ class Saver(QObject):
                 # The file dialog has asked about the first, but without saying what it is.
                 if each != path or kind == Kind.MODEL:
                     self._confirm(each, objection_to_replacing(each, kind))
-            perform = run_drawing if suffix in PICTURES else run_task
+            perform = run_drawing if suffix in PICTURES else run_with_downloads
             files = perform(
                 self._window,
                 "Exporting",

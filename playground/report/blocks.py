@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image
 
 from engine.common.numerics import Numbers
+from engine.data.photos import Colours
 
 _LARGEST_PICTURE = 160
 
@@ -80,11 +81,19 @@ class Picture(Block):
         """From [channel, height, width], with `span` running from black to white."""
         levels = ((pixels - span[0]) / (span[1] - span[0] or 1)).clip(0, 1) * 255
         levels = np.moveaxis(levels, 0, -1) if len(levels) == 3 else levels.mean(axis=0)
-        image, content = Image.fromarray(levels.round().astype(np.uint8)), io.BytesIO()
+        image = Image.fromarray(levels.round().astype(np.uint8))
         image.thumbnail((_LARGEST_PICTURE, _LARGEST_PICTURE))
-        image.save(content, "PNG")
-        encoded = base64.b64encode(content.getvalue()).decode()
-        return cls(f"data:image/png;base64,{encoded}", description)
+        return cls(_address(image, "png"), description)
+
+    @classmethod
+    def of_photo(cls, pixels: Colours, description: str) -> Self:
+        return cls(_address(Image.fromarray(pixels), "jpeg"), description)
+
+
+def _address(image: Image.Image, kind: str) -> str:
+    content = io.BytesIO()
+    image.save(content, kind)
+    return f"data:image/{kind};base64,{base64.b64encode(content.getvalue()).decode()}"
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,13 @@ def data(evidence: Evidence) -> Iterator[Block]:
         + "".join(f" The {PART_WORDS[part]} rows came with the data." for part in rule.given)
     )
     inputs = {each.name: each for each in dataset.inputs.inputs if each.name in source}
-    if dataset.is_shaped and inputs:
+    if backbone := dataset.inputs.backbone:
+        yield Paragraph(
+            f"Each row is a photo. It is stretched to {backbone.side} × {backbone.side} pixels, "
+            f"and {backbone.title} turns it into {backbone.features} features, from which the "
+            f"model learns. That network stays as it is: {backbone.credit}."
+        )
+    elif dataset.is_shaped and inputs:
         shape = " × ".join(map(str, dataset.inputs.shape or ()))
         yield Paragraph(f"{counted(len(inputs), 'column')} make up each input of {shape} values.")
     roles = _roles(dataset) | ({} if dataset.is_shaped else dict.fromkeys(inputs, "input"))

@@ -18,6 +18,7 @@ from playground.report.blocks import (
     Picture,
 )
 from playground.report.evidence import PART_WORDS, Evidence
+from playground.report.photos import photo_figures
 from playground.report.plots import Axis, Plot, Series
 from widgets.toolkit.wording import number, score_text
 
@@ -150,7 +151,7 @@ def _worst(evidence: Evidence, target: int | None) -> Iterator[Block]:
             n: ", ".join(map(" ".join, zip(headings, verdict(n), strict=True)))
             for n in order[:_WORST_IMAGES]
         }
-        yield _images(evidence, captions)
+        yield (photo_figures if dataset.table.photos else _images)(evidence, captions)
         return
     leading = evidence.importances.get(judgement.target, dataset.input_names)
     ids = [each.name for each in dataset.table.columns if each.kind in ("id", "text")][:1]

@@ -5,7 +5,6 @@ from functools import cached_property
 
 from engine.analysis.importance import score_falls
 from engine.analysis.judging import Judgement, baseline, judge
-from engine.common.shapes import IMAGE
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments.decision import Decision
@@ -60,7 +59,7 @@ class Evidence:
 
     @property
     def has_images(self) -> bool:
-        return len(self.dataset.shape) == IMAGE
+        return self.dataset.inputs.takes_pictures
 
     @cached_property
     def importances(self) -> dict[int, dict[str, float]]:

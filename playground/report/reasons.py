@@ -12,6 +12,7 @@ from engine.data.dataset import Dataset
 from engine.data.split import TRAIN
 from playground.report.blocks import Bars, Block, Figure, Figures, Heading, Paragraph, Picture
 from playground.report.evidence import Evidence, with_unit
+from playground.report.photos import where_it_looks
 from playground.report.plots import Axis, Plot, Series
 from playground.report.trends import describe_curve
 from widgets.toolkit.wording import number
@@ -22,6 +23,9 @@ _OCCLUDED_ROWS, _TWINS = 100, 0.9
 
 def reasons(evidence: Evidence) -> Iterator[Block]:
     dataset = evidence.dataset
+    if dataset.table.photos:
+        yield from where_it_looks(evidence)
+        return
     if not evidence.importances:
         if dataset.is_shaped and dataset.task.is_supervised and not dataset.problem.series:
             yield _regions(evidence)

@@ -23,6 +23,8 @@ def _aim(evidence: Evidence) -> str:
     if shape := dataset.inputs.shape:
         size = " × ".join(map(str, shape[:-1]))
         source = f"an image of {size} pixels" if evidence.has_images else f"{size} steps"
+    if backbone := dataset.inputs.backbone:
+        source = f"a photo, by way of the pretrained {backbone.title}"
     if not dataset.task.is_supervised:
         return f"The model learns to give back its own input, which is {source}."
     return f"The model predicts {names} from {source}."

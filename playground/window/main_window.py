@@ -28,7 +28,7 @@ from playground.common.preferences import Preferences
 from playground.document.autosave import Autosave
 from playground.document.document import Document
 from playground.document.live import LiveTraining
-from playground.files.downloading import run_with_downloads
+from playground.files.downloading import run_with_downloads, serve_downloads
 from playground.files.opening import Opener
 from playground.files.predicting import Predicting
 from playground.files.saving import Saver
@@ -271,6 +271,8 @@ class MainWindow(QMainWindow):
         self._offer_pictures(self)
         self.stage.page_built.connect(self._offer_pictures)
         self.stage.page_built.connect(self.comparing.serve)
+        self.stage.page_built.connect(serve_downloads)
+        self.comparing.jobs.serve(self.stage.predict)
         self.comparing.said.connect(self.status.say)
         document.pins_changed.connect(self.curves.show_pins)
         document.history_changed.connect(self._show_title)

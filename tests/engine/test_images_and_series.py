@@ -22,10 +22,11 @@ from engine.analysis.judging import baseline
 from engine.analysis.saliency import BUDGETS, attack, encoded_range
 from engine.analysis.strokes import drawn_example
 from engine.analysis.through_time import through_time
+from engine.common.downloads import NotDownloaded
 from engine.common.errors import InputError
 from engine.common.progress import Cancelled, no_progress
 from engine.data.builtin import DOWNLOADS
-from engine.data.builtin.downloads import FILES, NotDownloaded
+from engine.data.builtin.downloads import FILES
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments import editing
 from engine.files.saved_run import read_run, save_run

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPai
 from engine.analysis.judging import Judgement
 from engine.views.showcase import Showcase
 from widgets.charts import maps
+from widgets.charts.photos import tile_picture
 from widgets.toolkit.pictured import Pictured
 from widgets.toolkit.text import draw_text, set_type, tip
 from widgets.toolkit.theme import enlarged, theme
@@ -106,7 +107,7 @@ class ExampleGrid(Pictured):
 
 def _draw_cell(painter: QPainter, sample: Judgement, index: int, area: QRectF) -> QRectF:
     dataset, style = sample.dataset, theme()
-    picture = maps.example_picture(dataset, dataset.x[sample.rows[index]])
+    picture = tile_picture(dataset, sample.rows[index])
     if dataset.targets.are_alike:
         left = maps.fitted(area.adjusted(0, 0, -area.width() / 2, 0), *maps.aspect(dataset))
         maps.draw_map(painter, left, picture)

@@ -15,6 +15,7 @@ from widgets.charts import colours
 from widgets.toolkit.theme import theme
 
 _BAR_ROWS, _MOST_TILES = 32, 16
+_PHOTO = 120  # pixels a side, beyond which nobody looks at them one by one
 
 
 def upright(pixels: colours.Pixels) -> QImage:
@@ -84,8 +85,9 @@ def fitted(area: QRectF, width: float, height: float) -> QRectF:
 
 
 def draw_map(painter: QPainter, area: QRectF, picture: QImage) -> None:
-    """Draw a framed picture: sharp when it is enlarged, and smooth when it has to shrink."""
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, picture.width() > area.width())
+    """Draw a framed picture: smooth if it is a photo or has to shrink, and otherwise sharp."""
+    is_smooth = picture.width() > area.width() or min(picture.width(), picture.height()) > _PHOTO
+    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, is_smooth)
     painter.drawImage(area, picture)
     painter.setPen(QColor(theme().line))
     painter.setBrush(Qt.BrushStyle.NoBrush)
@@ -94,4 +96,6 @@ def draw_map(painter: QPainter, area: QRectF, picture: QImage) -> None:
 
 def aspect(dataset: Dataset) -> tuple[float, float]:
     """The width and height of an example's picture."""
+    if dataset.inputs.pretrained:
+        return 1, 1
     return (dataset.shape[2], dataset.shape[1]) if len(dataset.shape) == IMAGE else (5, 3)

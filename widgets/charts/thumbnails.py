@@ -8,11 +8,11 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from engine.analysis.plane import Plane, padded_range
 from engine.common.numerics import Numbers, evenly
-from engine.common.shapes import IMAGE
 from engine.comparing.summaries import Summary
 from engine.data.dataset import Dataset
 from engine.data.split import TEST
 from widgets.charts import colours, maps
+from widgets.charts.photos import tile_picture
 from widgets.charts.plane_points import PlanePoints
 from widgets.toolkit.icons import blank, symbol
 from widgets.toolkit.theme import Theme, theme
@@ -26,7 +26,7 @@ def thumbnail(plane: Plane, side: int, summary: Summary | None = None) -> QPixma
         return symbol("network", side, theme().accent)
     if plane.dataset.is_shaped:
         return _examples(
-            plane.dataset, side, 1 if side < 200 or len(plane.dataset.shape) < IMAGE else 3
+            plane.dataset, side, 1 if side < 200 or not plane.dataset.inputs.takes_pictures else 3
         )
     pixmap = blank(side)
     with QPainter(pixmap) as painter:
@@ -126,14 +126,12 @@ def _pixels(points: PlanePoints, side: int, x: Numbers, y: Numbers) -> Numbers:
 
 def _examples(dataset: Dataset, side: int, across: int) -> QPixmap:
     pixmap, cell, x = blank(side), side / across, dataset.x[:16]
-    liveliest = x[np.abs(np.diff(x)).sum(axis=1).argmax()]
+    liveliest = int(np.abs(np.diff(x)).sum(axis=1).argmax())
     with QPainter(pixmap) as painter:
         for index in range(across * across):
             area = QRectF(index % across * cell, index // across * cell, cell, cell).adjusted(
                 3, 3, -3, -3
             )
-            picture = maps.example_picture(
-                dataset, x[(index + 3) % len(x)] if across > 1 else liveliest
-            )
+            picture = tile_picture(dataset, (index + 3) % len(x) if across > 1 else liveliest)
             maps.draw_map(painter, maps.fitted(area, *maps.aspect(dataset)), picture)
     return pixmap

@@ -74,6 +74,8 @@ class Column:
         return any(len(name) > 6 for name in self.names)
 
     def unit_name(self, unit: int) -> str:
+        if self.members and not self.names:
+            return self.title
         owner = (
             f"Layer {self.depth}, {'neuron' if len(self.shape) == FLAT else 'map'}"
             if self.depth
@@ -94,6 +96,9 @@ def columns_of(setup: Setup, *, compact: bool) -> list[Column]:
             "note": f"as {first.size:,} inputs",
         }
         first.names, first.members = list(by_column), list(by_column.values())
+    if (backbone := dataset.inputs.backbone) and not compact:
+        first.title, first.names = backbone.title, ()
+        first.lines = {"amount": counted(backbone.features, "feature"), "note": "frozen"}
     columns = [first]
     for depth, layer in enumerate(architecture.layers, 1):
         column = Column(

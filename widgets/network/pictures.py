@@ -8,6 +8,7 @@ from engine.common.shapes import FLAT
 from engine.views.showcase import Showcase
 from engine.views.snapshot import Snapshot
 from widgets.charts import colours, maps
+from widgets.charts.photos import tile_picture
 
 Pictures = dict[tuple[int, int], QImage]  # by depth and unit
 
@@ -59,10 +60,12 @@ def _of_plane(snapshot: Snapshot, surface: Surface) -> Pictures:
 def _of_example(snapshot: Snapshot, showcase: Showcase) -> Pictures:
     """Each neuron's value for one example, or its weights if it looks at whole maps."""
     dataset, architecture = snapshot.run.dataset, snapshot.run.setup.architecture
-    pictures = {
-        (0, unit): maps.example_picture(dataset, showcase.values[0], unit)
-        for unit in snapshot.units[0]
-    }
+    pictures: Pictures = {}
+    if dataset.inputs.shape:
+        for unit in snapshot.units[0]:
+            pictures[0, unit] = maps.example_picture(dataset, showcase.values[0], unit)
+    elif showcase.row is not None:
+        pictures[0, 0] = tile_picture(dataset, showcase.row)
     for depth, (layer, shape) in enumerate(
         zip(architecture.layers, architecture.input_shapes, strict=True), 1
     ):

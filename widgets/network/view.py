@@ -312,6 +312,9 @@ class NetworkView(Painted):
             )
 
     def _describe(self, column: Column, unit: int) -> list[str]:
+        if column.members and (backbone := self._setup.dataset.inputs.backbone):
+            about = f"Turns a photo into {backbone.features} features. See it under Explore."
+            return [backbone.title, *textwrap.wrap(about, 44)]
         if column.members:
             inputs = {subscripted(each.name): each for each in self._setup.dataset.inputs.inputs}
             each = inputs.get(name := column.unit_name(unit))

@@ -28,6 +28,8 @@ from widgets.pages.inside.scenes import HiddenSpaceView, WhiteningView
 from widgets.pages.inside.weight_space import WeightSpaceView
 from widgets.pages.judging.page import JudgePage
 from widgets.pages.page import Page
+from widgets.pages.photos.filters import FiltersView
+from widgets.pages.photos.heat_map import HeatMapView
 from widgets.pages.uncertainty.evidence import EvidenceView
 from widgets.pages.uncertainty.methods import DropoutView, LaplaceView, SeedsView, VariationalView
 from widgets.pages.uncertainty.mixture import MixtureView
@@ -44,6 +46,8 @@ def build_page(tab: Tab, run: Run) -> Page:
         View.CODE: CodeView,
         View.THROUGH_TIME: ThroughTimeView,
         View.FOOLING: FoolingView,
+        View.HEAT_MAP: HeatMapView,
+        View.FILTERS: FiltersView,
         View.BACKPROP: lambda: BackpropView(run),
         View.HIDDEN_SPACE: HiddenSpaceView,
         View.WEIGHT_SPACE: WeightSpaceView,

@@ -17,7 +17,8 @@ from engine.data.labels import EMPTY
 from engine.data.signature import Signature
 from engine.predicting.rows import Prediction
 from widgets.charts.bars import Bars
-from widgets.toolkit.controls import Choice, button
+from widgets.pages.photos.gallery import Answered, Gallery
+from widgets.toolkit.controls import Choice, Tick, button
 from widgets.toolkit.layout import column, grow, holder, row, scrolled
 from widgets.toolkit.sliders import ValueSlider
 from widgets.toolkit.text import ElidedLabel, label, set_style, tip
@@ -34,6 +35,7 @@ class PredictPage(QWidget):
     changed = Signal()  # the typed row or the threshold
     interval_requested = Signal()
     open_requested = Signal()
+    folder_requested = Signal()
     future_requested = Signal()
     save_requested = Signal()
     columns_requested = Signal()
@@ -77,6 +79,9 @@ class PredictPage(QWidget):
             "It needs the input columns, in any order. Others are carried along.",
         )
         self.open_button = button("Predict for a file…", open_tip, self.open_requested.emit)
+        self.folder_button = button(
+            "For a folder…", "Predict for every image in a folder.", self.folder_requested.emit
+        )
         future_tip = tip("Forecast", "Go on from the end of the data, as far as the horizon.")
         self.future_button = button("Forecast", future_tip, self.future_requested.emit)
         self.save_button = button(
@@ -100,7 +105,10 @@ class PredictPage(QWidget):
         self.close_button = button("Type a row", "Close the file.", self.close_requested.emit)
         self._weights = ElidedLabel("muted")
         self._weights.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.table = TextTable("Predictions")
+        self.table, self.gallery = TextTable("Predictions"), Gallery("Predicted pictures", 124)
+        self.as_table = Tick("Table", "Show the figures for every class, and not the pictures.")
+        self.as_table.chosen.connect(self._arrange)
+        self._has_file = self._has_pictures = False
 
         answer = column(
             self._target,
@@ -119,19 +127,21 @@ class PredictPage(QWidget):
             row(
                 self.future_button,
                 self.open_button,
+                self.folder_button,
                 self.columns_button,
                 self.save_button,
                 self.close_button,
                 None,
             ),
             grow(self._typing),
-            self.file_note,
+            row(grow(self.file_note), self.gallery.controls, self.as_table),
             self.scores,
             self._file_warning,
             grow(self.table),
+            grow(self.gallery),
             row(self.interval, self.threshold, grow(self._weights)),
         )
-        self._layout.insertStretch(6, 0)
+        self._layout.insertStretch(7, 0)
         self.table.setMinimumHeight(90)
         self.setLayout(self._layout)
         self.show_file(None)
@@ -153,6 +163,7 @@ class PredictPage(QWidget):
         """Build the form for a model's inputs. A forecast's fields start at the `latest` values."""
         self.signature, is_series = signature, bool(signature.problem.series)
         self.threshold.setVisible(bool(signature.targets.class_lists))
+        self.folder_button.setVisible(signature.inputs.takes_pictures)
         self._target.setText(
             f"{'Next' if is_series else 'Predicted'} {listed(signature.targets.names)}"
         )
@@ -163,7 +174,7 @@ class PredictPage(QWidget):
         form.setContentsMargins(0, 0, 8, 0)
         form.setVerticalSpacing(5)
         fits = len(inputs) <= _MOST_FIELDS and (is_series or not signature.inputs.shape)
-        fits &= not signature.problem.framing
+        fits &= not (signature.problem.framing or signature.inputs.pretrained)
         for widget in (self._answer_side, self._form):
             widget.setVisible(fits)
         self._layout.setStretchFactor(self._typing, fits)
@@ -171,6 +182,8 @@ class PredictPage(QWidget):
         self._form_note.setText(
             "A file needs the latest values with their times, and then empty rows to forecast."
             if signature.problem.framing
+            else "Open an image or a folder of them, or drop one here."
+            if signature.inputs.pretrained
             else "These rows are too long to type. Open a file, or drop an image or a folder here."
             if not fits
             else "The latest values, newest first."
@@ -246,9 +259,23 @@ class PredictPage(QWidget):
         self.chances.show_bars({}, "")
         self.notice.setText(message)
 
+    def show_pictures(self, pictures: Answered | None) -> None:
+        """Show the open file's rows as pictures, if they are."""
+        self.gallery.show_answers(pictures)
+        self._has_pictures = pictures is not None
+        self._arrange()
+
+    def _arrange(self) -> None:
+        is_gallery = self._has_pictures and not self.as_table.isChecked()
+        self.as_table.setVisible(self._has_pictures)
+        self.gallery.controls.setEnabled(is_gallery)
+        self.gallery.setVisible(is_gallery)
+        self.table.setVisible(self._has_file and not is_gallery)
+
     def show_file(self, predicted: "PredictedFile | None") -> None:
+        self._has_file = predicted is not None
+        self._arrange()
         for widget in (
-            self.table,
             self.file_note,
             self.columns_button,
             self.save_button,
@@ -276,7 +303,9 @@ class PredictPage(QWidget):
         set_style(self._file_warning, "warning" if prediction.doubts else "muted")
 
     def show_file_note(self, note: str) -> None:
-        self.file_note.setText(f"{counted(self._rows, 'row')} of {note}")
+        self.file_note.setText(
+            f"{counted(self._rows, 'picture' if self._has_pictures else 'row')} of {note}"
+        )
 
 
 def _shown_columns(

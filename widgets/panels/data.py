@@ -131,7 +131,8 @@ class DataPanel(Card):
             slider.show_value(in_use.get(key, value))
         self.reconstruct.setChecked(dataset.task.name == "reconstruction")
         self.reconstruct.setVisible(
-            self.reconstruct.isChecked() or (dataset.is_shaped and not dataset.problem.series)
+            self.reconstruct.isChecked()
+            or bool(dataset.inputs.shape and not dataset.problem.series)
         )
         reason = painting_refusal(setup)
         self.paint_button.setEnabled(not reason)
@@ -202,6 +203,8 @@ def _summary(setup: Setup) -> Iterator[str]:
         whose = f"{len(framing.names):,} series, by" if framing.group else "By"
         step = framing.calendar.counted(1).removeprefix("1 ")
         yield f"{whose} {step}: {counted(len(dataset.parts), 'window')}."
+    elif backbone := dataset.inputs.backbone:
+        yield f"{counted(len(dataset.parts), 'photo')}, through {backbone.title}."
     elif dataset.is_shaped:
         noun = (
             "image"
@@ -220,5 +223,5 @@ def _summary(setup: Setup) -> Iterator[str]:
         yield f"Target: {', '.join(setup.head.target_columns)}"[:70]
     source = dataset.source
     left_out = max(source.format.width, len(source.columns)) - len(dataset.used_source.columns)
-    if left_out and not source.shape:
+    if left_out and not source.has_whole_rows:
         yield f"{counted(left_out, 'column')} left out."

@@ -31,6 +31,11 @@ def refusal(signature: Signature) -> str:
     """Why predictions of this kind cannot be explained by column, or nothing."""
     if signature.problem.series:
         return "this run is a forecast, and only predictions from a table's columns are explained."
+    if signature.inputs.pretrained:
+        return (
+            "this run reads photos, and only predictions from a table's columns are explained. "
+            "The window and the report have heat maps."
+        )
     if signature.inputs.shape:
         return (
             "this run reads images or sequences, and only predictions from a table's columns are "

@@ -6,7 +6,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from engine.common.atomic import write_atomically
-from engine.common.errors import Absent, InputError, naming
+from engine.common.downloads import NotDownloaded
+from engine.common.errors import InputError, naming
 from engine.common.folders import cache_folder
 from engine.common.progress import Progress
 from engine.data.builtin.base import Builtin, GeneratorSettings, Group
@@ -102,15 +103,6 @@ class Download(Builtin):
                 f"You can also put its four files in {self.folder} yourself."
             ) from None
         return bytes(content)
-
-
-class NotDownloaded(Absent):
-    def __init__(self, download: Download) -> None:
-        super().__init__(
-            f"{download.title} has not been downloaded yet. Fetch its {download.size / 1e6:.0f} MB "
-            f"with: playground download {download.name}"
-        )
-        self.download = download
 
 
 DOWNLOADS = {

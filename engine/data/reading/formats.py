@@ -28,6 +28,8 @@ _ARFF = re.compile(r"(?i)(\s*%.*\n)*+\s*@relation\s")
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"(?:[^"\\]|\\.)*+"\s*:|\s*\[\s*\[')
 _START = 200_000  # bytes, in which a text's format shows
 
+_Files = Mapping[tuple[str, ...], Callable[[], bytes]]
+
 
 @dataclass(frozen=True)
 class FileReader:
@@ -37,6 +39,15 @@ class FileReader:
 
     def read(self, path: Path) -> Sheet | Table:
         """The file as a table, or as a sheet if its cells are still to be typed."""
+        found = self._read(path)
+        if self.reading.pretrained and not (isinstance(found, Table) and found.photos):
+            raise InputError(
+                "a pretrained network takes image files, alone or in a folder or a zip file, and "
+                "there are none here."
+            )
+        return found
+
+    def _read(self, path: Path) -> Sheet | Table:
         if not path.exists():
             raise MissingFile(path)
         if path.is_dir():
@@ -50,14 +61,14 @@ class FileReader:
     def _folder(self, folder: Path) -> Table:
         if files := [path for path in folder.iterdir() if path.is_file() and idx.is_idx(path)]:
             return idx.read_idx_folder(files)
-        return self._images(
-            {path.relative_to(folder).parts: path.read_bytes for path in files_in(folder)}
-        )
+        return self._images(_files_of_folder(folder))
 
-    def _images(self, files: Mapping[tuple[str, ...], Callable[[], bytes]]) -> Table:
+    def _images(self, files: _Files) -> Table:
         from engine.data.reading.images import read_images
+        from engine.data.reading.photos import read_photos
 
-        return read_images(files, self.reading, self.progress, self.like)
+        read = read_photos if self.reading.pretrained else read_images
+        return read(files, self.reading, self.progress, self.like)
 
     def _content(self, name: str, content: bytes, *, is_unpacked: bool = False) -> Sheet | Table:
         if refusal := other_format(name, content):
@@ -86,16 +97,10 @@ class FileReader:
 
     def _archive(self, archive: zipfile.ZipFile) -> Sheet | Table:
         """Read a zip file of images, or of one table."""
-        members = {tuple(re.split(r"[/\\]", name)): name for name in sorted(archive.namelist())}
-        files = {
-            path: functools.partial(read_member, archive, name)
-            for path, name in members.items()
-            if path[-1] and not any(map(_is_litter, path))
-        }
-        endings = tuple(set(DATA_SUFFIXES) - {".zip", ".gz"})
-        tables = [path for path in files if path[-1].lower().endswith(endings)]
-        if sum(is_image_name(path[-1]) for path in files) > len(tables):
+        files = _files_of_archive(archive)
+        if _are_images(files):
             return self._images(files)
+        tables = _tables_among(files)
         if len(tables) > 1:
             tables = [path for path in tables if not re.match(r"(?i)read.?me|licen", path[-1])]
         if len(tables) != 1:
@@ -127,6 +132,43 @@ class FileReader:
                 "look wrong, choose another (data.encoding)."
             )
         return replace(sheet, format=replace(sheet.format, encoding=encoding))
+
+
+def holds_photos(path: Path) -> bool:
+    """Whether it is a folder or a zip file of large images. A few of them are looked at."""
+    if not (path.is_dir() or path.suffix.lower() == ".zip"):
+        return False
+    from engine.data.reading.photos import are_photos
+
+    try:
+        if path.is_dir():
+            return are_photos(_files_of_folder(path))
+        with open_archive(read_content(path)) as archive:
+            return _are_images(files := _files_of_archive(archive)) and are_photos(files)
+    except (InputError, OSError):  # Reading it will say what is wrong.
+        return False
+
+
+def _files_of_folder(folder: Path) -> _Files:
+    return {path.relative_to(folder).parts: path.read_bytes for path in files_in(folder)}
+
+
+def _files_of_archive(archive: zipfile.ZipFile) -> _Files:
+    members = {tuple(re.split(r"[/\\]", name)): name for name in sorted(archive.namelist())}
+    return {
+        path: functools.partial(read_member, archive, name)
+        for path, name in members.items()
+        if path[-1] and not any(map(_is_litter, path))
+    }
+
+
+def _tables_among(files: _Files) -> list[tuple[str, ...]]:
+    endings = tuple(set(DATA_SUFFIXES) - {".zip", ".gz"})
+    return [path for path in files if path[-1].lower().endswith(endings)]
+
+
+def _are_images(files: _Files) -> bool:
+    return sum(is_image_name(path[-1]) for path in files) > len(_tables_among(files))
 
 
 def _is_litter(name: str) -> bool:

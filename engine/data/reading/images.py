@@ -2,7 +2,7 @@
 
 import math
 import statistics
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -38,10 +38,7 @@ def read_images(files: Files, reading: Reading, progress: Progress, like: Schema
     shape = reading.shape or (like.shape if like else None)
     if shape and (len(shape) != IMAGE or shape[2] not in (1, 3)):
         raise InputError("for images, data.shape must be [height, width, 1] or [height, width, 3].")
-    if like:
-        found = Arrangement({path: (TRAIN, name) for path, name in classes_of([*files]).items()})
-    else:
-        found = arrange(_among_images(files), reading.folders)
+    found = find_images(files, reading, like)
     paths = list(found.files)
     if len(paths) * (math.prod(shape) if shape else _LARGEST_KEPT**2) > MAX_PIXELS:
         raise InputError(
@@ -54,24 +51,34 @@ def read_images(files: Files, reading: Reading, progress: Progress, like: Schema
         progress(done / len(paths))
         if (pixels := read_pixels(files[path](), *sides)) is not None:
             images[path] = pixels
-    if not images:
-        raise InputError(
-            "no image here could be read. PNG, JPEG, HEIC, AVIF, WebP, BMP, GIF and TIFF can be."
-        )
-    parts, folders = zip(*(found.files[path] for path in images), strict=True)
+    training = [image for path, image in images.items() if found.files[path][0] == TRAIN]
+    levels = (like and like.levels) or levels_of(training) or levels_of([*images.values()])
+    _check_any(images)
+    x = stacked([*images.values()], levels, shape)
+    notices = () if shape else (f"Read the images at {describe(channels_first(x.shape[1:]))}.",)
+    return labelled(replace(table_of_inputs(x), notices=notices), found, list(images), levels)
+
+
+def find_images(files: Files, reading: Reading, like: Schema | None) -> Arrangement:
+    if like:
+        return Arrangement({path: (TRAIN, name) for path, name in classes_of([*files]).items()})
+    return arrange(_among_images(files), reading.folders)
+
+
+def labelled(
+    table: Table, found: Arrangement, paths: list[Names], levels: tuple[float, float] | None
+) -> Table:
+    """The table, which has a row for each of these files, with their names, classes and parts."""
+    _check_any(paths)
+    parts, folders = zip(*(found.files[path] for path in paths), strict=True)
     usual: dict[str, str] = {}  # test/Cat is train/cat
     classes = [usual.setdefault(label_key(name), name) for name in folders]
-    training = [image for image, part in zip(images.values(), parts, strict=True) if part == TRAIN]
-    levels = (like and like.levels) or _levels(training) or _levels([*images.values()])
-    x = _stacked([*images.values()], levels, shape)
-
-    notices = [] if shape else [f"Read the images at {describe(channels_first(x.shape[1:]))}."]
-    if skipped := [_text("/".join(path)) for path in paths if path not in images]:
+    notices, read = list(table.notices), set(paths)
+    if skipped := [path_text(path) for path in found.files if path not in read]:
         notices.append(
             f"Skipped {counted(len(skipped), 'file')} that could not be read: {listed(skipped)}."
         )
-    names = Column.of_labels(FILE_NAMES, [_text("/".join(path)) for path in images])
-    table = table_of_inputs(x)
+    names = Column.of_labels(FILE_NAMES, list(map(path_text, paths)))
     return replace(
         table,
         columns=(
@@ -87,6 +94,13 @@ def read_images(files: Files, reading: Reading, progress: Progress, like: Schema
     )
 
 
+def _check_any(read: Collection[Names]) -> None:
+    if not read:
+        raise InputError(
+            "no image here could be read. PNG, JPEG, HEIC, AVIF, WebP, BMP, GIF and TIFF can be."
+        )
+
+
 def _among_images(files: Files) -> list[Names]:
     """The files that may be images: odd names count beside images, but not in folders of notes."""
     named = {path[:-1] for path in files if is_image_name(path[-1])}
@@ -94,19 +108,27 @@ def _among_images(files: Files) -> list[Names]:
     return [path for path in files if is_image_name(path[-1]) or path[:-1] in leaves or not named]
 
 
+def path_text(path: Names) -> str:
+    return _text("/".join(path))
+
+
 def _text(name: str) -> str:
     """A file's name with any bytes that are not text replaced."""
     return name.encode(errors="replace").decode()
 
 
+def sample_sizes(files: list[Callable[[], bytes]]) -> list[tuple[int, int]]:
+    """The heights and widths of an even sample of the images."""
+    return list(filter(None, (size_of(file()) for file in files[:: len(files) // 50 + 1])))
+
+
 def _usual_sides(files: list[Callable[[], bytes]]) -> Shape:
     """The height and width to read at: small images keep their commonest, large ones shrink."""
-    sizes = list(filter(None, (size_of(file()) for file in files[:: len(files) // 50 + 1])))
-    usual = statistics.mode(sizes or [(_USUAL_SIDE, _USUAL_SIDE)])
+    usual = statistics.mode(sample_sizes(files) or [(_USUAL_SIDE, _USUAL_SIDE)])
     return usual if max(usual) <= _LARGEST_KEPT else (_USUAL_SIDE, _USUAL_SIDE)
 
 
-def _levels(images: list[Pixels]) -> tuple[float, float] | None:
+def levels_of(images: list[Pixels]) -> tuple[float, float] | None:
     """Black and white in the images of more than 8 bits, whose files rarely use their whole range.
 
     They share one scale, as an image's brightness may be what tells its class.
@@ -119,7 +141,7 @@ def _levels(images: list[Pixels]) -> tuple[float, float] | None:
     return 0.0, next((white for white in _WHITES if high <= white), high)
 
 
-def _stacked(
+def stacked(
     images: list[Pixels], levels: tuple[float, float] | None, shape: Shape | None
 ) -> Pixels:
     """The images as one array from 0 to 255, grey if `shape` asks for that or all are grey."""

@@ -3,13 +3,14 @@
 import io
 import re
 import warnings
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 import pillow_heif
 import tifffile
 from numpy.typing import NDArray
-from PIL import Image, ImageFile, ImageOps
+from PIL import ExifTags, Image, ImageFile, ImageOps
 
 # Pillow knows other formats too, but some of those start other programs.
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM", "AVIF", "HEIF")
@@ -23,6 +24,7 @@ _UNREADABLE = (
 )
 _FILTER = Image.Resampling.HAMMING
 _MOST_VALUES = 200_000_000
+_TURNED = (5, 6, 7, 8)  # the orientations that lie on their side
 _PALE = 200  # of 255
 
 Pixels = NDArray[np.uint8] | NDArray[np.float32]
@@ -42,7 +44,19 @@ def size_of(content: bytes) -> tuple[int, int] | None:
         return None
 
 
-def read_pixels(content: bytes, height: int, width: int) -> Pixels | None:
+def aspect_of(content: bytes) -> float:
+    """A readable image's width over its height, once it is upright."""
+    height, width = size_of(content) or (1, 1)
+    with suppress(*_UNREADABLE), warnings.catch_warnings(action="ignore"), _open(content) as image:
+        # Pillow gives a TIFF file's size upright already.
+        if image.format != "TIFF" and image.getexif().get(ExifTags.Base.Orientation) in _TURNED:
+            return height / width
+    return width / height
+
+
+def read_pixels(
+    content: bytes, height: int, width: int, *, resampling: Image.Resampling = _FILTER
+) -> Pixels | None:
     """The image upright, resized and in RGB: as bytes, or in its own units if over 8 bits."""
     try:
         with warnings.catch_warnings(action="ignore"):
@@ -53,7 +67,7 @@ def read_pixels(content: bytes, height: int, width: int) -> Pixels | None:
                     return _resized(channels, height, width)
                 image.draft("RGB", (4 * width, 4 * height))
                 upright = _opaque(ImageOps.exif_transpose(image))
-                return np.asarray(upright.resize((width, height), _FILTER))
+                return np.asarray(upright.resize((width, height), resampling))
     except _UNREADABLE:
         return None
 

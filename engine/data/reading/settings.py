@@ -1,11 +1,12 @@
 """The settings that say how to read a data file."""
 
 import codecs
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from engine.common.settings import Settings
+from engine.pretrained.backbones import BackboneName
 
 
 class Reading(Settings):
@@ -51,6 +52,18 @@ class Reading(Settings):
         description="[steps, channels] makes each row a sequence, and [height, width, channels] an "
         "image. Images from a folder are resized to it.",
     )
+    pretrained: BackboneName | None = Field(
+        None,
+        title="Pretrained network",
+        description="A frozen network that image files pass through first, so that the model "
+        "learns from its features. It suits photos, and is downloaded once.",
+    )
+
+    @model_validator(mode="after")
+    def _check_pretrained(self) -> Self:
+        if self.pretrained and self.shape:
+            raise ValueError("a pretrained network has a size of its own, so leave shape out.")
+        return self
 
     @field_validator("missing", "categories", mode="before")
     @classmethod

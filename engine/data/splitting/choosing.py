@@ -34,7 +34,7 @@ def choose_rule(table: Table, problem: Problem, data: Data) -> SplitRule:
         table = table.keep(np.arange(table.open_rows))
     targets, group, timing = problem.targets, data.group or "", Timing()
     label = TASKS[problem.task].class_column(table, targets)
-    is_table = not (data.shape or table.shape or table.has_alike_targets)
+    is_table = not (data.shape or table.has_whole_rows or table.has_alike_targets)
     if not group and (data.file or data.split_by == "group"):
         group = find_group(table, targets, label, by_behaviour=is_table)
     if data.time:

@@ -3,13 +3,17 @@
 Two are copies if they are far closer to each other than to the pictures that are merely like them.
 """
 
+import functools
 import math
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
 from engine.common.shapes import Shape
+from engine.data.photos import Photo, as_squares
 from engine.data.table import Column
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
@@ -24,7 +28,17 @@ _FEWEST_DISTINCT = 8
 
 def find_near_copies(pixels: Sequence[Column], shape: Shape) -> Rows | None:
     """The first picture that each is a copy of, which may be itself. None if there are none."""
-    if (count := len(pixels[0].values)) <= _FEWEST_DISTINCT:
+    return _near_copies([column.values for column in pixels], shape)
+
+
+@functools.lru_cache(maxsize=1)
+def find_near_photos(photos: tuple[Photo, ...]) -> Rows | None:
+    small = as_squares(photos, _SIDE)
+    return _near_copies(list(small.reshape(len(small), -1).T), small.shape[1:])
+
+
+def _near_copies(pixels: Sequence[NDArray[Any]], shape: Shape) -> Rows | None:
+    if (count := len(pixels[0])) <= _FEWEST_DISTINCT:
         return None
     thumbnails, random = _thumbnails(pixels, shape), np.random.default_rng(0)
     x = thumbnails.reshape(count, -1)
@@ -68,14 +82,14 @@ def _is_noise(differences: Array) -> bool:
     return bool(np.sum(differences[:, 1:] * differences[:, :-1]) < 0.15 * np.sum(differences**2))
 
 
-def _thumbnails(pixels: Sequence[Column], shape: Shape) -> Array:
+def _thumbnails(pixels: Sequence[NDArray[Any]], shape: Shape) -> Array:
     """Each picture made small, which evens out noise, less its brightness."""
     height, width, channels = shape
     down, across = math.ceil(height / _SIDE), math.ceil(width / _SIDE)
     small = math.ceil(height / down), math.ceil(width / across), channels
-    sums = np.zeros((*small, len(pixels[0].values)), np.float32)
-    for (y, x, channel), column in zip(np.ndindex(*shape), pixels, strict=True):
-        sums[y // down, x // across, channel] += column.values
+    sums = np.zeros((*small, len(pixels[0])), np.float32)
+    for (y, x, channel), values in zip(np.ndindex(*shape), pixels, strict=True):
+        sums[y // down, x // across, channel] += values
     flat = np.nan_to_num(sums.reshape(math.prod(small), -1), copy=False)
     flat /= np.abs(flat).max() or 1
     flat -= flat.mean(axis=0)

@@ -133,7 +133,7 @@ class Conv(ActivatedLayer):
         spots = numbered(shape[1:])[tuple(map(slice, sliding.steps))]
         activated = plan_activation(self.activation, shape, wiring)
         assert activated.sums is not None
-        framed, forward = _framed(x.values, sliding)
+        framed, forward = with_frame(x.values, sliding)
         z, taps, corners = by_channel(activated.sums, shape), sliding.taps, sliding.corners
         picks = block.shape[1] * np.arange(taps.size)
         forward += slide(z, spots, block.T, picks, framed, taps, corners, block[-1])
@@ -154,7 +154,7 @@ class Conv(ActivatedLayer):
         stride = self.stride
         reach, before = (self.size - 1) // stride, sliding.margins[0]
         around = Sliding(y.shape, 1, 1, (reach, reach + (stride > 1)))
-        delta, copying = _framed(y.gradient, around)
+        delta, copying = with_frame(y.gradient, around)
         yield from copying
         weights, dx = block[:-1].reshape(x.shape[0], -1), by_channel(x.gradient, x.shape)
         picks = numbered((*sliding.window[1:], block.shape[1]))[..., : self.filters]
@@ -204,7 +204,7 @@ class Conv(ActivatedLayer):
         return "w", rf"\sum_p \delta_p x_p = {latex.dot(delta, x)}"
 
 
-def _framed(values: Array, sliding: Sliding) -> tuple[Array, list[Step]]:
+def with_frame(values: Array, sliding: Sliding) -> tuple[Array, list[Step]]:
     """The values with zeros round them, and the step that puts them there."""
     if not any(sliding.margins):
         return values, []

@@ -77,11 +77,10 @@ def spread_out(
 
 
 def window_arguments(
-    x: Tensor, corners: Indices, taps: Indices
+    shape: Shape, lanes: int, corners: Indices, taps: Indices
 ) -> tuple[Indices, int, Indices, int]:
     """One channel's windows as the kernels take them: for every channel, and counted in floats."""
-    lanes = x.values.shape[1]
-    rows = np.add.outer(positions(x.shape) * np.arange(x.shape[0]), corners)
+    rows = np.add.outer(positions(shape) * np.arange(shape[0]), corners)
     starts = np.add.outer(lanes * rows, np.arange(0, lanes, LANES))
     return starts, starts.size, lanes * taps.ravel(), taps.size
 
@@ -112,7 +111,7 @@ class PoolingLayer(Layer):
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         y = Tensor(wiring.output_shape, wiring.feed.lanes, with_gradient=x.has_gradient)
-        windows = window_arguments(x, *self.windows(x.shape))
+        windows = window_arguments(x.shape, x.lanes, *self.windows(x.shape))
         if self.mode == "max":
             shared = y.values, x.values, *windows, scalars(self.floor)
             back = [largest_backward(x.gradient, y.gradient, *shared)] if x.has_gradient else []

@@ -47,7 +47,7 @@ class Upsample(Layer):
 
     def plan(self, x: Tensor, wiring: Wiring) -> Plan:
         y = Tensor(wiring.output_shape, wiring.feed.lanes, with_gradient=x.has_gradient)
-        windows = window_arguments(y, *self._inverse.windows(y.shape))
+        windows = window_arguments(y.shape, y.lanes, *self._inverse.windows(y.shape))
         backward = [add_up(x.gradient, y.gradient, *windows, 1)] if x.has_gradient else []
         return Plan(y, [spread_out(y.values, x.values, *windows, 1)], backward)
 

@@ -16,6 +16,7 @@ from engine.data.reading.suffixes import FILE_NAMES
 from engine.data.settings import Data
 from engine.data.tasks import TASKS
 from engine.data.yes_no import are_yes_or_no
+from engine.pretrained.backbones import BACKBONES
 from widgets.dialogs.preview.columns import ColumnList
 from widgets.dialogs.preview.samples import Samples
 from widgets.dialogs.preview.split import SplitControls
@@ -47,6 +48,7 @@ _OPTIONS: dict[str, dict[Any, str]] = {
     "task": {name: task.title for name, task in TASKS.items()},
     "shape": {},
 }
+_PHOTOS = {name: f"a photo, through {each.title}" for name, each in BACKBONES.items()}
 # Changing one of these may change the columns themselves, so their roles are chosen afresh.
 _RESHAPING = {"sheet", "header", "separator", "encoding", "folders"}
 
@@ -125,7 +127,8 @@ class PreviewDialog(QDialog):
         self.split.show_settings(self.data, preview)
         self._show_shapes(preview)
         self._show_images(preview)
-        self.choices["target"].set_options({name: name for name in preview.table.names})
+        names = preview.table.targets if preview.table.photos else preview.table.names
+        self.choices["target"].set_options({name: name for name in names})
         self.choices["target"].show_value(next(iter(self._named("target")), None))
         self._show_message(preview.error, dataset.notices if dataset else ())
 
@@ -157,6 +160,9 @@ class PreviewDialog(QDialog):
             )
             choice.set_options({None: automatic} | options)
             choice.show_value(chosen)
+        if self.data.pretrained:  # There must be a way back, even if the file could not be read.
+            self.choices["shape"].set_options({None: "a small image"} | _PHOTOS)
+            self.choices["shape"].show_value(self.data.pretrained)
         if found:
             self._fields["folders"].setVisible(self.data.folders is not None)
             self._fields["sheet"].setVisible(len(found["sheets"]) > 1)
@@ -167,9 +173,9 @@ class PreviewDialog(QDialog):
     def _show_images(self, preview: Preview) -> None:
         """Show sample images, if any. Image files have no columns worth choosing."""
         dataset = preview.dataset
-        has_images = dataset is not None and len(dataset.shape) == IMAGE
+        has_images = dataset is not None and dataset.inputs.takes_pictures
         self.samples.setVisible(has_images)
-        self.columns.setVisible(not (has_images and preview.table.shape))
+        self.columns.setVisible(not (has_images and preview.table.has_whole_rows))
         if dataset and has_images:
             self.samples.show_dataset(dataset)
             self.summary.setText(counted(len(preview.table), "image"))
@@ -177,7 +183,7 @@ class PreviewDialog(QDialog):
     def _show_shapes(self, preview: Preview) -> None:
         dataset, targets, own = preview.dataset, self._named("target"), preview.table.shape
         count = sum(c.kind == "number" and c.name not in targets for c in preview.table.columns)
-        has_files = FILE_NAMES in preview.table.names and own is not None
+        has_files = FILE_NAMES in preview.table.names and preview.table.has_whole_rows
         sizes = [(side, side, channels) for side in (16, 32, 48, 64) for channels in (1, 3)]
         shapes = [*(sizes if has_files else shapes_for(count)), *filter(None, [self.data.shape])]
         titles = {
@@ -185,11 +191,12 @@ class PreviewDialog(QDialog):
             f"{'×'.join(map(str, shape))}"
             for shape in [*shapes, *filter(None, [own])]
         }
+        plain = "a small image" if has_files else "a row of a table"
+        options: dict[Any, str] = {None: titles[own] if own and not self.data.shape else plain}
         self.choices["shape"].set_options(
-            {None: titles[own] if own and not self.data.shape else "a row of a table"}
-            | {each: titles[each] for each in shapes}
+            options | {each: titles[each] for each in shapes} | (_PHOTOS if has_files else {})
         )
-        self.choices["shape"].show_value(self.data.shape)
+        self.choices["shape"].show_value(self.data.pretrained or self.data.shape)
         self._fields["shape"].setVisible(bool(shapes) and not (dataset and dataset.problem.series))
 
     def _show_message(self, error: str, notices: tuple[str, ...]) -> None:
@@ -219,7 +226,11 @@ class PreviewDialog(QDialog):
         elif key == "task" and {value, self.data.task} & sharing:
             forgotten += ("split_by",)
         uncoded = {"categories": ()} if key in _RESHAPING else {}
-        self._change(**(dict.fromkeys(forgotten) | uncoded | {key: value}))
+        chosen = {key: value}
+        if key == "shape":  # Its list has the pretrained networks too.
+            chosen = {"shape": None, "pretrained": None}
+            chosen["pretrained" if value in BACKBONES else "shape"] = value
+        self._change(**(dict.fromkeys(forgotten) | uncoded | chosen))
 
     def _read_missing(self) -> None:
         spellings = tuple(filter(None, map(str.strip, self.missing.text().split(";"))))

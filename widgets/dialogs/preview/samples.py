@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
 from engine.data.dataset import Dataset
 from engine.data.split import TRAIN
-from widgets.charts import maps
+from widgets.charts.photos import tile_picture
 
 _SIDE, _MOST = 72, 60
 
@@ -30,6 +30,12 @@ class Samples(QListWidget):
         for label, count in enumerate(np.bincount(labels)[:_MOST]):
             caption = f"{classes[label]}\n1 of {count:,}" if classes else ""
             for row in rows[labels[rows] == label][: max(30 // max(len(classes), 1), 1)]:
-                picture = maps.example_picture(dataset, dataset.x[row])
-                picture = picture.scaled(_SIDE, _SIDE, Qt.AspectRatioMode.KeepAspectRatio)
+                picture = tile_picture(dataset, row)
+                modes = Qt.TransformationMode
+                mode = (
+                    modes.SmoothTransformation
+                    if picture.width() > _SIDE
+                    else modes.FastTransformation
+                )
+                picture = picture.scaled(_SIDE, _SIDE, Qt.AspectRatioMode.KeepAspectRatio, mode)
                 self.addItem(QListWidgetItem(QIcon(QPixmap.fromImage(picture)), caption))

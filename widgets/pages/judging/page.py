@@ -9,6 +9,7 @@ from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments import editing
 from engine.experiments.decision import USUAL_CUT_OFF, Decision
 from engine.experiments.experiment import Training
+from engine.models.network import NetworkModel
 from engine.training.run import Run
 from engine.views.queries import Judged, JudgeQuery, Query
 from engine.views.snapshot import Snapshot
@@ -17,10 +18,12 @@ from widgets.pages.judging.charts import PrecisionRecallChart, RocChart, Scatter
 from widgets.pages.judging.confusion import ConfusionMatrix
 from widgets.pages.judging.cut_off import CutOffControls
 from widgets.pages.page import Page, captioned
+from widgets.pages.photos.answers import has_gallery, judged_pictures
+from widgets.pages.photos.gallery import Gallery
 from widgets.panels.split_note import SplitNote
 from widgets.toolkit.controls import Choice, Tick
 from widgets.toolkit.forms import field_tip
-from widgets.toolkit.layout import column, grow, row
+from widgets.toolkit.layout import column, grow, holder, row
 from widgets.toolkit.text import ElidedLabel, label, tip
 from widgets.toolkit.text_table import TextTable
 from widgets.toolkit.wording import in_units, number, score_text, target_spreads
@@ -65,7 +68,10 @@ class JudgePage(Page):
         self.fit = ScatterChart("Predicted against actual")
         self.residuals = ScatterChart("Residuals")
         self.rows = TextTable("Rows")
+        self.gallery = Gallery("Pictures", 112)
+        self.gallery.setMinimumHeight(84)
         self._rows_caption = ElidedLabel("muted")
+        self._rows_heading = holder(row(grow(self._rows_caption), self.gallery.controls))
         self._roc_caption = ElidedLabel("muted")
         self.rows.setToolTip(tip("Rows", "Look at the worst for typing errors and wrong labels."))
         self._class_charts = (
@@ -113,8 +119,9 @@ class JudgePage(Page):
         layout = column(
             heading,
             grow(charts, 3),
-            self._rows_caption,
+            self._rows_heading,
             grow(self.rows, 2),
+            grow(self.gallery, 3),
             self.decision,
             spacing=5,
         )
@@ -186,9 +193,13 @@ class JudgePage(Page):
         """The cut-off's controls and second curve take the place of the rows and the inputs."""
         is_deciding = self.deciding.isChecked() and not self.deciding.isHidden()
         is_shaped = self._run is not None and self._run.dataset.is_shaped
+        has_pictures = self._run is not None and has_gallery(self._run.dataset)
+        if not has_pictures:
+            self.gallery.show_answers(None)
         shown = {
-            self.rows: not is_deciding,
-            self._rows_caption: not is_deciding,
+            self.rows: not (is_deciding or has_pictures),
+            self.gallery: has_pictures and not is_deciding,
+            self._rows_heading: not is_deciding,
             self._importance_chart: not (is_deciding or is_shaped),
             self._precision_chart: is_deciding,
             self.decision: is_deciding,
@@ -262,10 +273,16 @@ class JudgePage(Page):
         dataset, classes = judgement.dataset, judgement.classes
         cell = self.confusion.cell if classes else None
         indices = judgement.worst_first(target, cell)
-        caption = f"{counted(len(indices), 'row')}, worst first"
+        caption = (
+            f"{counted(len(indices), 'picture' if has_gallery(dataset) else 'row')}, worst first"
+        )
         self._rows_caption.setText(
             f"{classes[cell[0]]} taken for {classes[cell[1]]}: {caption}" if cell else caption
         )
+        if has_gallery(dataset) and self._snapshot:
+            model = NetworkModel.of(self._snapshot.run)
+            self.gallery.show_answers(judged_pictures(model, judgement, indices[:_MOST_ROWS]))
+            return
         ids = [each.name for each in dataset.table.columns if each.kind in ("id", "text")][:2]
         names = (
             (*ids, *dataset.problem.places) if dataset.is_shaped else (*ids, *dataset.input_names)

@@ -1,0 +1,71 @@
+"""Where in a photo a model finds its answer: class activation maps (Zhou and others, 2016).
+
+A photo's features f are the mean of the features mₚ at each place p of the network's last maps. So
+for a linear score s, s(f) is the mean of s(mₚ), and s(mₚ) − s(f) is what the place adds. For any
+model, that is measured by a step from f towards mₚ, short enough to stay among familiar features:
+
+    heat[p] = (s(f + α (mₚ − f)) − s(f)) / α
+
+A class's score is its log-probability, less the mean of all the classes'.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from engine.common.numerics import Numbers
+from engine.data.encoding import InputEncoding
+from engine.data.photos import Colours, Photo
+from engine.kernels.memory import Array
+from engine.models.model import Model
+from engine.pretrained.backbones import Backbone
+from engine.pretrained.extraction import BATCH, Extractor
+
+_STEP, _LEAST_CHANCE, _MOST_KEPT = 0.2, 1e-12, 400
+_COLD_TO_HOT = np.array([[0, 0, 20], [90, 15, 110], [200, 50, 70], [250, 140, 10], [255, 250, 130]])
+
+
+class LastMaps:
+    """The network's last maps of photos. The latest are kept, as only the model changes."""
+
+    def __init__(self, backbone: Backbone) -> None:
+        self.backbone = backbone
+        self._kept: dict[Photo, Array] = {}
+
+    def of(self, photos: Sequence[Photo]) -> Iterator[tuple[Photo, Array]]:
+        """Each photo with its maps, as [feature, height, width]. The known ones come first."""
+        yield from ((photo, self._kept[photo]) for photo in photos if photo in self._kept)
+        if not (new := [photo for photo in photos if photo not in self._kept]):
+            return
+        extractor = Extractor(self.backbone)
+        for batch in (new[first : first + BATCH] for first in range(0, len(new), BATCH)):
+            [maps] = extractor.run([photo.pixels(self.backbone.side) for photo in batch], [-2])
+            found = dict(zip(batch, maps, strict=True))
+            self._kept = dict([*self._kept.items(), *found.items()][-_MOST_KEPT:])
+            yield from found.items()
+
+
+def heat_map(model: Model, inputs: InputEncoding, maps: Array, chosen: int | None) -> Numbers:
+    """What each place adds to the score of the `chosen` class, or with none, to the number."""
+    places = maps.reshape(len(maps), -1).T.astype(float)
+    features = places.mean(axis=0)
+    answers = model.answers(
+        inputs.encode(np.vstack([features, features + _STEP * (places - features)]))
+    )
+    if chosen is None:
+        scores = answers[:, 0]
+    else:
+        logs = np.log(answers.clip(min=_LEAST_CHANCE))
+        scores = logs[:, chosen] - logs.mean(axis=1)
+    return np.asarray((scores[1:] - scores[0]) / _STEP).reshape(maps.shape[1:])
+
+
+def with_heat(pixels: Colours, heat: Numbers) -> Colours:
+    """The picture glowing where the heat is highest, and dimmed where it is zero or less."""
+    from PIL import Image
+
+    shares = Image.fromarray((heat / max(heat.max(), 1e-9)).clip(0, 1).astype(np.float32))
+    smooth = np.asarray(shares.resize(pixels.shape[1::-1], Image.Resampling.BICUBIC)).clip(0, 1)
+    stops = np.linspace(0, 1, len(_COLD_TO_HOT))
+    glow = np.dstack([np.interp(smooth, stops, channel) for channel in _COLD_TO_HOT.T])
+    return np.asarray(0.55 * pixels + 0.45 * glow).astype(np.uint8)

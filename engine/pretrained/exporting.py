@@ -1,0 +1,33 @@
+"""A frozen network as a part of an ONNX graph, and as plain arrays."""
+
+import numpy as np
+
+from engine.common.onnx_builder import FLOAT, OnnxGraph
+from engine.kernels.memory import Array
+from engine.pretrained.backbones import MEAN, SPREAD, Backbone
+
+
+def features_in_onnx(graph: OnnxGraph, backbone: Backbone, pictures: str) -> str:
+    """From bytes of [row, height, width, 3], of any height and width."""
+    x = graph.add("Transpose", graph.add("Cast", pictures, to=FLOAT), perm=[0, 3, 1, 2])
+    rows = graph.add("Shape", x, end=2)
+    size = graph.add("Concat", rows, graph.constant([backbone.side] * 2, np.int64), axis=0)
+    x = graph.add("Round", graph.add("Resize", x, "", "", size, mode="linear", antialias=1))
+    values = [graph.add("Div", graph.add("Sub", x, MEAN[:, None, None]), SPREAD[:, None, None])]
+    architecture = backbone.architecture
+    for layer, weights, sources, shape in zip(
+        architecture.layers,
+        architecture.views(backbone.network().memory),
+        architecture.graph.sources,
+        architecture.input_shapes,
+        strict=True,
+    ):
+        x = layer.join_in_onnx(graph, [values[depth] for depth in sources])
+        values.append(layer.to_onnx(graph, x, weights, shape))
+    return values[-1]
+
+
+def backbone_arrays(backbone: Backbone) -> dict[str, Array]:
+    """The weights by timm's names, after the network's own, and without ImageNet's classes."""
+    saved = backbone.saved_weights()
+    return {f"{backbone.name}/{key}": saved[key] for key in saved if not key.startswith("fc.")}
