@@ -22,7 +22,7 @@ from engine.pretrained.backbones import Backbone
 from engine.pretrained.extraction import BATCH, Extractor
 
 _STEP, _LEAST_CHANCE, _MOST_KEPT = 0.2, 1e-12, 400
-_COLD_TO_HOT = np.array([[0, 0, 20], [90, 15, 110], [200, 50, 70], [250, 140, 10], [255, 250, 130]])
+_COLD_TO_HOT = np.array([[0, 0, 20], [90, 15, 110], [200, 50, 70], [250, 140, 10], [255, 255, 0]])
 
 
 class LastMaps:
@@ -61,11 +61,11 @@ def heat_map(model: Model, inputs: InputEncoding, maps: Array, chosen: int | Non
 
 
 def with_heat(pixels: Colours, heat: Numbers) -> Colours:
-    """The picture glowing where the heat is highest, and dimmed where it is zero or less."""
+    """The picture in grey, so that its own colours are not taken for heat, glowing where hot."""
     from PIL import Image
 
     shares = Image.fromarray((heat / max(heat.max(), 1e-9)).clip(0, 1).astype(np.float32))
     smooth = np.asarray(shares.resize(pixels.shape[1::-1], Image.Resampling.BICUBIC)).clip(0, 1)
     stops = np.linspace(0, 1, len(_COLD_TO_HOT))
     glow = np.dstack([np.interp(smooth, stops, channel) for channel in _COLD_TO_HOT.T])
-    return np.asarray(0.55 * pixels + 0.45 * glow).astype(np.uint8)
+    return np.asarray(0.5 * pixels.mean(axis=2, keepdims=True) + 0.5 * glow).astype(np.uint8)

@@ -75,10 +75,10 @@ class _Cells(QStyledItemDelegate):
 class PictureList(QListView):
     sight_changed = Signal()
 
-    def __init__(self, name: str, width: int) -> None:
-        """`width` is the least that a picture's cell has."""
+    def __init__(self, name: str, width: int, aspect: float = 4 / 3) -> None:
+        """A picture gets a box of these proportions, and at least this width."""
         super().__init__()
-        self._model, self._width = _Model(), width
+        self._model, self._width, self._aspect = _Model(), width, aspect
         self.setAccessibleName(name)
         self.setModel(self._model)
         self.setItemDelegate(_Cells(self, self._model))
@@ -126,6 +126,6 @@ class PictureList(QListView):
         room, captions = self.viewport().size(), 2 * enlarged(_LINE) + _GAP
         across = max(room.width() // enlarged(self._width), 1)
         width = max((room.width() - 2) // across, _SMALLEST)
-        height = min(round(0.75 * width) + captions, max(room.height(), _SMALLEST + captions))
+        height = min(round(width / self._aspect) + captions, max(room.height(), _SMALLEST + captions))
         self.setGridSize(QSize(width, height))
         self.verticalScrollBar().setSingleStep(height // 3)

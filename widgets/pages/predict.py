@@ -105,7 +105,7 @@ class PredictPage(QWidget):
         self.close_button = button("Type a row", "Close the file.", self.close_requested.emit)
         self._weights = ElidedLabel("muted")
         self._weights.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.table, self.gallery = TextTable("Predictions"), Gallery("Predicted pictures", 124)
+        self.table, self.gallery = TextTable("Predictions"), Gallery("Predicted pictures", 112)
         self.as_table = Tick("Table", "Show the figures for every class, and not the pictures.")
         self.as_table.chosen.connect(self._arrange)
         self._has_file = self._has_pictures = False

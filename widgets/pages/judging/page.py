@@ -69,7 +69,7 @@ class JudgePage(Page):
         self.residuals = ScatterChart("Residuals")
         self.rows = TextTable("Rows")
         self.gallery = Gallery("Pictures", 112)
-        self.gallery.setMinimumHeight(84)
+        self.gallery.setMinimumHeight(100)
         self._rows_caption = ElidedLabel("muted")
         self._rows_heading = holder(row(grow(self._rows_caption), self.gallery.controls))
         self._roc_caption = ElidedLabel("muted")
@@ -121,7 +121,7 @@ class JudgePage(Page):
             grow(charts, 3),
             self._rows_heading,
             grow(self.rows, 2),
-            grow(self.gallery, 3),
+            grow(self.gallery, 2),
             self.decision,
             spacing=5,
         )

@@ -31,7 +31,7 @@ class FiltersView(Page):
         self._photo: Photo | None = None
         self._stages: list[StageFilters] = []
         self.stage = Choice("Stage", "Later stages see more of the photo, and find whole things.")
-        self.filters = PictureList("Filters", 104)
+        self.filters = PictureList("Filters", 96, aspect=2)
         self.note, self.jobs = label("Working it out…", "muted", wrap=True), BackboneJobs(self)
         self.stage.chosen.connect(self._draw)
         self.jobs.updated.connect(self._take)
