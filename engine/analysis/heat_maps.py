@@ -1,14 +1,14 @@
 """Where in a photo a model finds its answer: class activation maps (Zhou and others, 2016).
 
-A photo's features f are the mean of the features mₚ at each place p of the network's last maps. So
-for a linear score s, s(f) is the mean of s(mₚ), and s(mₚ) − s(f) is what the place adds. For any
-model, that is measured by a step from f towards mₚ, short enough to stay among familiar features:
+A photo's features are the mean of the features mₚ at each place p of the network's last maps. So a
+linear score s is the mean of s(mₚ), and a place's heat is s(mₚ) less that mean.
 
-    heat[p] = (s(f + α (mₚ − f)) − s(f)) / α
-
-A class's score is its log-probability, less the mean of all the classes'.
+Any other model is made linear in the places first. Random sets of them are covered, which gives
+them the average photo's features, and the scores are fitted by least squares, as in LIME (Ribeiro
+and others, 2016). A class's score is its log-probability, less the mean of all the classes'.
 """
 
+import functools
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -21,7 +21,7 @@ from engine.models.model import Model
 from engine.pretrained.backbones import Backbone
 from engine.pretrained.extraction import BATCH, Extractor
 
-_STEP, _LEAST_CHANCE, _MOST_KEPT = 0.2, 1e-12, 400
+_MASKS, _MOST_KEPT = 512, 400
 _COLD_TO_HOT = np.array([[0, 0, 20], [90, 15, 110], [200, 50, 70], [250, 140, 10], [255, 255, 0]])
 
 
@@ -48,16 +48,26 @@ class LastMaps:
 def heat_map(model: Model, inputs: InputEncoding, maps: Array, chosen: int | None) -> Numbers:
     """What each place adds to the score of the `chosen` class, or with none, to the number."""
     places = maps.reshape(len(maps), -1).T.astype(float)
-    features = places.mean(axis=0)
-    answers = model.answers(
-        inputs.encode(np.vstack([features, features + _STEP * (places - features)]))
-    )
+    masks, solver = _masks(len(places))
+    average = np.array(inputs.scaler.centre)
+    answers = model.answers(inputs.encode(average + masks @ (places - average) / len(places)))
     if chosen is None:
         scores = answers[:, 0]
     else:
-        logs = np.log(answers.clip(min=_LEAST_CHANCE))
+        # A forest's chance can be nought, which means only less than it can tell.
+        logs = np.log(np.where(answers > 0, answers, answers[answers > 0].min(initial=1) / 2))
         scores = logs[:, chosen] - logs.mean(axis=1)
-    return np.asarray((scores[1:] - scores[0]) / _STEP).reshape(maps.shape[1:])
+    heat = len(places) * solver @ (scores - scores.mean())
+    return np.asarray(heat - heat.mean()).reshape(maps.shape[1:])
+
+
+@functools.cache
+def _masks(places: int) -> tuple[Numbers, Numbers]:
+    """Which places are left in sight, as [mask, place], and the matrix that fits scores to them."""
+    random = np.random.default_rng(0)
+    half = random.random((_MASKS // 2, places)) < random.random((_MASKS // 2, 1))
+    masks = np.vstack([half, ~half]).astype(float)  # Opposites cancel much of each other's noise.
+    return masks, np.linalg.pinv(masks - 0.5)
 
 
 def with_heat(pixels: Colours, heat: Numbers) -> Colours:

@@ -85,7 +85,7 @@ class InputEncoding(Settings):
         """A pretrained network's features share a spread, or the rarest would be the loudest."""
         values = np.column_stack([train[name].values for name in names]).astype(float)
         centre = Scaler.fit(values, data.scaling).centre
-        spread = Scaler.fit(values.reshape(-1, 1), data.scaling).spread * len(names)
+        spread = Scaler.fit((values - centre).reshape(-1, 1), data.scaling).spread * len(names)
         return cls(
             inputs=tuple(Number.fit(train[name]) for name in names),
             features=None,

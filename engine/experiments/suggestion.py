@@ -21,7 +21,7 @@ _TABLE_WORK = 2e10  # multiplications on the way forward: a second or two on one
 
 _SETTLING: dict[str, Any] = {"schedule": "cosine", "schedule_factor": 0.01, "keep": "last"}
 _MOST_HIDDEN_L2 = 0.001
-_FEATURE_PENALTY = 10.0  # on the sum of the rows' losses
+_FEATURE_PENALTY = 30.0  # on the sum of the rows' losses
 
 _FOR_BUILTIN: dict[str | None, tuple[Layer, ...]] = {
     "road": (Dense(units=4),),
@@ -124,7 +124,7 @@ def _for_features(rows: int) -> dict[str, Any]:
         "batch_size": 32,
         "epochs": epochs,
         "schedule_epochs": epochs,
-        "learning_rate": 0.003,
+        "learning_rate": 0.01,
         "l2": float(f"{_FEATURE_PENALTY / rows:.1g}"),
     }
 

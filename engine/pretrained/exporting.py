@@ -10,9 +10,10 @@ from engine.pretrained.backbones import MEAN, SPREAD, Backbone
 def features_in_onnx(graph: OnnxGraph, backbone: Backbone, pictures: str) -> str:
     """From bytes of [row, height, width, 3], of any height and width."""
     x = graph.add("Transpose", graph.add("Cast", pictures, to=FLOAT), perm=[0, 3, 1, 2])
-    rows = graph.add("Shape", x, end=2)
-    size = graph.add("Concat", rows, graph.constant([backbone.side] * 2, np.int64), axis=0)
-    x = graph.add("Round", graph.add("Resize", x, "", "", size, mode="linear", antialias=1))
+    for axis in (3, 2):  # As Pillow does: across and then down, rounding to bytes each time.
+        side = graph.constant([backbone.side], np.int64)
+        x = graph.add("Resize", x, "", "", side, axes=[axis], mode="linear", antialias=1)
+        x = graph.expression("Floor(Add(x, 0.5))", x=x)
     values = [graph.add("Div", graph.add("Sub", x, MEAN[:, None, None]), SPREAD[:, None, None])]
     architecture = backbone.architecture
     for layer, weights, sources, shape in zip(

@@ -126,6 +126,8 @@ class PictureList(QListView):
         room, captions = self.viewport().size(), 2 * enlarged(_LINE) + _GAP
         across = max(room.width() // enlarged(self._width), 1)
         width = max((room.width() - 2) // across, _SMALLEST)
-        height = min(round(width / self._aspect) + captions, max(room.height(), _SMALLEST + captions))
+        height = min(
+            round(width / self._aspect) + captions, max(room.height(), _SMALLEST + captions)
+        )
         self.setGridSize(QSize(width, height))
         self.verticalScrollBar().setSingleStep(height // 3)

@@ -27,6 +27,7 @@ _LITTER = {"thumbs.db", "desktop.ini", "__macosx"}
 _ARFF = re.compile(r"(?i)(\s*%.*\n)*+\s*@relation\s")
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"(?:[^"\\]|\\.)*+"\s*:|\s*\[\s*\[')
 _START = 200_000  # bytes, in which a text's format shows
+_NO_PHOTOS = "a pretrained network takes image files, alone or in a folder or a zip file."
 
 _Files = Mapping[tuple[str, ...], Callable[[], bytes]]
 
@@ -41,10 +42,7 @@ class FileReader:
         """The file as a table, or as a sheet if its cells are still to be typed."""
         found = self._read(path)
         if self.reading.pretrained and not (isinstance(found, Table) and found.photos):
-            raise InputError(
-                "a pretrained network takes image files, alone or in a folder or a zip file, and "
-                "there are none here."
-            )
+            raise InputError(_NO_PHOTOS)
         return found
 
     def _read(self, path: Path) -> Sheet | Table:
@@ -73,6 +71,8 @@ class FileReader:
     def _content(self, name: str, content: bytes, *, is_unpacked: bool = False) -> Sheet | Table:
         if refusal := other_format(name, content):
             raise InputError(refusal)
+        if self.reading.pretrained and not content.startswith(_ZIP):
+            raise InputError(_NO_PHOTOS)
         if suffix_of(name) == ".npz":
             return arrays.read_arrays(content, needs_targets=self.like is None)
         if content.startswith(_ZIP):
