@@ -20,7 +20,17 @@ _SMALLEST, _LINE, _GAP = 44, 15, 4
 class Caption:
     verdict: str
     name: str
-    is_mistake: bool = False
+    correction: str = ""  # the truth, if the verdict is a mistake
+
+    @property
+    def whole_verdict(self) -> str:
+        return f"{self.verdict} ({self.correction})" if self.correction else self.verdict
+
+    @property
+    def small_print(self) -> str:
+        """The line below the verdict. The truth comes first, as the line may be cut short."""
+        name = self.name.rpartition("/")[2]
+        return f"({self.correction}) {name}" if self.correction else name
 
 
 class _Model(QAbstractListModel):
@@ -38,8 +48,8 @@ class _Model(QAbstractListModel):
             return None
         caption = self.caption(index.row())
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tip(caption.verdict, caption.name)
-        return f"{caption.verdict}, {caption.name}"
+            return tip(caption.whole_verdict, caption.name)
+        return f"{caption.whole_verdict}, {caption.name}"
 
 
 class _Cells(QStyledItemDelegate):
@@ -60,15 +70,15 @@ class _Cells(QStyledItemDelegate):
         painter.save()
         maps.draw_map(painter, frame, picture)
         has_focus = bool(option.state & QStyle.StateFlag.State_HasFocus)
-        if has_focus or caption.is_mistake:
+        if has_focus or caption.correction:
             painter.setPen(QPen(QColor(style.accent if has_focus else style.warning), 2))
             painter.drawRect(frame)
         set_type(painter, enlarged(11))
         below = QRectF(area.left() - 2, area.bottom() - 2 * line, area.width() + 4, line)
         draw_text(
-            painter, below, caption.verdict, style.warning if caption.is_mistake else style.text
+            painter, below, caption.verdict, style.warning if caption.correction else style.text
         )
-        draw_text(painter, below.translated(0, line), caption.name.rpartition("/")[2], style.muted)
+        draw_text(painter, below.translated(0, line), caption.small_print, style.muted)
         painter.restore()
 
 

@@ -77,7 +77,4 @@ def predicted_pictures(
 
 
 def _caption(said: str, chance: str, true: str, name: str) -> Caption:
-    verdict = f"{class_name(said)} {chance}"
-    if said == true:
-        return Caption(verdict, name)
-    return Caption(f"{verdict} ({true})", name, is_mistake=True)
+    return Caption(f"{class_name(said)} {chance}", name, "" if said == true else class_name(true))
