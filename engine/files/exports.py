@@ -14,6 +14,7 @@ from engine.files.preset import preset_text
 from engine.files.pytorch_export import pytorch_data, pytorch_script
 from engine.files.saved_model import model_content
 from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.pretrained.exporting import backbone_arrays
 from engine.training.run import Run
 
@@ -25,9 +26,10 @@ class Export:
     title: str
     help: str
     kind: Kind
-    of_model: Callable[[NetworkModel], bytes] | None = None
+    of_model: Callable[[Predictor], bytes] | None = None
     of_run: Callable[[Run, Path], list[bytes]] | None = None  # the content of each of `files`
     companion: tuple[str, Kind] | None = None  # the ending of a second file, after the same stem
+    needs_network: bool = False  # one that learns live
 
     def files(self, path: Path) -> dict[Path, Kind]:
         if self.companion is None:
@@ -35,7 +37,8 @@ class Export:
         return {path: self.kind, path.with_name(path.stem + self.companion[0]): self.companion[1]}
 
 
-def _weights(model: NetworkModel) -> bytes:
+def _weights(model: Predictor) -> bytes:
+    assert isinstance(model, NetworkModel)
     content, backbone = io.BytesIO(), model.signature.inputs.backbone
     arrays = dict(named_arrays(model.weights)) | (backbone_arrays(backbone) if backbone else {})
     np.savez(content, allow_pickle=False, **arrays)
@@ -62,7 +65,8 @@ def _history(run: Run, _: Path) -> list[bytes]:
 EXPORTS = {
     ".nnp": Export(
         "Model without its data",
-        "For others to predict with. It holds no rows: only the names and ranges of the columns.",
+        "For others to predict with. It holds the names and ranges of the columns, and no rows, "
+        "unless it is nearest neighbours or a kernel SVM.",
         Kind.MODEL,
         of_model=model_content,
     ),
@@ -79,18 +83,21 @@ EXPORTS = {
         Kind.SCRIPT,
         of_run=_script,
         companion=("-data.npz", Kind.SCRIPT_DATA),
+        needs_network=True,
     ),
     ".npz": Export(
         "Weights for NumPy",
         "Every weight and bias, in PyTorch's shapes.",
         Kind.WEIGHTS,
         of_model=_weights,
+        needs_network=True,
     ),
     ".csv": Export(
         "Learning curves",
         "The scores of each epoch, for a spreadsheet.",
         Kind.CURVES,
         of_run=_history,
+        needs_network=True,
     ),
     ".toml": Export(
         "Preset",

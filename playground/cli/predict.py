@@ -9,9 +9,10 @@ from engine.common.errors import InputError, naming
 from engine.files.outputs import Kind
 from engine.files.saved_model import is_model_file, read_model
 from engine.files.saved_run import read_run
-from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.predicting.files import forecast_file, predict_file
 from engine.predicting.outlook import Outlook
+from engine.predicting.saved_columns import parse_results
 from engine.uncertainty.intervals import Interval, Uncertainty
 from playground.cli.changed_data import notify_of_changed_data
 from playground.cli.console import notify, progress_bar
@@ -28,6 +29,14 @@ from playground.files.exporting import data_files
     metavar="COLUMN",
     multiple=True,
     help="Write only this column of the file before the results. Repeat it for more.",
+)
+@click.option(
+    "--result",
+    "results",
+    metavar="RESULT[=NAME]",
+    multiple=True,
+    help="Write only this result, perhaps under another name, as in prediction=Price. Repeat it "
+    "for more.",
 )
 @click.option(
     "--cut-off",
@@ -57,6 +66,7 @@ def predict(
     file: Path,
     output: Path | None,
     keep: tuple[str, ...],
+    results: tuple[str, ...],
     cut_off: float | None,
     threshold: float,
     share: float | None,
@@ -86,6 +96,8 @@ def predict(
     if keep:
         with naming(file):
             predicted = predicted.keeping(keep)
+    if results:
+        predicted = predicted.with_results(parse_results(predicted.prediction, results))
     prediction = predicted.prediction
     for notice in filter(None, (*prediction.notices, prediction.cut_off_notice, predicted.scores)):
         notify(notice)
@@ -97,7 +109,7 @@ def predict(
             click.echo(piece, nl=False)
 
 
-def _with_cut_off(model: NetworkModel, cut_off: float) -> NetworkModel:
+def _with_cut_off(model: Predictor, cut_off: float) -> Predictor:
     if len(model.signature.targets.classes) != 2:
         raise InputError("--cut-off is for a run that chooses between two classes of one target.")
     if math.isnan(cut_off):
@@ -106,7 +118,7 @@ def _with_cut_off(model: NetworkModel, cut_off: float) -> NetworkModel:
     return replace(model, experiment=model.experiment.changed(decision=decision))
 
 
-def _uncertainty(run_file: Path, model: NetworkModel) -> Uncertainty:
+def _uncertainty(run_file: Path, model: Predictor) -> Uncertainty:
     if is_model_file(run_file):
         return Uncertainty.of_model(model)
     return Uncertainty.of_run(read_run(run_file))

@@ -8,13 +8,11 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
 from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.common.errors import InputError
-from engine.files.members import named_arrays
-from engine.models.network import NetworkModel
+from engine.models.predictor import Predictor
 from engine.predicting.series import latest_window
 from engine.training.run import Run
 from engine.uncertainty.intervals import Interval, Uncertainty
@@ -23,15 +21,16 @@ from playground.common.preferences import Preferences
 from playground.common.tasks import run_task
 from playground.files.dialogs import DATA_FILTER, IMAGE_FILTER, choose_file, choose_folder
 from playground.files.downloading import run_with_downloads
+from playground.files.exporting import final_model_of
 from playground.files.forecasting import forecast_row, forecast_table
 from playground.files.saving import Saver
 from widgets.charts.forecast_plot import BAND_SHARE
-from widgets.dialogs.kept_columns import KeptColumnsDialog
 from widgets.pages.photos.answers import predicted_pictures
 from widgets.pages.predict import PredictPage
 
 if TYPE_CHECKING:  # It loads Polars, so it is imported when it is first used.
     from engine.predicting.files import PredictedFile
+    from engine.predicting.saved_columns import Results
 
 _REFRESH_MILLISECONDS = 150
 
@@ -40,19 +39,21 @@ _REFRESH_MILLISECONDS = 150
 class _OpenFile:
     path: Path | None  # None for the steps beyond a forecast's data
     predicted: "PredictedFile"
-    model: NetworkModel
+    model: Predictor
     kept: tuple[str, ...] = ()  # of its own columns, if not all
+    results: "Results | None" = None  # if not all, under their usual headings
 
     @property
     def narrowed(self) -> "PredictedFile":
-        return self.predicted.keeping(self.kept) if self.kept else self.predicted
+        predicted = self.predicted.keeping(self.kept) if self.kept else self.predicted
+        return predicted.with_results(self.results) if self.results else predicted
 
 
 class Predicting(QObject):
     def __init__(
         self,
         page: PredictPage,
-        source: Callable[[], Run | NetworkModel],
+        source: Callable[[], Run | Predictor],
         preferences: Preferences,
         saver: Saver,
     ) -> None:
@@ -60,6 +61,7 @@ class Predicting(QObject):
         self._page, self._source, self._preferences, self._saver = page, source, preferences, saver
         self._file: _OpenFile | None = None
         self._kept: tuple[str, ...] = ()
+        self._results: dict[object, Results | None] = {}  # the last choice from each offer
         self._known: Uncertainty | None = None
         self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS, singleShot=True)
         self._timer.timeout.connect(self._answer)
@@ -88,7 +90,7 @@ class Predicting(QObject):
 
         source, page = self._source(), self._page
         with reporting(page, "Cannot predict for this file" if path else "Cannot forecast"):
-            if (model := _model_of(source)).signature.problem.series:
+            if (model := final_model_of(source)).signature.problem.series:
                 predict = functools.partial(forecast_table, source, path, page.share)
             else:
                 assert path
@@ -96,7 +98,9 @@ class Predicting(QObject):
             title = f"Reading {path.name}" if path else "Forecasting"
             predicted = run_with_downloads(page, title, predict)
             kept = self._kept if set(self._kept) <= set(predicted.names) else ()
-            self._file = _OpenFile(path, predicted, model, kept)
+            self._file = _OpenFile(
+                path, predicted, model, kept, self._results.get(_offer(predicted))
+            )
             self._show_file()
 
     def save_future(self) -> None:
@@ -112,7 +116,7 @@ class Predicting(QObject):
 
     def follow_change(self) -> None:
         """Refresh after an edit. The open file is closed if the edit changes the columns read."""
-        file, model = self._file, _model_of(self._source())
+        file, model = self._file, final_model_of(self._source())
         if file and file.model.signature is not model.signature:
             self._file = None
             self._show_file()
@@ -146,10 +150,11 @@ class Predicting(QObject):
         self._show_file()
         self.refresh()
 
-    def _interval(self, source: Run | NetworkModel) -> Interval | None:
+    def _interval(self, source: Run | Predictor) -> Interval | None:
         if not self._page.share:
             return None
-        if not (self._known and _predict_alike(self._known.model, _model_of(source))):
+        judged = source.model() if isinstance(source, Run) else source
+        if not (self._known and self._known.model.has_same_answers(judged)):
             self._known = (
                 Uncertainty.of_run(source)
                 if isinstance(source, Run)
@@ -166,14 +171,14 @@ class Predicting(QObject):
         from engine.predicting.files import predict_row
 
         source, page = self._source(), self._page
-        model, run = _model_of(source), source if isinstance(source, Run) else None
+        model, run = final_model_of(source), source if isinstance(source, Run) else None
         problem = model.signature.problem
         if model.signature is not page.signature:
             is_typed = problem.series and not problem.framing
             page.show_signature(
                 model.signature, latest_window(run.dataset) if run and is_typed else {}
             )
-        page.offer_interval(bool(run or (model.head.gives_distribution and not problem.series)))
+        page.offer_interval(bool(run or (model.gives_distribution and not problem.series)))
         page.future_button.setVisible(bool(run and problem.series))
         page.show_weights(
             model.origin + (": press Play first" if run and not run.has_trained else "")
@@ -189,7 +194,7 @@ class Predicting(QObject):
         self._show_note()
 
     def _choose_file(self) -> None:
-        inputs = _model_of(self._source()).signature.inputs
+        inputs = final_model_of(self._source()).signature.inputs
         kinds = IMAGE_FILTER if inputs.takes_pictures else DATA_FILTER
         if path := choose_file(self._page, "Predict for a file", self._preferences.folder, kinds):
             self.open(path)
@@ -199,13 +204,17 @@ class Predicting(QObject):
             self.open(path)
 
     def _choose_columns(self) -> None:
+        from widgets.dialogs.kept_columns import KeptColumnsDialog  # It loads Polars.
+
         if (file := self._file) is None:
             return
         names = file.predicted.names
-        dialog = KeptColumnsDialog(self._page, names, file.kept or names)
+        dialog = KeptColumnsDialog(self._page, file.predicted, file.kept or names, file.results)
         if dialog.exec():
             self._kept = () if dialog.kept == names else tuple(dialog.kept)
-            self._file = self._file and replace(self._file, kept=self._kept)
+            results = None if dialog.results == file.predicted.results else dialog.results
+            self._results[_offer(file.predicted)] = results
+            self._file = self._file and replace(self._file, kept=self._kept, results=results)
             self._show_file()
         dialog.deleteLater()
 
@@ -229,7 +238,7 @@ class Predicting(QObject):
                 self._page.close_button.setVisible(not framing)
 
     def _is_stale(self, file: _OpenFile) -> bool:
-        return not _predict_alike(file.model, _model_of(self._source()))
+        return not file.model.has_same_answers(final_model_of(self._source()))
 
     def _save(self) -> None:
         """Save predictions from the weights on screen, even if they are newer than the file's."""
@@ -242,18 +251,12 @@ class Predicting(QObject):
         name = f"{source.stem}-predictions" if source else f"{title} forecast"
         if path := self._saver.choose_destination("Save predictions", ".csv", name):
             rows = predicted.csv_in_own_marks(self._page.threshold.value)
-            # The byte order mark tells Excel that the text is UTF-8.
-            self._saver.save_output(path, chain([codecs.BOM_UTF8], rows), *filter(None, [source]))
+            # Excel needs a byte order mark to read UTF-8, but many programs take it for part of
+            # the first column's name. So it is written only where it makes a difference.
+            mark = b"" if predicted.is_ascii else codecs.BOM_UTF8
+            self._saver.save_output(path, chain([mark], rows), *filter(None, [source]))
 
 
-def _model_of(source: Run | NetworkModel) -> NetworkModel:
-    return NetworkModel.of(source) if isinstance(source, Run) else source
-
-
-def _predict_alike(one: NetworkModel, other: NetworkModel) -> bool:
-    """Whether they give the same answers, whichever class is then made of those."""
-    settings = one.experiment.changed(decision=other.experiment.decision)
-    if one.signature is not other.signature or settings != other.experiment:
-        return False
-    pairs = zip(named_arrays(one.weights), named_arrays(other.weights), strict=True)
-    return all(np.array_equal(a, b) for (_, a), (_, b) in pairs)
+def _offer(predicted: "PredictedFile") -> object:
+    """A key that is equal for two files with the same results to choose from."""
+    return predicted.prediction.signature.targets.names, tuple(predicted.results)

@@ -43,6 +43,7 @@ from playground.window.panels import Panels
 from playground.window.presenting import enlarge_fixed_sizes, present
 from playground.window.restrictions import Restrictions
 from playground.window.returning import Returning
+from playground.window.row_viewing import view_rows
 from playground.window.toolbar import Toolbar
 from presets import TOUR
 from widgets.charts.plots import Plot
@@ -80,7 +81,7 @@ class MainWindow(QMainWindow):
         self.predicting = Predicting(
             self.stage.predict, lambda: self.document.run, preferences, self.saver
         )
-        self.comparing = Comparing(self, self.document)
+        self.comparing = Comparing(self, self.document, self.stage)
         self.library = Library(self, self.opener, preferences, self.comparing.jobs)
         panels = Panels(
             LessonPanel(),
@@ -258,6 +259,10 @@ class MainWindow(QMainWindow):
         self.data.open_requested.connect(lambda: self.opener.choose_and_open(data=True))
         self.data.folder_requested.connect(self.opener.choose_folder)
         self.data.columns_requested.connect(self.opener.choose_columns)
+        show_rows = functools.partial(view_rows, self, document, self.comparing.jobs)
+        self.data.rows_requested.connect(show_rows)
+        self.result.picture.rows_picked.connect(show_rows)
+        self.comparing.jobs.serve(self.data)
         self.data.paint_button.toggled.connect(self.result.set_painting)
         self.layer_palette.picked.connect(lambda: self.stage.tabs.setCurrentIndex(0))
         self.layer_palette.drag_began.connect(lambda: self.stage.tabs.setCurrentIndex(0))
@@ -350,7 +355,7 @@ class MainWindow(QMainWindow):
         self._show_page()
         self.result.paint_tools.show_setup(run.setup)
         self.menus.show_document(self.document)
-        self.restrictions.impose(run.experiment.controls)
+        self.restrictions.impose(run.setup)
         self.lessons.show_bookmark()
         self.panel_layout.fit()
         self._show_title()
@@ -403,7 +408,7 @@ class MainWindow(QMainWindow):
         self.curves.show_run(self.document.latest, snapshot.run.epochs_done)
         self.curves.show_scores(snapshot)
         self.lessons.show_snapshot(snapshot)
-        self.restrictions.impose(snapshot.run.experiment.controls)
+        self.restrictions.impose(snapshot.run.setup)
 
     def _show_playing(self, is_playing: bool) -> None:
         self.toolbar.show_playing(is_playing)
@@ -414,6 +419,8 @@ class MainWindow(QMainWindow):
     def _show_status(self) -> None:
         if self.panel_layout.filling.panel:
             self.status.say("Press Esc or F4 to bring the other panels back.")
+        elif fit := self.document.run.fit:
+            self.status.say(f"Using {fit.origin}. The Model tab leads back to your network.")
         elif self.live.orders.playing:
             self.status.say("Training. Change anything: it takes effect at once.")
         elif self.layer_palette.layer_box.isVisibleTo(self):

@@ -52,7 +52,11 @@ def test_a_model_and_a_preset_carry_the_pretrained_network(playground, backbone,
     assert "heat maps" in playground("explain", "run.nnp", "new").err
 
 
-def test_the_onnx_model_takes_photos_of_any_size(playground, backbone, tmp_path):
+@pytest.mark.parametrize("kind", ["backpropagation", "random_forest"])
+def test_the_onnx_model_takes_photos_of_any_size(playground, backbone, kind):
+    assert not playground(
+        "train", "discs", "--set", f"method.kind={kind}", "-o", "run.nnp", "--force"
+    ).status
     Image.open("new/red/00.png").resize((50, 70)).save("new/red/small.png")
     playground("export", "run.nnp", "-o", "model.onnx")
     session = onnxruntime.InferenceSession("model.onnx")

@@ -24,7 +24,6 @@ from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.experiments.suggestion import backbone_for, suggest
 from engine.files.saved_run import read_run, save_run
-from engine.models.network import NetworkModel
 from engine.pretrained import backbones
 from engine.pretrained.backbones import BACKBONES
 from engine.pretrained.extraction import extract_features
@@ -217,7 +216,7 @@ def test_a_linear_models_heat_map_is_its_class_activation_map(backbone, folder):
     [(_, maps)] = LastMaps(backbone).of(run.dataset.table.photos[:1])
     logits = np.einsum("f,fyx->yx", weights["weight"][0] / inputs.scaler.spread, maps)
     for chosen, share in enumerate((-0.5, 0.5)):  # The two classes share one logit.
-        heat = heat_map(NetworkModel.of(run), inputs, maps, chosen)
+        heat = heat_map(run.model(), inputs, maps, chosen)
         np.testing.assert_allclose(heat, share * (logits - logits.mean()), atol=1e-3)
 
 

@@ -8,14 +8,13 @@ from engine.common.words import counted
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments import editing
 from engine.experiments.decision import USUAL_CUT_OFF, Decision
-from engine.experiments.experiment import Training
-from engine.models.network import NetworkModel
+from engine.experiments.training import Training
 from engine.training.run import Run
 from engine.views.queries import Judged, JudgeQuery, Query
 from engine.views.snapshot import Snapshot
 from widgets.charts.bars import Bars
-from widgets.pages.judging.charts import PrecisionRecallChart, RocChart, ScatterChart
-from widgets.pages.judging.confusion import ConfusionMatrix
+from widgets.charts.confusion import ConfusionMatrix
+from widgets.charts.judgement_charts import PrecisionRecallChart, RocChart, ScatterChart
 from widgets.pages.judging.cut_off import CutOffControls
 from widgets.pages.page import Page, captioned
 from widgets.pages.photos.answers import has_gallery, judged_pictures
@@ -280,7 +279,7 @@ class JudgePage(Page):
             f"{classes[cell[0]]} taken for {classes[cell[1]]}: {caption}" if cell else caption
         )
         if has_gallery(dataset) and self._snapshot:
-            model = NetworkModel.of(self._snapshot.run)
+            model = self._snapshot.run.model()
             self.gallery.show_answers(judged_pictures(model, judgement, indices[:_MOST_ROWS]))
             return
         ids = [each.name for each in dataset.table.columns if each.kind in ("id", "text")][:2]

@@ -2,7 +2,6 @@
 
 from engine.data.photos import Photo
 from engine.experiments.decision import choose_classes
-from engine.models.network import NetworkModel
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
 from widgets.charts.photos import photo_picture
@@ -66,7 +65,7 @@ class HeatMapView(Page):
             self.verdict.setText(f"Says {number(answer[0], 4)}")
         self._subject = (photo := dataset.table.photos[showcase.row]), chosen
         self.name.setText(photo.name)
-        self.heat_maps.ask(NetworkModel.of(run), dataset.inputs, {photo: chosen})
+        self.heat_maps.ask(run.model(), dataset.inputs, {photo: chosen})
         self._draw()
 
     def _draw(self) -> None:
