@@ -1,11 +1,13 @@
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import click
 import pytest
 from helpers import write
+from photos import stand_in, write_photos
 from series import shops_csv
 
 from engine.data.builtin import SHIPPED
@@ -38,7 +40,10 @@ def test_the_reference_is_what_the_declarations_say():
 
 
 @pytest.mark.parametrize("page", sorted(filter(commands, PAGES)))
-def test_a_pages_commands_run(playground, tmp_path, page):
+def test_a_pages_commands_run(playground, monkeypatch, tmp_path, page):
+    if page == "photos.md":
+        stand_in(monkeypatch, tmp_path / "cache")
+        shutil.make_archive("ants-and-bees", "zip", write_photos(tmp_path / "new-photos"))
     for name in ("penguins.csv", "my-table.csv", "new-rows.csv"):
         write(tmp_path, SHIPPED["penguins"].path.read_bytes(), name)
     write(tmp_path, shops_csv(), "my-series.csv")

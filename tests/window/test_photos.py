@@ -92,6 +92,10 @@ def test_every_view_of_a_saved_run_opens_without_the_weights(user, monkeypatch, 
             user.window.stage.turn_to(view)
             user.settle()
             user.window.repaint()
+    shapes = []
+    user.will_answer("Cancel", lambda dialog: shapes.append(dialog.choices["shape"].currentText()))
+    user.click(user.window.data.columns_button)
+    assert shapes == ["a photo, through ResNet-18"]
     view = user.open_view("Explore", "Heat map")
     user.wait(view.heat_maps.jobs.offer.isVisible)
     assert view.heat.picture == view.photo.picture

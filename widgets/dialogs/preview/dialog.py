@@ -184,7 +184,7 @@ class PreviewDialog(QDialog):
     def _show_shapes(self, preview: Preview) -> None:
         dataset, targets, own = preview.dataset, self._named("target"), preview.table.shape
         count = sum(c.kind == "number" and c.name not in targets for c in preview.table.columns)
-        has_files = FILE_NAMES in preview.table.names and preview.table.has_whole_rows
+        has_files = bool(preview.table.photos or (own and FILE_NAMES in preview.table))
         sizes = [(side, side, channels) for side in (16, 32, 48, 64) for channels in (1, 3)]
         shapes = [*(sizes if has_files else shapes_for(count)), *filter(None, [self.data.shape])]
         titles = {
