@@ -45,18 +45,15 @@ class LastMaps:
             yield from found.items()
 
 
-def heat_map(model: Model, inputs: InputEncoding, maps: Array, chosen: int | None) -> Numbers:
-    """What each place adds to the score of the `chosen` class, or with none, to the number."""
+def heat_map(model: Model, inputs: InputEncoding, maps: Array, chosen: int) -> Numbers:
+    """What each place adds to the score of the `chosen` class."""
     places = maps.reshape(len(maps), -1).T.astype(float)
     masks, solver = _masks(len(places))
     average = np.array(inputs.scaler.centre)
     answers = model.answers(inputs.encode(average + masks @ (places - average) / len(places)))
-    if chosen is None:
-        scores = answers[:, 0]
-    else:
-        # A forest's chance can be nought, which means only less than it can tell.
-        logs = np.log(np.where(answers > 0, answers, answers[answers > 0].min(initial=1) / 2))
-        scores = logs[:, chosen] - logs.mean(axis=1)
+    # A forest's chance can be nought, which means only less than it can tell.
+    logs = np.log(np.where(answers > 0, answers, answers[answers > 0].min(initial=1) / 2))
+    scores = logs[:, chosen] - logs.mean(axis=1)
     heat = len(places) * solver @ (scores - scores.mean())
     return np.asarray(heat - heat.mean()).reshape(maps.shape[1:])
 

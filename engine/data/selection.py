@@ -243,8 +243,8 @@ def _check_photos(source: Table, data: Data) -> None:
         return
     if data.task in ("forecast", "reconstruction") or data.targets not in ((), source.targets):
         raise InputError(
-            "With a pretrained network, the model predicts each photo's folder, as a class or as "
-            "a number. Choose such a task, or read the photos as small images."
+            "With a pretrained network, the model predicts each photo's folder. Choose classes "
+            "as the task, or read the photos as small images."
         )
     if data.inputs:
         raise InputError("All of a pretrained network's features are used: leave out data.inputs.")

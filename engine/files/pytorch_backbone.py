@@ -14,18 +14,10 @@ from engine.pretrained.exporting import backbone_arrays
 
 
 def backbone_code(backbone: Backbone, head: Head) -> str:
+    assert isinstance(head, MarginHead)
+    index = f"int(y > {head.threshold})" if head.outputs == 1 else "y.argmax()"
     template = Template(Path(__file__).with_suffix(".txt").read_text("utf-8"))
-    return template.substitute(vars(backbone), verdict=_verdict(head))
-
-
-def _verdict(head: Head) -> str:
-    """Code that says what the outputs y of one photo mean."""
-    if isinstance(head, MarginHead):
-        index = f"int(y > {head.threshold})" if head.outputs == 1 else "y.argmax()"
-        return f"CLASSES[{index}]"
-    if head.gives_distribution or not (scaler := head.encoding.scaler):
-        return "y.tolist()"
-    return f"y.item() * {scaler.spread[0]} + {scaler.centre[0]}"
+    return template.substitute(vars(backbone), index=index)
 
 
 def backbone_data(inputs: InputEncoding) -> dict[str, Array]:

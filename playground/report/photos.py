@@ -40,11 +40,8 @@ def where_it_looks(evidence: Evidence) -> Iterator[Block]:
         f"photos were drawn at random. The maps are as coarse as {backbone.title}'s last layer."
     )
     drawn = np.random.default_rng(0).permutation(len(judgement.rows))[:_MOST_SHOWN].tolist()
-    if classes := judgement.classes:
-        said, true = judgement.predicted_classes, judgement.actual_classes
-        captions = {n: f"Actual {classes[true[n]]}, Predicted {classes[said[n]]}" for n in drawn}
-    else:
-        captions = {n: f"Predicted {evidence.amount(judgement.answers[n, 0], 0)}" for n in drawn}
+    classes, said, true = judgement.classes, judgement.predicted_classes, judgement.actual_classes
+    captions = {n: f"Actual {classes[true[n]]}, Predicted {classes[said[n]]}" for n in drawn}
     yield photo_figures(evidence, captions)
 
 
@@ -54,7 +51,7 @@ def _heated(evidence: Evidence, indices: Sequence[int]) -> dict[int, Colours]:
     photos = {index: dataset.table.photos[judgement.rows[index]] for index in indices}
     maps, heated = dict(LastMaps(dataset.inputs.backbone).of(list(photos.values()))), {}
     for index, photo in photos.items():
-        chosen = int(judgement.predicted_classes[index]) if judgement.classes else None
+        chosen = int(judgement.predicted_classes[index])
         heat = heat_map(evidence.model, dataset.inputs, maps[photo], chosen)
         heated[index] = with_heat(photo.pixels(), heat)
     return heated

@@ -58,11 +58,11 @@ def predicted_pictures(
     if table is None or len(signature.targets.names) > 1:
         return None
     classes = signature.targets.classes
-    said = prediction.classes().tolist() if classes else None
+    said = prediction.classes().tolist() if classes else []
 
     def caption(n: int) -> Caption:
         name = predicted.cells[n, 0]
-        if said is None:
+        if not classes:
             return Caption(number(prediction.answers[n, 0], 4), name)
         chance = format(
             prediction.answers[n, said[n]], ".0%" if prediction.are_probabilities else ".2f"

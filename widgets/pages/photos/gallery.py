@@ -25,7 +25,7 @@ class Answered:
     picture: Callable[[int], QImage]
     caption: Callable[[int], Caption]
     photos: Sequence[Photo]  # if they are photos
-    classes: Sequence[int] | None  # as predicted, if there are any
+    classes: Sequence[int]  # as predicted, if there are any
 
 
 class Gallery(PictureList):
@@ -58,16 +58,12 @@ class Gallery(PictureList):
     def _picture(self, index: int) -> QImage:
         assert self._shown
         if self._shown.photos and self.heat.isChecked():
-            return self.heat_maps.picture(*_photo_and_class(self._shown, index))
+            return self.heat_maps.picture(self._shown.photos[index], self._shown.classes[index])
         return self._shown.picture(index)
 
     def _catch_up(self) -> None:
         self.viewport().update()
         self._offer.setVisible(self.heat.isChecked())
         if (shown := self._shown) and shown.photos and self.heat.isChecked() and self.isVisible():
-            wanted = dict(_photo_and_class(shown, index) for index in self.in_sight)
+            wanted = {shown.photos[index]: shown.classes[index] for index in self.in_sight}
             self.heat_maps.ask(shown.model, shown.inputs, wanted)
-
-
-def _photo_and_class(shown: Answered, index: int) -> tuple[Photo, int | None]:
-    return shown.photos[index], None if shown.classes is None else shown.classes[index]

@@ -19,7 +19,7 @@ HEAT_HELP = (
 )
 _MOST_KEPT = 200
 
-_Pictures = dict[tuple[Photo, int | None], QImage]  # by photo and class
+_Pictures = dict[tuple[Photo, int], QImage]  # by photo and class
 
 
 class HeatMaps(QObject):
@@ -32,12 +32,12 @@ class HeatMaps(QObject):
         self._maps: LastMaps | None = None
         self._pictures: _Pictures = {}
 
-    def picture(self, photo: Photo, chosen: int | None) -> QImage:
+    def picture(self, photo: Photo, chosen: int) -> QImage:
         """The photo with its latest heat map for this class, or plain while it has none."""
         return self._pictures.get((photo, chosen)) or photo_picture(photo)
 
-    def ask(self, model: Model, inputs: InputEncoding, wanted: Mapping[Photo, int | None]) -> None:
-        """`wanted` has the class to explain in each photo, or None for a number."""
+    def ask(self, model: Model, inputs: InputEncoding, wanted: Mapping[Photo, int]) -> None:
+        """`wanted` has the class to explain in each photo."""
         assert inputs.backbone
         if self._maps is None or self._maps.backbone != inputs.backbone:
             self._maps = LastMaps(inputs.backbone)

@@ -11,7 +11,7 @@ from widgets.pages.photos.heat import HEAT_HELP, HeatMaps
 from widgets.toolkit.controls import Choice
 from widgets.toolkit.layout import column, grow, row
 from widgets.toolkit.text import ElidedLabel, label
-from widgets.toolkit.wording import class_name, number
+from widgets.toolkit.wording import class_name
 
 
 class HeatMapView(Page):
@@ -21,7 +21,7 @@ class HeatMapView(Page):
         super().__init__()
         self._snapshot: Snapshot | None = None
         self._classes: tuple[str, ...] = ()
-        self._subject: tuple[Photo, int | None] | None = None
+        self._subject: tuple[Photo, int] | None = None
         self.photo, self.heat, self.heat_maps = Frame(), Frame(), HeatMaps(self)
         self.name, self.verdict = ElidedLabel("muted"), ElidedLabel()
         self.chosen = Choice("Class", "The class whose evidence is shown.")
@@ -43,7 +43,6 @@ class HeatMapView(Page):
             self._classes, self._snapshot = classes, None
             titles = {n: f"Evidence for {class_name(name)}" for n, name in enumerate(classes)}
             self.chosen.set_options({None: "Evidence for its answer"} | titles)
-        self.chosen.setVisible(bool(classes))
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -53,16 +52,13 @@ class HeatMapView(Page):
         if not (self._snapshot and (showcase := self._snapshot.showcase)):
             return
         run, answer = self._snapshot.run, showcase.answer
-        dataset, chosen = run.dataset, None
+        dataset, classes = run.dataset, run.dataset.targets.classes
         if showcase.row is None or not dataset.table.photos:
             return
-        if classes := dataset.targets.classes:
-            cut_off = run.experiment.decision.among(classes).cut_off_in_use
-            said = int(choose_classes(answer[None], cut_off)[0])
-            chosen = self.chosen.value if self.chosen.value in range(len(classes)) else said
-            self.verdict.setText(f"{class_name(classes[chosen])}: {answer[chosen]:.0%}")
-        else:
-            self.verdict.setText(f"Says {number(answer[0], 4)}")
+        cut_off = run.experiment.decision.among(classes).cut_off_in_use
+        said = int(choose_classes(answer[None], cut_off)[0])
+        chosen = self.chosen.value if self.chosen.value in range(len(classes)) else said
+        self.verdict.setText(f"{class_name(classes[chosen])}: {answer[chosen]:.0%}")
         self._subject = (photo := dataset.table.photos[showcase.row]), chosen
         self.name.setText(photo.name)
         self.heat_maps.ask(run.model(), dataset.inputs, {photo: chosen})
