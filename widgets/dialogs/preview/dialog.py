@@ -46,7 +46,7 @@ _OPTIONS: dict[str, dict[Any, str]] = {
     },
     "folders": {"classes": "Classes", "parts": "Training and test"},
     "target": {},
-    "task": {name: task.title for name, task in TASKS.items()},
+    "task": {name: task.title for name, task in TASKS.items() if task.predicts != "tokens"},
     "shape": {},
 }
 _PHOTOS = {name: f"a photo, through {each.title}" for name, each in BACKBONES.items()}
