@@ -35,7 +35,8 @@ def backbone_for(data: Data) -> Backbone | None:
     """The pretrained network to suggest, if the file holds photos and no setting rules it out."""
     from engine.data.reading.formats import holds_photos  # It loads Polars.
 
-    is_open = not (data.shape or data.pretrained or data.inputs or data.task == "reconstruction")
+    is_open = data.task in (None, "classification")
+    is_open &= not (data.shape or data.pretrained or data.inputs)
     return (
         BACKBONES["resnet18"] if is_open and data.file and holds_photos(Path(data.file)) else None
     )
