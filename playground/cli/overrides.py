@@ -16,7 +16,13 @@ from engine.data.sources import load_table
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
-from engine.experiments.suggestion import SUGGESTED_CODING, backbone_for, eased_for_layers, suggest
+from engine.experiments.suggestion import (
+    SUGGESTED_CODING,
+    as_text_if_it_is,
+    backbone_for,
+    eased_for_layers,
+    suggest,
+)
 from engine.files.preset import read_preset
 from engine.files.saved_run import Work, read_work
 from engine.files.suffixes import RUN_SUFFIX, is_data_file
@@ -121,6 +127,7 @@ def _new_run(link: str | None, path: Path | None, changes: Changes, progress: Pr
         data = with_changes(
             Experiment(), {k: v for k, v in changes.items() if k.startswith("data.")}
         ).data
+        data = as_text_if_it_is(data)
         data = data if "layers" in changes else _with_suggested_backbone(data)
         changes = changes | {"data.pretrained": data.pretrained}
         dataset = Dataset.prepare(load_table(data, progress), data)
