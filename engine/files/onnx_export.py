@@ -5,10 +5,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from engine.common.onnx_builder import DOUBLE, FLOAT, INT64, STRING, OnnxGraph
+from engine.common.onnx_builder import DOUBLE, FLOAT, INT64, STRING, UINT8, OnnxGraph
 from engine.common.shapes import channels_first
 from engine.experiments.decision import USUAL_CUT_OFF
-from engine.files.onnx_encoding import encode_in_onnx
+from engine.files.onnx_encoding import PICTURES, encode_in_onnx
 from engine.files.onnx_series import SeriesPorts
 from engine.heads.head import OnnxOutput
 from engine.models.predictor import Predictor
@@ -21,7 +21,7 @@ _PORTS = {"numbers": FLOAT, "categories": STRING, "times": DOUBLE}
 def onnx_model(model: Predictor) -> bytes:
     graph, targets, encoding = OnnxGraph(), model.signature.targets, model.signature.inputs
     if targets.text:
-        tokens = {ONNX_INPUT: (INT64, "steps")}
+        tokens = {ONNX_INPUT: (INT64, ["steps"])}
         text = {"symbols": targets.text.symbols, "steps": targets.text.steps}
         return _serialised(graph, tokens, model.to_onnx(graph, ONNX_INPUT), text)
     framing = model.signature.problem.framing
@@ -42,7 +42,11 @@ def onnx_model(model: Predictor) -> bytes:
         results["prediction"] = _decided(graph, results, targets.classes, cut_off)
     if series:
         columns, results = series.columns, series.decode(results)
-    ports = {port: (kind, len(columns[port])) for port, kind in _PORTS.items() if columns[port]}
+    ports: dict[str, tuple[int, list[int | str]]] = {
+        port: (kind, [len(columns[port])]) for port, kind in _PORTS.items() if columns[port]
+    }
+    if encoding.backbone:
+        ports, columns = {PICTURES: (UINT8, ["height", "width", 3])}, {}
     about: dict[str, object] = {
         **columns,
         "targets": list(targets.names),
@@ -50,21 +54,23 @@ def onnx_model(model: Predictor) -> bytes:
     }
     if len(targets.classes) == 2:
         about["cut_off"] = cut_off
+    if encoding.backbone:
+        about["pretrained"] = encoding.backbone.credit
     return _serialised(graph, ports, results, about)
 
 
 def _serialised(
     graph: OnnxGraph,
-    ports: Mapping[str, tuple[int, int | str]],
+    ports: Mapping[str, tuple[int, list[int | str]]],
     results: dict[str, OnnxOutput],
     about: Mapping[str, object],
 ) -> bytes:
-    """`ports` has each input's element type and width, and `about` becomes the metadata."""
+    """`ports` has each input's element type and shape, and `about` becomes the metadata."""
     from onnx import checker, helper, numpy_helper
 
     inputs = [
-        helper.make_tensor_value_info(port, kind, ["rows", width])
-        for port, (kind, width) in ports.items()
+        helper.make_tensor_value_info(port, kind, ["rows", *sides])
+        for port, (kind, sides) in ports.items()
     ]
     outputs = [
         helper.make_tensor_value_info(

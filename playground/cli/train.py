@@ -154,6 +154,8 @@ def _inputs(dataset: Dataset) -> str:
         return f"{known}, with {len(form.symbols):,} symbols"
     if (problem := dataset.problem).series:
         return f"the last {counted(problem.window, 'step')} of {listed(problem.channels)}"
+    if backbone := dataset.inputs.backbone:
+        return f"{backbone.title}'s {backbone.features} features of each photo"
     return listed(dataset.input_names)
 
 
