@@ -1,6 +1,6 @@
 """Letting a model of text write: one token at a time, each drawn from its own probabilities."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,6 +9,7 @@ from engine.common.errors import InputError
 from engine.common.numerics import Numbers, softmax
 from engine.data.text.examples import packed
 from engine.data.text.form import UNSCORED, TextForm
+from engine.kernels.memory import Array
 from engine.models.predictor import Predictor
 from engine.models.tokens import Foresight, pieces
 
@@ -36,14 +37,15 @@ GREEDY = Sampling(temperature=0)
 class Writer:
     """A *context* is the tokens so far as the network reads them, with any source and mark."""
 
-    def __init__(self, model: Predictor) -> None:
+    def __init__(self, model: Predictor, answers: Callable[[Array], Numbers] | None = None) -> None:
+        """`answers` stands in for the model's own, if the caller has it planned already."""
         if not (form := model.signature.problem.text):
             raise InputError(
                 f"This run's task is {model.signature.problem.task}, so it has nothing to "
                 "generate. Train one on a text."
             )
         self.form: TextForm = form
-        self._model, self._answers = model, model.answerer()
+        self._model, self._answers = model, answers or model.answerer()
 
     def context(self, prompt: str) -> Tokens:
         """The start of a text, or else the source to translate."""
@@ -77,10 +79,10 @@ class Writer:
         written, going = [list[int]() for _ in contexts], list(range(len(contexts)))
         for _ in range(length):
             # Drawn for all, so that a sample stays the same whenever the others end.
-            draws = random.random(len(contexts))
+            waits = random.standard_exponential((len(contexts), len(form.symbols)), np.float32)
             chances = sampling.shaped(self.next_chances([contexts[n] + written[n] for n in going]))
-            sums = chances.cumsum(axis=1)
-            tokens = (sums <= draws[going, None] * sums[:, -1:]).sum(axis=1).tolist()
+            # A race, whose winner seldom changes when the probabilities change a little.
+            tokens = (chances / waits[going].clip(min=1e-30)).argmax(axis=1).tolist()
             drawn = {n: t for n, t in zip(going, tokens, strict=True) if t or form.is_running}
             for n, token in drawn.items():
                 written[n].append(token)

@@ -7,7 +7,7 @@ class Tab(Enum):
     """A tab's title and its line of help, in the window's order."""
 
     NETWORK = "Network", "Build the network, and watch its neurons learn."
-    EXPLORE = "Explore", "Draw, drive, fool it, or follow it through a sequence."
+    EXPLORE = "Explore", "Draw, drive, write, fool it, or see where it looks in a sequence."
     INSIDE = "Inside", "Follow backpropagation, and see what the layers and weights are doing."
     JUDGE = "Judge", "See where it goes wrong, how each input matters, and why it answers so."
     COMPARE = "Compare", "Pinned runs, races, other models, cross-validation and sweeps."

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from enum import Enum
 
+from engine.analysis.attending import attention_layers
+from engine.analysis.embeddings import embedding_layer
 from engine.common.shapes import IMAGE
 from engine.experiments.tabs import Tab
 from engine.heads.choosing import loss_refusal
@@ -11,7 +13,16 @@ from engine.training.setup import Setup
 
 
 def _predicts(setup: Setup) -> bool:
-    return bool(setup.head.target_columns)
+    """Whether it predicts columns: classes or numbers, and neither its inputs nor tokens."""
+    return bool(setup.head.target_columns) and not _has_text(setup)
+
+
+def _has_text(setup: Setup) -> bool:
+    return setup.dataset.problem.text is not None
+
+
+def _has_no_text(setup: Setup) -> bool:
+    return not _has_text(setup)
 
 
 def _gives_one_answer(setup: Setup) -> bool:
@@ -52,6 +63,7 @@ class View(Enum):
 
     NETWORK = Tab.NETWORK
 
+    WRITE = Tab.EXPLORE, "Write", _has_text
     DRAW = (
         Tab.EXPLORE,
         "Draw",
@@ -59,27 +71,30 @@ class View(Enum):
     )
     DRIVE = Tab.EXPLORE, "Drive", _steers
     CODE = Tab.EXPLORE, "Code", lambda s: s.head.encoder_depth(s.architecture) > 0
+    ATTENTION = Tab.EXPLORE, "Attention", lambda s: bool(attention_layers(s.architecture))
+    EMBEDDINGS = Tab.EXPLORE, "Embeddings", lambda s: embedding_layer(s.architecture) is not None
     THROUGH_TIME = Tab.EXPLORE, "Through time", _is_recurrent
     FOOLING = Tab.EXPLORE, "Saliency and fooling", _classifies_shaped_rows
     HEAT_MAP = Tab.EXPLORE, "Heat map", _has_photos
     FILTERS = Tab.EXPLORE, "Pretrained filters", _has_photos
 
     BACKPROP = Tab.INSIDE, "Backpropagation"
-    HIDDEN_SPACE = Tab.INSIDE, "Hidden space"
+    HIDDEN_SPACE = Tab.INSIDE, "Hidden space", _has_no_text
     WEIGHT_SPACE = Tab.INSIDE, "Weight space"
     LAYERS = Tab.INSIDE, "Layers"
     WHITENING = Tab.INSIDE, "Whitening", lambda s: not s.dataset.is_shaped
 
-    JUDGE = Tab.JUDGE
+    JUDGE = Tab.JUDGE, "", _has_no_text
+    SURPRISE = Tab.JUDGE, "Surprise", _has_text
     PROFILER = Tab.JUDGE, "Profiler", _predicts_from_table
     WHY = Tab.JUDGE, "Why", _predicts_from_table
 
     PINS = Tab.COMPARE, "Pinned"
     RACE = Tab.COMPARE, "Race"
-    CLASSICAL = Tab.COMPARE, "Other models", _predicts
-    FOLDS = Tab.COMPARE, "Cross-validation"
+    CLASSICAL = Tab.COMPARE, "Other models", lambda s: bool(s.head.target_columns)
+    FOLDS = Tab.COMPARE, "Cross-validation", _has_no_text
     SWEEP = Tab.COMPARE, "Sweep"
-    STUDIES = Tab.COMPARE, "Studies"
+    STUDIES = Tab.COMPARE, "Studies", _has_no_text
     BIAS_VARIANCE = Tab.COMPARE, "Bias and variance", _predicts_from_table
 
     LAPLACE = Tab.UNCERTAINTY, "Laplace", _gives_one_answer
@@ -104,7 +119,7 @@ class View(Enum):
 # The others look inside a network, or train one. The first shows whichever model is in use.
 _OF_ANY_MODEL = {
     *(View.NETWORK, View.JUDGE, View.PROFILER, View.WHY),
-    *(View.HEAT_MAP, View.FILTERS),
+    *(View.HEAT_MAP, View.FILTERS, View.WRITE, View.SURPRISE),
     *(View.PINS, View.CLASSICAL, View.FOLDS, View.PREDICT),
 }
 VIEWS = {view.id: view for view in View}

@@ -6,9 +6,12 @@ import numpy as np
 
 from engine.analysis.forecasting import Forecast, forecast
 from engine.analysis.judging import Judgement
+from engine.analysis.samples import Sample
 from engine.analysis.traces import Trace, trace
 from engine.common.numerics import Numbers
 from engine.data.split import TEST
+from engine.data.text.examples import targets_of
+from engine.data.text.form import UNSCORED, TextForm
 from engine.heads.objective import Objective
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array
@@ -17,6 +20,8 @@ from engine.kernels.rows import Feed, Rows
 from engine.networks.network import Network
 from engine.networks.probe import Probe
 from engine.training.run import Run
+from engine.training.setup import Setup
+from engine.views.sampler import Sampler
 
 Example = int | bytes | None  # a row, encoded inputs such as a drawing, or None for any row
 
@@ -34,6 +39,16 @@ class Showcase:
     trace: Trace | None  # of one with a horizon
 
 
+@dataclass(frozen=True, eq=False)
+class TextShowcase(Showcase):
+    """Its `answer` is [step, symbol], and its `sample` is the example alone."""
+
+    form: TextForm
+    tokens: list[int]  # that the network reads, without the padding
+    targets: list[int]  # for each of those, the next one, or UNSCORED
+    samples: list[Sample]
+
+
 class ShowcaseBuilder:
     def __init__(self, objective: Objective, network: Network, rows: Rows) -> None:
         self._objective, self._network, self._rows = objective, network, rows
@@ -45,8 +60,9 @@ class ShowcaseBuilder:
     def kernels(self) -> set[Kernel]:
         return self._program.kernels() | self._sample.program.kernels()
 
-    def build(self, run: Run, example: Example, series: int, *, show_test: bool) -> Showcase:
-        head, dataset, row = self._objective.head, self._objective.dataset, None
+    def _follow(self, example: Example) -> tuple[int | None, list[Array], list[Array | None]]:
+        """Run the example, and give its row, and its values and sums at every depth."""
+        dataset, row = self._objective.dataset, None
         if isinstance(example, bytes) and len(example) == self._x.nbytes:
             self._x[0] = np.frombuffer(example, np.float32)
         else:
@@ -64,6 +80,13 @@ class ShowcaseBuilder:
             None if plan.sums is None else np.nan_to_num(plan.sums[:, 0]).reshape(plan.output.shape)
             for plan in self._passes.plans
         ]
+        return row, values, [None, *sums]
+
+    def build(
+        self, run: Run, example: Example, series: int, *, show_test: bool, in_haste: bool
+    ) -> Showcase:
+        head, dataset = self._objective.head, self._objective.dataset
+        row, values, sums = self._follow(example)
         if fit := run.fit:
             answer, answers = fit.answers(self._x), fit.answers(dataset.x[self._rows])
         else:
@@ -72,11 +95,46 @@ class ShowcaseBuilder:
         return Showcase(
             row,
             values,
-            [None, *sums],
+            sums,
             answer[0],
             Judgement(dataset, self._rows, answers),
             forecast(run.model(), dataset, show_test=show_test)
             if problem.series and not problem.horizon
             else None,
             trace(run.model(), dataset, series, show_test=show_test) if problem.horizon else None,
+        )
+
+
+class TextShowcaseBuilder(ShowcaseBuilder):
+    def __init__(self, setup: Setup, network: Network, rows: Rows) -> None:
+        """The first example is one of the longer rows, which have more to show."""
+        lengths = np.sum(setup.dataset.y[rows[:40]] != UNSCORED, axis=1)
+        first = np.argsort(lengths, kind="stable")[int(0.85 * len(lengths))]
+        super().__init__(setup.objective, network, rows[[first]])
+        self._sampler = Sampler(setup)
+
+    def build(
+        self, run: Run, example: Example, series: int, *, show_test: bool, in_haste: bool
+    ) -> Showcase:
+        dataset, form = run.dataset, run.dataset.problem.text
+        assert form
+        row, values, sums = self._follow(example)
+        x = self._x[0].clip(max=len(form.symbols) - 1)  # It may be from before an edit.
+        y = targets_of(form, x) if row is None else dataset.y[row]
+        steps = int(np.flatnonzero(y != UNSCORED).max(initial=0)) + 1
+        last = values[-1].reshape(1, -1)
+        answers = run.fit.answers(self._x) if run.fit else self._objective.head.answers(last)
+        rows = np.array([] if row is None else [row], np.int64)
+        return TextShowcase(
+            row,
+            values,
+            sums,
+            answers[0],
+            Judgement(dataset, rows, answers[: len(rows)]),
+            None,
+            None,
+            form,
+            x[:steps].astype(int).clip(min=0).tolist(),
+            y[:steps].astype(int).tolist(),
+            self._sampler.samples(run, in_haste=in_haste),
         )

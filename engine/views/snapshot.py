@@ -9,6 +9,7 @@ from engine.analysis.diagnosis import Diagnosis, diagnose
 from engine.analysis.judging import Judgement, baseline, baselines
 from engine.analysis.plane import Axes, Plane, make_plane
 from engine.analysis.slices import Slicer, Surface, model_surface
+from engine.analysis.surprises import bigram_scores
 from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
 from engine.data.split import PART_NAMES, TEST, TRAIN
@@ -24,7 +25,7 @@ from engine.training.setup import Setup
 from engine.views.held_out import HeldOut, is_judged_live
 from engine.views.landmarks import landmarks
 from engine.views.queries import Query, QueryContext
-from engine.views.showcase import Example, Showcase, ShowcaseBuilder
+from engine.views.showcase import Example, Showcase, ShowcaseBuilder, TextShowcaseBuilder
 
 PICTURED_UNITS = 16  # of each layer
 
@@ -62,6 +63,7 @@ class Snapshot:
     is_estimate: bool  # whether the scores are of a sample of the rows
     baselines: dict[str, tuple[str, float | None]]  # each part's baseline: its title and score
     forecast_baselines: dict[str, float | None]  # all of the judged part's, if it has a horizon
+    bigram_scores: Scores  # of the judged part, if it is text
     is_thorough: bool
     finding: object  # the answer to the viewpoint's query
     diagnosis: Diagnosis | None
@@ -119,13 +121,14 @@ class Observer:
             if is_judged_live(setup.experiment, dataset)
             else None
         )
-        self._painter = (
-            ShowcaseBuilder(
-                setup.objective, network, samples[PART_NAMES[parts[0]]][:_MOST_SHOWCASED]
-            )
-            if dataset.is_shaped
-            else Slicer(setup, network, self.plane, self._units)
-        )
+        showcased = samples[PART_NAMES[parts[0]]][:_MOST_SHOWCASED]
+        self._painter: ShowcaseBuilder | Slicer
+        if dataset.problem.text:
+            self._painter = TextShowcaseBuilder(setup, network, showcased)
+        elif dataset.is_shaped:
+            self._painter = ShowcaseBuilder(setup.objective, network, showcased)
+        else:
+            self._painter = Slicer(setup, network, self.plane, self._units)
 
     def turned_to(self, viewpoint: Viewpoint) -> "Observer":
         """An observer for the viewpoint: this one, if only the query, example or goal differs."""
@@ -155,7 +158,11 @@ class Observer:
             surface, neurons = self._surface(run, painter), painter.neurons()
         else:
             showcase = painter.build(
-                run, viewpoint.example, viewpoint.series, show_test=viewpoint.show_test
+                run,
+                viewpoint.example,
+                viewpoint.series,
+                show_test=viewpoint.show_test,
+                in_haste=in_haste,
             )
         is_estimate, query = (
             in_haste and self._is_slow and not run.fit,
@@ -179,6 +186,7 @@ class Observer:
             is_estimate,
             self._baselines,
             _forecast_baselines(run.dataset),
+            bigram_scores(run.dataset, run.dataset.judged_part) if run.dataset.problem.text else {},
             thorough,
             query.take(QueryContext(run, self._network, self.plane, showcase)) if query else None,
             diagnose(run) if thorough else None,

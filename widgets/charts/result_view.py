@@ -9,6 +9,7 @@ from engine.analysis.judging import Judgement
 from engine.common.words import counted
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN, VALIDATION
+from engine.views.showcase import TextShowcase
 from engine.views.snapshot import Snapshot
 from widgets.charts.confusion import MOST_CLASSES, ConfusionMatrix
 from widgets.charts.example_grid import ExampleGrid
@@ -17,6 +18,7 @@ from widgets.charts.forecast_view import ForecastView
 from widgets.charts.judgement_charts import ScatterChart, drawn_rows
 from widgets.charts.legend import Entry, Swatch
 from widgets.charts.plane_view import PlaneView, colour_key
+from widgets.charts.samples_view import SamplesView, samples_key
 from widgets.charts.series_view import SeriesView, series_key
 from widgets.toolkit.theme import theme
 from widgets.toolkit.wording import class_name
@@ -36,6 +38,8 @@ def describe_rows(judgement: Judgement, part: int) -> str:
 
 
 def result_key(dataset: Dataset, target: int = 0) -> list[Entry]:
+    if form := dataset.problem.text:
+        return samples_key(form)
     if not dataset.is_shaped:
         return colour_key(dataset, target)
     if dataset.problem.horizon:
@@ -53,7 +57,7 @@ def result_key(dataset: Dataset, target: int = 0) -> list[Entry]:
 
 
 class ResultView(QStackedWidget):
-    picked = Signal(int)  # a row of images or of a series
+    picked = Signal(object)  # an example: a row, or a sample of text
     rows_picked = Signal(object, str)  # a cell of the confusion matrix: its rows, and their title
     series_chosen = Signal(object)
     future_requested = Signal()  # to be saved
@@ -69,6 +73,12 @@ class ResultView(QStackedWidget):
     @functools.cached_property
     def examples(self) -> ExampleGrid:
         self._adopt(view := ExampleGrid())
+        return view
+
+    @functools.cached_property
+    def samples(self) -> SamplesView:
+        self._add(view := SamplesView())
+        view.example_picked.connect(self.picked)
         return view
 
     @functools.cached_property
@@ -109,6 +119,8 @@ class ResultView(QStackedWidget):
         shown: QWidget
         if (showcase := snapshot.showcase) is None:
             (shown := self.plane).show_snapshot(snapshot, target)
+        elif isinstance(showcase, TextShowcase):
+            (shown := self.samples).show_showcase(showcase, snapshot.viewpoint.example)
         elif showcase.trace:
             (shown := self.forecast).show_snapshot(snapshot, target)
         elif showcase.forecast:

@@ -30,6 +30,10 @@ from widgets.pages.judging.page import JudgePage
 from widgets.pages.page import Page
 from widgets.pages.photos.filters import FiltersView
 from widgets.pages.photos.heat_map import HeatMapView
+from widgets.pages.text.attention import AttentionView
+from widgets.pages.text.embeddings import EmbeddingsView
+from widgets.pages.text.surprise import SurpriseView
+from widgets.pages.text.write import WriteView
 from widgets.pages.uncertainty.evidence import EvidenceView
 from widgets.pages.uncertainty.methods import DropoutView, LaplaceView, SeedsView, VariationalView
 from widgets.pages.uncertainty.mixture import MixtureView
@@ -41,6 +45,10 @@ def build_page(tab: Tab, run: Run) -> Page:
     pins, classical = cache(PinsView), cache(ModelsView)  # shared with cross-validation
     scenario = cache(Scenario)
     builders: dict[View, Callable[[], Page]] = {
+        View.WRITE: WriteView,
+        View.ATTENTION: AttentionView,
+        View.EMBEDDINGS: EmbeddingsView,
+        View.SURPRISE: SurpriseView,
         View.DRAW: DrawView,
         View.DRIVE: DriveView,
         View.CODE: CodeView,

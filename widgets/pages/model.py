@@ -11,6 +11,7 @@ from widgets.pages.explaining.profiler import ProfilerView
 from widgets.pages.explaining.scenario import Scenario
 from widgets.pages.method_form import MethodForm
 from widgets.pages.page import Page
+from widgets.pages.text.pairs import PairTable
 from widgets.toolkit.controls import Tick, button
 from widgets.toolkit.layout import column, grow, row
 from widgets.toolkit.text import label, tip
@@ -28,6 +29,7 @@ class ModelPage(Page):
         for each in (self.about, self.caveats):
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
         self.form, self.curves = MethodForm(columns=4), ProfilerView(Scenario())
+        self.pairs = PairTable()
         self.all_rows = Tick(
             FINAL_FIT,
             tip(
@@ -47,7 +49,13 @@ class ModelPage(Page):
         self.all_rows.chosen.connect(lambda is_on: self._change("all_rows", is_on))
         heading = row(self.title, None, self.all_rows, self.back_button, spacing=10)
         self._layout = column(
-            heading, self.about, self.caveats, self.form, grow(self.curves, 100), None
+            heading,
+            self.about,
+            self.caveats,
+            self.form,
+            grow(self.curves, 100),
+            grow(self.pairs, 100),
+            None,
         )
         self.setLayout(self._layout)
 
@@ -64,6 +72,8 @@ class ModelPage(Page):
         self.all_rows.show_value(run.final_fit is not None)
         self.curves.setVisible(View.PROFILER.applies_to(run.setup))
         self.curves.show_run(run)
+        self.pairs.setVisible(bool(run.dataset.problem.text))
+        self.pairs.show_dataset(run.dataset)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if snapshot.run.fit and not self.curves.isHidden():

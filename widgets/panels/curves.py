@@ -38,6 +38,7 @@ class CurvesPanel(Card):
         self._ranges: object = None
         self._estimates: dict[float, Scores] = {}  # since the last whole epoch
         self._scores: dict[str, Scores | None] = {}  # of the weights on screen, while they rest
+        self._bigram_scores: Scores = {}
         self._best_epoch: int | None = None  # if those are the best
         self.tabs = tab_bar(
             {
@@ -71,12 +72,13 @@ class CurvesPanel(Card):
         self.plot.setAccessibleName("Learning curves")
         self.plot.set_margin("left", _AXIS_WIDTH)
         self._grid, self._marks, self._cursor = Line(), Line(), Line()
-        self._playhead, self.trail = Line(), Line()
+        self._playhead, self.trail, self.bigram = Line(), Line(), Line()
         self.curves = {part: Line() for part in _PARTS}
         self.rivals = RivalCurves(self.plot)
         self.best, self.note = Dots(), pg.TextItem()
         for item in (
             self._grid,
+            self.bigram,
             self._marks,
             self._cursor,
             self._playhead,
@@ -104,7 +106,7 @@ class CurvesPanel(Card):
         if is_same and shown_epoch == self._shown_epoch:
             return
         self._run, self._shown_epoch, self._estimates = run, shown_epoch, {}
-        titles = run.setup.head.loss_name.capitalize(), METRIC_TITLES[run.dataset.metric]
+        titles = run.setup.head.loss_name.capitalize(), METRIC_TITLES[_second_metric(run)]
         for tab, title in enumerate(titles):
             if title != self.tabs.tabText(tab):
                 self.tabs.setTabText(tab, title)
@@ -132,7 +134,8 @@ class CurvesPanel(Card):
             epoch, scores = snapshot.run.epochs_done, next(iter(snapshot.scores.values()))
             earlier = {at: each for at, each in self._estimates.items() if at < epoch}
             self._estimates = earlier | {epoch: scores or {}}
-        if shown or had_scores or snapshot.is_estimate:
+        had_bigram, self._bigram_scores = self._bigram_scores, snapshot.bigram_scores
+        if shown or had_scores or snapshot.is_estimate or had_bigram != self._bigram_scores:
             self._draw()
 
     def hide_controls(self) -> None:
@@ -163,6 +166,7 @@ class CurvesPanel(Card):
         for part, curve in self.curves.items():
             curve.set_style(self._colours[part], 1.6)
         self._marks.set_style(faded(style.accent, 0.8), dashed=True)
+        self.bigram.set_style(style.muted, 1.4, dashed=True)
         self._grid.set_style(faded(style.line, 0.55))
         self._playhead.set_style(style.accent, 2.5)
         self._cursor.set_style(style.muted)
@@ -174,7 +178,7 @@ class CurvesPanel(Card):
         if (run := self._run) is None:
             return
         history, is_loss = run.state.history, self.tabs.currentIndex() == 0
-        metric = "loss" if is_loss else run.dataset.metric
+        metric = "loss" if is_loss else _second_metric(run)
         # A mixture's loss goes below 0, so it has no log scale.
         self.log_button.setEnabled(is_loss and not run.setup.head.gives_distribution)
         is_log = self.log_button.isEnabled() and self.log_button.isChecked()
@@ -196,6 +200,10 @@ class CurvesPanel(Card):
         }
         self.rivals.show(rivals, 1.2)
         drawn = [*heights.values(), *(y for _, y in rivals.values() if len(y))]
+        bigram = self._bigram_scores.get(metric)
+        level = height(np.array([] if bigram is None else [bigram]))
+        self.bigram.set_segments([0, last_epoch], level[:, None])
+        drawn += [level] if len(level) else []
         low, high = _vertical_range(metric, drawn, is_log)
         if self._ranges != (last_epoch, low, high, is_log, metric):
             self._ranges = last_epoch, low, high, is_log, metric
@@ -291,9 +299,16 @@ class CurvesPanel(Card):
             entries.append(
                 (Swatch.LINE, self._colours[part], f"{part} {score_text(metric, value)}")
             )
+        if (bigram := self._bigram_scores.get(metric)) is not None:
+            entries.append((Swatch.LINE, theme().muted, f"bigram {score_text(metric, bigram)}"))
         if hovered is None and len(pins := self._comparable_pins(run)) < 4:
             entries += [(Swatch.LINE, theme().rival_colour(n), f"pin {n + 1}") for n in pins]
         self.legend.show_entries(entries)
+
+
+def _second_metric(run: Run) -> str:
+    """What is drawn beside the loss. Text is judged by its loss, and also has an accuracy."""
+    return "accuracy" if run.dataset.problem.text else run.dataset.metric
 
 
 def _vertical_range(metric: str, curves: list[Numbers], is_log: bool) -> tuple[float, float]:

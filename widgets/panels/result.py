@@ -24,7 +24,10 @@ from widgets.toolkit.text import ElidedLabel, label, tip
 from widgets.toolkit.theme import enlarged, theme
 from widgets.toolkit.wording import judged_title, main_score, number, score_text
 
-_BASELINE_HELP = "The score of an answer that ignores the inputs. A network should beat it."
+_BASELINE_HELP = (
+    "The score of an answer that ignores the inputs or, for text, that only counts which token "
+    "follows which. A network should beat it."
+)
 _COMPONENTS_HELP = "The principal components are the two directions in which the rows vary most."
 
 
@@ -175,7 +178,7 @@ class ResultPanel(Card):
         self._show_again()
 
     def _show_dataset(self, dataset: Dataset) -> None:
-        is_gallery = dataset.is_shaped and not dataset.problem.series
+        is_gallery = dataset.is_shaped and not dataset.problem.made_inputs
         self.mistakes_button.setVisible(is_gallery)
         for choice, component in zip((self.across, self.up), COMPONENTS, strict=True):
             components = (
@@ -188,7 +191,7 @@ class ResultPanel(Card):
         self.split_note.show_rule(dataset.split.rule, dataset.judged_part)
         self.which.setEnabled(len(dataset.rows(VALIDATION)) > 0)
         self.target.set_options(dict(enumerate(dataset.targets.names)))
-        shows_one = dataset.has_classes or not is_gallery
+        shows_one = dataset.has_classes or not (is_gallery or dataset.problem.text)
         self.target.setVisible(len(dataset.targets.names) > 1 and shows_one)
         self.test_button.setEnabled(len(dataset.rows(TEST)) > 0)
         advice = "Look once, at the end. Tuning while you watch it makes it too optimistic."

@@ -63,6 +63,8 @@ class ResultChoice(QWidget):
 
 
 def _plain_title(dataset: Dataset) -> str:
+    if form := dataset.problem.text:
+        return "Translations" if form.has_source else "Samples"
     if dataset.is_shaped:
         return "Forecast" if dataset.problem.series else "Answers"
     return "Boundary" if dataset.has_classes else "Fit"

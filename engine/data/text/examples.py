@@ -13,6 +13,7 @@ from engine.common.words import counted
 from engine.data.table import Column, Table
 from engine.data.text.form import MAX_STEPS, MAX_SYMBOLS, UNSCORED, TextForm
 from engine.data.text.tokens import MARK, UNKNOWN, TokenKind, cut
+from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
 
 MAX_TOKENS = 20_000_000  # in all the rows, padding included
@@ -76,6 +77,27 @@ def table_of_tokens(source: Table, form: TextForm) -> tuple[Table, Rows]:
 def packed(source: Sequence[int], text: Sequence[int]) -> tuple[list[int], list[int]]:
     """A line's inputs and targets, after its source if it has one."""
     return [*source, 0, *text], [*[UNSCORED] * len(source), *text, 0]
+
+
+def unpacked(form: TextForm, x: Array, y: Array) -> tuple[list[int], list[int]]:
+    """A row's source and its text, without marks or padding."""
+    scored = np.flatnonzero(y != UNSCORED)
+    text = y[scored].astype(int).tolist()
+    if form.is_running:
+        return [], [int(x[0]), *text]
+    return x[: scored[0]].astype(int).tolist(), text[:-1]
+
+
+def row_of(form: TextForm, text: Sequence[int]) -> Array:
+    """The inputs for a text that is in no row, with UNSCORED for padding. It may be cut short."""
+    x = [*([] if form.is_running else [0]), *text][: form.steps]
+    return np.array([*x, *[UNSCORED] * (form.steps - len(x))], np.float32)
+
+
+def targets_of(form: TextForm, x: Array) -> Array:
+    """The targets for inputs that `row_of` made."""
+    y = np.append(x[1:], np.float32(UNSCORED))
+    return y if form.is_running else np.where(x == UNSCORED, x, y.clip(min=0))
 
 
 def _numbered(tokens: Iterable[str], form: TextForm) -> list[int]:

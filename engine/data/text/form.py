@@ -9,7 +9,7 @@ from pydantic import Field, model_validator
 from engine.common.errors import InputError
 from engine.common.settings import Settings
 from engine.common.words import listed
-from engine.data.text.tokens import MARK, UNKNOWN, TokenKind, cut, join, visible
+from engine.data.text.tokens import MARK, UNKNOWN, TokenKind, cut, join, spaced, visible
 
 MAX_SYMBOLS, MAX_STEPS = 5000, 256
 UNSCORED = -1  # the target of a step of padding, or of a translation's source
@@ -65,6 +65,12 @@ class TextForm(Settings):
 
     def decode(self, numbers: Iterable[int]) -> str:
         return join((self.symbols[number] for number in numbers), self.tokens)
+
+    def pieces(self, numbers: Iterable[int]) -> list[str]:
+        """Each token as it is shown among the others: a word has the space before it."""
+        tokens = (self.symbols[number] for number in numbers)
+        shown = [visible(token) if token in (MARK, UNKNOWN) else token for token in tokens]
+        return shown if self.tokens == "characters" else list(spaced(shown))
 
     def is_same(self, one: str, other: str) -> bool:
         return cut(one, self.tokens) == cut(other, self.tokens)
