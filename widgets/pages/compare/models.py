@@ -215,9 +215,9 @@ class ModelsView(JobView):
             note = ", ".join(text for text, holds in notes.items() if holds)
             mean = standing.mean if standing else None
             yield Entry(name, titles[name], summary.score, mean, note, summary.is_pending)
-        title, score = next(iter(self.snapshot.baselines.values()))
+        _, score = next(iter(self.snapshot.baselines.values()))
         trivial = standings[BASELINE].mean if standings else None
-        yield Entry(BASELINE, "Baseline", score, trivial, title[0].lower() + title[1:])
+        yield Entry(BASELINE, "Baseline", score, trivial, "learns nothing")
 
     def _draw_pictures(
         self, snapshot: Snapshot, summaries: dict[str, Summary], titles: dict[str, str]

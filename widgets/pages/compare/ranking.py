@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QModelIndex, Signal
+from PySide6.QtCore import QModelIndex, Qt, Signal
 from PySide6.QtWidgets import QTableView
 
 from engine.common.words import metric_name
@@ -30,6 +30,7 @@ class Ranking(TextTable):
     def __init__(self) -> None:
         super().__init__("Models, best first")
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.entries: list[Entry] = []
         self._is_showing = False
         self.selectionModel().currentRowChanged.connect(self._pick)
