@@ -59,8 +59,12 @@ def setup_of(workload: Workload) -> Setup:
 
 
 def playground(workload: Workload) -> Train:
+    return trainer_of(setup_of(workload))
+
+
+def trainer_of(setup: Setup) -> Train:
     """The product's own trainer, with its scoring, history, checkpoints and a copy of the state."""
-    trainer = Trainer(Run.start(setup_of(workload)))
+    trainer = Trainer(Run.start(setup))
 
     def train(epochs: int) -> None:
         trainer.advance(last_epoch=trainer.epoch + epochs)

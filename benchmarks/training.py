@@ -4,6 +4,7 @@ import argparse
 import math
 import os
 import time
+from collections.abc import Callable
 
 import peak
 from contenders import PEERS, Train, playground
@@ -13,22 +14,24 @@ from workloads import WORKLOADS
 TURN_SECONDS = 0.02
 
 
-def seconds_per_epoch(train: Train, epochs: int) -> float:
-    began = time.perf_counter()
+def seconds_per_epoch(train: Train, epochs: int, clock: Callable[[], float]) -> float:
+    began = clock()
     train(epochs)
-    return (time.perf_counter() - began) / epochs
+    return (clock() - began) / epochs
 
 
-def race(contenders: dict[str, Train], rounds: int) -> dict[str, float]:
+def race(
+    contenders: dict[str, Train], rounds: int, clock: Callable[[], float] = time.perf_counter
+) -> dict[str, float]:
     """They take turns, so that a busy moment hits them all. Each is judged by its best turn."""
     best = {}
     for name, train in contenders.items():
         train(1)  # compiles
-        best[name] = seconds_per_epoch(train, 3)
+        best[name] = seconds_per_epoch(train, 3, clock)
     for _ in range(rounds):
         for name, train in contenders.items():
             epochs = math.ceil(TURN_SECONDS / best[name])
-            best[name] = min(best[name], seconds_per_epoch(train, epochs))
+            best[name] = min(best[name], seconds_per_epoch(train, epochs, clock))
     return best
 
 
