@@ -1,25 +1,31 @@
 """ONNX with the encoding inside: raw values in, probabilities or the target's own units out."""
 
 import json
+from collections.abc import Mapping
 
 import numpy as np
 
-from engine.common.onnx_builder import DOUBLE, FLOAT, STRING, UINT8, OnnxGraph
+from engine.common.onnx_builder import DOUBLE, FLOAT, INT64, STRING, UINT8, OnnxGraph
 from engine.common.shapes import channels_first
 from engine.experiments.decision import USUAL_CUT_OFF
 from engine.files.onnx_encoding import PICTURES, encode_in_onnx
 from engine.files.onnx_series import SeriesPorts
 from engine.heads.head import OnnxOutput
 from engine.models.predictor import Predictor
+from engine.networks.tokens import ONNX_INPUT
 
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
 _PORTS = {"numbers": FLOAT, "categories": STRING, "times": DOUBLE}
 
+_Ports = dict[str, tuple[int, list[int | str]]]
+
 
 def onnx_model(model: Predictor) -> bytes:
-    from onnx import checker, helper, numpy_helper
-
     graph, targets, encoding = OnnxGraph(), model.signature.targets, model.signature.inputs
+    if targets.text:
+        tokens = {ONNX_INPUT: (INT64, ["steps"])}
+        text = {"symbols": targets.text.symbols, "steps": targets.text.steps}
+        return _serialised(graph, tokens, model.to_onnx(graph, ONNX_INPUT), text)
     framing = model.signature.problem.framing
     series = SeriesPorts(graph, model.signature, framing) if framing else None
     x = (
@@ -38,14 +44,34 @@ def onnx_model(model: Predictor) -> bytes:
         results["prediction"] = _decided(graph, results, targets.classes, cut_off)
     if series:
         columns, results = series.columns, series.decode(results)
-    inputs = [
-        helper.make_tensor_value_info(port, kind, ["rows", len(columns[port])])
-        for port, kind in _PORTS.items()
-        if columns[port]
-    ]
+    ports: _Ports = {p: (kind, [len(columns[p])]) for p, kind in _PORTS.items() if columns[p]}
     if encoding.backbone:
-        inputs = [helper.make_tensor_value_info(PICTURES, UINT8, ["rows", "height", "width", 3])]
-        columns = {}
+        ports, columns = {PICTURES: (UINT8, ["height", "width", 3])}, {}
+    about: dict[str, object] = {
+        **columns,
+        "targets": list(targets.names),
+        "classes": targets.exported_classes,
+    }
+    if len(targets.classes) == 2:
+        about["cut_off"] = cut_off
+    if encoding.backbone:
+        about["pretrained"] = encoding.backbone.credit
+    return _serialised(graph, ports, results, about)
+
+
+def _serialised(
+    graph: OnnxGraph,
+    ports: _Ports,
+    results: dict[str, OnnxOutput],
+    about: Mapping[str, object],
+) -> bytes:
+    """`ports` has each input's element type and shape, and `about` becomes the metadata."""
+    from onnx import checker, helper, numpy_helper
+
+    inputs = [
+        helper.make_tensor_value_info(port, kind, ["rows", *shape])
+        for port, (kind, shape) in ports.items()
+    ]
     outputs = [
         helper.make_tensor_value_info(
             graph.add("Identity", value, name=name), STRING if is_text else FLOAT, ["rows", *shape]
@@ -63,16 +89,7 @@ def onnx_model(model: Predictor) -> bytes:
         ir_version=_IR_VERSION,
         producer_name="nn-playground",
     )
-    about = columns | {
-        "targets": list(targets.names),
-        "classes": targets.exported_classes,
-    }
-    properties = {key: json.dumps(names) for key, names in about.items()}
-    if len(targets.classes) == 2:
-        properties["cut_off"] = json.dumps(cut_off)
-    if encoding.backbone:
-        properties["pretrained"] = json.dumps(encoding.backbone.credit)
-    helper.set_model_props(exported, properties)
+    helper.set_model_props(exported, {key: json.dumps(value) for key, value in about.items()})
     checker.check_model(exported)
     return bytes(exported.SerializeToString())
 
