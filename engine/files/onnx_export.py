@@ -17,6 +17,8 @@ from engine.networks.tokens import ONNX_INPUT
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
 _PORTS = {"numbers": FLOAT, "categories": STRING, "times": DOUBLE}
 
+_Ports = dict[str, tuple[int, list[int | str]]]
+
 
 def onnx_model(model: Predictor) -> bytes:
     graph, targets, encoding = OnnxGraph(), model.signature.targets, model.signature.inputs
@@ -42,9 +44,7 @@ def onnx_model(model: Predictor) -> bytes:
         results["prediction"] = _decided(graph, results, targets.classes, cut_off)
     if series:
         columns, results = series.columns, series.decode(results)
-    ports: dict[str, tuple[int, list[int | str]]] = {
-        port: (kind, [len(columns[port])]) for port, kind in _PORTS.items() if columns[port]
-    }
+    ports: _Ports = {p: (kind, [len(columns[p])]) for p, kind in _PORTS.items() if columns[p]}
     if encoding.backbone:
         ports, columns = {PICTURES: (UINT8, ["height", "width", 3])}, {}
     about: dict[str, object] = {
@@ -61,7 +61,7 @@ def onnx_model(model: Predictor) -> bytes:
 
 def _serialised(
     graph: OnnxGraph,
-    ports: Mapping[str, tuple[int, list[int | str]]],
+    ports: _Ports,
     results: dict[str, OnnxOutput],
     about: Mapping[str, object],
 ) -> bytes:
@@ -69,8 +69,8 @@ def _serialised(
     from onnx import checker, helper, numpy_helper
 
     inputs = [
-        helper.make_tensor_value_info(port, kind, ["rows", *sides])
-        for port, (kind, sides) in ports.items()
+        helper.make_tensor_value_info(port, kind, ["rows", *shape])
+        for port, (kind, shape) in ports.items()
     ]
     outputs = [
         helper.make_tensor_value_info(
