@@ -44,7 +44,7 @@ def surprises(model: Predictor, dataset: Dataset, rows: Rows, order: Order, most
     writer = Writer(model)
     form, x, y = writer.form, dataset.x[rows], dataset.y[rows]
     own, counted = Foresight.of(model, form, x, y), Foresight.of_bigram(dataset, rows)
-    scored, is_wrong = own.is_scored, form.has_source & ~own.is_right.all(axis=1)
+    scored, is_wrong = own.is_scored, np.logical_and(form.has_source, np.sum(~own.is_right, axis=1))
     badness = own.surprise.sum(axis=1) / scored.sum(axis=1) + 1000 * is_wrong
     keys = {"worst": -badness, "best": badness, "any": np.random.default_rng(0).random(len(rows))}
     chosen = np.argsort(keys[order], kind="stable")[:most].tolist()

@@ -8,6 +8,7 @@ from typing import Literal
 
 import numpy as np
 
+from engine.analysis.text_spot import TextSpot
 from engine.common import latex
 from engine.common.shapes import FLAT, positions
 from engine.kernels.compiler import Step
@@ -105,6 +106,9 @@ class Walkthrough:
             )
             Program(plan_update(setup, memory, gradients, clock)).run()
             self.updated = architecture.read(np.nan_to_num(memory[0]))
+        self.text = setup.dataset.problem.text and TextSpot.of(
+            setup.dataset, row, self.traces[-1].y, MOST_UNITS
+        )
         self.steps = list(self._steps())
 
     @property
@@ -124,14 +128,21 @@ class Walkthrough:
         for index in indices:
             for unit in self._units(index):
                 show, spot = self._layers[index].show_forward, self.spot(index + 1, unit)
-                words = f"{self._name(index, unit)} finds its output."
-                formulas = partial(show, self.traces[index], spot)
-                yield WalkStep("Forward", index + 1, unit, None, words, formulas)
-        words = "The loss compares the output with the target t."
+                name, formulas = self._name(index, unit), partial(show, self.traces[index], spot)
+                for stage, lines in self._layers[index].forward_stages.items():
+                    some = partial(_some_lines, formulas, lines)
+                    yield WalkStep("Forward", index + 1, unit, None, f"{name}: {stage}.", some)
+                if not self._layers[index].forward_stages:
+                    words = f"{name} finds its output."
+                    yield WalkStep("Forward", index + 1, unit, None, words, formulas)
+        words = (
+            self.text.about_loss if self.text else "The loss compares the output with the target t."
+        )
         yield WalkStep("Loss", last, None, None, words, self._show_loss)
         for index in reversed(indices):
             for unit in self._units(index) if self.traces[index].dy.size else ():
-                words = f"How much the loss depends on {self._name(index, unit).lower()}."
+                name = self._name(index, unit)
+                words = f"How much the loss depends on {name[0].lower()}{name[1:]}."
                 formulas = partial(self._show_delta, index, self.spot(index + 1, unit))
                 yield WalkStep("Backward", index + 1, unit, None, words, formulas)
         for index in reversed(indices):
@@ -144,11 +155,18 @@ class Walkthrough:
         for name, values in self.gradients[index].items():
             if name in (*layer.buffers, *layer.spreads):
                 continue
+            own = self._channel(index + 1, unit)
+            if self.text and name == layer.edges and self._architecture.reads_data(index):
+                token = self.text.token, *[-1] * (values.ndim - 2)  # Other symbols' are like it.
+                words = f"{owner}: the gradient of its weight for this token, and its update."
+                formulas = partial(self._show_update, index, name, (own, *token))
+                yield WalkStep("Update", index + 1, unit, 0, words, formulas)
+                continue
             for nth, rest in enumerate(islice(np.ndindex(values.shape[1:]), MOST_UNITS), 1):
                 source = rest[0] // per_source if rest and name == layer.edges else None
                 what = name.replace("_", " ") + (f" {nth}" if rest else "")
                 words = f"{owner}: the gradient of {what}, and its update."
-                formulas = partial(self._show_update, index, name, (unit, *rest))
+                formulas = partial(self._show_update, index, name, (own, *rest))
                 yield WalkStep("Update", index + 1, unit, source, words, formulas)
 
     def _units(self, index: int) -> range:
@@ -157,9 +175,18 @@ class Walkthrough:
     def spot(self, column: int, unit: int) -> int:
         """The value that stands for a unit. Of a whole map or sequence, it is the middle one."""
         shape = self._shapes[column]
+        if self.text:
+            return self._channel(column, unit) * shape[1] + self.text.step
         return int(np.ravel_multi_index((unit, *(side // 2 for side in shape[1:])), shape))
 
+    def _channel(self, column: int, unit: int) -> int:
+        return self.text.outputs[unit] if self.text and column == len(self._layers) else unit
+
     def _name(self, index: int, unit: int) -> str:
+        if self.text and index == len(self._layers) - 1:
+            return f"The score for “{self.text.output_names[unit]}”"
+        if self.text:
+            return f"Unit {unit + 1} of layer {index + 1} at “{self.text.token_name}”"
         return (
             f"Output {unit + 1}"
             if index == len(self._layers) - 1
@@ -170,6 +197,8 @@ class Walkthrough:
 
     def _show_loss(self) -> list[str]:
         objective = self.run.setup.objective
+        if self.text:
+            return self.text.show_loss(self.loss)
 
         def listed(values: Array) -> str:
             texts = [latex.value(value) for value in values[:4]] + [r"\ldots"] * (len(values) > 4)
@@ -230,6 +259,11 @@ class Walkthrough:
             title = OPTIMIZERS[training.optimizer].title
             rule = rf"\text{{{title} step}} = {latex.value(old)} - {latex.factor(old - new)}"
         return [*lines, rf"{symbol} \leftarrow {symbol} - {rule} = {latex.value(new)}"]
+
+
+def _some_lines(formulas: Callable[[], list[str]], indices: tuple[int, ...]) -> list[str]:
+    lines = formulas()
+    return [lines[index] for index in indices]
 
 
 def _loss_of(run: Run, outputs: Array, row: int) -> float:

@@ -12,6 +12,7 @@ from engine.common.jobs import Each, Updates
 from engine.common.progress import no_progress
 from engine.common.words import spelled
 from engine.comparing.summaries import Summary, summarise_run
+from engine.comparing.text_networks import NETWORK_KIND, TITLES, as_kind
 from engine.comparing.trials import Trial
 from engine.training.run import Run
 from engine.training.setup import Setup
@@ -22,6 +23,7 @@ from engine.training.warmup import compile_elsewhere
 MAX_RUNNERS = 6
 
 _FRAME_SECONDS = 0.06
+_TRAINING_TO_DRAWING = 3  # Where scores and pictures are slow, frames are fewer.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,10 +39,12 @@ class Race:
     def __init__(self, setup: Setup, key: str, values: Sequence[Any], axes: Axes | None) -> None:
         if not 2 <= len(values) <= MAX_RUNNERS:
             raise InputError(f"A race takes 2 to {MAX_RUNNERS} values, with commas between them.")
-        self._names = [spelled(value) for value in values]
+        titles = TITLES if key == NETWORK_KIND else {}
+        self._names = [titles.get(name.lower(), name) for name in map(spelled, values)]
         # A rate that suits one optimizer would be unfair to the others.
         usual_rate = {"training.learning_rate": None} if key == "training.optimizer" else {}
-        runs = [_start(setup, key, usual_rate | {key: value}) for value in values]
+        changes = [as_kind(setup, each) if titles else usual_rate | {key: each} for each in values]
+        runs = [_start(setup, key, each) for each in changes]
         self._planes = [make_plane(run.dataset, axes, run.experiment.data.extent) for run in runs]
         self._trainers = [Trainer(run) for run in runs]
         self._last_epochs = [run.experiment.training.epochs for run in runs]
@@ -49,13 +53,15 @@ class Race:
     def job(self, _: Each, seconds: float = 10.0) -> Updates:
         """The race as a job, slowed to last so long unless training is slower by itself."""
         compile_elsewhere({k for each in self._trainers for k in each.kernels()}, no_progress)
-        began, epoch = time.monotonic(), -1
+        began, epoch, drawing = time.monotonic(), -1, 0.0
         while epoch < self.length:
-            frame_end = time.monotonic() + _FRAME_SECONDS
+            frame_end = time.monotonic() + max(_FRAME_SECONDS, _TRAINING_TO_DRAWING * drawing)
             due = min(math.ceil(self.length * (time.monotonic() - began) / seconds), self.length)
             while self.epoch < due and time.monotonic() < frame_end:
                 self._advance(due)
-            yield (epoch := self.epoch) / self.length, self._runners()
+            stopped, runners = time.monotonic(), self._runners()
+            drawing = time.monotonic() - stopped
+            yield (epoch := self.epoch) / self.length, runners
             time.sleep(max(frame_end - time.monotonic(), _FRAME_SECONDS / 3))
 
     @property

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.analysis.judging import Judgement, judge
 from engine.analysis.plane import Plane, make_plane
+from engine.analysis.samples import sample_texts
 from engine.analysis.slices import (
     Surface,
     model_surface,
@@ -23,6 +24,7 @@ from engine.data.builtin.points import blob_centres, blob_variance
 from engine.data.dataset import Dataset
 from engine.data.settings import Data
 from engine.data.split import TRAIN
+from engine.experiments.methods import CountedBigram
 from engine.kernels.rows import Rows
 from engine.models.classical import ClassicalModel
 from engine.models.model import Model
@@ -44,6 +46,7 @@ class Summary:
     centres: Numbers | None = None
     guide: Numbers | None = None  # the best possible boundary
     trace: Numbers | None = None  # the end of a series, and its forecast
+    samples: tuple[str, ...] = ()  # of text
     refusal: str = ""
     caveats: tuple[str, ...] = ()
     is_pending: bool = False
@@ -53,12 +56,14 @@ def summarise_run(run: Run, plane: Plane) -> Summary:
     dataset = run.dataset
     (scores,) = run.final_scores([dataset.judged_part]).values()
     score = scores[run.setup.metric] if scores else None
+    if dataset.problem.text:
+        return Summary(score, samples=sample_texts(run.model(), dataset))
     if dataset.is_shaped:
         return Summary(score, trace=_trace(run.model(), dataset))
     return Summary(score, run_surface(run, plane, 80))
 
 
-def summarise_model(method: Algorithm | KMeans, trial: Trial) -> Summary:
+def summarise_model(method: Algorithm | CountedBigram | KMeans, trial: Trial) -> Summary:
     """A task for a worker: fit a classical model, and draw it if the trial has axes."""
     dataset = trial.setup().dataset
     plane = make_plane(dataset, trial.axes, trial.experiment.data.extent)
@@ -70,7 +75,7 @@ def summarise_model(method: Algorithm | KMeans, trial: Trial) -> Summary:
         return Summary(refusal=str(error))
     judgement = judge(model, dataset, dataset.rows(dataset.judged_part))
     summary = Summary(judgement.score, caveats=model.caveats)
-    if trial.axes is None:
+    if trial.axes is None or isinstance(method, CountedBigram):
         return summary
     (member,) = model.members
     assert isinstance(member, ClassicalModel)

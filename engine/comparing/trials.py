@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from engine.analysis.plane import Axes, make_plane
+from engine.analysis.samples import sample_texts
 from engine.analysis.slices import Surface, run_surface
 from engine.common.errors import InputError
 from engine.common.progress import Progress, no_progress
@@ -40,6 +41,7 @@ class Outcome:
     validation: Scores | None = None
     surface: Surface | None = None
     refusal: str = ""
+    samples: tuple[str, ...] = ()  # of text, in place of a surface
 
     @property
     def judged(self) -> Scores | None:
@@ -105,6 +107,8 @@ class Trial:
             return outcome
         train, validation = run.final_scores((TRAIN, VALIDATION)).values()
         surface = None
+        if self.axes is not None and run.dataset.problem.text:
+            outcome = replace(outcome, samples=sample_texts(run.model(), run.dataset))
         if self.axes is not None and not run.dataset.is_shaped:
             plane = make_plane(run.dataset, self.axes, run.experiment.data.extent)
             surface = run_surface(run, plane, 48)

@@ -74,10 +74,10 @@ class TokenHead(Head):
     gives_probabilities, aims_at_close_fit = True, False
 
     @classmethod
-    def build(cls, encoding: TargetEncoding, loss: Loss, output: Output) -> Self:
+    def build(cls, encoding: TargetEncoding, loss: Loss, output: Output) -> "TokenHead":
         assert encoding.text
         layer = output_layer(linear_output(output, loss), len(encoding.text.symbols))
-        return cls(encoding, loss, layer)
+        return (TranslationHead if encoding.text.has_source else TokenHead)(encoding, loss, layer)
 
     @property
     def text(self) -> TextForm:
@@ -156,3 +156,9 @@ class TokenHead(Head):
         if self.text.has_source:
             return PyTorchCode("accuracy", "((y.argmax(1) == t) | (t < 0)).all(1).float().mean()")
         return PyTorchCode("accuracy", "(y.argmax(1) == t).sum() / (t >= 0).sum()")
+
+
+class TranslationHead(TokenHead):
+    """It is ranked by the share of rows that are wholly right."""
+
+    metric = "accuracy"

@@ -64,7 +64,7 @@ def _edit_network(run: Run, edit: Edit, progress: Progress) -> Run:
     if new.method == old.method and new.method.refusal(dataset):  # It gives way to other data.
         new = new.changed(method=Backpropagation())
     setup = Setup(new, dataset)
-    if edit.adapts and not _suits(setup, run.dataset):
+    if edit.adapts and (not _suits(setup, run.dataset) or _is_suggested_for_text(run.setup)):
         setup = Setup(suited(new, setup.dataset), setup.dataset)
     if new != old:
         setup = _without_outgrown_weights(setup, run.setup)
@@ -183,6 +183,12 @@ def _suits(setup: Setup, old: Dataset) -> bool:
         return kinds[0] == kinds[1] and bool(setup.architecture)
     except ShapeError:
         return False
+
+
+def _is_suggested_for_text(setup: Setup) -> bool:
+    """Whether the user has left the suggestion as it is. Another text needs other epochs."""
+    experiment = setup.experiment
+    return bool(setup.dataset.problem.text) and suited(experiment, setup.dataset) == experiment
 
 
 def _inheriting(setup: Setup, run: Run, edit: Edit) -> Run:

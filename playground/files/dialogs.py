@@ -10,6 +10,7 @@ from playground.common.messages import ask
 
 _DATA_PATTERNS = " ".join(f"*{suffix}" for suffix in DATA_SUFFIXES)
 DATA_FILTER = f"Data ({_DATA_PATTERNS});;All files (*)"
+TEXT_FILTER = "Texts and tables (*.txt *.md *.text *.csv *.tsv *.xlsx *.gz);;All files (*)"
 IMAGE_FILTER = (
     f"Images and data ({' '.join(f'*{suffix}' for suffix in IMAGE_SUFFIXES)} "
     f"{_DATA_PATTERNS});;All files (*)"

@@ -15,7 +15,7 @@ from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.data.table import Table
 from engine.experiments.editing import Edit, for_other_target
-from engine.experiments.suggestion import SUGGESTED_CODING, suggest
+from engine.experiments.suggestion import SUGGESTED_CODING, as_text_if_it_is, suggest
 from engine.training.run import Run
 from engine.training.setup import Setup
 from playground.common.tasks import run_task
@@ -23,13 +23,19 @@ from playground.files.dialogs import DATA_FILTER, choose_file, choose_folder
 from playground.files.downloading import run_with_downloads
 from playground.files.keeping import has_same_columns, kept_settings, with_kept_setup
 from playground.files.photos import with_suggested_backbone
-from widgets.dialogs.preview.dialog import PreviewDialog
+from playground.files.previewing_texts import preview_text, read_the_other_way
+from widgets.dialogs.preview.dialog import OTHER_WAY, PreviewDialog
 
 
-def import_data(window: QWidget, path: Path, present: Run) -> tuple[Run, bool]:
+def import_data(
+    window: QWidget, path: Path, present: Run, *, as_text: bool = False
+) -> tuple[Run, bool]:
     """A run on the file, and whether it keeps the present setup, having the same columns."""
     if not path.exists():
         raise MissingFile(path)
+    if (text := as_text_if_it_is(Data(file=str(path)))).task or as_text:
+        data, dataset = preview(window, text.changed(task="text"))
+        return Run.start(Setup(suggest(data, dataset), dataset)), False
     fresh = with_suggested_backbone(window, Data(file=str(path), coding=SUGGESTED_CODING))
     kept, table = kept_settings(present, path), None
     if kept and kept.pretrained != fresh.pretrained:  # Its columns cannot be the same.
@@ -71,6 +77,20 @@ def preview(
     window: QWidget, data: Data, table: Table | None = None, *, may_be_images: bool = False
 ) -> tuple[Data, Dataset]:
     """Let the user check and correct how the data is read. Raises Cancelled if they give up."""
+    while True:
+        if data.read_as == "table":
+            data, dataset = _preview_table(window, data, table, may_be_images=may_be_images)
+        else:
+            data, dataset = preview_text(window, data, table)
+        if dataset:
+            return data, dataset
+        data, table = read_the_other_way(data), None
+
+
+def _preview_table(
+    window: QWidget, data: Data, table: Table | None, *, may_be_images: bool
+) -> tuple[Data, Dataset | None]:
+    """With no dataset, the user wants the file as text."""
     dialog = PreviewDialog(window, data)
     tables = {data.source: table} if table else {}
 
@@ -112,7 +132,9 @@ def preview(
         refresh()
         dialog.split.test_file_requested.connect(choose_test_file)
         dialog.changed.connect(refresh)
-        if not dialog.exec() or dialog.dataset is None:
+        if (answer := dialog.exec()) == OTHER_WAY:
+            return dialog.data, None
+        if not answer or dialog.dataset is None:
             raise Cancelled
         return dialog.data, dialog.dataset
     finally:

@@ -13,8 +13,8 @@ from engine.training.setup import Setup
 
 
 def kept_settings(run: Run, path: Path) -> Data | None:
-    """The run's data settings, for this file. None unless it is the user's own work on a file."""
-    if not run.experiment.data.file or run.experiment.steps:
+    """The run's data settings, for this file. None unless it is the user's own work on a table."""
+    if not run.experiment.data.file or run.experiment.steps or run.dataset.problem.text:
         return None
     experiment = run.setup.spelled_out()
     test = experiment.data.test_file

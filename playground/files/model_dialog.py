@@ -10,8 +10,10 @@ from engine.models.predictor import Predictor
 from playground.common.preferences import Preferences
 from playground.document.jobs import Jobs
 from playground.files.predicting import Predicting
+from playground.files.predicting_texts import TextPredicting
 from playground.files.saving import Saver
 from widgets.pages.predict import PredictPage
+from widgets.pages.text.predict import TextPredictPage
 from widgets.toolkit.layout import dialog_column, grow
 from widgets.toolkit.text import label
 
@@ -28,8 +30,12 @@ class ModelDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"{model.experiment.title} ({path.name})")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.page = PredictPage()
-        self.predicting = Predicting(self.page, lambda: model, preferences, saver)
+        self.predicting = (
+            TextPredicting(TextPredictPage(), lambda: model, preferences, saver)
+            if model.signature.problem.text
+            else Predicting(PredictPage(), lambda: model, preferences, saver)
+        )
+        self.page = self.predicting.page
         jobs = Jobs(self)
         jobs.serve(self.page)
         self.finished.connect(jobs.close)

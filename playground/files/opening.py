@@ -31,7 +31,13 @@ from playground.common.preferences import Preferences, settings_folder
 from playground.common.tasks import run_task
 from playground.document.autosave import Autosave
 from playground.document.document import Document
-from playground.files.dialogs import DATA_FILTER, WORK_FILTER, choose_file, choose_folder
+from playground.files.dialogs import (
+    DATA_FILTER,
+    TEXT_FILTER,
+    WORK_FILTER,
+    choose_file,
+    choose_folder,
+)
 from playground.files.downloading import run_with_downloads
 from playground.files.importing import choose_columns, import_data
 from playground.files.model_dialog import ModelDialog
@@ -39,6 +45,7 @@ from playground.files.saving import Saver
 from playground.files.sources import locate, read_source, start_preset
 from presets import SHIPPED_PRESETS
 
+_SHORTEST_TEXT = 100  # characters
 _PRESET_LINE = re.compile(
     r"(?m)^\s*(\[(data|training|output|\[layers\]|\[steps\])\]|(format|title|layers) *=)"
 )
@@ -74,14 +81,18 @@ class Opener(QObject):
         if path := choose_folder(self._window, "Open a folder of images", self._preferences.folder):
             self.open(str(path))
 
-    def open(self, source: str) -> None:
+    def choose_text(self) -> None:
+        if path := self.choose_file("Open text", TEXT_FILTER):
+            self.open(str(path), as_text=True)
+
+    def open(self, source: str, *, as_text: bool = False) -> None:
         with reporting(self._window, "Cannot open this"):
             if is_link(source):
                 self._take(Work(Run.start(Setup.load(experiment_of_link(source)))), "the link")
                 return
             path = locate(source).absolute()
-            if is_data_file(path):
-                run, is_kept = import_data(self._window, path, self._document.run)
+            if as_text or is_data_file(path):
+                run, is_kept = import_data(self._window, path, self._document.run, as_text=as_text)
                 self._take(Work(run), path.name)
                 if is_kept:
                     self.kept_setup.emit()
@@ -112,11 +123,16 @@ class Opener(QObject):
                 return
 
     def paste(self) -> None:
-        """Open a copied link, preset or table. Cells go in a file, so a preset can name them."""
+        """Open a copied file, or whatever text has been copied."""
         copied = QGuiApplication.clipboard().mimeData()
         if copied and copied.hasUrls() and copied.urls()[0].isLocalFile():
             return self.open(copied.urls()[0].toLocalFile())
-        text = QGuiApplication.clipboard().text()
+        return self.open_text(QGuiApplication.clipboard().text())
+
+    def open_text(self, text: str) -> None:
+        """Open a link, preset, table or plain text. Data goes in a file, for a preset to name."""
+        from engine.data.reading.verbatim import kind_of_text
+
         if is_link(text):
             return self.open(text)
         if _PRESET_LINE.search(text[:100_000]):
@@ -125,17 +141,18 @@ class Opener(QObject):
                 check_size(len(content), MAX_PRESET_BYTES)
                 self._open_preset(parse_preset(content, self._preferences.folder), None)
             return None
-        if "\n" not in text.strip():
+        is_plain = len(text) >= _SHORTEST_TEXT and bool(kind_of_text(text))
+        if "\n" not in text.strip() and not is_plain:
             return self.done.emit(
-                "There is nothing to paste. Copy some rows of a spreadsheet, a preset or a "
-                "TensorFlow Playground link first."
+                "There is nothing to paste. Copy some rows of a spreadsheet, a text, a preset or "
+                "a TensorFlow Playground link first."
             )
         content = text.encode("utf-8-sig", errors="replace")
         path = (
             settings_folder()
             / "pasted"
             / hashlib.sha256(content).hexdigest()[:12]
-            / "Pasted data.tsv"
+            / ("Pasted text.txt" if is_plain else "Pasted data.tsv")
         )
         with reporting(self._window, "Cannot paste this"), naming(path):
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -58,7 +58,7 @@ class Predicting(QObject):
         saver: Saver,
     ) -> None:
         super().__init__(page)
-        self._page, self._source, self._preferences, self._saver = page, source, preferences, saver
+        self.page, self._source, self._preferences, self._saver = page, source, preferences, saver
         self._file: _OpenFile | None = None
         self._kept: tuple[str, ...] = ()
         self._results: dict[object, Results | None] = {}  # the last choice from each offer
@@ -76,11 +76,11 @@ class Predicting(QObject):
         page.save_requested.connect(self._save)
 
     def refresh_soon(self) -> None:
-        if self._page.isVisible() and not self._timer.isActive():
+        if self.page.isVisible() and not self._timer.isActive():
             self._timer.start()
 
     def refresh(self) -> None:
-        if self._page.isVisible():
+        if self.page.isVisible():
             self._answer()
             QTimer.singleShot(0, self, self._offer_future)
 
@@ -88,7 +88,7 @@ class Predicting(QObject):
         """Predict for a file, or with none, for the steps beyond a forecast's data."""
         from engine.predicting.files import predict_file
 
-        source, page = self._source(), self._page
+        source, page = self._source(), self.page
         with reporting(page, "Cannot predict for this file" if path else "Cannot forecast"):
             if (model := final_model_of(source)).signature.problem.series:
                 predict = functools.partial(forecast_table, source, path, page.share)
@@ -105,9 +105,9 @@ class Predicting(QObject):
 
     def save_future(self) -> None:
         """Save what the chart draws of a forecast's future, for every series."""
-        with reporting(self._page, "Cannot forecast"):
+        with reporting(self.page, "Cannot forecast"):
             work = functools.partial(forecast_table, self._source(), None, BAND_SHARE)
-            self._write(run_task(self._page.window(), "Forecasting", work), None)
+            self._write(run_task(self.page.window(), "Forecasting", work), None)
 
     def export(self) -> None:
         if self._file is None:
@@ -135,7 +135,7 @@ class Predicting(QObject):
         """A forecast on a calendar has no row to type, so its future takes that place."""
         run, file = self._source(), self._file
         is_due = not file or (not file.path and self._is_stale(file))
-        is_free = self._page.isVisible() and not QApplication.activeModalWidget()
+        is_free = self.page.isVisible() and not QApplication.activeModalWidget()
         if (
             is_due
             and is_free
@@ -151,7 +151,7 @@ class Predicting(QObject):
         self.refresh()
 
     def _interval(self, source: Run | Predictor) -> Interval | None:
-        if not self._page.share:
+        if not self.page.share:
             return None
         judged = source.model() if isinstance(source, Run) else source
         if not (self._known and self._known.model.has_same_answers(judged)):
@@ -160,7 +160,7 @@ class Predicting(QObject):
                 if isinstance(source, Run)
                 else Uncertainty.of_model(source)
             )
-        return Interval(self._known, self._page.share)
+        return Interval(self._known, self.page.share)
 
     def _update_interval(self) -> None:
         if self._file:
@@ -170,7 +170,7 @@ class Predicting(QObject):
     def _answer(self) -> None:
         from engine.predicting.files import predict_row
 
-        source, page = self._source(), self._page
+        source, page = self._source(), self.page
         model, run = final_model_of(source), source if isinstance(source, Run) else None
         problem = model.signature.problem
         if model.signature is not page.signature:
@@ -196,11 +196,11 @@ class Predicting(QObject):
     def _choose_file(self) -> None:
         inputs = final_model_of(self._source()).signature.inputs
         kinds = IMAGE_FILTER if inputs.takes_pictures else DATA_FILTER
-        if path := choose_file(self._page, "Predict for a file", self._preferences.folder, kinds):
+        if path := choose_file(self.page, "Predict for a file", self._preferences.folder, kinds):
             self.open(path)
 
     def _choose_folder(self) -> None:
-        if path := choose_folder(self._page, "Predict for a folder", self._preferences.folder):
+        if path := choose_folder(self.page, "Predict for a folder", self._preferences.folder):
             self.open(path)
 
     def _choose_columns(self) -> None:
@@ -209,7 +209,7 @@ class Predicting(QObject):
         if (file := self._file) is None:
             return
         names = file.predicted.names
-        dialog = KeptColumnsDialog(self._page, file.predicted, file.kept or names, file.results)
+        dialog = KeptColumnsDialog(self.page, file.predicted, file.kept or names, file.results)
         if dialog.exec():
             self._kept = () if dialog.kept == names else tuple(dialog.kept)
             results = None if dialog.results == file.predicted.results else dialog.results
@@ -219,11 +219,11 @@ class Predicting(QObject):
         dialog.deleteLater()
 
     def _show_file(self) -> None:
-        file, threshold = self._file, self._page.threshold.value
-        self._page.show_pictures(
+        file, threshold = self._file, self.page.threshold.value
+        self.page.show_pictures(
             predicted_pictures(file.model, file.predicted, threshold) if file else None
         )
-        self._page.show_file(self._file.narrowed if self._file else None)
+        self.page.show_file(self._file.narrowed if self._file else None)
         self._show_note()
 
     def _show_note(self) -> None:
@@ -231,11 +231,11 @@ class Predicting(QObject):
             weights = "earlier weights" if self._is_stale(file) else file.model.origin
             framing = file.model.signature.problem.framing
             if file.path:
-                self._page.show_file_note(f"{file.path.name}, predicted with {weights}.")
+                self.page.show_file_note(f"{file.path.name}, predicted with {weights}.")
             else:
                 refitted = ", fitted further on all the rows" if framing else ""
-                self._page.show_file_note(f"the future, from {weights}{refitted}.")
-                self._page.close_button.setVisible(not framing)
+                self.page.show_file_note(f"the future, from {weights}{refitted}.")
+                self.page.close_button.setVisible(not framing)
 
     def _is_stale(self, file: _OpenFile) -> bool:
         return not file.model.has_same_answers(final_model_of(self._source()))
@@ -250,7 +250,7 @@ class Predicting(QObject):
         title = self._source().experiment.title
         name = f"{source.stem}-predictions" if source else f"{title} forecast"
         if path := self._saver.choose_destination("Save predictions", ".csv", name):
-            rows = predicted.csv_in_own_marks(self._page.threshold.value)
+            rows = predicted.csv_in_own_marks(self.page.threshold.value)
             # Excel needs a byte order mark to read UTF-8, but many programs take it for part of
             # the first column's name. So it is written only where it makes a difference.
             mark = b"" if predicted.is_ascii else codecs.BOM_UTF8

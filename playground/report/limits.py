@@ -11,7 +11,7 @@ from playground.report.evidence import MOST_SHUFFLED, MOST_TARGETS, PART_WORDS, 
 _FEW_ROWS, _FEW_OF_A_CLASS, _WIDE_GAP = 100, 10, 0.1
 _Z = 1.96
 
-_PARTS = {
+PART_CAVEATS = {
     TRAIN: "No rows were held out, so nothing here says how the model does on new ones.",
     VALIDATION: "There are no test rows. Validation rows help to choose the model, so their score "
     "is likely to be too kind.",
@@ -28,7 +28,7 @@ def _of_the_score(evidence: Evidence) -> Iterator[str]:
     score, count, rule = judgement.score, len(judgement.rows), dataset.split.rule
     if score is not None and (floor := evidence.baseline.score) is not None and score <= floor:
         yield f"Its {metric_name(dataset.metric)} is no better than the baseline's."
-    yield _PARTS[part]
+    yield PART_CAVEATS[part]
     if part == TRAIN:
         return
     rows = counted(count, f"{PART_WORDS[part]} row")

@@ -10,6 +10,8 @@ from engine.common.words import counted, listed
 from engine.data.builtin import BUILTIN
 from engine.files.outputs import REPORT_MARK
 from engine.training.run import Run
+from playground.report import text
+from playground.report.blocks import Block
 from playground.report.data import data
 from playground.report.errors import errors
 from playground.report.evidence import Evidence
@@ -30,10 +32,7 @@ _SECTIONS = {
 
 def report_html(run: Run) -> bytes:
     """A section that has nothing to say about this kind of data is left out."""
-    evidence = Evidence(
-        run.model(), run.dataset, run.experiment.decision, _describe(run), _warnings(run)
-    )
-    sections = {title: list(section(evidence)) for title, section in _SECTIONS.items()}
+    sections = _sections(run)
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "."),
         autoescape=True,
@@ -54,12 +53,22 @@ def report_html(run: Run) -> bytes:
     return page.encode(errors="replace")  # A file's name may hold bytes that are not text.
 
 
+def _sections(run: Run) -> dict[str, list[Block]]:
+    model, dataset, remarks = run.model(), run.dataset, (_describe(run), _warnings(run))
+    if form := dataset.problem.text:
+        found = text.TextEvidence(model, dataset, form, *remarks)
+        return {title: list(section(found)) for title, section in text.SECTIONS.items()}
+    evidence = Evidence(model, dataset, run.experiment.decision, *remarks)
+    return {title: list(section(evidence)) for title, section in _SECTIONS.items()}
+
+
 def _describe(run: Run) -> str:
     if run.fit:
         final = " Its predictions come from a final fit on all the rows, and its scores from one "
         final += "on the training rows."
         return f"It is {run.experiment.method.described}.{final if run.final_fit else ''}"
-    layers = [layer.heading for layer in run.experiment.unrolled.layers]
+    has_text, written = run.dataset.problem.text is not None, run.experiment.layers
+    layers = [layer.heading for layer in (written if has_text else run.experiment.unrolled.layers)]
     kind = f"a neural network ({listed(layers, 8)})" if layers else "a linear model"
     parameters = counted(run.setup.architecture.parameters, "parameter")
     return f"It is {kind} of {parameters}, with {run.describe_weights()}."

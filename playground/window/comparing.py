@@ -33,7 +33,8 @@ class Comparing(QObject):
             view.adopted.connect(document.adopt)
         for search in page.findChildren(SearchBar):
             search.found.connect(self._keep)
-        if isinstance(page, Chooser) and document.run.experiment.data.file and not document.pins:
+        data = document.run.experiment.data
+        if isinstance(page, Chooser) and data.file and data.has_columns and not document.pins:
             page.turn_to(View.CLASSICAL)
         for pins in page.findChildren(PinsView):
             pins.show_pins(document.pins)

@@ -31,6 +31,7 @@ from playground.document.live import LiveTraining
 from playground.files.downloading import run_with_downloads, serve_downloads
 from playground.files.opening import Opener
 from playground.files.predicting import Predicting
+from playground.files.predicting_texts import TextPredicting
 from playground.files.saving import Saver
 from playground.window.comparing import Comparing
 from playground.window.error_reporter import ErrorReporter
@@ -78,7 +79,7 @@ class MainWindow(QMainWindow):
         self.data, self.layer_palette, self.stage = DataPanel(), Palette(), Stage(run)
         self.curves, self.result, self.training = CurvesPanel(), ResultPanel(), TrainingPanel()
         self.status = StatusLine()
-        self.predicting = Predicting(
+        self._predicting_rows = Predicting(
             self.stage.predict, lambda: self.document.run, preferences, self.saver
         )
         self.comparing = Comparing(self, self.document, self.stage)
@@ -128,6 +129,16 @@ class MainWindow(QMainWindow):
         self.live.start()
         self.autosave.start()
 
+    @property
+    def predicting(self) -> Predicting | TextPredicting:
+        has_text = self.document.run.dataset.problem.text
+        return self._predicting_texts if has_text else self._predicting_rows
+
+    @functools.cached_property
+    def _predicting_texts(self) -> TextPredicting:
+        page = self.stage.predict_text
+        return TextPredicting(page, lambda: self.document.run, self.preferences, self.saver)
+
     def rename(self) -> None:
         dialog = TitleDialog(self, self.document.run.experiment)
         if dialog.exec():
@@ -155,7 +166,7 @@ class MainWindow(QMainWindow):
     def export_predictions(self) -> None:
         self._reveal_stage()
         self.stage.turn_to(View.PREDICT)
-        if self.stage.page is self.stage.predict:  # A lesson may have locked it.
+        if self.stage.page is self.predicting.page:  # A lesson may have locked it.
             self.predicting.export()
 
     def rewind(self, epoch: float) -> None:
@@ -212,17 +223,23 @@ class MainWindow(QMainWindow):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         urls = event.mimeData().urls()
-        if len(urls) == 1 and (urls[0].isLocalFile() or is_link(urls[0].toString())):
+        is_file = len(urls) == 1 and (urls[0].isLocalFile() or is_link(urls[0].toString()))
+        if is_file or (not urls and event.mimeData().hasText() and not event.source()):
             event.setDropAction(Qt.DropAction.CopyAction)
             event.accept()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        url = event.mimeData().urls()[0]
-        path = url.toLocalFile() or url.toString()
         event.setDropAction(Qt.DropAction.CopyAction)
         event.accept()
+        if not (dropped := event.mimeData()).urls():
+            QTimer.singleShot(0, self, functools.partial(self.opener.open_text, dropped.text()))
+            return
+        url = dropped.urls()[0]
+        path = url.toLocalFile() or url.toString()
         is_for_predicting = (
-            self.stage.page is self.stage.predict and url.isLocalFile() and is_data_file(Path(path))
+            self.stage.page is self.predicting.page
+            and url.isLocalFile()
+            and is_data_file(Path(path))
         )
         take = (
             functools.partial(self.predicting.open, Path(path))
@@ -246,9 +263,9 @@ class MainWindow(QMainWindow):
         for view in (self.result, canvas, self.stage):
             view.viewpoint_changed.connect(live.set_viewpoint)
         document.changed.connect(self._show_document)
-        document.changed.connect(self.predicting.follow_change)
+        document.changed.connect(lambda: self.predicting.follow_change())
         self.result.weights_chosen.connect(document.use_weights)
-        self.result.weights_chosen.connect(self.predicting.predict_again)
+        self.result.weights_chosen.connect(lambda: self.predicting.predict_again())
         document.refused.connect(self.stage.banner.say)
         document.refused.connect(self._reveal_stage)
         self.autosave.failed.connect(self.stage.banner.say)
@@ -257,6 +274,7 @@ class MainWindow(QMainWindow):
         self.layer_palette.picked.connect(canvas.commands.pick)
         canvas.commands.selection.changed.connect(self._show_training_settings)
         self.data.open_requested.connect(lambda: self.opener.choose_and_open(data=True))
+        self.data.text_requested.connect(self.opener.choose_text)
         self.data.folder_requested.connect(self.opener.choose_folder)
         self.data.columns_requested.connect(self.opener.choose_columns)
         show_rows = functools.partial(view_rows, self, document, self.comparing.jobs)
@@ -286,7 +304,7 @@ class MainWindow(QMainWindow):
         picture.chart_built.connect(self._offer_pictures)
         picture.chart_built.connect(self.comparing.serve)
         picture.series_chosen.connect(lambda series: live.set_viewpoint({"series": series}))
-        picture.future_requested.connect(self.predicting.save_future)
+        picture.future_requested.connect(self._predicting_rows.save_future)
         self.toolbar.speed.chosen.connect(live.set_speed)
         for done in (self.opener.done, self.saver.done):
             done.connect(self.status.say)
@@ -351,7 +369,8 @@ class MainWindow(QMainWindow):
         self.restrictions.lift()
         self.data.show_setup(run.setup)
         self.stage.show_run(run)
-        self.layer_palette.show_refusals(self.stage.canvas.commands.dropping.refusals())
+        dropping = self.stage.canvas.commands.dropping
+        self.layer_palette.show_refusals(dropping.refusals(), dropping.usual_layers())
         self._show_page()
         self.result.paint_tools.show_setup(run.setup)
         self.menus.show_document(self.document)

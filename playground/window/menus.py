@@ -134,6 +134,7 @@ class Menus(QObject):
             "A table of your own.",
             lambda: opener.choose_and_open(data=True),
         )
+        _add(menu, "Open &Text…", "", "Any file as a text to learn from.", opener.choose_text)
         _add(
             menu,
             "Open Image &Folder…",
@@ -224,7 +225,7 @@ class Menus(QObject):
             menu,
             "&Paste",
             "Ctrl+V",
-            "Cells from a spreadsheet, an experiment or a TensorFlow Playground link.",
+            "Cells from a spreadsheet, a text, an experiment or a TensorFlow Playground link.",
             self._opener.paste,
         )
         menu.addSeparator()

@@ -63,7 +63,7 @@ def aligned(form: TextForm, sources: Sequence[Sequence[int]]) -> list[str]:
 def letters_of(passages: Sequence[Passage]) -> int:
     """The width of a column that holds nearly all of them on one line."""
     lengths = [sum(len(span.text) for span in passage) for passage in passages]
-    return math.ceil(np.quantile([1, *lengths], 0.98))
+    return math.ceil(float(np.quantile([1, *lengths], 0.98)))
 
 
 def _strength(nats: float) -> float:

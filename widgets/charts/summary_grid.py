@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.analysis.plane import Plane
 from engine.comparing.summaries import Summary
-from widgets.charts.thumbnails import draw_summary, draw_trace
+from widgets.charts.thumbnails import draw_lines, draw_summary, draw_trace
 from widgets.toolkit.icons import blank
 from widgets.toolkit.pictured import Pictured
 from widgets.toolkit.text import draw_text, set_type
@@ -69,7 +69,7 @@ class SummaryGrid(Pictured):
         count = len(self.items)
         columns = self._columns()
         side = self._side(columns)
-        width = min(self.width() / columns, max(side + _GAP, 128))
+        width = min(self.width() / columns, max(side + _GAP, 128, 400 * self._has_texts))
         return [
             QRectF(
                 n % columns * width,
@@ -99,9 +99,10 @@ class SummaryGrid(Pictured):
     def draw_cell(self, painter: QPainter, cell: QRectF, item: GridItem) -> QRectF:
         """Draw all of a cell but its picture, and return the picture's area."""
         side = cell.height() - 2 * _line()
-        area = QRectF(cell.center().x() - side / 2, cell.top(), side, side)
+        width = cell.width() if self._has_texts else side
+        area = QRectF(cell.center().x() - width / 2, cell.top(), width, side)
         if item.colour:
-            painter.fillRect(QRectF(area.left(), area.bottom() - 2, side, 5), QColor(item.colour))
+            painter.fillRect(QRectF(area.left(), area.bottom() - 2, width, 5), QColor(item.colour))
         line = QRectF(cell.left() - 2, area.bottom() + 2, cell.width() + 4, _line())
         draw_text(painter, line, item.title, theme().text)
         figure = f"★ {item.figure}" if item.is_best else item.figure
@@ -141,6 +142,11 @@ class SummaryGrid(Pictured):
         else:
             super().keyPressEvent(event)
 
+    @property
+    def _has_texts(self) -> bool:
+        """Whether the pictures are samples of text, which take all the width that there is."""
+        return any(item.summary and item.summary.samples for item in self.items)
+
     def _columns(self) -> int:
         return max(range(len(self.items), 0, -1), key=self._side, default=1)
 
@@ -156,6 +162,10 @@ class SummaryGrid(Pictured):
         self, painter: QPainter, area: QRectF, item: GridItem, known: dict[object, QPixmap]
     ) -> None:
         plane, summary = item.plane, item.summary
+        if summary and summary.samples and not item.note:
+            painter.fillRect(area, QColor(theme().card))
+            draw_lines(painter, area.adjusted(4, 2, -2, -3), summary.samples, enlarged(14))
+            return
         if summary and summary.trace is not None and not item.note:
             draw_trace(painter, area, summary.trace)
             return
@@ -210,7 +220,10 @@ class HeatMap(SummaryGrid):
         shade = 0.06 + 0.84 * item.shade**2 if item.shade is not None else 0.0
         painter.fillRect(inner, faded(style.accent, shade))
         inner.adjust(2, 2, -2, -2)
-        if inner.width() - inner.height() > 36:
+        if self._has_texts and inner.height() > 44:
+            area = inner.adjusted(0, 0, 0, -_line())
+            room = inner.adjusted(-2, area.height(), 2, 2)
+        elif inner.width() - inner.height() > 36:
             area = QRectF(inner.left(), inner.top(), inner.height(), inner.height())
             room = inner.adjusted(inner.height(), 0, 0, 0)
         else:

@@ -1,22 +1,29 @@
 """Small pictures of data sets and of trained networks."""
 
 import functools
+import textwrap
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from engine.analysis.plane import Plane, padded_range
+from engine.analysis.samples import excerpt
 from engine.common.numerics import Numbers, evenly
 from engine.comparing.summaries import Summary
 from engine.data.dataset import Dataset
 from engine.data.split import TEST
 from widgets.charts import colours, maps
+from widgets.charts.passages import text_font
 from widgets.charts.photos import tile_picture
 from widgets.charts.plane_points import PlanePoints
+from widgets.charts.spans import plain
 from widgets.toolkit.icons import blank, symbol
+from widgets.toolkit.text import draw_text
 from widgets.toolkit.theme import Theme, theme
 
+_LONGEST_UNWRAPPED = 40  # letters
 _LONGEST_LINE = 3000  # points; beyond that it is noise
 
 
@@ -24,6 +31,10 @@ def thumbnail(plane: Plane, side: int, summary: Summary | None = None) -> QPixma
     """A picture of the plane's points and, given a summary, what a model makes of them."""
     if len(plane.dataset.parts) == 1:  # A worked example is about its network.
         return symbol("network", side, theme().accent)
+    if form := plane.dataset.problem.text:
+        rows = excerpt(plane.dataset, 7)
+        lines = [" → ".join(plain(form, each) for each in pair if each) for pair in rows]
+        return text_picture(lines, side, 7 if form.is_running or not form.has_source else 10)
     if plane.dataset.is_shaped:
         return _examples(
             plane.dataset, side, 1 if side < 200 or not plane.dataset.inputs.takes_pictures else 3
@@ -36,6 +47,36 @@ def thumbnail(plane: Plane, side: int, summary: Summary | None = None) -> QPixma
             radius = side / (12 if len(plane.shown_rows) <= 4 else 42)
             painter.drawImage(0, 0, _dots(plane, side, radius, theme(), is_grey=False))
     return pixmap
+
+
+def text_picture(lines: Sequence[str], side: int, rows: int) -> QPixmap:
+    """Lines in a type of which so many rows fill the square. Few are centred."""
+    pixmap = blank(side)
+    with QPainter(pixmap) as painter:
+        draw_lines(
+            painter, QRectF(0, 0, side, side), lines, side // rows, is_centred=len(lines) > 1
+        )
+    return pixmap
+
+
+def draw_lines(
+    painter: QPainter, area: QRectF, lines: Sequence[str], pitch: int, *, is_centred: bool = False
+) -> None:
+    """As many lines as fit, in columns if they are short. Long ones wrap if there are few."""
+    painter.save()
+    painter.setFont(text_font(round(0.8 * pitch)))
+    rows, letter = max(int(area.height() / pitch), 1), painter.fontMetrics().horizontalAdvance("n")
+    if len(lines) < rows and max(map(len, lines), default=0) > _LONGEST_UNWRAPPED:
+        lines = textwrap.wrap(" ".join(lines), max(int(area.width() / letter), 1))
+    widest = letter * (max(map(len, lines), default=0) + 1)
+    columns = 1 if is_centred else max(int(area.width() / widest), 1)
+    top = area.top() + is_centred * max(area.height() - pitch * len(lines), 0) / 2
+    align = Qt.AlignmentFlag.AlignHCenter if is_centred else Qt.AlignmentFlag.AlignLeft
+    for n, line in enumerate(lines[: rows * columns]):
+        width = area.width() / columns
+        box = QRectF(area.left() + n // rows * width, top + n % rows * pitch, width, pitch)
+        draw_text(painter, box, line, theme().warning if line[:1] == "✗" else theme().text, align)
+    painter.restore()
 
 
 def draw_summary(

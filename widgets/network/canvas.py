@@ -116,12 +116,11 @@ class NetworkCanvas(ScrollingView):
             return
         point = self.to_diagram(event.position())
         if (neuron := self.diagram.neuron_at(point)) and neuron[0].layer and not neuron[0].is_block:
-            self.commands.pick_weight(neuron[0].index, neuron[1])
+            self.commands.pick_weight(neuron[0].index, neuron[0].member(neuron[1]))
         elif not neuron and (edge := self.diagram.edge_at(point, 4 / self.to_screen().m11())):
             bundle, to, source = edge
-            unit, members = bundle.source.units[source], bundle.source.members
-            first = members[unit][0] if members else unit
-            self.commands.pick_weight(bundle.target.index, bundle.target.units[to], first)
+            ends = (bundle.target, to), (bundle.source, source)
+            self.commands.pick_weight(bundle.target.index, *(c.member(c.units[n]) for c, n in ends))
         self._highlight()
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from PySide6.QtCore import QRectF
 
@@ -13,6 +14,16 @@ from engine.networks.layers import Layer
 from engine.training.setup import Setup
 
 LINE_LETTERS = 11  # as many as surely fit across a card
+
+
+class StepSymbols(NamedTuple):
+    """Of a text's example: the symbols that go in, and those that are predicted."""
+
+    given: Sequence[int] = (0,)
+    predicted: Sequence[int] = (0,)
+
+
+NO_STEPS = StepSymbols()
 
 
 @dataclass(eq=False)
@@ -28,6 +39,7 @@ class Column:
     sources: tuple[int, ...] = ()  # the depths that it reads
     part: Occurrence | None = None  # where it is written, if it is a hidden layer or a block
     members: Sequence[Sequence[int]] = ()  # for the input: the encoded values that each unit shows
+    has_steps: bool = False  # Each unit is a step of a text, and its one member is that symbol.
     names: Sequence[str] = ()  # of its units, if they have any
     card: QRectF = field(default_factory=QRectF)
     units: range = range(0)  # those that are shown
@@ -80,7 +92,13 @@ class Column:
         """Whether the names under its neurons need a second line."""
         return not self.has_names_beside and any(len(name) > LINE_LETTERS for name in self.names)
 
+    def member(self, unit: int) -> int:
+        """The first of the network's values that a unit stands for."""
+        return self.members[unit][0] if self.members else unit
+
     def unit_name(self, unit: int) -> str:
+        if self.has_steps:
+            return f"{'Prediction' if self.is_output else 'Token'} {unit + 1}"
         if self.members and not self.names:
             return self.title
         owner = (
@@ -91,7 +109,7 @@ class Column:
         return self.names[unit] if self.names else f"{owner} {unit + 1}"
 
 
-def columns_of(setup: Setup, *, compact: bool) -> list[Column]:
+def columns_of(setup: Setup, symbols: StepSymbols = NO_STEPS, *, compact: bool) -> list[Column]:
     dataset, objective, architecture = setup.dataset, setup.objective, setup.architecture
     shapes, is_shaped = architecture.shapes, dataset.is_shaped
     first = Column(0, None, False, shapes[0], "Input", is_shaped)
@@ -127,7 +145,16 @@ def columns_of(setup: Setup, *, compact: bool) -> list[Column]:
     if objective.head.fixed_activation:
         last.lines["note"] = objective.head.fixed_activation
         del last.lines["activation"]
+    if dataset.problem.text:
+        show_steps(columns, symbols)
     return columns
+
+
+def show_steps(columns: Sequence[Column], symbols: StepSymbols) -> None:
+    """Give a text's input and output a unit for each of these symbols."""
+    for column, own in zip((columns[0], columns[-1]), symbols, strict=True):
+        column.has_steps, column.names, column.members = True, (), [[each] for each in own]
+    columns[0].lines = {"amount": counted(len(symbols.given), "token")} if columns[0].lines else {}
 
 
 def folded(setup: Setup, columns: list[Column]) -> list[Column]:

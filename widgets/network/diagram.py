@@ -13,7 +13,7 @@ from engine.common.shapes import SEQUENCE, positions
 from engine.experiments.controls import Controls
 from engine.networks.blocks import Block, Occurrence, Path
 from engine.training.setup import Setup
-from widgets.network.columns import Column, columns_of, folded
+from widgets.network.columns import NO_STEPS, Column, StepSymbols, columns_of, folded
 from widgets.network.placing import (
     CARD_WIDTH,
     card_width,
@@ -21,6 +21,7 @@ from widgets.network.placing import (
     place_controls,
     place_neurons,
     place_rows,
+    place_steps,
 )
 
 BRACKET_PITCH, WIRE_PITCH, _MOST_LEVELS = 24, 22, 4
@@ -71,13 +72,14 @@ class Diagram:
         setup: Setup,
         room: QSizeF,
         first_units: Sequence[int] = (),
+        symbols: StepSymbols = NO_STEPS,
         *,
         compact: bool = False,
         largest: float = 1.0,
     ) -> None:
         """Lay the network out. If it is too wide for the room, the diagram is 1 / `fit` larger."""
         self.by_depth = columns_of(
-            setup, compact=compact
+            setup, symbols, compact=compact
         )  # with those that are folded away, which have no places
         self.columns = self.by_depth if compact else folded(setup, self.by_depth)
         self._unrolled = setup.experiment.unrolled
@@ -94,21 +96,29 @@ class Diagram:
             column.card = QRectF(round(left), top, width, height)
             left += width + gap
             if compact:  # Its title, and which of the input's values is shown.
-                has_room = column.depth == 0 and column.is_shaped and column.size <= 3
+                has_room = column.depth == 0 and column.is_shaped and column.shape[0] <= 3
                 spot = "middle step" if len(column.shape) == SEQUENCE else "middle pixel"
                 column.lines = {"amount": spot} if has_room else {}
-                if column.depth == 0 and setup.experiment.data.scaling != "none":
+                if (
+                    column.depth == 0
+                    and setup.experiment.data.scaling != "none"
+                    and not column.has_steps
+                ):
                     column.title = "Scaled input"
             else:
                 place_controls(column, setup.experiment.controls, len(self.by_depth))
             before = self.column_of(column.sources[0]) if column.sources else column
-            is_mirror = column.passes_through and column.size == before.size
+            is_mirror = (
+                column.passes_through and column.size == before.size and not before.has_steps
+            )
             if is_mirror and not (compact and column.is_pictured):
                 mirror_neurons(column, before)
             else:
                 first = first_units[column.depth] if column.depth < len(first_units) else 0
                 if compact:
                     place_rows(column)
+                elif column.has_steps:
+                    place_steps(column, first)
                 else:
                     place_neurons(column, first)
         self.bundles = [

@@ -17,6 +17,8 @@ from widgets.toolkit.text import tip
 
 Change = Callable[[Experiment], Edit]
 
+_FOR_TEXT = ("embedding", "attention", "transformer", "dense", "gru", "dropout")
+
 RESIDUAL_TIP = tip(
     "Residual block",
     "y = x + f(x)",
@@ -71,6 +73,14 @@ class Dropping:
             else ""
             for name in LAYERS
         }
+
+    def usual_layers(self) -> tuple[str, ...]:
+        """The kinds that the folded palette offers for this data, if they fit."""
+        if self.setup.dataset.problem.text:
+            return _FOR_TEXT
+        common = tuple(name for name, kind in LAYERS.items() if kind.is_common)
+        has_embedding = any(layer.looks_up for layer in self.setup.architecture.layers)
+        return common + (_FOR_TEXT[:3] if has_embedding else ())
 
     def nearest(self, drag_item: DragItem, after: Occurrence | None) -> Target:
         """The gap after a layer or at the end, or else the last before it that takes the item."""

@@ -50,7 +50,7 @@ def shown_spreads(bundle: Bundle, weights: Weights) -> Numbers:
 def _edges(bundle: Bundle, every: Array) -> Iterator[Numbers]:
     """For each shown source, the values that its edges stand for, as [to, value]."""
     source, targets = bundle.source, bundle.target.units
-    shown = every[targets.start : targets.stop]
+    shown = every[[*map(bundle.target.member, targets)]]
     for unit in source.units:
         values = shown[:, source.members[unit] if source.members else unit]
         yield values.reshape(len(targets), -1).astype(float)

@@ -29,12 +29,12 @@ class HoveredPixel:
                     is_mixed |= known[2] or later.layer.mixes_channels
                     boxes[depth] = np.minimum(low, known[0]), np.maximum(high, known[1]), is_mixed
         self.fields = [
-            _box(area, earlier, low, high)
+            area if earlier.has_steps else _box(area, earlier, low, high)
             for earlier in reversed(diagram.columns)
             if earlier.is_pictured and earlier.depth in boxes
             for low, high, is_mixed in [boxes[earlier.depth]]
             for other, area in zip(earlier.units, earlier.neurons, strict=True)
-            if is_mixed or other == unit
+            if (low[0] <= other <= high[0] if earlier.has_steps else is_mixed or other == unit)
         ]
         self._seen = boxes[0][1] - boxes[0][0] + 1
 

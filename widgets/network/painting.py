@@ -183,7 +183,8 @@ def draw_annotations(
     """Draw numbers in neurons, a cross over those that are off, and a frame round the spotlit."""
     style = theme()
     for column in columns:
-        silenced = getattr(column.layer, "silenced", ())
+        # Those of attention are heads, and not the units that are pictured.
+        silenced = () if column.passes_through else getattr(column.layer, "silenced", ())
         for unit, area in zip(column.units, column.neurons, strict=True):
             if unit in silenced or (column.depth, unit) in dropped:
                 painter.fillRect(area, faded(style.well, 0.8))

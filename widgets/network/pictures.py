@@ -61,14 +61,20 @@ def _of_example(snapshot: Snapshot, showcase: Showcase) -> Pictures:
     """Each neuron's value for one example, or its weights if it looks at whole maps."""
     dataset, architecture = snapshot.run.dataset, snapshot.run.setup.architecture
     pictures: Pictures = {}
-    if dataset.inputs.shape:
+    has_text = dataset.problem.text is not None  # Its input and output are shown as tokens.
+    if dataset.inputs.shape and not has_text:
         for unit in snapshot.units[0]:
             pictures[0, unit] = maps.example_picture(dataset, showcase.values[0], unit)
-    elif showcase.row is not None:
+    elif showcase.row is not None and not has_text:
         pictures[0, 0] = tile_picture(dataset, showcase.row)
+    folded = (b for b in snapshot.run.experiment.unrolled.blocks if getattr(b.layer, "folded", 0))
+    hidden = {depth for block in folded for depth in block.indices[1:]}
+    hidden |= {len(architecture.layers)} if has_text else set()
     for depth, (layer, shape) in enumerate(
         zip(architecture.layers, architecture.input_shapes, strict=True), 1
     ):
+        if depth in hidden:
+            continue
         values = maps.scaled_down(showcase.values[depth], least=1)
         if dataset.has_classes and depth == len(architecture.layers):
             values = showcase.answer if len(values) > 1 else np.diff(showcase.answer)

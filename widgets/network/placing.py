@@ -11,7 +11,7 @@ from widgets.network.columns import Column
 
 HEADER = 62
 CARD_WIDTH, _NARROW_WIDTH, _NAMES_WIDTH = 92, 78, 74
-_PAGER_HEIGHT = 22
+_PAGER_HEIGHT, _STEP_PITCH = 22, 17
 _SHORT_TITLE = 8  # the most letters that fit on a narrow card
 _FACTS_HEIGHT = 26  # of the lines at the foot of a card
 _LARGEST_NEURON, _SMALLEST_NEURON, _NEURON_GAP = 50, 22, 5
@@ -82,6 +82,19 @@ def place_neurons(column: Column, first: int) -> None:
             column.filters.append(
                 QRectF(left, round(middle - filter_side / 2), filter_side, filter_side)
             )
+
+
+def place_steps(column: Column, first: int) -> None:
+    """Lay out a box for each token, from the top down. Input and output have the same rows."""
+    card, foot = column.card, 4 + _FACTS_HEIGHT + _PAGER_HEIGHT
+    capacity = max(int((card.height() - HEADER - foot) // _STEP_PITCH), 1)
+    if column.size > capacity:
+        column.controls["page"] = QRectF(card.left() + 3, card.bottom() - 21, card.width() - 6, 18)
+    column.units = range(column.size)[first if capacity < column.size > first else 0 :][:capacity]
+    column.neurons = [
+        QRectF(card.left() + 8, card.top() + HEADER + n * _STEP_PITCH, card.width() - 16, 15)
+        for n in range(len(column.units))
+    ]
 
 
 def _picture_size(column: Column, side: float) -> QSizeF:

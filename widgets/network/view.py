@@ -22,14 +22,15 @@ from engine.networks.blocks import Path
 from engine.networks.network import Weights
 from engine.training.run import Run
 from engine.training.setup import Setup
-from engine.views.showcase import Showcase
+from engine.views.showcase import Showcase, TextShowcase
 from engine.views.snapshot import Snapshot
 from widgets.network import painting
-from widgets.network.columns import Column
+from widgets.network.columns import NO_STEPS, Column, StepSymbols, show_steps
 from widgets.network.diagram import Bracket, Diagram
 from widgets.network.edges import Edges, Spotlight, shown_spreads, shown_weights
 from widgets.network.fields import HoveredPixel
 from widgets.network.pictures import Pictures, filter_pictures, neuron_pictures
+from widgets.network.steps import ShownSteps
 from widgets.network.wires import draw_wires
 from widgets.toolkit.pictured import Painted
 from widgets.toolkit.theme import enlarged, theme
@@ -56,6 +57,8 @@ class NetworkView(Painted):
         self._filters: Pictures = {}
         self._showcase: Showcase | None = None
         self._first_units: tuple[int, ...] = ()
+        self._steps: ShownSteps | None = None
+        self._symbols = NO_STEPS
         self._cards: tuple[object, QPixmap] | None = None
         self.highlighted = range(0)  # the indices of the selected layers
         self.highlighted_path: Path | None = None
@@ -78,6 +81,8 @@ class NetworkView(Painted):
             self.viewpoint_changed.emit({"first_units": ()})
         if run.setup.architecture != self._setup.architecture:
             self._showcase = self._snapshot = None
+        if run.dataset.problem.text != self._setup.dataset.problem.text:
+            self._steps, self._symbols, self._figures, self._pictures = None, NO_STEPS, {}, {}
         self._run, self._weights = run, run.weights()
         self._lay_out()
 
@@ -85,7 +90,19 @@ class NetworkView(Painted):
         self._weights = snapshot.weights
         self._snapshot = snapshot
         self._showcase = snapshot.showcase
+        if isinstance(snapshot.showcase, TextShowcase):
+            self._steps = ShownSteps(snapshot.showcase, len(snapshot.weights))
+            self._figures = self._steps.figures()
+            self.show_symbols(self._steps.symbols)
         self.update()
+
+    def show_symbols(self, symbols: StepSymbols) -> None:
+        """Let a text's input and output stand for these symbols."""
+        old, self._symbols = self._symbols, symbols
+        if list(map(len, old)) == list(map(len, symbols)):
+            show_steps(self.diagram.columns, symbols)
+        else:
+            self._lay_out()
 
     def annotate(
         self,
@@ -112,7 +129,8 @@ class NetworkView(Painted):
         copy.resize(self._room().toSize())
         copy._weights, copy._snapshot = self._weights, self._snapshot
         copy._pictures, copy._filters = self._pictures, self._filters
-        copy._first_units = self._first_units
+        copy._first_units, copy._steps = self._first_units, self._steps
+        copy._symbols, copy._figures = self._symbols, self._figures
         copy._lay_out()
         return copy
 
@@ -166,6 +184,7 @@ class NetworkView(Painted):
             self._setup,
             self._room(),
             self._first_units,
+            self._symbols,
             compact=self._is_compact,
             largest=enlarged(100) / 100,
         )
@@ -238,6 +257,7 @@ class NetworkView(Painted):
         if self._snapshot:  # Only now, as a view that is out of sight should cost nothing.
             self._filters = filter_pictures(self._snapshot)
             self._pictures, self._snapshot = neuron_pictures(self._snapshot), None
+            self._pictures |= self._steps.pictures() if self._steps else {}
         point = None if self.mouse is None else self.to_diagram(self.mouse)
         neuron = None if point is None else self.diagram.neuron_at(point)
         edge = (
@@ -260,6 +280,7 @@ class NetworkView(Painted):
         draw_wires(painter, self.diagram, self._pictures, self.in_sight())
         painting.draw_neurons(painter, self.diagram, columns, self._pictures, self._filters)
         is_map = point is not None and neuron and self._showcase and len(neuron[0].shape) > FLAT
+        is_map = is_map and neuron and not neuron[0].has_steps
         pixel = HoveredPixel(self.diagram, *neuron, point) if is_map and neuron and point else None
         if pixel:
             painting.draw_fields(painter, pixel.fields)
@@ -312,6 +333,8 @@ class NetworkView(Painted):
             )
 
     def _describe(self, column: Column, unit: int) -> list[str]:
+        if column.has_steps:
+            return self._steps.describe(column.depth, unit) if self._steps else [column.title]
         if column.members and (backbone := self._setup.dataset.inputs.backbone):
             about = f"Turns a photo into {backbone.features} features. See it under Explore."
             return [backbone.title, *textwrap.wrap(about, 44)]
@@ -325,7 +348,7 @@ class NetworkView(Painted):
                 "Flat if it is not on an axis" if len(column.names) > 2 else "Its value",
             ]
         lines = [column.unit_name(unit)]
-        if self._showcase:
+        if self._showcase and len(column.shape) == FLAT:
             lines.append(f"Value {number(float(self._showcase.values[column.depth][unit]), 4)}")
         if not self._weights[column.index]:
             return lines

@@ -68,7 +68,7 @@ class WeightEditor(QWidget):
             self.value.show_value(float(run.weights()[address.layer][address.name][address.index]))
         silenced = (
             getattr(layers[address.layer], "silenced", None)
-            if address.layer < len(layers)
+            if address.layer < len(layers) and layers[address.layer].edges
             else None
         )
         self.silence.setEnabled(silenced is not None)

@@ -20,6 +20,7 @@ from widgets.pages.chooser import Chooser
 from widgets.pages.model import ModelPage
 from widgets.pages.page import Page
 from widgets.pages.predict import PredictPage
+from widgets.pages.text.predict import TextPredictPage
 from widgets.toolkit.banner import Banner
 from widgets.toolkit.controls import button, tab_bar
 from widgets.toolkit.layout import Card, column, grow, holder, row
@@ -116,6 +117,7 @@ class Stage(Card):
     def show_run(self, run: Run) -> None:
         self.canvas.show_run(run)
         self._run = run
+        self._pages[Tab.PREDICT] = self.predict_text if run.dataset.problem.text else self.predict
         self._show_first_tab()
         self.weight_editor.show_run(run)
         for page in self._pages.values():
@@ -136,6 +138,12 @@ class Stage(Card):
     @functools.cached_property
     def model_page(self) -> ModelPage:
         self._add(page := ModelPage())
+        return page
+
+    @functools.cached_property
+    def predict_text(self) -> TextPredictPage:
+        self._stack.addWidget(page := TextPredictPage())
+        self.page_built.emit(page)
         return page
 
     def _show_first_tab(self) -> None:

@@ -17,9 +17,11 @@ from engine.experiments import editing
 from engine.experiments.training import Training
 from engine.training.painting import painting_refusal
 from engine.training.setup import Setup
+from widgets.charts.excerpt import describe_text
 from widgets.panels.column_roles import ColumnRoles
 from widgets.panels.data_tiles import DataDialog, DataTiles
 from widgets.panels.feature_chips import FeatureChips
+from widgets.panels.text_settings import TextSettings
 from widgets.toolkit.controls import Tick, button
 from widgets.toolkit.forms import field_tip
 from widgets.toolkit.layout import Card, column, grow, row
@@ -55,6 +57,7 @@ class DataPanel(Card):
     edited = Signal(object)
     open_requested = Signal()
     folder_requested = Signal()
+    text_requested = Signal()
     columns_requested = Signal()
     rows_requested = Signal()
 
@@ -68,6 +71,8 @@ class DataPanel(Card):
         self.roles = ColumnRoles()
         self.roles.edited.connect(self.edited)
         self.roles.reread_requested.connect(self.columns_requested)
+        self.text = TextSettings()
+        self.text.changed.connect(lambda key, value: self._change(**{key: value}))
         self.switch = button("", "", self._show_source, "link")
         self.switch.setCheckable(True)
         self.switch.setFixedHeight(18)
@@ -78,7 +83,7 @@ class DataPanel(Card):
             "A CSV, text, Excel or .npz file. You can also drop it on the window.",
         )
         self.open_button = button("Open…", open_tip, self.open_requested.emit, "small")
-        more_tip = tip("More data", "Curves, real tables, images, series and logic gates.")
+        more_tip = tip("More data", "Curves, real tables, images, series, text and logic gates.")
         self.more_button = button("More…", more_tip, self._browse, "small")
         self.paint_button = button("Paint", "", style="small")
         self.paint_button.setCheckable(True)
@@ -119,6 +124,7 @@ class DataPanel(Card):
             row(label("Data", "heading"), None, self.switch),
             grow(self.tiles, 100),
             grow(self.roles, 1000),
+            grow(self.text, 1000),
             row(*self._buttons),
             self.summary,
             *map(grow, self.sliders.values()),
@@ -156,7 +162,7 @@ class DataPanel(Card):
         self.reconstruct.setChecked(dataset.task.name == "reconstruction")
         self.reconstruct.setVisible(
             self.reconstruct.isChecked()
-            or bool(dataset.inputs.shape and not dataset.problem.series)
+            or bool(dataset.inputs.shape and not dataset.problem.made_inputs)
         )
         reason = painting_refusal(setup)
         self.paint_button.setEnabled(not reason)
@@ -165,11 +171,14 @@ class DataPanel(Card):
             tip("Paint", reason or "Add, erase and move points on the plane, even while training.")
         )
         self.paint_button.setVisible(not data.has_columns and not dataset.is_shaped)
-        self.columns_button.setVisible(data.has_columns)
+        self.columns_button.setVisible(bool(data.has_columns or data.file))
+        self.columns_button.setText("Reading…" if dataset.problem.text else "Columns…")
         self.summary.setVisible(data.builtin not in GENERATED)
         self.summary.setText("\n".join(_summary(setup)))
+        form = dataset.problem.text
+        names = form.labels(range(len(form.symbols))) if form else dataset.input_names
         self.summary.setToolTip(
-            tip("Inputs", ", ".join(dataset.input_names[:40]), *dataset.notices)
+            tip("Symbols" if form else "Inputs", ", ".join(names[:40]), *dataset.notices)
         )
 
         shares = (1, 0, 0) if data.builtin in GATES else data.split
@@ -190,28 +199,38 @@ class DataPanel(Card):
 
     def named_controls(self) -> Iterator[tuple[str, QWidget]]:
         """Each control, with the name that a preset knows it by."""
-        for widget in (self.tiles, self.switch, self.roles, *self._buttons, self.reconstruct):
+        for widget in (
+            self.tiles,
+            self.switch,
+            self.roles,
+            self.text,
+            *self._buttons,
+            self.reconstruct,
+        ):
             yield "data.source", widget
         yield from ((f"{_SLIDERS[key][0]}.{key}", each) for key, each in self.sliders.items())
         yield from (("data.split", each) for each in (self._split_title, self._shares, self.split))
         yield "data.features", self.features
 
     def _show_source(self) -> None:
-        """Show a table's columns, or the built-in sets' tiles."""
+        """Show a table's columns, a text, or the built-in sets' tiles."""
         if (setup := self._setup) is None:
             return
         is_table, wants_tiles = _is_table(setup), self.switch.isChecked()
         if is_table:
             self.roles.show_setup(setup)
-        self.switch.setVisible(is_table)
-        self.switch.setText("Back to the columns" if wants_tiles else "Toy data")
+        is_text = setup.dataset.problem.text is not None
+        self.text.show_setup(setup)
+        self.switch.setVisible(is_table or is_text)
+        back = "Back to the text" if is_text else "Back to the columns"
+        self.switch.setText(back if wants_tiles else "Toy data")
         self.switch.setToolTip(
-            tip("Columns", "List this table's columns and their roles.")
+            tip(back, "Show the data that is open, and how it is used.")
             if wants_tiles
             else tip("Toy data", "Show the built-in data sets. Yours stays until you choose one.")
         )
-        lists = is_table and not wants_tiles
-        shown = {self.tiles: not lists, self.more_button: not lists}
+        lists, quotes = is_table and not wants_tiles, is_text and not wants_tiles
+        shown = {self.tiles: not (lists or quotes), self.more_button: not lists, self.text: quotes}
         shown |= {self.roles: lists, self.rows_button: lists}
         for widget in sorted(shown, key=shown.__getitem__):  # Hide first, or the panel may grow.
             widget.setVisible(shown[widget])
@@ -222,6 +241,8 @@ class DataPanel(Card):
         dialog.deleteLater()
         if chosen:
             self._choose(chosen)
+        elif dialog.wants_text:
+            self.text_requested.emit()
         elif is_accepted:
             self.folder_requested.emit()
 
@@ -249,6 +270,9 @@ def _summary(setup: Setup) -> Iterator[str]:
     yield (
         BUILTIN[data.builtin].title if data.builtin else Path(data.file or "Your points").name[:70]
     )
+    if dataset.problem.text:
+        yield describe_text(dataset)
+        return
     if framing := dataset.problem.framing:
         whose = f"{len(framing.names):,} series, by" if framing.group else "By"
         step = framing.calendar.counted(1).removeprefix("1 ")

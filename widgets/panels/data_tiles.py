@@ -7,14 +7,14 @@ from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from engine.analysis.plane import make_plane
-from engine.data.builtin import BUILTIN
+from engine.data.builtin import BUILTIN, LANGUAGE
 from engine.data.builtin.downloads import DOWNLOADS
 from engine.data.builtin.points import BISHOP, GATES, GENERATED
 from engine.data.builtin.real import SHIPPED
 from engine.data.settings import Data
 from engine.experiments.experiment import Experiment
 from engine.training.setup import Setup
-from widgets.charts.thumbnails import thumbnail
+from widgets.charts.thumbnails import text_picture, thumbnail
 from widgets.toolkit.controls import button
 from widgets.toolkit.icons import symbol
 from widgets.toolkit.layout import dialog_column, grid, row
@@ -23,7 +23,7 @@ from widgets.toolkit.theme import Theme, enlarged, theme
 from widgets.toolkit.tile import Tile
 
 _FIRST = ("spirals", "circles", "xor", "moons", "blobs", "wave")
-_PICTURE, _WIDTH = 44, 92
+_PICTURE, _WIDTH, _TILE_HEIGHT = 44, 92, 76
 
 
 def _shelves() -> dict[str, list[str]]:
@@ -39,6 +39,7 @@ def _shelves() -> dict[str, list[str]]:
         "Real tables": [*SHIPPED],
         "Images": shaped("images"),
         "Series": shaped("series"),
+        "Text": shaped("text"),
         "Logic gates": [*GATES],
     }
 
@@ -47,6 +48,8 @@ def _shelves() -> dict[str, list[str]]:
 def _picture(name: str, style: Theme) -> QPixmap:
     if name in DOWNLOADS:
         return symbol("download", 4 * _PICTURE)
+    if name in LANGUAGE:  # Making its rows would hold the dialog up.
+        return text_picture(LANGUAGE[name].glimpse.split("\n"), 4 * _PICTURE, 3)
     points = 10 if BUILTIN[name].group == "images" else 260
     data = Data(builtin=name, points=points, noise=0.02, length=10, split=(1, 0, 0))
     return thumbnail(make_plane(Setup.load(Experiment(data=data)).dataset), 4 * _PICTURE)
@@ -96,13 +99,14 @@ class DataDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Choose data")
         self.chosen: str | None = None
+        self.wants_text = False  # of the user's own, rather than a folder
         shelves = QGridLayout()
         for down, (title, names) in enumerate(_shelves().items()):
             shelves.addWidget(label(title, "heading"), down, 0)
             for across, name in enumerate(names, 1):
                 shelves.addWidget(tile := DataTile(name), down, across)
                 shelves.setColumnMinimumWidth(across, enlarged(_WIDTH))
-                tile.setMinimumHeight(tile.maximumHeight())
+                tile.setFixedHeight(_TILE_HEIGHT)
                 tile.chosen.connect(self._choose)
                 if name == builtin:
                     tile.setChecked(True)
@@ -113,10 +117,17 @@ class DataDialog(QDialog):
         )
         buttons = row(
             button("Open a folder of images…", help, self.accept),
+            button(
+                "Open a text…", "A book, a list of names or pairs to translate.", self._want_text
+            ),
             None,
             button("Cancel", "Keep the data that is open.", self.reject),
         )
         self.setLayout(dialog_column(shelves, buttons))
+
+    def _want_text(self) -> None:
+        self.wants_text = True
+        self.accept()
 
     def _choose(self, name: str) -> None:
         self.chosen = name

@@ -84,21 +84,20 @@ class Palette(Card):
         )
         self.more_button.setCheckable(True)
         self.more_button.clicked.connect(self.grown)
-        self._common = {name: each for name, each in self.layers.items() if LAYERS[name].is_common}
-        self._layer_grid = grid(self._common.values(), 2)
-        self._rare = [each for name, each in self.layers.items() if name not in self._common]
+        self._usual: Sequence[str] = [name for name in LAYERS if LAYERS[name].is_common]
+        self._layer_grid = grid(self.layers.values(), 2)
         self.residual = button("Residual block", "", style="tight")
         self.residual.setToolTip(RESIDUAL_TIP)
         self.residual.setAccessibleName("Residual")
         self._offer(self.residual, DragItem("block"))
-        self._rare.append(self.residual)
+        self._rare_grid = grid([self.residual], 2)
         self.blocks: list[QAbstractButton] = []  # the user's own
         self._block_grid = grid((), 2)
         self._refused: set[str] = set()
         self.layer_box = holder(
             column(
                 self._layer_grid,
-                grid(self._rare, 2),
+                self._rare_grid,
                 self._block_grid,
                 spacing=self._layer_grid.spacing(),
             )
@@ -120,14 +119,15 @@ class Palette(Card):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._fold()
 
-    def show_refusals(self, refusals: Mapping[str, str]) -> None:
-        """Dim each layer that fits nowhere, and say why in its tooltip."""
+    def show_refusals(self, refusals: Mapping[str, str], usual: Sequence[str]) -> None:
+        """Dim each layer that fits nowhere, and say why. Folded, show the `usual` ones."""
         for name, reason in refusals.items():
             hint = reason or "Drag it into a gap in the network, or click to add it."
             self.layers[name].setEnabled(not reason)
             self.layers[name].setToolTip(declared_tip(LAYERS[name], hint))
-        if (refused := set(filter(refusals.get, refusals))) != self._refused:
-            self._refused = refused
+        refused = set(filter(refusals.get, refusals))
+        if (refused, usual) != (self._refused, self._usual):
+            self._refused, self._usual = refused, usual
             self._fold()
 
     def show_blocks(self, blocks: Sequence[Block]) -> None:
@@ -159,14 +159,14 @@ class Palette(Card):
         self.more_button.setText("Fewer" if is_whole else "Show all")
         for index, tile in enumerate(self.activations.values()):
             tile.setVisible(is_whole or index < _FIRST_ACTIVATIONS)
-        for layer in self._rare:
-            layer.setVisible(is_whole)
-        shown = [
-            each for name, each in self._common.items() if is_whole or name not in self._refused
-        ]
-        for layer in self._common.values():
+        shown = [self.layers[name] for name in self._usual if is_whole or name not in self._refused]
+        rare = [each for name, each in self.layers.items() if name not in self._usual]
+        for layer in (*self.layers.values(), self.residual):
             self._layer_grid.removeWidget(layer)
-            layer.setVisible(layer in shown)
+            self._rare_grid.removeWidget(layer)
+            layer.setVisible(is_whole or layer in shown)
+        for index, layer in enumerate([*rare, self.residual]):
+            self._rare_grid.addWidget(layer, *divmod(index, 2))
         columns = 2 if len(shown) <= 4 else 3
         self._layer_grid.setColumnStretch(2, columns - 2)
         self._layer_grid.setColumnMinimumWidth(2, 78 * (columns - 2))  # for Batch norm

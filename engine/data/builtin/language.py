@@ -29,6 +29,7 @@ class TextSet(Builtin):
     make: Make
     lines: bool
     tokens: TokenKind
+    glimpse: str  # three short lines that stand for it
 
     @property
     def group(self) -> Group:
@@ -43,10 +44,18 @@ LANGUAGE: dict[str, TextSet] = {}
 
 
 def _declare(
-    name: str, title: str, task: TaskName, *, lines: bool = True, tokens: TokenKind = "characters"
+    name: str,
+    title: str,
+    task: TaskName,
+    glimpse: str,
+    *,
+    lines: bool = True,
+    tokens: TokenKind = "characters",
 ) -> Callable[[Make], None]:
     def declare(make: Make) -> None:
-        LANGUAGE[name] = TextSet(name, title, make.__doc__ or "", task, make, lines, tokens)
+        LANGUAGE[name] = TextSet(
+            name, title, make.__doc__ or "", task, make, lines, tokens, glimpse
+        )
 
     return declare
 
@@ -55,26 +64,26 @@ def _shipped(name: str) -> list[str]:
     return (_FOLDER / name).read_text(encoding="utf-8").splitlines()
 
 
-@_declare("names", "Names", "text")
+@_declare("names", "Names", "text", "emma\nnoah\nzora")
 def _names(random: Generator) -> dict[str, list[str]]:
     """Real data: 5,163 first names from the US census of 1990. Learn to make up more."""
     return {"name": _shipped("names.txt")}
 
 
-@_declare("alice", "Alice", "text", lines=False)
+@_declare("alice", "Alice", "text", "Alice\nwas\nbegi…", lines=False)
 def _alice(random: Generator) -> dict[str, list[str]]:
     """Lewis Carroll's Alice's Adventures in Wonderland. Learn to write on in its style."""
     return {"text": _shipped("alice.txt")}
 
 
-@_declare("sorting", "Sorting", "translation")
+@_declare("sorting", "Sorting", "translation", "30519\n↓\n01359")
 def _sorting(random: Generator) -> dict[str, list[str]]:
     """Put six digits in order: 305193 becomes 013359."""
     given = [f"{n:06}" for n in random.choice(10**6, _ROWS, replace=False)]
     return {"digits": given, "sorted": ["".join(sorted(each)) for each in given]}
 
 
-@_declare("reversing", "Reversing", "translation")
+@_declare("reversing", "Reversing", "translation", "badge\n↓\negdab")
 def _reversing(random: Generator) -> dict[str, list[str]]:
     """Write three to eight letters backwards: badge becomes egdab."""
     letters, lengths = random.choice(list("abcdefgh"), (_ROWS, 8)), random.integers(3, 9, _ROWS)
@@ -82,7 +91,7 @@ def _reversing(random: Generator) -> dict[str, list[str]]:
     return {"letters": given, "reversed": [each[::-1] for each in given]}
 
 
-@_declare("addition", "Addition", "translation")
+@_declare("addition", "Addition", "translation", "47+38\n↓\n085")
 def _addition(random: Generator) -> dict[str, list[str]]:
     """Add two numbers of two digits, with carrying: 47+38 becomes 085."""
     pairs = [divmod(n, 100) for n in range(100 * 100)]
@@ -92,7 +101,7 @@ def _addition(random: Generator) -> dict[str, list[str]]:
     }
 
 
-@_declare("dates", "Dates", "translation")
+@_declare("dates", "Dates", "translation", "3 Mar\n↓\n03-03")
 def _dates(random: Generator) -> dict[str, list[str]]:
     """Rewrite a date from one of three spellings: 3 March 1987 becomes 1987-03-03."""
     days = [date(1950, 1, 1) + timedelta(int(n)) for n in random.choice(36_500, _ROWS, False)]
@@ -104,7 +113,7 @@ def _dates(random: Generator) -> dict[str, list[str]]:
     return {"date": written, "iso": [day.isoformat() for day in days]}
 
 
-@_declare("modular", "Clock sums", "translation", tokens="words")
+@_declare("modular", "Clock sums", "translation", "20+15\n↓\n4", tokens="words")
 def _modular(random: Generator) -> dict[str, list[str]]:
     """Add on a clock of 31 hours: 20 and 15 make 4. Each number is just a symbol to the network."""
     pairs = [divmod(n, MODULUS) for n in range(MODULUS**2)]

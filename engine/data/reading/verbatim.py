@@ -76,6 +76,12 @@ def text_kind(path: Path) -> str:
         start = as_utf8(content, None, None)[0][:_START].decode(errors="ignore")
     except InputError:
         return ""
+    return kind_of_text(start)
+
+
+def kind_of_text(text: str) -> str:
+    """As `text_kind`, for the text itself."""
+    start = text[:_START]
     lines = [line for line in _lines(start) if line.strip()]
     digits = sum(map(str.isdecimal, start))
     if not lines or digits > 0.1 * sum(map(str.isalpha, start)) or _has_columns(lines):

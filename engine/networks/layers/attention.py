@@ -285,6 +285,15 @@ class Attention(Layer):
             f" + {latex.factor(b_out[channel])} = {latex.value(trace.y[unit])}",
         ]
 
+    @property
+    def forward_stages(self) -> dict[str, tuple[int, ...]]:
+        return {
+            "its query, and the key of the step that it attends to most": (0, 1),
+            "their score, and its share after the softmax": (3, 4),
+            "that step's value, and the mix of all the values": (2, 5),
+            "its output, from the mixes of all the heads": (6,),
+        }
+
     def show_input_gradient(self, trace: Trace, index: int) -> str:
         channel, step = divmod(index, trace.shape[1])
         w, delta = trace.weights["in_proj_weight"][:, channel], trace.inner["gradient"][step]

@@ -339,6 +339,11 @@ class Layer(Settings):
     def show_forward(self, trace: Trace, unit: int) -> list[str]:
         raise NotImplementedError
 
+    @property
+    def forward_stages(self) -> dict[str, tuple[int, ...]]:
+        """If those are many lines: what each stage of them does, and the indices of its lines."""
+        return {}
+
     def show_input_gradient(self, trace: Trace, index: int) -> str:
         """The right-hand side of ∂L/∂x for one input."""
         raise NotImplementedError

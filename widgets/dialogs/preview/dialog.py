@@ -26,7 +26,9 @@ from widgets.toolkit.forms import field_choice, field_tip
 from widgets.toolkit.layout import dialog_column, grow, row, titled
 from widgets.toolkit.text import label, set_style
 
-_OPTIONS: dict[str, dict[Any, str]] = {
+OTHER_WAY = 2  # how a preview ends if the file is to be read as text, or no longer as text
+
+OPTIONS: dict[str, dict[Any, str]] = {
     "sheet": {},
     "header": {True: "First row", False: "None"},
     "separator": {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"},
@@ -62,7 +64,7 @@ class PreviewDialog(QDialog):
         self.setWindowTitle(Path(data.file or "Columns").name)
         self.data = data
         self._preview: Preview | None = None
-        self.choices = {key: field_choice(Data, key, {}) for key in _OPTIONS}
+        self.choices = {key: field_choice(Data, key, {}) for key in OPTIONS}
         self._fields: dict[str, QWidget] = {}
         for key, choice in self.choices.items():
             choice.chosen.connect(functools.partial(self._choose, key))
@@ -81,6 +83,11 @@ class PreviewDialog(QDialog):
         self.summary, self.message = label(style="heading"), label(wrap=True)
         self.use_button = button("Use this data", "Start training on these columns.", self.accept)
         self.use_button.setDefault(True)
+        self.text_button = button(
+            "As text…",
+            "Learn to translate one column of text into another, or to write more like one.",
+            lambda: self.done(OTHER_WAY),
+        )
 
         fields = self._fields
         roles = row(
@@ -93,12 +100,12 @@ class PreviewDialog(QDialog):
             *(grow(fields[key]) for key in fields if key not in ("target", "task", "shape")),
             spacing=10,
         )
-        buttons = row(
-            grow(self.message), button("Cancel", "Keep what is open.", self.reject), self.use_button
-        )
+        cancel = button("Cancel", "Keep what is open.", self.reject)
+        buttons = row(grow(self.message), self.text_button, cancel, self.use_button)
         self.setLayout(
             dialog_column(roles, self.samples, self.columns, self.split, reading, buttons)
         )
+        self.text_button.setVisible(Path(data.file or "").is_file())
         self.resize(980, 600)
 
     @property
@@ -149,9 +156,7 @@ class PreviewDialog(QDialog):
         """Fill the lists of options, each starting with what was worked out from the file."""
         for key, choice in self.choices.items():
             options = (
-                {name: name for name in found.get("sheets", ())}
-                if key == "sheet"
-                else _OPTIONS[key]
+                {name: name for name in found.get("sheets", ())} if key == "sheet" else OPTIONS[key]
             )
             chosen, guess = getattr(self.data, key), found.get(key)
             automatic = (

@@ -19,7 +19,7 @@ from engine.comparing.summaries import Summary, summarise_bayes, summarise_model
 from engine.comparing.trials import Trial
 from engine.data.split import PART_NAMES
 from engine.experiments.editing import change, use_method
-from engine.experiments.methods import Backpropagation
+from engine.experiments.methods import Backpropagation, CountedBigram
 from engine.models.fit import Fit
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
@@ -39,7 +39,7 @@ _BAYES_HELP = (
     "boundary is the dark line on the others."
 )
 
-Classical = Algorithm | KMeans
+Classical = Algorithm | CountedBigram | KMeans
 
 
 class ModelsView(JobView):
@@ -49,7 +49,9 @@ class ModelsView(JobView):
 
     def __init__(self) -> None:
         super().__init__("")
-        self.models: dict[str, Classical] = {**ALGORITHMS, KMeans().kind: KMeans()}
+        self.models: dict[str, Classical] = {
+            each.kind: each for each in (*ALGORITHMS.values(), CountedBigram(), KMeans())
+        }
         self.summaries: dict[Classical, Summary] = {}
         self.chosen = NETWORK
         self._fitting: list[Classical] = []
@@ -93,6 +95,7 @@ class ModelsView(JobView):
     def show_run(self, run: Run) -> None:
         super().show_run(run)
         self.search.show_run(run)
+        self.search.setVisible(not run.dataset.problem.text)  # Text is not cross-validated.
         if isinstance(method := run.experiment.method, Algorithm):
             self.models[method.kind] = method.changed(all_rows=False)
 
@@ -217,7 +220,8 @@ class ModelsView(JobView):
             yield Entry(name, titles[name], summary.score, mean, note, summary.is_pending)
         _, score = next(iter(self.snapshot.baselines.values()))
         trivial = standings[BASELINE].mean if standings else None
-        yield Entry(BASELINE, "Baseline", score, trivial, "learns nothing")
+        if not self.snapshot.bigram_scores:  # A text's baseline is among the models.
+            yield Entry(BASELINE, "Baseline", score, trivial, "learns nothing")
 
     def _draw_pictures(
         self, snapshot: Snapshot, summaries: dict[str, Summary], titles: dict[str, str]

@@ -1,11 +1,14 @@
 """Variants of the experiment, trained live side by side."""
 
+import numpy as np
 from PySide6.QtGui import QHideEvent
 
 from engine.common.jobs import Each, Job, Updates
 from engine.comparing.race import Race, Runner
+from engine.comparing.text_networks import NETWORK_KIND
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
+from widgets.charts.plot_items import Line
 from widgets.charts.plots import Plot, round_up
 from widgets.charts.rival_curves import RivalCurves, judged_curves
 from widgets.charts.summary_grid import GridItem, SummaryGrid
@@ -15,6 +18,11 @@ from widgets.toolkit.layout import column, grow, row
 from widgets.toolkit.text import tip
 from widgets.toolkit.theme import theme
 from widgets.toolkit.wording import judged_title, score_text
+
+_RATES = {
+    "training.optimizer": " Each optimizer has its usual rate.",
+    NETWORK_KIND: " The bigram has ten times the rate; dashes are the counted one.",
+}
 
 
 class RaceView(JobView):
@@ -29,7 +37,8 @@ class RaceView(JobView):
         self.grid, self.plot = SummaryGrid("The race"), Plot()
         self.plot.setAccessibleName("The race's curves")
         self.grid.picked.connect(self._adopt)
-        self._curves = RivalCurves(self.plot)
+        self._curves, self._bigram = RivalCurves(self.plot), Line()
+        self.plot.addItem(self._bigram)
         self.setLayout(
             column(
                 row(self.vary, self.start_button),
@@ -43,7 +52,7 @@ class RaceView(JobView):
 
     def show_run(self, run: Run) -> None:
         super().show_run(run)
-        self.vary.show_setup(run.setup)
+        self.vary.show_setup(run.setup, with_kinds=run.dataset.problem.text is not None)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         super().show_snapshot(snapshot)
@@ -68,7 +77,7 @@ class RaceView(JobView):
             yield from Race(snapshot.run.setup, key, values, snapshot.plane.axes).job(each)
 
         self.clear()
-        rates = " Each optimizer has its usual rate." if key == "training.optimizer" else ""
+        rates = _RATES.get(key, "")
         title = judged_title(snapshot.run.dataset, snapshot.run.setup.head.metric)
         self.message.setText(f"{title}.{rates} Click one to take it.")
         return job
@@ -84,6 +93,9 @@ class RaceView(JobView):
         length = max(1, *(each.run.experiment.training.epochs for each in result))
         curves = judged_curves({n: each.run for n, each in enumerate(result)}, "loss", length)
         self._curves.show(curves, 1.5)
+        counted = self.snapshot.bigram_scores.get("loss") if self.snapshot else None
+        self._bigram.set_style(theme().muted, 1.2, dashed=True)
+        self._bigram.set_segments([0, length], np.c_[[] if counted is None else [counted]])
         firsts, lows = zip(
             *((y[0], y.min()) for _, y in curves.values() if len(y)), (0, 0), strict=True
         )

@@ -40,7 +40,7 @@ class Ranking(TextTable):
 
         def rank(entry: Entry) -> float:
             score = entry.cross_validated if has_folds else entry.score
-            return math.inf if score is None else -score
+            return math.inf if score is None else score if metric == "loss" else -score
 
         self.entries = sorted(entries, key=rank)
         columns = {f"Model, by {metric_name(metric)}": [each.title for each in self.entries]}

@@ -88,11 +88,12 @@ def show_heat(
             figure = score_text(sweep.metric, cell.mean(sweep.metric)).replace("100.0", "100")
             seeds = counted(len(cell.outcomes), "seed")
             score = f"{judged_title(dataset, sweep.metric)} {figure}, over {seeds}."
+            typical = cell.outcomes[cell.typical]
             items.append(
                 GridItem(
                     figure=figure,
                     plane=plane,
-                    summary=Summary(surface=cell.outcomes[cell.typical].surface),
+                    summary=Summary(surface=typical.surface, samples=typical.samples),
                     tooltip=tip(title, score, "Click to take its settings and weights."),
                     shade=None if merit is None else float(np.interp(merit, span, (0, 1))),
                     is_best=index == best,

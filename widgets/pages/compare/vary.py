@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.common.values import parse_values, value_text
+from engine.comparing.text_networks import NETWORK_KIND, USUAL_KINDS
 from engine.comparing.variables import variables
 from engine.experiments.keys import key_title
 from engine.training.setup import Setup
@@ -39,11 +40,18 @@ class Vary(QWidget):
         key = self.choice.value
         return {key: parse_values(self.box.text())} if key else {}
 
-    def show_setup(self, setup: Setup) -> None:
-        old, self._usual = self.choice.value if self._usual else None, variables(setup)
+    def show_setup(self, setup: Setup, *, with_kinds: bool = False) -> None:
+        """The kinds of network for a text come first, if they are wanted."""
+        old, had_kinds = self.choice.value if self._usual else None, NETWORK_KIND in self._usual
+        self._usual = variables(setup)
         titles = {key: key_title(setup.experiment, key) for key in self._usual}
+        if with_kinds:
+            self._usual[NETWORK_KIND] = USUAL_KINDS
+            titles = {NETWORK_KIND: "Kind of network"} | titles
         self.choice.set_options({"": "Nothing"} | titles if self._is_optional else titles)
-        if old is not None and old in {"", *titles}:
+        if with_kinds and not had_kinds:
+            self.show_key(NETWORK_KIND)
+        elif old is not None and old in {"", *titles}:
             self.choice.show_value(old)
         else:
             self.show_key(self._first_key)

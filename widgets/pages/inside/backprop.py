@@ -10,16 +10,18 @@ from engine.data.split import TRAIN
 from engine.training.run import Run
 from engine.views.queries import BackpropQuery, Query
 from engine.views.snapshot import Snapshot
+from widgets.network.columns import StepSymbols
 from widgets.network.edges import Spotlight
 from widgets.network.overview import Overview
 from widgets.network.scrolling import ScrollingView
 from widgets.pages.page import Page
-from widgets.toolkit.controls import button
+from widgets.toolkit.controls import Choice, button
 from widgets.toolkit.formulas import Formulas
 from widgets.toolkit.layout import column, grow, holder, row
 from widgets.toolkit.text import ElidedLabel, tip
 from widgets.toolkit.wording import number
 
+_FEW_LAYERS = 6
 _PHASES = {
     "Forward": "Each neuron finds its output, from left to right.",
     "Loss": "The output is compared with the target.",
@@ -60,10 +62,18 @@ class BackpropView(Page):
             )
             chip.setCheckable(True)
             group.addButton(chip)
+        self.layer = Choice("Layer", "Go to where the walk reaches this layer.")
+        self.layer.chosen.connect(self._jump_to_layer)
+        self._layer_titles: dict[int, str] = {}
+        self.context = ElidedLabel("muted")
         words = row(grow(self.words), self._row_button)
-        controls = row(*self.phases.values(), self.slider, self.back, self.next, spacing=4)
+        controls = row(
+            *self.phases.values(), self.layer, self.slider, self.back, self.next, spacing=4
+        )
         diagram = column(grow(self.diagram), Overview(self.diagram), spacing=0)
-        self.setLayout(column(grow(holder(diagram)), controls, words, self.formulas, spacing=3))
+        self.setLayout(
+            column(grow(holder(diagram)), controls, self.context, words, self.formulas, spacing=3)
+        )
 
     @property
     def query(self) -> Query:
@@ -86,6 +96,15 @@ class BackpropView(Page):
             return
         self.walk = walk
         self.diagram.show_run(snapshot.run)
+        if walk.text:
+            self.diagram.show_symbols(StepSymbols([walk.text.token], walk.text.outputs))
+        self.context.setVisible(walk.text is not None)
+        self.context.setText(walk.text.context if walk.text else "")
+        layers = enumerate(snapshot.run.setup.architecture.layers, 1)
+        if (titles := {n: f"{n}. {layer.title}" for n, layer in layers}) != self._layer_titles:
+            self._layer_titles = titles
+            self.layer.set_options(titles)
+            self.layer.setVisible(len(titles) > _FEW_LAYERS)
         self._row_button.setText(f"Row {snapshot.run.dataset.row_number(walk.row):,} ›")
         self.slider.setMaximum(len(walk.steps) - 1)
         self._show_step()
@@ -102,6 +121,14 @@ class BackpropView(Page):
             phases: list[str] = [step.phase for step in self.walk.steps]
             self.slider.setValue(phases.index(phase))
 
+    def _jump_to_layer(self, depth: int) -> None:
+        """In the phase that is on show. The loss has no layers, so from there it goes forward."""
+        if self.walk:
+            steps = self.walk.steps
+            found = [n for n, step in enumerate(steps) if step.column == depth]
+            now = steps[self.slider.value()].phase
+            self.slider.setValue(next((n for n in found if steps[n].phase == now), found[0]))
+
     def _show_step(self) -> None:
         if (walk := self.walk) is None:
             return
@@ -111,11 +138,14 @@ class BackpropView(Page):
         if index != self._shown_step:  # Between steps, the user is free to scroll.
             self._shown_step = index
             self.diagram.bring_into_sight(self.diagram.diagram.columns[walk_step.column].card)
+        if not self.layer.view().isVisible():
+            self.layer.show_value(walk_step.column)
         self.words.setText(walk_step.words)
         self.formulas.show_lines(walk_step.formulas())
         # Each neuron shows the latest number that the walk has found for it.
         units = self.diagram.diagram.columns[0].units
         figures = {(0, unit): number(float(walk.traces[0].x[walk.spot(0, unit)])) for unit in units}
+        figures |= {(0, 0): walk.text.token_name} if walk.text else {}
         for earlier in walk.steps[: index + 1]:
             if earlier.unit is not None and earlier.phase != "Update":
                 trace, is_forward = walk.traces[earlier.column - 1], earlier.phase == "Forward"
@@ -127,7 +157,10 @@ class BackpropView(Page):
                     ),
                     3 if is_forward else 2,
                 )
-                figures[earlier.column, earlier.unit] = value if is_forward else f"δ {value}"
+                value = value if is_forward else f"δ {value}"
+                if walk.text and earlier.column == len(walk.traces):
+                    value = f"{walk.text.output_names[earlier.unit]}: {value}"
+                figures[earlier.column, earlier.unit] = value
         spotlight = Spotlight(
             walk_step.column,
             walk_step.unit,

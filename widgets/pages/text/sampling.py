@@ -73,7 +73,7 @@ class SamplingControls(QWidget):
 
 
 def next_bars(found: Continuation, sampling: Sampling) -> list[TokenBar]:
-    """The likeliest tokens' chances of being drawn. Outlines are the model's own, if they differ."""
+    """The likeliest tokens' chances of being drawn., with the model's own as outlines."""
     own, form = found.chances, found.form
     drawn, bars = sampling.shaped(own[None])[0], []
     for symbol in np.argsort(-own, kind="stable")[:_MOST_BARS].tolist():

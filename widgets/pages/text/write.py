@@ -14,7 +14,7 @@ from engine.views.queries import Query
 from engine.views.snapshot import Snapshot
 from engine.views.text_queries import WriteQuery
 from widgets.charts.legend import Legend
-from widgets.charts.passages import Passages, Span
+from widgets.charts.passages import Passage, Passages, Span
 from widgets.charts.spans import ARROW, plain, surprise_key, surprised
 from widgets.charts.token_bars import TokenBars
 from widgets.pages.page import Page
@@ -111,7 +111,7 @@ class WriteView(Page):
             return
         form = found.form
         start = (Span(self.source.value), ARROW) if form.has_source else ()
-        end = (Span("■", "muted"),) if self._has_ended else (Span("▏", "accent"),)
+        end: Passage = (Span("■", "muted"),) if self._has_ended else (Span("▏", "accent"),)
         if found.rest and not self._has_ended:
             rest = form.pieces([*found.tokens, *found.rest])[len(found.tokens) :]
             end += (Span("".join(rest), "muted", note="Its likeliest way to go on"),)
