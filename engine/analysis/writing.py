@@ -49,7 +49,7 @@ class Writer:
         """The start of a text, or else the source to translate."""
         form, tokens = self.form, self.form.encode(prompt)
         if form.is_running:
-            return tokens or [form.numbers["\n"]]
+            return tokens or [form.numbers.get("\n", 0)]
         if len(tokens) >= form.steps:
             raise InputError(
                 f"This has {len(tokens):,} tokens, and the model has room for {form.steps - 1}."

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, islice
 
 import numpy as np
 
@@ -80,18 +80,20 @@ class Text(Task):
     def scaling(self, data: Data) -> Scaling:
         return "none"
 
-    def refit(self, problem: Problem, source: Table, learnt: Rows, data: Data) -> Problem:
+    def _with_training_words(
+        self, problem: Problem, source: Table, learnt: Rows, data: Data
+    ) -> Problem:
         """Where some words go without a symbol, the training rows alone choose which."""
         form = problem.text
         assert form
         if UNKNOWN not in form.symbols:
             return problem
-        if form.is_running:
-            learnt = np.arange(learnt.max() + 1)
-        columns = [
-            tokens_of(source[n], form.tokens) for n in filter(None, (form.source, form.column))
-        ]
-        texts = (column[row] for column in columns for row in learnt.tolist())
+        names = filter(None, (form.source, form.column))
+        columns = [tokens_of(source[name], form.tokens) for name in names]
+        texts: Iterable[Iterable[str]] = (each[row] for each in columns for row in learnt.tolist())
+        if form.is_running:  # The training windows are the first, and may end within a line.
+            stream = (token for line in columns[0] for token in (*line, "\n"))
+            texts = [islice(stream, len(learnt) * form.steps + 1)]
         symbols = _symbols(texts, form.tokens, data, is_running=form.is_running)
         if UNKNOWN not in symbols:
             symbols = *symbols, UNKNOWN
@@ -100,7 +102,7 @@ class Text(Task):
     def settle(
         self, problem: Problem, source: Table, rows: Rows, parts: Parts, data: Data
     ) -> Settled:
-        problem = self.refit(problem, source, rows[parts == TRAIN], data)
+        problem = self._with_training_words(problem, source, rows[parts == TRAIN], data)
         form = problem.text
         assert form
         table, usable = problem.usable(source)

@@ -1,7 +1,7 @@
 """ONNX with the encoding inside: raw values in, probabilities or the target's own units out."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from engine.networks.tokens import ONNX_INPUT
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
 _PORTS = {"numbers": FLOAT, "categories": STRING, "times": DOUBLE}
 
-_Ports = dict[str, tuple[int, list[int | str]]]
+_Ports = Mapping[str, tuple[int, Sequence[int | str]]]
 
 
 def onnx_model(model: Predictor) -> bytes:

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from helpers import dense, dropout, flat, same_weights, start, trained
+from helpers import dense, dropout, flat, same_weights, shipped, start, trained
 
 from engine.files.preset import read_preset
 from engine.training.divergence import explain_divergence
@@ -121,6 +121,17 @@ def test_a_shipped_preset_learns(name):
     scores = trained(Run.start(Setup.load(experiment)), experiment.training.epochs).final_scores()
     scores = scores["validation"] or scores["train"]
     hard = {"overfitting": 0.7, "perceptron-xor": 0.2, "ridge-regression": 0.35, "autoencoder": 0.4}
+    hard |= {"names": 0.34, "tiny-gpt": 0.48}
     floor = hard.get(name, 0.92)
     r2 = None if name == "mixture-density" else scores.get("r2")
     assert (scores.get("accuracy") or r2 or 1 - scores["loss"]) > floor
+
+
+def test_grokking_learns_by_heart_first_and_its_embeddings_end_on_a_few_circles():
+    run = trained(shipped("grokking"), 1500)
+    curves, form = run.state.history.curves, run.dataset.problem.text
+    learnt, understood = (np.argmax(curves[f"{p}_accuracy"] > 0.9) for p in ("train", "validation"))
+    assert 0 < 1.5 * learnt < understood
+    vectors = run.weights()[0]["weight"][:, [form.numbers[str(n)] for n in range(31)]]
+    power = np.sort(np.square(np.abs(np.fft.rfft(vectors)[:, 1:])).sum(axis=0))
+    assert power[-4:].sum() > 0.6 * power.sum()  # of 15 frequencies

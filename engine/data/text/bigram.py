@@ -44,7 +44,10 @@ class Bigram:
 
     def likeliest(self) -> Indices:
         """For each symbol, the one that most often follows it."""
-        best, order = np.full(len(self.prior), self.prior.argmax()), np.argsort(self.counts)
+        best, order = (
+            np.full(len(self.prior), self.prior.argmax()),
+            np.lexsort((-self.pairs, self.counts)),
+        )
         before, after = np.divmod(self.pairs[order], len(self.prior))
         best[before] = after  # The last, and so the commonest, is what stays.
         return best
