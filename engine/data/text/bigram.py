@@ -43,11 +43,9 @@ class Bigram:
         return np.asarray((counts + k * self.prior[after]) / (self.totals[before] + k))
 
     def likeliest(self) -> Indices:
-        """For each symbol, the one that most often follows it."""
-        best, order = (
-            np.full(len(self.prior), self.prior.argmax()),
-            np.lexsort((-self.pairs, self.counts)),
-        )
-        before, after = np.divmod(self.pairs[order], len(self.prior))
-        best[before] = after  # The last, and so the commonest, is what stays.
+        """For each symbol, the likeliest of those that have followed it."""
+        best = np.full(len(self.prior), self.prior.argmax())
+        before, after = np.divmod(self.pairs, len(self.prior))
+        order = np.argsort(self.chances(before, after))
+        best[before[order]] = after[order]  # The last, and so the likeliest, is what stays.
         return best
