@@ -82,6 +82,15 @@ def patients_csv(rows=300, seed=0):
     return "\n".join(["id,dose,age,ill", *lines]) + "\n"
 
 
+def sensors_csv(gap="-200"):
+    """Three sensors that tell nothing of each other, but fail together."""
+    lines = [
+        ",".join(map(str, row)) for row in np.random.default_rng(0).normal(20, 5, (300, 3)).round(2)
+    ]
+    lines[::6] = [",".join([gap] * 3)] * 50
+    return "\n".join(["heat,damp,ozone", *lines])
+
+
 SYMPTOMS = ("fever", "cough", "rash", "pet")
 
 

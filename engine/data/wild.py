@@ -7,13 +7,14 @@ import numpy as np
 
 from engine.common.numerics import Numbers
 from engine.common.settings import Settings
-from engine.data.table import LARGEST_NUMBER, number_label
+from engine.data.table import LARGEST_NUMBER, Table, number_label
 
 Span = tuple[float, float]
 
 _WILD, _ABSURD = 10, 100  # times the whole range of the other cells
 _SHARE, _FEWEST = 0.002, 10  # So much of each end may be wild, or one cell in ten up to three.
 _NINES = re.compile(r"-?9{2,}(\.9*)?")  # as in -999, which many instruments write for a gap
+_HIGHEST_MARKER = -9  # A −1 beside small shares may well be meant.
 EVERYTHING: Span = (-LARGEST_NUMBER * 10, LARGEST_NUMBER * 10)
 
 
@@ -51,6 +52,24 @@ def target_bounds(values: Numbers) -> Span:
     ordered, unmarked = _without_markers(values)
     inner = np.quantile(ordered, (0.05, 0.95))
     return _within(_usual_span(ordered, inner), unmarked) if np.ptp(inner) else unmarked
+
+
+def shared_marker(table: Table) -> str:
+    """A number such as -200 that stands for a gap, or nothing.
+
+    One column could mean it. It must be the lowest in three, and far below the rest in two.
+    """
+    lowest: dict[float, list[Numbers]] = {}
+    for column in table.columns if not table.has_whole_rows else ():
+        if column.labels is None and (values := column.present).size and values.min() < 0:
+            lowest.setdefault(float(values.min()), []).append(values)
+    for marker, columns in lowest.items():
+        if marker > _HIGHEST_MARKER or marker % 1 or len(columns) < 3:
+            continue
+        rests = [np.unique(values)[1:] for values in columns]
+        if sum(len(rest) > _FEWEST and rest[0] - marker > np.ptp(rest) for rest in rests) >= 2:
+            return number_label(marker)
+    return ""
 
 
 def _usual_span(ordered: Numbers, inner: Numbers) -> Span:

@@ -13,6 +13,7 @@ from engine.data.builtin import BUILTIN
 from engine.data.dataset import Dataset
 from engine.data.settings import Data
 from engine.data.sources import load_table
+from engine.data.wild import shared_marker
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
@@ -130,7 +131,17 @@ def _new_run(link: str | None, path: Path | None, changes: Changes, progress: Pr
         data = as_text_if_it_is(data)
         data = data if "layers" in changes else _with_suggested_backbone(data)
         changes = changes | {"data.pretrained": data.pretrained}
-        dataset = Dataset.prepare(load_table(data, progress), data)
+        table = load_table(data, progress)
+        if (
+            data.coding != "plain"
+            and "data.missing" not in changes
+            and (gap := shared_marker(table))
+        ):
+            notify(
+                f"Took {gap} for a gap, as several columns have it far below their other values."
+            )
+            table = load_table(data := data.changed(missing=gap), progress)
+        dataset = Dataset.prepare(table, data)
         first = suggest(data, dataset)
         eased = eased_for_layers(first, with_changes(first, changes), dataset).training
         return Run.start(Setup(with_changes(first.changed(training=eased), changes), dataset))

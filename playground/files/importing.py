@@ -14,6 +14,7 @@ from engine.data.roles import default_targets, guess_image_shape
 from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.data.table import Table
+from engine.data.wild import shared_marker
 from engine.experiments.editing import Edit, for_other_target
 from engine.experiments.suggestion import SUGGESTED_CODING, suggest
 from engine.training.run import Run
@@ -43,7 +44,7 @@ def import_data(window: QWidget, path: Path, present: Run) -> tuple[Run, bool]:
             return run, True
     else:
         table = table if kept and kept.source == fresh.source else None
-        data, dataset = preview(window, fresh, table, may_be_images=True)
+        data, dataset = preview(window, fresh, table, is_new_file=True)
     return Run.start(Setup(suggest(data, dataset), dataset)), False
 
 
@@ -68,7 +69,7 @@ def choose_columns(window: QWidget, run: Run) -> Edit:
 
 
 def preview(
-    window: QWidget, data: Data, table: Table | None = None, *, may_be_images: bool = False
+    window: QWidget, data: Data, table: Table | None = None, *, is_new_file: bool = False
 ) -> tuple[Data, Dataset]:
     """Let the user check and correct how the data is read. Raises Cancelled if they give up."""
     dialog = PreviewDialog(window, data)
@@ -84,7 +85,13 @@ def preview(
                     parent, title, lambda progress: load_table(data, progress)
                 )
             table = tables[data.source]
-            if may_be_images and not dialog.isVisible() and not table.has_whole_rows:
+            is_guessing = is_new_file and not dialog.isVisible()
+            if is_guessing and not data.missing and (gap := shared_marker(table)):
+                dialog.data = data.changed(missing=gap)
+                dialog.missing.setText(gap)
+                refresh()
+                return
+            if is_guessing and not table.has_whole_rows:
                 dialog.data = data = data.changed(
                     shape=guess_image_shape(table, default_targets(table))
                 )

@@ -69,3 +69,8 @@ def test_compare_saves_its_best_model_as_an_ordinary_run(playground, tmp_path):
     assert {"network", "ensemble", report["best"]["name"]} <= {m["name"] for m in report["models"]}
     assert playground("train", "best.nnp", "--json").json["test"] == report["best"]["test"]
     assert "on all the rows" in playground("export", "best.nnp", "-o", "best.onnx").err
+
+
+def test_a_methods_settings_can_be_swept(playground):
+    options = "--set", "method.kind=decision_tree", "--vary", "method.depth=1,5", "--jobs", 1
+    assert playground("sweep", "xor", *options, "--json").json["best"] == {"method.depth": 5}

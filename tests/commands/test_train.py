@@ -4,7 +4,7 @@ import sys
 
 import numpy as np
 import pytest
-from helpers import flowers_csv, same_weights, write
+from helpers import flowers_csv, same_weights, sensors_csv, write
 
 from engine.data.builtin import SHIPPED
 from engine.files.saved_run import read_run
@@ -175,3 +175,16 @@ def test_a_tensorflow_playground_link_is_a_source(playground):
     )
     assert result.json["rows"] == {"train": 250, "validation": 250, "test": 0}
     assert playground("train", "https://example.org/a.toml").status == 2
+
+
+def test_a_marker_that_several_columns_share_is_a_gap_and_no_signal(playground, tmp_path):
+    marked, blank = (
+        playground("train", write(tmp_path, sensors_csv(gap)), "--json") for gap in ("-200", "NA")
+    )
+    assert "Took -200 for a gap" in marked.err
+    assert marked.json["test"] == blank.json["test"]
+    assert marked.json["test"]["r2"] < 0.1
+    meant = playground(
+        "train", write(tmp_path, sensors_csv()), "--set", "data.missing=[]", "--json"
+    )
+    assert sum(meant.json["rows"].values()) == 300

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from helpers import flowers_csv, same_weights, write
+from helpers import flowers_csv, same_weights, sensors_csv, write
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtTest import QTest
@@ -305,3 +305,9 @@ def test_a_picture_has_the_weights_that_are_on_screen(user, tmp_path):
         user.window.saver.export(".png")
         pictures.append(path.read_bytes())
     assert pictures[0] != pictures[1]
+
+
+def test_a_shared_marker_is_offered_as_a_gap(user, tmp_path):
+    shown = []
+    open_data(user, write(tmp_path, sensors_csv()), lambda box: shown.append(box.missing.text()))
+    assert (shown, len(user.run.dataset.parts)) == (["-200"], 250)
