@@ -21,11 +21,17 @@ from engine.networks.optimizers import OPTIMIZERS
 from engine.training import loop
 from engine.training.learning import plan_gradient
 from engine.training.run import Run
+from engine.training.setup import Setup
 from engine.training.update import plan_update
 
-MOST_UNITS = 8  # of each layer are walked through
+MOST_UNITS, _MOST_OF_TEXT = 8, 4  # of each layer are walked through
 
 Phase = Literal["Forward", "Loss", "Backward", "Update"]
+
+
+def walked_units(setup: Setup) -> int:
+    """How many units of each layer are visited. A network for text has many layers."""
+    return _MOST_OF_TEXT if setup.dataset.problem.text else MOST_UNITS
 
 
 @dataclass(frozen=True)
@@ -107,7 +113,7 @@ class Walkthrough:
             Program(plan_update(setup, memory, gradients, clock)).run()
             self.updated = architecture.read(np.nan_to_num(memory[0]))
         self.text = setup.dataset.problem.text and TextSpot.of(
-            setup.dataset, row, self.traces[-1].y, MOST_UNITS
+            setup.dataset, row, self.traces[-1].y, _MOST_OF_TEXT
         )
         self.steps = list(self._steps())
 
@@ -170,7 +176,7 @@ class Walkthrough:
                 yield WalkStep("Update", index + 1, unit, source, words, formulas)
 
     def _units(self, index: int) -> range:
-        return range(min(self._shapes[index + 1][0], MOST_UNITS))
+        return range(min(self._shapes[index + 1][0], walked_units(self.run.setup)))
 
     def spot(self, column: int, unit: int) -> int:
         """The value that stands for a unit. Of a whole map or sequence, it is the middle one."""

@@ -75,10 +75,11 @@ class Writer:
         self, contexts: Sequence[Tokens], sampling: Sampling, length: int, seed: int
     ) -> Iterator[list[Tokens]]:
         """The tokens that each context has gained, after every step. A line ends at the mark."""
-        form, random = self.form, np.random.default_rng(seed)
+        form = self.form
         written, going = [list[int]() for _ in contexts], list(range(len(contexts)))
-        for _ in range(length):
-            # Drawn for all, so that a sample stays the same whenever the others end.
+        for step in range(length):
+            # A sample stays the same, however many others there are and whenever they end.
+            random = np.random.default_rng([seed, step])
             waits = random.standard_exponential((len(contexts), len(form.symbols)), np.float32)
             chances = sampling.shaped(self.next_chances([contexts[n] + written[n] for n in going]))
             # A race, whose winner seldom changes when the probabilities change a little.

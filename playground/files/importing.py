@@ -80,7 +80,7 @@ def preview(
     """Let the user check and correct how the data is read. Raises Cancelled if they give up."""
     while True:
         if data.read_as == "table":
-            data, dataset = _preview_table(window, data, table, may_be_images=may_be_images)
+            data, dataset = _preview_table(window, data, table, is_new_file=is_new_file)
         else:
             data, dataset = preview_text(window, data, table)
         if dataset:
@@ -89,7 +89,7 @@ def preview(
 
 
 def _preview_table(
-    window: QWidget, data: Data, table: Table | None, *, may_be_images: bool
+    window: QWidget, data: Data, table: Table | None, *, is_new_file: bool
 ) -> tuple[Data, Dataset | None]:
     """With no dataset, the user wants the file as text."""
     dialog = PreviewDialog(window, data)

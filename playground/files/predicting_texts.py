@@ -2,6 +2,7 @@
 
 import codecs
 import functools
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -169,12 +170,8 @@ def _answers(model: Predictor, typed: str, sampling: Sampling, _: Each) -> Updat
     """What the model makes of the text, and the samples as they grow."""
     writer = Writer(model)
     form, context = writer.form, writer.context(typed)
-    found: Continuation | None = None
     if form.has_source:
-        if typed.strip():
-            written = writer.write([context], GREEDY, form.steps)[0][: form.steps - len(context)]
-            found = continuation(writer, plain(form, written), typed)
-        yield 1, (found, [])
+        yield 1, _translations(writer, typed, sampling) if typed.strip() else (None, [])
         return
     found = continuation(writer, typed)
     count, length = (
@@ -182,6 +179,18 @@ def _answers(model: Predictor, typed: str, sampling: Sampling, _: Each) -> Updat
     )
     for step, each in enumerate(writer.writing([context] * count, sampling, length, 0)):
         yield step / length, (found, [writer.spell(typed, tokens) for tokens in each])
+
+
+def _translations(
+    writer: Writer, source: str, sampling: Sampling
+) -> tuple[Continuation, list[str]]:
+    """The likeliest, and how often each of some that are drawn at random came up."""
+    form, context = writer.form, writer.context(source)
+    likeliest = writer.write([context], GREEDY, form.steps)[0][: form.steps - len(context)]
+    drawn = writer.write([context] * _SHOWN_LINES, sampling, form.steps)
+    counts = Counter(plain(form, each) for each in drawn).most_common()
+    lines = [f"{count:>2} × {text}" for text, count in counts]
+    return continuation(writer, plain(form, likeliest), source), lines
 
 
 def _samples(

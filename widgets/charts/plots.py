@@ -2,13 +2,15 @@
 
 import html
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QGraphicsItem
 
+from engine.common.numerics import Numbers
 from widgets.toolkit.fitting import shortened, two_lines
 from widgets.toolkit.pictured import offer_picture
 from widgets.toolkit.theme import enlarged, theme
@@ -158,3 +160,10 @@ def round_up(value: float, digits: tuple[float, ...] = (1, 1.5, 2, 3, 4, 5, 6, 8
     """The next round number. Axes grow in such steps, so they are seldom redrawn."""
     decade = 10 ** math.floor(math.log10(max(value, 1e-30)))
     return float(next(d * decade for d in digits if d * decade >= value * (1 - 1e-9)))
+
+
+def half_steps(curves: Iterable[Numbers]) -> tuple[float, float]:
+    """The narrowest range in steps of a half that holds the curves, and is 1 high at least."""
+    values = np.concatenate([*curves])
+    low, high = math.floor(2 * values.min()) / 2, math.ceil(2 * values.max()) / 2
+    return low, max(high, low + 1)

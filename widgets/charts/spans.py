@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor
 
 from engine.common.numerics import Numbers
 from engine.data.text.form import TextForm
+from engine.data.text.tokens import MARK, visible
 from widgets.charts.legend import Entry, Swatch
 from widgets.charts.passages import Passage, Span
 from widgets.toolkit.theme import faded, theme
@@ -26,6 +27,7 @@ def surprised(form: TextForm, tokens: Sequence[int], surprise: Numbers) -> Passa
     return tuple(
         Span(
             piece,
+            "muted" if piece.strip() == visible(MARK) else "text",
             strength=_strength(nats),
             note=f"{name}\nIt was given {chance_text(math.exp(-nats))}: a surprise of "
             f"{nats:.2f} nats.",

@@ -8,6 +8,7 @@ from itertools import pairwise
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
+from engine.analysis.walkthrough import walked_units
 from engine.common.numerics import Numbers
 from engine.common.shapes import SEQUENCE, positions
 from engine.experiments.controls import Controls
@@ -25,7 +26,7 @@ from widgets.network.placing import (
 )
 
 BRACKET_PITCH, WIRE_PITCH, _MOST_LEVELS = 24, 22, 4
-_SMALLEST_GAP, _MARGIN = 21, 2
+_SMALLEST_GAP, _TEXT_GAP, _MARGIN = 21, 11, 2
 
 # An edge is a cubic Bézier curve that leaves and arrives level, sampled at these points.
 _ALONG = np.linspace(0, 1, 14)
@@ -116,7 +117,7 @@ class Diagram:
             else:
                 first = first_units[column.depth] if column.depth < len(first_units) else 0
                 if compact:
-                    place_rows(column)
+                    place_rows(column, walked_units(setup))
                 elif column.has_steps:
                     place_steps(column, first)
                 else:
@@ -240,7 +241,8 @@ def least_width(setup: Setup, *, compact: bool) -> float:
     columns = columns_of(setup, compact=compact)
     columns = columns if compact else folded(setup, columns)
     widths = [card_width(column, compact=compact) for column in columns]
-    return sum(widths) + _SMALLEST_GAP * (len(widths) - 1) + 2 * _MARGIN
+    gap = _TEXT_GAP if columns[0].has_steps else _SMALLEST_GAP
+    return sum(widths) + gap * (len(widths) - 1) + 2 * _MARGIN
 
 
 def _wires(columns: list[Column]) -> list[Wire]:

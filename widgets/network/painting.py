@@ -80,7 +80,10 @@ def draw_card(
         shown = f"{column.units.start + 1}–{column.units.stop} of {column.size}"
         shown += " ›" if len(shown) <= 13 else ""  # Longer numbers need all the room.
         _text(painter, pager.adjusted(-3, 0, 3, 0), shown, style.accent, size=11)
-    if column.part and hovered_control is None and not selected:  # Else its controls are there.
+    has_foot = not column.neurons or column.neurons[-1].bottom() < card.bottom() - 16
+    if (
+        column.part and has_foot and hovered_control is None and not selected
+    ):  # as its controls go there
         _text(painter, line(card.height() - 21), column.part.title.lower(), style.muted, size=11)
     _draw_names(painter, column)
     if column.layer and column.layer.ends_sequence:

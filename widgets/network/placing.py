@@ -3,7 +3,6 @@
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
-from engine.analysis.walkthrough import MOST_UNITS
 from engine.common.shapes import SEQUENCE
 from engine.experiments.controls import Controls
 from engine.views.snapshot import PICTURED_UNITS
@@ -20,6 +19,8 @@ _LARGEST_NEURON, _SMALLEST_NEURON, _NEURON_GAP = 50, 22, 5
 def card_width(column: Column, *, compact: bool) -> float:
     if column.is_block:
         return CARD_WIDTH + 14
+    if column.has_steps and not column.is_output:
+        return _NARROW_WIDTH
     if column.passes_through:
         holds_numbers = compact and column.is_pictured
         return CARD_WIDTH if holds_numbers or len(column.title) > _SHORT_TITLE else _NARROW_WIDTH
@@ -106,9 +107,9 @@ def _picture_size(column: Column, side: float) -> QSizeF:
     )
 
 
-def place_rows(column: Column) -> None:
+def place_rows(column: Column, most: int) -> None:
     """Lay out a compact column's neurons as wide, low boxes that hold a number each."""
-    card, column.units = column.card, range(min(column.size, MOST_UNITS))
+    card, column.units = column.card, range(min(column.size, most))
     pitch = min((card.height() - 26) / len(column.units), 34)
     top = card.top() + 23 + (card.height() - 26 - pitch * len(column.units)) / 2
     width = CARD_WIDTH - (38 if column.depth == 0 and not column.has_long_names else 16)

@@ -3,7 +3,7 @@
 import functools
 
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QButtonGroup, QStackedWidget
+from PySide6.QtWidgets import QButtonGroup, QLineEdit, QStackedWidget
 
 from engine.teaching.views import View
 from engine.training.run import Run
@@ -74,6 +74,8 @@ class Chooser(Page):
             line.insertWidget(line.count() - 1, chip)
 
     def _turn_to(self, page: Page) -> None:
+        if isinstance(typing := self.current.focusWidget(), QLineEdit):
+            typing.clearFocus()  # Or a box on the next page would get it, and take Space.
         self.current = page
         self._stack.setCurrentWidget(page)
         self.query_changed.emit()

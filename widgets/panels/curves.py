@@ -13,7 +13,7 @@ from engine.training.run import Run
 from engine.views.snapshot import Snapshot
 from widgets.charts.legend import Legend, Swatch
 from widgets.charts.plot_items import DotGroup, Dots, Line
-from widgets.charts.plots import Plot, round_up
+from widgets.charts.plots import Plot, half_steps, round_up
 from widgets.charts.rival_curves import RivalCurves, judged_curves, thinned
 from widgets.toolkit.controls import button, tab_bar
 from widgets.toolkit.layout import Card, grow, row
@@ -22,7 +22,7 @@ from widgets.toolkit.theme import enlarged, faded, theme
 from widgets.toolkit.wording import METRIC_TITLES, number, score_text
 
 _PARTS = ("train", "validation")
-_AXIS_WIDTH, _WIDTH_FOR_HINT = 44, 520
+_AXIS_WIDTH, _WIDTH_FOR_HINT, _BIGRAM_WIDTH = 44, 520, 200
 _SMALLEST_LOSS = 1e-9  # where the log scale ends
 
 
@@ -134,8 +134,10 @@ class CurvesPanel(Card):
             epoch, scores = snapshot.run.epochs_done, next(iter(snapshot.scores.values()))
             earlier = {at: each for at, each in self._estimates.items() if at < epoch}
             self._estimates = earlier | {epoch: scores or {}}
-        had_bigram, self._bigram_scores = self._bigram_scores, snapshot.bigram_scores
-        if shown or had_scores or snapshot.is_estimate or had_bigram != self._bigram_scores:
+        if is_other_text := snapshot.bigram_scores != self._bigram_scores:
+            self._bigram_scores = snapshot.bigram_scores
+            self._fit_hint()
+        if shown or had_scores or snapshot.is_estimate or is_other_text:
             self._draw()
 
     def hide_controls(self) -> None:
@@ -153,7 +155,8 @@ class CurvesPanel(Card):
 
     def _fit_hint(self) -> None:
         """Show the rewind hint only if the legend leaves room for it."""
-        has_room = self.width() >= enlarged(_WIDTH_FOR_HINT) and not self._pins
+        needed = _WIDTH_FOR_HINT + _BIGRAM_WIDTH * bool(self._bigram_scores)
+        has_room = self.width() >= enlarged(needed) and not self._pins
         self._hint.setVisible(has_room and not self.log_button.isHidden())
 
     def _hover(self, point: QPointF | None) -> None:
@@ -205,6 +208,9 @@ class CurvesPanel(Card):
         self.bigram.set_segments([0, last_epoch], level[:, None])
         drawn += [level] if len(level) else []
         low, high = _vertical_range(metric, drawn, is_log)
+        if len(level) and is_loss and not is_log:  # A text's loss seldom comes near 0.
+            trail = np.array([each.get(metric) or bigram for each in self._estimates.values()])
+            low, high = half_steps([*drawn, trail])
         if self._ranges != (last_epoch, low, high, is_log, metric):
             self._ranges = last_epoch, low, high, is_log, metric
             self._show_axes(last_epoch, low, high, is_log, metric == "accuracy")

@@ -9,7 +9,7 @@ from engine.comparing.text_networks import NETWORK_KIND
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
 from widgets.charts.plot_items import Line
-from widgets.charts.plots import Plot, round_up
+from widgets.charts.plots import Plot, half_steps, round_up
 from widgets.charts.rival_curves import RivalCurves, judged_curves
 from widgets.charts.summary_grid import GridItem, SummaryGrid
 from widgets.pages.compare.vary import Vary
@@ -106,9 +106,12 @@ class RaceView(JobView):
                 "left", judged_title(dataset, result[0].run.setup.head.loss_name).lower()
             )
         low = -round_up(-min(lows)) if min(lows) < 0 else 0
-        self.plot.setRange(
-            xRange=(0, length), yRange=(low, round_up(1.1 * max(firsts))), padding=0.02
-        )
+        span = low, round_up(1.1 * max(firsts))
+        if counted is not None:
+            span = half_steps(
+                [np.array([counted]), *(y.clip(max=span[1]) for _, y in curves.values())]
+            )
+        self.plot.setRange(xRange=(0, length), yRange=span, padding=0.02)
 
     def _adopt(self, index: int) -> None:
         runner = self.runners[index]

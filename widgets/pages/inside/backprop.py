@@ -63,6 +63,7 @@ class BackpropView(Page):
             chip.setCheckable(True)
             group.addButton(chip)
         self.layer = Choice("Layer", "Go to where the walk reaches this layer.")
+        self.layer.setFixedWidth(120)
         self.layer.chosen.connect(self._jump_to_layer)
         self._layer_titles: dict[int, str] = {}
         self.context = ElidedLabel("muted")

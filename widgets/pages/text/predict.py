@@ -24,6 +24,8 @@ from widgets.toolkit.text_table import TextTable
 if TYPE_CHECKING:
     from engine.predicting.texts import PredictedTexts
 
+_DRAWN = "Each follows what you have typed, and is drawn token by token by the chances."
+
 
 class TextPredictPage(QWidget):
     changed = Signal()  # the typed text, or how tokens are drawn
@@ -42,7 +44,7 @@ class TextPredictPage(QWidget):
         self.answer = Passages("Answer", "The darker a token, the less the model expected it.")
         self.bars = TokenBars("Next token", "Click one to add it to the text.")
         self.bars.picked.connect(self._take)
-        self.samples = Passages("Samples", "Each starts with what you have typed.")
+        self.samples = Passages("Samples", _DRAWN)
         self.sampling, self._key = SamplingControls(), Legend()
         self.sampling.changed.connect(self.changed)
         self.notice = label(style="warning", wrap=True)
@@ -65,15 +67,22 @@ class TextPredictPage(QWidget):
         self.table, self.file_note = TextTable("Predictions"), label(style="muted", wrap=True)
         self._weights = ElidedLabel("muted")
         self._weights.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._next = captioned(self.bars, "Next token", "Its chance of being drawn.")
+        self._samples_title = ElidedLabel("muted")
         lists = row(
-            grow(captioned(self.bars, "Next token", "Its chance of being drawn."), 2),
-            grow(captioned(self.samples, "Samples", "Each starts with what you have typed."), 3),
+            grow(self._next, 2),
+            grow(captioned(self.samples, "Samples", _DRAWN, self._samples_title), 3),
             spacing=18,
         )
         self._writing = holder(column(grow(lists), self.sampling))
         self._typing = holder(
             column(
-                self.box, self.notice, grow(self.answer), self._key, grow(self._writing, 5), None
+                self.box,
+                self.notice,
+                grow(self.answer, 30),
+                self._key,
+                grow(self._writing, 100),
+                None,
             )
         )
         buttons = self.open_button, self.save_button, self.close_button
@@ -88,7 +97,12 @@ class TextPredictPage(QWidget):
             "Type a source to translate" if form.has_source else "Type the start of a text"
         )
         self.answer.type_size = 22 if form.has_source else 13
-        self._writing.setVisible(not form.has_source)
+        self._next.setVisible(not form.has_source)
+        self._samples_title.setText(
+            "Answers drawn at random: the more they agree, the surer it is"
+            if form.has_source
+            else "Samples"
+        )
         self.show_file(None, "")
 
     def show_weights(self, weights: str) -> None:

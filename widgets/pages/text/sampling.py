@@ -15,7 +15,9 @@ from widgets.toolkit.sliders import ValueSlider
 from widgets.toolkit.text import tip
 
 _TEMPERATURES = (0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1, 1.2, 1.5, 2, 3, 5)
-_MOST_BARS, _HOTTEST, _MOST_LETTERS = 24, 100, 10_000
+_FEWEST_BARS, _MOST_BARS, _NEGLIGIBLE = 5, 27, 0.001
+_HOTTEST, _MOST_LETTERS = 100, 10_000
+_SHORTEST_SCALE = 0.25  # so that even chances do not look like certainty
 _BREAK = visible("\n")
 
 
@@ -76,11 +78,13 @@ def next_bars(found: Continuation, sampling: Sampling) -> list[TokenBar]:
     """The likeliest tokens' chances of being drawn., with the model's own as outlines."""
     own, form = found.chances, found.form
     drawn, bars = sampling.shaped(own[None])[0], []
-    for symbol in np.argsort(-own, kind="stable")[:_MOST_BARS].tolist():
+    count = int(np.clip(np.sum(np.maximum(own, drawn) >= _NEGLIGIBLE), _FEWEST_BARS, _MOST_BARS))
+    full = max(own.max(), drawn.max(), _SHORTEST_SCALE)
+    for symbol in np.argsort(-own, kind="stable")[:count].tolist():
         what = "This ends the text. " if form.symbols[symbol] == MARK else ""
         note = f"{what}The model gives it {chance_text(own[symbol])}."
-        mark = None if sampling == Sampling() else float(own[symbol])
+        mark = None if sampling == Sampling() else float(own[symbol] / full)
         label = form.labels([symbol])[0] + (" end" if what else "")
         figure = chance_text(drawn[symbol]) if drawn[symbol] else "0"
-        bars.append(TokenBar(symbol, label, float(drawn[symbol]), figure, note, mark))
+        bars.append(TokenBar(symbol, label, float(drawn[symbol] / full), figure, note, mark))
     return bars

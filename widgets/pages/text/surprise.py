@@ -47,7 +47,7 @@ class SurpriseView(Page):
             "Rows, by surprise", "The darker a token, the less it was expected. ■ is a line's end."
         )
         self.scores, self.plot = TextTable("Scores"), Plot()
-        self.scores.setFixedHeight(enlarged(86))
+        self.scores.setFixedHeight(enlarged(92))
         self.scores.setToolTip(
             tip(
                 "Scores",

@@ -115,6 +115,8 @@ class WriteView(Page):
         if found.rest and not self._has_ended:
             rest = form.pieces([*found.tokens, *found.rest])[len(found.tokens) :]
             end += (Span("".join(rest), "muted", note="Its likeliest way to go on"),)
+        if not (found.tokens or form.has_source or self._has_ended):
+            end += (Span("Nothing written yet", "muted"),)
         self.text.show_passages([(*start, *surprised(form, found.tokens, found.surprise), *end)])
         self._key.show_entries(surprise_key() if found.tokens else [])
         mean = f"Mean surprise {found.surprise.mean():.2f} nats" if found.tokens else ""
