@@ -50,6 +50,7 @@ def test_words_are_cut_in_any_script_and_joined_again(text, words):
         lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
         lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.encode("utf-16"),
+        lambda text: text.replace(" ", "\xa0").replace("\n", " \t\n").encode(),
         lambda text: unicodedata.normalize("NFD", text).encode() + b"\n\n",
     ],
 )
@@ -82,6 +83,12 @@ def test_repeated_lines_and_repeated_sources_share_a_part(tmp_path):
     dataset = on_text(tmp_path, pairs, "pairs.csv", task="translation").dataset
     assert np.all(dataset.parts.reshape(5, 40) == dataset.parts[:40])
     assert dataset.problem.text.decode(dataset.x[7, :6].astype(int)) == "007<end>t7"
+
+
+@pytest.mark.parametrize(("first", "rows"), [("English\tFrench text", 20), ("Go.\tVa !", 21)])
+def test_a_first_row_of_sentences_is_no_header(tmp_path, first, rows):
+    pairs = [first, *(f"I see {'a' * n}.\tJe vois {'b' * n}." for n in range(1, 21))]
+    assert len(on_text(tmp_path, "\n".join(pairs), task="translation").dataset.x) == rows
 
 
 def test_only_the_training_rows_choose_the_words(tmp_path):

@@ -20,6 +20,7 @@ TEXT = "text"  # the name of a plain text's one column
 
 _START = 50_000  # bytes, in which prose shows
 _LONGEST_ITEM = 60  # characters in a line of a list
+_HEADING = re.compile(r"(\S{1,40}( \S{1,40})?)?(?<![.!?,])")  # and not a sentence
 
 
 def read_lines(path: Path, reading: Reading) -> Table:
@@ -48,6 +49,11 @@ def read_cells(path: Path, reading: Reading, progress: Progress = no_progress) -
     with naming(path):
         if isinstance(sheet := FileReader(reading, progress, None).read(path), Table):
             raise InputError("it holds numbers or pictures, and no text.")
+        is_example = len(sheet.names) == 2 and not any(
+            _HEADING.fullmatch(name) for name in sheet.names
+        )
+        if is_example and reading.header is None and sheet.format.header:
+            return read_cells(path, reading.changed(header=False), progress)
         cells = {
             name: sheet.cells.to_series(index).fill_null("").to_list()
             for name, index in named_columns(sheet).items()
@@ -93,8 +99,10 @@ def _has_columns(lines: Sequence[str]) -> bool:
 
 
 def _lines(text: str) -> list[str]:
-    text = text.rstrip("\r\n")
-    return re.split(r"\r\n|\r|\n", text) if text.strip() else []
+    """Spaces at a line's end cannot be seen, so they are left out."""
+    return (
+        [line.rstrip() for line in re.split(r"\r\n|\r|\n", text.rstrip())] if text.strip() else []
+    )
 
 
 def _columns(cells: Mapping[str, Sequence[str]]) -> tuple[Column, ...]:

@@ -68,7 +68,8 @@ def table_of_tokens(source: Table, form: TextForm) -> tuple[Table, Rows]:
     columns = tuple(Column(name, "number", own) for name, own in zip(names, values, strict=True))
     test_rows = int(np.sum(rows >= source.open_rows))
     if len(rows) == test_rows:
-        raise InputError("There is too little text here to learn from.")
+        both = f"No row has both a “{form.source}” and a “{form.column}”."
+        raise InputError(both if form.source else "There is too little text here to learn from.")
     table = Table(columns, test_rows, has_alike_targets=True, shape=(form.steps, 1))
     return replace(table, format=source.format), rows
 

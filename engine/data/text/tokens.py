@@ -14,7 +14,7 @@ _CLOSING, _OPENING = set(".,;:!?%)]}»”’…。、，！？।॥"), set("([{
 
 def cut(text: str, kind: TokenKind) -> list[str]:
     """A letter and its accent count as one character, however they were typed."""
-    text = unicodedata.normalize("NFC", text)
+    text = unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " ")
     if kind == "characters":
         return list(text)
     lines = (
