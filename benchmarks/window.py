@@ -17,6 +17,7 @@ from itertools import pairwise
 from typing import Any
 
 SECONDS_OF_TRAINING = 6
+TEXT_VIEWS = ("Write", "Attention", "Embeddings")
 COMPILE_THE_REST = """
 import engine.training.trainer
 from engine.kernels.compiler import KERNELS
@@ -113,6 +114,8 @@ def main() -> None:
     views = (*(f"Inside/{view}" for view in inside), "Judge", "Predict", "Compare/Sweep")
     cases = {name: (*case, "") for name, case in cases.items()}
     cases |= {f"with {view} open": ("two-spirals", "30", view) for view in views}
+    cases["names: samples"] = ("names", "30", "")
+    cases |= {f"names, with {view} open": ("names", "30", f"Explore/{view}") for view in TEXT_VIEWS}
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"PLAYGROUND_CACHE": folder, "PLAYGROUND_CONFIG": folder}
         for index, (name, case) in enumerate(cases.items()):

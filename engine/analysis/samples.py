@@ -16,7 +16,7 @@ from engine.data.text.form import TextForm
 from engine.models.predictor import Predictor
 
 _PASSAGES, _LONGEST, _SHORTEST = 4, 90, 16  # of running text, and the tokens in each
-_WORK = 1e8  # the multiplications that one passage may take
+_WORK = 2e8  # the multiplications that one passage may take
 _COPIED_RUN = {"characters": 20, "words": 7}  # Shorter stretches recur by chance.
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 

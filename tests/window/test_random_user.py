@@ -29,8 +29,10 @@ from presets import SHIPPED_PRESETS
 from widgets.charts.legend import Legend
 from widgets.charts.plots import Plot
 from widgets.charts.summary_grid import SummaryGrid
+from widgets.pages.text.sampling import TextBox
 from widgets.panels.data_tiles import DataDialog, DataTile
 from widgets.toolkit.controls import Choice
+from widgets.toolkit.pictured import Pictured
 
 ACTIONS, STEPS = int(os.environ.get("RANDOM_USER_ACTIONS", 150)), 50
 KEYS = (
@@ -144,6 +146,17 @@ class RandomUser(RuleBasedStateMachine):
             start = self.spot(chart, across, down)
             self.user.hover(start)
             self.user.stroke(start, self.spot(chart, across + 15, down + 9))
+
+    @rule(number=any_of, across=any_of, down=any_of)
+    def click_a_painted_chart(self, number, across, down):
+        if chart := self.pick(Pictured, number):
+            self.user.hover(spot := self.spot(chart, across, down))
+            self.user.click(spot)
+
+    @rule(number=any_of, text=st.sampled_from(["", " ", "an", "12 7", "<b>&", "a" * 300]))
+    def type_a_text(self, number, text):
+        if box := self.pick(TextBox, number):
+            self.user.type_into(box, text)
 
     @rule(across=any_of, down=any_of)
     def hover_over_the_network(self, across, down):

@@ -3,8 +3,8 @@
 from engine.analysis.samples import excerpt
 from engine.common.words import counted
 from engine.data.dataset import Dataset
-from widgets.charts.passages import Passages
-from widgets.charts.spans import ARROW, letters_of, striped
+from widgets.charts.passages import ARROW, Passages
+from widgets.charts.spans import letters_of, striped
 
 _ROWS = 60
 

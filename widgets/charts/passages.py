@@ -43,6 +43,13 @@ class Span:
 
 Passage = tuple[Span, ...]
 
+ARROW = Span(" → ", "muted")  # between a source and its translation
+
+
+def pointing_right(text: str) -> str:
+    """The text with its arrows marked as left to right, or Arabic would turn them round."""
+    return text.replace(ARROW.text, f"\u200e{ARROW.text}\u200e")
+
 
 def text_font(pixels: int) -> QFont:
     """The type for tokens, in which every character has the same room."""
@@ -58,10 +65,14 @@ class _Block:
     def __init__(self, passage: Passage, font: QFont, width: float, style: Theme) -> None:
         self.passage, self.corner = passage, QPointF()
         texts = [span.text.replace("\n", _LINE_BREAK).replace("\t", " ") for span in passage]
+        if is_pair := ARROW in passage:
+            texts = list(map(pointing_right, texts))
         lengths = (len(text.encode("utf-16-le", "replace")) // 2 for text in texts)
         self._starts = list(accumulate(lengths, initial=0))
         self.layout, option = QTextLayout("".join(texts), font), QTextOption()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        if is_pair:
+            option.setTextDirection(Qt.LayoutDirection.LeftToRight)
         self.layout.setTextOption(option)
         self.layout.setFormats(list(self._inks(style)))
         self.layout.setCacheEnabled(True)
@@ -169,6 +180,10 @@ class Passages(Pictured):
         style = theme()
         with QPainter(self) as painter:
             for index, (block, area) in enumerate(self._blocks()):
+                if index and not self._letters:
+                    rule = QRectF(area.left(), area.top() - block.pitch // 4, area.width(), 1)
+                    painter.setClipping(False)
+                    painter.fillRect(rule, QColor(style.line))
                 painter.setClipRect(area)
                 for span, box in block.boxes:
                     if span.strength:

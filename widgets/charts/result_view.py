@@ -130,7 +130,7 @@ class ResultView(QStackedWidget):
         self.setCurrentWidget(shown)
 
     def _adopt(self, view: ExampleGrid | SeriesView | ForecastView) -> None:
-        view.picked.connect(self.picked)
+        view.picked.connect(self.picked.emit)
         self._add(view)
 
     def _add(self, view: QWidget) -> None:

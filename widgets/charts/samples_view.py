@@ -10,8 +10,8 @@ from engine.data.text.examples import row_of
 from engine.data.text.form import TextForm
 from engine.views.showcase import Example, TextShowcase
 from widgets.charts.legend import Entry, Swatch
-from widgets.charts.passages import Passage, Passages, Span
-from widgets.charts.spans import ARROW, aligned, plain
+from widgets.charts.passages import ARROW, Passage, Passages, Span
+from widgets.charts.spans import aligned, plain
 from widgets.toolkit.theme import theme
 
 _COPIED = "Copied\nThe training rows have exactly this."

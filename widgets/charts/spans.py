@@ -13,8 +13,6 @@ from widgets.charts.legend import Entry, Swatch
 from widgets.charts.passages import Passage, Span
 from widgets.toolkit.theme import faded, theme
 
-ARROW = Span(" → ", "muted")
-
 _MOST_NATS, _STRONGEST = 5.0, 0.62
 _MOST_ALIGNED = 20  # letters in a source that is padded, so that the translations line up
 

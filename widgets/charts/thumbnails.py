@@ -15,7 +15,7 @@ from engine.comparing.summaries import Summary
 from engine.data.dataset import Dataset
 from engine.data.split import TEST
 from widgets.charts import colours, maps
-from widgets.charts.passages import text_font
+from widgets.charts.passages import pointing_right, text_font
 from widgets.charts.photos import tile_picture
 from widgets.charts.plane_points import PlanePoints
 from widgets.charts.spans import plain
@@ -64,6 +64,7 @@ def draw_lines(
 ) -> None:
     """As many lines as fit, in columns if they are short. Long ones wrap if there are few."""
     painter.save()
+    painter.setLayoutDirection(Qt.LayoutDirection.LeftToRight)
     painter.setFont(text_font(round(0.8 * pitch)))
     rows, letter = max(int(area.height() / pitch), 1), painter.fontMetrics().horizontalAdvance("n")
     if len(lines) < rows and max(map(len, lines), default=0) > _LONGEST_UNWRAPPED:
@@ -75,7 +76,8 @@ def draw_lines(
     for n, line in enumerate(lines[: rows * columns]):
         width = area.width() / columns
         box = QRectF(area.left() + n // rows * width, top + n % rows * pitch, width, pitch)
-        draw_text(painter, box, line, theme().warning if line[:1] == "✗" else theme().text, align)
+        ink = theme().warning if line.startswith("✗") else theme().text
+        draw_text(painter, box, pointing_right(line), ink, align)
     painter.restore()
 
 

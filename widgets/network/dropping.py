@@ -79,8 +79,11 @@ class Dropping:
         if self.setup.dataset.problem.text:
             return _FOR_TEXT
         common = tuple(name for name, kind in LAYERS.items() if kind.is_common)
+        if not self.setup.dataset.inputs.shape:
+            return common
+        # An embedding opens the way to attention. It has the place of RBF, which is for tables.
         has_embedding = any(layer.looks_up for layer in self.setup.architecture.layers)
-        return common + (_FOR_TEXT[:3] if has_embedding else ())
+        return *(name for name in common if name != "rbf"), *_FOR_TEXT[: 3 if has_embedding else 1]
 
     def nearest(self, drag_item: DragItem, after: Occurrence | None) -> Target:
         """The gap after a layer or at the end, or else the last before it that takes the item."""

@@ -138,7 +138,10 @@ class PreviewDialog(QDialog):
         names = preview.table.targets if preview.table.photos else preview.table.names
         self.choices["target"].set_options({name: name for name in names})
         self.choices["target"].show_value(next(iter(self._named("target")), None))
-        self._show_message(preview.error, dataset.notices if dataset else ())
+        texts = sum(each.column.kind == "text" for each in preview.columns)
+        may_translate = preview.error and texts > 1 and not self.text_button.isHidden()
+        hint = " To translate one column into another, take it as text." if may_translate else ""
+        self._show_message(preview.error + hint, dataset.notices if dataset else ())
 
     def show_failure(self, message: str) -> None:
         self._preview = None

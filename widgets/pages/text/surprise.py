@@ -10,10 +10,10 @@ from engine.views.queries import Query
 from engine.views.snapshot import Snapshot
 from engine.views.text_queries import SurpriseQuery
 from widgets.charts.legend import Legend, Swatch
-from widgets.charts.passages import Passage, Passages, Span
+from widgets.charts.passages import ARROW, Passage, Passages, Span
 from widgets.charts.plot_items import Line
 from widgets.charts.plots import Plot, round_up
-from widgets.charts.spans import ARROW, aligned, letters_of, plain, surprise_key, surprised
+from widgets.charts.spans import aligned, letters_of, plain, surprise_key, surprised
 from widgets.pages.page import Page, captioned
 from widgets.toolkit.controls import Choice, Tick
 from widgets.toolkit.layout import column, grow, holder, row

@@ -14,8 +14,8 @@ from engine.views.queries import Query
 from engine.views.snapshot import Snapshot
 from engine.views.text_queries import WriteQuery
 from widgets.charts.legend import Legend
-from widgets.charts.passages import Passage, Passages, Span
-from widgets.charts.spans import ARROW, plain, surprise_key, surprised
+from widgets.charts.passages import ARROW, Passage, Passages, Span
+from widgets.charts.spans import plain, surprise_key, surprised
 from widgets.charts.token_bars import TokenBars
 from widgets.pages.page import Page
 from widgets.pages.text.sampling import SamplingControls, TextBox, next_bars
