@@ -34,6 +34,8 @@ def through_time(setup: Setup, network: Network, index: int, example: Array) -> 
         for name, values in passes.plans[index].inner.items()
         if values.size
     }
+    if setup.dataset.problem.text:  # Every step has a loss, so no gradient has to reach back.
+        return ThroughTime(states, np.zeros(0), {})
     return ThroughTime(states, _reach(setup, network, index), _untrained_reaches(setup, index))
 
 

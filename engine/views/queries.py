@@ -112,9 +112,7 @@ class AttackQuery:
     def take(self, context: QueryContext) -> Attack | None:
         if context.showcase is None or not context.run.dataset.targets.classes:
             return None
-        return attack(
-            context.network, context.run.setup.objective, context.showcase.values[0].ravel()
-        )
+        return attack(context.network, context.run.setup.objective, context.showcase.x)
 
 
 @dataclass(frozen=True)
@@ -133,9 +131,7 @@ class ThroughTimeQuery:
             self.layer < len(layers) and layers[self.layer].ends_sequence
         ):
             return None
-        return through_time(
-            context.run.setup, context.network, self.layer, context.showcase.values[0].ravel()
-        )
+        return through_time(context.run.setup, context.network, self.layer, context.showcase.x)
 
 
 @dataclass(frozen=True)

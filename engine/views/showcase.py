@@ -10,7 +10,7 @@ from engine.analysis.samples import Sample
 from engine.analysis.traces import Trace, trace
 from engine.common.numerics import Numbers
 from engine.data.split import TEST
-from engine.data.text.examples import targets_of
+from engine.data.text.examples import padded_row, targets_of
 from engine.data.text.form import UNSCORED, TextForm
 from engine.heads.objective import Objective
 from engine.kernels.compiler import Kernel
@@ -38,6 +38,11 @@ class Showcase:
     forecast: Forecast | None  # of a series with no horizon
     trace: Trace | None  # of one with a horizon
 
+    @property
+    def x(self) -> Array:
+        """The example as a row of the dataset's inputs."""
+        return self.values[0].ravel()
+
 
 @dataclass(frozen=True, eq=False)
 class TextShowcase(Showcase):
@@ -47,6 +52,10 @@ class TextShowcase(Showcase):
     tokens: list[int]  # that the network reads, without the padding
     targets: list[int]  # for each of those, the next one, or UNSCORED
     samples: list[Sample]
+
+    @property
+    def x(self) -> Array:
+        return padded_row(self.form, self.tokens)
 
 
 class ShowcaseBuilder:

@@ -11,6 +11,7 @@ from engine.analysis.embeddings import EmbeddingMap, embedding_layer, embedding_
 from engine.analysis.surprises import Order, Surprises, surprises
 from engine.analysis.writing import GREEDY, Tokens, Writer
 from engine.common.errors import InputError
+from engine.data.text.examples import padded_row
 from engine.kernels.memory import Array
 from engine.views.queries import QueryContext
 from engine.views.showcase import TextShowcase
@@ -76,13 +77,13 @@ class AttentionQuery:
         run, showcase = context.run, context.showcase
         if showcase is None or run.fit:
             return None
-        x, tokens = showcase.values[0].ravel(), []
+        x, tokens = showcase.x, []
         if isinstance(showcase, TextShowcase):
             try:
                 tokens = self._tokens(context, showcase)
             except InputError as error:
                 return error
-            x = np.pad(np.array(tokens, np.float32), (0, run.dataset.x.shape[1] - len(tokens)))
+            x = padded_row(showcase.form, tokens)
         steps, ablation = slice(len(tokens) or None), _ablation(run.setup)
         weights = _probe(context.network, len(x)).weights(x)
         return Attended(

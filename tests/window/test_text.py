@@ -229,6 +229,19 @@ def test_attention_on_patches_and_series(user, tmp_path, name, steps):
     assert not np.allclose(page.map.matrix.shares, matrix.shares)
 
 
+def test_a_recurrent_layer_is_followed_along_the_tokens(user, tmp_path):
+    open_own(
+        user,
+        tmp_path,
+        'file = "words.txt"\ntask = "text"\nlines = true',
+        '[[layers]]\nkind = "gru"',
+    )
+    page = user.open_view("Explore", "Through time")
+    assert "".join(page.tokens.names[1:]) in WORDS
+    assert page.states.picture.width() == len(page.tokens.names)
+    assert not page.plot.isVisible()
+
+
 def test_embeddings_show_neighbours_and_do_not_flip(words):
     page = words.open_view("Explore", "Embeddings")
     scatter = page.plane.scatter

@@ -90,9 +90,13 @@ def unpacked(form: TextForm, x: Array, y: Array) -> tuple[list[int], list[int]]:
 
 
 def row_of(form: TextForm, text: Sequence[int]) -> Array:
-    """The inputs for a text that is in no row, with UNSCORED for padding. It may be cut short."""
-    x = [*([] if form.is_running else [0]), *text][: form.steps]
-    return np.array([*x, *[UNSCORED] * (form.steps - len(x))], np.float32)
+    """The inputs for a text that is in no row. It may be cut short."""
+    return padded_row(form, [*([] if form.is_running else [0]), *text][: form.steps])
+
+
+def padded_row(form: TextForm, tokens: Sequence[int]) -> Array:
+    """A network reads UNSCORED as it reads any other padding."""
+    return np.array([*tokens, *[UNSCORED] * (form.steps - len(tokens))], np.float32)
 
 
 def targets_of(form: TextForm, x: Array) -> Array:

@@ -7,15 +7,17 @@ import numpy as np
 from engine.analysis.through_time import ThroughTime
 from engine.training.run import Run
 from engine.views.queries import Query, ThroughTimeQuery
+from engine.views.showcase import TextShowcase
 from engine.views.snapshot import Snapshot
 from widgets.charts import colours, maps
 from widgets.charts.legend import Legend, Swatch
 from widgets.charts.plot_items import Line
 from widgets.charts.plots import Plot
+from widgets.charts.token_strip import TokenStrip
 from widgets.pages.explore.frame import Frame
 from widgets.pages.page import Page, captioned
 from widgets.toolkit.controls import Choice
-from widgets.toolkit.layout import column, grow, row
+from widgets.toolkit.layout import column, grow, holder, row
 from widgets.toolkit.theme import theme
 
 _LOWEST_POWER = -12
@@ -40,15 +42,13 @@ class ThroughTimeView(Page):
         for line in self.lines:
             self.plot.addItem(line)
         self.plot.name_axis("bottom", "steps back from the last")
+        self.tokens = TokenStrip()
+        self._example = captioned(
+            self._input, "The example, from first step to last", "Click another in the result."
+        )
         left = column(
             row(self.layer, self.quantity, None),
-            grow(
-                captioned(
-                    self._input,
-                    "The example, from first step to last",
-                    "Click another in the result.",
-                )
-            ),
+            grow(self._example),
             grow(
                 captioned(
                     self.states,
@@ -57,19 +57,25 @@ class ThroughTimeView(Page):
                 ),
                 3,
             ),
+            self.tokens,
         )
         help = (
             "The size of ∂L/∂h, as a share of its largest. Where it has faded, nothing can be "
             "learnt. The dashes are untrained layers of the same width."
         )
         right = column(captioned(self.plot, "Gradient size (dashes: untrained)", help), self._key)
-        self.setLayout(row(grow(left), grow(right), spacing=16))
+        self._gradient = holder(right)
+        self.setLayout(row(grow(left), grow(self._gradient), spacing=16))
 
     @property
     def query(self) -> Query:
         return ThroughTimeQuery(self.layer.value)
 
     def show_run(self, run: Run) -> None:
+        has_text = run.dataset.problem.text is not None
+        self.tokens.setVisible(has_text)
+        for each in (self._example, self._gradient):
+            each.setVisible(not has_text)
         old = self.layer.value if self.layer.count() else None
         layers = {
             n: f"Layer {n + 1}: {layer.title}"
@@ -84,16 +90,20 @@ class ThroughTimeView(Page):
             if self.found is None or found.states.keys() != self.found.states.keys():
                 self.quantity.set_options({name: name.capitalize() for name in found.states})
             self.found = found
-            self._input.show_picture(
-                maps.example_picture(snapshot.run.dataset, snapshot.showcase.values[0])
-            )
+            if isinstance(showcase := snapshot.showcase, TextShowcase):
+                self.tokens.show_names(showcase.form.labels(showcase.tokens))
+            else:
+                self._input.show_picture(maps.example_picture(snapshot.run.dataset, showcase.x))
             self._draw()
 
     def _draw(self) -> None:
         if (found := self.found) is None:
             return
         style, values = theme(), maps.scaled_down(found.states[self.quantity.value], least=1)
+        values = values if len(found.reach) else values[:, : len(self.tokens.names)]
         self.states.show_picture(maps.upright(colours.signed_pixels(values)))
+        if not len(found.reach):
+            return
         curves, entries = {"This one": found.reach, **found.untrained}, []
         powers = np.log10(np.array(list(curves.values())).clip(min=10.0**_LOWEST_POWER))
         for index, (line, title) in enumerate(zip(self.lines, curves, strict=True)):
