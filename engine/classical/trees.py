@@ -14,10 +14,10 @@ from engine.common.shapes import Indices
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array
 from engine.kernels.program import Program
-from engine.kernels.vector import Doubles, Floats, Ints
+from engine.kernels.vector import Doubles, Floats, Ints, offset
 
 _NUDGE, _ROUNDING = 1e-5, 1e-6  # relative to a threshold's size, or to 1
-_BLOCK = 256  # rows, which stay in the cache while each tree is asked
+_BLOCK = 4096  # rows, which share the cost of bringing each tree into the cache
 
 
 @Kernel
@@ -33,16 +33,29 @@ def _add_leaves(
     thresholds: Floats,
     leaves: Floats,
     width: int,
+    waiting: Ints,
+    nodes: Ints,
 ) -> None:
+    """All of a block's rows go down one level at a time, so that none waits for another."""
     for first in range(0, rows, _BLOCK):
+        count, own = min(_BLOCK, rows - first), offset(x, first * features)
         for tree in range(trees):
-            for row in range(first, min(first + _BLOCK, rows)):
-                node = roots[2 * tree]
-                while node >= 0:
-                    is_above = x[row * features + questions[3 * node]] > thresholds[node]
-                    node = questions[3 * node + 1 + is_above]
+            for row in range(count):
+                waiting[row], nodes[row] = row, roots[2 * tree]
+            left = count if roots[2 * tree] >= 0 else 0
+            while left:
+                asked, left = left, 0
+                for index in range(asked):
+                    row = waiting[index]
+                    node = nodes[row]
+                    is_above = own[row * features + questions[3 * node]] > thresholds[node]
+                    nodes[row] = node = questions[3 * node + 1 + is_above]
+                    waiting[left] = row
+                    left += node >= 0
+            for row in range(count):
+                at = (first + row) * outputs + roots[2 * tree + 1]
                 for k in range(width):
-                    sums[row * outputs + roots[2 * tree + 1] + k] += leaves[~node * width + k]
+                    sums[at + k] += leaves[~nodes[row] * width + k]
 
 
 class Tree(NamedTuple):
@@ -92,7 +105,8 @@ class Trees(DecisionFunction):
             np.ascontiguousarray, (self.roots, self.questions, self.leaves)
         )
         trees = roots, len(roots), questions, self.thresholds, leaves, leaves.shape[1]
-        Program([_add_leaves(sums, len(self.base), x, *x.shape, *trees)]).run()
+        scratch = np.empty((2, _BLOCK), np.int64)
+        Program([_add_leaves(sums, len(self.base), x, *x.shape, *trees, *scratch)]).run()
         return sums
 
     def is_sound(self, features: int) -> bool:
@@ -114,7 +128,7 @@ class Trees(DecisionFunction):
     @property
     def work(self) -> int:
         trees = len(self.roots)
-        return int(200 * trees * np.log2(2 * len(self.leaves) / trees))
+        return int(80 * trees * np.log2(2 * len(self.leaves) / trees))
 
     def to_onnx(self, graph: OnnxGraph, x: str) -> str:
         count, (leaves, width) = len(self.thresholds), self.leaves.shape
