@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QSizePolicy
 from engine.common.numerics import Numbers
 from widgets.charts import colours, maps
 from widgets.charts.passages import text_font
+from widgets.charts.token_strip import draw_on_end
 from widgets.toolkit.pictured import Pictured
 from widgets.toolkit.text import draw_text, tip
 from widgets.toolkit.theme import enlarged, faded, theme
@@ -133,14 +134,8 @@ class AttentionMap(Pictured):
             ink = style.accent if n == column and matrix.shares[row, n] < 0.1 else style.text
             if is_upright:
                 draw_text(painter, box.adjusted(-12, 0, 12, 0), name, ink)
-                continue
-            painter.save()
-            painter.translate(box.center().x(), box.bottom() - 1)
-            painter.rotate(-90)
-            draw_text(
-                painter, QRectF(0, -10, box.height(), 20), name, ink, Qt.AlignmentFlag.AlignLeft
-            )
-            painter.restore()
+            else:
+                draw_on_end(painter, box, name, ink, Qt.AlignmentFlag.AlignLeft)
 
     def _draw_arcs(self, painter: QPainter, matrix: Matrix, names: QRectF) -> None:
         """The strongest, or those of the step that is pointed at. A dot is where each arrives."""

@@ -8,6 +8,7 @@ from PySide6.QtCore import Signal
 from engine.analysis.samples import Sample
 from engine.data.text.examples import row_of
 from engine.data.text.form import TextForm
+from engine.data.text.tokens import UNKNOWN, visible
 from engine.views.showcase import Example, TextShowcase
 from widgets.charts.legend import Entry, Swatch
 from widgets.charts.passages import ARROW, Passage, Passages, Span
@@ -23,6 +24,11 @@ def samples_key(form: TextForm) -> list[Entry]:
     return [
         (Swatch.SQUARE, theme().text, "made up"),
         (Swatch.SQUARE, theme().accent, "copied from the training rows"),
+        *(
+            [(Swatch.NONE, "", f"{visible(UNKNOWN)} a rare word")]
+            if UNKNOWN in form.numbers
+            else []
+        ),
     ]
 
 

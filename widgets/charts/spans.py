@@ -13,7 +13,7 @@ from widgets.charts.legend import Entry, Swatch
 from widgets.charts.passages import Passage, Span
 from widgets.toolkit.theme import faded, theme
 
-_MOST_NATS, _STRONGEST = 5.0, 0.62
+_BEYOND_GUESSING, _STRONGEST = 1.5, 0.62
 _MOST_ALIGNED = 20  # letters in a source that is padded, so that the translations line up
 
 
@@ -26,7 +26,7 @@ def surprised(form: TextForm, tokens: Sequence[int], surprise: Numbers) -> Passa
         Span(
             piece,
             "muted" if piece.strip() == visible(MARK) else "text",
-            strength=_strength(nats),
+            strength=_strength(form, nats),
             note=f"{name}\nIt was given {chance_text(math.exp(-nats))}: a surprise of "
             f"{nats:.2f} nats.",
         )
@@ -36,12 +36,17 @@ def surprised(form: TextForm, tokens: Sequence[int], surprise: Numbers) -> Passa
     )
 
 
-def surprise_key() -> list[Entry]:
+def surprise_key(form: TextForm) -> list[Entry]:
     def shade(chance: float) -> str:
-        return faded(theme().accent, _strength(-math.log(chance))).name(QColor.NameFormat.HexArgb)
+        return faded(theme().accent, _strength(form, -math.log(chance))).name(
+            QColor.NameFormat.HexArgb
+        )
 
-    names = {0.5: "50%", 0.1: "10%", 0.01: "1% or less"}
-    return [(Swatch.NONE, "", "Was given"), *((Swatch.SQUARE, shade(p), names[p]) for p in names)]
+    names = {0.5: "50%", 0.1: "10%", 0.01: "1%"}
+    return [
+        (Swatch.NONE, "", "Chance it was given:"),
+        *((Swatch.SQUARE, shade(p), names[p]) for p in names),
+    ]
 
 
 def striped(form: TextForm, tokens: Sequence[int]) -> Passage:
@@ -66,5 +71,6 @@ def letters_of(passages: Sequence[Passage]) -> int:
     return math.ceil(float(np.quantile([1, *lengths], 0.98)))
 
 
-def _strength(nats: float) -> float:
-    return _STRONGEST * min(nats / _MOST_NATS, 1.0)
+def _strength(form: TextForm, nats: float) -> float:
+    """It is strongest a little beyond the surprise of a blind guess."""
+    return _STRONGEST * min(nats / (math.log(len(form.symbols)) + _BEYOND_GUESSING), 1.0)

@@ -103,10 +103,14 @@ class SymbolPlane(Pictured):
             box = QRectF(0, 0, metrics.horizontalAdvance(scatter.names[n]) + 4, metrics.height())
             box.moveCenter(places[n])
             box.moveLeft(max(min(box.left(), self.width() - box.width()), 0))
-            core = box.adjusted(3, 4, -3, -4)
+            core = (
+                box.adjusted(3, 4, -3, -4)
+                if len(scatter.names[n]) == 1
+                else box.adjusted(1, 2, -1, -2)
+            )
             if len(taken) >= _MOST_NAMED or any(map(core.intersects, taken)):
                 dot = QRectF(places[n].x() - 1.5, places[n].y() - 1.5, 3, 3)
-                painter.fillRect(dot, faded(scatter.colours[n], 0.5))
+                painter.fillRect(dot, faded(scatter.colours[n], 0.25))
                 continue
             taken.append(core)
             if n in first:

@@ -82,8 +82,9 @@ class Dropping:
         if not self.setup.dataset.inputs.shape:
             return common
         # An embedding opens the way to attention. It has the place of RBF, which is for tables.
+        others = tuple(name for name in common if name != "rbf")
         has_embedding = any(layer.looks_up for layer in self.setup.architecture.layers)
-        return *(name for name in common if name != "rbf"), *_FOR_TEXT[: 3 if has_embedding else 1]
+        return _FOR_TEXT[:3] + others if has_embedding else others + _FOR_TEXT[:1]
 
     def nearest(self, drag_item: DragItem, after: Occurrence | None) -> Target:
         """The gap after a layer or at the end, or else the last before it that takes the item."""

@@ -52,7 +52,7 @@ class ThroughTimeView(Page):
             grow(
                 captioned(
                     self.states,
-                    "Each neuron through those steps",
+                    "Each neuron, step by step",
                     "Orange is negative, and blue positive.",
                 ),
                 3,

@@ -114,8 +114,8 @@ class TextPredictPage(QWidget):
         self.notice.hide()
         self.answer.setVisible(has_text)
         self._key.setVisible(has_text)
-        self._key.show_entries(surprise_key())
         if found:
+            self._key.show_entries(surprise_key(found.form))
             self.answer.show_passages([surprised(found.form, found.tokens, found.surprise)])
         self.bars.show_bars(next_bars(found, self.sampling.value) if found else ())
         passages = [(Span(each),) for each in samples]

@@ -101,7 +101,7 @@ class SurpriseView(Page):
             end = Span(said, "warning", note="The model's own answer")
             passages.append((*start, *surprised(form, each.tokens, nats), end))
         self.rows.show_passages(passages, None if form.is_running else letters_of(passages))
-        self._key.show_entries(surprise_key())
+        self._key.show_entries(surprise_key(form))
         both = found.scores, found.bigram_scores
         cells = [
             ["Loss", *(score_text("loss", each["loss"]) for each in both)],

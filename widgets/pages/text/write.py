@@ -118,7 +118,7 @@ class WriteView(Page):
         if not (found.tokens or form.has_source or self._has_ended):
             end += (Span("Nothing written yet", "muted"),)
         self.text.show_passages([(*start, *surprised(form, found.tokens, found.surprise), *end)])
-        self._key.show_entries(surprise_key() if found.tokens else [])
+        self._key.show_entries(surprise_key(form) if found.tokens else [])
         mean = f"Mean surprise {found.surprise.mean():.2f} nats" if found.tokens else ""
         self.summary.setText(mean or ("In grey: its likeliest answer" if found.rest else ""))
         self.bars.show_bars(next_bars(found, self.sampling.value))
