@@ -23,7 +23,7 @@ from widgets.toolkit.icons import blank, symbol
 from widgets.toolkit.text import draw_text
 from widgets.toolkit.theme import Theme, theme
 
-_LONGEST_UNWRAPPED = 40  # letters
+_LONGEST_UNWRAPPED, _LONGEST_PAIR = 40, 15  # letters
 _LONGEST_LINE = 3000  # points; beyond that it is noise
 
 
@@ -32,9 +32,11 @@ def thumbnail(plane: Plane, side: int, summary: Summary | None = None) -> QPixma
     if len(plane.dataset.parts) == 1:  # A worked example is about its network.
         return symbol("network", side, theme().accent)
     if form := plane.dataset.problem.text:
-        rows = excerpt(plane.dataset, 7)
+        rows = excerpt(plane.dataset, 8)
         lines = [" → ".join(plain(form, each) for each in pair if each) for pair in rows]
-        return text_picture(lines, side, 7 if form.is_running or not form.has_source else 10)
+        if form.has_source and max(map(len, lines)) > _LONGEST_PAIR:
+            lines = [half for line in lines for half in line.replace(" → ", "\n→ ").split("\n", 1)]
+        return text_picture(lines, side, 8)
     if plane.dataset.is_shaped:
         return _examples(
             plane.dataset, side, 1 if side < 200 or not plane.dataset.inputs.takes_pictures else 3

@@ -255,7 +255,8 @@ class Embedding(Layer):
             return "p", r"\delta \text{ at that position}"
         delta = trace.dz.reshape(self.units, -1)[index[0]]
         x = trace.x[self._sources(trace.shape)[index[1]]]
-        return "w", rf"\sum_t \delta_t x_t = {latex.dot(delta, x)}"
+        active = np.flatnonzero(x) if x.any() else [0]
+        return "w", rf"\sum_t \delta_t x_t = {latex.dot(delta[active], x[active])}"
 
     def _patches(self, shape: Shape) -> Sliding:
         return Sliding(shape, self.patch, self.patch)
