@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QImage,
@@ -126,7 +126,7 @@ class AttentionMap(Pictured):
         letters = max(map(len, matrix.columns)) if is_upright else 1.6
         size = int(np.clip(across / letters / 0.62, _SMALLEST_TYPE, enlarged(13)))
         painter.setFont(text_font(size))
-        every = int(np.ceil(0.6 * letters * size / across))
+        every = int(np.ceil((0.6 * letters * size + 4 * (letters > 1)) / across))
         for n, name in list(enumerate(matrix.columns))[::every]:
             box = QRectF(names.left() + n * across, names.top(), across, names.height() - 1)
             if row is not None:
@@ -179,8 +179,9 @@ class AttentionMap(Pictured):
             painter.setPen(QPen(QColor(theme().validation), 2))
             painter.drawRect(self._patch(matrix, image, self.cell[0]))
 
-    def tooltip_at(self, point: QPointF) -> str:
-        return "" if self.cell else self.toolTip()  # It would lie in the way.
+    def event(self, event: QEvent) -> bool:
+        is_in_the_way = event.type() == QEvent.Type.ToolTip and self.cell is not None
+        return is_in_the_way or super().event(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if (matrix := self.matrix) is None:

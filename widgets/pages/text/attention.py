@@ -27,6 +27,8 @@ from widgets.toolkit.wording import score_text
 
 Shown = tuple[int, int | None]  # a layer's index, and one of its heads or None for their mean
 
+_BLOCK_NAMES = {"both": "Block", "source": "Encoder", "target": "Decoder"}
+
 
 class AttentionView(Page):
     """See which steps each head looks at, and switch one off to see what it was worth."""
@@ -37,6 +39,7 @@ class AttentionView(Page):
         self.chosen: Shown | None = None
         self._snapshot: Snapshot | None = None
         self._layers: dict[int, Attention] = {}
+        self._sides: dict[int, str] = {}  # of a translation, that each layer changes
         self._subject: object = None
         self._example: Example = None
         self.box = TextBox("Your own text", "Leave it empty to see the example from the result.")
@@ -82,7 +85,11 @@ class AttentionView(Page):
 
     def show_run(self, run: Run) -> None:
         form, self._layers = run.dataset.problem.text, attention_layers(run.setup.architecture)
-        self.found = None
+        layers = run.setup.architecture.layers
+        self.found, self._sides = (
+            None,
+            {n: getattr(layers[n + 1], "side", "both") for n in self._layers},
+        )
         if (subject := (run.experiment.data.subject, form)) != self._subject:
             self._subject, self.chosen = subject, None
             self.box.clear()
@@ -116,7 +123,7 @@ class AttentionView(Page):
             return
         (index, head), offered = self.chosen, self._offered
         self.heads.show_items([self._item(*at) for at in offered], offered.index(self.chosen))
-        self.map.show_matrix(self._matrix(self._shares(index, head)))
+        self.map.show_matrix(self._matrix(self._shares(index, head), self._sides[index]))
         self.switch.setEnabled(head is not None)
         self.switch.show_value(head in self._layers[index].silenced)
         if head is not None and (losses := self.found.losses.get((index, head))):
@@ -137,11 +144,14 @@ class AttentionView(Page):
         assert self.found
         weights, source = self.found.weights[index].astype(float), self._source_steps
         shares = weights.mean(axis=0) if head is None else weights[head]
-        return np.asarray(shares[source:, :source] if source else shares)
+        rows = slice(source) if self._sides[index] == "source" else slice(source, None)
+        return np.asarray(shares[rows, :source] if source else shares)
 
     def _item(self, index: int, head: int | None) -> HeadItem:
         assert self.found
-        block = f"Block {list(self._layers).index(index) + 1}"
+        side = self._sides[index]
+        alike = [n for n, each in self._sides.items() if each == side]
+        block = f"{_BLOCK_NAMES[side]} {alike.index(index) + 1}"
         if head is None:
             return HeadItem(block, None, "mean ›", f"Layer {index + 1}: the mean of its heads.")
         figure = note = ""
@@ -151,14 +161,16 @@ class AttentionView(Page):
         is_off, title = head in self._layers[index].silenced, f"{block}, head {head + 1}"
         return HeadItem(title, self._shares(index, head), "off" if is_off else figure, note, is_off)
 
-    def _matrix(self, shares: Numbers) -> Matrix:
+    def _matrix(self, shares: Numbers, side: str) -> Matrix:
         assert self.found
         assert self._snapshot
         assert self._snapshot.showcase
         run, tokens = self._snapshot.run, self.found.tokens
         if form := run.dataset.problem.text:
             names = form.labels(tokens)
-            if source := self._source_steps:
+            if (source := self._source_steps) and side == "source":
+                names = names[:source]
+            elif source:
                 return Matrix(shares, [*names[source + 1 :], names[source]], names[:source])
             return Matrix(shares, names, names, is_square=True)
         shape, names = run.dataset.shape, [str(n + 1) for n in range(len(shares))]
