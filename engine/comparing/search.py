@@ -11,11 +11,17 @@ from engine.classical.algorithms import GradientBoosting, LinearSvm
 from engine.classical.method import FittedMethod
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
-from engine.comparing.cross_validation import CrossValidation, Standing, by_contender, verdict
+from engine.comparing.cross_validation import (
+    CrossValidation,
+    Standing,
+    by_contender,
+    ranked,
+    verdict,
+)
 from engine.comparing.folds import BASELINE, ENSEMBLE, NETWORK, Attempt, Attempts
 from engine.comparing.trials import Trial
 from engine.experiments.editing import use_method
-from engine.experiments.methods import Backpropagation, Blend, Ensemble
+from engine.experiments.methods import TRAINED_NETWORK, Backpropagation, Blend, Ensemble
 from engine.experiments.suggestion import suited
 from engine.models.fit import Fit
 from engine.training.edits import apply_edit, keeps_fit
@@ -68,7 +74,7 @@ class Search:
             methods[_SLOW_BOOSTING] = GradientBoosting(trees=200, leaves=6, rate=0.05, choice=0.3)
         others = {name: own.changed(method=each) for name, each in methods.items()}
         validation = CrossValidation.plan(Setup(own, dataset), others, folds, MOST_ROWS)
-        return cls(validation, {NETWORK: Ensemble(networks=1), **methods})
+        return cls(validation, {NETWORK: TRAINED_NETWORK, **methods})
 
     @property
     def titles(self) -> dict[str, str]:
@@ -99,7 +105,7 @@ class Search:
     def winner(self, finished: Mapping[int, Attempts]) -> str:
         """The blend, which is the steadier choice, unless one model is clearly better."""
         standings = {each.name: each for each in self.standings(finished)}
-        if (blend := standings.get(BLEND)) and (blend.is_best or blend.is_close):
+        if _kept_blend(list(standings.values())):
             return BLEND
         scored = (name for name in self.methods if standings[name].mean is not None)
         if not (name := max(scored, key=lambda n: standings[n].mean or 0, default="")):
@@ -107,8 +113,8 @@ class Search:
         return name
 
     def verdict(self, standings: list[Standing], titles: Mapping[str, str]) -> str:
-        is_behind = any(each.name == BLEND and each.is_close for each in standings)
-        reason = " So the blend is kept, as the steadier choice." if is_behind else ""
+        is_behind = (blend := _kept_blend(standings)) and not blend.is_best
+        reason = " The blend is kept, as the steadier choice." if is_behind else ""
         return verdict(standings, titles) + reason + self.validation.caveat
 
 
@@ -124,6 +130,13 @@ def with_winner(run: Run, winner: Fit) -> Run:
         raise InputError("The settings changed during the search, so its winner was not kept.")
     edited = apply_edit(run, edit)
     return replace(edited, fit=replace(winner, signature=run.dataset.signature))
+
+
+def _kept_blend(standings: Sequence[Standing]) -> Standing | None:
+    """With few rows every model is close to the best, so the blend must also beat most of them."""
+    order = ranked([each for each in standings if each.mean is not None])
+    leaders = order[: (len(order) + 1) // 2]
+    return next((e for e in leaders if e.name == BLEND and (e.is_best or e.is_close)), None)
 
 
 def _affordable(setup: Setup, work: float) -> int:

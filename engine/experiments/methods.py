@@ -41,6 +41,22 @@ class Ensemble(FittedMethod):
     )
     training: Training | None = Field(None, description="By default, the experiment's own.")
 
+    @property
+    def in_a_sentence(self) -> str:
+        return "the trained network" if self.networks == 1 else super().in_a_sentence
+
+    @property
+    def described(self) -> str:
+        return self.in_a_sentence if self.networks == 1 else super().described
+
+    @property
+    def about(self) -> str:
+        alone = "One network, trained to the end. More would be averaged."
+        return alone if self.networks == 1 else self.help
+
+
+TRAINED_NETWORK = Ensemble(networks=1)
+
 
 class CountedBigram(FittedMethod):
     kind: Literal["bigram"] = "bigram"

@@ -8,6 +8,7 @@ from helpers import start
 
 from engine.classical.algorithms import ALGORITHMS
 from engine.common.errors import InputError
+from engine.comparing.cross_validation import Standing
 from engine.comparing.search import Search, fit_winner, with_winner
 from engine.comparing.trials import Trial
 from engine.data.folds import deal_folds
@@ -85,3 +86,16 @@ def test_thinned_folds_hold_a_sample_and_no_test_row(x):
     assert (folding.rows, len(folding.sizes)) == (100, 4)
     assert np.sum(folding.parts(0) != TEST) == 100 - folding.sizes[0]
     assert np.all(folding.folds[dataset.parts == TEST] < 0)
+
+
+@pytest.mark.parametrize(("score", "is_kept"), [(0.88, True), (0.7, False)])
+def test_a_blend_that_most_models_beat_is_not_kept(x, monkeypatch, score, is_kept):
+    search = Search.plan(run_on(x, x[:, 0] ** 2).setup, SOME, 4)
+    means = dict(zip(search.methods, np.linspace(0.9, 0.8, len(search.methods)), strict=True))
+    standings = [
+        Standing(name, x[0], x[0], mean, is_best=mean == 0.9, is_close=mean < 0.9)
+        for name, mean in (means | {"blend": score}).items()
+    ]
+    monkeypatch.setattr(Search, "standings", lambda *_: standings)
+    assert search.winner({}) == ("blend" if is_kept else "network")
+    assert ("blend is kept" in search.verdict(standings, search.titles)) == is_kept

@@ -2,7 +2,10 @@
 
 import pytest
 from helpers import patients_csv, same_weights, write
+from PySide6.QtWidgets import QProgressBar
 
+from engine.comparing.search import Search
+from engine.experiments.methods import Blend
 from engine.files.saved_run import read_run
 
 
@@ -91,3 +94,23 @@ def test_a_model_follows_the_data_until_it_no_longer_suits(user, tmp_path):
     assert (user.run.setup.is_live, tabs(user)[0]) == (True, "Network")
     user.press("Ctrl+Z")
     assert user.run.fit.origin == "the logistic regression"
+
+
+def test_no_progress_bar_is_a_window_of_its_own(view):
+    assert view.progress in view.findChildren(QProgressBar)
+    assert not view.progress.isWindow()
+
+
+def test_whatever_wins_is_the_chosen_row_and_in_use(user, view, monkeypatch):
+    """The network alone, a blend, and then another blend in its place."""
+    usual, parts = Search.methods_of, [view.models["decision_tree"], view.models["additive"]]
+    for name, shares in (("network", [1, 1]), ("blend", [1, 2]), ("blend", [2, 1])):
+        blend = {"blend": Blend().changed(parts=parts, shares=shares)}
+        monkeypatch.setattr(Search, "methods_of", lambda *args, b=blend: usual(*args) | b)
+        monkeypatch.setattr(Search, "winner", lambda *_, name=name: name)
+        user.run_job(view.search)
+        user.settle()
+        assert view.chosen == name
+        (entry,) = (each for each in view.ranking.entries if "in use" in each.note)
+        assert (entry.name, f"{entry.score:.1%}") == (name, user.window.result.score.text())
+        assert user.run.fit.origin == {"network": "the trained network", "blend": "the blend"}[name]

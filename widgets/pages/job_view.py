@@ -42,7 +42,7 @@ class JobView(Page):
         )
         self.start_button.setFixedWidth(68)
         self.start_button.setEnabled(False)
-        self.progress = QProgressBar(textVisible=False)
+        self.progress = QProgressBar(self, textVisible=False)  # Without a parent it is a window.
         self.progress.setAccessibleName("Progress")
         keep_room(self.progress)
         self.progress.hide()

@@ -19,7 +19,7 @@ from engine.comparing.summaries import Summary, summarise_bayes, summarise_model
 from engine.comparing.trials import Trial
 from engine.data.split import PART_NAMES
 from engine.experiments.editing import change, use_method
-from engine.experiments.methods import Backpropagation
+from engine.experiments.methods import TRAINED_NETWORK, Backpropagation
 from engine.models.fit import Fit
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
@@ -33,7 +33,7 @@ from widgets.toolkit.layout import column, grow, holder, row, scrolled
 from widgets.toolkit.text import label, tip
 from widgets.toolkit.wording import score_text
 
-_BAYES, _YOURS = "bayes", "Your network"
+_BAYES, _OWN, _YOURS = "bayes", "own", "Your network"
 _BAYES_HELP = (
     "No model can do better on average: it knows the Gaussians that the points came from. Its "
     "boundary is the dark line on the others."
@@ -81,6 +81,7 @@ class ModelsView(JobView):
         self.grid.picked.connect(lambda index: self._choose(self._pictured[index]))
         self.form.changed.connect(self._change)
         self.message.hide()
+        self.progress.setFixedSize(0, 0)  # The rows show what is still to come.
         top = row(grow(self.search), self.pictures)
         body = row(grow(self.ranking), grow(self.grid), details, spacing=10)
         self.setLayout(column(top, grow(body), self.message, spacing=2))
@@ -144,8 +145,9 @@ class ModelsView(JobView):
         assert self.snapshot
         own, findings = self.snapshot.run.experiment.method, self.search.findings
         found = (findings.methods or findings.search.methods) if findings else {}
-        methods: dict[str, MethodSettings] = {**found, **self._offered, NETWORK: Backpropagation()}
-        return methods if any(map(own.is_like, methods.values())) else methods | {own.kind: own}
+        network = own if own.is_like(TRAINED_NETWORK) else Backpropagation()
+        methods: dict[str, MethodSettings] = {**found, **self._offered, NETWORK: network}
+        return methods if any(map(own.is_like, methods.values())) else methods | {_OWN: own}
 
     def _draw(self) -> None:
         if (snapshot := self.snapshot) is None:
@@ -208,7 +210,7 @@ class ModelsView(JobView):
             notes = {
                 "in use": name in methods and methods[name].is_like(own),
                 "cannot fit": summary.refusal or (standing and standing.failure),
-                "too slow for folds": name not in standings and name in ALGORITHMS and standings,
+                "not tried": name not in standings and name in ALGORITHMS and standings,
                 "sample": SAMPLED in caveats,
                 "not converged": UNCONVERGED in caveats,
             }
@@ -253,8 +255,9 @@ class ModelsView(JobView):
         self._draw()
 
     def _choose_winner(self, winner: Fit) -> None:
-        method = winner.experiment.method
-        self._choose(next(name for name, each in self._methods.items() if each.is_like(method)))
+        assert self.search.findings
+        found, method = self.search.findings.methods, winner.experiment.method
+        self._choose(next(name for name, each in found.items() if each.is_like(method)))
 
     def _use(self) -> None:
         method = self._methods[self.chosen]
