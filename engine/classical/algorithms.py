@@ -189,7 +189,7 @@ class KernelSvm(_Svm):
 class DecisionTree(Algorithm):
     kind: Literal["decision_tree"] = "decision_tree"
     title = "Decision tree"
-    help = "Asks about one input at a time, and so cuts the plane into boxes."
+    help = "Asks about one input at a time, and so cuts the data into boxes."
 
     depth: int = Field(
         6, ge=1, le=64, title="Depth", description="The most questions on the way to an answer."

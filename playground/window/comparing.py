@@ -44,10 +44,13 @@ class Comparing(QObject):
 
     def pin(self) -> None:
         if self._document.pin():
-            self.said.emit(
-                f"{pin_name(len(self._document.pins) - 1)} is kept. Change something, Reset and "
-                "train again: its curve stays, and Compare shows both."
+            advice = (
+                "Change something, Reset and train again: its curve stays, and"
+                if self._document.run.setup.is_live
+                else "Change something or use another model, and"
             )
+            name = pin_name(len(self._document.pins) - 1)
+            self.said.emit(f"{name} is kept. {advice} Compare shows both.")
 
     def choose_cluster(self) -> None:
         address = ask_for_text(

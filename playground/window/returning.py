@@ -55,8 +55,9 @@ class Returning(QObject):
 
     def _offer_suggestion(self) -> None:
         dataset = self._document.run.dataset
+        kept = "network, training" if self._document.run.setup.is_live else "kind of model"
         self._banner.say(
-            "The columns are the same, so your network, training, roles and split are kept.",
+            f"The columns are the same, so your {kept}, roles and split are kept.",
             "Suggest a network",
             lambda: self._document.edit(
                 lambda old: Edit(suited(old, dataset), "Suggested network", restart=True)

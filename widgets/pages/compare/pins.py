@@ -79,7 +79,9 @@ class PinsView(Page):
         vacancy = [] if self.pins else [GridItem(pin_name(0), "Nothing is pinned yet")]
         self.grid.show_items(items + vacancy)
         self._message.setText(
-            "Pins on this data also have a curve below."
+            "Pin a model, and compare it with the next."
+            if not snapshot.run.setup.is_live
+            else "Pins on this data also have a curve below."
             if self.pins
             else "Train, pin the run, change something, and train again."
         )
