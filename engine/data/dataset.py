@@ -121,7 +121,14 @@ class Dataset:
             targets=self.targets,
             table=Schema.of(self.used_source, self.source_rows[self.parts == TRAIN]),
             tones=Tones.of(self.inputs, self.training_inputs()) if self.inputs.shape else None,
+            odds=self._odds(),
         )
+
+    def _odds(self) -> float:
+        if len(self.targets.classes) != 2 or self.problem.text:
+            return 1.0
+        counts = np.bincount(self.y[self.rows(TRAIN), 0].astype(int), minlength=2).clip(min=1)
+        return float(counts[1] / counts[0])
 
     @property
     def used_source(self) -> Table:

@@ -2,7 +2,7 @@
 
 from typing import Self
 
-from pydantic import model_validator
+from pydantic import Field, model_validator
 
 from engine.common.settings import Settings
 from engine.data.encoding import InputEncoding, TargetEncoding
@@ -19,6 +19,7 @@ class Signature(Settings):
     targets: TargetEncoding
     table: Schema  # the columns in use, with the range of their training rows
     tones: Tones | None  # of images and sequences
+    odds: float = Field(1.0, gt=0)  # of the second of two classes, in the training rows
 
     @model_validator(mode="after")
     def _check_parts_agree(self) -> Self:

@@ -19,7 +19,8 @@ class Decision(Settings):
         None,
         title="Cut-off",
         description="The second class is predicted where its probability is above this. By "
-        "default, the false alarm's cost over the sum of the two costs.",
+        "default, the false alarm's cost over the sum of the two costs, corrected for any class "
+        "weights.",
     )
     miss_cost: float = Field(
         1.0,
@@ -47,6 +48,16 @@ class Decision(Settings):
     def has_costs(self) -> bool:
         """Whether the cost a row says more than the share of errors does."""
         return (self.miss_cost, self.false_alarm_cost) != (1, 1)
+
+    def tilted(self, factor: float) -> Self:
+        """For a model whose odds of the second class are so many times the true ones.
+
+        Without costs, the tilt is what the class weights were chosen for, and it stays.
+        """
+        if self.cut_off is not None or not self.has_costs or factor == 1:
+            return self
+        false_alarm = factor * self.false_alarm_cost
+        return self.changed(cut_off=false_alarm / (false_alarm + self.miss_cost))
 
     def among(self, classes: tuple[str, ...]) -> Self:
         """The decision that holds for these classes: the usual one, unless there are two."""

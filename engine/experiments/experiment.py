@@ -6,6 +6,7 @@ from pydantic import Field
 
 from engine.common.settings import Settings
 from engine.data.settings import MAX_SEED, Data
+from engine.data.signature import Signature
 from engine.experiments.controls import Controls
 from engine.experiments.decision import Decision
 from engine.experiments.lesson_steps import MAX_STEPS, LessonStep
@@ -68,3 +69,17 @@ class Experiment(Settings):
     @property
     def unrolled(self) -> Unrolled:
         return unroll(self.layers)
+
+    def decision_for(self, signature: Signature) -> Decision:
+        """The decision that holds for this data, allowing for the tilt that class weights give."""
+        decision, weights = (
+            self.decision.among(signature.targets.classes),
+            self.training.class_weights,
+        )
+        if weights == "balanced":
+            return decision.tilted(1 / signature.odds)
+        return (
+            decision.tilted(weights[-1] / weights[0])
+            if isinstance(weights, tuple) and weights
+            else decision
+        )

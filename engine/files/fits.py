@@ -28,7 +28,7 @@ _KEPT_SETTINGS: Any = {
     "output": True,
     "method": True,
     "decision": True,
-    "training": {"loss", "variational"},
+    "training": {"loss", "variational", "class_weights"},
     "data": {"missing", "categories"},
 }
 _NAMES = {kind: name for name, kind in FUNCTIONS.items()}

@@ -32,6 +32,7 @@ class Manifest(Settings):
     table: Schema
     labels: dict[str, list[str]]  # of the ids, dates and prose in use, which `table` does not list
     tones: Tones | None
+    odds: float = 1.0
     provenance: Provenance = Provenance()
     notices: tuple[str, ...] = ()
     validation_rows: Count

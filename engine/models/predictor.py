@@ -69,4 +69,4 @@ class Predictor(ABC):
 
     @property
     def decision(self) -> Decision:
-        return self.experiment.decision.among(self.signature.targets.classes)
+        return self.experiment.decision_for(self.signature)

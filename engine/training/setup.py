@@ -12,6 +12,7 @@ from engine.common.progress import Progress, no_progress
 from engine.data.dataset import Dataset
 from engine.data.sources import load_table
 from engine.data.split import TRAIN
+from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment
 from engine.experiments.methods import Backpropagation
 from engine.heads.head import Head
@@ -64,6 +65,10 @@ class Setup:
     @cached_property
     def objective(self) -> Objective:
         return Objective.of(self.experiment, self.dataset)
+
+    @cached_property
+    def decision(self) -> Decision:
+        return self.experiment.decision_for(self.dataset.signature)
 
     @property
     def head(self) -> Head:

@@ -31,7 +31,7 @@ _SECTIONS = {
 def report_html(run: Run) -> bytes:
     """A section that has nothing to say about this kind of data is left out."""
     evidence = Evidence(
-        run.model(), run.dataset, run.experiment.decision, _describe(run), _warnings(run)
+        run.model(), run.dataset, run.setup.decision, _describe(run), _warnings(run)
     )
     sections = {title: list(section(evidence)) for title, section in _SECTIONS.items()}
     templates = jinja2.Environment(

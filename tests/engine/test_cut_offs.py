@@ -7,7 +7,9 @@ from engine.analysis.cut_offs import CutOffs
 from engine.experiments import editing
 from engine.experiments.decision import Decision
 from engine.files.preset import read_preset, save_preset
+from engine.files.saved_model import model_content, read_model
 from engine.training.edits import apply_edit
+from engine.training.fitting import fitted
 
 
 @pytest.fixture(params=[1, 2, 12])
@@ -58,3 +60,24 @@ def test_a_decision_keeps_the_training_is_saved_and_goes_with_its_target(tmp_pat
     three = apply_edit(edited, editing.change(edited.experiment, "data", classes=3))
     assert three.model().decision == Decision()
     assert editing.choose_builtin(edited.experiment, "moons").experiment.decision == Decision()
+
+
+@pytest.mark.parametrize("weights", ["balanced", (1, 6)])
+def test_class_weights_do_not_change_what_the_costs_decide(weights, tmp_path):
+    random = np.random.default_rng(0)
+    x = random.normal(size=(4000, 2))
+    chances = 1 / (1 + np.exp(2.5 - 1.5 * x[:, 0]))
+    data = {"x": x.tolist(), "y": (random.random(len(x)) < chances).astype(int).tolist()}
+    run = start(
+        data=data,
+        training={"class_weights": weights},
+        method={"kind": "logistic_regression", "all_rows": True},
+        decision={"miss_cost": 5},
+    )
+    (path := tmp_path / "a.nnp").write_bytes(model_content(fitted(run).final_model()))
+    model = read_model(path)
+    said = model.answers(run.dataset.x)[:, 1] > model.decision.cut_off_in_use
+    assert np.mean(said == (chances > 1 / 6)) > 0.97
+    assert model.decision == run.setup.decision
+    for kept in (Decision(), Decision(miss_cost=5, cut_off=0.3)):
+        assert run.experiment.changed(decision=kept).decision_for(model.signature) == kept

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from user import LEFT
 
 from engine.analysis.judging import judge
-from engine.data.split import VALIDATION
+from engine.data.split import TRAIN, VALIDATION
 from widgets.pages.judging.page import JudgePage
 
 
@@ -67,6 +67,9 @@ def test_the_cut_off_follows_the_costs_the_marker_and_the_validation_rows(user, 
 
     user.click(user.at(page.balance, QPoint(7, 7)))
     assert "Class weights" in page.decision.note.text()
+    well, ill = np.bincount(user.run.dataset.y[user.run.dataset.rows(TRAIN), 0].astype(int))
+    user.settle()
+    assert f"at cut-off {well / (well + 4 * ill):.3g}" in page.summary.text()
     user.click(user.at(page.confusion, page.confusion.cell_area(1, 1).center()))
     assert page.rows.isVisible()
 
@@ -96,3 +99,17 @@ def test_an_open_file_follows_the_cut_off_and_is_saved_with_the_chosen_columns(u
     truth = [row["ill"] for row in csv.DictReader((tmp_path / "new.csv").read_text().splitlines())]
     share = np.mean([row[1] == ill for row, ill in zip(rows, truth, strict=True)])
     assert f"accuracy {share:.1%} at the cut-off 0.15" in page.scores.text()
+
+
+def test_why_explains_the_class_that_the_cut_off_gives(user, tmp_path):
+    page = open_cut_off(user, tmp_path)
+    for cut_off, name in (("0.001", "yes"), ("0.999", "no")):
+        user.open_view("Judge", "Overview")
+        user.type_into(page.decision.cut_off.box, cut_off)
+        why = user.open_view("Judge", "Why")
+        user.wait(
+            lambda w=why, c=float(cut_off): (
+                f"cut-off of {c:.1%}" in w.message.text() and not w.is_busy
+            )
+        )
+        assert why.waterfall._title.endswith(f"is {name}")

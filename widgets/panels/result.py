@@ -205,7 +205,7 @@ class ResultPanel(Card):
 
     def _show_errors(self, snapshot: Snapshot) -> None:
         part = max(snapshot.judgements)  # the test rows, once they have been asked for
-        judgement = snapshot.judgements[part].decided(snapshot.run.experiment.decision)
+        judgement = snapshot.judgements[part].decided(snapshot.run.setup.decision)
         self.picture.show_judgement(judgement, self.target.value)
         hint = "Click a cell to list them" if judgement.classes else "Dashed: no error"
         self._caption.setText(f"{describe_rows(judgement, part)}. {hint}.")
@@ -273,7 +273,7 @@ def _is_sliced(dataset: Dataset) -> bool:
 
 def _decided(snapshot: Snapshot, part: int) -> Judgement | None:
     """A part's judgement at the user's cut-off, or None if that is the usual one."""
-    judgement = snapshot.judgements[part].decided(snapshot.run.experiment.decision)
+    judgement = snapshot.judgements[part].decided(snapshot.run.setup.decision)
     return None if judgement.cut_off == USUAL_CUT_OFF else judgement
 
 

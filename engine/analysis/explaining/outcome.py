@@ -6,6 +6,7 @@ from typing import Self
 from engine.common.numerics import Numbers
 from engine.data.encoding import TargetEncoding
 from engine.data.signature import Signature
+from engine.experiments.decision import USUAL_CUT_OFF, choose_classes
 
 
 @dataclass(frozen=True)
@@ -13,11 +14,14 @@ class Outcome:
     target: int = 0
     class_index: int | None = None  # None for a number, or for whichever class is predicted
 
-    def settled(self, targets: TargetEncoding, answer: Numbers) -> Self:
+    def settled(
+        self, targets: TargetEncoding, answer: Numbers, cut_off: float = USUAL_CUT_OFF
+    ) -> Self:
         """This outcome, with an open class taken from a model's answer for one row."""
         if self.class_index is not None or not targets.class_lists:
             return self
-        return replace(self, class_index=int(targets.chances(answer, self.target).argmax()))
+        chances = targets.chances(answer[None], self.target)
+        return replace(self, class_index=int(choose_classes(chances, cut_off)[0]))
 
     def of(self, targets: TargetEncoding, answers: Numbers) -> Numbers:
         """Its value in each row of a model's answers. Its class, if any, must be settled."""

@@ -7,6 +7,7 @@ from engine.analysis.explaining.shapley import Contributions, Shapley
 from engine.common.jobs import Each, Job, Updates
 from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
+from engine.experiments.decision import USUAL_CUT_OFF
 from engine.views.snapshot import Snapshot
 from widgets.charts.waterfall import Step, Waterfall
 from widgets.pages.explaining.scenario import Scenario
@@ -28,7 +29,7 @@ class WhyView(ExplainingView):
 
     def outcomes(self, dataset: Dataset) -> dict[Outcome, str]:
         named = super().outcomes(dataset)
-        return {Outcome(): "Likeliest class"} | named if dataset.targets.classes else named
+        return {Outcome(): "Predicted class"} | named if dataset.targets.classes else named
 
     def plan(self, snapshot: Snapshot) -> Job:
         model, known = self.model, self._shapley
@@ -37,7 +38,9 @@ class WhyView(ExplainingView):
         def job(each: Each) -> Updates:
             is_known = known and known.model is model
             shapley = known if known and is_known else Shapley.of(model, snapshot.run.dataset)
-            yield 1, (shapley, cells, shapley.explain(cells, outcome))
+            answer = model.answers(shapley.inputs.encode(cells[None]))[0]
+            asked = outcome.settled(shapley.targets, answer, model.decision.cut_off_in_use)
+            yield 1, (shapley, cells, shapley.explain(cells, asked))
 
         return job
 
@@ -53,9 +56,17 @@ class WhyView(ExplainingView):
         self.waterfall.show_steps(found.baseline, steps, self.title_of(found.outcome), spell)
         kind = "Exact" if self._shapley.is_exact else "Sampled"
         self.message.setText(
-            f"{kind} Shapley contributions, from the average of {len(self._shapley.background)} "
-            f"training rows. They describe the model, not causes. {self.weights_note()}"
+            f"{self._rule()}{kind} Shapley contributions, from the average of "
+            f"{len(self._shapley.background)} training rows. They describe the model, not causes. "
+            f"{self.weights_note()}"
         )
+
+    def _rule(self) -> str:
+        """A class can be predicted against the odds, which needs saying."""
+        if (cut_off := self.model.decision.cut_off_in_use) == USUAL_CUT_OFF:
+            return ""
+        second = self.model.signature.targets.classes[1]
+        return f"“{second}” is predicted above the cut-off of {cut_off:.1%}. "
 
     def clear(self) -> None:
         self._shapley = None

@@ -17,6 +17,7 @@ from widgets.toolkit.text import ElidedLabel, set_style, tip
 from widgets.toolkit.wording import class_name, number
 
 _WHERE_USED = "Used in this matrix and accuracy, in Predict and by ONNX. Other scores use 0.5."
+_CORRECTED = "Class weights tilt the probabilities, and this cut-off allows for that."
 
 
 class CutOffControls(QWidget):
@@ -61,17 +62,19 @@ class CutOffControls(QWidget):
 
     def show_run(self, run: Run) -> None:
         """For a run with two classes."""
-        self._decision = decision = run.experiment.decision
+        self._decision = decision = run.setup.decision
         self.cut_off.show_value(decision.cut_off_in_use)
         first, second = map(class_name, run.dataset.targets.classes)
         errors = f"{second} taken for {first}", f"{first} taken for {second}"
         for (key, slider), error in zip(self.costs.items(), errors, strict=True):
             slider.show_value(getattr(decision, key))
             slider.setToolTip(field_tip(Decision, key, f"Here: {error}."))
-        self.from_costs.setEnabled(decision.cut_off is not None)
-        doubt = _doubt(run) if decision.cut_off is None and decision.has_costs else ""
-        self.note.setText(doubt or _WHERE_USED)
-        self.note.setToolTip(tip("Cut-off", doubt, _WHERE_USED))
+        is_set = run.experiment.decision.cut_off is not None
+        self.from_costs.setEnabled(is_set)
+        doubt = _doubt(run) if decision.has_costs and not is_set else ""
+        correction = _CORRECTED if decision != run.experiment.decision else ""
+        self.note.setText(doubt or correction or _WHERE_USED)
+        self.note.setToolTip(tip("Cut-off", doubt, correction, _WHERE_USED))
         set_style(self.note, "warning" if doubt else "muted")
 
     def show_costs(self, shown: CutOffs, validation: CutOffs | None) -> None:
@@ -106,6 +109,4 @@ def _doubt(run: Run) -> str:
     """Why the costs' ratio may not give the cheapest cut-off, or nothing."""
     if not run.model().gives_probabilities:
         return "This loss gives no probabilities, so choose the cut-off on the validation rows."
-    if run.experiment.training.class_weights != "equal":
-        return "Class weights tilt the probabilities, so choose the cut-off on the validation rows."
     return ""

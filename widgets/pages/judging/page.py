@@ -165,7 +165,7 @@ class JudgePage(Page):
         self.deciding.setVisible(is_binary := len(dataset.targets.classes) == 2)
         if is_binary:
             self.decision.show_run(run)
-        self._run, decision = run, setup.experiment.decision
+        self._run, decision = run, setup.decision
         self._arrange()
         if decision != self._decision:
             self._decision = decision

@@ -55,7 +55,7 @@ class HeatMapView(Page):
         dataset, classes = run.dataset, run.dataset.targets.classes
         if showcase.row is None or not dataset.table.photos:
             return
-        cut_off = run.experiment.decision.among(classes).cut_off_in_use
+        cut_off = run.setup.decision.cut_off_in_use
         said = int(choose_classes(answer[None], cut_off)[0])
         chosen = self.chosen.value if self.chosen.value in range(len(classes)) else said
         self.verdict.setText(f"{class_name(classes[chosen])}: {answer[chosen]:.0%}")
