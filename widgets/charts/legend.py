@@ -1,5 +1,6 @@
 """One line of coloured keys. It is painted rather than laid out, as it changes with every frame."""
 
+import re
 from collections.abc import Sequence
 from enum import Enum, auto
 
@@ -7,6 +8,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPen, QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
+from widgets.toolkit.fitting import shortened
 from widgets.toolkit.layout import column
 from widgets.toolkit.pictured import Painted
 from widgets.toolkit.text import draw_text, tip
@@ -25,6 +27,7 @@ class Swatch(Enum):
 Entry = tuple[Swatch, str, str]  # a shape, its colour and its text
 
 _SWATCH_WIDTH, _GAP, _LEAST_NAME = 15, 11, 64
+_FIGURE = re.compile(r"(^| )[−+]?\d[\d.,e+−%-]{0,11}$")
 
 
 class Legend(Painted):
@@ -67,11 +70,21 @@ class Legend(Painted):
             shown = [*entries[:count], *([(Swatch.NONE, "", f"+{rest}")] if rest else [])]
             widths, room = [advance(text) + 1 for _, _, text in shown], self._room(len(shown))
             least = _LEAST_NAME if count > 2 else _LEAST_NAME // 3
-            while sum(widths) > room and max(widths) > least:  # Shorten the longest names first.
-                widths = [min(width, max(widths) - 4) for width in widths]
-            if sum(widths) <= room or count <= 2:
+            floors = [advance(_parted(text)[1].lstrip()) + 1 for _, _, text in shown]
+            for most in range(max(widths) - 4, least - 4, -4):  # Shorten the longest names first.
+                if sum(widths) > room:
+                    widths = [max(min(w, most), f) for w, f in zip(widths, floors, strict=True)]
+            if sum(widths) <= room or count == 1:
                 return shown, widths
         return [], []
+
+    def _shortened(self, text: str, width: int) -> str:
+        """The name gives way to the figure after it, as a cut figure would mislead."""
+        (name, figure), metrics = _parted(text), self.fontMetrics()
+        if not figure or metrics.horizontalAdvance(text) < width:
+            return text
+        shown = shortened(metrics, name, width - metrics.horizontalAdvance(figure) - 1) + figure
+        return shown if metrics.horizontalAdvance(shown) < width else figure.lstrip()
 
     def _room(self, entries: int) -> int:
         return self.width() + _GAP - entries * (_SWATCH_WIDTH + _GAP)
@@ -86,7 +99,9 @@ class Legend(Painted):
                 _draw_swatch(painter, swatch, QColor(colour), QPointF(x + 5.5, height / 2))
                 area = QRectF(x + _SWATCH_WIDTH, 0, width, height)
                 ink = colour if swatch is Swatch.LINE else theme().muted
-                draw_text(painter, area, text, ink, Qt.AlignmentFlag.AlignLeft)
+                draw_text(
+                    painter, area, self._shortened(text, width), ink, Qt.AlignmentFlag.AlignLeft
+                )
                 x += _SWATCH_WIDTH + width + _GAP
 
 
@@ -121,6 +136,12 @@ class LegendLines(QWidget):
         for index, legend in enumerate(self.lines):
             legend.show_entries(lines[index] if index < len(lines) else [])
             legend.setVisible(index < len(lines))
+
+
+def _parted(text: str) -> tuple[str, str]:
+    """A name, and the figure that ends it, if any."""
+    found = _FIGURE.search(text)
+    return (text[: found.start()], found[0]) if found else (text, "")
 
 
 def _draw_swatch(painter: QPainter, swatch: Swatch, colour: QColor, centre: QPointF) -> None:

@@ -3,9 +3,10 @@
 import html
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QMouseEvent, QPainter
 from PySide6.QtWidgets import QApplication, QGraphicsItem
 
@@ -42,6 +43,18 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         if shown != self._shown_name:
             self._shown_name = shown
             self.setLabel(html.escape(shown) or None)
+
+    def generateDrawSpecs(self, painter: QPainter) -> Any:
+        """Move a label at the plot's edge inwards, or 1000 would be cut to 100."""
+        specs, view = super().generateDrawSpecs(painter), self.getViewWidget()
+        if specs and view:
+            whole = self.mapRectFromScene(QRectF(view.rect()))
+            for area, _, _ in specs[2]:
+                if self.orientation == "left":
+                    area.moveTop(max(area.top(), whole.top()))
+                else:
+                    area.moveRight(min(area.right(), whole.right()))
+        return specs
 
     def tickStrings(self, values: Sequence[float], scale: float, spacing: float) -> list[str]:
         largest = max(map(abs, values), default=0)
