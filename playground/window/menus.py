@@ -4,8 +4,8 @@ import functools
 from collections.abc import Callable
 from importlib.metadata import version
 
-from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtCore import QEvent, QObject, Qt, Signal
+from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from engine.experiments import editing
@@ -35,6 +35,8 @@ Right select a layer, Up and Down change its width, and Enter opens its menu.
 F4 lets the view under the pointer fill the window, and F4 or Esc brings the rest back.
 
 Hover over anything to learn what it is. Every change can be undone."""
+
+_SIDEWAYS = (Qt.Key.Key_Left, Qt.Key.Key_Right)
 
 
 class Menus(QObject):
@@ -68,6 +70,7 @@ class Menus(QObject):
             library,
             comparing,
         )
+        window.menuBar().installEventFilter(self)
         self._add_file_menu()
         self._add_edit_menu()
         window.menuBar().addMenu(panels.stage.canvas.commands.menu)
@@ -342,6 +345,14 @@ class Menus(QObject):
             lambda: self.presenting_requested.emit(self.presentation.isChecked()),
         )
         self.presentation.setCheckable(True)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Left and Right go to the next menu, though the canvas has them as shortcuts."""
+        is_asking = event.type() == QEvent.Type.ShortcutOverride
+        if is_asking and isinstance(event, QKeyEvent) and event.key() in _SIDEWAYS:
+            event.accept()
+            return True
+        return False
 
     def _menu(self, title: str) -> QMenu:
         menu = self._window.menuBar().addMenu(title)

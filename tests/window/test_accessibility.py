@@ -129,3 +129,12 @@ def test_tab_goes_down_the_side_panel_in_order_and_keys_turn_the_pages(user):
     ):
         user.press(keys)
         assert tabs.tabText(tabs.currentIndex()) == title
+
+
+def test_the_arrow_keys_walk_along_the_menus(user):
+    bar = user.window.menuBar()
+    user.window.stage.canvas.setFocus()
+    user.click(user.at(bar, bar.actionGeometry(bar.actions()[0]).center()))
+    user.press("Right")
+    assert bar.activeAction().text() == "&Edit"
+    user.press("Esc", "Esc")
