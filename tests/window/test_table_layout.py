@@ -3,7 +3,7 @@
 import codecs
 
 import numpy as np
-from helpers import write
+from helpers import write, write_images
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QFontMetrics
 from PySide6.QtTest import QTest
@@ -202,3 +202,19 @@ def test_a_name_keeps_its_beginning_at_any_width(qapp):
         lines = two_lines(metrics, name, 0.8 * metrics.horizontalAdvance(name))
         assert len(lines) == 2
         assert "".join(lines).replace(" ", "") == name.replace(" ", "")
+
+
+def test_images_show_their_classes_and_another_model_its_score(user, tmp_path):
+    write_images(tmp_path / "lines", each=20)
+    (tmp_path / "lines/level/0.png").unlink()
+    preset = '[data]\nfile = "lines"\n[method]\nkind = "decision_tree"'
+    user.window.opener.open(str(write(tmp_path, preset, "lines.toml")))
+    user.settle()
+    data, page = user.window.data, user.window.stage.model_page
+    assert (data.tiles.isVisible(), data.classes.isVisible()) == (False, True)
+    assert data.classes.bars == [("upright", 20, "20"), ("level", 19, "19")]
+    figures = {name: figure for name, _, figure in page.scores.bars}
+    assert page.scores.isVisible()
+    assert (figures["Decision tree"], len(figures)) == (user.window.result.score.text(), 2)
+    user.click(data.switch)
+    assert (data.tiles.isVisible(), data.classes.isVisible()) == (True, False)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -17,6 +18,7 @@ from engine.experiments import editing
 from engine.experiments.training import Training
 from engine.training.painting import painting_refusal
 from engine.training.setup import Setup
+from widgets.charts.bars import Bars
 from widgets.panels.column_roles import ColumnRoles
 from widgets.panels.data_tiles import DataDialog, DataTiles
 from widgets.panels.feature_chips import FeatureChips
@@ -25,6 +27,7 @@ from widgets.toolkit.forms import field_tip
 from widgets.toolkit.layout import Card, column, grow, row
 from widgets.toolkit.sliders import SplitBar, ValueSlider
 from widgets.toolkit.text import label, tip
+from widgets.toolkit.wording import class_name
 
 _POINTS = (10, 20, 40, 60, 100, 150, 200, 300, 400, 500, 600, 800, 1000, 1500, 2000, 3000, 5000)
 _NOISES = (
@@ -68,6 +71,9 @@ class DataPanel(Card):
         self.roles = ColumnRoles()
         self.roles.edited.connect(self.edited)
         self.roles.reread_requested.connect(self.columns_requested)
+        self.classes = Bars()
+        self.classes.setAccessibleName("Examples of each class")
+        self.classes.setMinimumHeight(60)
         self.switch = button("", "", self._show_source, "link")
         self.switch.setCheckable(True)
         self.switch.setFixedHeight(18)
@@ -119,6 +125,7 @@ class DataPanel(Card):
             row(label("Data", "heading"), None, self.switch),
             grow(self.tiles, 100),
             grow(self.roles, 1000),
+            grow(self.classes, 100),
             row(*self._buttons),
             self.summary,
             *map(grow, self.sliders.values()),
@@ -197,22 +204,27 @@ class DataPanel(Card):
         yield "data.features", self.features
 
     def _show_source(self) -> None:
-        """Show a table's columns, or the built-in sets' tiles."""
+        """Show a table's columns, a file's classes, or the built-in sets' tiles."""
         if (setup := self._setup) is None:
             return
         is_table, wants_tiles = _is_table(setup), self.switch.isChecked()
         if is_table:
             self.roles.show_setup(setup)
-        self.switch.setVisible(is_table)
-        self.switch.setText("Back to the columns" if wants_tiles else "Toy data")
+        counts = {} if is_table else _class_counts(setup)
+        self.classes.show_bars(counts, ",")
+        is_shaped = setup.dataset.is_shaped and not setup.dataset.problem.text
+        is_own = is_table or bool(setup.experiment.data.file and is_shaped)
+        self.switch.setVisible(is_own)
+        self.switch.setText("Back to your data" if wants_tiles else "Toy data")
         self.switch.setToolTip(
-            tip("Columns", "List this table's columns and their roles.")
+            tip("Your data", "Show the data in use again.")
             if wants_tiles
             else tip("Toy data", "Show the built-in data sets. Yours stays until you choose one.")
         )
-        lists = is_table and not wants_tiles
+        lists = is_own and not wants_tiles
         shown = {self.tiles: not lists, self.more_button: not lists}
-        shown |= {self.roles: lists, self.rows_button: lists}
+        shown |= dict.fromkeys((self.roles, self.rows_button), lists and is_table)
+        shown[self.classes] = lists and bool(counts)
         for widget in sorted(shown, key=shown.__getitem__):  # Hide first, or the panel may grow.
             widget.setVisible(shown[widget])
 
@@ -242,6 +254,14 @@ def _is_table(setup: Setup) -> bool:
     dataset = setup.dataset
     is_rows = not dataset.is_shaped or bool(dataset.problem.series)
     return setup.experiment.data.has_columns and is_rows
+
+
+def _class_counts(setup: Setup) -> dict[str, int]:
+    dataset = setup.dataset
+    if dataset.task.predicts != "classes" or not (classes := dataset.targets.classes):
+        return {}
+    counts = np.bincount(dataset.y[:, 0].astype(int), minlength=len(classes))
+    return dict(zip(map(class_name, classes), counts.tolist(), strict=True))
 
 
 def _summary(setup: Setup) -> Iterator[str]:
