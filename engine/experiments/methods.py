@@ -72,6 +72,12 @@ class CountedBigram(FittedMethod):
 Part = Annotated[AnyAlgorithm | Ensemble, Field(discriminator="kind")]
 
 
+def _part_name(part: Part) -> str:
+    """A blend may have two ensembles: of the experiment's network, and of another."""
+    is_other = isinstance(part, Ensemble) and part.layers is not None
+    return "ensemble of other networks" if is_other else part.title.lower()
+
+
 class Blend(FittedMethod):
     kind: Literal["blend"] = "blend"
     title = "Blend"
@@ -101,7 +107,7 @@ class Blend(FittedMethod):
 
     @property
     def described(self) -> str:
-        parts = [f"{part.title.lower()} ({share:.0%})" for share, part in self.weighted_parts]
+        parts = [f"{_part_name(part)} ({share:.0%})" for share, part in self.weighted_parts]
         return f"a blend of {joined(parts)}"
 
     @property

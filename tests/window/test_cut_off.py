@@ -10,6 +10,7 @@ from user import LEFT
 
 from engine.analysis.judging import judge
 from engine.data.split import TRAIN, VALIDATION
+from engine.teaching.views import View
 from widgets.pages.judging.page import JudgePage
 
 
@@ -104,7 +105,6 @@ def test_an_open_file_follows_the_cut_off_and_is_saved_with_the_chosen_columns(u
 def test_why_explains_the_class_that_the_cut_off_gives(user, tmp_path):
     page = open_cut_off(user, tmp_path)
     for cut_off, name in (("0.001", "yes"), ("0.999", "no")):
-        user.open_view("Judge", "Overview")
         user.type_into(page.decision.cut_off.box, cut_off)
         why = user.open_view("Judge", "Why")
         user.wait(
@@ -113,3 +113,4 @@ def test_why_explains_the_class_that_the_cut_off_gives(user, tmp_path):
             )
         )
         assert why.waterfall._title.endswith(f"is {name}")
+        user.click(user.window.stage.page.buttons[View.JUDGE])

@@ -2,7 +2,7 @@
 
 import pytest
 from helpers import patients_csv, same_weights, write
-from PySide6.QtWidgets import QProgressBar
+from PySide6.QtWidgets import QApplication
 
 from engine.comparing.search import Search
 from engine.experiments.methods import Blend
@@ -96,11 +96,6 @@ def test_a_model_follows_the_data_until_it_no_longer_suits(user, tmp_path):
     assert user.run.fit.origin == "the logistic regression"
 
 
-def test_no_progress_bar_is_a_window_of_its_own(view):
-    assert view.progress in view.findChildren(QProgressBar)
-    assert not view.progress.isWindow()
-
-
 def test_whatever_wins_is_the_chosen_row_and_in_use(user, view, monkeypatch):
     """The network alone, a blend, and then another blend in its place."""
     usual, parts = Search.methods_of, [view.models["decision_tree"], view.models["additive"]]
@@ -114,3 +109,19 @@ def test_whatever_wins_is_the_chosen_row_and_in_use(user, view, monkeypatch):
         (entry,) = (each for each in view.ranking.entries if "in use" in each.note)
         assert (entry.name, f"{entry.score:.1%}") == (name, user.window.result.score.text())
         assert user.run.fit.origin == {"network": "the trained network", "blend": "the blend"}[name]
+
+
+def test_the_train_menu_starts_a_search_and_shows_its_ranking(user):
+    view = user.open_view("Compare", "Other models")
+    assert view.grid.isVisible()
+    assert not view.progress.isWindow()
+    bar = user.window.menuBar()
+    train = next(each for each in bar.actions() if each.text() == "&Train")
+    user.click(user.at(bar, bar.actionGeometry(train).center()))
+    menu = QApplication.activePopupWidget()
+    menu.setActiveAction(next(each for each in menu.actions() if "Best" in each.text()))
+    user.press("Return")
+    user.wait(lambda: view.search.is_busy)
+    notes = {each.name: each.note for each in view.ranking.entries}
+    assert (view.ranking.isVisible(), notes["network"]) == (True, "in use, untrained")
+    user.click(view.search.start_button)

@@ -76,7 +76,7 @@ class ModelsView(JobView):
         self.search.changed.connect(self._draw)
         self.search.found.connect(self._choose_winner)
         self.pictures.chosen.connect(self._draw)
-        self.search.start_button.clicked.connect(lambda: self.pictures.setChecked(False))
+        self.search.started.connect(self._show_ranking)
         self.ranking.picked.connect(self._choose)
         self.grid.picked.connect(lambda index: self._choose(self._pictured[index]))
         self.form.changed.connect(self._change)
@@ -201,6 +201,7 @@ class ModelsView(JobView):
             self._methods,
             self.search.findings,
         )
+        is_untrained = not self.snapshot.run.state.counters.epoch
         standings = {each.name: each for each in (findings.standings if findings else ())}
         for name in dict.fromkeys([*summaries, *standings]):
             summary, standing = summaries.get(name) or Summary(), standings.get(name)
@@ -209,8 +210,9 @@ class ModelsView(JobView):
             caveats = " ".join([*summary.caveats, *(standing.caveats if standing else ())])
             notes = {
                 "in use": name in methods and methods[name].is_like(own),
+                "untrained": is_untrained and isinstance(methods.get(name), Backpropagation),
                 "cannot fit": summary.refusal or (standing and standing.failure),
-                "not tried": name not in standings and name in ALGORITHMS and standings,
+                "slow: no folds": name not in standings and name in ALGORITHMS and standings,
                 "sample": SAMPLED in caveats,
                 "not converged": UNCONVERGED in caveats,
             }
@@ -248,6 +250,10 @@ class ModelsView(JobView):
         self._pictured = list(summaries)
         self.grid.show_items([item(name, summary) for name, summary in summaries.items()])
         self.grid.select(self._pictured.index(self.chosen) if self.chosen in summaries else None)
+
+    def _show_ranking(self) -> None:
+        self.pictures.setChecked(False)
+        self._draw()
 
     def _choose(self, name: str) -> None:
         if name != BASELINE:

@@ -34,6 +34,7 @@ class Findings:
 
 class SearchBar(JobView):
     changed = Signal()
+    started = Signal()
     found = Signal(object)  # the winner's fit
 
     start_title = "Find the best"
@@ -75,6 +76,7 @@ class SearchBar(JobView):
         setup = snapshot.run.setup
         search, trial = Search.plan(setup, self._models(), USUAL_FOLDS), Trial.of(setup, {})
         self.clear()
+        self.started.emit()
         self.message.setText(f"Trying {len(search.methods)} models on {USUAL_FOLDS} folds…")
 
         def job(each: Each) -> Updates:
