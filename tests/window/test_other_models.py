@@ -4,7 +4,9 @@ import pytest
 from helpers import patients_csv, same_weights, write
 from PySide6.QtWidgets import QApplication
 
+from engine.classical.algorithms import ALGORITHMS
 from engine.comparing.search import Search
+from engine.experiments.editing import use_method
 from engine.experiments.methods import Blend
 from engine.files.saved_run import read_run
 
@@ -125,3 +127,21 @@ def test_the_train_menu_starts_a_search_and_shows_its_ranking(user):
     notes = {each.name: each.note for each in view.ranking.entries}
     assert (view.ranking.isVisible(), notes["network"]) == (True, "in use, untrained")
     user.click(view.search.start_button)
+
+
+def test_a_pinned_model_does_not_lend_the_waiting_networks_curve(user):
+    user.train(3)
+    user.window.document.edit(lambda e: use_method(e, ALGORITHMS["decision_tree"]))
+    user.press("Ctrl+K")
+    user.click(user.window.stage.model_page.back_button)
+    user.settle()
+    assert len(user.window.document.pins) == 1
+    assert not any(line.isVisible() for line in user.window.curves.rivals.lines)
+
+
+def test_a_search_says_that_other_data_has_stopped_it(user):
+    search = user.open_view("Compare", "Other models").search
+    user.click(search.start_button)
+    user.choose_data("moons")
+    user.wait(lambda: not search.is_busy)
+    assert ("has stopped" in search.message.text(), user.run.fit) == (True, None)

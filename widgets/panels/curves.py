@@ -225,7 +225,8 @@ class CurvesPanel(Card):
 
     def _comparable_pins(self, run: Run) -> dict[int, Run]:
         subject = run.experiment.data.subject
-        return {n: p for n, p in enumerate(self._pins) if p.experiment.data.subject == subject}
+        pins = ((n, pin) for n, pin in enumerate(self._pins) if not pin.fit)  # A fit has no curve.
+        return {n: pin for n, pin in pins if pin.experiment.data.subject == subject}
 
     def _draw_trail(
         self, run: Run, metric: str, values: dict[str, Numbers], *, is_log: bool

@@ -57,10 +57,13 @@ class SearchBar(JobView):
         self.setLayout(column(top, self.progress, spacing=2))
 
     def show_run(self, run: Run) -> None:
+        was_searching = self.is_busy and self.is_wanted
         super().show_run(run)
         if run.dataset is not self._dataset:
             self._dataset, self.snapshot = run.dataset, None
             self.discard()
+            if was_searching:
+                self.message.setText("The data has changed, so the search has stopped.")
 
     def start_soon(self) -> None:
         """Start with the next snapshot, which follows when the page is opened."""
