@@ -58,7 +58,7 @@ def _sections(run: Run) -> dict[str, list[Block]]:
     if form := dataset.problem.text:
         found = text.TextEvidence(model, dataset, form, *remarks)
         return {title: list(section(found)) for title, section in text.SECTIONS.items()}
-    evidence = Evidence(model, dataset, run.experiment.decision, *remarks)
+    evidence = Evidence(model, dataset, run.setup.decision, *remarks)
     return {title: list(section(evidence)) for title, section in _SECTIONS.items()}
 
 

@@ -2,7 +2,12 @@
 
 import pytest
 from helpers import patients_csv, same_weights, write
+from PySide6.QtWidgets import QApplication
 
+from engine.classical.algorithms import ALGORITHMS
+from engine.comparing.search import Search
+from engine.experiments.editing import use_method
+from engine.experiments.methods import Blend
 from engine.files.saved_run import read_run
 
 
@@ -91,3 +96,52 @@ def test_a_model_follows_the_data_until_it_no_longer_suits(user, tmp_path):
     assert (user.run.setup.is_live, tabs(user)[0]) == (True, "Network")
     user.press("Ctrl+Z")
     assert user.run.fit.origin == "the logistic regression"
+
+
+def test_whatever_wins_is_the_chosen_row_and_in_use(user, view, monkeypatch):
+    """The network alone, a blend, and then another blend in its place."""
+    usual, parts = Search.methods_of, [view.models["decision_tree"], view.models["additive"]]
+    for name, shares in (("network", [1, 1]), ("blend", [1, 2]), ("blend", [2, 1])):
+        blend = {"blend": Blend().changed(parts=parts, shares=shares)}
+        monkeypatch.setattr(Search, "methods_of", lambda *args, b=blend: usual(*args) | b)
+        monkeypatch.setattr(Search, "winner", lambda *_, name=name: name)
+        user.run_job(view.search)
+        user.settle()
+        assert view.chosen == name
+        (entry,) = (each for each in view.ranking.entries if "in use" in each.note)
+        assert (entry.name, f"{entry.score:.1%}") == (name, user.window.result.score.text())
+        assert user.run.fit.origin == {"network": "the trained network", "blend": "the blend"}[name]
+
+
+def test_the_train_menu_starts_a_search_and_shows_its_ranking(user):
+    view = user.open_view("Compare", "Other models")
+    assert view.grid.isVisible()
+    assert not view.progress.isWindow()
+    bar = user.window.menuBar()
+    train = next(each for each in bar.actions() if each.text() == "&Train")
+    user.click(user.at(bar, bar.actionGeometry(train).center()))
+    menu = QApplication.activePopupWidget()
+    menu.setActiveAction(next(each for each in menu.actions() if "Best" in each.text()))
+    user.press("Return")
+    user.wait(lambda: view.search.is_busy)
+    notes = {each.name: each.note for each in view.ranking.entries}
+    assert (view.ranking.isVisible(), notes["network"]) == (True, "in use, untrained")
+    user.click(view.search.start_button)
+
+
+def test_a_pinned_model_does_not_lend_the_waiting_networks_curve(user):
+    user.train(3)
+    user.window.document.edit(lambda e: use_method(e, ALGORITHMS["decision_tree"]))
+    user.press("Ctrl+K")
+    user.click(user.window.stage.model_page.back_button)
+    user.settle()
+    assert len(user.window.document.pins) == 1
+    assert not any(line.isVisible() for line in user.window.curves.rivals.lines)
+
+
+def test_a_search_says_that_other_data_has_stopped_it(user):
+    search = user.open_view("Compare", "Other models").search
+    user.click(search.start_button)
+    user.choose_data("moons")
+    user.wait(lambda: not search.is_busy)
+    assert ("has stopped" in search.message.text(), user.run.fit) == (True, None)

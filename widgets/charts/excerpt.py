@@ -6,6 +6,8 @@ from engine.data.dataset import Dataset
 from widgets.charts.passages import ARROW, Passages
 from widgets.charts.spans import letters_of, striped
 
+TOKEN_TITLES = {"characters": "Characters", "words": "Words"}
+
 _ROWS = 60
 
 

@@ -105,6 +105,8 @@ class CurvesPanel(Card):
         is_same = old and old.setup is run.setup and old.state.history is run.state.history
         if is_same and shown_epoch == self._shown_epoch:
             return
+        if old and old.dataset is not run.dataset:  # They may be of another metric.
+            self._scores = {}
         self._run, self._shown_epoch, self._estimates = run, shown_epoch, {}
         titles = run.setup.head.loss_name.capitalize(), METRIC_TITLES[_second_metric(run)]
         for tab, title in enumerate(titles):
@@ -239,7 +241,8 @@ class CurvesPanel(Card):
 
     def _comparable_pins(self, run: Run) -> dict[int, Run]:
         subject = run.experiment.data.subject
-        return {n: p for n, p in enumerate(self._pins) if p.experiment.data.subject == subject}
+        pins = ((n, pin) for n, pin in enumerate(self._pins) if not pin.fit)  # A fit has no curve.
+        return {n: pin for n, pin in pins if pin.experiment.data.subject == subject}
 
     def _draw_trail(
         self, run: Run, metric: str, values: dict[str, Numbers], *, is_log: bool

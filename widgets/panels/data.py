@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
@@ -17,6 +18,7 @@ from engine.experiments import editing
 from engine.experiments.training import Training
 from engine.training.painting import painting_refusal
 from engine.training.setup import Setup
+from widgets.charts.bars import Bars
 from widgets.charts.excerpt import describe_text
 from widgets.panels.column_roles import ColumnRoles
 from widgets.panels.data_tiles import DataDialog, DataTiles
@@ -27,6 +29,7 @@ from widgets.toolkit.forms import field_tip
 from widgets.toolkit.layout import Card, column, grow, row
 from widgets.toolkit.sliders import SplitBar, ValueSlider
 from widgets.toolkit.text import label, tip
+from widgets.toolkit.wording import class_name
 
 _POINTS = (10, 20, 40, 60, 100, 150, 200, 300, 400, 500, 600, 800, 1000, 1500, 2000, 3000, 5000)
 _NOISES = (
@@ -73,6 +76,9 @@ class DataPanel(Card):
         self.roles.reread_requested.connect(self.columns_requested)
         self.text = TextSettings()
         self.text.changed.connect(lambda key, value: self._change(**{key: value}))
+        self.classes = Bars()
+        self.classes.setAccessibleName("Examples of each class")
+        self.classes.setMinimumHeight(60)
         self.switch = button("", "", self._show_source, "link")
         self.switch.setCheckable(True)
         self.switch.setFixedHeight(18)
@@ -125,6 +131,7 @@ class DataPanel(Card):
             grow(self.tiles, 100),
             grow(self.roles, 1000),
             grow(self.text, 1000),
+            grow(self.classes, 100),
             row(*self._buttons),
             self.summary,
             *map(grow, self.sliders.values()),
@@ -213,25 +220,29 @@ class DataPanel(Card):
         yield "data.features", self.features
 
     def _show_source(self) -> None:
-        """Show a table's columns, a text, or the built-in sets' tiles."""
+        """Show a table's columns, a file's classes, a text, or the built-in sets' tiles."""
         if (setup := self._setup) is None:
             return
         is_table, wants_tiles = _is_table(setup), self.switch.isChecked()
         if is_table:
             self.roles.show_setup(setup)
-        is_text = setup.dataset.problem.text is not None
+        counts = {} if is_table else _class_counts(setup)
+        self.classes.show_bars(counts, ",")
         self.text.show_setup(setup)
-        self.switch.setVisible(is_table or is_text)
-        back = "Back to the text" if is_text else "Back to the columns"
-        self.switch.setText(back if wants_tiles else "Toy data")
+        is_text = setup.dataset.problem.text is not None
+        is_own = is_table or is_text or bool(setup.experiment.data.file and setup.dataset.is_shaped)
+        self.switch.setVisible(is_own)
+        self.switch.setText("Back to your data" if wants_tiles else "Toy data")
         self.switch.setToolTip(
-            tip(back, "Show the data that is open, and how it is used.")
+            tip("Your data", "Show the data in use again.")
             if wants_tiles
             else tip("Toy data", "Show the built-in data sets. Yours stays until you choose one.")
         )
-        lists, quotes = is_table and not wants_tiles, is_text and not wants_tiles
-        shown = {self.tiles: not (lists or quotes), self.more_button: not lists, self.text: quotes}
-        shown |= {self.roles: lists, self.rows_button: lists}
+        lists = is_own and not wants_tiles
+        shown = {self.tiles: not lists, self.more_button: is_text or not lists}
+        shown |= dict.fromkeys((self.roles, self.rows_button), lists and is_table)
+        shown[self.classes] = lists and bool(counts)
+        shown[self.text] = lists and is_text
         for widget in sorted(shown, key=shown.__getitem__):  # Hide first, or the panel may grow.
             widget.setVisible(shown[widget])
 
@@ -263,6 +274,14 @@ def _is_table(setup: Setup) -> bool:
     dataset = setup.dataset
     is_rows = not dataset.is_shaped or bool(dataset.problem.series)
     return setup.experiment.data.has_columns and is_rows
+
+
+def _class_counts(setup: Setup) -> dict[str, int]:
+    dataset = setup.dataset
+    if dataset.task.predicts != "classes" or not (classes := dataset.targets.classes):
+        return {}
+    counts = np.bincount(dataset.y[:, 0].astype(int), minlength=len(classes))
+    return dict(zip(map(class_name, classes), counts.tolist(), strict=True))
 
 
 def _summary(setup: Setup) -> Iterator[str]:

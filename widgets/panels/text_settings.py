@@ -6,12 +6,10 @@ from PySide6.QtWidgets import QWidget
 from engine.data.settings import Data
 from engine.data.text.tokens import UNKNOWN
 from engine.training.setup import Setup
-from widgets.charts.excerpt import Excerpt
+from widgets.charts.excerpt import TOKEN_TITLES, Excerpt
 from widgets.toolkit.forms import field_choice, field_tip
 from widgets.toolkit.layout import column, grow, row
 from widgets.toolkit.sliders import ValueSlider
-
-TOKEN_TITLES = {"characters": "Characters", "words": "Words"}
 
 _WINDOWS, _VOCABULARIES = (2, 4, 8, 16, 32, 64, 128, 256), (100, 200, 500, 1000, 2000, 4000)
 

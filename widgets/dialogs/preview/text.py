@@ -10,10 +10,9 @@ from PySide6.QtWidgets import QDialog, QWidget
 from engine.data.dataset import Dataset
 from engine.data.settings import Data
 from engine.data.table import Table
-from widgets.charts.excerpt import Excerpt, describe_text
+from widgets.charts.excerpt import TOKEN_TITLES, Excerpt, describe_text
 from widgets.charts.passages import Passages, Span
 from widgets.dialogs.preview.dialog import OPTIONS, OTHER_WAY
-from widgets.panels.text_settings import TOKEN_TITLES
 from widgets.toolkit.controls import Choice, button
 from widgets.toolkit.forms import field_choice
 from widgets.toolkit.layout import dialog_column, grow, row, titled

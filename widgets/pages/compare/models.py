@@ -19,7 +19,7 @@ from engine.comparing.summaries import Summary, summarise_bayes, summarise_model
 from engine.comparing.trials import Trial
 from engine.data.split import PART_NAMES
 from engine.experiments.editing import change, use_method
-from engine.experiments.methods import Backpropagation, CountedBigram
+from engine.experiments.methods import TRAINED_NETWORK, Backpropagation, CountedBigram
 from engine.models.fit import Fit
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
@@ -33,7 +33,7 @@ from widgets.toolkit.layout import column, grow, holder, row, scrolled
 from widgets.toolkit.text import label, tip
 from widgets.toolkit.wording import score_text
 
-_BAYES, _YOURS = "bayes", "Your network"
+_BAYES, _OWN, _YOURS = "bayes", "own", "Your network"
 _BAYES_HELP = (
     "No model can do better on average: it knows the Gaussians that the points came from. Its "
     "boundary is the dark line on the others."
@@ -78,11 +78,12 @@ class ModelsView(JobView):
         self.search.changed.connect(self._draw)
         self.search.found.connect(self._choose_winner)
         self.pictures.chosen.connect(self._draw)
-        self.search.start_button.clicked.connect(lambda: self.pictures.setChecked(False))
+        self.search.started.connect(self._show_ranking)
         self.ranking.picked.connect(self._choose)
         self.grid.picked.connect(lambda index: self._choose(self._pictured[index]))
         self.form.changed.connect(self._change)
         self.message.hide()
+        self.progress.setFixedSize(0, 0)  # The rows show what is still to come.
         top = row(grow(self.search), self.pictures)
         body = row(grow(self.ranking), grow(self.grid), details, spacing=10)
         self.setLayout(column(top, grow(body), self.message, spacing=2))
@@ -147,8 +148,9 @@ class ModelsView(JobView):
         assert self.snapshot
         own, findings = self.snapshot.run.experiment.method, self.search.findings
         found = (findings.methods or findings.search.methods) if findings else {}
-        methods: dict[str, MethodSettings] = {**found, **self._offered, NETWORK: Backpropagation()}
-        return methods if any(map(own.is_like, methods.values())) else methods | {own.kind: own}
+        network = own if own.is_like(TRAINED_NETWORK) else Backpropagation()
+        methods: dict[str, MethodSettings] = {**found, **self._offered, NETWORK: network}
+        return methods if any(map(own.is_like, methods.values())) else methods | {_OWN: own}
 
     def _draw(self) -> None:
         if (snapshot := self.snapshot) is None:
@@ -202,6 +204,7 @@ class ModelsView(JobView):
             self._methods,
             self.search.findings,
         )
+        is_untrained = not self.snapshot.run.state.counters.epoch
         standings = {each.name: each for each in (findings.standings if findings else ())}
         for name in dict.fromkeys([*summaries, *standings]):
             summary, standing = summaries.get(name) or Summary(), standings.get(name)
@@ -210,8 +213,9 @@ class ModelsView(JobView):
             caveats = " ".join([*summary.caveats, *(standing.caveats if standing else ())])
             notes = {
                 "in use": name in methods and methods[name].is_like(own),
+                "untrained": is_untrained and isinstance(methods.get(name), Backpropagation),
                 "cannot fit": summary.refusal or (standing and standing.failure),
-                "too slow for folds": name not in standings and name in ALGORITHMS and standings,
+                "slow: no folds": name not in standings and name in ALGORITHMS and standings,
                 "sample": SAMPLED in caveats,
                 "not converged": UNCONVERGED in caveats,
             }
@@ -251,14 +255,19 @@ class ModelsView(JobView):
         self.grid.show_items([item(name, summary) for name, summary in summaries.items()])
         self.grid.select(self._pictured.index(self.chosen) if self.chosen in summaries else None)
 
+    def _show_ranking(self) -> None:
+        self.pictures.setChecked(False)
+        self._draw()
+
     def _choose(self, name: str) -> None:
         if name != BASELINE:
             self.chosen = name
         self._draw()
 
     def _choose_winner(self, winner: Fit) -> None:
-        method = winner.experiment.method
-        self._choose(next(name for name, each in self._methods.items() if each.is_like(method)))
+        assert self.search.findings
+        found, method = self.search.findings.methods, winner.experiment.method
+        self._choose(next(name for name, each in found.items() if each.is_like(method)))
 
     def _use(self) -> None:
         method = self._methods[self.chosen]
