@@ -279,7 +279,8 @@ def test_the_loss_axis_has_room_for_large_labels(user):
 def test_layers_that_fit_nowhere_are_dimmed_with_the_reason(user):
     layers = user.window.layer_palette.layers
     dimmed = {name for name, button in layers.items() if not button.isEnabled()}
-    assert dimmed == {"conv", "pool", "rnn", "gru", "lstm", "global_pool", "upsample"}
+    for_steps = {"rnn", "gru", "lstm", "embedding", "attention", "transformer"}
+    assert dimmed == {"conv", "pool", "global_pool", "upsample", *for_steps}
     assert "sequence" in layers["rnn"].toolTip()
     user.window.opener.open("lesson-memory")
     assert layers["conv"].isEnabled()

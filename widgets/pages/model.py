@@ -92,7 +92,7 @@ class ModelPage(Page):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if snapshot.run.fit and not self.curves.isHidden():
             self.curves.show_snapshot(snapshot)
-        elif snapshot.run.fit:
+        elif snapshot.run.fit and self.pairs.isHidden():
             self._show_scores(snapshot)
 
     def _show_scores(self, snapshot: Snapshot) -> None:
