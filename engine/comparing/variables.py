@@ -44,6 +44,7 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
         *generator_settings,
         *["window"] * bool(setup.dataset.problem.series),
     }
+    data_keys = set() if setup.dataset.problem.text else data_keys  # Tokens are not scaled.
     found = {f"training.{key}": _USUAL[key] for key in ("learning_rate", "optimizer")}
     for key in ("units", "activation"):
         if sum(hasattr(layer, key) for layer in experiment.unrolled.layers) > 1:

@@ -345,6 +345,9 @@ def test_samples_are_saved_and_the_exports_are_of_text(words, tmp_path):
 
 
 def test_an_unfolded_transformer_loses_a_skip_and_every_view_still_opens(words):
+    for column in words.canvas.diagram.columns:
+        words.hover(words.on_canvas(column.neurons[0].center()))
+        words.canvas.repaint()
     words.click(words.card(1, "unfold"))
     titles = [column.title for column in words.canvas.diagram.columns]
     assert titles[2:5] == ["Layer norm", "Attention", "Add"]

@@ -352,7 +352,7 @@ class NetworkView(Painted):
             lines.append(f"Value {number(float(self._showcase.values[column.depth][unit]), 4)}")
         if not self._weights[column.index]:
             return lines
-        name, values = list(self._weights[column.index].items())[-1]
+        name, values = [e for e in self._weights[column.index].items() if e[1].ndim == 1][-1]
         return [
             *lines,
             f"{name.replace('_', ' ').capitalize()} {number(float(values[unit]), 4)}",

@@ -94,7 +94,7 @@ class DataPanel(Card):
         self.paint_button = button("Paint", "", style="small")
         self.paint_button.setCheckable(True)
         columns_tip = tip(
-            "Columns", "Choose the target and the inputs, or correct how the file is read."
+            "The file", "Choose what is predicted and from what, or correct how the file is read."
         )
         self.columns_button = button("Columns…", columns_tip, self.columns_requested.emit, "small")
         self.summary = label(style="muted", wrap=True)
@@ -179,7 +179,7 @@ class DataPanel(Card):
         )
         self.paint_button.setVisible(not data.has_columns and not dataset.is_shaped)
         self.columns_button.setVisible(bool(data.has_columns or data.file))
-        self.columns_button.setText("Reading…" if dataset.problem.text else "Columns…")
+        self.columns_button.setText("Read as…" if dataset.problem.text else "Columns…")
         self.summary.setVisible(data.builtin not in GENERATED)
         self.summary.setText("\n".join(_summary(setup)))
         form = dataset.problem.text
