@@ -13,6 +13,7 @@ from engine.data.encoding import TargetEncoding
 from engine.data.task import Task
 from engine.experiments.experiment import Experiment, Output
 from engine.heads.gaussians import Gaussians
+from engine.heads.lengths import RowLengths
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, scalars
 from engine.kernels.rows import Rows
@@ -113,6 +114,10 @@ class Head(ABC):
     def over(self, targets: Array, rows: Rows) -> Self:
         """The head that scores these rows, if its loss is a mean over something other than rows."""
         return self
+
+    def lengths(self, targets: Array) -> RowLengths:
+        """How many steps of each row matter to the loss."""
+        return RowLengths()
 
     def outputs_of(self, target: int) -> slice:
         """The outputs that choose among this target's classes."""

@@ -12,6 +12,7 @@ from engine.data.split import TRAIN
 from engine.experiments.experiment import Experiment
 from engine.heads.choosing import choose_head
 from engine.heads.head import ClassWeights, Head
+from engine.heads.lengths import RowLengths
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate
 from engine.kernels.rows import Feed
@@ -32,6 +33,10 @@ class Objective:
     @cached_property
     def targets(self) -> Array:
         return self.head.targets(self.dataset.y)
+
+    @cached_property
+    def lengths(self) -> RowLengths:
+        return self.head.lengths(self.targets)
 
     @cached_property
     def target_weights(self) -> Array | None:

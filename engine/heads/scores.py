@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.common.numerics import Numbers
-from engine.heads.head import Chunk
+from engine.common.shapes import Shape
+from engine.heads.head import Chunk, Head
 from engine.heads.objective import Objective
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
-from engine.kernels.rows import Rows
+from engine.kernels.rows import Feed, Rows
 from engine.networks.network import Network
 from engine.networks.probe import Runner
 
@@ -38,35 +39,55 @@ class Scoring:
         }
 
 
+class _Forward:
+    """The steps that work out a chunk's outputs and fetch its targets, and their buffers."""
+
+    def __init__(self, network: Network, objective: Objective, feed: Feed) -> None:
+        passes = network.plan(objective.dataset.x, feed)
+        fetch, t, self._weights = objective.plan_targets(feed)
+        self.steps = [*passes.forward, *fetch]
+        self.chunk = Chunk(passes.tensors[-1].values, t, feed.cursor)
+        self.scratch = allocate(*self.chunk.y.shape)  # Its first row gets each row's loss.
+
+    def add_loss(self, head: Head, tally: Numbers) -> Step:
+        y, t, cursor = self.chunk
+        buffers = y, t, self._weights, self.scratch
+        return head.form.total(tally, *buffers, *y.shape, head.constants, cursor)
+
+
 class Scorer:
     """Scores a network's present weights, with dropout off and without penalties."""
 
     def __init__(self, network: Network, objective: Objective) -> None:
         self._objective, self._feed = objective, network.architecture.feed()
-        self._network = network
-        passes = network.fused().plan(objective.dataset.x, self._feed)
-        self._y = passes.tensors[-1].values
-        fetch, self._t, weights = objective.plan_targets(self._feed)
-        scratch = allocate(*self._y.shape)
-        self._loss_arguments = self._y, self._t, weights, scratch, *scratch.shape
-        self._forward = [*passes.forward, *fetch]
+        self._network, self._fused = network, network.fused()
+        self._planned: dict[Shape, _Forward] = {}
+
+    def _forward(self, network: Network) -> _Forward:
+        if (shape := network.architecture.input_shape) not in self._planned:
+            self._planned[shape] = _Forward(network, self._objective, self._feed)
+        return self._planned[shape]
 
     def plan(self, rows: Rows, tally: Numbers) -> Scoring:
         """The tally takes the loss, and as many of the head's scores as it has room for."""
-        head, cursor = self._objective.head.over(self._objective.targets, rows), self._feed.cursor
-        loss = head.form.total(tally, *self._loss_arguments, head.constants, cursor)
-        chunk = Chunk(self._y, self._t, cursor)
-        steps, indices = head.plan_scores(chunk, tally[METRIC:], self._objective.targets, rows)
-        indices = {"loss": LOSS} | {name: METRIC + index for name, index in indices.items()}
-        return Scoring(self._feed.over(rows, [*self._forward, loss, *steps]), indices)
+        targets, lengths = self._objective.targets, self._objective.lengths
+        head, indices = self._objective.head.over(targets, rows), {"loss": LOSS}
+
+        def steps_for(network: Network) -> list[Step]:
+            forward = self._forward(network)
+            steps, own = head.plan_scores(forward.chunk, tally[METRIC:], targets, rows)
+            indices.update({name: METRIC + index for name, index in own.items()})
+            return [*forward.steps, forward.add_loss(head, tally), *steps]
+
+        steps = lengths.plan(self._fused, self._feed, steps_for)
+        return Scoring(self._feed.over(lengths.in_order(rows), steps), indices)
 
     def prepare_row_losses(self, rows: Rows) -> Callable[[], Array]:
-        head, feed, scratch = self._objective.head, self._feed, self._loss_arguments[3]
+        feed, forward = self._feed, self._forward(self._fused)
         losses = allocate(1, -(-len(rows) // feed.lanes) * feed.lanes)
-        total = head.form.total(np.zeros(1), *self._loss_arguments, head.constants, feed.cursor)
-        program = Program(
-            [feed.over(rows, [*self._forward, total, feed.collect(losses, scratch[:1])])]
-        )
+        total = forward.add_loss(self._objective.head, np.zeros(1))
+        collect = feed.collect(losses, forward.scratch[:1])
+        program = Program([feed.over(rows, [*forward.steps, total, collect])])
 
         def measure() -> Array:
             program.run()

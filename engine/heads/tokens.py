@@ -14,6 +14,7 @@ from engine.data.encoding import TargetEncoding
 from engine.data.text.form import TextForm
 from engine.experiments.experiment import Experiment, Output
 from engine.heads.head import Chunk, Head, OnnxOutput, PyTorchCode, linear_output, output_layer
+from engine.heads.lengths import RowLengths, lengths_of
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, scalars
 from engine.kernels.rows import Rows, real_lanes
@@ -116,6 +117,9 @@ class TokenHead(Head):
         tokens = np.count_nonzero(targets[rows] >= 0)
         text = self.text.changed(tokens_a_row=int(tokens) / len(rows)) if tokens else self.text
         return replace(self, encoding=self.encoding.model_copy(update={"text": text}))
+
+    def lengths(self, targets: Array) -> RowLengths:
+        return lengths_of(targets >= 0)
 
     def architecture(self, experiment: Experiment, shape: Shape) -> Architecture:
         for key, (usual, reason) in _UNSUITED.items():

@@ -275,6 +275,11 @@ class Network:
         """The network with its layers fused for speed. It shares these weights."""
         return Network(self.architecture.fused, self.memory)
 
+    def shortened(self, steps: int) -> "Network":
+        """A text's network for only the first steps of each row. It shares these weights."""
+        shape = self.architecture.input_shape[0], steps
+        return Network(replace(self.architecture, input_shape=shape), self.memory)
+
     def load(self, weights: Weights) -> None:
         self.architecture.write(self.memory, weights)
 

@@ -36,12 +36,19 @@ def count(setup: Setup) -> int:
 
 
 def plan_sharded(setup: Setup, network: Network, batch: Feed, gradients: Array) -> list[Step]:
-    """Plan a batch's gradient in shards. `batch` holds all of its rows at once."""
+    """Plan a batch's gradient in shards. `batch` holds all of its rows, to be sorted by length."""
     shards, lanes = count(setup), setup.architecture.feed(batch.rows).lanes
     chunks = -(-batch.rows // lanes)
     edges = [chunks * shard // shards * lanes for shard in range(shards + 1)]
     others, parts = allocate(shards - 1, gradients.size), []
     for (first, end), own in zip(pairwise(edges), (gradients, *others), strict=True):
         feed = Feed(lanes)
-        parts.append(feed.over_part(batch, first, end, plan_gradient(setup, network, feed, own)[0]))
-    return [*in_any_order(parts), *(_take(gradients, own, own.size) for own in others)]
+        parts.append(feed.over_part(batch, first, end, _plan_chunk(setup, network, feed, own)))
+    sorting = setup.objective.lengths.plan_sorting(batch)
+    return [*sorting, *in_any_order(parts), *(_take(gradients, own, own.size) for own in others)]
+
+
+def _plan_chunk(setup: Setup, network: Network, feed: Feed, gradients: Array) -> list[Step]:
+    return setup.objective.lengths.plan(
+        network, feed, lambda cut: plan_gradient(setup, cut, feed, gradients)[0]
+    )

@@ -21,11 +21,14 @@ from engine.experiments import layer_edits
 from engine.files.exports import EXPORTS
 from engine.files.onnx_export import onnx_model
 from engine.files.saved_run import read_run, save_run
+from engine.heads.head import Head
+from engine.heads.tokens import TokenHead
 from engine.kernels import memory
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed
 from engine.networks.graph import ShapeError
 from engine.networks.layers import LAYERS, Dropout, Transformer
+from engine.training import shards
 from engine.training.edits import apply_edit
 from engine.training.learning import plan_gradient
 from engine.training.state import State
@@ -173,6 +176,24 @@ def test_no_output_depends_on_a_later_token_or_on_padding(tmp_path, task, layers
         found = model.answers(changed)
         assert np.array_equal(found[rows, :step], answers[rows, :step])
         assert not rows.any() or not np.array_equal(found[rows, step:], answers[rows, step:])
+
+
+@pytest.mark.parametrize("batch_size", [1, 23, 70])
+@pytest.mark.parametrize(("task", "layers"), [NETWORKS[0], NETWORKS[3]], ids=["lines", "two sides"])
+def test_leaving_out_the_padding_changes_nothing(tmp_path, monkeypatch, task, layers, batch_size):
+    training = {"optimizer": "sgd", "learning_rate": 0.02, "batch_size": batch_size}
+    preset = {"data": random_text(tmp_path, task, 120, 12), "layers": layers, "training": training}
+    monkeypatch.setattr(shards, "count", lambda setup: 1 + setup.batch_size // 64)
+    fast = trained(start(**preset), 1)
+    monkeypatch.setattr(TokenHead, "lengths", Head.lengths)
+    plain = trained(first := start(**preset), 1)
+    assert (fast.setup.objective.lengths.differ, first.setup.objective.lengths.differ) == (
+        True,
+        False,
+    )
+    assert np.abs(flat(plain.state.weights) - flat(first.state.weights)).max() > 1e-3
+    assert flat(fast.state.weights) == pytest.approx(flat(plain.state.weights), abs=2e-6)
+    assert fast.final_scores()["test"] == pytest.approx(plain.final_scores()["test"], rel=1e-5)
 
 
 def test_random_text_cannot_be_predicted(tmp_path):

@@ -69,7 +69,7 @@ def _plan_batch(setup: Setup, network: Network, gradients: Array) -> tuple[Feed,
     architecture, rows = network.architecture, setup.batch_size
     if one_row.suits(setup):
         return (feed := Feed(1)), one_row.plan_gradient(setup, network, feed, gradients)
-    if shards.count(setup) > 1:
+    if shards.count(setup) > 1 or setup.objective.lengths.differ:
         return (feed := Feed(rows)), shards.plan_sharded(setup, network, feed, gradients)
     feed = Feed(rows + 1) if architecture.needs_whole_batch else architecture.feed(rows)
     return feed, plan_gradient(setup, network, feed, gradients)[0]
