@@ -84,7 +84,7 @@ def pytorch_network(workload: Workload) -> Any:
 
     class Positions(nn.Embedding):
         def forward(self, x: Any) -> Any:
-            return x + self.weight
+            return x + self.weight[: x.shape[1]]
 
     torch.set_num_threads(1)
     layers: list[Any] = [nn.Embedding(workload.symbols, width), Positions(workload.steps, width)]
