@@ -88,7 +88,8 @@ def move_layer(experiment: Experiment, at: At, to: At) -> Edit:
 def delete_layer(experiment: Experiment, at: At, count: int = 1) -> Edit:
     """A skip that no longer goes round anything, or a branch that leads nowhere, goes with it."""
     draft, path = Draft(experiment.layers), _path(at)
-    if len(path) > 1 and path not in dict(written_layers(experiment.layers)):  # a residual's add
+    is_implied = len(path) > 1 and path not in dict(written_layers(experiment.layers))
+    if is_implied and not experiment.unrolled.transformer_of(path):  # a residual's add
         return change_layer(experiment, path[:-1], residual=False)
     scope, node = draft.find(path)
     for each in scope.nodes[:-1][path[-1] + 1 :][:count]:

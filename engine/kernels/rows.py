@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from engine.kernels.compiler import Kernel, Step, inline
-from engine.kernels.memory import Array, padded
+from engine.kernels.memory import Array, allocate, padded
 from engine.kernels.program import Program, run
 from engine.kernels.tiles import copier, gather_tile
 from engine.kernels.vector import (
@@ -43,6 +43,13 @@ class Feed:
     def __init__(self, rows: int) -> None:
         self.rows, self.lanes = rows, padded(rows)
         self.cursor = np.zeros(PICKED + self.lanes, np.int64)
+        self._scratch: dict[tuple[object, ...], Array] = {}
+
+    def scratch(self, purpose: str, *shape: int) -> Array:
+        """A buffer that layers share, so that it stays in the cache. None may leave work in it."""
+        if (key := (purpose, *shape)) not in self._scratch:
+            self._scratch[key] = allocate(*shape)
+        return self._scratch[key]
 
     def gather(self, out: Array, table: Array) -> Step:
         """out[column, lane] = table[the lane's row, column]."""

@@ -94,7 +94,7 @@ def in_any_order(parts: Sequence[Step]) -> list[Step]:
 
 class ThreadTeam:
     def __init__(self, cores: int) -> None:
-        self._cores, self._helpers = cores, 0
+        self.cores, self._helpers = cores, 0
         self._board = np.zeros(_GIVE_WAY + STEP_WORDS, np.int64)
         self._board[_GIVE_WAY] = ctypes.cast(_give_way, ctypes.c_void_p).value or 0
         self._helping = Program([_help(self._board)])
@@ -102,7 +102,7 @@ class ThreadTeam:
     def program(self, steps: Iterable[Step]) -> Program:
         """A program of these steps, with those marked `in_any_order` shared among the threads."""
         return Program(
-            self._shared(*step.arguments) if step.kernel is _in_turn and self._cores > 1 else step
+            self._shared(*step.arguments) if step.kernel is _in_turn and self.cores > 1 else step
             for step in steps
         )
 
@@ -128,5 +128,5 @@ class ThreadTeam:
             helper.join()
 
     def _shared(self, parts: Program) -> Step:
-        self._helpers = max(self._helpers, min(self._cores, len(parts.steps)) - 1)
+        self._helpers = max(self._helpers, min(self.cores, len(parts.steps)) - 1)
         return _share(parts, len(parts.steps), self._board)

@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from engine.kernels.compiler import Kernel, Step
+from engine.kernels.matrices import clear
 from engine.kernels.memory import Array, allocate
 from engine.kernels.rows import Feed
 from engine.kernels.team import MOST_PARTS, in_any_order
@@ -35,17 +36,26 @@ def count(setup: Setup) -> int:
     return max(1, min(MOST_PARTS, chunks, rows * architecture.work // least_work))
 
 
-def plan_sharded(setup: Setup, network: Network, batch: Feed, gradients: Array) -> list[Step]:
+def plan_sharded(
+    setup: Setup, network: Network, batch: Feed, gradients: Array, cores: int
+) -> list[Step]:
     """Plan a batch's gradient in shards. `batch` holds all of its rows, to be sorted by length."""
     shards, lanes = count(setup), setup.architecture.feed(batch.rows).lanes
     chunks = -(-batch.rows // lanes)
-    edges = [chunks * shard // shards * lanes for shard in range(shards + 1)]
+    spans = pairwise(chunks * shard // shards * lanes for shard in range(shards + 1))
+    steps = setup.objective.lengths.plan_sorting(batch)
+    if cores == 1 and shards > 1:  # The same sums in one set of buffers, which spares the cache.
+        feed, own = Feed(lanes), allocate(gradients.size)
+        chunk = _plan_chunk(setup, network, feed, own)
+        steps.append(clear(gradients))
+        for span in spans:
+            steps += [feed.over_part(batch, *span, chunk), _take(gradients, own, own.size)]
+        return steps
     others, parts = allocate(shards - 1, gradients.size), []
-    for (first, end), own in zip(pairwise(edges), (gradients, *others), strict=True):
+    for span, own in zip(spans, (gradients, *others), strict=True):
         feed = Feed(lanes)
-        parts.append(feed.over_part(batch, first, end, _plan_chunk(setup, network, feed, own)))
-    sorting = setup.objective.lengths.plan_sorting(batch)
-    return [*sorting, *in_any_order(parts), *(_take(gradients, own, own.size) for own in others)]
+        parts.append(feed.over_part(batch, *span, _plan_chunk(setup, network, feed, own)))
+    return [*steps, *in_any_order(parts), *(_take(gradients, own, own.size) for own in others)]
 
 
 def _plan_chunk(setup: Setup, network: Network, feed: Feed, gradients: Array) -> list[Step]:

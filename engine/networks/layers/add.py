@@ -46,6 +46,8 @@ class Add(Join):
     def plan_joining(self, inputs: list[Tensor], wiring: Wiring) -> Plan:
         learning = [x for x in inputs if x.has_gradient]
         y = Tensor(inputs[0].shape, inputs[0].lanes, with_gradient=bool(learning))
+        if learning and not wiring.is_watched:  # One input's gradient need not be a copy.
+            y = y.with_gradient_in(learning.pop(0).padded_gradient)
         backward = [step for x in learning for step in sum_each(x.gradient, [y.gradient])]
         return Plan(y, sum_each(y.values, [x.values for x in inputs]), backward)
 

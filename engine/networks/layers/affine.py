@@ -8,7 +8,7 @@ product gives W x + b, and one more gives both gradients.
 
 from engine.kernels.compiler import Step
 from engine.kernels.matrices import transpose
-from engine.kernels.memory import Array, allocate, padded
+from engine.kernels.memory import Array, padded
 from engine.kernels.products import dots, product
 from engine.kernels.rows import START, Feed
 from engine.networks.layers.base import Tensor
@@ -27,7 +27,7 @@ def plan_gradients(gradients: Array, block: Array, x: Tensor, y: Tensor, feed: F
     is_later_chunk = feed.cursor[START:]  # Later chunks add to the first one's gradients.
     if y.size <= _FEW_UNITS:
         return [*steps, dots(gradients, x.values_and_one, y.gradient, is_later_chunk)]
-    delta_rows = allocate(y.lanes, padded(y.size))
+    delta_rows = feed.scratch("δ by rows", y.lanes, padded(y.size))
     rows = y.lanes - (feed.lanes - feed.rows)  # The last lanes are spare.
     return [
         *steps,

@@ -323,14 +323,27 @@ def _projections(block: Array) -> list[Array]:
     return np.hsplit(block, [padded(3 * (len(block) - 1))])
 
 
+def _inner_tensor(shape: Shape, wiring: Wiring, *, is_private: bool) -> Tensor:
+    """Layers share its gradient, unless a view or a silenced head's zeros need it kept."""
+    tensor = Tensor(shape, wiring.feed.lanes, with_gradient=wiring.gradients is not None)
+    if is_private:
+        return tensor
+    shared = wiring.feed.scratch(f"gradient of {shape}", tensor.padded_gradient.size)
+    return tensor.with_gradient_in(shared)
+
+
 class _Heads:
     """The buffers and steps between the projections. One head at a time stays in the cache."""
 
     def __init__(self, layer: Attention, shape: Shape, wiring: Wiring) -> None:
-        (width, steps), lanes, learns = shape, wiring.feed.lanes, wiring.gradients is not None
+        (width, steps), lanes = shape, wiring.feed.lanes
         self._layer, self._tokens, self._is_lower = layer, wiring.tokens, layer.sight == "earlier"
-        self.projected = Tensor((3 * width, steps), lanes, with_gradient=learns)
-        self.mixed = Tensor(shape, lanes, with_gradient=learns)
+        self.projected, self.mixed = (
+            _inner_tensor(
+                (channels, steps), wiring, is_private=wiring.is_watched or bool(layer.silenced)
+            )
+            for channels in (3 * width, width)
+        )
         self._by_head = -1, layer.heads, width // layer.heads, steps, lanes
         pitch = steps | 1  # Rows a power of two apart would share cache sets.
         squares = allocate(layer.heads + 1, steps, pitch, lanes)[:, :, :steps]

@@ -64,12 +64,14 @@ class Tensor:
         view._view(self._channels, self.padded_gradient, self.shape[:1], self._channels.shape[1])
         return view
 
+    def with_gradient_in(self, padded_gradient: Array) -> "Tensor":
+        view = copy.copy(self)
+        view._view(self._channels, padded_gradient, self.shape, self.lanes)
+        return view
+
     def fork(self) -> "Tensor":
         """The same values with a gradient of their own, for one of several readers."""
-        fork = copy.copy(self)
-        fork.padded_gradient = allocate(*self.padded_gradient.shape)
-        fork.gradient = fork.padded_gradient[: self.size]
-        return fork
+        return self.with_gradient_in(allocate(*self.padded_gradient.shape))
 
 
 def by_channel(values: Array, shape: Shape) -> Array:

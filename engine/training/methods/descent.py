@@ -28,7 +28,7 @@ class GradientDescent(Method):
             workspace.scorer.prepare_row_losses(self._rows) if training.hardest_first else None
         )
         gradients = allocate(architecture.size)
-        self._feed, learning = _plan_batch(setup, workspace.network, gradients)
+        self._feed, learning = _plan_batch(setup, workspace.network, gradients, self._team.cores)
         train = loop.train(
             self._team.program(learning),
             Program(plan_update(setup, workspace.memory, gradients, self._clock)),
@@ -64,12 +64,14 @@ class GradientDescent(Method):
         )
 
 
-def _plan_batch(setup: Setup, network: Network, gradients: Array) -> tuple[Feed, list[Step]]:
+def _plan_batch(
+    setup: Setup, network: Network, gradients: Array, cores: int
+) -> tuple[Feed, list[Step]]:
     """The fastest way from a batch to its gradient, and the feed that the batch goes into."""
     architecture, rows = network.architecture, setup.batch_size
     if one_row.suits(setup):
         return (feed := Feed(1)), one_row.plan_gradient(setup, network, feed, gradients)
     if shards.count(setup) > 1 or setup.objective.lengths.differ:
-        return (feed := Feed(rows)), shards.plan_sharded(setup, network, feed, gradients)
+        return (feed := Feed(rows)), shards.plan_sharded(setup, network, feed, gradients, cores)
     feed = Feed(rows + 1) if architecture.needs_whole_batch else architecture.feed(rows)
     return feed, plan_gradient(setup, network, feed, gradients)[0]
