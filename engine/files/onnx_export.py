@@ -1,14 +1,14 @@
 """ONNX with the encoding inside: raw values in, probabilities or the target's own units out."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from engine.common.onnx_builder import DOUBLE, FLOAT, INT64, STRING, OnnxGraph
+from engine.common.onnx_builder import DOUBLE, FLOAT, INT64, STRING, UINT8, OnnxGraph
 from engine.common.shapes import channels_first
 from engine.experiments.decision import USUAL_CUT_OFF
-from engine.files.onnx_encoding import encode_in_onnx
+from engine.files.onnx_encoding import PICTURES, encode_in_onnx
 from engine.files.onnx_series import SeriesPorts
 from engine.heads.head import OnnxOutput
 from engine.models.predictor import Predictor
@@ -17,11 +17,13 @@ from engine.networks.tokens import ONNX_INPUT
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
 _PORTS = {"numbers": FLOAT, "categories": STRING, "times": DOUBLE}
 
+_Ports = Mapping[str, tuple[int, Sequence[int | str]]]
+
 
 def onnx_model(model: Predictor) -> bytes:
     graph, targets, encoding = OnnxGraph(), model.signature.targets, model.signature.inputs
     if targets.text:
-        tokens = {ONNX_INPUT: (INT64, "steps")}
+        tokens = {ONNX_INPUT: (INT64, ["steps"])}
         text = {"symbols": targets.text.symbols, "steps": targets.text.steps}
         return _serialised(graph, tokens, model.to_onnx(graph, ONNX_INPUT), text)
     framing = model.signature.problem.framing
@@ -42,7 +44,9 @@ def onnx_model(model: Predictor) -> bytes:
         results["prediction"] = _decided(graph, results, targets.classes, cut_off)
     if series:
         columns, results = series.columns, series.decode(results)
-    ports = {port: (kind, len(columns[port])) for port, kind in _PORTS.items() if columns[port]}
+    ports: _Ports = {p: (kind, [len(columns[p])]) for p, kind in _PORTS.items() if columns[p]}
+    if encoding.backbone:
+        ports, columns = {PICTURES: (UINT8, ["height", "width", 3])}, {}
     about: dict[str, object] = {
         **columns,
         "targets": list(targets.names),
@@ -50,21 +54,23 @@ def onnx_model(model: Predictor) -> bytes:
     }
     if len(targets.classes) == 2:
         about["cut_off"] = cut_off
+    if encoding.backbone:
+        about["pretrained"] = encoding.backbone.credit
     return _serialised(graph, ports, results, about)
 
 
 def _serialised(
     graph: OnnxGraph,
-    ports: Mapping[str, tuple[int, int | str]],
+    ports: _Ports,
     results: dict[str, OnnxOutput],
     about: Mapping[str, object],
 ) -> bytes:
-    """`ports` has each input's element type and width, and `about` becomes the metadata."""
+    """`ports` has each input's element type and shape, and `about` becomes the metadata."""
     from onnx import checker, helper, numpy_helper
 
     inputs = [
-        helper.make_tensor_value_info(port, kind, ["rows", width])
-        for port, (kind, width) in ports.items()
+        helper.make_tensor_value_info(port, kind, ["rows", *shape])
+        for port, (kind, shape) in ports.items()
     ]
     outputs = [
         helper.make_tensor_value_info(
