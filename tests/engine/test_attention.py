@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import re
 import runpy
 from dataclasses import replace
 
@@ -310,3 +311,41 @@ def test_other_edits_keep_a_transformers_weights(run):
     assert deeper.final_scores()["train"] == pytest.approx(run.final_scores()["train"], rel=1e-3)
     bent = layer_edits.set_activations(run.experiment, "elu").experiment
     assert bent.layers[1] == run.experiment.layers[1].changed(activation="elu")
+
+
+def test_a_transformer_with_no_embedding_is_as_wide_as_the_one_hot(tmp_path):
+    run = trained(start(data=random_text(tmp_path, "lines"), layers=[transformer(3)]), 1)
+    assert run.state.weights[4]["weight"].shape == (24, 6)
+    unfolded = apply_edit(run, layer_edits.unfold_transformer(run.experiment, 0, channels=6))
+    assert same_weights(trained(unfolded, 1), trained(run, 1))
+
+
+def test_two_cores_give_the_same_bits(tmp_path):
+    layers, data = [embedding(64), transformer(4)], random_text(tmp_path, "lines", 200, 14)
+    run = start(data=data, layers=[*layers, dropout(0.1)], training={"batch_size": 50})
+    assert shards.count(run.setup) > 1
+    trainer = Trainer(run, cores=2)
+    trainer.advance(last_epoch=2)
+    assert same_weights(trainer.run(), trained(run, 2))
+
+
+def test_the_walk_throughs_working_gives_the_engines_numbers():
+    """With one channel and three steps, every term of a sum is spelled out."""
+    random = np.random.default_rng(0)
+    data = {"x": random.normal(size=(20, 3)).tolist(), "y": [0, 1] * 10, "shape": [3, 1]}
+    layers = [embedding(1), {"kind": "attention", "heads": 1}, dense(2, each_step=True)]
+    run = shaken(start(data=data, layers=layers), 0.5)
+    checked = 0
+    for step in Walkthrough(run, 0).steps:
+        for formula in step.formulas() if step.column < 4 else ():
+            *_, working, result = (as_python(side) for side in formula.split(" = "))
+            if re.fullmatch(r"[-+*/(). \de]+", working):
+                assert eval(working) == pytest.approx(eval(result), rel=0.02, abs=1e-5), formula
+                checked += 1
+    assert checked > 25
+
+
+def as_python(latex):
+    text = latex.replace(r"\text{−}", "-").replace(r"\cdot", "*")
+    text = re.sub(r" \\times 10\^\{(-?\d+)\}", r"e\1", text)
+    return re.sub(r"\\sqrt\{(\d+)\}", r"\1**0.5", re.sub(r"e\^\{(.*?)\}", r"2.71828**(\1)", text))

@@ -62,6 +62,9 @@ def test_a_transformer_is_dragged_in_and_unfolds_into_layers_that_can_be_removed
     )
     user.press("Right", "Del")
     assert titles(user) == [*before, *parts[1:]]
+    user.click(user.card(len(before)))
+    user.press("+")
+    assert user.run.experiment.unrolled.layers[len(before)].heads == 8
     user.train(1)
 
 

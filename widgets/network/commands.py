@@ -1,6 +1,7 @@
 """What can be done to the selected layers by menu, key, click or drop."""
 
 import functools
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QCursor, QKeySequence
@@ -23,7 +24,9 @@ from widgets.toolkit.forms import declared_tip
 from widgets.toolkit.icons import activation_icon
 from widgets.toolkit.text import tip
 
+_MOST_SKIPPED = 64
 _RESIZINGS = {
+    "heads": ("&More Heads", "&Fewer Heads"),
     "units": ("&One More Neuron", "One &Fewer Neuron"),
     "filters": ("&One More Filter", "One &Fewer Filter"),
     "size": ("Lar&ger Size", "&Smaller Size"),
@@ -182,10 +185,20 @@ class LayerCommands(QObject):
         key = part.layer.main_setting
         now = getattr(part.layer, key)
         if isinstance(now, int):
-            changes: dict[str, float] = {key: min(max(now + step, 1), MAX_UNITS)}
+            changes: dict[str, float] = {key: self._next_count(part.path, key, now, step)}
         else:
             changes = {key: min(max(round(now + 0.05 * step, 2), 0.0), 0.95)}
         self._edit(lambda e: layer_edits.change_layer(e, part.path, **changes), part.path)
+
+    def _next_count(self, path: Path, key: str, now: int, step: int) -> int:
+        """The nearest that works, as attention's heads must divide its width."""
+        first = min(max(now + step, 1), MAX_UNITS)
+        for count in range(first, max(first + step * _MOST_SKIPPED, 0), step):
+            changes: dict[str, Any] = {key: count}
+            change = functools.partial(layer_edits.change_layer, at=path, **changes)
+            if not edit_refusal(self._setup, change):
+                return count
+        return first
 
     def _shift(self, step: int) -> None:
         """Past a neighbour, or at the edge of a block out of it."""

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from engine.data.settings import Data
 from engine.data.split import VALIDATION
@@ -59,6 +59,7 @@ _FURTHER = {
     ),
 }
 _MORE_TAB = 2  # The tabs after this one show only while it or one of them is open.
+_SCHEDULE_TAB = 3
 
 
 class BasicTraining(QWidget):
@@ -254,6 +255,12 @@ class TrainingPanel(Card):
             if self.tabs.isTabVisible(index) != (tab >= _MORE_TAB):
                 self.tabs.setTabVisible(index, tab >= _MORE_TAB)
         self.tabs.updateGeometry()
+        # The tallest page makes room for itself only while it is open.
+        policy = (
+            QSizePolicy.Policy.Preferred if tab == _SCHEDULE_TAB else QSizePolicy.Policy.Ignored
+        )
+        if page := self._pages.widget(_SCHEDULE_TAB):
+            page.setSizePolicy(policy, policy)
 
     def _form_for(self, layer: Layer) -> SettingsForm:
         if layer.kind not in self.layer_forms:
