@@ -279,7 +279,18 @@ def test_the_loss_axis_has_room_for_large_labels(user):
 def test_layers_that_fit_nowhere_are_dimmed_with_the_reason(user):
     layers = user.window.layer_palette.layers
     dimmed = {name for name, button in layers.items() if not button.isEnabled()}
-    assert dimmed == {"conv", "pool", "rnn", "gru", "lstm", "global_pool", "upsample"}
+    assert dimmed == {
+        "conv",
+        "pool",
+        "rnn",
+        "gru",
+        "lstm",
+        "global_pool",
+        "upsample",
+        "embedding",
+        "attention",
+        "transformer",
+    }
     assert "sequence" in layers["rnn"].toolTip()
     user.window.opener.open("lesson-memory")
     assert layers["conv"].isEnabled()
