@@ -1,5 +1,6 @@
 """The head that predicts the next token at every step. Its outputs are [symbol, step]."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
@@ -136,7 +137,7 @@ class TokenHead(Head):
 
     def answers(self, outputs: Array | Numbers) -> Numbers:
         """Each symbol's probability of coming next: [row, step, symbol]."""
-        steps = outputs.shape[1] // self.outputs
+        steps = math.prod(outputs.shape[1:]) // self.outputs
         scores = np.nan_to_num(outputs).reshape(len(outputs), self.outputs, steps).swapaxes(1, 2)
         return softmax(scores.astype(float, order="C").reshape(-1, self.outputs)).reshape(
             scores.shape
