@@ -41,6 +41,22 @@ class Ensemble(FittedMethod):
     )
     training: Training | None = Field(None, description="By default, the experiment's own.")
 
+    @property
+    def in_a_sentence(self) -> str:
+        return "the trained network" if self.networks == 1 else super().in_a_sentence
+
+    @property
+    def described(self) -> str:
+        return self.in_a_sentence if self.networks == 1 else super().described
+
+    @property
+    def about(self) -> str:
+        alone = "One network, trained to the end. More would be averaged."
+        return alone if self.networks == 1 else self.help
+
+
+TRAINED_NETWORK = Ensemble(networks=1)
+
 
 class CountedBigram(FittedMethod):
     kind: Literal["bigram"] = "bigram"
@@ -54,6 +70,12 @@ class CountedBigram(FittedMethod):
 
 
 Part = Annotated[AnyAlgorithm | Ensemble, Field(discriminator="kind")]
+
+
+def _part_name(part: Part) -> str:
+    """A blend may have two ensembles: of the experiment's network, and of another."""
+    is_other = isinstance(part, Ensemble) and part.layers is not None
+    return "ensemble of other networks" if is_other else part.title.lower()
 
 
 class Blend(FittedMethod):
@@ -85,7 +107,7 @@ class Blend(FittedMethod):
 
     @property
     def described(self) -> str:
-        parts = [f"{part.title.lower()} ({share:.0%})" for share, part in self.weighted_parts]
+        parts = [f"{_part_name(part)} ({share:.0%})" for share, part in self.weighted_parts]
         return f"a blend of {joined(parts)}"
 
     @property

@@ -34,6 +34,7 @@ class Findings:
 
 class SearchBar(JobView):
     changed = Signal()
+    started = Signal()
     found = Signal(object)  # the winner's fit
 
     start_title = "Find the best"
@@ -56,10 +57,13 @@ class SearchBar(JobView):
         self.setLayout(column(top, self.progress, spacing=2))
 
     def show_run(self, run: Run) -> None:
+        was_searching = self.is_busy and self.is_wanted
         super().show_run(run)
         if run.dataset is not self._dataset:
             self._dataset, self.snapshot = run.dataset, None
             self.discard()
+            if was_searching:
+                self.message.setText("The data has changed, so the search has stopped.")
 
     def start_soon(self) -> None:
         """Start with the next snapshot, which follows when the page is opened."""
@@ -75,6 +79,7 @@ class SearchBar(JobView):
         setup = snapshot.run.setup
         search, trial = Search.plan(setup, self._models(), USUAL_FOLDS), Trial.of(setup, {})
         self.clear()
+        self.started.emit()
         self.message.setText(f"Trying {len(search.methods)} models on {USUAL_FOLDS} folds…")
 
         def job(each: Each) -> Updates:
