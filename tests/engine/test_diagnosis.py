@@ -12,6 +12,7 @@ MEANT_TO_GO_WRONG = {
     "overfitting": "overfitting",
     "perceptron-xor": "not separable",
 }
+SLOW = "names", "tiny-gpt", "dates"
 BROKEN = {
     "rate too high": {"data": CIRCLES, "training": {"optimizer": "sgd", "learning_rate": 20}},
     "rate too low": {"data": CIRCLES, "training": {"optimizer": "sgd", "learning_rate": 0.0001}},
@@ -86,8 +87,15 @@ def test_the_perceptron_on_xor_is_told_why_and_a_hidden_layer_helps():
     )
 
 
-@pytest.mark.parametrize("seed", range(5))
-@pytest.mark.parametrize("name", [name for name in EXAMPLES if name not in MEANT_TO_GO_WRONG])
+@pytest.mark.parametrize(
+    ("name", "seed"),
+    [
+        (name, seed)
+        for name in EXAMPLES
+        if name not in (*MEANT_TO_GO_WRONG, "grokking")  # It overfits on its way.
+        for seed in range(1 if name in SLOW else 5)
+    ],
+)
 def test_a_healthy_preset_is_left_in_peace_all_the_way(name, seed):
     run = shipped(name, seed)
     for _ in range(10):
