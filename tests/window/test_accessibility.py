@@ -44,6 +44,7 @@ def test_a_control_without_a_name_is_noticed(user):
     "source",
     [
         "xor",
+        "sorting",
         *(
             f"lesson-{n}"
             for n in ("your-data", "digits", "memory", "autoencoders", "mixtures", "steering")

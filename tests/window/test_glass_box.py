@@ -91,8 +91,9 @@ def test_every_kind_of_layer_works_on_the_canvas_and_in_every_view(user, kind):
     if FLAT not in LAYERS[kind].takes:
         user.choose_data("waves")
     palette = user.window.layer_palette
-    assert palette.layers[kind].isVisible() == LAYERS[kind].is_common
-    if not LAYERS[kind].is_common:
+    is_usual = LAYERS[kind].is_common or kind == "embedding"  # which series and images are offered
+    assert palette.layers[kind].isVisible() == is_usual
+    if not is_usual:
         user.show_whole_palette()
     user.train(1)
     before = [layer.kind for layer in user.run.experiment.layers]

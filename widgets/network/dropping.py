@@ -17,6 +17,8 @@ from widgets.toolkit.text import tip
 
 Change = Callable[[Experiment], Edit]
 
+_FOR_TEXT = ("embedding", "attention", "transformer", "dense", "gru", "dropout")
+
 RESIDUAL_TIP = tip(
     "Residual block",
     "y = x + f(x)",
@@ -71,6 +73,18 @@ class Dropping:
             else ""
             for name in LAYERS
         }
+
+    def usual_layers(self) -> tuple[str, ...]:
+        """The kinds that the folded palette offers for this data, if they fit."""
+        if self.setup.dataset.problem.text:
+            return _FOR_TEXT
+        common = tuple(name for name, kind in LAYERS.items() if kind.is_common)
+        if not self.setup.dataset.inputs.shape:
+            return common
+        # An embedding opens the way to attention. It has the place of RBF, which is for tables.
+        others = tuple(name for name in common if name != "rbf")
+        has_embedding = any(layer.looks_up for layer in self.setup.architecture.layers)
+        return _FOR_TEXT[:3] + others if has_embedding else others + _FOR_TEXT[:1]
 
     def nearest(self, drag_item: DragItem, after: Occurrence | None) -> Target:
         """The gap after a layer or at the end, or else the last before it that takes the item."""

@@ -80,7 +80,10 @@ def draw_card(
         shown = f"{column.units.start + 1}–{column.units.stop} of {column.size}"
         shown += " ›" if len(shown) <= 13 else ""  # Longer numbers need all the room.
         _text(painter, pager.adjusted(-3, 0, 3, 0), shown, style.accent, size=11)
-    if column.part and hovered_control is None and not selected:  # Else its controls are there.
+    has_foot = not column.neurons or column.neurons[-1].bottom() < card.bottom() - 16
+    if (
+        column.part and has_foot and hovered_control is None and not selected
+    ):  # as its controls go there
         _text(painter, line(card.height() - 21), column.part.title.lower(), style.muted, size=11)
     _draw_names(painter, column)
     if column.layer and column.layer.ends_sequence:
@@ -183,7 +186,8 @@ def draw_annotations(
     """Draw numbers in neurons, a cross over those that are off, and a frame round the spotlit."""
     style = theme()
     for column in columns:
-        silenced = getattr(column.layer, "silenced", ())
+        # Those of attention are heads, and not the units that are pictured.
+        silenced = () if column.passes_through else getattr(column.layer, "silenced", ())
         for unit, area in zip(column.units, column.neurons, strict=True):
             if unit in silenced or (column.depth, unit) in dropped:
                 painter.fillRect(area, faded(style.well, 0.8))

@@ -3,7 +3,6 @@
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 
-from engine.analysis.walkthrough import MOST_UNITS
 from engine.common.shapes import SEQUENCE
 from engine.experiments.controls import Controls
 from engine.views.snapshot import PICTURED_UNITS
@@ -11,7 +10,7 @@ from widgets.network.columns import Column
 
 HEADER = 62
 CARD_WIDTH, _NARROW_WIDTH, _NAMES_WIDTH = 92, 78, 74
-_PAGER_HEIGHT = 22
+_PAGER_HEIGHT, _STEP_PITCH = 22, 17
 _SHORT_TITLE = 8  # the most letters that fit on a narrow card
 _FACTS_HEIGHT = 26  # of the lines at the foot of a card
 _LARGEST_NEURON, _SMALLEST_NEURON, _NEURON_GAP = 50, 22, 5
@@ -20,6 +19,8 @@ _LARGEST_NEURON, _SMALLEST_NEURON, _NEURON_GAP = 50, 22, 5
 def card_width(column: Column, *, compact: bool) -> float:
     if column.is_block:
         return CARD_WIDTH + 14
+    if column.has_steps and not column.is_output:
+        return _NARROW_WIDTH
     if column.passes_through:
         holds_numbers = compact and column.is_pictured
         return CARD_WIDTH if holds_numbers or len(column.title) > _SHORT_TITLE else _NARROW_WIDTH
@@ -84,6 +85,19 @@ def place_neurons(column: Column, first: int) -> None:
             )
 
 
+def place_steps(column: Column, first: int) -> None:
+    """Lay out a box for each token, from the top down. Input and output have the same rows."""
+    card, foot = column.card, 4 + _FACTS_HEIGHT + _PAGER_HEIGHT
+    capacity = max(int((card.height() - HEADER - foot) // _STEP_PITCH), 1)
+    if column.size > capacity:
+        column.controls["page"] = QRectF(card.left() + 3, card.bottom() - 21, card.width() - 6, 18)
+    column.units = range(column.size)[first if capacity < column.size > first else 0 :][:capacity]
+    column.neurons = [
+        QRectF(card.left() + 8, card.top() + HEADER + n * _STEP_PITCH, card.width() - 16, 15)
+        for n in range(len(column.units))
+    ]
+
+
 def _picture_size(column: Column, side: float) -> QSizeF:
     if len(column.shape) == SEQUENCE:
         return QSizeF(80 if column.depth == 0 else 60, min(side, 44))
@@ -93,9 +107,9 @@ def _picture_size(column: Column, side: float) -> QSizeF:
     )
 
 
-def place_rows(column: Column) -> None:
+def place_rows(column: Column, most: int) -> None:
     """Lay out a compact column's neurons as wide, low boxes that hold a number each."""
-    card, column.units = column.card, range(min(column.size, MOST_UNITS))
+    card, column.units = column.card, range(min(column.size, most))
     pitch = min((card.height() - 26) / len(column.units), 34)
     top = card.top() + 23 + (card.height() - 26 - pitch * len(column.units)) / 2
     width = CARD_WIDTH - (38 if column.depth == 0 and not column.has_long_names else 16)

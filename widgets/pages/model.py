@@ -12,6 +12,7 @@ from widgets.pages.explaining.profiler import ProfilerView
 from widgets.pages.explaining.scenario import Scenario
 from widgets.pages.method_form import MethodForm
 from widgets.pages.page import Page
+from widgets.pages.text.pairs import PairTable
 from widgets.toolkit.controls import Tick, button
 from widgets.toolkit.layout import column, grow, holder, row
 from widgets.toolkit.text import label, tip
@@ -35,6 +36,7 @@ class ModelPage(Page):
         for each in (self.about, self.caveats):
             each.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Minimum)
         self.form, self.curves = MethodForm(columns=4), ProfilerView(Scenario())
+        self.pairs = PairTable()
         self.scores, self._scores_title = Bars(), label(style="muted")
         self.scores.setAccessibleName("Scores")
         self._scores_box = holder(
@@ -64,6 +66,7 @@ class ModelPage(Page):
             self.caveats,
             self.form,
             grow(self.curves, 100),
+            grow(self.pairs, 100),
             self._scores_box,
             None,
         )
@@ -81,13 +84,15 @@ class ModelPage(Page):
         self.form.show_method(method)
         self.all_rows.show_value(run.final_fit is not None)
         self.curves.setVisible(View.PROFILER.applies_to(run.setup))
-        self._scores_box.setVisible(self.curves.isHidden())
+        self._scores_box.setVisible(self.curves.isHidden() and not run.dataset.problem.text)
         self.curves.show_run(run)
+        self.pairs.setVisible(bool(run.dataset.problem.text))
+        self.pairs.show_dataset(run.dataset)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if snapshot.run.fit and not self.curves.isHidden():
             self.curves.show_snapshot(snapshot)
-        elif snapshot.run.fit:
+        elif snapshot.run.fit and self.pairs.isHidden():
             self._show_scores(snapshot)
 
     def _show_scores(self, snapshot: Snapshot) -> None:

@@ -13,7 +13,7 @@ from engine.training.run import Run
 from engine.views.snapshot import Snapshot
 from widgets.charts.legend import Legend, Swatch
 from widgets.charts.plot_items import DotGroup, Dots, Line
-from widgets.charts.plots import Plot, round_up
+from widgets.charts.plots import Plot, half_steps, round_up
 from widgets.charts.rival_curves import RivalCurves, judged_curves, thinned
 from widgets.toolkit.controls import button, tab_bar
 from widgets.toolkit.layout import Card, grow, row
@@ -22,7 +22,7 @@ from widgets.toolkit.theme import enlarged, faded, theme
 from widgets.toolkit.wording import METRIC_TITLES, number, score_text
 
 _PARTS = ("train", "validation")
-_AXIS_WIDTH, _WIDTH_FOR_HINT = 44, 520
+_AXIS_WIDTH, _WIDTH_FOR_HINT, _BIGRAM_WIDTH = 44, 520, 200
 _SMALLEST_LOSS = 1e-9  # where the log scale ends
 
 
@@ -38,6 +38,7 @@ class CurvesPanel(Card):
         self._ranges: object = None
         self._estimates: dict[float, Scores] = {}  # since the last whole epoch
         self._scores: dict[str, Scores | None] = {}  # of the weights on screen, while they rest
+        self._bigram_scores: Scores = {}
         self._best_epoch: int | None = None  # if those are the best
         self.tabs = tab_bar(
             {
@@ -71,12 +72,13 @@ class CurvesPanel(Card):
         self.plot.setAccessibleName("Learning curves")
         self.plot.set_margin("left", _AXIS_WIDTH)
         self._grid, self._marks, self._cursor = Line(), Line(), Line()
-        self._playhead, self.trail = Line(), Line()
+        self._playhead, self.trail, self.bigram = Line(), Line(), Line()
         self.curves = {part: Line() for part in _PARTS}
         self.rivals = RivalCurves(self.plot)
         self.best, self.note = Dots(), pg.TextItem()
         for item in (
             self._grid,
+            self.bigram,
             self._marks,
             self._cursor,
             self._playhead,
@@ -103,8 +105,10 @@ class CurvesPanel(Card):
         is_same = old and old.setup is run.setup and old.state.history is run.state.history
         if is_same and shown_epoch == self._shown_epoch:
             return
+        if old and old.dataset is not run.dataset:  # They may be of another metric.
+            self._scores = {}
         self._run, self._shown_epoch, self._estimates = run, shown_epoch, {}
-        titles = run.setup.head.loss_name.capitalize(), METRIC_TITLES[run.dataset.metric]
+        titles = run.setup.head.loss_name.capitalize(), METRIC_TITLES[_second_metric(run)]
         for tab, title in enumerate(titles):
             if title != self.tabs.tabText(tab):
                 self.tabs.setTabText(tab, title)
@@ -132,7 +136,10 @@ class CurvesPanel(Card):
             epoch, scores = snapshot.run.epochs_done, next(iter(snapshot.scores.values()))
             earlier = {at: each for at, each in self._estimates.items() if at < epoch}
             self._estimates = earlier | {epoch: scores or {}}
-        if shown or had_scores or snapshot.is_estimate:
+        if is_other_text := snapshot.bigram_scores != self._bigram_scores:
+            self._bigram_scores = snapshot.bigram_scores
+            self._fit_hint()
+        if shown or had_scores or snapshot.is_estimate or is_other_text:
             self._draw()
 
     def hide_controls(self) -> None:
@@ -150,7 +157,8 @@ class CurvesPanel(Card):
 
     def _fit_hint(self) -> None:
         """Show the rewind hint only if the legend leaves room for it."""
-        has_room = self.width() >= enlarged(_WIDTH_FOR_HINT) and not self._pins
+        needed = _WIDTH_FOR_HINT + _BIGRAM_WIDTH * bool(self._bigram_scores)
+        has_room = self.width() >= enlarged(needed) and not self._pins
         self._hint.setVisible(has_room and not self.log_button.isHidden())
 
     def _hover(self, point: QPointF | None) -> None:
@@ -163,6 +171,7 @@ class CurvesPanel(Card):
         for part, curve in self.curves.items():
             curve.set_style(self._colours[part], 1.6)
         self._marks.set_style(faded(style.accent, 0.8), dashed=True)
+        self.bigram.set_style(style.muted, 1.4, dashed=True)
         self._grid.set_style(faded(style.line, 0.55))
         self._playhead.set_style(style.accent, 2.5)
         self._cursor.set_style(style.muted)
@@ -174,7 +183,7 @@ class CurvesPanel(Card):
         if (run := self._run) is None:
             return
         history, is_loss = run.state.history, self.tabs.currentIndex() == 0
-        metric = "loss" if is_loss else run.dataset.metric
+        metric = "loss" if is_loss else _second_metric(run)
         # A mixture's loss goes below 0, so it has no log scale.
         self.log_button.setEnabled(is_loss and not run.setup.head.gives_distribution)
         is_log = self.log_button.isEnabled() and self.log_button.isChecked()
@@ -196,7 +205,14 @@ class CurvesPanel(Card):
         }
         self.rivals.show(rivals, 1.2)
         drawn = [*heights.values(), *(y for _, y in rivals.values() if len(y))]
+        bigram = self._bigram_scores.get(metric)
+        level = height(np.array([] if bigram is None else [bigram]))
+        self.bigram.set_segments([0, last_epoch], level[:, None])
+        drawn += [level] if len(level) else []
         low, high = _vertical_range(metric, drawn, is_log)
+        if len(level) and is_loss and not is_log:  # A text's loss seldom comes near 0.
+            trail = np.array([each.get(metric) or bigram for each in self._estimates.values()])
+            low, high = half_steps([*drawn, trail])
         if self._ranges != (last_epoch, low, high, is_log, metric):
             self._ranges = last_epoch, low, high, is_log, metric
             self._show_axes(last_epoch, low, high, is_log, metric == "accuracy")
@@ -292,9 +308,16 @@ class CurvesPanel(Card):
             entries.append(
                 (Swatch.LINE, self._colours[part], f"{part} {score_text(metric, value)}")
             )
+        if (bigram := self._bigram_scores.get(metric)) is not None:
+            entries.append((Swatch.LINE, theme().muted, f"bigram {score_text(metric, bigram)}"))
         if hovered is None and len(pins := self._comparable_pins(run)) < 4:
             entries += [(Swatch.LINE, theme().rival_colour(n), f"pin {n + 1}") for n in pins]
         self.legend.show_entries(entries)
+
+
+def _second_metric(run: Run) -> str:
+    """What is drawn beside the loss. Text is judged by its loss, and also has an accuracy."""
+    return "accuracy" if run.dataset.problem.text else run.dataset.metric
 
 
 def _vertical_range(metric: str, curves: list[Numbers], is_log: bool) -> tuple[float, float]:

@@ -19,9 +19,11 @@ from engine.experiments.training import Training
 from engine.training.painting import painting_refusal
 from engine.training.setup import Setup
 from widgets.charts.bars import Bars
+from widgets.charts.excerpt import describe_text
 from widgets.panels.column_roles import ColumnRoles
 from widgets.panels.data_tiles import DataDialog, DataTiles
 from widgets.panels.feature_chips import FeatureChips
+from widgets.panels.text_settings import TextSettings
 from widgets.toolkit.controls import Tick, button
 from widgets.toolkit.forms import field_tip
 from widgets.toolkit.layout import Card, column, grow, row
@@ -58,6 +60,7 @@ class DataPanel(Card):
     edited = Signal(object)
     open_requested = Signal()
     folder_requested = Signal()
+    text_requested = Signal()
     columns_requested = Signal()
     rows_requested = Signal()
 
@@ -71,6 +74,8 @@ class DataPanel(Card):
         self.roles = ColumnRoles()
         self.roles.edited.connect(self.edited)
         self.roles.reread_requested.connect(self.columns_requested)
+        self.text = TextSettings()
+        self.text.changed.connect(lambda key, value: self._change(**{key: value}))
         self.classes = Bars()
         self.classes.setAccessibleName("Examples of each class")
         self.classes.setMinimumHeight(60)
@@ -84,7 +89,7 @@ class DataPanel(Card):
             "A CSV, text, Excel or .npz file. You can also drop it on the window.",
         )
         self.open_button = button("Open…", open_tip, self.open_requested.emit, "small")
-        more_tip = tip("More data", "Curves, real tables, images, series and logic gates.")
+        more_tip = tip("More data", "Curves, real tables, images, series, text and logic gates.")
         self.more_button = button("More…", more_tip, self._browse, "small")
         self.paint_button = button("Paint", "", style="small")
         self.paint_button.setCheckable(True)
@@ -125,6 +130,7 @@ class DataPanel(Card):
             row(label("Data", "heading"), None, self.switch),
             grow(self.tiles, 100),
             grow(self.roles, 1000),
+            grow(self.text, 1000),
             grow(self.classes, 100),
             row(*self._buttons),
             self.summary,
@@ -163,7 +169,7 @@ class DataPanel(Card):
         self.reconstruct.setChecked(dataset.task.name == "reconstruction")
         self.reconstruct.setVisible(
             self.reconstruct.isChecked()
-            or bool(dataset.inputs.shape and not dataset.problem.series)
+            or bool(dataset.inputs.shape and not dataset.problem.made_inputs)
         )
         reason = painting_refusal(setup)
         self.paint_button.setEnabled(not reason)
@@ -172,11 +178,14 @@ class DataPanel(Card):
             tip("Paint", reason or "Add, erase and move points on the plane, even while training.")
         )
         self.paint_button.setVisible(not data.has_columns and not dataset.is_shaped)
-        self.columns_button.setVisible(data.has_columns)
+        self.columns_button.setVisible(bool(data.has_columns or data.file))
+        self.columns_button.setText("Reading…" if dataset.problem.text else "Columns…")
         self.summary.setVisible(data.builtin not in GENERATED)
         self.summary.setText("\n".join(_summary(setup)))
+        form = dataset.problem.text
+        names = form.labels(range(len(form.symbols))) if form else dataset.input_names
         self.summary.setToolTip(
-            tip("Inputs", ", ".join(dataset.input_names[:40]), *dataset.notices)
+            tip("Symbols" if form else "Inputs", ", ".join(names[:40]), *dataset.notices)
         )
 
         shares = (1, 0, 0) if data.builtin in GATES else data.split
@@ -197,14 +206,21 @@ class DataPanel(Card):
 
     def named_controls(self) -> Iterator[tuple[str, QWidget]]:
         """Each control, with the name that a preset knows it by."""
-        for widget in (self.tiles, self.switch, self.roles, *self._buttons, self.reconstruct):
+        for widget in (
+            self.tiles,
+            self.switch,
+            self.roles,
+            self.text,
+            *self._buttons,
+            self.reconstruct,
+        ):
             yield "data.source", widget
         yield from ((f"{_SLIDERS[key][0]}.{key}", each) for key, each in self.sliders.items())
         yield from (("data.split", each) for each in (self._split_title, self._shares, self.split))
         yield "data.features", self.features
 
     def _show_source(self) -> None:
-        """Show a table's columns, a file's classes, or the built-in sets' tiles."""
+        """Show a table's columns, a file's classes, a text, or the built-in sets' tiles."""
         if (setup := self._setup) is None:
             return
         is_table, wants_tiles = _is_table(setup), self.switch.isChecked()
@@ -212,8 +228,9 @@ class DataPanel(Card):
             self.roles.show_setup(setup)
         counts = {} if is_table else _class_counts(setup)
         self.classes.show_bars(counts, ",")
-        is_shaped = setup.dataset.is_shaped and not setup.dataset.problem.text
-        is_own = is_table or bool(setup.experiment.data.file and is_shaped)
+        self.text.show_setup(setup)
+        is_text = setup.dataset.problem.text is not None
+        is_own = is_table or is_text or bool(setup.experiment.data.file and setup.dataset.is_shaped)
         self.switch.setVisible(is_own)
         self.switch.setText("Back to your data" if wants_tiles else "Toy data")
         self.switch.setToolTip(
@@ -222,9 +239,10 @@ class DataPanel(Card):
             else tip("Toy data", "Show the built-in data sets. Yours stays until you choose one.")
         )
         lists = is_own and not wants_tiles
-        shown = {self.tiles: not lists, self.more_button: not lists}
+        shown = {self.tiles: not lists, self.more_button: is_text or not lists}
         shown |= dict.fromkeys((self.roles, self.rows_button), lists and is_table)
         shown[self.classes] = lists and bool(counts)
+        shown[self.text] = lists and is_text
         for widget in sorted(shown, key=shown.__getitem__):  # Hide first, or the panel may grow.
             widget.setVisible(shown[widget])
 
@@ -234,6 +252,8 @@ class DataPanel(Card):
         dialog.deleteLater()
         if chosen:
             self._choose(chosen)
+        elif dialog.wants_text:
+            self.text_requested.emit()
         elif is_accepted:
             self.folder_requested.emit()
 
@@ -269,6 +289,9 @@ def _summary(setup: Setup) -> Iterator[str]:
     yield (
         BUILTIN[data.builtin].title if data.builtin else Path(data.file or "Your points").name[:70]
     )
+    if dataset.problem.text:
+        yield describe_text(dataset)
+        return
     if framing := dataset.problem.framing:
         whose = f"{len(framing.names):,} series, by" if framing.group else "By"
         step = framing.calendar.counted(1).removeprefix("1 ")

@@ -26,7 +26,9 @@ from widgets.toolkit.forms import field_choice, field_tip
 from widgets.toolkit.layout import dialog_column, grow, row, titled
 from widgets.toolkit.text import label, set_style
 
-_OPTIONS: dict[str, dict[Any, str]] = {
+OTHER_WAY = 2  # how a preview ends if the file is to be read as text, or no longer as text
+
+OPTIONS: dict[str, dict[Any, str]] = {
     "sheet": {},
     "header": {True: "First row", False: "None"},
     "separator": {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces"},
@@ -62,7 +64,7 @@ class PreviewDialog(QDialog):
         self.setWindowTitle(Path(data.file or "Columns").name)
         self.data = data
         self._preview: Preview | None = None
-        self.choices = {key: field_choice(Data, key, {}) for key in _OPTIONS}
+        self.choices = {key: field_choice(Data, key, {}) for key in OPTIONS}
         self._fields: dict[str, QWidget] = {}
         for key, choice in self.choices.items():
             choice.chosen.connect(functools.partial(self._choose, key))
@@ -81,6 +83,11 @@ class PreviewDialog(QDialog):
         self.summary, self.message = label(style="heading"), label(wrap=True)
         self.use_button = button("Use this data", "Start training on these columns.", self.accept)
         self.use_button.setDefault(True)
+        self.text_button = button(
+            "As text…",
+            "Learn to translate one column of text into another, or to write more like one.",
+            lambda: self.done(OTHER_WAY),
+        )
 
         fields = self._fields
         roles = row(
@@ -93,12 +100,12 @@ class PreviewDialog(QDialog):
             *(grow(fields[key]) for key in fields if key not in ("target", "task", "shape")),
             spacing=10,
         )
-        buttons = row(
-            grow(self.message), button("Cancel", "Keep what is open.", self.reject), self.use_button
-        )
+        cancel = button("Cancel", "Keep what is open.", self.reject)
+        buttons = row(grow(self.message), self.text_button, cancel, self.use_button)
         self.setLayout(
             dialog_column(roles, self.samples, self.columns, self.split, reading, buttons)
         )
+        self.text_button.setVisible(Path(data.file or "").is_file())
         self.resize(980, 600)
 
     @property
@@ -131,7 +138,10 @@ class PreviewDialog(QDialog):
         names = preview.table.targets if preview.table.photos else preview.table.names
         self.choices["target"].set_options({name: name for name in names})
         self.choices["target"].show_value(next(iter(self._named("target")), None))
-        self._show_message(preview.error, dataset.notices if dataset else ())
+        texts = sum(each.column.kind == "text" for each in preview.columns)
+        may_translate = preview.error and texts > 1 and not self.text_button.isHidden()
+        hint = " To translate one column into another, take it as text." if may_translate else ""
+        self._show_message(preview.error + hint, dataset.notices if dataset else ())
 
     def show_failure(self, message: str) -> None:
         self._preview = None
@@ -149,9 +159,7 @@ class PreviewDialog(QDialog):
         """Fill the lists of options, each starting with what was worked out from the file."""
         for key, choice in self.choices.items():
             options = (
-                {name: name for name in found.get("sheets", ())}
-                if key == "sheet"
-                else _OPTIONS[key]
+                {name: name for name in found.get("sheets", ())} if key == "sheet" else OPTIONS[key]
             )
             chosen, guess = getattr(self.data, key), found.get(key)
             automatic = (
