@@ -1,5 +1,6 @@
 """The head that predicts the next token at every step. Its outputs are [symbol, step]."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Self
@@ -14,6 +15,7 @@ from engine.data.encoding import TargetEncoding
 from engine.data.text.form import TextForm
 from engine.experiments.experiment import Experiment, Output
 from engine.heads.head import Chunk, Head, OnnxOutput, PyTorchCode, linear_output, output_layer
+from engine.heads.lengths import RowLengths, lengths_of
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, scalars
 from engine.kernels.rows import Rows, real_lanes
@@ -117,6 +119,9 @@ class TokenHead(Head):
         text = self.text.changed(tokens_a_row=int(tokens) / len(rows)) if tokens else self.text
         return replace(self, encoding=self.encoding.model_copy(update={"text": text}))
 
+    def lengths(self, targets: Array) -> RowLengths:
+        return lengths_of(targets >= 0)
+
     def architecture(self, experiment: Experiment, shape: Shape) -> Architecture:
         for key, (usual, reason) in _UNSUITED.items():
             if getattr(experiment.training, key) != usual:
@@ -132,7 +137,7 @@ class TokenHead(Head):
 
     def answers(self, outputs: Array | Numbers) -> Numbers:
         """Each symbol's probability of coming next: [row, step, symbol]."""
-        steps = outputs.shape[1] // self.outputs
+        steps = math.prod(outputs.shape[1:]) // self.outputs
         scores = np.nan_to_num(outputs).reshape(len(outputs), self.outputs, steps).swapaxes(1, 2)
         return softmax(scores.astype(float, order="C").reshape(-1, self.outputs)).reshape(
             scores.shape
