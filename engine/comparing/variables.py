@@ -6,6 +6,7 @@ from engine.common.settings import field_schemas
 from engine.data.builtin import BUILTIN
 from engine.experiments.keys import sections
 from engine.heads.choosing import loss_refusal
+from engine.networks.blocks import written_layers
 from engine.networks.losses import LOSSES
 from engine.training.setup import Setup
 
@@ -47,7 +48,9 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
     data_keys = set() if setup.dataset.problem.text else data_keys  # Tokens are not scaled.
     found = {f"training.{key}": _USUAL[key] for key in ("learning_rate", "optimizer")}
     for key in ("units", "activation"):
-        if sum(hasattr(layer, key) for layer in experiment.unrolled.layers) > 1:
+        # A transformer's own dense layers have no settings.
+        is_written = any(hasattr(layer, key) for _, layer in written_layers(experiment.layers))
+        if is_written and sum(hasattr(layer, key) for layer in experiment.unrolled.layers) > 1:
             found[f"layers.*.{key}"] = _USUAL[key]
     for start, section in sorted(sections(experiment).items(), key=lambda item: item[0] == "data"):
         for key, field in type(section).model_fields.items():

@@ -6,6 +6,7 @@ import pytest
 from engine.analysis.embeddings import embedding_map, numerals
 from engine.analysis.samples import sampling_steps
 from engine.analysis.writing import Writer
+from engine.comparing.variables import variables
 from engine.data.settings import Data
 from engine.experiments.experiment import Experiment
 from engine.training.run import Run
@@ -45,3 +46,9 @@ def test_only_long_stretches_of_running_text_count_as_copied(tmp_path, is_faithf
     *_, samples = sampling_steps(writer, run.dataset, 1, 1)
     assert writer.form.decode(samples[0].tokens).startswith("abcdef")
     assert set(samples[0].is_copied) == {is_faithful}
+
+
+def test_a_transformer_alone_offers_no_width_to_vary():
+    layers = [{"kind": "transformer", "heads": 1}]
+    setup = Setup.load(Experiment.parse({"data": {"builtin": "modular"}, "layers": layers}))
+    assert {"layers.*.units", "layers.0.heads"} & variables(setup).keys() == {"layers.0.heads"}
