@@ -6,12 +6,13 @@ from engine.common.settings import field_schemas
 from engine.data.builtin import BUILTIN
 from engine.experiments.keys import sections
 from engine.heads.choosing import loss_refusal
+from engine.heads.tokens import UNSUITED_TO_TEXT
 from engine.networks.blocks import written_layers
 from engine.networks.losses import LOSSES
 from engine.training.setup import Setup
 
 _PENALTIES = (0, 0.0001, 0.001, 0.01, 0.1)
-_WIDTHS = (1, 2, 4, 8, 16, 32)
+_WIDTHS, _WIDTHS_FOR_HEADS = (1, 2, 4, 8, 16, 32), (8, 16, 32, 64)
 _USUAL: dict[str, tuple[Any, ...]] = {
     "learning_rate": (0.001, 0.003, 0.01, 0.03, 0.1, 0.3),
     "optimizer": ("sgd", "momentum", "nesterov", "adagrad", "rmsprop", "adam"),
@@ -65,7 +66,17 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
         for name, loss in LOSSES.items()
         if not loss_refusal(loss, setup.dataset.task, setup.dataset.targets)
     )
-    return found | {"seed": tuple(range(6))}
+    if any(layer.kind == "attention" for layer in experiment.unrolled.layers):
+        found |= {key: _WIDTHS_FOR_HEADS for key in found if key.endswith(".units")}
+    offered = {k: v for k, v in found.items() if len(v) > 1 and _suits(setup, k)}
+    return offered | {"seed": tuple(range(6))}
+
+
+def _suits(setup: Setup, key: str) -> bool:
+    form, name = setup.dataset.problem.text, key.rpartition(".")[2]
+    if name == "side":
+        return bool(form and form.has_source)
+    return not (form and name in UNSUITED_TO_TEXT)
 
 
 def _around(schema: dict[str, Any], value: Any) -> tuple[Any, ...]:

@@ -36,7 +36,7 @@ from engine.networks.losses import TOKEN_CROSS_ENTROPY, Loss, LossForm
 from engine.networks.network import Architecture
 from engine.networks.tokens import TokenForm
 
-_UNSUITED = {
+UNSUITED_TO_TEXT = {
     "variational": (False, "Variational training is only for dense layers that see a whole row."),
     "input_noise": (0, "Noise cannot be added to tokens. Use dropout."),
     "class_weights": ("equal", "Every token counts the same in a text."),
@@ -123,7 +123,7 @@ class TokenHead(Head):
         return lengths_of(targets >= 0)
 
     def architecture(self, experiment: Experiment, shape: Shape) -> Architecture:
-        for key, (usual, reason) in _UNSUITED.items():
+        for key, (usual, reason) in UNSUITED_TO_TEXT.items():
             if getattr(experiment.training, key) != usual:
                 raise InputError(f"training.{key}: {reason}")
         return super().architecture(experiment, (self.outputs, self.text.steps))
