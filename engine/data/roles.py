@@ -59,6 +59,13 @@ def are_classes(targets: Sequence[Column]) -> bool:
     return len(targets) == 1 and is_whole and repeats
 
 
+def are_pairs_of_texts(table: Table) -> bool:
+    """Whether it is two columns of text or dates, neither of which could be classes."""
+    return len(table.columns) == 2 and all(
+        each.labels is not None and each.kind != "category" for each in table.columns
+    )
+
+
 def advise_alone(column: Column) -> Advice:
     present = column.present
     if not present.size:

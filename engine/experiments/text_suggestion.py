@@ -20,10 +20,13 @@ def for_text(dataset: Dataset) -> dict[str, Any]:
     work = form.steps * _WIDTH * (_BLOCKS * (12 * _WIDTH + form.steps) + len(form.symbols))
     epochs = int(np.clip(min(_WORK / work, _MOST_UPDATES * _BATCH) / rows, 2, 200))
     is_overlearnt = epochs >= _MANY_EPOCHS and not form.has_source
+    blocks: list[dict[str, Any]] = [{"repeat": _BLOCKS}]
+    if form.has_source:  # an encoder and a decoder
+        blocks = [{"side": "source"}, {"side": "target"}]
     layers = [
         {"kind": "embedding", "units": _WIDTH},
         *([{"kind": "dropout", "rate": 0.1}] if is_overlearnt else []),
-        {"kind": "transformer", "heads": _HEADS, "repeat": _BLOCKS},
+        *({"kind": "transformer", "heads": _HEADS} | each for each in blocks),
         {"kind": "layer_norm"},
     ]
     training = Training(

@@ -24,7 +24,8 @@ def onnx_model(model: Predictor) -> bytes:
     graph, targets, encoding = OnnxGraph(), model.signature.targets, model.signature.inputs
     if targets.text:
         tokens = {ONNX_INPUT: (INT64, ["steps"])}
-        text = {"symbols": targets.text.symbols, "steps": targets.text.steps}
+        text: dict[str, object] = {"symbols": targets.text.symbols, "steps": targets.text.steps}
+        text |= {"layout": targets.text.layout}
         return _serialised(graph, tokens, model.to_onnx(graph, ONNX_INPUT), text)
     framing = model.signature.problem.framing
     series = SeriesPorts(graph, model.signature, framing) if framing else None

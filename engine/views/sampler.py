@@ -15,7 +15,8 @@ from engine.networks.probe import Runner
 from engine.training.run import Run
 from engine.training.setup import Setup
 
-_SHARE = 0.1  # of the time, while training goes on
+# Shares of the time while training goes on. The samples change most in a run's first tenth.
+_SHARE, _EARLY_SHARE = 0.1, 0.4
 _MOST_OWED = 0.015  # seconds
 _LIGHT_WORK = 2e7  # multiplications for a whole line. Up to it, there are three times as many.
 
@@ -53,7 +54,8 @@ class Sampler:
 
     def _write_on(self, run: Run) -> None:
         now = time.perf_counter()
-        self._owed = min(self._owed + _SHARE * (now - self._paid_at), _MOST_OWED)
+        share = _EARLY_SHARE if run.epochs_done < run.experiment.training.epochs / 10 else _SHARE
+        self._owed = min(self._owed + share * (now - self._paid_at), _MOST_OWED)
         self._paid_at, self._written_by = now, None
         while time.perf_counter() - now < self._owed:
             if (found := next(self._steps, ())) == ():

@@ -10,7 +10,7 @@ from engine.common.errors import InputError, MissingFile
 from engine.common.progress import Cancelled
 from engine.data.dataset import Dataset
 from engine.data.preview import Preview
-from engine.data.roles import default_targets, guess_image_shape
+from engine.data.roles import are_pairs_of_texts, default_targets, guess_image_shape
 from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.data.table import Table
@@ -85,7 +85,7 @@ def preview(
             data, dataset = preview_text(window, data, table)
         if dataset:
             return data, dataset
-        data, table = read_the_other_way(data), None
+        data, table, is_new_file = read_the_other_way(data), None, False
 
 
 def _preview_table(
@@ -137,6 +137,8 @@ def _preview_table(
 
     try:
         refresh()
+        if is_new_file and any(map(are_pairs_of_texts, tables.values())):
+            return dialog.data, None
         dialog.split.test_file_requested.connect(choose_test_file)
         dialog.changed.connect(refresh)
         if (answer := dialog.exec()) == OTHER_WAY:

@@ -184,7 +184,7 @@ def test_a_goal_cannot_be_met_on_easier_data():
         ("set.layers.7.units = 1", "There are 2 layers"),
         ("goal.at_least.accuracy = 1", "validation.accuracy"),
         ("goal.at_least.test.accuracy = 1", "neither a preset key"),
-        ('view = "Nowhere"', "steps.0.view cannot be 'Nowhere'.* one of Network, .Explore/Draw"),
+        ('view = "Nowhere"', "steps.0.view cannot be 'Nowhere'.* one of Network, .*Explore/Draw"),
         ('view = "Explore"', "steps.0.view"),
         ('view = ""', "steps.0.view"),
         ('point = "mouse"', "steps.0.point"),

@@ -14,7 +14,8 @@ def test_every_task_that_a_preset_may_name_is_declared():
 
 @pytest.mark.parametrize("name", TASKS)
 def test_each_task_has_a_head_for_its_default_loss(name):
-    task, run = TASKS[name], start(data={"builtin": "xor", "task": name})
+    data = {"text": "names", "translation": "modular"}.get(name, "xor")
+    task, run = TASKS[name], start(data={"builtin": data, "task": name})
     head = run.setup.head
     assert (run.dataset.task, head.loss.name) == (task, task.default_loss)
     assert bool(head.target_columns) == task.is_supervised

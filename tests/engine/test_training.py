@@ -115,7 +115,9 @@ def test_a_run_longer_than_the_log_loses_no_stretch():
     assert np.diff(run.state.history.epochs).max() <= 128
 
 
-@pytest.mark.parametrize("name", [name for name in EXAMPLES if name != "thirty-layers"])
+@pytest.mark.parametrize(
+    "name", [name for name in EXAMPLES if name not in ("thirty-layers", "grokking")]
+)
 def test_a_shipped_preset_learns(name):
     experiment = read_preset(SHIPPED_PRESETS[name])
     scores = trained(Run.start(Setup.load(experiment)), experiment.training.epochs).final_scores()
@@ -132,6 +134,7 @@ def test_grokking_learns_by_heart_first_and_its_embeddings_end_on_a_few_circles(
     curves, form = run.state.history.curves, run.dataset.problem.text
     learnt, understood = (np.argmax(curves[f"{p}_accuracy"] > 0.9) for p in ("train", "validation"))
     assert 0 < 1.5 * learnt < understood
+    assert run.final_scores()["validation"]["accuracy"] > 0.92
     vectors = run.weights()[0]["weight"][:, [form.numbers[str(n)] for n in range(31)]]
     power = np.sort(np.square(np.abs(np.fft.rfft(vectors)[:, 1:])).sum(axis=0))
     assert power[-4:].sum() > 0.6 * power.sum()  # of 15 frequencies

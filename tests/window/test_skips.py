@@ -1,8 +1,10 @@
 """Drawing skip connections on the canvas."""
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
+
+from widgets.network.diagram import WIRE_PITCH
 
 
 def kinds(user):
@@ -61,3 +63,16 @@ def test_a_skip_is_made_from_the_menu_and_goes_with_its_join(user):
     user.click(user.card(2))
     user.press("Del")
     assert (kinds(user), wires(user)) == (["dense", "dense"], [])
+
+
+def test_a_skip_is_removed_by_its_line(user):
+    user.click(user.card(1))
+    user.press("Ctrl+D")
+    user.show_whole_palette()
+    user.click(user.window.layer_palette.layers["add"])
+    user.click(user.card(0))
+    (wire,) = user.canvas.diagram.wires
+    y = wire.source.card.bottom() + 0.6 * WIRE_PITCH
+    user.click(user.on_canvas(QPointF(wire.source.card.right() + 40, y)))
+    user.press("Del")
+    assert (kinds(user), wires(user)) == (["dense", "dense", "dense"], [])

@@ -360,3 +360,15 @@ def test_an_unfolded_transformer_loses_a_skip_and_every_view_still_opens(words):
             words.window.stage.turn_to(view)
             words.settle()
             assert words.snapshot.viewpoint.query is None or words.snapshot.finding is not None
+
+
+def test_two_columns_of_dates_open_as_a_translation(user, tmp_path):
+    rows = "".join(f"3 March {year},{year}-03-03\n" for year in range(1900, 1990))
+    (path := tmp_path / "dates.csv").write_text("written,iso\n" + rows)
+    user.will_answer("Use this text")
+    user.window.opener.open(str(path))
+    assert user.run.dataset.problem.text.source == "written"
+    assert [getattr(layer, "side", "") for layer in user.run.experiment.layers][1:3] == [
+        "source",
+        "target",
+    ]

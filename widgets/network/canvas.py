@@ -72,7 +72,9 @@ class NetworkCanvas(ScrollingView):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = self.to_diagram(event.position())
         column, control = self.diagram.column_at(point), self.diagram.control_at(point)
-        owner, selection = column or self.diagram.bracket_at(point), self.commands.selection
+        wire, selection = self.diagram.wire_at(point), self.commands.selection
+        # A skip belongs to the layer that it leads to, so deleting that removes it.
+        owner = column or (wire.target if wire else self.diagram.bracket_at(point))
         part = owner.part if owner else None
         self._pressed_at, self._held, self._panning_from = event.position().toPoint(), None, None
         self._pressed_control = control

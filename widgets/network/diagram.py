@@ -137,6 +137,14 @@ class Diagram:
         """The area of the cards of these unrolled layers."""
         return self.column_of(indices.start + 1).card | self.column_of(indices.stop).card
 
+    def wire_at(self, point: QPointF) -> Wire | None:
+        def area(wire: Wire) -> QRectF:
+            left, right = wire.source.card.center().x(), wire.target.card.center().x()
+            top = wire.source.card.bottom() + WIRE_PITCH * wire.level
+            return QRectF(left, top, right - left, WIRE_PITCH)
+
+        return next((wire for wire in self.wires if area(wire).contains(point)), None)
+
     def bracket_at(self, point: QPointF) -> Bracket | None:
         return next((each for each in self.brackets if each.area.contains(point)), None)
 

@@ -176,6 +176,8 @@ def _overfitting(case: Case) -> Diagnosis | None:
     earlier = min(case.losses[held_out.argmin()], now)
     if now < best + 0.3 * abs(best) + 0.2 or train > earlier - 0.3 * abs(earlier):
         return None
+    if now < 0.85 * np.median(held_out[len(held_out) // 2 :]) and not case.run.best_in_use:
+        return None  # It is on its way back down.
     setup = case.run.setup
     text = (
         f"Overfitting: the validation loss has risen from {best:.2g} to {now:.2g} while the "

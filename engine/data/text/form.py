@@ -43,6 +43,14 @@ class TextForm(Settings):
         return bool(self.source)
 
     @property
+    def layout(self) -> str:
+        """What a row of tokens holds, for the reader of an exported model."""
+        if self.is_running:
+            return "The latest tokens. The last step gives the next."
+        before = "The source, then symbol 0" if self.source else "Symbol 0"
+        return f"{before}, then the tokens so far. The last step gives the next, and 0 ends it."
+
+    @property
     def input_names(self) -> tuple[str, ...]:
         return tuple(f"token[{step}]" for step in range(self.steps))
 

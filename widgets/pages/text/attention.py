@@ -23,7 +23,6 @@ from widgets.toolkit.controls import Tick, button
 from widgets.toolkit.layout import column, grow, holder, row, scrolled
 from widgets.toolkit.text import ElidedLabel, label, set_style, tip
 from widgets.toolkit.theme import enlarged
-from widgets.toolkit.wording import score_text
 
 Shown = tuple[int, int | None]  # a layer's index, and one of its heads or None for their mean
 
@@ -127,8 +126,8 @@ class AttentionView(Page):
         self.switch.setEnabled(head is not None)
         self.switch.show_value(head in self._layers[index].silenced)
         if head is not None and (losses := self.found.losses.get((index, head))):
-            on, off = (score_text("loss", each) for each in losses)
-            self.loss.setText(f"Loss {on} with it, and {off} without, on {self.found.rows:,} rows.")
+            rise = f"{losses[1] - losses[0]:+.2f}".replace("-", "−")
+            self.loss.setText(f"Under each head is the loss's change without it: here {rise}.")
         else:
             self.loss.setText("Under each head is what the loss gains without it.")
         self._describe()

@@ -175,4 +175,5 @@ def _kind(form: TextForm, symbol: int) -> str:
         return "capital"
     if form.tokens == "words":
         return "word"
-    return "vowel" if unicodedata.normalize("NFD", token)[0] in _VOWELS else "other letter"
+    is_vowel = token != "й" and unicodedata.normalize("NFD", token)[0] in _VOWELS
+    return "vowel" if is_vowel else "other letter"
