@@ -119,6 +119,7 @@ class Trees(DecisionFunction):
         nodes = np.concatenate([firsts, *children])
         return bool(
             (self.questions.shape, self.thresholds.shape) == ((count, 3), (count,))
+            and len(firsts) > 0
             and np.array_equal(np.sort(nodes), np.arange(-leaves, count))
             and all(np.all((each < 0) | (each > np.arange(count))) for each in children)
             and np.all((asked >= 0) & (asked < features))

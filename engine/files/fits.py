@@ -75,9 +75,11 @@ class MemberEntry(Settings):
             _read_estimate(members, f"{folder}{number}/", entry, features.shape[1])
             for number, entry in enumerate(self.estimates)
         )
+        outputs = len(signature.targets.outcomes or signature.targets.names)
+        require(all(len(each.placement) <= max(outputs, 2) for each in estimates))
         # Any other arrays that do not fit together fail here, and are reported as damage.
         answers = np.hstack([each.answers(features) for each in estimates])
-        require(answers.shape == (1, len(signature.targets.outcomes or signature.targets.names)))
+        require(answers.shape == (1, outputs))
         return ClassicalModel(experiment, signature, self.origin, estimates, self.shortfalls)
 
 

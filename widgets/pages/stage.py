@@ -15,7 +15,6 @@ from widgets.charts.legend import Legend, Swatch
 from widgets.network.canvas import NetworkCanvas
 from widgets.network.overview import Overview
 from widgets.network.weight_editor import WeightEditor
-from widgets.pages.builders import build_page
 from widgets.pages.chooser import Chooser
 from widgets.pages.model import ModelPage
 from widgets.pages.page import Page
@@ -161,6 +160,8 @@ class Stage(Card):
 
     def _build(self, tab: Tab) -> None:
         """Build a tab's page. This waits until it is opened, so that the window starts sooner."""
+        from widgets.pages.builders import build_page
+
         page = self._pages[tab] = build_page(tab, self._run)
         self._add(page)
 
