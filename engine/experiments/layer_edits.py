@@ -184,12 +184,14 @@ def set_activations(experiment: Experiment, name: str) -> Edit:
 
 
 def set_dropout(experiment: Experiment, rate: float) -> Edit:
-    """Set every dropout layer. If there is none, add one after each hidden layer."""
+    """Set all dropout, a transformer's too. If there is none, add it after each hidden layer."""
     has_dropout = any(layer.drops for layer in experiment.unrolled.layers)
     draft = Draft(experiment.layers)
     for _, scope, node in list(draft.walk()):
         if node.layer.drops:
             node.layer = node.layer.changed(rate=rate)
+        elif isinstance(node.layer, Transformer):
+            node.layer = node.layer.changed(dropout=rate)
         elif rate and not has_dropout and node.layer.edges:
             scope.insert_after(node, Node(Dropout().changed(rate=rate)))
     return replace(_edit(experiment, draft, f"Dropout {rate:g}"), gesture="dropout")
@@ -252,11 +254,14 @@ def _edit(experiment: Experiment, draft: Draft, text: str) -> Edit:
         return leaf.repeats[:last]
 
     changed, old_paths = experiment.changed(layers=draft.layers()), {}
+    written = dict(written_layers(experiment.layers))
     for path, _, node in draft.walk():
         old_paths[path] = node.origin
         if isinstance(node.layer, Transformer) and node.origin:
-            parts = range(len(node.layer.parts(1, 0)))
-            old_paths |= {(*path, n): (*node.origin, n) for n in parts}
+            was = written[node.origin]
+            assert isinstance(was, Transformer)
+            places = {role: (*node.origin, n) for n, role in enumerate(was.named_parts())}
+            old_paths |= {(*path, n): places.get(r) for n, r in enumerate(node.layer.named_parts())}
         if isinstance(node.layer, Block) and node.inner and node.origin:  # for a residual's add
             old_paths[*path, len(node.inner.nodes) - 2] = *node.origin, len(node.layer.layers)
     old = {(leaf.path, repeats(leaf)): n for n, leaf in enumerate(experiment.unrolled.leaves)}

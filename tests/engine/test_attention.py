@@ -313,6 +313,23 @@ def test_other_edits_keep_a_transformers_weights(run):
     assert bent.layers[1] == run.experiment.layers[1].changed(activation="elu")
 
 
+def test_the_dropout_slider_reaches_inside_a_transformer_and_keeps_its_weights(run):
+    dropped = apply_edit(run, layer_edits.set_dropout(run.experiment, 0.3))
+    kinds = [layer.kind for layer in dropped.experiment.unrolled.layers]
+    assert kinds[2:11] == [
+        *("layer_norm", "attention", "dropout", "add"),
+        *("layer_norm", "dense", "dense", "dropout", "add"),
+    ]
+    assert np.array_equal(flat(dropped.state.weights), flat(run.state.weights))
+    assert dropped.final_scores() == run.final_scores()  # Scoring drops nothing.
+    inside = apply_edit(run, layer_edits.change_layer(run.experiment, 1, dropout=0.3))
+    assert not np.allclose(*(flat(trained(each, 1).state.weights) for each in (inside, run)))
+    unfolded = apply_edit(inside, layer_edits.unfold_transformer(inside.experiment, 1))
+    assert same_weights(trained(unfolded, 1), trained(inside, 1))
+    off = apply_edit(inside, layer_edits.set_dropout(inside.experiment, 0))
+    assert off.experiment.layers == run.experiment.layers and same_weights(off, run)
+
+
 def test_a_transformer_with_no_embedding_is_as_wide_as_the_one_hot(tmp_path):
     run = trained(start(data=random_text(tmp_path, "lines"), layers=[transformer(3)]), 1)
     assert run.state.weights[4]["weight"].shape == (24, 6)

@@ -17,6 +17,7 @@ from engine.networks.layers.add import Add, Side
 from engine.networks.layers.attention import Attention, Heads
 from engine.networks.layers.base import Layer
 from engine.networks.layers.dense import MAX_UNITS, Dense
+from engine.networks.layers.dropout import Dropout
 from engine.networks.layers.layer_norm import LayerNorm
 
 _WIDENING = 4
@@ -42,6 +43,13 @@ class Transformer(Layer):
     activation: ActivationName = Field(
         "relu", description="The function that bends the sums of the wide dense layer."
     )
+    dropout: float = Field(
+        0,
+        ge=0,
+        lt=1,
+        title="Dropout",
+        description="The share of each branch's output that is switched off while training.",
+    )
     side: Side = Field(
         "both",
         title="Side",
@@ -62,14 +70,24 @@ class Transformer(Layer):
 
     def parts(self, width: int, repeat: int) -> tuple[Layer, ...]:
         """The layers of one of its repeats, on an input of this width."""
+        return tuple(self.named_parts(width, repeat).values())
+
+    def named_parts(self, width: int = 1, repeat: int = 0) -> dict[str, Layer]:
+        """Its parts by their roles, which stay the same when dropout comes or goes."""
         silenced = tuple(n % self.heads for n in self.silenced if n // self.heads == repeat)
         wide, width = (min(units, MAX_UNITS) for units in (_WIDENING * width, width))
-        return (
-            LayerNorm(),
-            Attention(heads=self.heads, silenced=silenced, name="attention"),
-            Add(inputs=("attention", "input"), side=self.side, name="attended"),
-            LayerNorm(),
-            Dense(units=wide, activation=self.activation, each_step=True),
-            Dense(units=width, activation="linear", each_step=True, name="dense"),
-            Add(inputs=("dense", "attended"), side=self.side),
-        )
+        return {
+            "first norm": LayerNorm(),
+            **self._branch_end("attention", Attention(heads=self.heads, silenced=silenced)),
+            "first skip": Add(inputs=("attention", "input"), side=self.side, name="attended"),
+            "second norm": LayerNorm(),
+            "wide": Dense(units=wide, activation=self.activation, each_step=True),
+            **self._branch_end("dense", Dense(units=width, activation="linear", each_step=True)),
+            "second skip": Add(inputs=("dense", "attended"), side=self.side),
+        }
+
+    def _branch_end(self, name: str, layer: Layer) -> dict[str, Layer]:
+        """The layer and any dropout after it. The skip joins whichever is last by this name."""
+        if not self.dropout:
+            return {name: layer.changed(name=name)}
+        return {name: layer, f"{name} dropout": Dropout(rate=self.dropout, name=name)}
