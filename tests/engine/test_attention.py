@@ -327,7 +327,8 @@ def test_the_dropout_slider_reaches_inside_a_transformer_and_keeps_its_weights(r
     unfolded = apply_edit(inside, layer_edits.unfold_transformer(inside.experiment, 1))
     assert same_weights(trained(unfolded, 1), trained(inside, 1))
     off = apply_edit(inside, layer_edits.set_dropout(inside.experiment, 0))
-    assert off.experiment.layers == run.experiment.layers and same_weights(off, run)
+    assert off.experiment.layers == run.experiment.layers
+    assert same_weights(off, run)
 
 
 def test_a_transformer_with_no_embedding_is_as_wide_as_the_one_hot(tmp_path):
