@@ -7,7 +7,6 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from engine.common.errors import InputError, MissingFile
-from engine.common.progress import Cancelled
 from engine.data.dataset import Dataset
 from engine.data.preview import Preview
 from engine.data.roles import are_pairs_of_texts, default_targets, guess_image_shape
@@ -24,8 +23,9 @@ from playground.files.dialogs import DATA_FILTER, choose_file, choose_folder
 from playground.files.downloading import run_with_downloads
 from playground.files.keeping import has_same_columns, kept_settings, with_kept_setup
 from playground.files.photos import with_suggested_backbone
+from playground.files.preview_reader import PreviewReader
 from playground.files.previewing_texts import preview_text, read_the_other_way
-from widgets.dialogs.preview.dialog import OTHER_WAY, PreviewDialog
+from widgets.dialogs.preview.dialog import PreviewDialog
 
 
 def import_data(
@@ -93,18 +93,11 @@ def _preview_table(
 ) -> tuple[Data, Dataset | None]:
     """With no dataset, the user wants the file as text."""
     dialog = PreviewDialog(window, data)
-    tables = {data.source: table} if table else {}
+    reader = PreviewReader(window, dialog, data, table)
 
     def refresh() -> None:
-        data, parent = dialog.data, dialog if dialog.isVisible() else window
-        try:
-            if data.source not in tables:
-                tables.clear()
-                title = f"Reading {Path(data.file or '').name}"
-                tables[data.source] = run_with_downloads(
-                    parent, title, lambda progress: load_table(data, progress)
-                )
-            table = tables[data.source]
+        with reader.showing_failure():
+            table = reader.read(data := dialog.data)
             is_guessing = is_new_file and not dialog.isVisible()
             if is_guessing and not data.missing and (gap := shared_marker(table)):
                 dialog.data = data.changed(missing=gap)
@@ -115,16 +108,10 @@ def _preview_table(
                 dialog.data = data = data.changed(
                     shape=guess_image_shape(table, default_targets(table))
                 )
-                tables[data.source] = table
+                reader.tables[data.source] = table
             dialog.show_preview(
-                run_task(parent, "Looking at the columns", lambda _: Preview.of(table, data))
+                run_task(reader.parent, "Looking at the columns", lambda _: Preview.of(table, data))
             )
-        except InputError as error:
-            dialog.show_failure(str(error))
-        except Cancelled:
-            if not dialog.isVisible():
-                raise
-            dialog.reject()
 
     def choose_test_file() -> None:
         file = Path(dialog.data.file or "")
@@ -137,14 +124,9 @@ def _preview_table(
 
     try:
         refresh()
-        if is_new_file and any(map(are_pairs_of_texts, tables.values())):
+        if is_new_file and any(map(are_pairs_of_texts, reader.tables.values())):
             return dialog.data, None
         dialog.split.test_file_requested.connect(choose_test_file)
-        dialog.changed.connect(refresh)
-        if (answer := dialog.exec()) == OTHER_WAY:
-            return dialog.data, None
-        if not answer or dialog.dataset is None:
-            raise Cancelled
-        return dialog.data, dialog.dataset
+        return reader.ask(refresh)
     finally:
         dialog.deleteLater()

@@ -1,18 +1,13 @@
 """Letting the user check how a file is read as text."""
 
-from pathlib import Path
-
 from PySide6.QtWidgets import QWidget
 
-from engine.common.errors import InputError
-from engine.common.progress import Cancelled
 from engine.data.dataset import Dataset
 from engine.data.settings import Data
-from engine.data.sources import load_table
 from engine.data.table import Table
 from engine.experiments.suggestion import SUGGESTED_CODING
 from playground.common.tasks import run_task
-from widgets.dialogs.preview.dialog import OTHER_WAY
+from playground.files.preview_reader import PreviewReader
 from widgets.dialogs.preview.text import TextDialog
 
 _KEPT = {"file", "test_file", "seed", "split", "encoding", "sheet", "separator", "header"}
@@ -28,34 +23,18 @@ def read_the_other_way(data: Data) -> Data:
 def preview_text(window: QWidget, data: Data, table: Table | None) -> tuple[Data, Dataset | None]:
     """With no dataset, the user wants an ordinary table. Raises Cancelled if they give up."""
     dialog = TextDialog(window, data)
-    tables = {data.source: table} if table else {}
+    reader = PreviewReader(window, dialog, data, table)
 
     def refresh() -> None:
-        data, parent = dialog.data, dialog if dialog.isVisible() else window
-        try:
-            if data.source not in tables:
-                tables.clear()
-                title = f"Reading {Path(data.file or '').name}"
-                tables[data.source] = run_task(parent, title, lambda p: load_table(data, p))
-            dialog.show_table(table := tables[data.source])
-            data = dialog.data
+        with reader.showing_failure():
+            dialog.show_table(table := reader.read(dialog.data))
+            data, title = dialog.data, "Cutting it into tokens"
             dialog.show_dataset(
-                run_task(parent, "Cutting it into tokens", lambda _: Dataset.prepare(table, data))
+                run_task(reader.parent, title, lambda _: Dataset.prepare(table, data))
             )
-        except InputError as error:
-            dialog.show_failure(str(error))
-        except Cancelled:
-            if not dialog.isVisible():
-                raise
-            dialog.reject()
 
     try:
         refresh()
-        dialog.changed.connect(refresh)
-        if (answer := dialog.exec()) == OTHER_WAY:
-            return dialog.data, None
-        if not answer or dialog.dataset is None:
-            raise Cancelled
-        return dialog.data, dialog.dataset
+        return reader.ask(refresh)
     finally:
         dialog.deleteLater()
