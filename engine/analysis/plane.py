@@ -89,6 +89,10 @@ class Plane:
             raw[:, axis] = np.round(values) if each.choices else values
         return encoding.encode(raw)
 
+    def project(self, x: Array | Numbers) -> Numbers:
+        """Where encoded rows of plain numbers lie. Their last axis becomes the plane's."""
+        return self.dataset.inputs.scaler.unscale(x)[..., list(self.axes)]
+
 
 class ComponentPlane(Plane):
     """A slice through the training rows' mean, along their two principal components."""
@@ -102,12 +106,15 @@ class ComponentPlane(Plane):
 
     @cached_property
     def points(self) -> Numbers:
-        mean, directions, _ = self._components
-        return np.asarray((self.dataset.x[self.shown_rows] - mean) @ directions.T)
+        return self.project(self.dataset.x[self.shown_rows])
 
     def encode(self, points: Numbers) -> Array:
         mean, directions, _ = self._components
         return np.asarray(mean + points @ directions, np.float32)
+
+    def project(self, x: Array | Numbers) -> Numbers:
+        mean, directions, _ = self._components
+        return np.asarray((x - mean) @ directions.T)
 
     @cached_property
     def _components(self) -> tuple[Numbers, Numbers, Numbers]:

@@ -14,9 +14,16 @@ class MethodSettings(Settings):
 
     title: ClassVar[str]
     help: ClassVar[str]
+    trainer: ClassVar[str] = ""  # of `training/methods`, if the optimizer does not choose
+    brings_network: ClassVar[bool] = False  # Its layers and training would suit no other method.
+    unlearnt: ClassVar[tuple[str, ...]] = ()  # the keys that training does not depend on
 
     def refusal(self, dataset: Dataset) -> str:
         """Why it cannot be used on this data, in words that follow its title, or nothing."""
+        return ""
+
+    def reason_unused(self, key: str, dataset: Dataset) -> str:
+        """Why one of its settings has no effect on this data, or nothing."""
         return ""
 
     @property
@@ -43,6 +50,10 @@ class MethodSettings(Settings):
 
     def applies_to(self, dataset: Dataset) -> bool:
         return not self.refusal(dataset)
+
+
+class LiveMethod(MethodSettings):
+    """A method that moves the weights of the experiment's layers, a batch at a time."""
 
 
 class FittedMethod(MethodSettings):

@@ -14,6 +14,7 @@ FLOAT, UINT8, INT64, STRING, DOUBLE = 1, 2, 7, 8, 11  # ONNX's numbers for its e
 class OnnxGraph:
     nodes: list[tuple[str, list[str], list[str], dict[str, Any]]] = field(default_factory=list)
     constants: dict[str, NDArray[Any]] = field(default_factory=dict)
+    _names: dict[object, str] = field(default_factory=dict)  # of the constants, by their content
 
     def add(
         self, operator: str, *inputs: str | ArrayLike, name: str = "", **attributes: Any
@@ -31,9 +32,15 @@ class OnnxGraph:
         return names
 
     def constant(self, values: ArrayLike, kind: type = np.float32) -> str:
-        name = f"constant_{len(self.constants)}"
-        self.constants[name] = np.array(values, kind)
+        """Equal constants share a name, so a network that is run many times is stored once."""
+        array: NDArray[Any] = np.array(values, kind)
+        key = array.dtype, array.shape, array.tobytes()
+        name = self._names.setdefault(key, f"constant_{len(self.constants)}")
+        self.constants.setdefault(name, array)
         return name
+
+    def columns(self, x: str, start: int, end: int) -> str:
+        return self.add("Slice", x, *(self.constant([n], np.int64) for n in (start, end, 1)))
 
     def expression(self, text: str, **values: str) -> str:
         """Add nested operators written as calls, such as `Mul(z, Sigmoid(z))`."""

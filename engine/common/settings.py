@@ -18,6 +18,11 @@ def one_of(names: Iterable[str]) -> GetPydanticSchema:
     return GetPydanticSchema(lambda *_: core_schema.literal_schema(list(names)))
 
 
+def stops(*values: float) -> Schema:
+    """For a field whose slider stops at these values, rather than at those its range gives."""
+    return {"stops": list(values)}
+
+
 class Settings(BaseModel):
     """A field's title, description and range also drive the window's forms and the reference."""
 
@@ -41,7 +46,15 @@ class Settings(BaseModel):
 
     def changed(self, **changes: Any) -> Self:
         """A validated copy. (Pydantic's own `model_copy` would let any value in.)"""
-        return self.parse({key: getattr(self, key) for key in type(self).model_fields} | changes)
+        return self.parse({key: getattr(self, key) for key in self.model_fields_set} | changes)
+
+    def has(self, key: str) -> bool:
+        """Whether the key was given a value, rather than left at its default."""
+        return key in self.model_fields_set
+
+    def with_defaults(self, defaults: Mapping[str, Any]) -> Self:
+        missing = {key: value for key, value in defaults.items() if not self.has(key)}
+        return self.changed(**missing) if missing else self
 
 
 @functools.cache

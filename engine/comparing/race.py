@@ -14,6 +14,7 @@ from engine.common.words import spelled
 from engine.comparing.summaries import Summary, summarise_run
 from engine.comparing.text_networks import NETWORK_KIND, TITLES, as_kind
 from engine.comparing.trials import Trial
+from engine.experiments.methods import METHODS
 from engine.training.run import Run
 from engine.training.setup import Setup
 from engine.training.state import State
@@ -41,6 +42,8 @@ class Race:
             raise InputError(f"A race takes 2 to {MAX_RUNNERS} values, with commas between them.")
         titles = TITLES if key == NETWORK_KIND else {}
         self._names = [titles.get(name.lower(), name) for name in map(spelled, values)]
+        if key == "method.kind":
+            self._names = [METHODS[name].title if name in METHODS else name for name in self._names]
         # A rate that suits one optimizer would be unfair to the others.
         usual_rate = {"training.learning_rate": None} if key == "training.optimizer" else {}
         changes = [as_kind(setup, each) if titles else usual_rate | {key: each} for each in values]
@@ -93,6 +96,8 @@ def _start(base: Setup, key: str, changes: dict[str, Any]) -> Run:
     has_same_data = trial.experiment.data == base.experiment.data
     setup = replace(base, experiment=trial.experiment) if has_same_data else trial.setup()
     # Each activation would draw its own weights, and then two things would differ.
+    if not setup.is_live:
+        raise InputError(f"{setup.experiment.method.title} is fitted in one go, and cannot race.")
     if key.endswith(".activation"):
         return Run(setup, State(base.starting_weights()))
     return Run.start(setup)

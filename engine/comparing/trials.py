@@ -20,6 +20,8 @@ from engine.data.tasks import pose_problem
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
 from engine.heads.scores import Scores
+from engine.kernels.memory import Array
+from engine.models.generator import Drawing, Generator
 from engine.networks.network import Weights
 from engine.training.fitting import FITTED, fitted
 from engine.training.planned import train_as_planned
@@ -42,6 +44,7 @@ class Outcome:
     surface: Surface | None = None
     refusal: str = ""
     samples: tuple[str, ...] = ()  # of text, in place of a surface
+    drawn: Array | None = None  # a generator's samples, in place of one
 
     @property
     def judged(self) -> Scores | None:
@@ -109,10 +112,18 @@ class Trial:
         surface = None
         if self.axes is not None and run.dataset.problem.text:
             outcome = replace(outcome, samples=sample_texts(run.model(), run.dataset))
-        if self.axes is not None and not run.dataset.is_shaped:
+        if self.axes is not None and not run.setup.predicts:
+            outcome = replace(outcome, drawn=drawn_samples(run))
+        elif self.axes is not None and not run.dataset.is_shaped:
             plane = make_plane(run.dataset, self.axes, run.experiment.data.extent)
             surface = run_surface(run, plane, 48)
         return replace(outcome, train=train, validation=validation, surface=surface)
+
+
+def drawn_samples(run: Run) -> Array:
+    """Enough of a generator's samples for a small picture, scaled as the data is."""
+    generator = Generator.of(run.model())
+    return Drawing(generator, generator.seeds(16 if generator.space.is_picture else 512)).encoded()
 
 
 def has_same_rows(one: Data, other: Data) -> bool:

@@ -5,10 +5,12 @@ from typing import Any
 from engine.common.settings import field_schemas
 from engine.data.builtin import BUILTIN
 from engine.experiments.keys import sections
+from engine.experiments.methods import METHODS
 from engine.heads.choosing import loss_refusal
 from engine.heads.tokens import UNSUITED_TO_TEXT
 from engine.networks.blocks import written_layers
 from engine.networks.losses import LOSSES
+from engine.training.methods import method_of
 from engine.training.setup import Setup
 
 _PENALTIES = (0, 0.0001, 0.001, 0.01, 0.1)
@@ -59,13 +61,22 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
             if is_offered and start != "output":
                 schema = field_schemas(type(section))[key]
                 found[f"{start}.{key}"] = _USUAL.get(key) or _around(schema, getattr(section, key))
-    if "components" in setup.head.settings:
+    if "components" in setup.ends.settings:
         found["output.components"] = (1, 2, 3, 5, 8)
-    found["training.loss"] = tuple(
-        name
-        for name, loss in LOSSES.items()
-        if not loss_refusal(loss, setup.dataset.task, setup.dataset.targets)
-    )
+    if setup.predicts:
+        found["training.loss"] = tuple(
+            name
+            for name, loss in LOSSES.items()
+            if not loss_refusal(loss, setup.dataset.task, setup.dataset.targets)
+        )
+    if experiment.method.brings_network:
+        rivals = (
+            kind
+            for kind, each in METHODS.items()
+            if each.brings_network and each.applies_to(setup.dataset)
+        )
+        own = {key: values for key, values in found.items() if key.startswith("method.")}
+        found = {"method.kind": tuple(rivals)} | own | found
     if any(layer.kind == "attention" for layer in experiment.unrolled.layers):
         found |= {key: _WIDTHS_FOR_HEADS for key in found if key.endswith(".units")}
     offered = {k: v for k, v in found.items() if len(v) > 1 and _suits(setup, k)}
@@ -74,12 +85,16 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
 
 def _suits(setup: Setup, key: str) -> bool:
     form, name = setup.dataset.problem.text, key.rpartition(".")[2]
+    if key.startswith("training.") and name in method_of(setup.experiment).unused:
+        return False
     if name == "side":
         return bool(form and form.has_source)
     return not (form and name in UNSUITED_TO_TEXT)
 
 
 def _around(schema: dict[str, Any], value: Any) -> tuple[Any, ...]:
+    if stops := schema.get("stops"):
+        return tuple(stops[:: -(-len(stops) // 5)])
     if "enum" in schema:
         return tuple(schema["enum"][:6])
     if schema.get("type") not in ("number", "integer"):

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
@@ -27,6 +28,8 @@ from engine.data.text.bigram import Bigram
 from engine.data.tones import Tones
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
+
+_FEWEST_WHOLE = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -193,6 +196,24 @@ class Dataset:
 
     def rows(self, part: int) -> Rows:
         return np.flatnonzero(self.parts == part)
+
+    def whole_rows(self, part: int) -> Rows:
+        """A part's rows without gaps, which a generator would learn as a heap of typical values."""
+        rows = self.rows(part)
+        whole = rows[self._are_whole[rows]]
+        return whole if len(whole) >= min(_FEWEST_WHOLE, len(rows)) else rows
+
+    @cached_property
+    def _are_whole(self) -> NDArray[np.bool_]:
+        return self.table.has_values(self.input_names)
+
+    @cached_property
+    def sample_classes(self) -> Rows:
+        """Each row's index among the classes that a generator knows, or -1."""
+        form = self.targets.samples
+        if not (form and form.label):
+            return np.zeros(len(self.parts), np.int64)
+        return self.table[form.label].indices_in(form.classes).astype(np.int64)
 
     @property
     def judged_part(self) -> int:

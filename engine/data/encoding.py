@@ -19,6 +19,7 @@ from engine.data.inputs import AnyInput, Number
 from engine.data.inputs.fitting import check_categories, fit_inputs
 from engine.data.inputs.levels import Levelled
 from engine.data.inputs.relevance import relevance
+from engine.data.sample_form import SampleForm
 from engine.data.scaling import Scaler
 from engine.data.settings import Coding, Data, Scaling
 from engine.data.table import LARGEST_NUMBER, Column, Table, check_values
@@ -266,7 +267,7 @@ class InputEncoding(Settings):
             found += places[len(places) - each.marks_gaps :] if each.port == "numbers" else places
         return np.array(found, np.int64)
 
-    def decode(self, x: Array) -> Numbers:
+    def decode(self, x: Array | Numbers) -> Numbers:
         """Images or sequences in their own units again, as [row, channel, ...]."""
         assert self.shape is not None
         channels = self.shape[-1]
@@ -299,6 +300,7 @@ class TargetEncoding(Settings):
     fills: tuple[float, ...] = ()  # for gaps, where the targets are the inputs
     floors: tuple[float | None, ...] = ()  # for each target, the least that is ever predicted
     text: TextForm | None = None  # if each target is the next token at one step
+    samples: SampleForm | None = None  # if rows like these are to be generated
 
     @classmethod
     def of_classes(cls, column: Column, labels: tuple[str, ...] | None = None) -> Self:

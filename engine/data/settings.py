@@ -86,7 +86,7 @@ class Data(Reading):
         "values each means classes, and anything else regression. A forecast predicts a column "
         "from its own past. A reconstruction predicts the inputs themselves, and its target only "
         "labels the rows. Text predicts the next token of a text, and a translation turns one "
-        "column of text into the target.",
+        "column of text into the target. Generation learns to make more rows like these.",
     )
     yes_no_targets: Literal["classes", "numbers"] | None = Field(
         None,
@@ -201,9 +201,10 @@ class Data(Reading):
         if self.pretrained and not self.file:
             raise ValueError("pretrained needs a file: a folder or a zip file of images.")
         if self.x is not None or self.y is not None:
-            if not self.x or not self.y or len(self.x) != len(self.y):
+            y = self.x if self.y is None and self.task == "generation" else self.y
+            if not self.x or not y or len(self.x) != len(y):
                 raise ValueError("x and y must both list the same number of points.")
-            for rows in (self.x, self.y):
+            for rows in (self.x, y):
                 widths = {len(row) if isinstance(row, tuple) else 1 for row in rows}
                 if len(widths) > 1 or 0 in widths:
                     raise ValueError("every point must list the same number of values.")

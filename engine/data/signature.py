@@ -43,6 +43,9 @@ class Signature(Settings):
         fits &= targets.text == problem.text and bool(problem.text) == (
             self.task.predicts == "tokens"
         )
+        fits &= bool(targets.samples) == (self.task.predicts == "samples")
+        if form := targets.samples:
+            fits &= len(form.lowest) == len(targets.names) == len(inputs.labels)
         if problem.text:
             fits &= (
                 inputs.shape == (problem.text.steps, 1) and len(targets.names) == problem.text.steps

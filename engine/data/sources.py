@@ -9,7 +9,7 @@ from engine.common.progress import Progress, no_progress
 from engine.data.builtin import BUILTIN
 from engine.data.provenance import Provenance
 from engine.data.reading import read_table
-from engine.data.reading.arrays import table_of_arrays
+from engine.data.reading.arrays import table_of_arrays, table_of_inputs
 from engine.data.reading.fingerprint import fingerprint
 from engine.data.schema import Schema
 from engine.data.settings import Data
@@ -25,6 +25,8 @@ def load_table(data: Data, progress: Progress = no_progress) -> Table:
         return replace(table, provenance=Provenance(columns=names, file=own, test_file=tests))
     if data.builtin:
         return BUILTIN[data.builtin].table(data.generator_settings)
+    if data.y is None:
+        return table_of_inputs(np.array(data.x))
     return table_of_arrays(np.array(data.x), np.array(data.y))
 
 

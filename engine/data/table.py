@@ -18,7 +18,13 @@ from engine.data.photos import Photo
 from engine.data.provenance import Provenance
 
 TaskName = Literal[
-    "classification", "regression", "forecast", "reconstruction", "text", "translation"
+    "classification",
+    "regression",
+    "forecast",
+    "reconstruction",
+    "text",
+    "translation",
+    "generation",
 ]
 Kind = Literal["number", "category", "text", "date", "id"]
 

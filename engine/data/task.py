@@ -34,7 +34,9 @@ class Task:
 
     name: TaskName = "regression"
     title, default_loss = "Numbers", "mse"
-    predicts: Literal["classes", "numbers", "inputs", "tokens"] = "numbers"  # picks the head
+    predicts: Literal["classes", "numbers", "inputs", "tokens", "samples"] = (
+        "numbers"  # picks the head
+    )
     metric = "r2"  # by which any two models are compared
     is_supervised = True  # Otherwise it learns the inputs, and the target only labels the rows.
     has_intervals = True  # around its predictions

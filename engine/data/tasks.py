@@ -7,13 +7,14 @@ import numpy as np
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.data import roles
-from engine.data.builtin import BUILTIN, LANGUAGE
+from engine.data.builtin import BUILTIN, GENERATED, LANGUAGE, SHAPES
 from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.problem import Problem
+from engine.data.sample_form import SampleForm
 from engine.data.series import time_column
 from engine.data.series.examples import cut_between_moments, with_profiles
 from engine.data.series.framing import Framing
-from engine.data.settings import Data
+from engine.data.settings import Data, Scaling
 from engine.data.split import TRAIN, Parts
 from engine.data.table import Table, TaskName
 from engine.data.task import Names, Settled, Task, check_numbers
@@ -133,13 +134,14 @@ class FramedForecast(Forecast):
         )
 
 
-class Reconstruction(Task):
-    name, title, predicts, code_width = "reconstruction", "Reconstruct", "inputs", 2
+class Unsupervised(Task):
+    """What the tasks share that learn the rows themselves."""
+
     is_supervised = has_intervals = False
     shares_columns = needs_plain_inputs = True
 
     def choose_targets(self, source: Table, data: Data) -> Names:
-        """The column, if any, that names what each row is, and so is not reconstructed."""
+        """The column, if any, that names what each row is, and so is not learnt with the rest."""
         if data.targets:
             return data.targets[:1]
         numbers = sum(column.labels is None for column in source.columns)
@@ -161,9 +163,52 @@ class Reconstruction(Task):
         return TargetEncoding.of_inputs(inputs)
 
 
+class Reconstruction(Unsupervised):
+    name, title, predicts, code_width = "reconstruction", "Reconstruct", "inputs", 2
+
+
+class Generation(Unsupervised):
+    """Making more rows like these. A column of classes, if there is one, can be asked for."""
+
+    name, title, predicts, metric = "generation", "Generate", "samples", "quality"
+
+    def choose_targets(self, source: Table, data: Data) -> Names:
+        """A target that is not classes is generated like any other column of a table."""
+        targets = super().choose_targets(source, data)
+        source.check_usable(targets)
+        is_apart = self.class_column(source, targets) or data.shape or source.shape
+        return targets if is_apart else ()
+
+    def scaling(self, data: Data) -> Scaling:
+        """Pictures run from −1 to 1, as is usual for them, and as a tanh can give."""
+        return "range" if data.scaling == "standard" else data.scaling
+
+    def fit_targets(
+        self, problem: Problem, table: Table, train: Table, inputs: InputEncoding, data: Data
+    ) -> TargetEncoding:
+        encoding = TargetEncoding.of_inputs(inputs)
+        is_drawn = data.x or data.builtin in GENERATED | SHAPES
+        form = SampleForm.of(train, encoding.names, is_picture=encoding.are_alike)
+        form = form.without_limits() if is_drawn else form
+        if label := self.class_column(table, problem.targets):
+            classes = data.labels or train[label].distinct_labels()
+            found = train[label].indices_in(classes)
+            counts = [int(np.sum(found == number)) for number in range(len(classes))]
+            form = form.changed(label=label, classes=classes, counts=counts)
+        return encoding.changed(samples=form)
+
+
 TASKS = {
     task.name: task
-    for task in (Classification(), Task(), Forecast(), Reconstruction(), Text(), Translation())
+    for task in (
+        Classification(),
+        Task(),
+        Forecast(),
+        Reconstruction(),
+        Text(),
+        Translation(),
+        Generation(),
+    )
 }
 _MULTI_LABEL, _FRAMED_FORECAST = MultiLabel(), FramedForecast()
 
@@ -176,8 +221,8 @@ def task_of(problem: Problem) -> Task:
 
 def pose_problem(source: Table, data: Data) -> Problem:
     """The problem that the settings ask for, with a guess at whatever they leave open."""
-    if data.builtin in LANGUAGE and not data.task:
-        data = data.changed(task=LANGUAGE[data.builtin].task)
+    if data.builtin in LANGUAGE | SHAPES and not data.task:
+        data = data.changed(task=BUILTIN[data.builtin].task)
     targets = (TASKS[data.task] if data.task else Task()).choose_targets(source, data)
     return TASKS[data.task or _guess_task(source, targets, data)].pose(source, targets, data)
 

@@ -51,6 +51,7 @@ CONTROLS = {
     "layers.activation": "Activations",
     "layers.dropout": "Dropout",
     "layers.weights": "Setting weights by hand",
+    "method": "The method, and its own settings",
     "training": "All training settings",
     **{f"training.{key}": title for key, title in _TRAINING.items()},
     "play": "Play",

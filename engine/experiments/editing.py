@@ -7,9 +7,10 @@ from engine.classical.method import MethodSettings
 from engine.common.errors import InputError
 from engine.common.settings import Settings
 from engine.common.words import spelled
-from engine.data.builtin import BUILTIN, GATES, GENERATED
+from engine.data.builtin import BUILTIN, GATES, GENERATED, SHAPES
 from engine.data.settings import MAX_SEED, Data
 from engine.data.table import Table
+from engine.experiments.completing import left_open
 from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment, Output
 from engine.networks.blocks import each_changed
@@ -17,6 +18,8 @@ from engine.networks.layers import Dense
 from engine.networks.losses import LOSSES
 from engine.networks.network import Architecture
 from engine.networks.optimizers import OPTIMIZERS
+
+_FOR_CLUSTERS = 3000  # points
 
 
 @dataclass(frozen=True)
@@ -70,7 +73,10 @@ def change(experiment: Experiment, section: str, **changes: Any) -> Edit:
 
 
 def use_method(experiment: Experiment, method: MethodSettings) -> Edit:
-    return Edit(experiment.changed(method=method), f"Use {method.in_a_sentence}")
+    text = f"Use {method.in_a_sentence}"
+    if method.brings_network:
+        return Edit(left_open(experiment, method), text, restart=True)
+    return Edit(experiment.changed(method=method), text)
 
 
 def set_cut_off(experiment: Experiment, cut_off: float | None, origin: str) -> Edit:
@@ -98,6 +104,12 @@ def choose_builtin(experiment: Experiment, name: str) -> Edit:
     data = Data(builtin=name, features=features, scaling=scaling, **kept)
     if (name in GATES) != (old.builtin in GATES):  # Textbooks use a gate's 0 and 1 as they are.
         data = data.changed(scaling="none" if name in GATES else "standard")
+    if experiment.method.brings_network and new.group in ("points", "images") and name not in GATES:
+        data = data.changed(task="generation", features=None)
+    if (name in SHAPES) != (old.builtin in SHAPES):  # Clusters need many points, and tight ones.
+        data = data.changed(
+            points=_FOR_CLUSTERS if name in SHAPES else Data().points, noise=Data().noise
+        )
     training = experiment.training
     has_many = name not in GATES and (name not in GENERATED or old.classes > 2)
     is_bound_to_classes = isinstance(training.class_weights, tuple) or (
@@ -119,6 +131,22 @@ def choose_builtin(experiment: Experiment, name: str) -> Edit:
 def set_reconstruction(experiment: Experiment, *, is_on: bool) -> Edit:
     data = experiment.data.changed(task="reconstruction" if is_on else None)
     text = "Reconstruct the inputs" if is_on else "Predict the target"
+    return Edit(for_other_target(experiment).changed(data=data), text, adapts=True)
+
+
+def set_generation(experiment: Experiment, *, is_on: bool) -> Edit:
+    """Points that have nothing to predict give way to the first screen's."""
+    data = experiment.data
+    if is_on:
+        scaling = "standard" if data.scaling == "whiten" else data.scaling
+        data = data.changed(
+            task="generation", features=None, scaling=scaling, window=None, horizon=None
+        )
+    else:
+        has_target = data.builtin not in SHAPES and (data.y or not data.x)
+        data = data.changed(task=None, inputs=None) if has_target else Data()
+        experiment = experiment if has_target else retitled(experiment, BUILTIN["spirals"].title)
+    text = "Generate more like the data" if is_on else "Predict the target"
     return Edit(for_other_target(experiment).changed(data=data), text, adapts=True)
 
 

@@ -6,10 +6,13 @@ from typing import Any
 
 from engine.common.errors import InputError
 from engine.common.settings import Settings
+from engine.data.builtin import SHAPES
 from engine.data.settings import SOURCES
+from engine.experiments.completing import left_open
 from engine.experiments.editing import for_other_target
 from engine.experiments.experiment import Experiment
 from engine.experiments.layer_edits import with_tied_widths
+from engine.experiments.methods import Backpropagation
 from engine.networks.blocks import key_of, written_layers
 
 Changes = dict[str, Any]  # by dotted key
@@ -25,8 +28,13 @@ def with_changes(experiment: Experiment, changes: Mapping[str, Any]) -> Experime
     # A loss that a preset chose for a task it does not name is the user's to keep.
     if experiment.data.task and (has_other_target or "data.task" in changes):
         experiment = for_other_target(experiment)
+    if _needs_other_network(experiment, changes):
+        experiment = left_open(experiment, Backpropagation())
     values: dict[str, Any] = experiment.model_dump(exclude={"steps"}) | {"steps": experiment.steps}
     values["layers"] = list(values["layers"])
+    for name in ("training", "method"):  # What was left open stays so.
+        section = getattr(experiment, name)
+        values[name] = {k: v for k, v in values[name].items() if section.has(k) or k == "kind"}
     if changes.keys() & _SOURCE_KEYS and not (experiment.data.file and "data.file" in changes):
         values["data"] = experiment.data.model_dump(include=_KEPT_FOR_OTHER_DATA)
     if has_other_target:
@@ -41,7 +49,21 @@ def with_changes(experiment: Experiment, changes: Mapping[str, Any]) -> Experime
     for key, value in sorted(changes.items(), key=lambda item: item[0] != "layers"):
         for each in _spread(key, experiment):
             _assign(values, each, copy.deepcopy(value))
+    if not (experiment.has("layers") or any(key.startswith("layers") for key in changes)):
+        del values["layers"]
     return with_tied_widths(Experiment.parse(values), changes)
+
+
+def _needs_other_network(experiment: Experiment, changes: Mapping[str, Any]) -> bool:
+    """Whether its layers and training were made for a method that the changes leave behind."""
+    method, was_generation = experiment.method, experiment.data.task == "generation"
+    if not experiment.has("layers"):
+        return False
+    if method.brings_network:
+        leaves_task = changes.get("data.task", "generation") != "generation"
+        return bool(leaves_task or changes.get("method.kind", method.kind) != method.kind)
+    is_new = changes.get("data.task") == "generation" or changes.get("data.builtin") in [*SHAPES]
+    return is_new and not was_generation
 
 
 def sections(experiment: Experiment) -> dict[str, Settings]:
@@ -65,6 +87,8 @@ def by_key(experiment: Experiment) -> Changes:
 
 def key_title(experiment: Experiment, key: str) -> str:
     """The title that the window gives to the setting with this key."""
+    if key == "method.kind":
+        return "Method"
     start, _, name = _spread(key, experiment)[0].rpartition(".")
     field = type(sections(experiment).get(start, experiment)).model_fields.get(name)
     title = (field and field.title) or name.replace("_", " ").capitalize()

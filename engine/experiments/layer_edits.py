@@ -192,7 +192,7 @@ def set_dropout(experiment: Experiment, rate: float) -> Edit:
             node.layer = node.layer.changed(rate=rate)
         elif isinstance(node.layer, Transformer):
             node.layer = node.layer.changed(dropout=rate)
-        elif rate and not has_dropout and node.layer.edges:
+        elif rate and not has_dropout and node.layer.edges and not node.layer.ends_network:
             scope.insert_after(node, Node(Dropout().changed(rate=rate)))
     return replace(_edit(experiment, draft, f"Dropout {rate:g}"), gesture="dropout")
 

@@ -1,14 +1,17 @@
 """The kinds of `[method]`: a network that learns live, or a model that is fitted in one go."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
 from engine.classical.algorithms import ALGORITHMS, AnyAlgorithm
-from engine.classical.method import FittedMethod, MethodSettings
+from engine.classical.method import FittedMethod, LiveMethod, MethodSettings
 from engine.common.words import joined
 from engine.data.dataset import Dataset
 from engine.experiments.training import Training
+from engine.generative.diffusion import Diffusion
+from engine.generative.gan import Gan
+from engine.generative.vae import Vae
 from engine.networks.blocks import MAX_LAYERS, LayerOrBlock
 
 MAX_NETWORKS, MAX_PARTS = 16, 8
@@ -16,7 +19,7 @@ MAX_NETWORKS, MAX_PARTS = 16, 8
 _MOST_COUNTED = 4000  # Its table is a network's weights, and must stay within their limit.
 
 
-class Backpropagation(MethodSettings):
+class Backpropagation(LiveMethod):
     kind: Literal["backpropagation", "network"] = "backpropagation"
     title = "Network"
     help = "The layers and the training settings, learning live."
@@ -119,10 +122,13 @@ class Blend(FittedMethod):
         return next((f"has a part, {title}, that {why}" for title, why in reasons if why), "")
 
 
+AnyGenerative = Diffusion | Vae | Gan
 AnyMethod = Annotated[
-    Backpropagation | AnyAlgorithm | Ensemble | Blend | CountedBigram, Field(discriminator="kind")
+    Backpropagation | AnyAlgorithm | Ensemble | Blend | CountedBigram | AnyGenerative,
+    Field(discriminator="kind"),
 ]
+GENERATIVE = {kind().kind: kind() for kind in get_args(AnyGenerative)}
 METHODS: dict[str, MethodSettings] = {
     each.kind: each
     for each in (Backpropagation(), *ALGORITHMS.values(), Ensemble(), Blend(), CountedBigram())
-}
+} | GENERATIVE

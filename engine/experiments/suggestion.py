@@ -7,7 +7,9 @@ from engine.common.shapes import IMAGE, Shape
 from engine.data.dataset import Dataset
 from engine.data.settings import Coding, Data
 from engine.data.split import TRAIN
+from engine.experiments.completing import left_open
 from engine.experiments.experiment import Experiment, Output
+from engine.experiments.methods import Backpropagation
 from engine.experiments.ridge import likeliest_penalty
 from engine.experiments.text_suggestion import for_text
 from engine.experiments.training import Training
@@ -58,12 +60,15 @@ def suggest(data: Data, dataset: Dataset) -> Experiment:
     title = name.encode(errors="replace").decode() or "Untitled"
     experiment = suited(Experiment(title=title, data=data), dataset)
     # At the usual pace, a small table would overfit on screen for a quarter of a minute.
-    is_long = data.file and experiment.training.epochs >= _LONG
+    is_long = data.file and experiment.has("layers") and experiment.training.epochs >= _LONG
     return experiment.changed(speed=_BRISK_SPEED) if is_long else experiment
 
 
 def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
     """The experiment with layers and training settings that suit the data."""
+    if dataset.targets.samples:  # The method fills in its own.
+        method = experiment.method
+        return left_open(experiment, type(method)() if method.brings_network else Backpropagation())
     data, rows = experiment.data, len(dataset.rows(TRAIN))
     batch_size = 32 if rows < 20_000 else 128
     epochs = min(max(round(_STEPS * batch_size / rows, -1), 10), 500)

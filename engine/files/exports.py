@@ -30,6 +30,7 @@ class Export:
     of_run: Callable[[Run, Path], list[bytes]] | None = None  # the content of each of `files`
     companion: tuple[str, Kind] | None = None  # the ending of a second file, after the same stem
     needs_network: bool = False  # one that learns live
+    needs_answers: bool = False  # for rows, which a generator does not give
 
     def files(self, path: Path) -> dict[Path, Kind]:
         if self.companion is None:
@@ -83,6 +84,7 @@ EXPORTS = {
         Kind.SCRIPT,
         of_run=_script,
         companion=("-data.npz", Kind.SCRIPT_DATA),
+        needs_answers=True,
         needs_network=True,
     ),
     ".npz": Export(

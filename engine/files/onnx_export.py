@@ -11,6 +11,7 @@ from engine.experiments.decision import USUAL_CUT_OFF
 from engine.files.onnx_encoding import PICTURES, encode_in_onnx
 from engine.files.onnx_series import SeriesPorts
 from engine.heads.head import OnnxOutput
+from engine.models.generator import Generator
 from engine.models.predictor import Predictor
 from engine.networks.tokens import ONNX_INPUT
 
@@ -22,6 +23,8 @@ _Ports = Mapping[str, tuple[int, Sequence[int | str]]]
 
 def onnx_model(model: Predictor) -> bytes:
     graph, targets, encoding = OnnxGraph(), model.signature.targets, model.signature.inputs
+    if targets.samples:
+        return _generator(graph, model)
     if targets.text:
         tokens = {ONNX_INPUT: (INT64, ["steps"])}
         text: dict[str, object] = {"symbols": targets.text.symbols, "steps": targets.text.steps}
@@ -58,6 +61,19 @@ def onnx_model(model: Predictor) -> bytes:
     if encoding.backbone:
         about["pretrained"] = encoding.backbone.credit
     return _serialised(graph, ports, results, about)
+
+
+def _generator(graph: OnnxGraph, model: Predictor) -> bytes:
+    """From standard normal `noise`, and a `class` if any were learnt, to `samples`."""
+    generator, encoding = Generator.of(model), model.signature.inputs
+    ports: dict[str, tuple[int, list[int]]] = {"noise": (FLOAT, [generator.noise_width])}
+    if classes := generator.space.classes:
+        ports["class"] = INT64, []
+    x, names = generator.to_onnx(graph, "noise", "class"), encoding.names
+    in_file_order = graph.constant(np.argsort(np.arange(len(names))[encoding.order]), np.int64)
+    samples = OnnxOutput(graph.add("Gather", x, in_file_order, axis=1), (len(names),))
+    about = {"columns": names, "classes": classes, "shape": encoding.shape}
+    return _serialised(graph, ports, {"samples": samples}, about)
 
 
 def _serialised(

@@ -87,7 +87,7 @@ def kind_of(path: Path) -> Kind | None:
         return Kind.ONNX
     if re.match(rb"format = \d+\ntitle = ", start) and b"\n\n[output]\n" in start:
         return Kind.PRESET
-    if re.match(rb"epoch(,(train|validation)_(loss|accuracy|r2))*\r\n", start):
+    if re.match(rb"epoch(,(train|validation)_[a-z2]+)*\r\n", start):
         return Kind.CURVES
     if re.match(rb'baseline,"?effect\([^\r]*\)"?,explained(,class)?\r\n', start):
         return Kind.EXPLANATIONS

@@ -18,6 +18,7 @@ from engine.data.reading.settings import Reading
 from engine.data.settings import SOURCES
 from engine.experiments.decision import Decision
 from engine.experiments.experiment import FORMAT, Experiment
+from engine.experiments.methods import Backpropagation
 from engine.teaching.lesson import check_steps
 from engine.training.setup import Setup
 
@@ -142,7 +143,7 @@ def preset_text(setup: Setup, folder: Path | None) -> str:
         tables += _layer_tables(values.pop("layers"), "layers")
     tables += [(f"[{name}]", values.pop(name)) for name in ("output", "training")]
     method = values.pop("method")
-    if not setup.is_live:
+    if not isinstance(experiment.method, Backpropagation):
         tables += _method_tables(method, "[method]", "method")
     decision = values.pop("decision")
     if experiment.decision != Decision():

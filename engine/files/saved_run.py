@@ -241,7 +241,7 @@ def _read_state(members: Members, manifest: Manifest, setup: Setup) -> State:
 
     epochs = members.array("history/epochs", np.int64)
     curves = {n: members.array(f"history/{n}", np.float64, epochs.shape) for n in manifest.curves}
-    require(manifest.counters.position < setup.training_rows)
+    require(manifest.counters.position < setup.epoch_rows)
     require(not len(epochs) or "train_loss" in curves)
     best, order = manifest.best, members.array("order", np.int64)
     require(not len(order) or np.array_equal(np.sort(order), setup.dataset.rows(TRAIN)))

@@ -4,8 +4,11 @@ from engine.common.errors import InputError
 from engine.data.encoding import TargetEncoding
 from engine.data.task import Task
 from engine.experiments.experiment import Experiment
+from engine.generative.method import GenerativeMethod
 from engine.heads.classes import IndicatorHead, LogitHead, MarginHead, SignHead
 from engine.heads.departures import DepartureHead
+from engine.heads.ends import Ends
+from engine.heads.generating import GeneratorEnds
 from engine.heads.head import Head
 from engine.heads.labels import MultiLabelHead
 from engine.heads.mixture import MixtureHead
@@ -45,6 +48,19 @@ def loss_refusal(loss: Loss, task: Task, encoding: TargetEncoding) -> str:
     else:
         reason = "compares classes, and this data has numbers to predict"
     return reason and f"{loss.title} {reason}."
+
+
+def choose_ends(experiment: Experiment, task: Task, encoding: TargetEncoding) -> Ends:
+    if isinstance(method := experiment.method, GenerativeMethod):
+        return GeneratorEnds.build(method, experiment, encoding)
+    return choose_head(experiment, task, encoding)
+
+
+def as_head(ends: Ends) -> Head:
+    """Whatever needs answers for rows comes through here, and so refuses a model that has none."""
+    if not isinstance(ends, Head):
+        raise InputError(ends.lack_of_answers)
+    return ends
 
 
 def choose_head(experiment: Experiment, task: Task, encoding: TargetEncoding) -> Head:

@@ -10,7 +10,8 @@ from engine.common.onnx_builder import FLOAT, OnnxGraph
 from engine.data.encoding import TargetEncoding
 from engine.data.task import Task
 from engine.experiments.experiment import Output
-from engine.heads.head import Chunk, Head, OnnxOutput, PyTorchCode, linear_output, output_layer
+from engine.heads.ends import Ends, output_layer
+from engine.heads.head import Chunk, Head, OnnxOutput, PyTorchCode, linear_output
 from engine.heads.onnx_outputs import onnx_outputs
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, scalars
@@ -72,7 +73,7 @@ class MarginHead(Head):
         is_on = y == (1 if self.outputs == 1 else np.arange(self.outputs))
         return np.where(is_on, np.float32(1), np.float32(self.low))
 
-    def inherit(self, old: Head, weights: LayerWeights) -> LayerWeights:
+    def inherit(self, old: Ends, weights: LayerWeights) -> LayerWeights:
         if not old.outputs == 1 < self.outputs:
             return weights
         # One output spoke for two classes. Now that there is a third, each gets its own.

@@ -1,6 +1,6 @@
 """The contract of a head: an output layer, its targets, its scores, its answers and its exports."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple, Self
@@ -8,24 +8,30 @@ from typing import ClassVar, NamedTuple, Self
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.common.onnx_builder import OnnxGraph
-from engine.common.shapes import Indices, Shape
+from engine.common.shapes import Indices
+from engine.common.words import metric_name
 from engine.data.encoding import TargetEncoding
 from engine.data.task import Task
 from engine.experiments.experiment import Experiment, Output
+from engine.heads.ends import Chart, Ends
 from engine.heads.gaussians import Gaussians
 from engine.heads.lengths import RowLengths
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, scalars
 from engine.kernels.rows import Rows
-from engine.networks.blocks import unroll
-from engine.networks.graph import LayerShapeError
 from engine.networks.layers import Dense
-from engine.networks.layers.base import Layer, LayerWeights
+from engine.networks.layers.base import Layer
 from engine.networks.layers.variational import VariationalDense
 from engine.networks.losses import Loss, LossForm
 from engine.networks.network import Architecture
 
 ClassWeights = tuple[tuple[float, ...], ...]  # [target][class]
+
+_LOSS_HELP = (
+    "The error that training makes small, epoch by epoch. A scaled loss is measured on the scaled "
+    "targets, and not in their own units."
+)
+_SCORE_HELP = "The share of rows put in the right class, or of the variance explained."
 
 
 class Chunk(NamedTuple):
@@ -50,13 +56,11 @@ class PyTorchCode(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Head(ABC):
+class Head(Ends):
     encoding: TargetEncoding
     loss: Loss
     output_layer: Dense
 
-    metric: ClassVar[str]  # the score by which runs are ranked
-    settings: ClassVar[tuple[str, ...]] = ()  # the keys of `output` that only this head reads
     gives_distribution: ClassVar[bool] = False  # then its loss is a log density, and may be < 0
     gives_probabilities: ClassVar[bool] = False  # rather than scores squeezed into 0 to 1
     stops_without_mistakes: ClassVar[bool] = False
@@ -70,11 +74,6 @@ class Head(ABC):
     @classmethod
     @abstractmethod
     def build(cls, encoding: TargetEncoding, loss: Loss, output: Output) -> Self: ...
-
-    @property
-    @abstractmethod
-    def caption(self) -> str:
-        """What it predicts, such as "3 classes"."""
 
     @abstractmethod
     def answers(self, outputs: Array | Numbers) -> Numbers:
@@ -127,41 +126,31 @@ class Head(ABC):
         """How many layers lead up to an autoencoder's code, or 0 if there is no code."""
         return 0
 
-    def inherit(self, old: "Head", weights: LayerWeights) -> LayerWeights:
-        """The weights of the old head's output layer, rearranged to mean the same to this head."""
-        return weights
-
     @property
     def target_columns(self) -> tuple[str, ...]:
-        """The columns that it predicts, other than its inputs."""
         return self.encoding.names
-
-    @property
-    def outputs(self) -> int:
-        return self.output_layer.units
 
     @property
     def output_names(self) -> Sequence[str]:
         return () if self.encoding.are_alike else self.encoding.names
 
     @property
-    def layout(self) -> object:
-        """Equal for two heads if one can take over the other's trained output layer."""
-        return None
-
-    @property
-    def fixed_activation(self) -> str:
-        """What the loss itself applies to the outputs, if anything."""
-        return ""
+    def charts(self) -> tuple[Chart, Chart]:
+        """Text is judged by its loss, and also has an accuracy."""
+        metric = "accuracy" if self.encoding.class_lists or self.encoding.text else "r2"
+        losses, scores = (
+            {f"{part}_{name}": part for part in ("train", "validation")}
+            for name in ("loss", metric)
+        )
+        return (
+            Chart(self.loss_name.capitalize(), _LOSS_HELP, "loss", losses, self.gives_distribution),
+            Chart(metric_name(metric).capitalize(), _SCORE_HELP, metric, scores),
+        )
 
     @property
     def threshold(self) -> float:
         """A single output above this means the second class."""
         return 0.0
-
-    @property
-    def loss_name(self) -> str:
-        return "loss"
 
     @property
     def form(self) -> LossForm:
@@ -182,31 +171,14 @@ class Head(ABC):
         """The numbers that the loss's kernels need beside the outputs and the targets."""
         return scalars(0)
 
-    def architecture(self, experiment: Experiment, shape: Shape) -> Architecture:
-        """The experiment's layers on rows of this shape, and then the output layer."""
-        unrolled = unroll(experiment.layers, shape[0])
-        layers: tuple[Layer, ...] = (*unrolled.layers, self.output_layer)
-        if experiment.training.variational:
-            last = len(layers) - 1
-            layers = tuple(
-                VariationalDense.of(each, has_noise=self.loss.is_squared and index == last)
-                if each.is_affine
-                else each
-                for index, each in enumerate(layers)
-            )
-        try:
-            architecture = self.assembled(layers, shape)
-        except LayerShapeError as error:
-            raise unrolled.explain(error) from None
-        architecture.graph.check_all_read()
-        return architecture
-
-    def assembled(self, layers: Sequence[Layer], shape: Shape) -> Architecture:
-        return Architecture(shape, layers)
-
-
-def output_layer(output: Output, units: int) -> Dense:
-    return Dense(units=units, **output.model_dump(exclude={"components"}))
+    def adapted(self, layers: Sequence[Layer], experiment: Experiment) -> Sequence[Layer]:
+        layers, last = super().adapted(layers, experiment), len(layers) - 1
+        return tuple(
+            VariationalDense.of(each, has_noise=self.loss.is_squared and index == last)
+            if each.is_affine and experiment.training.variational
+            else each
+            for index, each in enumerate(layers)
+        )
 
 
 def linear_output(output: Output, loss: Loss, *implied: str) -> Output:

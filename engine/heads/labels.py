@@ -9,6 +9,7 @@ from engine.common.numerics import Numbers
 from engine.common.onnx_builder import OnnxGraph
 from engine.data.encoding import TargetEncoding
 from engine.experiments.experiment import Output
+from engine.heads.ends import output_layer
 from engine.heads.head import (
     Chunk,
     ClassWeights,
@@ -16,7 +17,6 @@ from engine.heads.head import (
     OnnxOutput,
     PyTorchCode,
     linear_output,
-    output_layer,
 )
 from engine.heads.onnx_outputs import onnx_outputs
 from engine.kernels.compiler import Kernel, Step

@@ -15,8 +15,9 @@ from engine.common.words import counted
 from engine.data.encoding import TargetEncoding
 from engine.data.task import Task
 from engine.experiments.experiment import Output
+from engine.heads.ends import output_layer
 from engine.heads.gaussians import Gaussians
-from engine.heads.head import Chunk, OnnxOutput, PyTorchCode, linear_output, output_layer
+from engine.heads.head import Chunk, OnnxOutput, PyTorchCode, linear_output
 from engine.heads.numbers import NumberHead
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, scalars

@@ -10,7 +10,8 @@ from engine.common.words import counted
 from engine.data.encoding import TargetEncoding
 from engine.data.scaling import Scaler
 from engine.experiments.experiment import Output
-from engine.heads.head import Chunk, Head, OnnxOutput, PyTorchCode, output_layer
+from engine.heads.ends import output_layer
+from engine.heads.head import Chunk, Head, OnnxOutput, PyTorchCode
 from engine.heads.onnx_outputs import onnx_outputs
 from engine.heads.r2 import target_variances
 from engine.kernels.compiler import Kernel, Step

@@ -10,7 +10,6 @@ from engine.common.errors import InputError
 from engine.data.dataset import Dataset
 from engine.data.split import TRAIN
 from engine.experiments.experiment import Experiment
-from engine.heads.choosing import choose_head
 from engine.heads.head import ClassWeights, Head
 from engine.heads.lengths import RowLengths
 from engine.kernels.compiler import Step
@@ -25,8 +24,7 @@ class Objective:
     class_weights: ClassWeights  # empty if all are equal
 
     @classmethod
-    def of(cls, experiment: Experiment, dataset: Dataset) -> Self:
-        head = choose_head(experiment, dataset.task, dataset.targets)
+    def of(cls, head: Head, experiment: Experiment, dataset: Dataset) -> Self:
         weights = _class_weights(experiment, dataset)
         return cls(head.weighted(weights) if weights else head, dataset, weights)
 

@@ -14,7 +14,8 @@ from engine.common.shapes import Shape
 from engine.data.encoding import TargetEncoding
 from engine.data.text.form import TextForm
 from engine.experiments.experiment import Experiment, Output
-from engine.heads.head import Chunk, Head, OnnxOutput, PyTorchCode, linear_output, output_layer
+from engine.heads.ends import output_layer
+from engine.heads.head import Chunk, Head, OnnxOutput, PyTorchCode, linear_output
 from engine.heads.lengths import RowLengths, lengths_of
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, scalars

@@ -8,8 +8,8 @@ import numpy as np
 
 from engine.common.numerics import Numbers
 from engine.common.onnx_builder import OnnxGraph
-from engine.common.shapes import FLAT
-from engine.heads.choosing import choose_head
+from engine.heads.choosing import as_head, choose_ends
+from engine.heads.ends import Ends
 from engine.heads.head import Head, OnnxOutput
 from engine.kernels.memory import Array
 from engine.models.predictor import Predictor
@@ -22,12 +22,16 @@ class NetworkModel(Predictor):
     weights: Weights
 
     @cached_property
+    def ends(self) -> Ends:
+        return choose_ends(self.experiment, self.signature.task, self.signature.targets)
+
+    @property
     def head(self) -> Head:
-        return choose_head(self.experiment, self.signature.task, self.signature.targets)
+        return as_head(self.ends)
 
     @cached_property
     def architecture(self) -> Architecture:
-        return self.head.architecture(self.experiment, self.signature.inputs.network_shape)
+        return self.ends.architecture(self.experiment, self.signature.inputs.network_shape)
 
     @cached_property
     def network(self) -> Network:
@@ -47,19 +51,7 @@ class NetworkModel(Predictor):
         return [Probe(self.network, x, {depth: slice(most)}).run()[depth].T]
 
     def to_onnx(self, graph: OnnxGraph, x: str) -> dict[str, OnnxOutput]:
-        architecture = self.architecture
-        if architecture.tokens and architecture.reads_one_hot:
-            x = architecture.tokens.one_hot_in_onnx(graph)
-        values = [x]
-        for index, (layer, own) in enumerate(zip(architecture.layers, self.weights, strict=True)):
-            shape, sources = architecture.input_shapes[index], architecture.graph.sources[index]
-            x = layer.join_in_onnx(graph, [values[depth] for depth in sources])
-            x = graph.add("Flatten", x) if layer.flattens and len(shape) > FLAT else x
-            x = layer.to_onnx(graph, x, own, shape)
-            if architecture.takes_last_step(index):
-                x = graph.add("Gather", x, graph.constant(-1, np.int64), axis=2)
-            values.append(x)
-        return self.head.to_onnx(graph, x)
+        return self.head.to_onnx(graph, self.network.to_onnx(graph, x))
 
     def has_same_answers(self, other: Predictor) -> bool:
         return (

@@ -14,6 +14,7 @@ from pydantic import Field
 from engine.networks.graph import INPUT, Graph, LayerShapeError, ShapeError
 from engine.networks.layers import AnyLayer, Layer, Transformer
 from engine.networks.layers.add import Add
+from engine.networks.layers.junctions import Code, Sample
 
 MAX_LAYERS, MAX_LABEL = 200, 60
 
@@ -64,7 +65,7 @@ class Block(Layer):
 
 Group = Block | Transformer  # what unrolls into other layers
 
-LayerOrBlock = Annotated[AnyLayer | Block, Field(discriminator="kind")]
+LayerOrBlock = Annotated[AnyLayer | Block | Code | Sample, Field(discriminator="kind")]
 
 
 @dataclass(frozen=True)
@@ -181,7 +182,7 @@ class Unrolled:
         self.leaves.append(Occurrence(layer, path, repeats, range(index, index + 1), read[0]))
         self._sources.append(read)
         (joined,) = layer.joined_shape([(self.widths[depth],) for depth in read])
-        self.widths.append(getattr(layer, layer.main_setting) if layer.edges else joined)
+        self.widths.append(getattr(layer, layer.main_setting, 1) if layer.edges else joined)
 
 
 unroll = functools.lru_cache(maxsize=64)(Unrolled)

@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from engine.common.errors import InputError
+from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import FLAT, Shape
 from engine.kernels.compiler import Step
 from engine.kernels.matrices import sum_each
@@ -113,7 +114,10 @@ class Architecture:
         depth, *others = self.graph.sources[index]
         if others or not depth:
             return not others
-        return not self.layers[depth - 1].edges and self.reads_data(depth - 1)
+        is_as_wide = (
+            self.shapes[depth] == self.input_shapes[depth - 1] or len(self.shapes[0]) > FLAT
+        )
+        return not self.layers[depth - 1].edges and is_as_wide and self.reads_data(depth - 1)
 
     @property
     def reads_one_hot(self) -> bool:
@@ -285,7 +289,7 @@ class Network:
 
     def plan(
         self,
-        x: Array,
+        x: Array | None,
         feed: Feed,
         gradients: Array | None = None,
         *,
@@ -293,11 +297,14 @@ class Network:
         to_input: bool = False,
         is_sampling: bool = False,
     ) -> Passes:
-        """The forward steps for the feed's rows of `x`, and backward ones if given `gradients`."""
+        """The forward steps for the feed's rows of `x`, and backward ones if given `gradients`.
+
+        With no `x`, the caller fills the input.
+        """
         architecture = self.architecture
         tensor = Tensor(architecture.input_shape, feed.lanes, with_gradient=to_input)
         tokens = Tokens(architecture.tokens, tensor.values, feed) if architecture.tokens else None
-        fetch = [tokens.read(x) if tokens else feed.gather(tensor.values, x)]
+        fetch = [] if x is None else [tokens.read(x) if tokens else feed.gather(tensor.values, x)]
         if tokens and (architecture.is_watched or architecture.reads_one_hot or to_input):
             fetch += tokens.expand()
         passes = Passes([tensor], fetch, [], [], [])
@@ -333,6 +340,21 @@ class Network:
             passes.forward.extend(plan.forward)
             passes.backward[:0] = plan.backward
         return passes
+
+    def to_onnx(self, graph: OnnxGraph, x: str) -> str:
+        architecture, weights = self.architecture, self.architecture.views(self.memory)
+        if architecture.tokens and architecture.reads_one_hot:
+            x = architecture.tokens.one_hot_in_onnx(graph)
+        values = [x]
+        for index, (layer, own) in enumerate(zip(architecture.layers, weights, strict=True)):
+            shape, sources = architecture.input_shapes[index], architecture.graph.sources[index]
+            x = layer.join_in_onnx(graph, [values[depth] for depth in sources])
+            x = graph.add("Flatten", x) if layer.flattens and len(shape) > FLAT else x
+            x = layer.to_onnx(graph, x, own, shape)
+            if architecture.takes_last_step(index):
+                x = graph.add("Gather", x, graph.constant(-1, np.int64), axis=2)
+            values.append(x)
+        return x
 
 
 def count_values(weights: Weights) -> int:

@@ -16,6 +16,7 @@ from engine.data.split import PART_NAMES, TEST
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import by_key, with_changes
 from engine.experiments.lesson_steps import Conditions, Goal
+from engine.generative.fidelity import SCORES
 from engine.teaching.views import VIEWS
 from engine.training.run import Run
 
@@ -28,7 +29,7 @@ _PROBLEM_KEYS = ("builtin", "file", "x", "points", "noise", "classes", "length",
 _SCORES = {
     f"{part}.{name}": (number, name)
     for number, part in enumerate(PART_NAMES[:TEST])
-    for name in ("loss", "accuracy", "r2", "rmse")
+    for name in ("loss", "accuracy", "r2", "rmse", *SCORES)
 }
 MEASURES: dict[str, Callable[[Run], Any]] = {
     "epochs": lambda run: run.state.counters.epoch,

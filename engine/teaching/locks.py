@@ -49,6 +49,8 @@ def _touched(old: Experiment, new: Experiment) -> Iterator[str]:
         yield "data.source"
     if old.method.kind != new.method.kind:
         yield "layers.structure"
+    if old.method.brings_network and old.method != new.method:
+        yield "method"
     dropouts = [
         [(n, each) for n, each in enumerate(e.unrolled.layers) if each.drops] for e in (old, new)
     ]

@@ -78,6 +78,10 @@ class View(Enum):
     HEAT_MAP = Tab.EXPLORE, "Heat map", _has_photos
     FILTERS = Tab.EXPLORE, "Pretrained filters", _has_photos
 
+    DENOISING = Tab.EXPLORE, "Denoising", lambda s: s.experiment.method.kind == "diffusion"
+    CODES = Tab.EXPLORE, "Codes", lambda s: s.experiment.method.kind == "vae"
+    DUEL = Tab.EXPLORE, "Duel", lambda s: s.experiment.method.kind == "gan"
+
     BACKPROP = Tab.INSIDE, "Backpropagation"
     HIDDEN_SPACE = Tab.INSIDE, "Hidden space", _has_no_text
     WEIGHT_SPACE = Tab.INSIDE, "Weight space"
@@ -86,6 +90,7 @@ class View(Enum):
 
     JUDGE = Tab.JUDGE, "", _has_no_text
     SURPRISE = Tab.JUDGE, "Surprise", _has_text
+    SAMPLES = Tab.JUDGE, "Samples", lambda s: bool(s.dataset.targets.samples)
     PROFILER = Tab.JUDGE, "Profiler", _predicts_from_table
     WHY = Tab.JUDGE, "Why", _predicts_from_table
 
@@ -113,6 +118,8 @@ class View(Enum):
         self.id = f"{tab.title}/{title}" if title else tab.title  # Presets hold it: keep it as is.
 
     def applies_to(self, setup: Setup) -> bool:
+        if not (setup.predicts or self in _NEEDING_NO_ANSWERS):
+            return False
         return self._suits(setup) and (setup.is_live or self in _OF_ANY_MODEL)
 
 
@@ -121,6 +128,10 @@ _OF_ANY_MODEL = {
     *(View.NETWORK, View.JUDGE, View.PROFILER, View.WHY),
     *(View.HEAT_MAP, View.FILTERS, View.WRITE, View.SURPRISE),
     *(View.PINS, View.CLASSICAL, View.FOLDS, View.PREDICT),
+}
+_NEEDING_NO_ANSWERS = {
+    *(View.NETWORK, View.PINS, View.RACE, View.SWEEP, View.PREDICT),
+    *(View.DENOISING, View.CODES, View.DUEL, View.SAMPLES),
 }
 VIEWS = {view.id: view for view in View}
 

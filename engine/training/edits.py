@@ -5,16 +5,19 @@ from typing import Any
 
 import numpy as np
 
+from engine.classical.method import MethodSettings
 from engine.common.progress import Progress, no_progress
 from engine.data.dataset import Dataset
 from engine.data.selection import Selection
 from engine.data.sources import load_table
 from engine.data.split import TRAIN
 from engine.data.splitting.dealing import repeats_earlier
+from engine.experiments.completing import completed, left_open
 from engine.experiments.editing import Edit, WeightAddress
 from engine.experiments.experiment import Experiment
 from engine.experiments.methods import Backpropagation
 from engine.experiments.suggestion import eased_for_layers, suited
+from engine.generative.method import GenerativeMethod
 from engine.networks.blocks import each_changed
 from engine.networks.graph import ShapeError
 from engine.networks.layers import Layer
@@ -58,13 +61,13 @@ def _edit_network(run: Run, edit: Edit, progress: Progress) -> Run:
     run = _with_horizon(run, edit.experiment.data.horizon)
     old, new = run.experiment, eased_for_layers(run.experiment, edit.experiment, run.dataset)
     starts_again = restarts(old, edit) or not (run.has_trained or edit.weight)
-    starts_again |= new.data != old.data and run.dataset.needs_plain_inputs
+    starts_again |= new.data != old.data and run.dataset.needs_plain_inputs and not edit.keeps_parts
     starts_again = starts_again or (new.data.inputs != old.data.inputs and _makes_copies(run, new))
     dataset = _dataset_for(run, edit, starts_again, progress)
     if new.method == old.method and new.method.refusal(dataset):  # It gives way to other data.
         new = new.changed(method=Backpropagation())
     setup = Setup(new, dataset)
-    if edit.adapts and (not _suits(setup, run.dataset) or _is_suggested_for_text(run.setup)):
+    if edit.adapts and (not _suits(setup, run.setup) or _is_suggested_for_text(run.setup)):
         setup = Setup(suited(new, setup.dataset), setup.dataset)
     if new != old:
         setup = _without_outgrown_weights(setup, run.setup)
@@ -76,9 +79,9 @@ def _edit_network(run: Run, edit: Edit, progress: Progress) -> Run:
     state, rewired = run.state, _is_rewired(run.setup, setup, edit)
     if rewired:
         origins = range(len(new.unrolled.layers)) if edit.origins is None else edit.origins
-        means_the_same = run.setup.head.layout == setup.head.layout
+        means_the_same = run.setup.ends.layout == setup.ends.layout
         indices = [*origins, len(old.unrolled.layers) if means_the_same else None]
-        weights = (*state.weights[:-1], setup.head.inherit(run.setup.head, state.weights[-1]))
+        weights = (*state.weights[:-1], setup.ends.inherit(run.setup.ends, state.weights[-1]))
         moved = transplant(run.setup, weights, setup, indices)
         if edit.origins is not None and not keeps_weights(run, edit):
             moved = grown(run.setup, weights, setup, moved, indices)
@@ -89,9 +92,9 @@ def _edit_network(run: Run, edit: Edit, progress: Progress) -> Run:
         state = replace(state, keyframes=())
     if rewired or _yardstick(setup) != _yardstick(run.setup):
         state = replace(state, best=None)
-    if rewired or _optimizer(new) != _optimizer(old):
+    if rewired or _optimizer(new) != _optimizer(old) or _has_new_aim(old, new):
         state = replace(state, slots=(), damping=None, counters=state.counters.changed(updates=0))
-    if state.counters.position >= setup.training_rows:
+    if state.counters.position >= setup.epoch_rows:
         state = replace(state, counters=state.counters.changed(position=0))
     if new.data != old.data or not new.training.hardest_first:
         state = replace(state, order=None, last_row=None)
@@ -109,6 +112,7 @@ def restarts(old: Experiment, edit: Edit) -> bool:
         edit.restart
         or edit.table is not None
         or (edit.origins is None and len(new.unrolled.layers) != len(old.unrolled.layers))
+        or (new.method.kind != old.method.kind and old.method.brings_network)
         or (new.seed, new.training.init) != (old.seed, old.training.init)
         or (bool(changed - _INPUT_KEYS) and not edit.keeps_parts)
     )
@@ -173,8 +177,15 @@ def _dataset_for(run: Run, edit: Edit, starts_again: bool, progress: Progress) -
     return replace(dataset, inputs=inputs, targets=targets)
 
 
-def _suits(setup: Setup, old: Dataset) -> bool:
+def _suits(setup: Setup, before: Setup) -> bool:
     """Whether layers that were made for the old data can stay."""
+    method, old = setup.experiment.method, before.dataset
+    if isinstance(method, GenerativeMethod):  # Its usual settings depend on the data's size.
+        usual = [
+            completed(left_open(setup.experiment, type(method)()), each)
+            for each in (setup.dataset, old)
+        ]
+        return usual[0] == usual[1]
     kinds = [
         (len(each.shape), each.inputs.pretrained, each.task if each.needs_plain_inputs else None)
         for each in (setup.dataset, old)
@@ -202,7 +213,7 @@ def _inheriting(setup: Setup, run: Run, edit: Edit) -> Run:
 def _is_rewired(old: Setup, new: Setup, edit: Edit) -> bool:
     return (
         edit.moves_layers(old.experiment)
-        or new.head.layout != old.head.layout
+        or new.ends.layout != old.ends.layout
         or new.architecture.graph != old.architecture.graph
         or new.architecture.shapes != old.architecture.shapes
         or new.architecture.parameter_shapes != old.architecture.parameter_shapes
@@ -218,11 +229,14 @@ def _meaning(setup: Setup) -> object:
         for layer in setup.architecture.layers
         for key in ("mode", "stride", "padding", "heads", "positions", "side")
     ]
-    return activations, windows, setup.head.loss
+    aim = setup.head.loss if setup.predicts else _learnt(setup.experiment.method)
+    return activations, windows, aim
 
 
 def _yardstick(setup: Setup) -> object:
     """What must stay the same for two validation losses to be comparable."""
+    if not setup.predicts:
+        return setup.architecture.layers, setup.experiment.method, setup.experiment.data
     objective = setup.objective
     return (
         setup.architecture.layers,
@@ -236,9 +250,26 @@ def _optimizer(experiment: Experiment) -> object:
     return experiment.training.optimizer, experiment.training.train_biases
 
 
+def _has_new_aim(old: Experiment, new: Experiment) -> bool:
+    """Whether a generator has something new to learn, for which its schedule starts again."""
+    is_other = (new.data, _learnt(new.method)) != (old.data, _learnt(old.method))
+    return new.method.brings_network and is_other
+
+
+def _learnt(method: MethodSettings) -> object:
+    """Those of a method's settings that its own network's training depends on."""
+    return method.model_dump(exclude=set(method.unlearnt)) if method.brings_network else None
+
+
 def _learning_settings(experiment: Experiment) -> object:
     training = experiment.training.model_dump(exclude=_BOOKKEEPING_KEYS)
-    return experiment.data, experiment.unrolled.layers, experiment.output, training
+    return (
+        experiment.data,
+        experiment.unrolled.layers,
+        experiment.output,
+        training,
+        _learnt(experiment.method),
+    )
 
 
 def _without_outgrown_weights(setup: Setup, old: Setup) -> Setup:

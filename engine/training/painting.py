@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
-from engine.data.builtin import GENERATED
+from engine.data.builtin import GENERATED, SHAPES
 from engine.data.settings import Data
 from engine.data.split import TRAIN, Parts
 from engine.experiments.editing import Edit, retitled
@@ -17,17 +17,20 @@ from engine.training.setup import Setup
 MAX_PAINTED = 4000
 MAX_CLASSES = 8
 
+_PLANE = "x1", "x2"
+
 Point = tuple[float, float]
 
 
 def painting_refusal(setup: Setup) -> str:
     data, dataset = setup.experiment.data, setup.dataset
-    inputs = 2 if dataset.has_classes else 1
-    is_plain = data.builtin in GENERATED or (data.x is not None and "y" in dataset.targets.names)
+    inputs = _PLANE if dataset.has_classes or dataset.targets.samples else _PLANE[:1]
+    targets = () if dataset.targets.samples and not dataset.problem.targets else ("y",)
+    is_drawn = data.builtin in GENERATED | SHAPES or data.x is not None
     if (
-        not is_plain
-        or len(dataset.table.columns) != inputs + 1
-        or len(dataset.input_names) != inputs
+        not is_drawn
+        or dataset.input_names != inputs
+        or (*dataset.table.names,) != (*inputs, *targets)
     ):
         return "Choose a generated set of classes, or a curve, to paint on."
     return (
@@ -35,6 +38,11 @@ def painting_refusal(setup: Setup) -> str:
         if len(dataset.parts) > MAX_PAINTED
         else ""
     )
+
+
+def painted_classes(setup: Setup) -> tuple[str, ...]:
+    targets = setup.dataset.targets
+    return targets.samples.classes if targets.samples else targets.classes
 
 
 @dataclass(frozen=True)
@@ -52,7 +60,11 @@ class Sketch:
     def of(cls, setup: Setup, extent: tuple[float, ...]) -> Self:
         dataset = setup.dataset
         inputs, target = dataset.inputs.raw(dataset.table), dataset.targets.raw(dataset.table)
-        labels = dataset.targets.classes
+        labels = painted_classes(setup)
+        if dataset.targets.samples:
+            return cls(
+                setup, extent, inputs, dataset.sample_classes.astype(float), dataset.parts, labels
+            )
         points = inputs if labels else np.hstack([inputs, target])
         return cls(setup, extent, points, target[:, 0] * bool(labels), dataset.parts, labels)
 
@@ -107,13 +119,17 @@ class Sketch:
     def edit(self, text: str) -> Edit:
         experiment, old = self.setup.experiment, self.setup.experiment.data
         points = [[float(f"{value:.5g}") for value in point] for point in self.points.tolist()]
+        values: dict[str, object] = {"x": points}
+        if self.labels:
+            values["y"] = [self.labels[int(n)] for n in self.classes]
+        if self.setup.dataset.targets.samples:
+            values["inputs"] = _PLANE  # A single point has no column that varies.
+        elif not self.labels:
+            values = {"x": [point[:1] for point in points], "y": [y for _, y in points]}
         data = Data.parse(
             {key: getattr(old, key) for key in ("seed", "split", "scaling", "features")}
+            | values
             | {
-                "x": points if self.labels else [point[:1] for point in points],
-                "y": [self.labels[int(n)] for n in self.classes]
-                if self.labels
-                else [y for _, y in points],
                 "parts": self.parts.tolist(),
                 "labels": self.labels or None,
                 "extent": [float(f"{value:.5g}") for value in self.extent],

@@ -15,6 +15,7 @@ from engine.models.network import NetworkModel
 from engine.models.predictor import Predictor
 from engine.models.scores import scores_of
 from engine.networks.network import Network, Weights
+from engine.training.generating import sample_scores
 from engine.training.methods import method_of
 from engine.training.setup import Setup
 from engine.training.state import Best, State
@@ -33,7 +34,10 @@ class Run:
     final_fit: Fit | None = None  # on all the rows
 
     def __post_init__(self) -> None:
-        if reason := method_of(self.experiment.training.optimizer).refusal(self.setup):
+        method = self.experiment.method
+        if reason := method.refusal(self.dataset):
+            raise InputError(f"method.kind: {method.title} {reason}.")
+        if reason := method_of(self.experiment).refusal(self.setup):
             raise InputError(reason)
         self.setup.check()
 
@@ -58,7 +62,7 @@ class Run:
     @property
     def epochs_done(self) -> float:
         counters = self.state.counters
-        return counters.epoch + counters.position / self.setup.training_rows
+        return counters.epoch + counters.position / self.setup.epoch_rows
 
     @property
     def which(self) -> Which:
@@ -114,5 +118,7 @@ class Run:
             return {
                 PART_NAMES[p]: scores_of(fit, self.dataset, self.dataset.rows(p)) for p in parts
             }
+        if not self.setup.predicts:
+            return sample_scores(self.setup, self.network(), self.state.counters.updates, parts)
         scorer = Scorer(self.network(), self.setup.objective)
         return {PART_NAMES[part]: scorer.prepare(self.dataset.rows(part))() for part in parts}

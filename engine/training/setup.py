@@ -7,14 +7,18 @@ from typing import Self
 
 import numpy as np
 
+from engine.classical.method import LiveMethod
 from engine.common.errors import InputError
 from engine.common.progress import Progress, no_progress
 from engine.data.dataset import Dataset
 from engine.data.sources import load_table
 from engine.data.split import TRAIN
+from engine.experiments.completing import completed, with_junction
 from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment
-from engine.experiments.methods import Backpropagation
+from engine.generative.method import EPOCH_BATCHES, GenerativeMethod, one_hot
+from engine.heads.choosing import as_head, choose_ends
+from engine.heads.ends import Ends
 from engine.heads.head import Head
 from engine.heads.objective import Objective
 from engine.kernels.memory import Array
@@ -28,24 +32,27 @@ from engine.networks.probe import outputs
 SAMPLE_ROWS = 512
 MAX_BATCH_VALUES = 50_000_000
 
+_MOST_DRAWN = 4096  # rows in a batch that is drawn at random
+
 
 @dataclass(frozen=True, eq=False)
 class Setup:
     experiment: Experiment
     dataset: Dataset
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "experiment", completed(self.experiment, self.dataset))
+
     @classmethod
     def load(cls, experiment: Experiment, progress: Progress = no_progress) -> Self:
-        return cls(
-            experiment, Dataset.prepare(load_table(experiment.data, progress), experiment.data)
-        )
+        dataset = Dataset.prepare(load_table(experiment.data, progress), experiment.data)
+        return cls(with_junction(experiment, dataset), dataset)
 
     def check(self) -> None:
         """Refuse settings that are each fine, but do not go together."""
-        method, loss = self.experiment.method, self.head.loss
-        if reason := method.refusal(self.dataset):
-            raise InputError(f"method.kind: {method.title} {reason}.")
-        if self.is_variational and not (loss.is_log_likelihood or loss.is_squared):
+        if self.is_variational and not (
+            self.head.loss.is_log_likelihood or self.head.loss.is_squared
+        ):
             raise InputError(
                 "Variational training needs a loss that is a likelihood: cross-entropy, a squared "
                 "loss or a mixture."
@@ -63,8 +70,17 @@ class Setup:
                 )
 
     @cached_property
+    def ends(self) -> Ends:
+        return choose_ends(self.experiment, self.dataset.task, self.dataset.targets)
+
+    @property
+    def predicts(self) -> bool:
+        """Whether the model answers for rows, and so has a head."""
+        return isinstance(self.ends, Head)
+
+    @cached_property
     def objective(self) -> Objective:
-        return Objective.of(self.experiment, self.dataset)
+        return Objective.of(as_head(self.ends), self.experiment, self.dataset)
 
     @cached_property
     def decision(self) -> Decision:
@@ -76,17 +92,21 @@ class Setup:
 
     @cached_property
     def architecture(self) -> Architecture:
-        return self.head.architecture(self.experiment, self.dataset.shape)
+        return self.ends.architecture(self.experiment, self.dataset.shape)
+
+    def reads_data(self, index: int) -> bool:
+        """Whether the layer's inputs are the data's own, one for one."""
+        return not self.ends.input_groups and self.architecture.reads_data(index)
 
     @property
     def is_live(self) -> bool:
         """Whether the model is the network, rather than one that is fitted in one go."""
-        return isinstance(self.experiment.method, Backpropagation)
+        return isinstance(self.experiment.method, LiveMethod)
 
     @property
     def metric(self) -> str:
         """The score by which runs are ranked."""
-        return (self.head if self.is_live else self.dataset).metric
+        return (self.ends if self.is_live else self.dataset).metric
 
     @property
     def is_variational(self) -> bool:
@@ -100,7 +120,36 @@ class Setup:
     def batch_size(self) -> int:
         size = self.experiment.training.batch_size
         takes_all = size == "all" or not OPTIMIZERS[self.experiment.training.optimizer].is_stepwise
-        return self.training_rows if takes_all else min(int(size), self.training_rows)
+        most = _MOST_DRAWN if self._generative else self.training_rows
+        return min(self.training_rows if takes_all else int(size), most)
+
+    @property
+    def epoch_rows(self) -> int:
+        return EPOCH_BATCHES * self.batch_size if self._generative else self.training_rows
+
+    @property
+    def batches_per_epoch(self) -> int:
+        return -(-self.epoch_rows // self.batch_size)
+
+    @property
+    def _generative(self) -> GenerativeMethod | None:
+        return method if isinstance(method := self.experiment.method, GenerativeMethod) else None
+
+    @property
+    def _typical_inputs(self) -> Array:
+        """What the network is given for the training sample."""
+        x, dataset = self.dataset.x[self.training_sample], self.dataset
+        if not (method := self._generative):
+            return x
+        random, classes = np.random.default_rng(0), method.space(dataset.targets).classes
+
+        def codes(width: int) -> Array:
+            return random.standard_normal((len(x), width), np.float32)
+
+        inputs = method.network_inputs(x, codes, self.architecture)[0]
+        return np.hstack(
+            [inputs, one_hot(dataset.sample_classes[self.training_sample], len(classes))]
+        )
 
     @cached_property
     def training_sample(self) -> Rows:
@@ -113,7 +162,7 @@ class Setup:
 
     def reaching(self, weights: Sequence[LayerWeights]) -> Array:
         """The training sample as it reaches the layer after those that these weights are for."""
-        x, architecture = self.dataset.x[self.training_sample], self.architecture
+        x, architecture = self._typical_inputs, self.architecture
         if not (depth := architecture.graph.sources[len(weights)][0]):
             return x
         earlier = Network(architecture.until(depth))
@@ -166,6 +215,7 @@ class Setup:
         if framing := problem.framing:
             data = data.changed(group=framing.group or None, time=problem.time or None)
         training = experiment.training.changed(
-            loss=self.head.loss.name, learning_rate=experiment.training.rate
+            loss=self.head.loss.name if self.predicts else None,
+            learning_rate=experiment.training.rate,
         )
         return experiment.changed(data=data, training=training)

@@ -35,7 +35,7 @@ class Best:
 
     weights: Weights
     epoch: int
-    loss: float
+    loss: float  # or minus the highest score, for a method that is judged by one
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,8 +5,9 @@ import numpy as np
 from engine.experiments.training import Training
 from engine.kernels.compiler import Kernel
 from engine.kernels.vector import Doubles, Ints, offset
+from engine.training.history import History
 from engine.training.loop import BEST_EPOCH, EPOCH, LOG_WIDTH, LOGGED, STOPPED
-from engine.training.run import Run
+from engine.training.setup import Setup
 
 # What clock[STOPPED] means. The rules' thresholds are kept at the same places.
 REASONS = ("", "diverged", "converged", "target", "gradient", "plateau", "patience")
@@ -48,17 +49,17 @@ def check_rules(clock: Ints, log: Doubles, limits: Doubles, watch: Doubles) -> N
         clock[STOPPED] = PATIENCE
 
 
-def recall(run: Run) -> np.ndarray:
+def recall(history: History, training: Training) -> np.ndarray:
     """What the rules would remember had training never paused."""
-    losses = run.state.history.curves.get("train_loss", np.array([-1.0]))[-CALM_EPOCHS_NEEDED:]
-    calm = np.abs(np.diff(losses)) <= run.experiment.training.min_change * np.abs(losses[:-1])
+    losses = history.curves.get("train_loss", np.array([-1.0]))[-CALM_EPOCHS_NEEDED:]
+    calm = np.abs(np.diff(losses)) <= training.min_change * np.abs(losses[:-1])
     return np.array([losses[-1], np.cumprod(calm[::-1]).sum(), np.inf])
 
 
-def explain_stop(run: Run, reason: str) -> str:
-    training, epoch = run.experiment.training, run.state.counters.epoch
+def explain_stop(setup: Setup, epoch: int, reason: str) -> str:
+    training, watched = setup.experiment.training, "loss" if setup.predicts else setup.metric
     converged = "no step lowers the loss any further"
-    if run.setup.head.stops_without_mistakes:
+    if setup.predicts and setup.head.stops_without_mistakes:
         converged = (
             "every training point is on its own side, so the perceptron has nothing to correct"
         )
@@ -67,6 +68,6 @@ def explain_stop(run: Run, reason: str) -> str:
         "target": f"the training loss has reached the target of {training.target_loss:g}",
         "gradient": f"the gradient's norm has fallen below {training.min_gradient:g}",
         "plateau": f"the loss now changes by less than {training.min_change:g} of itself an epoch",
-        "patience": f"the validation loss has not improved for {training.patience:,} epochs",
+        "patience": f"the validation {watched} has not improved for {training.patience:,} epochs",
     }[reason]
     return f"{'Converged' if reason == 'converged' else 'Stopped'} at epoch {epoch:,}: {why}."

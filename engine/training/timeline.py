@@ -32,7 +32,7 @@ class Timeline:
     @classmethod
     def of(cls, run: Run) -> Self:
         """A timeline from a run's keyframes, which hold weights alone."""
-        batches, moments = -(-run.setup.training_rows // run.setup.batch_size), []
+        batches, moments = run.setup.batches_per_epoch, []
         for keyframe in run.state.keyframes:
             if keyframe.epoch < run.state.counters.epoch:
                 marks = tuple(mark for mark in run.state.marks if mark.epoch <= keyframe.epoch)
@@ -81,7 +81,7 @@ class Timeline:
         )
         start, end = self.moments[before], self.moments[min(before + 1, len(self.moments) - 1)]
         setup, gap = start.run.setup, epoch - start.run.epochs_done
-        is_quick = gap * setup.training_rows * 3 * setup.architecture.work < _REPLAY_MULTIPLICATIONS
+        is_quick = gap * setup.epoch_rows * 3 * setup.architecture.work < _REPLAY_MULTIPLICATIONS
         if gap > 0 and start.is_exact and end.run.setup is setup and is_quick:
             trainer = Trainer(_with_past(start.run, latest))
             while trainer.epoch < epoch and not trainer.diverged:  # Stopping rules were waived.

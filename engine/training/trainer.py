@@ -14,10 +14,9 @@ from engine.networks.optimizers import OPTIMIZERS
 from engine.training import loop, stopping
 from engine.training.keyframes import next_keyframe
 from engine.training.methods import method_of
-from engine.training.methods.base import Workspace
-from engine.training.recorder import Recorder
 from engine.training.run import Run
 from engine.training.state import Counters
+from engine.training.workspace import Workspace
 
 FOREVER = 2**62
 
@@ -41,17 +40,12 @@ class Trainer:
         self._seconds_per_batch = np.inf
 
         network, self._team = Network(architecture, self._memory[0]).fused(), ThreadTeam(cores)
-        self._recorder = Recorder(run, network, self._memory, clock)
-        end_epoch, scorer = self._recorder.end_epoch, self._recorder.scorer
-        workspace = Workspace(network, self._memory, clock, end_epoch, scorer, self._team)
-        self._method = method_of(training.optimizer)(setup, state, workspace)
+        workspace = Workspace(network, self._memory, clock, self._team)
+        self._method = method_of(run.experiment)(setup, state, workspace)
+        self._recorder = self._method.recorder
 
     def kernels(self) -> set[Kernel]:
-        return (
-            self._method.program.kernels()
-            | self._recorder.end_epoch.kernels()
-            | self._team.kernels()
-        )
+        return self._method.kernels() | self._team.kernels()
 
     @property
     def epoch(self) -> int:
@@ -63,7 +57,7 @@ class Trainer:
 
     @property
     def batches_per_epoch(self) -> int:
-        return -(-self._start.setup.training_rows // self._start.setup.batch_size)
+        return self._start.setup.batches_per_epoch
 
     @property
     def stopped(self) -> str:

@@ -14,7 +14,7 @@ def transplant(old: Setup, weights: Weights, new: Setup, origins: Sequence[int |
     """Weights for the new network: every old one that still fits, and fresh ones."""
 
     def takes_data(setup: Setup, index: int) -> bool:
-        return not setup.dataset.is_shaped and setup.architecture.reads_data(index)
+        return not setup.dataset.is_shaped and setup.reads_data(index)
 
     def amend(index: int, fresh: LayerWeights) -> LayerWeights:
         origin = origins[index]

@@ -42,11 +42,14 @@ def _clip(gradients: Floats, size: int, norm: Doubles, limit: Floats) -> None:
         store(gradients, i, factor * load(gradients, i))
 
 
-def plan_penalties(setup: Setup, weights: Array, gradients: Array) -> Iterator[Step]:
+def plan_penalties(
+    setup: Setup, weights: Array, gradients: Array, indices: range | None = None
+) -> Iterator[Step]:
     """Make `gradients` that of the whole objective, in the parameters that are free to learn."""
     architecture, training = setup.architecture, setup.experiment.training
     blocks = architecture.blocks(weights), architecture.blocks(gradients)
-    for layer, block, gradient_blocks in zip(architecture.layers, *blocks, strict=True):
+    for index in indices or range(len(architecture.layers)):
+        layer, block, gradient_blocks = architecture.layers[index], *(b[index] for b in blocks)
         if (penalised := layer.penalised(block)).size and (training.l1 or training.l2):
             yield _penalise(
                 layer.penalised(gradient_blocks),
@@ -61,22 +64,34 @@ def plan_penalties(setup: Setup, weights: Array, gradients: Array) -> Iterator[S
 
 
 def plan_update(
-    setup: Setup, memory: Array, gradients: Array, clock: NDArray[np.int64]
+    setup: Setup,
+    memory: Array,
+    gradients: Array,
+    clock: NDArray[np.int64],
+    indices: range | None = None,
+    pace: float = 1.0,
 ) -> Iterator[Step]:
-    """Plan the optimizer's step. `memory` has the weights, then each of its slots."""
+    """Plan the optimizer's step, for all the layers or for those at `indices`.
+
+    `memory` has the weights, then each of its slots.
+    """
     architecture, training = setup.architecture, setup.experiment.training
     update, layers = OPTIMIZERS[training.optimizer].update, architecture.layers
     assert update is not None
-    yield from plan_prior(setup, memory[0], gradients, clock[STEP:])
-    yield from plan_penalties(setup, memory[0], gradients)
+    indices = indices or range(len(layers))
+    sizes = [math.prod(shape) for shape in architecture.block_shapes]
+    own = slice(sum(sizes[: indices.start]), sum(sizes[: indices.stop]))
+    if training.variational:
+        yield from plan_prior(setup, memory[0], gradients, clock[STEP:])
+    yield from plan_penalties(setup, memory[0], gradients, indices)
     if training.clip:
-        norm = np.zeros(1)
-        yield measure_norm(norm, gradients, gradients.size)
-        yield _clip(gradients, gradients.size, norm, scalars(training.clip))
+        norm, clipped = np.zeros(1), gradients[own]
+        yield measure_norm(norm, clipped, clipped.size)
+        yield _clip(clipped, clipped.size, norm, scalars(training.clip))
 
-    rates = scalars(*(training.rate * layer.pace for layer in layers))
+    rates = scalars(*(training.rate * pace * layer.pace for layer in layers))
     if training.schedule != "constant" or training.rate_warm_up:
-        a_row = 1 / setup.training_rows if training.schedule_by == "batch" else 0.0
+        a_row = 1 / setup.epoch_rows if training.schedule_by == "batch" else 0.0
         shape = training.schedule_epochs, training.schedule_factor, a_row, training.rate_warm_up
         now = (clock[field:] for field in (EPOCH, POSITION, STEP))
         yield SCHEDULES[training.schedule].kernel(
@@ -84,9 +99,10 @@ def plan_update(
         )
     blocks, decays = architecture.blocks(memory[0]), list(_decays(setup))
     stretches = list(zip(blocks, architecture.blocks(gradients), decays, strict=True))
-    if all(layer.pace == 1 for layer in layers):
-        stretches = [(memory[0], gradients, np.concatenate(decays))]  # One step for all is faster.
-    for index, (block, gradient_blocks, decay) in enumerate(stretches):
+    stretches = stretches[indices.start : indices.stop]
+    if all(layers[index].pace == 1 for index in indices):  # One step for all is faster.
+        stretches = [(memory[0, own], gradients[own], np.concatenate([s[2] for s in stretches]))]
+    for index, (block, gradient_blocks, decay) in enumerate(stretches, indices.start):
         if block.size and layers[index].pace:
             yield update(
                 block,

@@ -3,8 +3,10 @@
 import time
 
 from engine.analysis.plane import Plane, make_plane
-from engine.analysis.slices import Surface, run_surface
+from engine.analysis.slices import run_surface
 from engine.common.errors import InputError
+from engine.comparing.summaries import Summary
+from engine.comparing.trials import drawn_samples
 from engine.experiments.experiment import Experiment
 from engine.training.fitting import fitted
 from engine.training.run import Run
@@ -14,7 +16,7 @@ from engine.training.trainer import Trainer
 _SECONDS = 0.5
 
 
-def preview(experiment: Experiment) -> tuple[Plane, Surface | None] | None:
+def preview(experiment: Experiment) -> tuple[Plane, Summary] | None:
     """A task for a worker. Images and series are shown by their examples, with no training."""
     try:
         run = fitted(Run.start(Setup.load(experiment)))
@@ -22,13 +24,16 @@ def preview(experiment: Experiment) -> tuple[Plane, Surface | None] | None:
         return None
     plane = make_plane(run.dataset, None, experiment.data.extent)
     if run.dataset.is_shaped:
-        return plane, None
+        return plane, Summary()
     if run.fit:
-        return plane, run_surface(run, plane, 100)
+        return plane, Summary(surface=run_surface(run, plane, 100))
     trainer, epochs = Trainer(run), experiment.training.epochs
     trainer.advance(1)  # Any compiling is done before the clock starts.
     end = time.monotonic() + _SECONDS
     for _ in trainer.slices(epochs):
         if time.monotonic() > end:
             break
-    return plane, run_surface(trainer.run().showing("last"), plane, 100)
+    run = trainer.run().showing("last")
+    if not run.setup.predicts:
+        return plane, Summary(drawn=drawn_samples(run))
+    return plane, Summary(surface=run_surface(run, plane, 100))

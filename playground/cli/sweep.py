@@ -80,7 +80,7 @@ def _as_json(plan: Sweep, outcomes: Outcomes) -> str:
 def _as_text(plan: Sweep, outcomes: Outcomes) -> str:
     dataset, widths = plan.setup.dataset, {key: max(len(key), 10) + 2 for key in plan.values}
     heading = "".join(f"{key:{width}}" for key, width in widths.items())
-    loss = plan.setup.head.loss_name
+    loss = plan.setup.ends.loss_name
     part = f"({PART_NAMES[dataset.judged_part]}) {dataset.split.rule.measures(dataset.judged_part)}"
     lines = [f"{heading}{loss:>12}{dataset.metric:>12}  {part}"]
     for cell, settings in zip(plan.cells(outcomes), plan.settings[:: plan.seeds], strict=True):

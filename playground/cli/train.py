@@ -13,12 +13,15 @@ import click
 
 from engine.analysis.diagnosis import diagnose
 from engine.analysis.judging import baseline
+from engine.common.shapes import describe
 from engine.common.words import counted, listed
 from engine.common.workers import usable_cores
 from engine.data.dataset import Dataset
 from engine.data.split import PART_NAMES, TRAIN
+from engine.heads.generating import GeneratorEnds
 from engine.training.divergence import explain_divergence
 from engine.training.fitting import FITTED, fitted
+from engine.training.generating import BASELINE_TITLE, gaussian_scores
 from engine.training.run import Run
 from engine.training.stopping import REASONS, explain_stop
 from engine.training.trainer import Trainer
@@ -50,7 +53,7 @@ def train(request: Request, output: Path | None, force: bool, as_json: bool) -> 
     if stopped == "diverged":
         notify(explain_divergence(run).message)
     elif stopped in REASONS:
-        notify(explain_stop(run, stopped))
+        notify(explain_stop(run.setup, run.state.counters.epoch, stopped))
     if diagnosis := stopped != "diverged" and diagnose(run):
         notify(diagnosis.text)
     for caveat in run.model().caveats:
@@ -141,11 +144,18 @@ def _report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
 
 
 def _baseline(dataset: Dataset, part: int) -> dict[str, float | None] | None:
-    return baseline(dataset, rows).scores if len(rows := dataset.rows(part)) else None
+    if not len(rows := dataset.rows(part)):
+        return None
+    return (
+        dict(gaussian_scores(dataset, part))
+        if dataset.targets.samples
+        else baseline(dataset, rows).scores
+    )
 
 
 def _targets(dataset: Dataset) -> tuple[str, ...]:
-    return dataset.problem.targets if dataset.problem.text else dataset.targets.names
+    names_rows = dataset.problem.text or dataset.targets.samples
+    return dataset.problem.targets if names_rows else dataset.targets.names
 
 
 def _inputs(dataset: Dataset) -> str:
@@ -159,6 +169,17 @@ def _inputs(dataset: Dataset) -> str:
     return listed(dataset.input_names)
 
 
+def _aim(run: Run) -> str:
+    dataset, ends = run.dataset, run.setup.ends
+    if not isinstance(ends, GeneratorEnds):
+        return (
+            f"Predicting {listed(_targets(dataset))} ({dataset.task.name}) from {_inputs(dataset)}."
+        )
+    made = f"pictures of {describe(dataset.shape)}" if ends.space.is_picture else _inputs(dataset)
+    given = f", for each {dataset.class_column}" if ends.space.classes else ""
+    return f"Generating {made}{given}, by {ends.method.in_a_sentence}."
+
+
 def _progress_line(report: dict[str, Any], run: Run) -> str:
     took = f"in {report['seconds']:.2f} s"
     if run.fit:
@@ -170,11 +191,10 @@ def _progress_line(report: dict[str, Any], run: Run) -> str:
 
 def _as_text(report: dict[str, Any], run: Run) -> str:
     headings = [
-        run.setup.head.loss_name if n == "loss" and not run.fit else n for n in report["train"]
+        run.setup.ends.loss_name if n == "loss" and not run.fit else n for n in report["train"]
     ]
     lines = [
-        f"Predicting {listed(_targets(run.dataset))} ({report['task']}) "
-        f"from {_inputs(run.dataset)}.",
+        _aim(run),
         _progress_line(report, run),
         "",
         f"{'':10}{'rows':>9}" + "".join(f"{name:>12}" for name in headings),
@@ -186,12 +206,14 @@ def _as_text(report: dict[str, Any], run: Run) -> str:
             meaning = "" if part == TRAIN else f"  {rule.measures(part)}"
             lines.append(f"{name:10}{report['rows'][name]:9,}{cells}{meaning}")
     judged = run.dataset.judged_part
-    trivial = baseline(run.dataset, run.dataset.rows(judged))
+    score = (report["baseline"][PART_NAMES[judged]] or {}).get(run.dataset.metric)
     if "horizon" in report:
         lines += horizon_lines(run.dataset, report)
-    elif trivial.score is not None:
-        score = f"{PART_NAMES[judged]} {run.dataset.metric} {trivial.score:.4f}"
-        lines += ["", f"{trivial.baseline_title} would give {score}."]
+    elif score is not None:
+        title = BASELINE_TITLE
+        if run.setup.predicts:
+            title = baseline(run.dataset, run.dataset.rows(judged)).baseline_title
+        lines += ["", f"{title} would give {PART_NAMES[judged]} {run.dataset.metric} {score:.4f}."]
     lines += [
         f"For scores on {rule.held_out(other)}, add --set data.split_by={other}."
         for other in rule.others

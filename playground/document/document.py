@@ -236,7 +236,10 @@ class Document(QObject):
             )
             self._gesture, self._gesture_time = edit.gesture, time.monotonic() + _GESTURE_SECONDS
         self._show(run, is_other_run=run.setup.is_live != before.setup.is_live)
-        if run.experiment.method != edit.experiment.method:
+        if (
+            edit.experiment.method.refusal(run.dataset)
+            and not edit.experiment.method.brings_network
+        ):
             self.remarked.emit(f"{before.experiment.method.title} does not suit this data.")
         elif edit.adapts and run.experiment != edit.experiment:
             self.remarked.emit(

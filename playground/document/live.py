@@ -14,7 +14,8 @@ from engine.networks.activations import ACTIVATIONS
 from engine.training.run import Run, Which
 from engine.training.trainer import FOREVER, Trainer
 from engine.training.warmup import compile_elsewhere
-from engine.views.snapshot import Observer, Snapshot, Viewpoint
+from engine.views.observers import Observer, observer_of
+from engine.views.snapshot import Snapshot, Viewpoint
 from widgets.panels.transport import USUAL_SPEED
 
 FRAME_SECONDS = 1 / 60
@@ -178,7 +179,7 @@ class _Worker:
             if self._observer and not is_new_run:
                 self._observer = self._observer.turned_to(orders.viewpoint)
             else:
-                self._observer = Observer(orders.run.setup, orders.viewpoint, self._observer)
+                self._observer = observer_of(orders.run.setup, orders.viewpoint, self._observer)
             self._is_stale, self._next_thorough = True, 0.0
         if is_new_run and self._observer:
             self._trainer = Trainer(orders.run, usable_cores() - 1)  # One is left for painting.

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from engine.analysis.plane import Axes
+from engine.classical.method import LiveMethod
 from engine.common.atomic import write_atomically
 from engine.common.errors import InputError, naming
 from engine.common.progress import Progress, no_progress
-from engine.experiments.methods import Backpropagation
 from engine.files.exports import EXPORTS, Export
 from engine.files.outputs import Kind
 from engine.models.predictor import Predictor
@@ -38,6 +38,7 @@ _REPORT = Export(
     "The data, the score, the errors, what matters and the limits, as one page to send or print.",
     Kind.REPORT,
     of_run=_report,
+    needs_answers=True,
 )
 ALL_EXPORTS = {".html": _REPORT} | EXPORTS | PICTURES
 
@@ -56,11 +57,16 @@ def export_files(
     pins: tuple[Run, ...] = (),
 ) -> dict[Path, bytes]:
     """The content of each file. A picture has these axes and pins, and needs the main thread."""
-    export = export_for(path)
-    if export.needs_network and not isinstance(method := source.experiment.method, Backpropagation):
+    export, method = export_for(path), source.experiment.method
+    if export.needs_network and not isinstance(method, LiveMethod):
         raise InputError(
             f"A {path.suffix} file is for a network that learns live, and the model here is "
             f"{method.in_a_sentence}. Export it as .onnx or .nnp."
+        )
+    if export.needs_answers and method.brings_network:
+        raise InputError(
+            f"A {path.suffix} file is for a model that predicts, and the model here is "
+            f"{method.in_a_sentence}. Export it as .onnx, .nnp or .npz."
         )
     if export.of_model:
         return {path: export.of_model(final_model_of(source))}

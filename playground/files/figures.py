@@ -12,7 +12,8 @@ from engine.common.progress import Progress
 from engine.files.outputs import MARK
 from engine.training.run import Run
 from engine.training.state import Counters, State
-from engine.views.snapshot import Observer, Viewpoint
+from engine.views.observers import observer_of
+from engine.views.snapshot import Viewpoint
 from widgets.panels.figure import Figure
 from widgets.toolkit.capture import capture, capture_image
 from widgets.toolkit.theme import LIGHT, apply_theme
@@ -33,7 +34,7 @@ def draw_figure(
         if suffix == ".gif":
             return _animation(run, figure, progress, axes)
         figure.show_snapshot(
-            Observer(run.setup, Viewpoint(axes)).observe(run),
+            observer_of(run.setup, Viewpoint(axes)).observe(run),
             f"with {run.describe_weights()}",
         )
         return capture(figure, suffix)
@@ -60,7 +61,7 @@ def _animation(run: Run, figure: Figure, progress: Progress, axes: Axes | None) 
         )
         for keyframe in keyframes
     ]
-    observer = Observer(run.setup, Viewpoint(axes))
+    observer = observer_of(run.setup, Viewpoint(axes))
     frames: list[Image.Image] = []
     for moment in [*moments, run.showing("last")]:
         progress(len(frames) / (len(moments) + 2))

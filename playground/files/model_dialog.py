@@ -9,9 +9,11 @@ from engine.common.words import counted
 from engine.models.predictor import Predictor
 from playground.common.preferences import Preferences
 from playground.document.jobs import Jobs
+from playground.files.generating import Generating
 from playground.files.predicting import Predicting
 from playground.files.predicting_texts import TextPredicting
 from playground.files.saving import Saver
+from widgets.pages.generating.generate import GeneratePage
 from widgets.pages.predict import PredictPage
 from widgets.pages.text.predict import TextPredictPage
 from widgets.toolkit.layout import dialog_column, grow
@@ -30,18 +32,20 @@ class ModelDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle(f"{model.experiment.title} ({path.name})")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.predicting = (
-            TextPredicting(TextPredictPage(), lambda: model, preferences, saver)
-            if model.signature.problem.text
-            else Predicting(PredictPage(), lambda: model, preferences, saver)
-        )
+        self.predicting: Predicting | TextPredicting | Generating
+        if model.signature.targets.samples:
+            self.predicting = Generating(GeneratePage(), lambda: model, saver)
+        elif model.signature.problem.text:
+            self.predicting = TextPredicting(TextPredictPage(), lambda: model, preferences, saver)
+        else:
+            self.predicting = Predicting(PredictPage(), lambda: model, preferences, saver)
         self.page = self.predicting.page
         jobs = Jobs(self)
         jobs.serve(self.page)
         self.finished.connect(jobs.close)
         about = (
             f"A trained model of {counted(model.parameters, 'parameter')}. It was "
-            "exported without its data, so it can predict, but not be trained or judged."
+            "exported without its data, so it can be used, but not be trained or judged."
         )
         self.setLayout(dialog_column(label(about, "muted", wrap=True), grow(self.page)))
         for button in self.findChildren(QPushButton):

@@ -29,6 +29,7 @@ from playground.document.autosave import Autosave
 from playground.document.document import Document
 from playground.document.live import LiveTraining
 from playground.files.downloading import run_with_downloads, serve_downloads
+from playground.files.generating import Generating
 from playground.files.opening import Opener
 from playground.files.predicting import Predicting
 from playground.files.predicting_texts import TextPredicting
@@ -130,9 +131,15 @@ class MainWindow(QMainWindow):
         self.autosave.start()
 
     @property
-    def predicting(self) -> Predicting | TextPredicting:
-        has_text = self.document.run.dataset.problem.text
-        return self._predicting_texts if has_text else self._predicting_rows
+    def predicting(self) -> Predicting | TextPredicting | Generating:
+        dataset = self.document.run.dataset
+        if dataset.targets.samples:
+            return self._generating
+        return self._predicting_texts if dataset.problem.text else self._predicting_rows
+
+    @functools.cached_property
+    def _generating(self) -> Generating:
+        return Generating(self.stage.generate, lambda: self.document.run, self.saver)
 
     @functools.cached_property
     def _predicting_texts(self) -> TextPredicting:
@@ -236,16 +243,14 @@ class MainWindow(QMainWindow):
             return
         url = dropped.urls()[0]
         path = url.toLocalFile() or url.toString()
-        is_for_predicting = (
-            self.stage.page is self.predicting.page
-            and url.isLocalFile()
-            and is_data_file(Path(path))
-        )
-        take = (
-            functools.partial(self.predicting.open, Path(path))
-            if is_for_predicting
-            else functools.partial(self.opener.open, path)
-        )
+        take, predicting = functools.partial(self.opener.open, path), self.predicting
+        is_data = url.isLocalFile() and is_data_file(Path(path))
+        if (
+            is_data
+            and self.stage.page is predicting.page
+            and not isinstance(predicting, Generating)
+        ):
+            take = functools.partial(predicting.open, Path(path))
         QTimer.singleShot(0, self, take)  # Let the file manager go first.
 
     def _connect(self) -> None:
@@ -460,7 +465,9 @@ class MainWindow(QMainWindow):
                 divergence.message, "Try that", lambda: self.document.edit(divergence.remedy)
             )
         elif reason != "epochs":
-            self.stage.banner.say(explain_stop(run, reason), is_good_news=True)
+            self.stage.banner.say(
+                explain_stop(run.setup, run.state.counters.epoch, reason), is_good_news=True
+            )
         elif self.status.diagnosis is None:
             epochs = counted(run.state.counters.epoch, "epoch")
             using = f", and using {run.describe_weights()}" if run.best_in_use else ""

@@ -98,6 +98,11 @@ class Menus(QObject):
         self.save_lesson.setVisible(document.bookmark is not None)
         for action in self._network_exports:
             action.setVisible(document.run.setup.is_live)
+        for suffix, export in ALL_EXPORTS.items():
+            if export.needs_answers:
+                is_live = document.run.setup.is_live or not export.needs_network
+                self._exports[suffix].setVisible(document.run.setup.predicts and is_live)
+        self.generate.setChecked(bool(document.run.dataset.targets.samples))
         for action, verb, text in (
             (self.undo, "&Undo", document.undo_text),
             (self.redo, "&Redo", document.redo_text),
@@ -183,8 +188,9 @@ class Menus(QObject):
             self.predictions_requested.emit,
         )
         self._network_exports: list[QAction] = []
+        self._exports: dict[str, QAction] = {}
         for suffix, export in ALL_EXPORTS.items():
-            action = _add(
+            self._exports[suffix] = action = _add(
                 self.export_menu,
                 f"{export.title} ({suffix})…",
                 "",
@@ -295,6 +301,14 @@ class Menus(QObject):
             "Try networks, ensembles and other models by cross-validation, and keep the winner.",
             self.stage_requested.emit,
         ).triggered.connect(comparing.find_best)
+        self.generate = _add(
+            menu,
+            "&Generate More Like the Data",
+            "",
+            "Learn to make new rows, by diffusion, a VAE or a GAN.",
+            lambda: edit(lambda e: editing.set_generation(e, is_on=self.generate.isChecked())),
+        )
+        self.generate.setCheckable(True)
         self.pin = _add(
             menu, "P&in Run", "Ctrl+K", "Keep this run, to compare others with it.", comparing.pin
         )

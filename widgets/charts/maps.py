@@ -10,6 +10,9 @@ from engine.analysis.saliency import encoded_range
 from engine.common.numerics import Numbers
 from engine.common.shapes import IMAGE
 from engine.data.dataset import Dataset
+from engine.data.encoding import InputEncoding
+from engine.data.signature import Signature
+from engine.files.samples import shades
 from engine.kernels.memory import Array
 from widgets.charts import colours
 from widgets.toolkit.theme import theme
@@ -62,7 +65,15 @@ def example_picture(dataset: Dataset, x: Array | Numbers, channel: int | None = 
     """Encoded inputs as they look: in grey or in colour, or as a line of bars for each channel."""
     low, high = encoded_range(dataset)
     shares = ((x.ravel() - low) / np.maximum(high - low, 1e-30)).clip(0, 1).reshape(dataset.shape)
-    shares = shares if channel is None else shares[channel : channel + 1]
+    return _picture_of(shares if channel is None else shares[channel : channel + 1])
+
+
+def row_pictures(signature: Signature, x: Array | Numbers) -> list[QImage]:
+    """The same for many rows, in the tones of the training rows."""
+    return [_picture_of(each) for each in shades(signature, signature.inputs.decode(x))]
+
+
+def _picture_of(shares: Numbers) -> QImage:
     if shares.ndim == IMAGE:
         levels = (
             255 * (shares if len(shares) == 3 else shares.mean(axis=0)[None].repeat(3, 0))
@@ -96,6 +107,11 @@ def draw_map(painter: QPainter, area: QRectF, picture: QImage) -> None:
 
 def aspect(dataset: Dataset) -> tuple[float, float]:
     """The width and height of an example's picture."""
-    if dataset.inputs.pretrained:
+    return aspect_of(dataset.inputs)
+
+
+def aspect_of(inputs: InputEncoding) -> tuple[float, float]:
+    if inputs.pretrained:
         return 1, 1
-    return (dataset.shape[2], dataset.shape[1]) if len(dataset.shape) == IMAGE else (5, 3)
+    shape = inputs.network_shape
+    return (shape[2], shape[1]) if len(shape) == IMAGE else (5, 3)

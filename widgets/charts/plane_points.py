@@ -1,12 +1,14 @@
 """Where each row is drawn on the plane, and in which colour."""
 
 import numpy as np
+from PySide6.QtGui import QColor
 
 from engine.analysis.plane import Plane, padded_range
 from engine.data.dataset import Dataset
 from engine.data.split import TEST
 from engine.kernels.rows import Rows
 from widgets.charts import colours
+from widgets.charts.sample_points import heaped
 from widgets.toolkit.theme import theme
 
 
@@ -36,9 +38,22 @@ class PlanePoints:
 
     def __init__(self, plane: Plane, target: int = 0) -> None:
         dataset, rows, style = plane.dataset, plane.shown_rows, theme()
-        values = dataset.raw_targets(rows)[:, target]
         self.parts = dataset.parts[rows]
         self.x, self.x_range = plane.points[:, 0], plane.ranges[0]
+        if dataset.targets.samples:  # The real rows stay in the background.
+            self.colours = np.full(len(rows), QColor(style.muted).rgba(), np.uint32)
+            if dataset.class_column:
+                palette = [
+                    style.class_colour(n).rgba()
+                    for n in range(len(dataset.targets.samples.classes))
+                ]
+                self.colours = np.array([*palette, self.colours[0]], np.uint32)[
+                    dataset.sample_classes[rows]
+                ]
+            self.y = heaped(plane, self.x)[:, 1] if len(plane.axes) == 1 else plane.points[:, 1]
+            self.y_range = [*plane.ranges, (0.0, 1.2 * float(self.y.max()))][1]
+            return
+        values = dataset.raw_targets(rows)[:, target]
         self.colours = row_colours(dataset, rows, target)
         classes = len(dataset.targets.classes_of(target))
         if not classes and len(plane.axes) == 1:

@@ -2,7 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QPen, QResizeEvent
+from PySide6.QtGui import QColor, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
 from engine.analysis.plane import Plane
@@ -14,8 +14,9 @@ from engine.views.snapshot import Snapshot
 from widgets.charts import colours
 from widgets.charts.legend import Entry, Swatch
 from widgets.charts.plane_points import PlanePoints
-from widgets.charts.plot_items import Backdrop, DotGroup, Dots, Line
+from widgets.charts.plot_items import Backdrop, DotGroup, Dots, Line, Specks
 from widgets.charts.plots import Plot
+from widgets.charts.sample_points import coloured, opinion_pixels, placed
 from widgets.toolkit.theme import faded, theme
 from widgets.toolkit.wording import class_names, number
 
@@ -47,13 +48,20 @@ class PlaneView(Plot):
         self.snapshot: Snapshot | None = None
         self.is_painting = False  # Then test points show too, or some strokes would seem to vanish.
         self.extent: tuple[float, ...] = (0.0, 1.0, 0.0, 1.0)
-        self.target, self._is_square = 0, False
+        self.target = 0
         self._points_key: object = None
         self.backdrop, self.line, self.points = Backdrop(), Line(), Dots()
         self.points.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
-        self.landmarks, self.ringed = Line(), Dots()
+        self.landmarks, self.ringed, self.samples = Line(), Dots(), Specks()
         self._points: PlanePoints | None = None
-        for item in (self.backdrop, self.line, self.points, self.landmarks, self.ringed):
+        for item in (
+            self.backdrop,
+            self.line,
+            self.points,
+            self.samples,
+            self.landmarks,
+            self.ringed,
+        ):
             self.addItem(item)
         self.restyled.connect(
             lambda: self.snapshot and self.show_snapshot(self.snapshot, self.target)
@@ -61,8 +69,6 @@ class PlaneView(Plot):
 
     def show_snapshot(self, snapshot: Snapshot, target: int = 0) -> None:
         self.snapshot, self.target, plane = snapshot, target, snapshot.plane
-        surface = snapshot.surface
-        assert surface is not None
         shows_test = snapshot.viewpoint.show_test or self.is_painting
         key = plane, target, shows_test, theme()
         if key != self._points_key:
@@ -73,7 +79,10 @@ class PlaneView(Plot):
         self._ring(
             plane, query.row if isinstance(query, BackpropQuery) else snapshot.run.state.last_row
         )
-        if _is_curve(plane):
+        self.samples.setVisible(snapshot.samples is not None)
+        if (surface := snapshot.surface) is None:
+            self._show_samples(snapshot)
+        elif _is_curve(plane):
             values = surface.answers[0, :, target]
             self.backdrop.setVisible(surface.gaussians is not None)
             self.points.setOpacity(0.3 if surface.gaussians else 1)  # They would hide the density.
@@ -89,6 +98,16 @@ class PlaneView(Plot):
             )
             boundary = surface.of_target(plane, target).boundary
             self.line.set_points(*boundary[: 0 if len(boundary) > _LONGEST_BOUNDARY else None].T)
+
+    def _show_samples(self, snapshot: Snapshot) -> None:
+        scene = snapshot.samples
+        assert scene is not None
+        self.line.set_points([], [])
+        self.points.setOpacity(0.7 if self.is_painting else 0.3)
+        self.samples.set_groups(coloured(placed(snapshot.plane, scene.x), scene.classes))
+        self.backdrop.setVisible(scene.opinion is not None)
+        if scene.opinion is not None:
+            self.backdrop.set_image(colours.image(opinion_pixels(scene.opinion)))
 
     def show_density(self, gaussians: Gaussians) -> None:
         pixels = colours.density_pixels(gaussians, self.target, (self.extent[2], self.extent[3]))
@@ -114,24 +133,6 @@ class PlaneView(Plot):
                 [DotGroup(positions, 11, QPen(QColor(theme().text), 2), faded(theme().card, 0))]
             )
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
-        if event is not None:
-            self._keep_square()
-
-    def _keep_square(self) -> None:
-        """Pad a plane of two inputs to a square, so circles look round, as in the neurons."""
-        spare = 0
-        if self._is_square:
-            spare = int(
-                self.width()
-                - self.getAxis("left").width()
-                - self.height()
-                + self.getAxis("bottom").height()
-            )
-        across, up = max(spare, 0) // 2, max(-spare, 0) // 2
-        self.getPlotItem().layout.setContentsMargins(across, up, across, up)
-
     def describe(self, point: QPointF) -> str:
         """The network's answer at a point of the plane, in words."""
         if self.snapshot is None or self.snapshot.surface is None:
@@ -150,13 +151,14 @@ class PlaneView(Plot):
 
     def show_plane(self, plane: Plane, shows_test: bool = False) -> None:
         """Show the axes and the points, which need no trained network."""
-        style, is_curve, self._is_square = theme(), _is_curve(plane), len(plane.axes) == 2
+        style, is_curve, self.is_square = theme(), _is_curve(plane), len(plane.axes) == 2
         points, targets = PlanePoints(plane, self.target), plane.dataset.targets
         names = [(axis.name, axis.categories) for axis in plane.named_axes]
-        names.append((targets.names[self.target], targets.classes_of(self.target)))
+        target = targets.names[self.target], targets.classes_of(self.target)
+        names.append(("share of rows", None) if targets.samples else target)
         self.name_axis("bottom", *names[0])
         self.name_axis("left", *names[1])
-        self._keep_square()
+        self.keep_square()
         self._points = points
         self.landmarks.set_style(style.accent, 1.8)
         self.extent = (*points.x_range, *points.y_range)
@@ -166,7 +168,9 @@ class PlaneView(Plot):
         self.line.setZValue(2 if is_curve else 0)
 
         radius = 7 if len(points.x) <= 12 else 3.4 if len(points.x) <= 1200 else 2.4
-        is_shaded = not (is_curve or targets.class_lists)  # Its palest points need a dark rim.
+        is_shaded = not (
+            is_curve or targets.class_lists or targets.samples
+        )  # Its palest points need a dark rim.
         rim = QPen(faded(style.text, 0.6) if is_shaded else QColor(style.card), 0.8)
         positions, groups = np.column_stack([points.x, points.y]), []
         for part in (TRAIN, VALIDATION, TEST)[: 3 if shows_test else 2]:

@@ -52,7 +52,7 @@ class Line(_Item):
         self.update()
 
     def set_segments(self, x: ArrayLike, y: ArrayLike) -> None:
-        """Set separate strokes: each row of x and y, broadcast together, has one's two ends."""
+        """Set separate strokes: each row of x and y, broadcast together, has one's points."""
         ends = np.broadcast_arrays(np.asarray(x, float), np.asarray(y, float))
         self.set_points(
             *(np.pad(each, ((0, 0), (0, 1)), constant_values=np.nan).ravel() for each in ends)
@@ -131,6 +131,47 @@ class Dots(_Item):
                 for x, y in centres:
                     painter.drawEllipse(QPointF(x, y), radius, radius)
             painter.restore()
+
+
+class Specks(_Item):
+    """Dots with no rim, which are many times quicker to draw."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.groups: Sequence[tuple[Numbers, QColor]] = ()
+        self._width = 1.0
+
+    def set_groups(self, groups: Sequence[tuple[Numbers, QColor]], width: float = 3.5) -> None:
+        self.groups, self._width = groups, width
+        self.update()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        for points, colour in self.groups:
+            painter.save()
+            draw_specks(
+                painter,
+                _enter_pixels(painter, points[(self._held_inside(points) == points).all(axis=1)]),
+                colour,
+                self._width,
+            )
+            painter.restore()
+
+
+def draw_specks(painter: QPainter, pixels: Numbers, colour: QColor, width: float) -> None:
+    if len(pixels):  # pyqtgraph's empty polygon crashes Qt.
+        painter.setPen(QPen(colour, width, c=Qt.PenCapStyle.RoundCap))
+        painter.drawPoints(pg.functions.arrayToQPolygonF(*pixels.T))
+
+
+def arrows(starts: Numbers, moves: Numbers, longest: float) -> Numbers:
+    """[arrow, point, value]. Lengths go by the root, so that small moves show beside large ones."""
+    sizes = np.linalg.norm(moves, axis=1, keepdims=True) + 1e-30
+    shafts = moves / sizes * longest * np.sqrt(sizes / np.quantile(sizes, 0.9)).clip(max=1)
+    tips = starts + shafts
+    if starts.shape[1] != 2:  # Only in a plane is there a side for the barbs.
+        return np.stack([starts, tips], axis=1)
+    base, side = tips - 0.35 * shafts, 0.2 * shafts[:, ::-1] * (1, -1)
+    return np.stack([starts, tips, base + side, tips, base - side], axis=1)
 
 
 class Backdrop(_Item):

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QMouseEvent, QPainter
+from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QApplication, QGraphicsItem
 
 from engine.common.numerics import Numbers
@@ -79,6 +79,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
     picture_requested = Signal(object, str)
 
     def __init__(self) -> None:
+        self.is_square = False  # Then it is padded to a square, so that circles look round.
         axes = {side: _Axis(side) for side in ("left", "bottom")}
         super().__init__(axisItems=axes, enableMenu=False)
         self._uncached: list[QGraphicsItem] = []
@@ -105,11 +106,24 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         room = enlarged(_CATEGORY)
         ticks = [(index, "\n".join(two_lines(metrics, text, room))) for index, text in shown]
         axis.setTicks([ticks] if ticks else None)
+        if self.is_square:
+            self.keep_square()
 
     def set_margin(self, side: str, pixels: int) -> None:
         """Set the room for an axis."""
         self._margins[side], axis = pixels, self.getAxis(side)
         (axis.setWidth if side == "left" else axis.setHeight)(enlarged(pixels))
+
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event is not None and self.is_square:
+            self.keep_square()
+
+    def keep_square(self) -> None:
+        left, bottom = self.getAxis("left").width(), self.getAxis("bottom").height()
+        spare = int(self.width() - left - self.height() + bottom) if self.is_square else 0
+        across, up = max(spare, 0) // 2, max(-spare, 0) // 2
+        self.getPlotItem().layout.setContentsMargins(across, up, across, up)
 
     def data_point(self, event: QMouseEvent) -> QPointF | None:
         """Where the mouse is in the data's units, if it is over the data."""

@@ -9,14 +9,17 @@ from engine.analysis.judging import Judgement
 from engine.common.words import counted
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN, VALIDATION
+from engine.views.generating import MOST_SHEET_CLASSES, SampleScene
 from engine.views.showcase import TextShowcase
 from engine.views.snapshot import Snapshot
+from widgets.charts import maps
 from widgets.charts.confusion import MOST_CLASSES, ConfusionMatrix
 from widgets.charts.example_grid import ExampleGrid
 from widgets.charts.forecast_plot import forecast_key
 from widgets.charts.forecast_view import ForecastView
 from widgets.charts.judgement_charts import ScatterChart, drawn_rows
 from widgets.charts.legend import Entry, Swatch
+from widgets.charts.picture_rows import PictureRows, untitled
 from widgets.charts.plane_view import PlaneView, colour_key
 from widgets.charts.samples_view import SamplesView, samples_key
 from widgets.charts.series_view import SeriesView, series_key
@@ -37,7 +40,27 @@ def describe_rows(judgement: Judgement, part: int) -> str:
     )
 
 
-def result_key(dataset: Dataset, target: int = 0) -> list[Entry]:
+def _generated_key(dataset: Dataset, scene: SampleScene) -> list[Entry]:
+    style, form = theme(), dataset.targets.samples
+    assert form
+    if dataset.is_shaped:
+        has_columns = scene.classes is not None and len(form.classes) <= MOST_SHEET_CLASSES
+        order = f", from {form.classes[0]} to {form.classes[-1]}" if has_columns else ""
+        return [(Swatch.NONE, "", f"all generated{order}")]
+    key = [(Swatch.DOT, style.accent, "generated")]
+    if scene.classes is not None:
+        names = enumerate(map(class_name, form.classes[:10]))
+        key = [(Swatch.DOT, style.class_colour(n).name(), name) for n, name in names]
+    key.append((Swatch.NONE, "", "faint: real"))
+    if scene.opinion is not None:
+        key += [(Swatch.SQUARE, style.positive, "believed"), (Swatch.SQUARE, style.negative, "not")]
+    return key
+
+
+def result_key(snapshot: Snapshot, target: int = 0) -> list[Entry]:
+    dataset = snapshot.run.dataset
+    if snapshot.samples:
+        return _generated_key(dataset, snapshot.samples)
     if form := dataset.problem.text:
         return samples_key(form)
     if not dataset.is_shaped:
@@ -82,6 +105,11 @@ class ResultView(QStackedWidget):
         return view
 
     @functools.cached_property
+    def sheet(self) -> PictureRows:
+        self._add(view := PictureRows("Samples"))
+        return view
+
+    @functools.cached_property
     def series(self) -> SeriesView:
         self._adopt(view := SeriesView())
         return view
@@ -117,7 +145,10 @@ class ResultView(QStackedWidget):
 
     def show_snapshot(self, snapshot: Snapshot, target: int = 0) -> None:
         shown: QWidget
-        if (showcase := snapshot.showcase) is None:
+        if (scene := snapshot.samples) and (dataset := snapshot.run.dataset).is_shaped:
+            pictures = untitled(maps.row_pictures(dataset.signature, scene.x), scene.columns)
+            (shown := self.sheet).show_rows(pictures, maps.aspect(dataset))
+        elif (showcase := snapshot.showcase) is None:
             (shown := self.plane).show_snapshot(snapshot, target)
         elif isinstance(showcase, TextShowcase):
             (shown := self.samples).show_showcase(showcase, snapshot.viewpoint.example)

@@ -169,7 +169,13 @@ class SummaryGrid(Pictured):
         if summary and summary.trace is not None and not item.note:
             draw_trace(painter, area, summary.trace)
             return
-        if plane is None or summary is None or plane.dataset.is_shaped or item.note:
+        is_drawn = summary is not None and summary.drawn is not None
+        if (
+            plane is None
+            or summary is None
+            or item.note
+            or (plane.dataset.is_shaped and not is_drawn)
+        ):
             painter.fillRect(area, faded(theme().line, 0.25))
             if summary and summary.score and not item.note:  # With no picture, it is a gauge.
                 share = min(max(summary.score, 0), 1)
@@ -179,7 +185,7 @@ class SummaryGrid(Pictured):
             draw_text(painter, area, item.note, theme().warning)
             return
         side = round(area.width() * self.devicePixelRatioF())
-        key = plane, summary.surface, id(summary.borders), side, theme()
+        key = plane, summary.surface, id(summary.borders), is_drawn and hash(summary), side, theme()
         if key not in known:
             known[key] = blank(side)
             known[key].fill(theme().card)

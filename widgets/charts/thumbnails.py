@@ -1,6 +1,7 @@
 """Small pictures of data sets and of trained networks."""
 
 import functools
+import math
 import textwrap
 from collections.abc import Sequence
 
@@ -14,10 +15,13 @@ from engine.common.numerics import Numbers, evenly
 from engine.comparing.summaries import Summary
 from engine.data.dataset import Dataset
 from engine.data.split import TEST
+from engine.kernels.memory import Array
 from widgets.charts import colours, maps
 from widgets.charts.passages import pointing_right, text_font
 from widgets.charts.photos import tile_picture
 from widgets.charts.plane_points import PlanePoints
+from widgets.charts.plot_items import draw_specks
+from widgets.charts.sample_points import placed
 from widgets.charts.spans import plain
 from widgets.toolkit.icons import blank, symbol
 from widgets.toolkit.text import draw_text
@@ -87,6 +91,9 @@ def draw_summary(
     painter: QPainter, side: int, plane: Plane, summary: Summary, *, with_points: bool = True
 ) -> None:
     """Draw a model's summary in the square at the painter's origin."""
+    if summary.drawn is not None:
+        _draw_samples(painter, side, plane, summary.drawn)
+        return
     style, points, surface = theme(), _points(plane, theme()), summary.surface
     is_curve = len(plane.axes) == 1 and not plane.dataset.has_classes
     painter.setRenderHints(
@@ -130,6 +137,22 @@ def draw_summary(
         arm = side / 30
         for x, y in _pixels(points, side, *summary.centres.T).tolist():
             painter.drawLines([QLineF(x - arm, y - d, x + arm, y + d) for d in (-arm, arm)])
+
+
+def _draw_samples(painter: QPainter, side: int, plane: Plane, x: Array) -> None:
+    dataset, style = plane.dataset, theme()
+    if dataset.is_shaped:
+        across = min(max(side // 28, 1), math.isqrt(len(x)))
+        for index, picture in enumerate(maps.row_pictures(dataset.signature, x[: across**2])):
+            area = QRectF(*(side / across * n for n in (index % across, index // across, 1, 1)))
+            maps.draw_map(painter, maps.fitted(area, *maps.aspect(dataset)), picture)
+        return
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    painter.setOpacity(0.3)
+    painter.drawImage(0, 0, _dots(plane, side, max(side / 70, 1.5), style, is_grey=True))
+    painter.setOpacity(1)
+    pixels = _pixels(_points(plane, style), side, *placed(plane, x).T)
+    draw_specks(painter, pixels, QColor(style.accent), max(side / 70, 1.6))
 
 
 def draw_trace(painter: QPainter, area: QRectF, trace: Numbers) -> None:

@@ -11,7 +11,6 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from engine.common.jobs import gather
-from engine.comparing.summaries import Summary
 from engine.experiments.experiment import Experiment
 from engine.views.previews import preview
 from widgets.charts.thumbnails import thumbnail
@@ -118,8 +117,8 @@ class Gallery(QDialog):
 
     def _take_picture(self, entry: Entry, found: Any) -> None:
         if found and self._pictures.get(entry.path, [None])[0] != _picture_key(entry):
-            plane, surface = found
-            picture, pixmap = QIcon(), thumbnail(plane, 2 * _PICTURE, Summary(surface=surface))
+            plane, summary = found
+            picture, pixmap = QIcon(), thumbnail(plane, 2 * _PICTURE, summary)
             for mode in (QIcon.Mode.Normal, QIcon.Mode.Selected):
                 picture.addPixmap(pixmap, mode)
             self._pictures[entry.path] = _picture_key(entry), picture

@@ -110,8 +110,8 @@ class Column:
 
 
 def columns_of(setup: Setup, symbols: StepSymbols = NO_STEPS, *, compact: bool) -> list[Column]:
-    dataset, objective, architecture = setup.dataset, setup.objective, setup.architecture
-    shapes, is_shaped = architecture.shapes, dataset.is_shaped
+    dataset, ends, architecture = setup.dataset, setup.ends, setup.architecture
+    shapes, is_shaped = architecture.shapes, dataset.is_shaped and not ends.input_groups
     first = Column(0, None, False, shapes[0], "Input", is_shaped)
     first.names = () if is_shaped else dataset.inputs.labels
     first.lines["amount"] = describe(shapes[0]) if is_shaped else counted(first.size, "feature")
@@ -140,11 +140,18 @@ def columns_of(setup: Setup, symbols: StepSymbols = NO_STEPS, *, compact: bool) 
     for column, leaf in zip(columns[1:], setup.experiment.unrolled.leaves, strict=False):
         column.part = leaf
     last = columns[-1]
-    last.title, last.names = "Output", objective.head.output_names
-    last.lines["amount"] = objective.head.caption
-    if objective.head.fixed_activation:
-        last.lines["note"] = objective.head.fixed_activation
+    last.title, last.names = "Output", ends.output_names
+    last.lines["amount"] = ends.caption
+    if ends.fixed_activation:
+        last.lines["note"] = ends.fixed_activation if setup.predicts else ""
         del last.lines["activation"]
+    if ends.input_groups:
+        main, *others = ends.input_groups
+        first.lines = {"amount": main, "note": ", ".join(others)}
+    for depth, units in ends.grouped_units(architecture).items():
+        column, members = columns[depth], [values for _, values in units]
+        column.names = [name for name, _ in units]
+        column.members = () if len(members) == column.shape[0] else members
     if dataset.problem.text:
         show_steps(columns, symbols)
     return columns

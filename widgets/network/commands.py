@@ -95,7 +95,7 @@ class LayerCommands(QObject):
     def takes_activation(self, path: Path) -> bool:
         experiment = self._setup.experiment
         if path == (len(experiment.layers),):
-            return not self._setup.head.fixed_activation
+            return not self._setup.ends.fixed_activation
         return hasattr(dict(written_layers(experiment.layers)).get(path), "activation")
 
     def pick(self, drag_item: DragItem) -> None:

@@ -26,7 +26,7 @@ from widgets.network.placing import (
 )
 
 BRACKET_PITCH, WIRE_PITCH, _MOST_LEVELS = 24, 22, 4
-_SMALLEST_GAP, _TEXT_GAP, _MARGIN = 21, 11, 2
+_SMALLEST_GAP, _TEXT_GAP, _MARGIN, _NAME_PITCH = 21, 11, 2, 21
 
 # An edge is a cubic Bézier curve that leaves and arrives level, sampled at these points.
 _ALONG = np.linspace(0, 1, 14)
@@ -92,7 +92,9 @@ class Diagram:
         levels = max((wire.level + 1 for wire in self.wires), default=0)
         nesting = max(len(each.part.path) - 1 if each.part else 0 for each in self.columns)
         top = _MARGIN + BRACKET_PITCH * nesting * (not compact)
-        height = self.size.height() - top - _MARGIN - WIRE_PITCH * levels
+        networks = setup.ends.networks(setup.architecture)
+        foot = self.size.height() - _MARGIN - _NAME_PITCH * bool(networks)
+        height = foot - top - WIRE_PITCH * levels
         for column, width in zip(self.columns, widths, strict=True):
             column.card = QRectF(round(left), top, width, height)
             left += width + gap
@@ -127,6 +129,10 @@ class Diagram:
             for source, target in pairwise(self.columns)
             if not target.passes_through and source.depth in target.sources
         ]
+        self.networks = {}  # the area of each one's name, if there are several
+        for name, depths in networks.items():
+            cards = self.column_of(depths[0]).card | self.column_of(depths[-1]).card
+            self.networks[name] = QRectF(cards.left(), foot + 3, cards.width(), _NAME_PITCH - 3)
         self.brackets = [] if compact else list(self._brackets(setup.experiment.controls))
 
     def column_of(self, depth: int) -> Column:

@@ -105,6 +105,14 @@ def draw_bracket(
     _text(painter, words, bracket.text, style.text, bold=True, align=left)
 
 
+def draw_network_name(painter: QPainter, name: str, area: QRectF, seen: QRectF) -> None:
+    """A bar under the cards of one of several networks, with its name where that is in sight."""
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(theme().accent_soft))
+    painter.drawRoundedRect(area, 5, 5)
+    _text(painter, area & seen, name.capitalize(), theme().accent, bold=True)
+
+
 def _draw_hover(painter: QPainter, control: QRectF | None) -> None:
     if control:
         painter.setPen(Qt.PenStyle.NoPen)

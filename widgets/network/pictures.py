@@ -18,8 +18,10 @@ _STRENGTH = 0.92
 def neuron_pictures(snapshot: Snapshot) -> Pictures:
     if snapshot.showcase:
         return _of_example(snapshot, snapshot.showcase)
-    assert snapshot.surface is not None
-    return _of_plane(snapshot, snapshot.surface)
+    pictures = _of_plane(snapshot, snapshot.surface)
+    for depth, x in snapshot.samples.examples.items() if snapshot.samples else ():
+        pictures[depth, 0] = maps.row_pictures(snapshot.run.dataset.signature, x[None])[0]
+    return pictures
 
 
 def filter_pictures(snapshot: Snapshot) -> Pictures:
@@ -34,7 +36,7 @@ def filter_pictures(snapshot: Snapshot) -> Pictures:
     }
 
 
-def _of_plane(snapshot: Snapshot, surface: Surface) -> Pictures:
+def _of_plane(snapshot: Snapshot, surface: Surface | None) -> Pictures:
     """Each neuron over the plane, scaled down if beyond ±1. Classes have their own colours."""
     pictures: Pictures = {}
     (*inner, output_units), dataset = snapshot.units, snapshot.run.dataset
@@ -47,6 +49,7 @@ def _of_plane(snapshot: Snapshot, surface: Surface) -> Pictures:
         ):
             pictures[depth, unit] = colours.image(pixels)
     for unit in output_units:
+        assert surface is not None
         if len(dataset.targets.classes) > 2:
             pixels = colours.class_pixels(
                 np.array(unit), surface.answers[::2, ::2, unit], _STRENGTH

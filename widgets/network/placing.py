@@ -41,7 +41,8 @@ def place_controls(column: Column, controls: Controls, columns: int) -> None:
         inset = 1 if column.passes_through and not column.is_block else 8
         column.controls["fewer"] = QRectF(card.left() + inset, card.top() + 23, 20, 19)
         column.controls["more"] = QRectF(card.right() - inset - 20, card.top() + 23, 20, 19)
-    if column.is_hidden_layer and not controls.locks("layers.structure"):
+    is_fixed = column.layer is None or column.is_output or column.layer.ends_network
+    if not is_fixed and not controls.locks("layers.structure"):
         column.controls["delete"] = QRectF(card.center().x() - 10, card.bottom() - 21, 20, 19)
     if column.depth < columns - 2 and not controls.locks("layers.structure"):
         column.controls["skip"] = QRectF(card.right() - 24, card.bottom() - 21, 20, 19)

@@ -20,7 +20,7 @@ JOINS = [kind() for kind in LAYERS.values() if kind.joins]
 def edit_refusal(setup: Setup, edit: Callable[[Experiment], Edit]) -> str:
     """Why the layers would not fit together after this edit, or nothing if they would."""
     try:
-        setup.head.architecture(edit(setup.experiment).experiment, setup.dataset.shape)
+        setup.ends.architecture(edit(setup.experiment).experiment, setup.dataset.shape)
     except InputError as error:
         return str(error)
     return ""

@@ -244,6 +244,8 @@ class NetworkView(Painted):
                 selected=is_selected,
                 hovered_control=control if column is hovered else None,
             )
+        for name, area in self.diagram.networks.items():
+            painting.draw_network_name(painter, name, area, self.in_sight())
         for bracket in self.diagram.brackets:
             painting.draw_bracket(
                 painter,
@@ -338,10 +340,12 @@ class NetworkView(Painted):
         if column.members and (backbone := self._setup.dataset.inputs.backbone):
             about = f"Turns a photo into {backbone.features} features. See it under Explore."
             return [backbone.title, *textwrap.wrap(about, 44)]
-        if column.members:
+        if column.members and not column.depth:
             inputs = {subscripted(each.name): each for each in self._setup.dataset.inputs.inputs}
             each = inputs.get(name := column.unit_name(unit))
             return [name, *textwrap.wrap(f"As {each.describe()}" if each else "Its value", 44)]
+        if column.layer is None and self._setup.ends.input_groups:
+            return [column.unit_name(unit)]
         if column.layer is None:
             return [
                 column.unit_name(unit),

@@ -23,7 +23,7 @@ def weight_name(setup: Setup, address: WeightAddress) -> str:
         return f"{owner}: {what}"
     if len(setup.architecture.input_shapes[address.layer]) > FLAT:
         return f"{owner}: {what} {', '.join(str(each + 1) for each in address.index[1:])}"
-    takes_data = setup.architecture.reads_data(address.layer)
+    takes_data = setup.reads_data(address.layer)
     source = (
         setup.dataset.inputs.labels[address.index[1]]
         if takes_data

@@ -22,6 +22,10 @@ from widgets.pages.explore.drive import DriveView
 from widgets.pages.explore.fooling import FoolingView
 from widgets.pages.explore.pad import DrawView
 from widgets.pages.explore.through_time import ThroughTimeView
+from widgets.pages.generating.codes import CodesView
+from widgets.pages.generating.denoising import DenoisingView
+from widgets.pages.generating.duel import DuelView
+from widgets.pages.generating.verdict import VerdictView
 from widgets.pages.inside.backprop import BackpropView
 from widgets.pages.inside.over_time import OverTimeView
 from widgets.pages.inside.scenes import HiddenSpaceView, WhiteningView
@@ -49,6 +53,10 @@ def build_page(tab: Tab, run: Run) -> Page:
         View.ATTENTION: AttentionView,
         View.EMBEDDINGS: EmbeddingsView,
         View.SURPRISE: SurpriseView,
+        View.DENOISING: DenoisingView,
+        View.CODES: CodesView,
+        View.DUEL: DuelView,
+        View.SAMPLES: VerdictView,
         View.DRAW: DrawView,
         View.DRIVE: DriveView,
         View.CODE: CodeView,

@@ -16,6 +16,7 @@ from widgets.network.canvas import NetworkCanvas
 from widgets.network.overview import Overview
 from widgets.network.weight_editor import WeightEditor
 from widgets.pages.chooser import Chooser
+from widgets.pages.generating.generate import GeneratePage
 from widgets.pages.model import ModelPage
 from widgets.pages.page import Page
 from widgets.pages.predict import PredictPage
@@ -116,7 +117,7 @@ class Stage(Card):
     def show_run(self, run: Run) -> None:
         self.canvas.show_run(run)
         self._run = run
-        self._pages[Tab.PREDICT] = self.predict_text if run.dataset.problem.text else self.predict
+        self._show_last_tab()
         self._show_first_tab()
         self.weight_editor.show_run(run)
         for page in self._pages.values():
@@ -144,6 +145,25 @@ class Stage(Card):
         self._stack.addWidget(page := TextPredictPage())
         self.page_built.emit(page)
         return page
+
+    @functools.cached_property
+    def generate(self) -> GeneratePage:
+        self._stack.addWidget(page := GeneratePage())
+        self.page_built.emit(page)
+        return page
+
+    def _show_last_tab(self) -> None:
+        """Predicting or, for a model that makes rows, generating."""
+        dataset, index, title, help = self._run.dataset, len(_TABS) - 1, "Predict", Tab.PREDICT.help
+        self._pages[Tab.PREDICT] = self.predict_text if dataset.problem.text else self.predict
+        if dataset.targets.samples:
+            self._pages[Tab.PREDICT], title, help = (
+                self.generate,
+                "Generate",
+                GeneratePage.__doc__ or "",
+            )
+        self.tabs.setTabText(index, title)
+        self.tabs.setTabToolTip(index, help)
 
     def _show_first_tab(self) -> None:
         """The network, or else the model that is in use."""

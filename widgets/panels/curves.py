@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPen, QResizeEvent
 
 from engine.common.numerics import Numbers
+from engine.heads.ends import Chart
 from engine.heads.scores import Scores
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
@@ -19,9 +20,9 @@ from widgets.toolkit.controls import button, tab_bar
 from widgets.toolkit.layout import Card, grow, row
 from widgets.toolkit.text import label, tip
 from widgets.toolkit.theme import enlarged, faded, theme
-from widgets.toolkit.wording import METRIC_TITLES, number, score_text
+from widgets.toolkit.wording import SHARES, number, score_text
 
-_PARTS = ("train", "validation")
+_MOST_CURVES = 4
 _AXIS_WIDTH, _WIDTH_FOR_HINT, _BIGRAM_WIDTH = 44, 520, 200
 _SMALLEST_LOSS = 1e-9  # where the log scale ends
 
@@ -40,19 +41,7 @@ class CurvesPanel(Card):
         self._scores: dict[str, Scores | None] = {}  # of the weights on screen, while they rest
         self._bigram_scores: Scores = {}
         self._best_epoch: int | None = None  # if those are the best
-        self.tabs = tab_bar(
-            {
-                "Loss": tip(
-                    "Loss",
-                    "The error that training makes small, epoch by epoch.",
-                    "A scaled loss is measured on the scaled targets, and not in their own units.",
-                ),
-                "Accuracy": tip(
-                    "Accuracy or R²",
-                    "The share of rows put in the right class, or of the variance explained.",
-                ),
-            }
-        )
+        self.tabs = tab_bar({"Loss": "", "Accuracy": ""})
         self.log_button = button(
             "Log scale", "Stretch small losses apart, to see slow progress.", self._draw, "small"
         )
@@ -73,7 +62,7 @@ class CurvesPanel(Card):
         self.plot.set_margin("left", _AXIS_WIDTH)
         self._grid, self._marks, self._cursor = Line(), Line(), Line()
         self._playhead, self.trail, self.bigram = Line(), Line(), Line()
-        self.curves = {part: Line() for part in _PARTS}
+        self.curves = [Line() for _ in range(_MOST_CURVES)]
         self.rivals = RivalCurves(self.plot)
         self.best, self.note = Dots(), pg.TextItem()
         for item in (
@@ -83,7 +72,7 @@ class CurvesPanel(Card):
             self._cursor,
             self._playhead,
             self.trail,
-            *self.curves.values(),
+            *self.curves[::-1],
             self.best,
             self.note,
         ):
@@ -108,10 +97,10 @@ class CurvesPanel(Card):
         if old and old.dataset is not run.dataset:  # They may be of another metric.
             self._scores = {}
         self._run, self._shown_epoch, self._estimates = run, shown_epoch, {}
-        titles = run.setup.head.loss_name.capitalize(), METRIC_TITLES[_second_metric(run)]
-        for tab, title in enumerate(titles):
-            if title != self.tabs.tabText(tab):
-                self.tabs.setTabText(tab, title)
+        for tab, chart in enumerate(run.setup.ends.charts):
+            if chart.title != self.tabs.tabText(tab):
+                self.tabs.setTabText(tab, chart.title)
+            self.tabs.setTabToolTip(tab, tip(chart.title, chart.help))
         self._draw()
 
     def show_pins(self, pins: tuple[Run, ...]) -> None:
@@ -167,9 +156,9 @@ class CurvesPanel(Card):
 
     def _restyle(self) -> None:
         style = theme()
-        self._colours = dict(zip(_PARTS, (style.text, style.validation), strict=True))
-        for part, curve in self.curves.items():
-            curve.set_style(self._colours[part], 1.6)
+        self._colours = style.text, style.validation, style.positive, style.negative
+        for curve, colour in zip(self.curves, self._colours, strict=True):
+            curve.set_style(colour, 1.6)
         self._marks.set_style(faded(style.accent, 0.8), dashed=True)
         self.bigram.set_style(style.muted, 1.4, dashed=True)
         self._grid.set_style(faded(style.line, 0.55))
@@ -182,16 +171,11 @@ class CurvesPanel(Card):
     def _draw(self) -> None:
         if (run := self._run) is None:
             return
-        history, is_loss = run.state.history, self.tabs.currentIndex() == 0
-        metric = "loss" if is_loss else _second_metric(run)
-        # A mixture's loss goes below 0, so it has no log scale.
-        self.log_button.setEnabled(is_loss and not run.setup.head.gives_distribution)
+        history, chart = run.state.history, run.setup.ends.charts[self.tabs.currentIndex()]
+        metric, is_loss = chart.metric, chart.metric == "loss"
+        self.log_button.setEnabled(is_loss and not chart.may_be_negative)
         is_log = self.log_button.isEnabled() and self.log_button.isChecked()
-        values = {
-            p: history.curves[f"{p}_{metric}"]
-            for p in _PARTS
-            if len(history) and f"{p}_{metric}" in history.curves
-        }
+        values = {n: history.curves[n] for n in chart.curves if history and n in history.curves}
 
         def height(values: Numbers) -> Numbers:
             return np.log10(values.clip(min=_SMALLEST_LOSS)) if is_log else values
@@ -215,11 +199,11 @@ class CurvesPanel(Card):
             low, high = half_steps([*drawn, trail])
         if self._ranges != (last_epoch, low, high, is_log, metric):
             self._ranges = last_epoch, low, high, is_log, metric
-            self._show_axes(last_epoch, low, high, is_log, metric == "accuracy")
+            self._show_axes(last_epoch, low, high, is_log, metric in SHARES)
 
-        for part, curve in self.curves.items():
-            curve.setVisible(part in heights)
-            epochs, points = thinned(history, f"{part}_{metric}", last_epoch)
+        for curve, name in zip(self.curves, [*values, *[""] * _MOST_CURVES], strict=False):
+            curve.setVisible(bool(name))
+            epochs, points = thinned(history, name, last_epoch)
             curve.set_points(epochs, height(points))
         self._draw_trail(run, metric, values, is_log=is_log)
         self._marks.set_segments(
@@ -229,20 +213,25 @@ class CurvesPanel(Card):
             np.c_[[self._shown_epoch] if self._shown_epoch < run.epochs_done else []], [low, high]
         )
         dots = []
-        if (best := run.state.best) and "validation" in heights and run.has_trained:
+        if (
+            (best := run.state.best)
+            and (judged := f"validation_{metric}") in heights
+            and run.has_trained
+        ):
             position = np.array(
-                [[best.epoch, np.interp(best.epoch, history.epochs, heights["validation"])]]
+                [[best.epoch, np.interp(best.epoch, history.epochs, heights[judged])]]
             )
             dots.append(
                 DotGroup(position, 4.5, QPen(QColor(theme().card), 1.5), QColor(theme().validation))
             )
         self.best.set_groups(dots)
-        self._describe(run, metric, values, last_epoch, (low, high))
+        self._describe(run, chart, values, last_epoch, (low, high))
 
     def _comparable_pins(self, run: Run) -> dict[int, Run]:
         subject = run.experiment.data.subject
         pins = ((n, pin) for n, pin in enumerate(self._pins) if not pin.fit)  # A fit has no curve.
-        return {n: pin for n, pin in pins if pin.experiment.data.subject == subject}
+        alike = ((n, pin) for n, pin in pins if pin.setup.predicts == run.setup.predicts)
+        return {n: pin for n, pin in alike if pin.experiment.data.subject == subject}
 
     def _draw_trail(
         self, run: Run, metric: str, values: dict[str, Numbers], *, is_log: bool
@@ -254,7 +243,7 @@ class CurvesPanel(Card):
                 [values[part][-1], *(s.get(metric) for s in self._estimates.values())], float
             )
             heights = np.log10(scores.clip(min=_SMALLEST_LOSS)) if is_log else scores
-            self.trail.set_style(self._colours[part])
+            self.trail.set_style(self._colours[len(values) - 1])
             self.trail.set_points([run.state.history.epochs[-1], *self._estimates], heights)
 
     def _show_axes(
@@ -276,7 +265,7 @@ class CurvesPanel(Card):
     def _describe(
         self,
         run: Run,
-        metric: str,
+        chart: Chart,
         values: dict[str, Numbers],
         width: float,
         span: tuple[float, float],
@@ -302,22 +291,17 @@ class CurvesPanel(Card):
         is_pointed_at = self._hovered_epoch is not None
         if hovered is None and self._best_epoch is not None and values:
             entries.append((Swatch.NONE, "", f"epoch {self._best_epoch:,}"))
-        for part, curve in values.items():
+        for (name, curve), colour in zip(values.items(), self._colours, strict=False):
+            part, _, metric = name.partition("_")
             scores = None if is_pointed_at else self._scores.get(part)
-            value = scores[metric] if scores else curve[index]
-            entries.append(
-                (Swatch.LINE, self._colours[part], f"{part} {score_text(metric, value)}")
-            )
+            value = score_text(metric, (scores or {}).get(metric, curve[index]))
+            entries.append((Swatch.LINE, colour, f"{chart.curves[name]} {value}"))
+        metric = chart.metric
         if (bigram := self._bigram_scores.get(metric)) is not None:
             entries.append((Swatch.LINE, theme().muted, f"bigram {score_text(metric, bigram)}"))
         if hovered is None and len(pins := self._comparable_pins(run)) < 4:
             entries += [(Swatch.LINE, theme().rival_colour(n), f"pin {n + 1}") for n in pins]
         self.legend.show_entries(entries)
-
-
-def _second_metric(run: Run) -> str:
-    """What is drawn beside the loss. Text is judged by its loss, and also has an accuracy."""
-    return "accuracy" if run.dataset.problem.text else run.dataset.metric
 
 
 def _vertical_range(metric: str, curves: list[Numbers], is_log: bool) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.common.shapes import IMAGE, describe
 from engine.common.words import counted
-from engine.data.builtin import BUILTIN, GATES, GENERATED
+from engine.data.builtin import BUILTIN, GATES, GENERATED, SHAPES
 from engine.data.settings import Data
 from engine.data.split import PART_NAMES
 from engine.experiments import editing
@@ -31,7 +31,26 @@ from widgets.toolkit.sliders import SplitBar, ValueSlider
 from widgets.toolkit.text import label, tip
 from widgets.toolkit.wording import class_name
 
-_POINTS = (10, 20, 40, 60, 100, 150, 200, 300, 400, 500, 600, 800, 1000, 1500, 2000, 3000, 5000)
+_POINTS = (
+    10,
+    20,
+    40,
+    60,
+    100,
+    150,
+    200,
+    300,
+    400,
+    500,
+    600,
+    800,
+    1000,
+    1500,
+    2000,
+    3000,
+    4000,
+    6000,
+)
 _NOISES = (
     *(n / 100 for n in range(10)),
     *(n / 100 for n in range(10, 20, 2)),
@@ -105,6 +124,13 @@ class DataPanel(Card):
         self.reconstruct.chosen.connect(
             lambda is_on: self.edited.emit(lambda e: editing.set_reconstruction(e, is_on=is_on))
         )
+        self.generate = Tick(
+            "Generate more like it",
+            tip("Generate", "Learn to make new rows, by diffusion, a VAE or a GAN."),
+        )
+        self.generate.chosen.connect(
+            lambda is_on: self.edited.emit(lambda e: editing.set_generation(e, is_on=is_on))
+        )
         self.sliders: dict[str, ValueSlider] = {}
         for key, (section, title, values) in _SLIDERS.items():
             help = field_tip(Data if section == "data" else Training, key)
@@ -138,6 +164,7 @@ class DataPanel(Card):
             column(row(self._split_title, None, self._shares, spacing=2), self.split, spacing=3),
             self.features,
             self.reconstruct,
+            self.generate,
             None,
             spacing=7,
         )
@@ -156,7 +183,7 @@ class DataPanel(Card):
             ("window", "horizon")
             if dataset.problem.series
             else ("shift", "rotation")
-            if len(dataset.shape) == IMAGE
+            if len(dataset.shape) == IMAGE and setup.predicts
             else ()
         )
         titles |= {key: _SLIDERS[key][1] for key in extras}
@@ -167,9 +194,11 @@ class DataPanel(Card):
             value = getattr(getattr(setup.experiment, _SLIDERS[key][0]), key)
             slider.show_value(in_use.get(key, value))
         self.reconstruct.setChecked(dataset.task.name == "reconstruction")
+        self.generate.setChecked(dataset.task.name == "generation")
+        has_pictures = bool(dataset.inputs.shape and not dataset.problem.made_inputs)
+        self.generate.setVisible(self.generate.isChecked() or has_pictures)
         self.reconstruct.setVisible(
-            self.reconstruct.isChecked()
-            or bool(dataset.inputs.shape and not dataset.problem.made_inputs)
+            self.reconstruct.isChecked() or (has_pictures and setup.predicts)
         )
         reason = painting_refusal(setup)
         self.paint_button.setEnabled(not reason)
@@ -180,7 +209,7 @@ class DataPanel(Card):
         self.paint_button.setVisible(not data.has_columns and not dataset.is_shaped)
         self.columns_button.setVisible(bool(data.has_columns or data.file))
         self.columns_button.setText("Read as…" if dataset.problem.text else "Columns…")
-        self.summary.setVisible(data.builtin not in GENERATED)
+        self.summary.setVisible(data.builtin not in GENERATED | SHAPES)
         self.summary.setText("\n".join(_summary(setup)))
         form = dataset.problem.text
         names = form.labels(range(len(form.symbols))) if form else dataset.input_names
@@ -213,6 +242,7 @@ class DataPanel(Card):
             self.text,
             *self._buttons,
             self.reconstruct,
+            self.generate,
         ):
             yield "data.source", widget
         yield from ((f"{_SLIDERS[key][0]}.{key}", each) for key, each in self.sliders.items())
@@ -301,7 +331,7 @@ def _summary(setup: Setup) -> Iterator[str]:
     elif dataset.is_shaped:
         noun = (
             "image"
-            if len(dataset.shape) == IMAGE
+            if len(dataset.shape) == IMAGE and setup.predicts
             else "window"
             if dataset.problem.series
             else "sequence"
@@ -314,8 +344,8 @@ def _summary(setup: Setup) -> Iterator[str]:
         )
     if _is_table(setup):  # The list of columns says the rest.
         return
-    if data.has_columns and setup.head.target_columns:
-        yield f"Target: {', '.join(setup.head.target_columns)}"[:70]
+    if data.has_columns and setup.ends.target_columns:
+        yield f"Target: {', '.join(setup.ends.target_columns)}"[:70]
     source = dataset.source
     left_out = max(source.format.width, len(source.columns)) - len(dataset.used_source.columns)
     if left_out and not source.has_whole_rows:

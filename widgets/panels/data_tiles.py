@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 from engine.analysis.plane import make_plane
 from engine.data.builtin import BUILTIN, LANGUAGE
 from engine.data.builtin.downloads import DOWNLOADS
-from engine.data.builtin.points import BISHOP, GATES, GENERATED
+from engine.data.builtin.points import BISHOP, GATES, GENERATED, SHAPES
 from engine.data.builtin.real import SHIPPED
 from engine.data.settings import Data
 from engine.experiments.experiment import Experiment
@@ -40,6 +40,7 @@ def _shelves() -> dict[str, list[str]]:
         "Images": shaped("images"),
         "Series": shaped("series"),
         "Text": shaped("text"),
+        "Generating": [*SHAPES],
         "Logic gates": [*GATES],
     }
 

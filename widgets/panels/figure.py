@@ -48,7 +48,7 @@ class Figure(QWidget):
     def show_snapshot(self, snapshot: Snapshot, moment: str) -> None:
         self._network.show_snapshot(snapshot)
         self._result.show_snapshot(snapshot)
-        self._key.show_entries(result_key(snapshot.run.dataset))
+        self._key.show_entries(result_key(snapshot))
         best = snapshot.run.best_in_use
         self._curves.show_run(snapshot.run, best.epoch if best else snapshot.run.epochs_done)
         self._curves.show_scores(snapshot)

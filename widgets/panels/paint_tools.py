@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt, QTimer, Signal
 from PySide6.QtGui import QIcon, QPainter
 from PySide6.QtWidgets import QButtonGroup, QPushButton, QWidget
 
-from engine.training.painting import MAX_CLASSES, Point, Sketch
+from engine.training.painting import MAX_CLASSES, Point, Sketch, painted_classes
 from engine.training.setup import Setup
 from widgets.charts.plane_view import PlaneView
 from widgets.toolkit.controls import button
@@ -53,7 +53,7 @@ class PaintTools(QWidget):
         view.released.connect(self._apply)
 
     def show_setup(self, setup: Setup) -> None:
-        self._setup, classes = setup, setup.dataset.targets.classes
+        self._setup, classes = setup, painted_classes(setup)
         for number, brush in enumerate(self.brushes):
             is_new = number == len(classes) > 0
             brush.setVisible(number <= len(classes))

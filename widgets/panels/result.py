@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QSizePolicy
 from engine.analysis.judging import Judgement
 from engine.analysis.plane import COMPONENTS, offers_components, telling_axes
 from engine.common.words import metric_name
-from engine.data.builtin import GENERATED
+from engine.data.builtin import GENERATED, SHAPES
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, VALIDATION
 from engine.experiments.decision import USUAL_CUT_OFF
-from engine.views.snapshot import Snapshot, Viewpoint
+from engine.views.snapshot import Snapshot
 from widgets.charts.legend import Legend, LegendLines, Swatch
 from widgets.charts.result_view import ResultView, describe_rows, result_key
 from widgets.panels.paint_tools import PaintTools
@@ -26,7 +26,7 @@ from widgets.toolkit.wording import judged_title, main_score, number, score_text
 
 _BASELINE_HELP = (
     "The score of an answer that ignores the inputs or, for text, that only counts which token "
-    "follows which. A network should beat it."
+    "follows which, or for a generator, of one Gaussian. A network should beat it."
 )
 _COMPONENTS_HELP = "The principal components are the two directions in which the rows vary most."
 
@@ -47,7 +47,7 @@ class ResultPanel(Card):
         self.which = Choice(
             "Weights in use",
             "These are shown, judged, compared, predicted with and exported.",
-            "The last are where training stands. The best had the lowest validation loss. "
+            "The last are where training stands. The best did best on the validation rows. "
             "Training always goes on from the last.",
             options={"last": "Last weights", "best": "Best weights"},
         )
@@ -127,11 +127,11 @@ class ResultPanel(Card):
             self._show_errors(snapshot)
         else:
             self.picture.show_snapshot(snapshot, self.target.value)
-            self._show_keys(dataset, viewpoint)
+            self._show_keys(snapshot)
         self._show_caption()
 
         data = snapshot.run.experiment.data  # Points that were drawn at random need no note.
-        self.split_note.setVisible(not (data.builtin in GENERATED or data.x))
+        self.split_note.setVisible(not (data.builtin in GENERATED | SHAPES or data.x))
         title, figure = main_score(snapshot)
         needs_room = viewpoint.show_test or self.view.is_painting or self.width() < enlarged(345)
         if dataset.targets.pairs:  # The picture is of one target, and the score of them all.
@@ -156,7 +156,7 @@ class ResultPanel(Card):
         self.test_button.setText("Show test score")
         if test and not is_comparable:
             self.test_button.setText(
-                f"Test {snapshot.run.setup.head.loss_name} {score_text('loss', test['loss'])}"
+                f"Test {snapshot.run.setup.ends.loss_name} {score_text('loss', test['loss'])}"
             )
         elif test:
             if shows_errors and (at_cut_off := _decided(snapshot, TEST)):
@@ -178,7 +178,9 @@ class ResultPanel(Card):
         self._show_again()
 
     def _show_dataset(self, dataset: Dataset) -> None:
-        is_gallery = dataset.is_shaped and not dataset.problem.made_inputs
+        is_gallery = dataset.is_shaped and not (
+            dataset.problem.made_inputs or dataset.targets.samples
+        )
         self.mistakes_button.setVisible(is_gallery)
         for choice, component in zip((self.across, self.up), COMPONENTS, strict=True):
             components = (
@@ -191,7 +193,9 @@ class ResultPanel(Card):
         self.split_note.show_rule(dataset.split.rule, dataset.judged_part)
         self.which.setEnabled(len(dataset.rows(VALIDATION)) > 0)
         self.target.set_options(dict(enumerate(dataset.targets.names)))
-        shows_one = dataset.has_classes or not (is_gallery or dataset.problem.text)
+        shows_one = dataset.has_classes or not (
+            is_gallery or dataset.problem.text or dataset.targets.samples
+        )
         self.target.setVisible(len(dataset.targets.names) > 1 and shows_one)
         self.test_button.setEnabled(len(dataset.rows(TEST)) > 0)
         advice = "Look once, at the end. Tuning while you watch it makes it too optimistic."
@@ -226,8 +230,9 @@ class ResultPanel(Card):
         hidden.hide()
         shown.show()
 
-    def _show_keys(self, dataset: Dataset, viewpoint: Viewpoint) -> None:
-        self._colour_key.show_entries(result_key(dataset, self.target.value))
+    def _show_keys(self, snapshot: Snapshot) -> None:
+        dataset, viewpoint = snapshot.run.dataset, snapshot.viewpoint
+        self._colour_key.show_entries(result_key(snapshot, self.target.value))
         shapes, shows_test = {Swatch.DOT: "train"}, viewpoint.show_test or self.view.is_painting
         if len(dataset.rows(VALIDATION)):
             shapes[Swatch.RING] = "validation"
@@ -247,9 +252,9 @@ class ResultPanel(Card):
 
     def _hover(self, point: QPointF | None) -> None:
         self._pointed, dataset = "" if point is None else self.view.describe(point), self._dataset
-        usual = (
-            f"slice of {len(dataset.input_names)} inputs" if dataset and _is_sliced(dataset) else ""
-        )
+        usual = ""
+        if dataset and _is_sliced(dataset) and not dataset.targets.samples:
+            usual = f"slice of {len(dataset.input_names)} inputs"
         self._readout.setText("" if self.choice.has_tabs else self._pointed or usual)
         self._show_caption()
 

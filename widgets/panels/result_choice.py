@@ -63,6 +63,8 @@ class ResultChoice(QWidget):
 
 
 def _plain_title(dataset: Dataset) -> str:
+    if dataset.targets.samples:
+        return "Samples"
     if form := dataset.problem.text:
         return "Translations" if form.has_source else "Samples"
     if dataset.is_shaped:

@@ -19,6 +19,7 @@ from engine.networks.losses import LOSSES
 from engine.networks.optimizers import OPTIMIZERS
 from engine.training.methods import method_of
 from engine.training.setup import Setup
+from widgets.panels.method import MethodTab
 from widgets.toolkit.controls import button, tab_bar
 from widgets.toolkit.forms import (
     SettingsForm,
@@ -58,8 +59,9 @@ _FURTHER = {
         ("epochs", "keep", "patience", "target_loss", "min_gradient", "min_change"),
     ),
 }
-_MORE_TAB = 2  # The tabs after this one show only while it or one of them is open.
-_SCHEDULE_TAB = 3
+_METHOD_TAB, _TRAINING_TAB = 0, 1
+_MORE_TAB = 3  # The tabs after this one show only while it or one of them is open.
+_SCHEDULE_TAB = 4
 
 
 class BasicTraining(QWidget):
@@ -112,15 +114,15 @@ class BasicTraining(QWidget):
 
     def show_setup(self, setup: Setup) -> None:
         self._training = training = setup.experiment.training
-        for name, loss in LOSSES.items():
-            reason = loss_refusal(loss, setup.dataset.task, setup.dataset.targets)
-            self.loss.explain(name, declared_tip(loss, reason), enabled=not reason)
+        self._show_loss(setup)
         for name, optimizer in OPTIMIZERS.items():
-            reason = method_of(name).refusal(setup)
+            trial = setup.experiment.changed(training=training.changed(optimizer=name))
+            reason = method_of(trial).refusal(
+                setup if setup.predicts else Setup(trial, setup.dataset)
+            )
             self.optimizer.explain(name, declared_tip(optimizer, reason), enabled=not reason)
         for slider in (self.rate, self.batch):
             slider.setEnabled(OPTIMIZERS[training.optimizer].is_stepwise)
-        self.loss.show_value(setup.head.loss.name)
         self.optimizer.show_value(training.optimizer)
         self.rate.show_value(training.rate)
         self.batch.show_value(math.inf if training.batch_size == "all" else training.batch_size)
@@ -138,6 +140,14 @@ class BasicTraining(QWidget):
         self.dropout.setToolTip(
             declared_tip(Dropout(), effect if layers else "Add a hidden layer first.")
         )
+
+    def _show_loss(self, setup: Setup) -> None:
+        self.loss.setEnabled(setup.predicts)
+        self.loss.setPlaceholderText("The method's own")
+        self.loss.show_value(setup.head.loss.name if setup.predicts else None)
+        for name, loss in LOSSES.items() if setup.predicts else ():
+            reason = loss_refusal(loss, setup.dataset.task, setup.dataset.targets)
+            self.loss.explain(name, declared_tip(loss, reason), enabled=not reason)
 
     def _show_decay(self) -> None:
         self.decay_switch.setText(_DECAY_TITLES[self._decay_key])
@@ -161,8 +171,9 @@ class TrainingPanel(Card):
     def __init__(self) -> None:
         super().__init__()
         self._selected: Path = ()
-        self.basic = BasicTraining()
+        self.basic, self.method, self._has_method = BasicTraining(), MethodTab(), False
         self.basic.edited.connect(self.edited)
+        self.method.edited.connect(self.edited)
         self._forms = {title: SettingsForm(Training, keys) for title, (_, keys) in _FURTHER.items()}
         for form in self._forms.values():
             form.changed.connect(self._changer("training"))
@@ -186,25 +197,29 @@ class TrainingPanel(Card):
 
         self.tabs = tab_bar(
             {
+                "Method": "Which method it is, and that method's own settings.",
                 "Training": "The main settings. Changing one takes effect at once, even mid-run.",
                 "Layer": "The settings of the layer that is selected in the network.",
                 **{title: help for title, (help, _) in _FURTHER.items()},
             }
         )
         self._pages = pages = QStackedWidget()
-        for page in (self.basic, scrolled(holder(layer_page)), *further):
+        for page in (self.method, self.basic, scrolled(holder(layer_page)), *further):
             pages.addWidget(page)
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
         self.tabs.currentChanged.connect(self._unfold)
-        self._unfold(0)
+        self.tabs.setCurrentIndex(_TRAINING_TAB)
         self.fill(row(self.tabs, None), pages, spacing=8)
 
     def show_setup(self, setup: Setup, selected: Path | None) -> None:
         """Show the settings. `selected` is a layer's path, with the output layer last."""
         experiment = setup.experiment
         self.basic.show_setup(setup)
+        self._show_method(setup)
         for form in self._forms.values():
             form.show_settings(experiment.training)
+        for key, control in self.controls.items():
+            control.setEnabled(key not in method_of(experiment).unused)
         for key in ("schedule_by", "schedule_epochs", "schedule_factor"):
             self.controls[key].setEnabled(experiment.training.schedule != "constant")
         self.controls["patience"].setEnabled(len(setup.dataset.rows(VALIDATION)) > 0)
@@ -213,17 +228,17 @@ class TrainingPanel(Card):
         )
         self._scaling.show_settings(experiment.data)
         self._scaling.widgets[1].setVisible(
-            bool(experiment.data.file) and not setup.dataset.is_shaped
+            bool(experiment.data.file) and not setup.dataset.is_shaped and setup.predicts
         )
 
         shown, text = None, "Click a layer in the network to see its settings."
         if selected == (len(experiment.layers),):
             shown, text = self._output_form, "The output layer's width follows from the data."
             shown.show_settings(experiment.output)
-            shown.controls["components"].setVisible("components" in setup.head.settings)
-            fixed = setup.head.fixed_activation
+            shown.controls["components"].setVisible("components" in setup.ends.settings)
+            fixed = setup.ends.fixed_activation
             shown.widgets[0].setVisible(not fixed)
-            if fixed and not setup.head.gives_distribution:
+            if fixed and setup.predicts and not setup.head.gives_distribution:
                 text += f" This loss brings its own {fixed}."
         elif selected:  # A residual block's add is written nowhere, and has the block's settings.
             layers = dict(written_layers(experiment.layers))
@@ -239,6 +254,7 @@ class TrainingPanel(Card):
     def named_controls(self) -> Iterator[tuple[str, QWidget]]:
         """Each control, with the name that a preset knows it by."""
         yield from self.basic.named.items()
+        yield "method", self.method
         for widget in self._scaling.widgets:
             yield "data.scaling", widget
         for form in self._forms.values():
@@ -250,7 +266,20 @@ class TrainingPanel(Card):
             if (page := self._pages.widget(index)) and page.isAncestorOf(control):
                 self.tabs.setCurrentIndex(index)
 
+    def _show_method(self, setup: Setup) -> None:
+        had_method, self._has_method = self._has_method, setup.experiment.method.brings_network
+        if self._has_method:
+            self.method.show_setup(setup)
+        if had_method != self._has_method:
+            self.tabs.setTabVisible(_METHOD_TAB, True)
+            self.tabs.setCurrentIndex(_METHOD_TAB if self._has_method else _TRAINING_TAB)
+            self._unfold(self.tabs.currentIndex())
+
     def _unfold(self, tab: int) -> None:
+        if self.tabs.isTabVisible(_METHOD_TAB) != (
+            has_room := self._has_method and tab < _MORE_TAB
+        ):
+            self.tabs.setTabVisible(_METHOD_TAB, has_room)
         for index in range(_MORE_TAB + 1, self.tabs.count()):
             if self.tabs.isTabVisible(index) != (tab >= _MORE_TAB):
                 self.tabs.setTabVisible(index, tab >= _MORE_TAB)

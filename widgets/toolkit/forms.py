@@ -106,6 +106,8 @@ def two_columns(controls: Iterable[QWidget]) -> QGridLayout:
 
 
 def _round_values(schema: Schema) -> Sequence[float]:
+    if "stops" in schema:
+        return list(schema["stops"])
     if schema["type"] == "integer":
         values = [0, *decades(0, 5)] if schema["maximum"] > 1e6 else _COUNTS
         return [value for value in values if schema["minimum"] <= value <= schema["maximum"]]

@@ -22,7 +22,7 @@ def decades(lowest: int, highest: int, digits: Sequence[int] = (1, 2, 3, 5)) -> 
     return [*values, 10.0**highest]
 
 
-class _Slider(QSlider):
+class JumpingSlider(QSlider):
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling a panel must not change its settings.
 
@@ -49,7 +49,7 @@ class ValueSlider(QWidget):
         super().__init__()
         self._values, self._words, self.value = values, words or {}, values[0]
         self.title, self.box = label(title, "muted"), QLineEdit()
-        self.slider = _Slider(Qt.Orientation.Horizontal)
+        self.slider = JumpingSlider(Qt.Orientation.Horizontal)
         self.slider.setRange(0, len(values) - 1)
         self.slider.setPageStep(3)
         self.slider.setFocusPolicy(Qt.FocusPolicy.TabFocus)

@@ -8,6 +8,7 @@ from engine.data.dataset import Dataset
 from engine.data.encoding import TargetEncoding
 from engine.data.signature import Signature
 from engine.data.split import TRAIN
+from engine.generative.fidelity import SCORES
 from engine.views.snapshot import Snapshot
 
 
@@ -25,10 +26,11 @@ def number(value: float | None, digits: int = 3) -> str:
 def score_text(metric: str, value: float | None) -> str:
     if value is None or abs(value) > 999 or (metric == "loss" and abs(value) < 0.001):
         return number(value, 2)
-    return f"{value:.1%}" if metric == "accuracy" else f"{value:z.3f}".replace("-", "−")
+    return f"{value:.1%}" if metric in SHARES else f"{value:z.3f}".replace("-", "−")
 
 
-METRIC_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "r2": "R²"}
+METRIC_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "r2": "R²", "quality": "Quality"}
+SHARES = {"accuracy", *SCORES}  # the metrics that are shown as percentages
 
 
 def class_name(name: str) -> str:
@@ -56,7 +58,7 @@ def main_score(snapshot: Snapshot) -> tuple[str, str]:
     metric = snapshot.run.setup.metric
     if scores and scores[metric] is None:  # R² needs targets that vary.
         metric = "loss"
-    name = snapshot.run.setup.head.loss_name if metric == "loss" else metric
+    name = snapshot.run.setup.ends.loss_name if metric == "loss" else metric
     title = judged_title(snapshot.run.dataset, name)
     about = "≈ " if snapshot.is_estimate else ""
     return title, about + score_text(metric, scores[metric] if scores else None)

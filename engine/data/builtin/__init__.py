@@ -3,16 +3,27 @@
 from engine.data.builtin.base import Builtin
 from engine.data.builtin.downloads import DOWNLOADS
 from engine.data.builtin.language import LANGUAGE
-from engine.data.builtin.points import BISHOP, GATES, GENERATED
+from engine.data.builtin.points import BISHOP, GATES, GENERATED, SHAPES
 from engine.data.builtin.real import SHIPPED
 from engine.data.builtin.shaped import SHAPED
 
-__all__ = ["BISHOP", "BUILTIN", "DOWNLOADS", "GATES", "GENERATED", "LANGUAGE", "SHAPED", "SHIPPED"]
+__all__ = [
+    "BISHOP",
+    "BUILTIN",
+    "DOWNLOADS",
+    "GATES",
+    "GENERATED",
+    "LANGUAGE",
+    "SHAPED",
+    "SHAPES",
+    "SHIPPED",
+]
 
 BUILTIN: dict[str, Builtin] = {
     **GENERATED,
     **BISHOP,
     **GATES,
+    **SHAPES,
     **SHIPPED,
     **SHAPED,
     **LANGUAGE,

@@ -48,9 +48,12 @@ class Gate(Builtin):
         return _table(x, np.array(self.outputs))
 
 
+def _inputs(x: Numbers) -> tuple[Column, ...]:
+    return tuple(Column(f"x{i}", "number", values) for i, values in enumerate(x.T, 1))
+
+
 def _table(x: Numbers, y: Numbers) -> Table:
-    inputs = [Column(f"x{i}", "number", values) for i, values in enumerate(x.T, 1)]
-    return Table((*inputs, Column("y", "number", y.astype(float))))
+    return Table((*_inputs(x), Column("y", "number", y.astype(float))))
 
 
 GENERATED: dict[str, GeneratedSet] = {}
@@ -182,6 +185,41 @@ BISHOP = {
     for name, title, help in (
         ("forward", "Forward problem", "Bishop's noisy curve: each input has one answer."),
         ("inverse", "Inverse problem", "The same, turned over: some inputs have three answers."),
+    )
+}
+
+
+@dataclass(frozen=True)
+class Gaussians(Builtin):
+    """Equal clusters with no classes, as papers on generating use. Noise is their spread."""
+
+    centres: tuple[tuple[float, ...], ...]
+
+    @property
+    def generator_settings(self) -> dict[str, str]:
+        return {"points": "Points", "noise": "Noise"}
+
+    def table(self, generator_settings: GeneratorSettings) -> Table:
+        random = np.random.default_rng(generator_settings.seed)
+        x = np.resize(self.centres, (generator_settings.points, 2))
+        return Table(_inputs(random.normal(x, generator_settings.noise)))
+
+
+SHAPES = {
+    name: Gaussians(name, title, help, "generation", tuple(map(tuple, centres)))
+    for name, title, help, centres in (
+        (
+            "ring",
+            "Ring of 8",
+            "Eight small clusters to generate. A GAN easily misses some.",
+            _polar(2.0, np.arange(8) * np.pi / 4).tolist(),
+        ),
+        (
+            "grid",
+            "Grid of 25",
+            "Twenty-five small clusters to generate, with nothing in between.",
+            itertools.product((-4.0, -2.0, 0.0, 2.0, 4.0), repeat=2),
+        ),
     )
 }
 

@@ -12,6 +12,7 @@ from engine.networks.layers.conv import Conv
 from engine.networks.layers.dense import Dense
 from engine.networks.layers.dropout import Dropout
 from engine.networks.layers.embedding import Embedding
+from engine.networks.layers.fourier import Fourier
 from engine.networks.layers.global_pool import GlobalPool
 from engine.networks.layers.gru import Gru
 from engine.networks.layers.layer_norm import LayerNorm
@@ -57,6 +58,7 @@ AnyLayer = (
     | Embedding
     | Attention
     | Transformer
+    | Fourier
 )
 
 LAYERS: dict[str, type[Layer]] = {kind().kind: kind for kind in get_args(AnyLayer)}

@@ -21,9 +21,13 @@ def plan_sums(z: Array, block: Array, x: Tensor, *, rectify: bool = False) -> li
     return product(z, block[:, : len(z)].T, x.values_and_one, rectify=rectify)
 
 
+def plan_input_gradient(block: Array, x: Tensor, y: Tensor) -> list[Step]:
+    return product(x.gradient, block[:-1, : y.size], y.gradient) if x.has_gradient else []
+
+
 def plan_gradients(gradients: Array, block: Array, x: Tensor, y: Tensor, feed: Feed) -> list[Step]:
     """The gradients of x and of the block, from the δ in y's gradient."""
-    steps = product(x.gradient, block[:-1, : y.size], y.gradient) if x.has_gradient else []
+    steps = plan_input_gradient(block, x, y)
     is_later_chunk = feed.cursor[START:]  # Later chunks add to the first one's gradients.
     if y.size <= _FEW_UNITS:
         return [*steps, dots(gradients, x.values_and_one, y.gradient, is_later_chunk)]

@@ -3,7 +3,7 @@
 import copy
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Annotated, ClassVar
 
 import numpy as np
@@ -104,6 +104,9 @@ class Wiring:
     is_watched: bool  # by a view, which needs its sums as well as its output
     tokens: Tokens | None  # in a text task
 
+    def with_output(self, shape: Shape) -> "Wiring":
+        return replace(self, output_shape=shape)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -143,6 +146,7 @@ class Layer(Settings):
     last_weight: ClassVar[str] = "weight"  # Scaling it scales what the layer adds to its bias.
     looks_up: ClassVar[bool] = False  # It reads a text's symbols, and needs no one-hot of them.
     ends_sequence: ClassVar[bool] = False  # It passes on its last step, unless more are wanted.
+    ends_network: ClassVar[bool] = False  # The layers after it are a second network.
     joins: ClassVar[bool] = False  # It has several inputs.
     only_bends: ClassVar[bool] = False  # It applies an activation, and does nothing else.
     drops: ClassVar[bool] = False  # It switches values off at random, at its main setting's rate.

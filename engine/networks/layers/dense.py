@@ -205,9 +205,12 @@ class Dense(ActivatedLayer):
             return Plan(y, forward, sums=z)
 
         backward += activated.backward
-        backward += affine.plan_gradients(
-            used.gradients, used.weights, inputs, outputs, wiring.feed
-        )
+        if self.frozen and not (wiring.is_watched or used.backward):  # None would be read.
+            backward += affine.plan_input_gradient(used.weights, inputs, outputs)
+        else:
+            backward += affine.plan_gradients(
+                used.gradients, used.weights, inputs, outputs, wiring.feed
+            )
         drawn = Dense.named_weights(self, used.weights, x.shape) if used.forward else {}
         return Plan(y, forward, [*backward, *used.backward], z, drawn=drawn)
 

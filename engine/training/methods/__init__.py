@@ -1,15 +1,18 @@
-"""The ways to train a network. An optimizer names the method that runs it."""
+"""The ways to train a network. `[method]` names one, or leaves that to the optimizer."""
 
+from engine.experiments.experiment import Experiment
 from engine.networks.optimizers import OPTIMIZERS
 from engine.training.methods.base import Method
 from engine.training.methods.descent import GradientDescent
+from engine.training.methods.generative import Generative
 from engine.training.methods.levenberg_marquardt import LevenbergMarquardt
 
 _METHODS: dict[str, type[Method]] = {
     "descent": GradientDescent,
     "levenberg_marquardt": LevenbergMarquardt,
+    "generative": Generative,
 }
 
 
-def method_of(optimizer: str) -> type[Method]:
-    return _METHODS[OPTIMIZERS[optimizer].method]
+def method_of(experiment: Experiment) -> type[Method]:
+    return _METHODS[experiment.method.trainer or OPTIMIZERS[experiment.training.optimizer].method]

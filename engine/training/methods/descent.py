@@ -12,27 +12,30 @@ from engine.kernels.rows import PICKED, Feed
 from engine.networks.network import Network
 from engine.training import loop, one_row, shards
 from engine.training.learning import plan_gradient
-from engine.training.methods.base import Method, Workspace
+from engine.training.loss_recorder import LossRecorder
+from engine.training.methods.base import Method
 from engine.training.setup import Setup
 from engine.training.state import State
 from engine.training.update import plan_update
+from engine.training.workspace import Workspace
 
 
 class GradientDescent(Method):
     def __init__(self, setup: Setup, state: State, workspace: Workspace) -> None:
         training, architecture = setup.experiment.training, setup.architecture
         self._setup, self._clock, self._team = setup, workspace.clock, workspace.team
+        self.recorder = recorder = LossRecorder(setup, state, workspace)
         self._rows = setup.dataset.rows(TRAIN)
         self._order = (self._rows if state.order is None else state.order).copy()
         self._row_losses = (
-            workspace.scorer.prepare_row_losses(self._rows) if training.hardest_first else None
+            recorder.scorer.prepare_row_losses(self._rows) if training.hardest_first else None
         )
         gradients = allocate(architecture.size)
         self._feed, learning = _plan_batch(setup, workspace.network, gradients, self._team.cores)
         train = loop.train(
             self._team.program(learning),
             Program(plan_update(setup, workspace.memory, gradients, self._clock)),
-            workspace.end_epoch,
+            recorder.program,
             self._rows,
             self._order,
             len(self._rows),

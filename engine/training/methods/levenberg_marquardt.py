@@ -9,12 +9,15 @@ import numpy as np
 
 from engine.common.numerics import Numbers
 from engine.data.split import TRAIN
+from engine.kernels.compiler import Kernel
 from engine.networks.probe import Probe
 from engine.training import loop
 from engine.training.jacobian import free_parameters, plan_jacobian
-from engine.training.methods.base import Method, Workspace
+from engine.training.loss_recorder import LossRecorder
+from engine.training.methods.base import Method
 from engine.training.setup import Setup
 from engine.training.state import State
+from engine.training.workspace import Workspace
 
 _FIRST_DAMPING, _LEAST_DAMPING, _MOST_DAMPING = 1e-3, 1e-10, 1e8
 _MOST_PARAMETERS, _MOST_ENTRIES = 1000, 10_000_000
@@ -45,6 +48,8 @@ class LevenbergMarquardt(Method):
     def __init__(self, setup: Setup, state: State, workspace: Workspace) -> None:
         objective, training, network = setup.objective, setup.experiment.training, workspace.network
         self._workspace, self._damping = workspace, state.damping or _FIRST_DAMPING
+        self.recorder = recorder = LossRecorder(setup, state, workspace)
+        self._scoring = recorder.program
         rows, outputs = setup.dataset.rows(TRAIN), objective.head.outputs
         self._free, is_penalised = free_parameters(
             setup.architecture, train_biases=training.train_biases
@@ -62,12 +67,15 @@ class LevenbergMarquardt(Method):
         self._outputs = Probe(network, setup.dataset.x[rows])
         self.program, self._jacobian = plan_jacobian(network, setup.dataset.x[rows], self._free)
 
+    def kernels(self) -> set[Kernel]:
+        return self.program.kernels() | self._scoring.kernels()
+
     def train_towards(self, epoch: int) -> bool:
         clock, damping = self._workspace.clock, self._step(self._damping)
         self._damping = damping or _FIRST_DAMPING
         clock[[loop.EPOCH, loop.STEP]] += 1
         clock[loop.POSITION], clock[loop.BUDGET] = 0, clock[loop.BUDGET] - 1
-        self._workspace.end_epoch.run()
+        self.recorder.end_epoch()
         return damping is not None
 
     def written_into(self, state: State) -> State:

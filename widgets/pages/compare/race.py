@@ -21,6 +21,7 @@ from widgets.toolkit.wording import judged_title, score_text
 
 _RATES = {
     "training.optimizer": " Each optimizer has its usual rate.",
+    "method.kind": " Each method has its usual networks.",
     NETWORK_KIND: " The bigram has ten times the rate; dashes are the counted one.",
 }
 
@@ -52,7 +53,7 @@ class RaceView(JobView):
 
     def show_run(self, run: Run) -> None:
         super().show_run(run)
-        self.vary.show_setup(run.setup, with_kinds=run.dataset.problem.text is not None)
+        self.vary.show_setup(run.setup, with_kinds=True)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         super().show_snapshot(snapshot)
@@ -78,7 +79,7 @@ class RaceView(JobView):
 
         self.clear()
         rates = _RATES.get(key, "")
-        title = judged_title(snapshot.run.dataset, snapshot.run.setup.head.metric)
+        title = judged_title(snapshot.run.dataset, snapshot.run.setup.ends.metric)
         self.message.setText(f"{title}.{rates} Click one to take it.")
         return job
 
@@ -91,7 +92,9 @@ class RaceView(JobView):
         self.runners, dataset = result, result[0].run.dataset
         self.grid.show_items([_item(each, index) for index, each in enumerate(result)])
         length = max(1, *(each.run.experiment.training.epochs for each in result))
-        curves = judged_curves({n: each.run for n, each in enumerate(result)}, "loss", length)
+        setup = result[0].run.setup
+        metric = "loss" if setup.predicts else setup.metric  # Methods' losses are not alike.
+        curves = judged_curves({n: each.run for n, each in enumerate(result)}, metric, length)
         self._curves.show(curves, 1.5)
         counted = self.snapshot.bigram_scores.get("loss") if self.snapshot else None
         self._bigram.set_style(theme().muted, 1.2, dashed=True)
@@ -103,10 +106,13 @@ class RaceView(JobView):
             self.plot.show()
             self.plot.name_axis("bottom", "epoch")
             self.plot.name_axis(
-                "left", judged_title(dataset, result[0].run.setup.head.loss_name).lower()
+                "left",
+                judged_title(dataset, setup.ends.loss_name if metric == "loss" else metric).lower(),
             )
         low = -round_up(-min(lows)) if min(lows) < 0 else 0
         span = low, round_up(1.1 * max(firsts))
+        if metric != "loss":
+            span = low, round_up(max((y.max() for _, y in curves.values() if len(y)), default=1))
         if counted is not None:
             span = half_steps(
                 [np.array([counted]), *(y.clip(max=span[1]) for _, y in curves.values())]
@@ -119,7 +125,7 @@ class RaceView(JobView):
 
 
 def _item(runner: Runner, index: int) -> GridItem:
-    figure = score_text(runner.run.setup.head.metric, runner.summary.score)
+    figure = score_text(runner.run.setup.ends.metric, runner.summary.score)
     has_diverged = runner.stopped == "diverged"
     return GridItem(
         runner.name,

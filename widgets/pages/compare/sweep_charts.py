@@ -93,7 +93,9 @@ def show_heat(
                 GridItem(
                     figure=figure,
                     plane=plane,
-                    summary=Summary(surface=typical.surface, samples=typical.samples),
+                    summary=Summary(
+                        surface=typical.surface, samples=typical.samples, drawn=typical.drawn
+                    ),
                     tooltip=tip(title, score, "Click to take its settings and weights."),
                     shade=None if merit is None else float(np.interp(merit, span, (0, 1))),
                     is_best=index == best,

@@ -41,16 +41,16 @@ class Vary(QWidget):
         return {key: parse_values(self.box.text())} if key else {}
 
     def show_setup(self, setup: Setup, *, with_kinds: bool = False) -> None:
-        """The kinds of network for a text come first, if they are wanted."""
-        old, had_kinds = self.choice.value if self._usual else None, NETWORK_KIND in self._usual
+        """If they are wanted, the kinds of method, or of network for a text, come first."""
+        old, had = self.choice.value if self._usual else None, set(self._usual)
         self._usual = variables(setup)
         titles = {key: key_title(setup.experiment, key) for key in self._usual}
-        if with_kinds:
+        if with_kinds and setup.dataset.problem.text:
             self._usual[NETWORK_KIND] = USUAL_KINDS
             titles = {NETWORK_KIND: "Kind of network"} | titles
         self.choice.set_options({"": "Nothing"} | titles if self._is_optional else titles)
-        if with_kinds and not had_kinds:
-            self.show_key(NETWORK_KIND)
+        if with_kinds and (kinds := {NETWORK_KIND, "method.kind"} & titles.keys() - had):
+            self.show_key(kinds.pop())
         elif old is not None and old in {"", *titles}:
             self.choice.show_value(old)
         else:

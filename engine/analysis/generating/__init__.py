@@ -1,0 +1,1 @@
+"""What is worked out to show a generative method at work."""
