@@ -7,6 +7,7 @@ import argparse
 import gc
 import json
 import os
+import re
 import resource
 import statistics
 import subprocess
@@ -18,6 +19,7 @@ from typing import Any
 
 SECONDS_OF_TRAINING = 6
 TEXT_VIEWS = ("Write", "Attention", "Embeddings")
+GENERATORS = {"diffusion": "Denoising", "vae": "Codes", "gan": "Duel", "draw-a-digit": "Denoising"}
 COMPILE_THE_REST = """
 import engine.training.trainer
 from engine.kernels.compiler import KERNELS
@@ -99,7 +101,9 @@ def _keep_sweeping(window: Any) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--child", nargs=4, help=argparse.SUPPRESS)
-    if child := parser.parse_args().child:
+    parser.add_argument("--only", default="", help="A pattern that the cases' names must have.")
+    arguments = parser.parse_args()
+    if child := arguments.child:
         return measure(child[0], float(child[1]), child[2], float(child[3]))
     cases = {
         "first start": ("two-spirals", "30"),
@@ -116,6 +120,10 @@ def main() -> None:
     cases |= {f"with {view} open": ("two-spirals", "30", view) for view in views}
     cases["names: samples"] = ("names", "30", "")
     cases |= {f"names, with {view} open": ("names", "30", f"Explore/{view}") for view in TEXT_VIEWS}
+    for preset, view in GENERATORS.items():
+        cases[preset] = (preset, "inf", "")
+        cases[f"{preset}, with {view} open"] = (preset, "inf", f"Explore/{view}")
+    cases = {name: case for name, case in cases.items() if re.search(arguments.only, name)}
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | {"PLAYGROUND_CACHE": folder, "PLAYGROUND_CONFIG": folder}
         for index, (name, case) in enumerate(cases.items()):

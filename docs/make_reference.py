@@ -18,6 +18,7 @@ from engine.networks.activations import ACTIVATIONS
 from engine.networks.blocks import Block
 from engine.networks.initialisers import INITIALISERS
 from engine.networks.layers import LAYERS, Layer
+from engine.networks.layers.junctions import JUNCTIONS
 from engine.networks.losses import LOSSES
 from engine.networks.optimizers import OPTIMIZERS
 from engine.networks.schedules import SCHEDULES
@@ -83,7 +84,7 @@ def reference() -> str:
                 (row for row in keys(kind) if row not in set(keys(Layer))),
                 f"{kind.help} `{kind.formula}`",
             )
-            for name, kind in (LAYERS | {"block": Block}).items()
+            for name, kind in (LAYERS | JUNCTIONS | {"block": Block}).items()
         ),
         table("`[output]`", headings, keys(Output)),
         table("`[training]`", headings, keys(Training)),
@@ -92,12 +93,13 @@ def reference() -> str:
             headings,
             keys(FittedMethod),
             "`kind` is `backpropagation` by default, which `network` also means: the layers learn "
-            "live. The [other kinds](comparing.md#other-models) follow, and all take this key.",
+            "live. The other kinds follow. Those that are [fitted in one go]"
+            "(comparing.md#other-models) take this key. The rest suit their defaults to the data.",
         ),
         *(
             table(f'`[method]` with `kind = "{name}"`', headings, method_keys(method), method.help)
             for name, method in METHODS.items()
-            if isinstance(method, FittedMethod)
+            if name != "backpropagation"
         ),
         table(
             "`[decision]`",

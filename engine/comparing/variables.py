@@ -60,7 +60,8 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
             is_offered = key in data_keys if start == "data" else field.title or key in _USUAL
             if is_offered and start != "output":
                 schema = field_schemas(type(section))[key]
-                found[f"{start}.{key}"] = _USUAL.get(key) or _around(schema, getattr(section, key))
+                usual = () if "stops" in schema else _USUAL.get(key)
+                found[f"{start}.{key}"] = usual or _around(schema, getattr(section, key))
     if "components" in setup.ends.settings:
         found["output.components"] = (1, 2, 3, 5, 8)
     if setup.predicts:

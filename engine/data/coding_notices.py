@@ -37,6 +37,10 @@ def coding_notices(
         if each.port == "times":
             yield f"Used “{each.name}” as {each.describe()}."
             yield from order_notices(column)
+    if problem.task == "generation":
+        if gapped := int(np.sum(~source.has_values(inputs.names)[rows])):
+            yield f"{counted(gapped, 'row')} with a gap will not be learnt, if enough have none."
+        return
     gaps = {True: 0, False: 0}
     for each, column in used:
         gaps[each.marks_gaps] += 0 if column.is_tick else column.take(rows).missing

@@ -39,6 +39,7 @@ class Task:
     )
     metric = "r2"  # by which any two models are compared
     is_supervised = True  # Otherwise it learns the inputs, and the target only labels the rows.
+    activity = ""  # what it does instead, as in "generates rows"
     has_intervals = True  # around its predictions
     shares_columns = False  # between its inputs and its targets
     needs_plain_inputs = False  # numbers, with no categories, formulas or whitening

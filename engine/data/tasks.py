@@ -165,12 +165,14 @@ class Unsupervised(Task):
 
 class Reconstruction(Unsupervised):
     name, title, predicts, code_width = "reconstruction", "Reconstruct", "inputs", 2
+    activity = "reconstructs its inputs"
 
 
 class Generation(Unsupervised):
     """Making more rows like these. A column of classes, if there is one, can be asked for."""
 
     name, title, predicts, metric = "generation", "Generate", "samples", "quality"
+    activity = "generates rows"
 
     def choose_targets(self, source: Table, data: Data) -> Names:
         """A target that is not classes is generated like any other column of a table."""

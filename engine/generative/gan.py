@@ -78,6 +78,7 @@ class Gan(GenerativeMethod):
         le=512,
         title="Noise inputs",
         description="How many random numbers the generator starts from.",
+        json_schema_extra=stops(1, 2, 3, 4, 8, 16, 32, 64, 128),
     )
 
     @property
@@ -99,7 +100,7 @@ class Gan(GenerativeMethod):
         return Usual(layers, training, method)
 
     def inputs(self, space: Space) -> dict[str, Sequence[str]]:
-        return {"noise": [f"noise {n}" for n in range(1, self.noise + 1)]}
+        return {"noise": [f"z{n}" for n in range(1, self.noise + 1)]}
 
     def outputs(self, space: Space) -> tuple[str, Sequence[str]]:
         return "real or not", ["real"]

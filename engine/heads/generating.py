@@ -7,7 +7,6 @@ from typing import Self
 from engine.common.errors import InputError
 from engine.common.shapes import FLAT, Shape
 from engine.data.encoding import TargetEncoding
-from engine.data.formulas import subscripted
 from engine.experiments.experiment import Experiment
 from engine.generative.fidelity import SCORES
 from engine.generative.method import GenerativeMethod, Space, junction_depth
@@ -89,11 +88,11 @@ class GeneratorEnds(Ends):
         depth, last = junction_depth(architecture), len(architecture.layers)
         names = {0: [name for group in self.input_groups.values() for name in group]}
         if depth and isinstance(junction := architecture.layers[depth - 1], Junction):
-            codes = [subscripted(f"z{n + 1}") for n in range(junction.width)]
+            codes = [f"z{n + 1}" for n in range(junction.width)]
             names[depth] = [*self.space.names] if "junction" in self.method.rows_at else codes
         units = {at: [(name, [n]) for n, name in enumerate(each)] for at, each in names.items()}
         for at in self.picture_depths(architecture):
-            title = {0: "picture", last: self.caption.partition(",")[0]}.get(at, "picture")
+            title = {0: "image", last: self.caption.partition(",")[0]}.get(at, "image")
             units[at] = [
                 (title, [*range(self.space.width)]),
                 *units.get(at, [])[self.space.width :],

@@ -96,9 +96,7 @@ class SampleScorer:
     def __init__(self, setup: Setup, network: Network, updates: Indices) -> None:
         self._dataset, self._updates = setup.dataset, updates
         self.generator = generator_of(setup, network)
-        self.drawing = Drawing(
-            self.generator, self.generator.seeds(sample_count(setup.dataset))
-        )
+        self.drawing = Drawing(self.generator, self.generator.seeds(sample_count(setup.dataset)))
         self._losses: Callable[[int], tuple[Program, Numbers, int]] = functools.cache(self._plan)
 
     def losses(self, part: int) -> dict[str, float]:

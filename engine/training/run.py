@@ -34,9 +34,7 @@ class Run:
     final_fit: Fit | None = None  # on all the rows
 
     def __post_init__(self) -> None:
-        method = self.experiment.method
-        if reason := method.refusal(self.dataset):
-            raise InputError(f"method.kind: {method.title} {reason}.")
+        self.setup.check_method()
         if reason := method_of(self.experiment).refusal(self.setup):
             raise InputError(reason)
         self.setup.check()
@@ -44,6 +42,7 @@ class Run:
     @classmethod
     def start(cls, setup: Setup) -> Self:
         """An untrained run, with the starting weights."""
+        setup.check_method()
         return cls(setup, State(setup.starting_weights()))
 
     @property

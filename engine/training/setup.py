@@ -48,6 +48,11 @@ class Setup:
         dataset = Dataset.prepare(load_table(experiment.data, progress), experiment.data)
         return cls(with_junction(experiment, dataset), dataset)
 
+    def check_method(self) -> None:
+        method = self.experiment.method
+        if reason := method.refusal(self.dataset):
+            raise InputError(f"method.kind: {method.title} {reason}.")
+
     def check(self) -> None:
         """Refuse settings that are each fine, but do not go together."""
         if self.is_variational and not (

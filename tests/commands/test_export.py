@@ -110,6 +110,7 @@ SETTINGS = {
     "dropout": [{}],
     "batch_norm": [{"activation": "relu"}],
     "rbf": [{}],
+    "fourier": [{"octaves": 2}],
     "conv": [{"size": 2}],
     "pool": [{"mode": "max"}, {"mode": "average"}],
     "rnn": [{}],

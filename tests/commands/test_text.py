@@ -86,4 +86,4 @@ def test_a_sweep_ranks_text_by_its_loss_and_other_runs_do_not_generate(playgroun
     }
     assert "not cross-validated" in playground("compare", "names").err
     playground("train", "xor", "--epochs", 1, "-o", "run.nnp")
-    assert "nothing to generate" in playground("generate", "run.nnp").err
+    assert "This model predicts" in playground("generate", "run.nnp").err

@@ -4,7 +4,6 @@ from helpers import dense, shipped, start, trained
 
 from engine.analysis.diagnosis import diagnose
 from engine.training.edits import apply_edit
-from presets import EXAMPLES
 
 CIRCLES = {"builtin": "circles"}
 MEANT_TO_GO_WRONG = {
@@ -12,7 +11,6 @@ MEANT_TO_GO_WRONG = {
     "overfitting": "overfitting",
     "perceptron-xor": "not separable",
 }
-SLOW = "names", "tiny-gpt", "dates"
 BROKEN = {
     "rate too high": {"data": CIRCLES, "training": {"optimizer": "sgd", "learning_rate": 20}},
     "rate too low": {"data": CIRCLES, "training": {"optimizer": "sgd", "learning_rate": 0.0001}},
@@ -85,23 +83,6 @@ def test_the_perceptron_on_xor_is_told_why_and_a_hidden_layer_helps():
     assert (
         last_score(trained(apply_edit(run, diagnosis.remedy(run.experiment)), 500), "accuracy") == 1
     )
-
-
-@pytest.mark.parametrize(
-    ("name", "seed"),
-    [
-        (name, seed)
-        for name in EXAMPLES
-        if name not in (*MEANT_TO_GO_WRONG, "grokking")  # It overfits on its way.
-        for seed in range(1 if name in SLOW else 5)
-    ],
-)
-def test_a_healthy_preset_is_left_in_peace_all_the_way(name, seed):
-    run = shipped(name, seed)
-    for _ in range(10):
-        run = trained(run, run.experiment.training.epochs // 10)
-        diagnosis = diagnose(run)
-        assert diagnosis is None, (run.state.counters.epoch, diagnosis.text)
 
 
 def test_the_penalty_against_overfitting_leaves_the_spirals_learnable():

@@ -12,8 +12,8 @@ def test_every_task_that_a_preset_may_name_is_declared():
     assert tuple(TASKS) == get_args(TaskName)
 
 
-@pytest.mark.parametrize("name", TASKS)
-def test_each_task_has_a_head_for_its_default_loss(name):
+@pytest.mark.parametrize("name", [name for name in TASKS if name != "generation"])
+def test_each_task_that_predicts_has_a_head_for_its_default_loss(name):
     data = {"text": "names", "translation": "modular"}.get(name, "xor")
     task, run = TASKS[name], start(data={"builtin": data, "task": name})
     head = run.setup.head

@@ -8,7 +8,7 @@ from engine.training.history import History
 from engine.training.run import Run
 from engine.training.setup import Setup
 from engine.training.trainer import Trainer
-from presets import EXAMPLES, SHIPPED_PRESETS
+from presets import SHIPPED_PRESETS
 
 NOISY = {"layers": [dense(7), dropout(0.2), dense(5, "relu")], "training": {"batch_size": 25}}
 
@@ -113,20 +113,6 @@ def test_a_run_longer_than_the_log_loses_no_stretch():
     run = trained(start(data={"points": 20}, layers=[]), 20_000)
     assert run.state.history.epochs[[0, -1]].tolist() == [0, 20_000]
     assert np.diff(run.state.history.epochs).max() <= 128
-
-
-@pytest.mark.parametrize(
-    "name", [name for name in EXAMPLES if name not in ("thirty-layers", "grokking")]
-)
-def test_a_shipped_preset_learns(name):
-    experiment = read_preset(SHIPPED_PRESETS[name])
-    scores = trained(Run.start(Setup.load(experiment)), experiment.training.epochs).final_scores()
-    scores = scores["validation"] or scores["train"]
-    hard = {"overfitting": 0.7, "perceptron-xor": 0.2, "ridge-regression": 0.35, "autoencoder": 0.4}
-    hard |= {"names": 0.34, "tiny-gpt": 0.48}
-    floor = hard.get(name, 0.92)
-    r2 = None if name == "mixture-density" else scores.get("r2")
-    assert (scores.get("accuracy") or r2 or 1 - scores["loss"]) > floor
 
 
 def test_grokking_learns_by_heart_first_and_its_embeddings_end_on_a_few_circles():

@@ -188,6 +188,11 @@ class Skip(torch.nn.Module):
         return self.join(self.main(x), self.skip(x))
 
 
+class Waves(torch.nn.Module):
+    def forward(self, x):
+        return torch.cat([x, *(f(n * x) for n in (1, 2, 4) for f in (torch.sin, torch.cos))], 1)
+
+
 class Positions(torch.nn.Module):
     def __init__(self, width, steps):
         super().__init__()
@@ -388,5 +393,11 @@ if __name__ == "__main__":
     runs["hardest_first"] = record(hardest_first=True)
     runs |= {name: record_shaped(*network) for name, *network in shaped_networks()}
     runs["transformer-text"] = record_text()
+    layers = [
+        {"kind": "dense", "units": 3, "activation": "tanh"},
+        {"kind": "fourier", "octaves": 3},
+    ]
+    modules = [torch.nn.Flatten(), torch.nn.Linear(14, 3), torch.nn.Tanh(), Waves()]
+    runs["fourier"] = record_shaped([7, 2], layers, modules)
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(run)}" for name, run in runs.items())
     Path(__file__).with_name("pytorch.json").write_text(f"{{\n{lines}\n}}\n")

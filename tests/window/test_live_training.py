@@ -158,7 +158,7 @@ def test_curves_give_values_on_hover_and_have_a_log_scale(user):
         f"train {losses[3]:.3f}",
     ]
     user.click(curves.log_button)
-    assert curves.curves["train"].points[:, 1] == pytest.approx(np.log10(losses))
+    assert curves.curves[0].points[:, 1] == pytest.approx(np.log10(losses))
 
 
 def test_every_control_explains_itself(user):

@@ -13,7 +13,7 @@ from widgets.toolkit.theme import enlarged, theme
 
 Row = tuple[str, Sequence[QImage]]
 
-_TITLE, _GAP = 19, 2
+_TITLE, _GAP = 19, 0.14  # pixels, and a share of a cell
 
 
 def untitled(pictures: Sequence[QImage], columns: int) -> list[Row]:
@@ -41,6 +41,7 @@ class PictureRows(Pictured):
         room = self.height() - line * sum(bool(title) for title, _ in self.rows)
         across = max(int(min(self.width() / columns, room / len(self.rows) / self._aspect)), 3)
         down, left, top = int(across * self._aspect), (self.width() - across * columns) // 2, 0
+        gap = max(round(_GAP * across), 2)
         with QPainter(self) as painter:
             for title, pictures in self.rows:
                 if title:
@@ -49,7 +50,7 @@ class PictureRows(Pictured):
                     top += line
                 for column, picture in enumerate(pictures):
                     painter.setOpacity(1 if self.marked in (None, column) else 0.55)
-                    area = QRectF(left + column * across, top, across - _GAP, max(down - _GAP, 2))
+                    area = QRectF(left + column * across, top, across - gap, max(down - gap, 2))
                     maps.draw_map(painter, area, picture)
                 painter.setOpacity(1)
                 top += down

@@ -10,7 +10,7 @@ from engine.kernels.memory import Array
 from widgets.charts import colours
 from widgets.toolkit.theme import theme
 
-_BINS = 40
+_BINS, _STRENGTH = 40, 0.27
 
 
 def heaped(plane: Plane, values: Numbers) -> Numbers:
@@ -35,4 +35,4 @@ def coloured(points: Numbers, classes: Indices | None) -> list[tuple[Numbers, QC
 
 def opinion_pixels(opinion: Numbers) -> colours.Pixels:
     """Blue where a discriminator believes in what it sees, and orange where it does not."""
-    return colours.signed_pixels(2 * opinion - 1, colours.BACKDROP)
+    return colours.signed_pixels(2 * opinion - 1, _STRENGTH)

@@ -34,6 +34,7 @@ class CurvesPanel(Card):
         super().__init__()
         self._run: Run | None = None
         self._pins: tuple[Run, ...] = ()
+        self._has_controls = True
         self._hovered_epoch: float | None = None
         self._shortest_span, self._shown_epoch = 10.0, math.inf
         self._ranges: object = None
@@ -94,6 +95,7 @@ class CurvesPanel(Card):
         is_same = old and old.setup is run.setup and old.state.history is run.state.history
         if is_same and shown_epoch == self._shown_epoch:
             return
+        is_other_kind = not old or old.setup.predicts != run.setup.predicts
         if old and old.dataset is not run.dataset:  # They may be of another metric.
             self._scores = {}
         self._run, self._shown_epoch, self._estimates = run, shown_epoch, {}
@@ -101,6 +103,8 @@ class CurvesPanel(Card):
             if chart.title != self.tabs.tabText(tab):
                 self.tabs.setTabText(tab, chart.title)
             self.tabs.setTabToolTip(tab, tip(chart.title, chart.help))
+        if is_other_kind:
+            self._fit_hint()
         self._draw()
 
     def show_pins(self, pins: tuple[Run, ...]) -> None:
@@ -132,8 +136,8 @@ class CurvesPanel(Card):
             self._draw()
 
     def hide_controls(self) -> None:
-        self.log_button.hide()
-        self._hint.hide()
+        self._has_controls = False
+        self._fit_hint()
         self.tabs.setTabVisible(1, False)
         self.tabs.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
@@ -146,9 +150,11 @@ class CurvesPanel(Card):
 
     def _fit_hint(self) -> None:
         """Show the rewind hint only if the legend leaves room for it."""
-        needed = _WIDTH_FOR_HINT + _BIGRAM_WIDTH * bool(self._bigram_scores)
+        has_losses = self._run is None or self._run.setup.predicts
+        self.log_button.setVisible(has_losses and self._has_controls)
+        needed = _WIDTH_FOR_HINT + _BIGRAM_WIDTH * bool(self._bigram_scores or not has_losses)
         has_room = self.width() >= enlarged(needed) and not self._pins
-        self._hint.setVisible(has_room and not self.log_button.isHidden())
+        self._hint.setVisible(has_room and self._has_controls)
 
     def _hover(self, point: QPointF | None) -> None:
         self._hovered_epoch = None if point is None else point.x()
@@ -193,6 +199,8 @@ class CurvesPanel(Card):
         level = height(np.array([] if bigram is None else [bigram]))
         self.bigram.set_segments([0, last_epoch], level[:, None])
         drawn += [level] if len(level) else []
+        if not run.setup.predicts and is_loss:  # An untrained decoder's loss would dwarf the rest.
+            drawn = [each.clip(max=3 * np.abs(np.median(each)) + 3) for each in drawn]
         low, high = _vertical_range(metric, drawn, is_log)
         if len(level) and is_loss and not is_log:  # A text's loss seldom comes near 0.
             trail = np.array([each.get(metric) or bigram for each in self._estimates.values()])
@@ -222,7 +230,12 @@ class CurvesPanel(Card):
                 [[best.epoch, np.interp(best.epoch, history.epochs, heights[judged])]]
             )
             dots.append(
-                DotGroup(position, 4.5, QPen(QColor(theme().card), 1.5), QColor(theme().validation))
+                DotGroup(
+                    position,
+                    4.5,
+                    QPen(QColor(theme().card), 1.5),
+                    QColor(self._colours[[*heights].index(judged)]),
+                )
             )
         self.best.set_groups(dots)
         self._describe(run, chart, values, last_epoch, (low, high))
@@ -289,12 +302,14 @@ class CurvesPanel(Card):
                 self.note.setPos(hovered, span[1])
                 self.note.setVisible(True)
         is_pointed_at = self._hovered_epoch is not None
-        if hovered is None and self._best_epoch is not None and values:
+        if hovered is None and self._best_epoch is not None and 0 < len(values) <= 2:
             entries.append((Swatch.NONE, "", f"epoch {self._best_epoch:,}"))
         for (name, curve), colour in zip(values.items(), self._colours, strict=False):
             part, _, metric = name.partition("_")
             scores = None if is_pointed_at else self._scores.get(part)
-            value = score_text(metric, (scores or {}).get(metric, curve[index]))
+            score = (scores or {}).get(metric, curve[index])
+            is_brief = len(values) > 2 and metric in SHARES and score is not None
+            value = f"{score:.0%}" if is_brief else score_text(metric, score)
             entries.append((Swatch.LINE, colour, f"{chart.curves[name]} {value}"))
         metric = chart.metric
         if (bigram := self._bigram_scores.get(metric)) is not None:

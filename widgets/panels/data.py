@@ -331,7 +331,7 @@ def _summary(setup: Setup) -> Iterator[str]:
     elif dataset.is_shaped:
         noun = (
             "image"
-            if len(dataset.shape) == IMAGE and setup.predicts
+            if len(dataset.shape) == IMAGE
             else "window"
             if dataset.problem.series
             else "sequence"

@@ -11,7 +11,7 @@ from engine.experiments.completing import completed, left_open
 from engine.experiments.editing import use_method
 from engine.generative.diffusion import Diffusion
 from engine.generative.gan import USUAL_BLUR, Gan
-from engine.generative.method import GenerativeMethod
+from engine.generative.method import EPOCH_BATCHES, GenerativeMethod
 from engine.generative.vae import Vae
 from engine.training.run import Run
 
@@ -31,9 +31,15 @@ def diagnose_samples(run: Run) -> Diagnosis | None:
 
 
 def _mode_collapse(run: Run, recent: _Recent) -> Diagnosis | None:
-    """Samples that are as yet unlike any row cover little too, but that is no collapse."""
+    """Samples that are as yet unlike any row cover little too, but that is no collapse.
+
+    Nor is it while the usual blur lasts, which hides how wide each cluster is.
+    """
     method, realism, coverage = run.experiment.method, recent["realism"], recent["coverage"]
     if not isinstance(method, Gan) or coverage > 0.7 or realism < max(coverage + 0.2, 0.6):
+        return None
+    is_fading = run.state.counters.updates <= (method.blur_epochs + RECENT_EPOCHS) * EPOCH_BATCHES
+    if method.blur >= USUAL_BLUR and is_fading:
         return None
     text = (
         f"Mode collapse: {realism:.0%} of the samples look real, but they cover only "

@@ -46,5 +46,5 @@ def refusal(signature: Signature) -> str:
             "explained. For classes, the window has Explore › Saliency and fooling."
         )
     if not signature.task.is_supervised:
-        return "this run reconstructs its inputs, so it has no prediction to explain."
+        return f"this run {signature.task.activity}, so it has no prediction to explain."
     return ""

@@ -14,7 +14,7 @@ from engine.kernels.program import Program
 from engine.models.generator import Generator
 from engine.networks.probe import Probe, outputs
 
-_SAMPLES, _RESOLUTION, _MOST_CLASSES = 192, 72, 8
+_SAMPLES, _RESOLUTION, _MOST_CLASSES = 128, 72, 8
 
 
 @dataclass(frozen=True, eq=False)

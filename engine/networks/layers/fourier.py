@@ -19,6 +19,7 @@ from engine.kernels import functions as f
 from engine.kernels.compiler import Kernel
 from engine.kernels.vector import LANES, Floats, load, store
 from engine.networks.layers.base import Layer, LayerWeights, Plan, Tensor, Trace, Wiring
+from engine.networks.tokens import TokenForm
 
 
 @Kernel
@@ -66,6 +67,9 @@ class Fourier(Layer):
 
     def refusal(self, shape: Shape) -> str:
         return "" if len(shape) == FLAT else "Fourier needs a plain list of numbers."
+
+    def tokens_refusal(self, form: TokenForm) -> str:
+        return "would need a plain list of numbers"
 
     def output_shape(self, shape: Shape) -> Shape:
         return (shape[0] * (1 + 2 * self.octaves),)

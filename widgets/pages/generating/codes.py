@@ -6,13 +6,13 @@ from PySide6.QtGui import QColor, QPen
 
 from engine.analysis.generating.codes import Codes
 from engine.analysis.generating.halves import CODE_REACH
-from engine.data.formulas import subscripted
 from engine.views.generating import CodesQuery
 from engine.views.snapshot import Snapshot
 from widgets.charts import maps
 from widgets.charts.picture_rows import PictureRows
 from widgets.charts.plot_items import DotGroup, Dots, Line, Specks
 from widgets.charts.plots import Plot
+from widgets.charts.sample_points import coloured
 from widgets.pages.generating.base import BentPlane, GeneratorView, strokes
 from widgets.pages.page import captioned
 from widgets.toolkit.layout import column, grow, row
@@ -62,15 +62,16 @@ class CodesView(GeneratorView):
         if not isinstance(found := snapshot.finding, Codes):
             return
         self.found, style, plane = found, theme(), snapshot.plane
-        names = [subscripted(f"z{axis + 1}") for axis in found.axes]
+        names = [f"z{axis + 1}" for axis in found.axes]
         for side, name in zip(("bottom", "left"), [*names, ""], strict=False):
             self.plot.name_axis(side, name)
         self._prior.set_style(style.muted, dashed=True)
         self._prior.set_points(CODE_REACH * _SMOOTH.real, CODE_REACH * _SMOOTH.imag)
         (x, y), (across, up) = found.means.T[..., None], found.spreads.T[..., None]
-        self.ellipses.set_style(faded(style.accent, 0.4))
+        self.ellipses.set_style(faded(style.muted, 0.5))
         self.ellipses.set_segments(x + across * _ROUND.real, y + up * _ROUND.imag)
-        self._means.set_groups([(found.means, faded(style.accent, 0.8))], 2.5)
+        classes = plane.dataset.sample_classes[found.rows] if plane.dataset.class_column else None
+        self._means.set_groups(coloured(found.means, classes))
         ends, ink = found.means[list(found.ends)], QColor(style.validation)
         self._route.set_style(ink, 2)
         self._route.set_points(*ends.T)
