@@ -148,6 +148,9 @@ def make_plane(
 ) -> Plane:
     """A plane on these axes, or on telling ones if there are none that this data has."""
     count = len(dataset.input_names)
+    if world := dataset.problem.world:
+        fits = axes and len(axes) == 2 < count and 0 <= min(axes) < max(axes) < count
+        return Plane(dataset, axes if axes and fits else world.axes)
     if offers_components(dataset) and (
         axes == COMPONENTS or (axes is None and (count >= _MANY_INPUTS or dataset.is_shaped))
     ):

@@ -1,6 +1,7 @@
 """The settings that `[method]` holds, whatever its kind."""
 
-from typing import ClassVar
+from abc import ABC, abstractmethod
+from typing import Any, ClassVar, NamedTuple
 
 from pydantic import Field
 
@@ -16,7 +17,10 @@ class MethodSettings(Settings):
     help: ClassVar[str]
     trainer: ClassVar[str] = ""  # of `training/methods`, if the optimizer does not choose
     brings_network: ClassVar[bool] = False  # Its layers and training would suit no other method.
+    layers_refusal: ClassVar[str] = ""  # why it can have no hidden layer, if it cannot
     unlearnt: ClassVar[tuple[str, ...]] = ()  # the keys that training does not depend on
+    lesser: ClassVar[tuple[str, ...]] = ()  # the keys that come last in its form
+    unused: ClassVar[tuple[str, ...]] = ()  # keys of `training`, beside those of its trainer
 
     def refusal(self, dataset: Dataset) -> str:
         """Why it cannot be used on this data, in words that follow its title, or nothing."""
@@ -54,6 +58,25 @@ class MethodSettings(Settings):
 
 class LiveMethod(MethodSettings):
     """A method that moves the weights of the experiment's layers, a batch at a time."""
+
+
+class Usual(NamedTuple):
+    """The settings that suit a method on some data, for whatever a preset leaves open."""
+
+    layers: list[Any]
+    training: dict[str, Any]
+    method: dict[str, Any]
+
+
+class SelfContainedMethod(LiveMethod, ABC):
+    """A method for one task, which brings layers and training settings that suit the data."""
+
+    brings_network = True
+    task: ClassVar[str]
+
+    @abstractmethod
+    def usual_for(self, dataset: Dataset, epochs: int | None) -> Usual:
+        """`epochs` are those that have been asked for, if any."""
 
 
 class FittedMethod(MethodSettings):

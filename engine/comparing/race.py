@@ -1,6 +1,7 @@
 """Variants of one experiment, trained side by side from the same starting weights."""
 
 import math
+import statistics
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,6 +15,7 @@ from engine.common.words import spelled
 from engine.comparing.summaries import Summary, summarise_run
 from engine.comparing.text_networks import NETWORK_KIND, TITLES, as_kind
 from engine.comparing.trials import Trial
+from engine.data.settings import MAX_SEED
 from engine.experiments.methods import METHODS
 from engine.training.run import Run
 from engine.training.setup import Setup
@@ -32,8 +34,10 @@ class Runner:
     name: str
     run: Run
     plane: Plane
-    summary: Summary
+    summary: Summary  # with the mean score of its seeds
     stopped: str
+    seeds: Sequence[Run] = ()  # its own run first, if there are several
+    spread: float | None = None  # the standard deviation of their scores
 
 
 class Race:
@@ -47,7 +51,11 @@ class Race:
         # A rate that suits one optimizer would be unfair to the others.
         usual_rate = {"training.learning_rate": None} if key == "training.optimizer" else {}
         changes = [as_kind(setup, each) if titles else usual_rate | {key: each} for each in values]
-        runs = [_start(setup, key, each) for each in changes]
+        self._seeds = 1 if key == "seed" else setup.ends.seeds
+        others = [
+            {"seed": (setup.experiment.seed + n) % (MAX_SEED + 1)} for n in range(1, self._seeds)
+        ]
+        runs = [_start(setup, key, each | seed) for each in changes for seed in ({}, *others)]
         self._planes = [make_plane(run.dataset, axes, run.experiment.data.extent) for run in runs]
         self._trainers = [Trainer(run) for run in runs]
         self._last_epochs = [run.experiment.training.epochs for run in runs]
@@ -79,15 +87,27 @@ class Race:
         epoch = min(epoch, self.epoch + self.epoch // 10 + 1)
         for trainer, last in zip(self._trainers, self._last_epochs, strict=True):
             if not trainer.stopped:
-                trainer.advance_for(_FRAME_SECONDS / MAX_RUNNERS, last_epoch=min(epoch, last))
+                trainer.advance_for(
+                    _FRAME_SECONDS / MAX_RUNNERS / self._seeds, last_epoch=min(epoch, last)
+                )
 
     def _runners(self) -> list[Runner]:
+        runs = [
+            trainer.run().showing(None if trainer.stopped or trainer.epoch == last else "last")
+            for trainer, last in zip(self._trainers, self._last_epochs, strict=True)
+        ]
         runners = []
-        for number, (trainer, plane) in enumerate(zip(self._trainers, self._planes, strict=True)):
-            has_ended = trainer.stopped or trainer.epoch == self._last_epochs[number]
-            run = trainer.run().showing(None if has_ended else "last")
-            summary = summarise_run(run, plane)
-            runners.append(Runner(self._names[number], run, plane, summary, trainer.stopped))
+        for name, first in zip(self._names, range(0, len(runs), self._seeds), strict=True):
+            seeds, plane = runs[first : first + self._seeds], self._planes[first]
+            summary, *others = (summarise_run(run, plane) for run in seeds)
+            runner = Runner(name, seeds[0], plane, summary, self._trainers[first].stopped)
+            if others:
+                scores = [each.score or 0.0 for each in (summary, *others)]
+                summary = replace(summary, score=statistics.fmean(scores))
+                runner = replace(
+                    runner, summary=summary, seeds=seeds, spread=statistics.stdev(scores)
+                )
+            runners.append(runner)
         return runners
 
 
@@ -99,5 +119,6 @@ def _start(base: Setup, key: str, changes: dict[str, Any]) -> Run:
     if not setup.is_live:
         raise InputError(f"{setup.experiment.method.title} is fitted in one go, and cannot race.")
     if key.endswith(".activation"):
-        return Run(setup, State(base.starting_weights()))
+        seeded = replace(base, experiment=base.experiment.changed(seed=setup.experiment.seed))
+        return Run(setup, State(seeded.starting_weights()))
     return Run.start(setup)

@@ -19,13 +19,12 @@ from engine.classical.k_means import KMeans
 from engine.common.clustering import squared_distances
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers, softmax
-from engine.comparing.trials import Trial, drawn_samples
+from engine.comparing.trials import Drawn, Trial, drawn_by
 from engine.data.builtin.points import blob_centres, blob_variance
 from engine.data.dataset import Dataset
 from engine.data.settings import Data
 from engine.data.split import TRAIN
 from engine.experiments.methods import CountedBigram
-from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
 from engine.models.classical import ClassicalModel
 from engine.models.model import Model
@@ -48,7 +47,7 @@ class Summary:
     guide: Numbers | None = None  # the best possible boundary
     trace: Numbers | None = None  # the end of a series, and its forecast
     samples: tuple[str, ...] = ()  # of text
-    drawn: Array | None = None  # a generator's samples, scaled as the data is
+    drawn: Drawn | None = None
     refusal: str = ""
     caveats: tuple[str, ...] = ()
     is_pending: bool = False
@@ -59,7 +58,7 @@ def summarise_run(run: Run, plane: Plane) -> Summary:
     (scores,) = run.final_scores([dataset.judged_part]).values()
     score = scores[run.setup.metric] if scores else None
     if not run.setup.predicts:
-        return Summary(score, drawn=drawn_samples(run))
+        return Summary(score, drawn=drawn_by(run))
     if dataset.problem.text:
         return Summary(score, samples=sample_texts(run.model(), dataset))
     if dataset.is_shaped:

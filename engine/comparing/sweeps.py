@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import statistics
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -31,11 +32,15 @@ class Cell:
 
     def scores(self, name: str, part: str = "judged") -> list[float]:
         found = (getattr(each, part) for each in self.outcomes.values())
-        return [scores[name] for scores in found if scores and scores[name] is not None]
+        return [scores[name] for scores in found if scores and scores.get(name) is not None]
 
     def mean(self, name: str, part: str = "judged") -> float | None:
         scores = self.scores(name, part)
         return sum(scores) / len(scores) if scores else None
+
+    def spread(self, name: str) -> float | None:
+        """The standard deviation over the seeds."""
+        return statistics.stdev(scores) if len(scores := self.scores(name)) > 1 else None
 
     @property
     def typical(self) -> int:
@@ -95,8 +100,8 @@ class Sweep:
     def best(self, outcomes: Outcomes) -> int | None:
         """The index of the cell with the best mean score, and of those the lowest loss."""
         ranks = {
-            index: (self.merit(cell) or 0.0, -loss)
+            index: (self.merit(cell) or 0.0, -(cell.mean("loss") or 0.0))
             for index, cell in enumerate(self.cells(outcomes))
-            if not cell.failure and (loss := cell.mean("loss")) is not None
+            if not cell.failure and (cell.scores("loss") or cell.scores(self.metric))
         }
         return max(ranks, key=ranks.__getitem__, default=None)

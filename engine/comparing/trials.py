@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 
+from engine.analysis.acting.maps import PolicyMap, map_of
 from engine.analysis.plane import Axes, make_plane
 from engine.analysis.samples import sample_texts
 from engine.analysis.slices import Surface, run_surface
@@ -19,6 +20,7 @@ from engine.data.table import Table
 from engine.data.tasks import pose_problem
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
+from engine.heads.acting import AgentEnds
 from engine.heads.scores import Scores
 from engine.kernels.memory import Array
 from engine.models.generator import Drawing, Generator
@@ -30,6 +32,8 @@ from engine.training.setup import Setup
 
 # These leave every row in its part.
 _ENCODING_KEYS = {"scaling", "coding", "features", "inputs", "window", "shape"}
+
+Drawn = Array | PolicyMap  # a generator's samples, scaled as the data is, or an agent's policy
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +48,7 @@ class Outcome:
     surface: Surface | None = None
     refusal: str = ""
     samples: tuple[str, ...] = ()  # of text, in place of a surface
-    drawn: Array | None = None  # a generator's samples, in place of one
+    drawn: Drawn | None = None  # in place of one
 
     @property
     def judged(self) -> Scores | None:
@@ -113,15 +117,17 @@ class Trial:
         if self.axes is not None and run.dataset.problem.text:
             outcome = replace(outcome, samples=sample_texts(run.model(), run.dataset))
         if self.axes is not None and not run.setup.predicts:
-            outcome = replace(outcome, drawn=drawn_samples(run))
+            outcome = replace(outcome, drawn=drawn_by(run))
         elif self.axes is not None and not run.dataset.is_shaped:
             plane = make_plane(run.dataset, self.axes, run.experiment.data.extent)
             surface = run_surface(run, plane, 48)
         return replace(outcome, train=train, validation=validation, surface=surface)
 
 
-def drawn_samples(run: Run) -> Array:
-    """Enough of a generator's samples for a small picture, scaled as the data is."""
+def drawn_by(run: Run) -> Drawn:
+    """For a small picture of a model that does not predict."""
+    if isinstance(ends := run.setup.ends, AgentEnds):
+        return map_of(ends, run.network(), ends.world.axes)
     generator = Generator.of(run.model())
     return Drawing(generator, generator.seeds(16 if generator.space.is_picture else 512)).encoded()
 

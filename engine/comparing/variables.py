@@ -10,7 +10,7 @@ from engine.heads.choosing import loss_refusal
 from engine.heads.tokens import UNSUITED_TO_TEXT
 from engine.networks.blocks import written_layers
 from engine.networks.losses import LOSSES
-from engine.training.methods import method_of
+from engine.training.methods import unused_keys
 from engine.training.setup import Setup
 
 _PENALTIES = (0, 0.0001, 0.001, 0.01, 0.1)
@@ -48,7 +48,7 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
         *generator_settings,
         *["window"] * bool(setup.dataset.problem.series),
     }
-    data_keys = set() if setup.dataset.problem.text else data_keys  # Tokens are not scaled.
+    data_keys = set() if setup.dataset.problem.text or experiment.data.environment else data_keys
     found = {f"training.{key}": _USUAL[key] for key in ("learning_rate", "optimizer")}
     for key in ("units", "activation"):
         # A transformer's own dense layers have no settings.
@@ -86,7 +86,7 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
 
 def _suits(setup: Setup, key: str) -> bool:
     form, name = setup.dataset.problem.text, key.rpartition(".")[2]
-    if key.startswith("training.") and name in method_of(setup.experiment).unused:
+    if key.startswith("training.") and name in unused_keys(setup.experiment):
         return False
     if name == "side":
         return bool(form and form.has_source)

@@ -1,13 +1,14 @@
 """What is asked of a table, and which of its rows can be learnt from."""
 
 from dataclasses import replace
+from typing import Annotated
 
 import numpy as np
 from numpy.typing import NDArray
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from engine.common.errors import InputError
-from engine.common.settings import Settings
+from engine.common.settings import Settings, one_of
 from engine.common.words import listed
 from engine.data.series import past_names, time_order, with_past
 from engine.data.series.examples import table_of_examples
@@ -18,6 +19,8 @@ from engine.data.text.examples import table_of_tokens
 from engine.data.text.form import TextForm
 from engine.data.yes_no import Pair, as_classes
 from engine.kernels.rows import Rows
+from engine.worlds import WORLDS, World, world_named
+from engine.worlds.grids import check_map
 
 
 class Problem(Settings):
@@ -31,6 +34,12 @@ class Problem(Settings):
     bounds: tuple[tuple[float, float], ...] = ()  # for each target: beyond them, it is wild
     pairs: tuple[Pair, ...] = ()  # for each yes/no target: its two classes
     text: TextForm | None = None
+    environment: Annotated[str, one_of(WORLDS)] | None = None
+    map: Annotated[tuple[str, ...], AfterValidator(check_map)] | None = None
+
+    @property
+    def world(self) -> World | None:
+        return world_named(self.environment, self.map) if self.environment else None
 
     def has_wild_target(self, table: Table) -> NDArray[np.bool_]:
         is_wild = np.zeros(len(table), bool)

@@ -176,7 +176,7 @@ class Selection:
             why = f" ({'; '.join(reasons[:5])})" if reasons else ""
             raise InputError(
                 f"No column is left to predict {listed(targets) or 'anything'} from{why}. "
-                "Check the separator, or name the inputs yourself."
+                "Check the separator, name the inputs yourself, or choose a task with no target."
             )
         if both := set(names) & set(targets):
             raise InputError(f"“{both.pop()}” cannot be both an input and the target.")

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from engine.common.settings import one_of
 from engine.data.builtin import BUILTIN, SHIPPED
@@ -12,6 +12,8 @@ from engine.data.reading.settings import Reading
 from engine.data.table import LARGEST_NUMBER, TaskName
 from engine.data.text.form import MAX_SYMBOLS
 from engine.data.text.tokens import TokenKind
+from engine.worlds import WORLDS
+from engine.worlds.grids import check_map
 
 MAX_SEED = 2**32 - 1
 
@@ -26,6 +28,14 @@ class Data(Reading):
     seed: int = Field(0, ge=0, le=MAX_SEED, description="Draws the generated points and the split.")
     builtin: Annotated[str, one_of(BUILTIN)] | None = Field(
         None, description="A data set that ships with the program. By default, spirals."
+    )
+    environment: Annotated[str, one_of(WORLDS)] | None = Field(
+        None, description="A world for an agent to act in, in place of any data."
+    )
+    map: Annotated[tuple[str, ...], AfterValidator(check_map)] | None = Field(
+        None,
+        description="The rows of the grid world: S start, . floor, # wall, G prize, g small "
+        "prize, X pit and ~ ice.",
     )
     points: int = Field(
         600, ge=4, le=1_000_000, title="Points", description="How many points to generate."
@@ -86,7 +96,8 @@ class Data(Reading):
         "values each means classes, and anything else regression. A forecast predicts a column "
         "from its own past. A reconstruction predicts the inputs themselves, and its target only "
         "labels the rows. Text predicts the next token of a text, and a translation turns one "
-        "column of text into the target. Generation learns to make more rows like these.",
+        "column of text into the target. Generation learns to make more rows like these. "
+        "Reinforcement follows from an environment.",
     )
     yes_no_targets: Literal["classes", "numbers"] | None = Field(
         None,
@@ -189,7 +200,8 @@ class Data(Reading):
     @model_validator(mode="after")
     def _check_source(self) -> Self:
         if sum(getattr(self, key) is not None for key in SOURCES) > 1:
-            raise ValueError("give only one of builtin, file and x.")
+            raise ValueError("give only one of builtin, file, x and environment.")
+        self._check_world()
         if self.parts is not None and (len(self.parts) != len(self.x or ()) or 0 not in self.parts):
             raise ValueError("parts must give one part for each point in x, and at least one 0.")
         if self.extent and not (
@@ -209,6 +221,14 @@ class Data(Reading):
                 if len(widths) > 1 or 0 in widths:
                     raise ValueError("every point must list the same number of values.")
         return self
+
+    def _check_world(self) -> None:
+        if self.map and self.environment != "grid":
+            raise ValueError('map needs environment = "grid".')
+        if self.task and (self.task == "reinforcement") != bool(self.environment):
+            raise ValueError("the task reinforcement and an environment go only with each other.")
+        if self.environment and (key := next((k for k in _OF_ROWS if getattr(self, k)), None)):
+            raise ValueError(f"{key} is for rows of data, and not for an environment.")
 
     @property
     def targets(self) -> tuple[str, ...]:
@@ -240,16 +260,22 @@ class Data(Reading):
         if self.file:
             reading = (getattr(self, key) for key in Reading.model_fields)
             return self.file, self.test_file, self.read_as, *reading
+        if self.environment:
+            return self.environment, self.map
         return (self.x, self.y) if self.x else (self.builtin, self.generator_settings)
 
     @property
-    def subject(self) -> tuple[str | None, str | None]:
+    def subject(self) -> tuple[str | None, ...]:
         """A key that is equal for settings about the same data, however it is drawn or split."""
-        return self.builtin, self.file
+        return self.builtin, self.file, self.environment
 
     @property
     def generator_settings(self) -> GeneratorSettings:
         return GeneratorSettings(self.seed, self.points, self.noise, self.classes, self.length)
 
 
-SOURCES = ("builtin", "file", "x")
+SOURCES = ("builtin", "file", "x", "environment")
+_OF_ROWS = (
+    *("target", "inputs", "features", "labels", "shape", "extent", "window", "horizon"),
+    *("group", "time", "split_by"),
+)

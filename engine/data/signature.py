@@ -44,6 +44,7 @@ class Signature(Settings):
             self.task.predicts == "tokens"
         )
         fits &= bool(targets.samples) == (self.task.predicts == "samples")
+        fits &= bool(problem.environment) == (self.task.predicts == "actions")
         if form := targets.samples:
             fits &= len(form.lowest) == len(targets.names) == len(inputs.labels)
         if problem.text:

@@ -13,7 +13,10 @@ from engine.data.reading.arrays import table_of_arrays, table_of_inputs
 from engine.data.reading.fingerprint import fingerprint
 from engine.data.schema import Schema
 from engine.data.settings import Data
-from engine.data.table import Table
+from engine.data.table import Column, Table
+from engine.worlds import World, world_named
+
+_STATES = 700
 
 
 def load_table(data: Data, progress: Progress = no_progress) -> Table:
@@ -25,9 +28,17 @@ def load_table(data: Data, progress: Progress = no_progress) -> Table:
         return replace(table, provenance=Provenance(columns=names, file=own, test_file=tests))
     if data.builtin:
         return BUILTIN[data.builtin].table(data.generator_settings)
+    if data.environment:
+        return _typical_states(world_named(data.environment, data.map))
     if data.y is None:
         return table_of_inputs(np.array(data.x))
     return table_of_arrays(np.array(data.x), np.array(data.y))
+
+
+def _typical_states(world: World) -> Table:
+    """An agent learns from no rows. These only show what is usual, as when a layer is added."""
+    states = zip(world.state, world.typical_states(_STATES).T, strict=True)
+    return Table(tuple(Column(each.name, "number", values) for each, values in states))
 
 
 def _read(data: Data, progress: Progress) -> Table:

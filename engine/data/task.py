@@ -17,6 +17,7 @@ from engine.data.wild import target_bounds
 from engine.kernels.rows import Rows
 
 Names = tuple[str, ...]
+Predicted = Literal["classes", "numbers", "inputs", "tokens", "samples", "actions"]
 
 
 class Settled(NamedTuple):
@@ -34,9 +35,7 @@ class Task:
 
     name: TaskName = "regression"
     title, default_loss = "Numbers", "mse"
-    predicts: Literal["classes", "numbers", "inputs", "tokens", "samples"] = (
-        "numbers"  # picks the head
-    )
+    predicts: Predicted = "numbers"  # picks the head
     metric = "r2"  # by which any two models are compared
     is_supervised = True  # Otherwise it learns the inputs, and the target only labels the rows.
     activity = ""  # what it does instead, as in "generates rows"

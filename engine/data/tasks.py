@@ -15,7 +15,8 @@ from engine.data.series import time_column
 from engine.data.series.examples import cut_between_moments, with_profiles
 from engine.data.series.framing import Framing
 from engine.data.settings import Data, Scaling
-from engine.data.split import TRAIN, Parts
+from engine.data.split import TRAIN, Parts, split_in_order
+from engine.data.splitting.dealing import Split
 from engine.data.table import Table, TaskName
 from engine.data.task import Names, Settled, Task, check_numbers
 from engine.data.text_tasks import Text, Translation
@@ -200,6 +201,22 @@ class Generation(Unsupervised):
         return encoding.changed(samples=form)
 
 
+class Reinforcement(Unsupervised):
+    """Acting in a world. Its table is of typical states, and its parts stand for episodes."""
+
+    name, title, predicts, metric = "reinforcement", "Act", "actions", "return"
+    activity = "acts in a world"
+
+    def choose_targets(self, source: Table, data: Data) -> Names:
+        return ()
+
+    def pose(self, source: Table, targets: Names, data: Data) -> Problem:
+        return Problem(task=self.name, targets=(), environment=data.environment, map=data.map)
+
+    def deal(self, problem: Problem, table: Table, data: Data) -> tuple[Split, Parts]:
+        return Split(), split_in_order(len(table), Data().split)
+
+
 TASKS = {
     task.name: task
     for task in (
@@ -210,6 +227,7 @@ TASKS = {
         Text(),
         Translation(),
         Generation(),
+        Reinforcement(),
     )
 }
 _MULTI_LABEL, _FRAMED_FORECAST = MultiLabel(), FramedForecast()
@@ -223,6 +241,8 @@ def task_of(problem: Problem) -> Task:
 
 def pose_problem(source: Table, data: Data) -> Problem:
     """The problem that the settings ask for, with a guess at whatever they leave open."""
+    if data.environment:
+        data = data.changed(task="reinforcement")
     if data.builtin in LANGUAGE | SHAPES and not data.task:
         data = data.changed(task=BUILTIN[data.builtin].task)
     targets = (TASKS[data.task] if data.task else Task()).choose_targets(source, data)

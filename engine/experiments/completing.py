@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from engine.classical.method import MethodSettings
+from engine.agents.policy_gradient import Ppo
+from engine.classical.method import MethodSettings, SelfContainedMethod
 from engine.data.dataset import Dataset
-from engine.data.split import TRAIN
 from engine.experiments.experiment import Experiment, Output
 from engine.experiments.methods import Backpropagation
 from engine.experiments.training import Training
@@ -13,36 +13,31 @@ from engine.generative.method import GenerativeMethod
 from engine.networks.layers import Layer
 
 _FALLING_RATE = {"schedule": "cosine", "schedule_by": "batch", "schedule_factor": 0.01}
+_FOR_TASKS = {method.task: method for method in (Diffusion(), Ppo())}
 
 
 def completed(experiment: Experiment, dataset: Dataset) -> Experiment:
     """The experiment with the method's usual value for each key that has not been set."""
     method, training = experiment.method, experiment.training
-    if isinstance(method, Backpropagation) and dataset.targets.samples:
-        method = Diffusion()
-    if not isinstance(method, GenerativeMethod) or method.refusal(dataset):
+    if isinstance(method, Backpropagation):
+        method = _FOR_TASKS.get(dataset.task.name, method)
+    if not isinstance(method, SelfContainedMethod) or method.refusal(dataset):
         return experiment
-    epochs = training.epochs if training.has("epochs") else _usual_epochs(method, dataset)
-    space = method.space(dataset.targets)
-    usual, course = method.usual(space, epochs), {"epochs": epochs, "schedule_epochs": epochs or 1}
-    smoothing = {} if space.is_plane else {"smoothing": 0.0 if space.is_wide else 0.5}
+    usual = method.usual_for(dataset, training.epochs if training.has("epochs") else None)
     return experiment.changed(
-        method=method.with_defaults(smoothing | usual.method),
-        training=training.with_defaults(_FALLING_RATE | course | usual.training),
+        method=method.with_defaults(usual.method),
+        training=training.with_defaults(_FALLING_RATE | usual.training),
         layers=experiment.layers if experiment.has("layers") else usual.layers,
     )
 
 
-def usual_layers(method: GenerativeMethod, dataset: Dataset) -> list[Layer]:
-    return method.usual(method.space(dataset.targets), 1).layers
+def has_own_methods(dataset: Dataset) -> bool:
+    """Whether every method for this task brings its own network."""
+    return dataset.task.name in _FOR_TASKS
 
 
-def _usual_epochs(method: GenerativeMethod, dataset: Dataset) -> int:
-    """A small table is soon learnt by heart, so its rate must have fallen before then."""
-    space = method.space(dataset.targets)
-    if space.is_plane:
-        return 100
-    return min(max(len(dataset.rows(TRAIN)) // 40, 5), 40 if space.is_wide else 100)
+def usual_layers(method: SelfContainedMethod, dataset: Dataset) -> list[Layer]:
+    return method.usual_for(dataset, None).layers
 
 
 def left_open(experiment: Experiment, method: MethodSettings) -> Experiment:

@@ -13,11 +13,14 @@ from engine.data.table import Table
 from engine.experiments.completing import left_open
 from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment, Output
+from engine.generative.method import GenerativeMethod
 from engine.networks.blocks import each_changed
 from engine.networks.layers import Dense
 from engine.networks.losses import LOSSES
 from engine.networks.network import Architecture
 from engine.networks.optimizers import OPTIMIZERS
+from engine.worlds import WORLDS
+from engine.worlds.grids import START, USUAL_MAP
 
 _FOR_CLUSTERS = 3000  # points
 
@@ -104,7 +107,8 @@ def choose_builtin(experiment: Experiment, name: str) -> Edit:
     data = Data(builtin=name, features=features, scaling=scaling, **kept)
     if (name in GATES) != (old.builtin in GATES):  # Textbooks use a gate's 0 and 1 as they are.
         data = data.changed(scaling="none" if name in GATES else "standard")
-    if experiment.method.brings_network and new.group in ("points", "images") and name not in GATES:
+    is_generating = isinstance(experiment.method, GenerativeMethod)
+    if is_generating and new.group in ("points", "images") and name not in GATES:
         data = data.changed(task="generation", features=None)
     if (name in SHAPES) != (old.builtin in SHAPES):  # Clusters need many points, and tight ones.
         data = data.changed(
@@ -126,6 +130,26 @@ def choose_builtin(experiment: Experiment, name: str) -> Edit:
         f"Data: {new.title}",
         adapts=True,
     )
+
+
+def choose_world(experiment: Experiment, name: str) -> Edit:
+    data, title = Data(environment=name, seed=experiment.data.seed), WORLDS[name].title
+    changed = retitled(for_other_target(experiment), title).changed(data=data)
+    return Edit(changed, f"World: {title}", adapts=True)
+
+
+def paint_cell(experiment: Experiment, cell: int, letter: str) -> Edit:
+    """Give one of the grid's cells another ground. The start can be moved, but not covered."""
+    rows = experiment.data.map or USUAL_MAP
+    letters, width = list("".join(rows)), len(rows[0])
+    if letters[cell] in (START, letter):
+        return Edit(experiment, "")
+    if letter == START:
+        letters[letters.index(START)] = "."
+    letters[cell] = letter
+    painted = ["".join(letters[first : first + width]) for first in range(0, len(letters), width)]
+    changed = experiment.changed(data=experiment.data.changed(map=painted))
+    return Edit(changed, "Paint the grid", keeps_parts=True, gesture="paint")
 
 
 def set_reconstruction(experiment: Experiment, *, is_on: bool) -> Edit:

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Mapping
 from typing import Any
 
+from engine.classical.method import SelfContainedMethod
 from engine.common.errors import InputError
 from engine.common.settings import Settings
 from engine.data.builtin import SHAPES
@@ -29,7 +30,10 @@ def with_changes(experiment: Experiment, changes: Mapping[str, Any]) -> Experime
     if experiment.data.task and (has_other_target or "data.task" in changes):
         experiment = for_other_target(experiment)
     if _needs_other_network(experiment, changes):
-        experiment = left_open(experiment, Backpropagation())
+        stays = experiment.data.environment and "data.environment" in changes
+        experiment = left_open(
+            experiment, type(experiment.method)() if stays else Backpropagation()
+        )
     values: dict[str, Any] = experiment.model_dump(exclude={"steps"}) | {"steps": experiment.steps}
     values["layers"] = list(values["layers"])
     for name in ("training", "method"):  # What was left open stays so.
@@ -56,14 +60,16 @@ def with_changes(experiment: Experiment, changes: Mapping[str, Any]) -> Experime
 
 def _needs_other_network(experiment: Experiment, changes: Mapping[str, Any]) -> bool:
     """Whether its layers and training were made for a method that the changes leave behind."""
-    method, was_generation = experiment.method, experiment.data.task == "generation"
+    method, data = experiment.method, experiment.data
     if not experiment.has("layers"):
         return False
-    if method.brings_network:
-        leaves_task = changes.get("data.task", "generation") != "generation"
+    if changes.keys() & _SOURCE_KEYS and changes.get("data.environment") != data.environment:
+        return True
+    if isinstance(method, SelfContainedMethod):
+        leaves_task = changes.get("data.task", method.task) != method.task
         return bool(leaves_task or changes.get("method.kind", method.kind) != method.kind)
     is_new = changes.get("data.task") == "generation" or changes.get("data.builtin") in [*SHAPES]
-    return is_new and not was_generation
+    return is_new and data.task != "generation"
 
 
 def sections(experiment: Experiment) -> dict[str, Settings]:

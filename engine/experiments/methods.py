@@ -4,6 +4,8 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, field_validator, model_validator
 
+from engine.agents.policy_gradient import Ppo, Reinforce
+from engine.agents.q_learning import Dqn, QLearning
 from engine.classical.algorithms import ALGORITHMS, AnyAlgorithm
 from engine.classical.method import FittedMethod, LiveMethod, MethodSettings
 from engine.common.words import joined
@@ -122,13 +124,13 @@ class Blend(FittedMethod):
         return next((f"has a part, {title}, that {why}" for title, why in reasons if why), "")
 
 
-AnyGenerative = Diffusion | Vae | Gan
+AnySelfContained = Diffusion | Vae | Gan | Ppo | Reinforce | Dqn | QLearning
 AnyMethod = Annotated[
-    Backpropagation | AnyAlgorithm | Ensemble | Blend | CountedBigram | AnyGenerative,
+    Backpropagation | AnyAlgorithm | Ensemble | Blend | CountedBigram | AnySelfContained,
     Field(discriminator="kind"),
 ]
-GENERATIVE = {kind().kind: kind() for kind in get_args(AnyGenerative)}
+_SELF_CONTAINED = {kind().kind: kind() for kind in get_args(AnySelfContained)}
 METHODS: dict[str, MethodSettings] = {
     each.kind: each
     for each in (Backpropagation(), *ALGORITHMS.values(), Ensemble(), Blend(), CountedBigram())
-} | GENERATIVE
+} | _SELF_CONTAINED

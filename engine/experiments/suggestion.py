@@ -7,7 +7,7 @@ from engine.common.shapes import IMAGE, Shape
 from engine.data.dataset import Dataset
 from engine.data.settings import Coding, Data
 from engine.data.split import TRAIN
-from engine.experiments.completing import left_open
+from engine.experiments.completing import has_own_methods, left_open
 from engine.experiments.experiment import Experiment, Output
 from engine.experiments.methods import Backpropagation
 from engine.experiments.ridge import likeliest_penalty
@@ -58,6 +58,7 @@ def as_text_if_it_is(data: Data) -> Data:
 def suggest(data: Data, dataset: Dataset) -> Experiment:
     name = Path(data.file or "").name.partition(".")[0]
     title = name.encode(errors="replace").decode() or "Untitled"
+    title = world.title if (world := dataset.problem.world) else title
     experiment = suited(Experiment(title=title, data=data), dataset)
     # At the usual pace, a small table would overfit on screen for a quarter of a minute.
     is_long = data.file and experiment.has("layers") and experiment.training.epochs >= _LONG
@@ -66,7 +67,7 @@ def suggest(data: Data, dataset: Dataset) -> Experiment:
 
 def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
     """The experiment with layers and training settings that suit the data."""
-    if dataset.targets.samples:  # The method fills in its own.
+    if has_own_methods(dataset):
         method = experiment.method
         return left_open(experiment, type(method)() if method.brings_network else Backpropagation())
     data, rows = experiment.data, len(dataset.rows(TRAIN))

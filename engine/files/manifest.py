@@ -53,6 +53,7 @@ class Manifest(Settings):
     damping: Annotated[float, Field(gt=0)] | None
     curves: tuple[str, ...]
     curve_starts: dict[str, Count]
+    experience: tuple[str, ...] = ()  # the names of its arrays
     marks: tuple[Mark, ...]
     keyframes: tuple[Count, ...] = Field(max_length=1000)  # their epochs
     fit: FitEntry | None = None
@@ -85,6 +86,7 @@ class Manifest(Settings):
             damping=state.damping,
             curve_starts=dict(state.history.starts),
             curves=tuple(state.history.curves),
+            experience=tuple(state.experience),
             marks=state.marks,
             keyframes=tuple(keyframe.epoch for keyframe in state.keyframes),
             fit=FitEntry.of(run.fit) if run.fit else None,

@@ -10,9 +10,12 @@ from engine.common.shapes import channels_first
 from engine.experiments.decision import USUAL_CUT_OFF
 from engine.files.onnx_encoding import PICTURES, encode_in_onnx
 from engine.files.onnx_series import SeriesPorts
+from engine.heads.acting import AgentEnds
 from engine.heads.head import OnnxOutput
 from engine.models.generator import Generator
+from engine.models.network import NetworkModel
 from engine.models.predictor import Predictor
+from engine.networks.network import Network
 from engine.networks.tokens import ONNX_INPUT
 
 _OPSET, _ML_OPSET, _IR_VERSION = 20, 2, 9
@@ -25,6 +28,8 @@ def onnx_model(model: Predictor) -> bytes:
     graph, targets, encoding = OnnxGraph(), model.signature.targets, model.signature.inputs
     if targets.samples:
         return _generator(graph, model)
+    if isinstance(model, NetworkModel) and isinstance(model.ends, AgentEnds):
+        return _agent(graph, model.ends, model.network)
     if targets.text:
         tokens = {ONNX_INPUT: (INT64, ["steps"])}
         text: dict[str, object] = {"symbols": targets.text.symbols, "steps": targets.text.steps}
@@ -74,6 +79,19 @@ def _generator(graph: OnnxGraph, model: Predictor) -> bytes:
     samples = OnnxOutput(graph.add("Gather", x, in_file_order, axis=1), (len(names),))
     about = {"columns": names, "classes": classes, "shape": encoding.shape}
     return _serialised(graph, ports, {"samples": samples}, about)
+
+
+def _agent(graph: OnnxGraph, ends: AgentEnds, network: Network) -> bytes:
+    """From observations to each action's score. The agent takes the highest."""
+    world, count = ends.world, len(ends.world.actions)
+    y = network.to_onnx(graph, world.inputs_in_onnx(graph, "numbers"))
+    results = {"scores": OnnxOutput(graph.columns(y, 0, count), (count,))}
+    if ends.method.has_critic:
+        value = graph.add("Mul", graph.columns(y, count, count + 1), world.value_scale)
+        results["value"] = OnnxOutput(value, (1,))
+    names = [each.name for each in world.observed]
+    about = {"environment": world.name, "numbers": names, "actions": world.actions}
+    return _serialised(graph, {"numbers": (FLOAT, [len(names)])}, results, about)
 
 
 def _serialised(

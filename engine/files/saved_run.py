@@ -140,6 +140,7 @@ def _data_arrays(dataset: Dataset) -> dict[str, NDArray[Any]]:
 def _state_arrays(state: State) -> dict[str, NDArray[Any]]:
     arrays: dict[str, NDArray[Any]] = {"history/epochs": state.history.epochs}
     arrays |= {f"history/{name}": curve for name, curve in state.history.curves.items()}
+    arrays |= {f"experience/{name}": values for name, values in state.experience.items()}
     arrays["order"] = np.zeros(0, np.int64) if state.order is None else state.order
     arrays.update(named_arrays(state.weights, "last/"))
     arrays.update(named_arrays(state.best.weights if state.best else (), "best/"))
@@ -254,6 +255,10 @@ def _read_state(members: Members, manifest: Manifest, setup: Setup) -> State:
         order=order if len(order) else None,
         best=Best(weights("best/"), best.epoch, best.loss) if best else None,
         history=History(epochs, curves, manifest.curve_starts),
+        experience={
+            name: members.any_shape(f"experience/{name}", (np.float32, np.float64, np.int64))
+            for name in manifest.experience
+        },
         marks=manifest.marks,
         keyframes=tuple(
             Keyframe(epoch, weights(f"still{n}/")) for n, epoch in enumerate(manifest.keyframes)

@@ -14,6 +14,7 @@ from typing import Literal
 
 from pydantic import Field
 
+from engine.classical.method import Usual
 from engine.common.numerics import Numbers
 from engine.common.onnx_builder import OnnxGraph
 from engine.common.settings import stops
@@ -23,7 +24,6 @@ from engine.generative.method import (
     Phase,
     Source,
     Space,
-    Usual,
     fill,
     halves,
     hidden,

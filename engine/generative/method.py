@@ -1,6 +1,6 @@
 """The contract of a generative method: its networks' ends, its losses and its sampling."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, NamedTuple
@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from engine.classical.method import LiveMethod
+from engine.classical.method import SelfContainedMethod, Usual
 from engine.common.numerics import Numbers
 from engine.common.onnx_builder import OnnxGraph
 from engine.common.settings import stops
@@ -16,6 +16,7 @@ from engine.common.shapes import Indices
 from engine.data.dataset import Dataset
 from engine.data.encoding import TargetEncoding
 from engine.data.formulas import subscripted
+from engine.data.split import TRAIN
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.matrices import sum_each
 from engine.kernels.memory import Array, allocate, scalars
@@ -58,14 +59,6 @@ class Space:
     def is_large(self) -> bool:
         """Whether it has too many values for noise in each of them to pass through a layer."""
         return self.width > _MORE_THAN_A_LAYER
-
-
-class Usual(NamedTuple):
-    """The settings that suit a method on some data, for whatever a preset leaves open."""
-
-    layers: list[Any]
-    training: dict[str, Any]
-    method: dict[str, Any]
 
 
 @Kernel
@@ -118,7 +111,7 @@ class Phase:
     finish: list[Step] = field(default_factory=list)  # after the last chunk
 
 
-class GenerativeMethod(LiveMethod, ABC):
+class GenerativeMethod(SelfContainedMethod):
     by_class: bool = Field(
         True,
         title="By class",
@@ -135,7 +128,8 @@ class GenerativeMethod(LiveMethod, ABC):
         json_schema_extra=stops(0, 0.25, 0.5, 0.75, 1, 1.5, 2, 3, 5, 10),
     )
 
-    trainer, brings_network = "generative", True
+    trainer, task = "generative", "generation"
+    lesser = "by_class", "smoothing"
     networks: ClassVar[tuple[str, ...]]  # their names
     junction: ClassVar[type[Junction] | None] = None  # the layer between two
     rows_at: ClassVar[tuple[str, ...]]  # which of input, junction and output have a row's values
@@ -156,6 +150,18 @@ class GenerativeMethod(LiveMethod, ABC):
         classes = targets.samples.classes if targets.samples and self.by_class else ()
         names = [subscripted(name) for name in targets.names]
         return Space(names, classes if len(classes) > 1 else (), targets.are_alike)
+
+    def usual_for(self, dataset: Dataset, epochs: int | None) -> Usual:
+        """A small table is soon learnt by heart, so its rate must have fallen before then."""
+        space, rows = self.space(dataset.targets), len(dataset.rows(TRAIN))
+        if epochs is None:
+            epochs = (
+                100 if space.is_plane else min(max(rows // 40, 5), 40 if space.is_wide else 100)
+            )
+        layers, training, method = self.usual(space, epochs)
+        smoothing = {} if space.is_plane else {"smoothing": 0.0 if space.is_wide else 0.5}
+        course = {"epochs": epochs, "schedule_epochs": epochs or 1}
+        return Usual(layers, course | training, smoothing | method)
 
     @abstractmethod
     def usual(self, space: Space, epochs: int) -> Usual: ...

@@ -1,10 +1,14 @@
 """Which head a task and a loss call for."""
 
+from engine.agents.method import AgentMethod
 from engine.common.errors import InputError
 from engine.data.encoding import TargetEncoding
+from engine.data.problem import Problem
 from engine.data.task import Task
+from engine.data.tasks import task_of
 from engine.experiments.experiment import Experiment
 from engine.generative.method import GenerativeMethod
+from engine.heads.acting import AgentEnds
 from engine.heads.classes import IndicatorHead, LogitHead, MarginHead, SignHead
 from engine.heads.departures import DepartureHead
 from engine.heads.ends import Ends
@@ -50,10 +54,12 @@ def loss_refusal(loss: Loss, task: Task, encoding: TargetEncoding) -> str:
     return reason and f"{loss.title} {reason}."
 
 
-def choose_ends(experiment: Experiment, task: Task, encoding: TargetEncoding) -> Ends:
+def choose_ends(experiment: Experiment, problem: Problem, encoding: TargetEncoding) -> Ends:
     if isinstance(method := experiment.method, GenerativeMethod):
         return GeneratorEnds.build(method, experiment, encoding)
-    return choose_head(experiment, task, encoding)
+    if isinstance(method, AgentMethod) and (world := problem.world):
+        return AgentEnds.build(method, experiment, world)
+    return choose_head(experiment, task_of(problem), encoding)
 
 
 def as_head(ends: Ends) -> Head:

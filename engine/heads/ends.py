@@ -6,7 +6,10 @@ from typing import ClassVar, NamedTuple
 
 from engine.common.errors import InputError
 from engine.common.shapes import Shape
+from engine.data.dataset import Dataset
 from engine.experiments.experiment import Experiment, Output
+from engine.kernels.memory import Array
+from engine.kernels.rows import Rows
 from engine.networks.blocks import unroll
 from engine.networks.graph import LayerShapeError
 from engine.networks.layers import Dense
@@ -22,6 +25,7 @@ class Chart(NamedTuple):
     metric: str  # that other runs add to it, and that its axis is for
     curves: Mapping[str, str]  # each one's name in the history, and its label
     may_be_negative: bool = False
+    span: tuple[float, float] | None = None  # of its axis, if that does not follow the curves
 
 
 class Ends(ABC):
@@ -30,6 +34,8 @@ class Ends(ABC):
     metric: ClassVar[str]  # the score by which runs are ranked
     settings: ClassVar[tuple[str, ...]] = ()  # the keys of `output` that only these ends read
     lack_of_answers: ClassVar[str] = ""  # what to tell those who ask it to predict, if it cannot
+    seeds: ClassVar[int] = 1  # that a comparison needs, if it is to prove anything
+    chooses_batches: ClassVar[bool] = False  # so that they may be larger than the table
 
     @property
     @abstractmethod
@@ -79,6 +85,14 @@ class Ends(ABC):
     @property
     def loss_name(self) -> str:
         return "loss"
+
+    def epoch_size(self, rows: int, batch_size: int) -> tuple[int, int]:
+        """How many rows and how many batches make an epoch, given so many training rows."""
+        return rows, -(-rows // batch_size)
+
+    def typical_inputs(self, dataset: Dataset, rows: Rows, architecture: Architecture) -> Array:
+        """What the network is given for these rows."""
+        return dataset.x[rows]
 
     def inherit(self, old: "Ends", weights: LayerWeights) -> LayerWeights:
         """The weights of the old ends' output layer, rearranged to mean the same to these."""

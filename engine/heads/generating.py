@@ -4,13 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from engine.common.errors import InputError
 from engine.common.shapes import FLAT, Shape
+from engine.data.dataset import Dataset
 from engine.data.encoding import TargetEncoding
 from engine.experiments.experiment import Experiment
 from engine.generative.fidelity import SCORES
-from engine.generative.method import GenerativeMethod, Space, junction_depth
+from engine.generative.method import EPOCH_BATCHES, GenerativeMethod, Space, junction_depth, one_hot
 from engine.heads.ends import Chart, Ends, output_layer
+from engine.kernels.memory import Array
+from engine.kernels.rows import Rows
 from engine.networks.graph import LayerShapeError, ShapeError
 from engine.networks.layers import Dense, Layer
 from engine.networks.layers.junctions import Junction
@@ -23,7 +28,7 @@ class GeneratorEnds(Ends):
     space: Space
     output_layer: Dense
 
-    metric = "quality"
+    metric, chooses_batches = "quality", True
     lack_of_answers = (
         "This model generates rows, and does not predict for any. Draw samples with `playground "
         "generate`, or on the Generate tab. To compare methods, race them or sweep method.kind."
@@ -77,6 +82,18 @@ class GeneratorEnds(Ends):
             if cut > 1
             else {}
         )
+
+    def epoch_size(self, rows: int, batch_size: int) -> tuple[int, int]:
+        return EPOCH_BATCHES * batch_size, EPOCH_BATCHES
+
+    def typical_inputs(self, dataset: Dataset, rows: Rows, architecture: Architecture) -> Array:
+        random = np.random.default_rng(0)
+
+        def codes(width: int) -> Array:
+            return random.standard_normal((len(rows), width), np.float32)
+
+        inputs = self.method.network_inputs(dataset.x[rows], codes, architecture)[0]
+        return np.hstack([inputs, one_hot(dataset.sample_classes[rows], len(self.space.classes))])
 
     def picture_depths(self, architecture: Architecture) -> list[int]:
         """The depths at which the first values are a whole picture."""

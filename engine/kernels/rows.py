@@ -15,6 +15,7 @@ from engine.kernels.vector import (
     lane_numbers,
     load,
     load_column,
+    mix,
     offset,
     store,
     where,
@@ -94,6 +95,15 @@ def _feed_between(
                 cursor[PICKED + i] = rows[start + min(i, count - 1)]
         run(program)
         start += lanes
+
+
+@inline
+def shuffle(order: Ints, rows: Ints, count: int, key: int) -> None:
+    """Fisher and Yates's shuffle, inside out, so that the last order leaves no trace."""
+    for i in range(count):
+        j = ((mix(key, i) & 0x7FFFFFFF) * (i + 1)) >> 31
+        order[i] = order[j]
+        order[j] = rows[i]
 
 
 @inline

@@ -23,7 +23,7 @@ class NetworkModel(Predictor):
 
     @cached_property
     def ends(self) -> Ends:
-        return choose_ends(self.experiment, self.signature.task, self.signature.targets)
+        return choose_ends(self.experiment, self.signature.problem, self.signature.targets)
 
     @property
     def head(self) -> Head:

@@ -14,6 +14,7 @@ _SHARED = {  # the control of each key that has none of its own name
     "training.schedule_epochs": "training.schedule",
     "training.schedule_factor": "training.schedule",
     "training.schedule_by": "training.schedule",
+    "data.map": "data.source",
     "data.coding": "data.scaling",
     **dict.fromkeys(("data.split_by", "data.group", "data.time", "data.copies"), "data.split"),
     "seed": "new_seed",

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from enum import Enum
 
+from engine.agents.q_learning import ValueMethod
 from engine.analysis.attending import attention_layers
 from engine.analysis.embeddings import embedding_layer
 from engine.common.shapes import IMAGE
@@ -19,6 +20,10 @@ def _predicts(setup: Setup) -> bool:
 
 def _has_text(setup: Setup) -> bool:
     return setup.dataset.problem.text is not None
+
+
+def _acts(setup: Setup) -> bool:
+    return setup.dataset.problem.environment is not None
 
 
 def _has_no_text(setup: Setup) -> bool:
@@ -82,6 +87,9 @@ class View(Enum):
     CODES = Tab.EXPLORE, "Codes", lambda s: s.experiment.method.kind == "vae"
     DUEL = Tab.EXPLORE, "Duel", lambda s: s.experiment.method.kind == "gan"
 
+    VALUES = Tab.EXPLORE, "Values and policy", _acts
+    UPDATE = Tab.EXPLORE, "One update", lambda s: isinstance(s.experiment.method, ValueMethod)
+
     BACKPROP = Tab.INSIDE, "Backpropagation"
     HIDDEN_SPACE = Tab.INSIDE, "Hidden space", _has_no_text
     WEIGHT_SPACE = Tab.INSIDE, "Weight space"
@@ -91,6 +99,7 @@ class View(Enum):
     JUDGE = Tab.JUDGE, "", _has_no_text
     SURPRISE = Tab.JUDGE, "Surprise", _has_text
     SAMPLES = Tab.JUDGE, "Samples", lambda s: bool(s.dataset.targets.samples)
+    EPISODES = Tab.JUDGE, "Episodes", _acts
     PROFILER = Tab.JUDGE, "Profiler", _predicts_from_table
     WHY = Tab.JUDGE, "Why", _predicts_from_table
 
@@ -109,7 +118,7 @@ class View(Enum):
     SEEDS = Tab.UNCERTAINTY, "Seeds", _gives_one_answer
     EVIDENCE = Tab.UNCERTAINTY, "Evidence", _gives_one_answer
 
-    PREDICT = Tab.PREDICT
+    PREDICT = Tab.PREDICT, "", lambda s: not _acts(s)
 
     def __init__(
         self, tab: Tab, title: str = "", suits: Callable[[Setup], bool] = lambda _: True
@@ -132,6 +141,7 @@ _OF_ANY_MODEL = {
 _NEEDING_NO_ANSWERS = {
     *(View.NETWORK, View.PINS, View.RACE, View.SWEEP, View.PREDICT),
     *(View.DENOISING, View.CODES, View.DUEL, View.SAMPLES),
+    *(View.VALUES, View.UPDATE, View.EPISODES),
 }
 VIEWS = {view.id: view for view in View}
 

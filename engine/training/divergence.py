@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from engine.agents.q_learning import Dqn
 from engine.experiments import editing
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
@@ -36,6 +37,9 @@ def _likely_cause(run: Run) -> tuple[str, str, dict[str, object]]:
     training, dataset = run.experiment.training, run.dataset
     optimizer, rate = OPTIMIZERS[training.optimizer], training.rate
     is_usual_rate = rate <= 3 * optimizer.usual_rate
+    if isinstance(method := run.experiment.method, Dqn) and not method.target_period:
+        cause = "With no target network, each update moves its own targets: switch it on."
+        return cause, "method", {"target_period": Dqn().target_period}
     largest = max(float(np.abs(dataset.x).max()), float(np.abs(dataset.y).max()))
     for key, name in (("weight_decay", "weight decay"), ("l2", "L2 penalty")):
         if rate * (strength := getattr(training, key)) > 2 and is_usual_rate:

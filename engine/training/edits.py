@@ -17,7 +17,6 @@ from engine.experiments.editing import Edit, WeightAddress
 from engine.experiments.experiment import Experiment
 from engine.experiments.methods import Backpropagation
 from engine.experiments.suggestion import eased_for_layers, suited
-from engine.generative.method import GenerativeMethod
 from engine.networks.blocks import each_changed
 from engine.networks.graph import ShapeError
 from engine.networks.layers import Layer
@@ -180,7 +179,7 @@ def _dataset_for(run: Run, edit: Edit, starts_again: bool, progress: Progress) -
 def _suits(setup: Setup, before: Setup) -> bool:
     """Whether layers that were made for the old data can stay."""
     method, old = setup.experiment.method, before.dataset
-    if isinstance(method, GenerativeMethod):  # Its usual settings depend on the data's size.
+    if method.brings_network:  # Its usual settings depend on the data's size.
         usual = [
             completed(left_open(setup.experiment, type(method)()), each)
             for each in (setup.dataset, old)
@@ -251,7 +250,7 @@ def _optimizer(experiment: Experiment) -> object:
 
 
 def _has_new_aim(old: Experiment, new: Experiment) -> bool:
-    """Whether a generator has something new to learn, for which its schedule starts again."""
+    """Whether a self-contained method has something new to learn, and restarts its schedule."""
     is_other = (new.data, _learnt(new.method)) != (old.data, _learnt(old.method))
     return new.method.brings_network and is_other
 

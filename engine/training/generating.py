@@ -2,14 +2,14 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 
 import numpy as np
 
 from engine.common.numerics import Numbers
 from engine.common.shapes import Indices
 from engine.data.dataset import Dataset
-from engine.data.split import PART_NAMES, TRAIN
+from engine.data.split import TRAIN
 from engine.generative.fidelity import SCORES, Yardstick, nearest_distances
 from engine.generative.method import Batch, GenerativeMethod
 from engine.heads.scores import Scores
@@ -128,11 +128,3 @@ class SampleScorer:
         steps = [*fetch, *(step for phase in phases for step in phase.forward)]
         rows = np.resize(scored_rows(self._dataset, part), sample_count(self._dataset))
         return Program([feed.over(rows, steps)]), tally, len(rows)
-
-
-def sample_scores(
-    setup: Setup, network: Network, updates: int, parts: Iterable[int]
-) -> dict[str, Scores | None]:
-    scorer = SampleScorer(setup, network, np.array([updates]))
-    samples = scorer.drawing.encoded()
-    return {PART_NAMES[part]: scorer.scores(part, samples) for part in parts}

@@ -3,7 +3,7 @@
 from engine.heads.scores import LOSS, METRIC
 from engine.kernels.compiler import Kernel, inline
 from engine.kernels.program import run
-from engine.kernels.rows import KEY, feed_rows
+from engine.kernels.rows import KEY, feed_rows, shuffle
 from engine.kernels.vector import (
     LANES,
     Doubles,
@@ -31,15 +31,6 @@ GAUGES_SIZE = LOSS_CEILING + 1
 
 # A line of the log: the epoch, then the mean loss and metric on training and on validation rows.
 LOG_WIDTH, LOG_LINES = 5, 8192
-
-
-@inline
-def _shuffle(order: Ints, rows: Ints, count: int, key: int) -> None:
-    """Fisher and Yates's shuffle, inside out, so that the last order leaves no trace."""
-    for i in range(count):
-        j = ((mix(key, i) & 0x7FFFFFFF) * (i + 1)) >> 31
-        order[i] = order[j]
-        order[j] = rows[i]
 
 
 @inline
@@ -75,7 +66,7 @@ def train(
     order_key, dropout_key = mix(clock[SEED], 0), mix(clock[SEED], 1)
     while clock[BUDGET] > 0 and clock[EPOCH] < clock[LAST_EPOCH]:
         if shuffles and clock[SHUFFLED_FOR] != clock[EPOCH]:
-            _shuffle(order, rows, count, mix(order_key, clock[EPOCH]))
+            shuffle(order, rows, count, mix(order_key, clock[EPOCH]))
             clock[SHUFFLED_FOR] = clock[EPOCH]
         left = count - clock[POSITION]
         size = left if left <= batch_size + joins_lone_row else batch_size

@@ -66,8 +66,9 @@ class Recorder(ABC):
 class ScoreRecorder(Recorder):
     """For long epochs, with any curves.
 
-    The best weights are the latest whose validation score is within `leeway` of the highest. A
+    The best weights are the latest whose validation score is within a leeway of the highest. A
     score of few rows soon reaches its top, and an early epoch's luck should not beat more training.
+    `measure` gives each curve's value, and that leeway.
     """
 
     def __init__(
@@ -75,17 +76,17 @@ class ScoreRecorder(Recorder):
         setup: Setup,
         state: State,
         workspace: Workspace,
-        measure: Callable[[], dict[str, float]],
-        leeway: float,
+        measure: Callable[[], tuple[dict[str, float], float]],
     ) -> None:
         super().__init__(setup, state, workspace)
-        self._measure, self._leeway = measure, leeway
+        self._measure = measure
         self.limits = np.full(len(stopping.REASONS), stopping.OFF)
         self.limits[stopping.PATIENCE] = setup.experiment.training.patience or stopping.OFF
 
     def end_epoch(self) -> None:
         clock, epoch = self._clock, int(self._clock[loop.EPOCH])
-        scores = self._measure() if np.isfinite(self._memory).all() else {"train_loss": np.inf}
+        is_finite = np.isfinite(self._memory).all()
+        scores, leeway = self._measure() if is_finite else ({"train_loss": np.inf}, 0.0)
         if not (
             np.isfinite([*scores.values()]).all() and scores["train_loss"] < self._loss_ceiling
         ):
@@ -98,7 +99,7 @@ class ScoreRecorder(Recorder):
         if (score := scores.get(f"validation_{self._setup.metric}")) is None:
             return
         highest = max(score, -self._best.loss) if self._best else score
-        if self._best is None or score >= highest - self._leeway:
+        if self._best is None or score >= highest - leeway:
             self._best = Best(self._setup.architecture.read(self._memory[0]), epoch, -highest)
         if 0 < self.limits[stopping.PATIENCE] <= epoch - self._best.epoch:
             clock[loop.STOPPED] = stopping.PATIENCE

@@ -9,13 +9,12 @@ from engine.data.dataset import Dataset
 from engine.data.split import PART_NAMES, TEST, TRAIN, VALIDATION
 from engine.experiments.experiment import Experiment
 from engine.experiments.methods import Backpropagation
-from engine.heads.scores import Scorer, Scores
+from engine.heads.scores import Scores
 from engine.models.fit import Fit
 from engine.models.network import NetworkModel
 from engine.models.predictor import Predictor
 from engine.models.scores import scores_of
 from engine.networks.network import Network, Weights
-from engine.training.generating import sample_scores
 from engine.training.methods import method_of
 from engine.training.setup import Setup
 from engine.training.state import Best, State
@@ -42,7 +41,6 @@ class Run:
     @classmethod
     def start(cls, setup: Setup) -> Self:
         """An untrained run, with the starting weights."""
-        setup.check_method()
         return cls(setup, State(setup.starting_weights()))
 
     @property
@@ -117,7 +115,4 @@ class Run:
             return {
                 PART_NAMES[p]: scores_of(fit, self.dataset, self.dataset.rows(p)) for p in parts
             }
-        if not self.setup.predicts:
-            return sample_scores(self.setup, self.network(), self.state.counters.updates, parts)
-        scorer = Scorer(self.network(), self.setup.objective)
-        return {PART_NAMES[part]: scorer.prepare(self.dataset.rows(part))() for part in parts}
+        return method_of(self.experiment).scores(self.setup, self.network(), self.state, parts)

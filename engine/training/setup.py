@@ -13,10 +13,9 @@ from engine.common.progress import Progress, no_progress
 from engine.data.dataset import Dataset
 from engine.data.sources import load_table
 from engine.data.split import TRAIN
-from engine.experiments.completing import completed, with_junction
+from engine.experiments.completing import completed, has_own_methods, with_junction
 from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment
-from engine.generative.method import EPOCH_BATCHES, GenerativeMethod, one_hot
 from engine.heads.choosing import as_head, choose_ends
 from engine.heads.ends import Ends
 from engine.heads.head import Head
@@ -28,6 +27,7 @@ from engine.networks.layers.base import LayerWeights, Start
 from engine.networks.network import Architecture, Network, Weights
 from engine.networks.optimizers import OPTIMIZERS
 from engine.networks.probe import outputs
+from engine.worlds.grids import Grid
 
 SAMPLE_ROWS = 512
 MAX_BATCH_VALUES = 50_000_000
@@ -76,7 +76,9 @@ class Setup:
 
     @cached_property
     def ends(self) -> Ends:
-        return choose_ends(self.experiment, self.dataset.task, self.dataset.targets)
+        if self.experiment.method.brings_network or has_own_methods(self.dataset):
+            self.check_method()
+        return choose_ends(self.experiment, self.dataset.problem, self.dataset.targets)
 
     @property
     def predicts(self) -> bool:
@@ -125,36 +127,20 @@ class Setup:
     def batch_size(self) -> int:
         size = self.experiment.training.batch_size
         takes_all = size == "all" or not OPTIMIZERS[self.experiment.training.optimizer].is_stepwise
-        most = _MOST_DRAWN if self._generative else self.training_rows
+        most = _MOST_DRAWN if self.ends.chooses_batches else self.training_rows
         return min(self.training_rows if takes_all else int(size), most)
 
     @property
     def epoch_rows(self) -> int:
-        return EPOCH_BATCHES * self.batch_size if self._generative else self.training_rows
+        return self._epoch_size[0]
 
     @property
     def batches_per_epoch(self) -> int:
-        return -(-self.epoch_rows // self.batch_size)
+        return self._epoch_size[1]
 
-    @property
-    def _generative(self) -> GenerativeMethod | None:
-        return method if isinstance(method := self.experiment.method, GenerativeMethod) else None
-
-    @property
-    def _typical_inputs(self) -> Array:
-        """What the network is given for the training sample."""
-        x, dataset = self.dataset.x[self.training_sample], self.dataset
-        if not (method := self._generative):
-            return x
-        random, classes = np.random.default_rng(0), method.space(dataset.targets).classes
-
-        def codes(width: int) -> Array:
-            return random.standard_normal((len(x), width), np.float32)
-
-        inputs = method.network_inputs(x, codes, self.architecture)[0]
-        return np.hstack(
-            [inputs, one_hot(dataset.sample_classes[self.training_sample], len(classes))]
-        )
+    @cached_property
+    def _epoch_size(self) -> tuple[int, int]:
+        return self.ends.epoch_size(self.training_rows, self.batch_size)
 
     @cached_property
     def training_sample(self) -> Rows:
@@ -167,7 +153,8 @@ class Setup:
 
     def reaching(self, weights: Sequence[LayerWeights]) -> Array:
         """The training sample as it reaches the layer after those that these weights are for."""
-        x, architecture = self._typical_inputs, self.architecture
+        architecture = self.architecture
+        x = self.ends.typical_inputs(self.dataset, self.training_sample, architecture)
         if not (depth := architecture.graph.sources[len(weights)][0]):
             return x
         earlier = Network(architecture.until(depth))
@@ -204,11 +191,13 @@ class Setup:
         if form := problem.text:
             data = data.changed(task=problem.task, lines=not form.is_running, tokens=form.tokens)
             data = data.changed(target=form.column, inputs=[form.source]) if form.source else data
-        elif data.builtin is None:
+        elif data.builtin is None and not problem.environment:
             target = problem.targets[0] if len(problem.targets) == 1 else problem.targets or None
             inputs = problem.series or (data.inputs if dataset.is_shaped else dataset.input_names)
             shape = None if problem.series else dataset.inputs.shape
             data = data.changed(target=target, inputs=inputs, task=problem.task, shape=shape)
+        elif isinstance(grid := problem.world, Grid) and grid.name == "grid":
+            data = data.changed(map=grid.rows)
         rule = dataset.split.rule
         if not problem.made_inputs and (data.file or rule.by != "rows"):
             group = rule.group if rule.by == "group" else data.group

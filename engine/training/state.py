@@ -1,8 +1,10 @@
 """Everything that training has produced, as one immutable value."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, Any
 
+from numpy.typing import NDArray
 from pydantic import Field
 
 from engine.common.settings import Settings
@@ -49,5 +51,6 @@ class State:
     damping: float | None = None  # Levenberg-Marquardt's
     order: Rows | None = None  # this epoch's, where it does not follow from the seed
     last_row: int | None = None  # when learning one row at a time
+    experience: Mapping[str, NDArray[Any]] = field(default_factory=dict)  # an agent's own arrays
     keyframes: tuple[Keyframe, ...] = ()  # since the network last changed its shape
     epochs_asked: int = 0  # by the last `train` command, and so by a bare one after it

@@ -21,8 +21,10 @@ class _Moment:
 
     @property
     def size(self) -> int:
-        """In bytes: the last and the best weights, the optimizer's memory, and their wrappings."""
-        return 4 * self.run.setup.architecture.size * (2 + len(self.run.state.slots)) + 20_000
+        """In bytes: the last and the best weights, all memories, and their wrappings."""
+        state = self.run.state
+        experience = sum(values.nbytes for values in state.experience.values())
+        return 4 * self.run.setup.architecture.size * (2 + len(state.slots)) + experience + 20_000
 
 
 @dataclass(frozen=True)

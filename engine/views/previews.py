@@ -6,7 +6,7 @@ from engine.analysis.plane import Plane, make_plane
 from engine.analysis.slices import run_surface
 from engine.common.errors import InputError
 from engine.comparing.summaries import Summary
-from engine.comparing.trials import drawn_samples
+from engine.comparing.trials import drawn_by
 from engine.experiments.experiment import Experiment
 from engine.training.fitting import fitted
 from engine.training.run import Run
@@ -17,13 +17,13 @@ _SECONDS = 0.5
 
 
 def preview(experiment: Experiment) -> tuple[Plane, Summary] | None:
-    """A task for a worker. Images and series are shown by their examples, with no training."""
+    """A task for a worker. Images, series and worlds are shown as they are, with no training."""
     try:
         run = fitted(Run.start(Setup.load(experiment)))
     except InputError:
         return None
     plane = make_plane(run.dataset, None, experiment.data.extent)
-    if run.dataset.is_shaped:
+    if run.dataset.is_shaped or run.dataset.problem.world:
         return plane, Summary()
     if run.fit:
         return plane, Summary(surface=run_surface(run, plane, 100))
@@ -35,5 +35,5 @@ def preview(experiment: Experiment) -> tuple[Plane, Summary] | None:
             break
     run = trainer.run().showing("last")
     if not run.setup.predicts:
-        return plane, Summary(drawn=drawn_samples(run))
+        return plane, Summary(drawn=drawn_by(run))
     return plane, Summary(surface=run_surface(run, plane, 100))

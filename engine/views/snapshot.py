@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from engine.analysis.acting.maps import PolicyMap
 from engine.analysis.diagnosis import Diagnosis
 from engine.analysis.judging import Judgement
 from engine.analysis.plane import Axes, Plane
@@ -37,7 +38,7 @@ class Viewpoint:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Snapshot:
     """One moment of a run. Its picture is a surface for a table, a showcase for images and
-    sequences, or a scene of samples."""
+    sequences, a scene of samples, or a policy."""
 
     run: Run
     viewpoint: Viewpoint
@@ -51,6 +52,7 @@ class Snapshot:
     surface: Surface | None = None
     showcase: Showcase | None = None
     samples: SampleScene | None = None
+    policy: PolicyMap | None = None  # an agent's
     neurons: list[Array] = field(default_factory=list)  # the pictured units' values over the plane
     landmarks: Numbers = field(default_factory=lambda: np.zeros((0, 2)))
     training_scores: Scores | None = None  # None in a snapshot taken in haste

@@ -81,7 +81,8 @@ def generate(
         return
     if not model.signature.problem.text:
         raise InputError(
-            "This model predicts. To generate, train with data.task generation or text."
+            f"This model {model.signature.task.activity or 'predicts'}. To generate, "
+            "train with data.task generation or text."
         )
     if (count or 0) > MAX_SAMPLES:
         raise InputError(f"-n can be {MAX_SAMPLES:,} at most for text.")

@@ -14,7 +14,7 @@ from engine.data.dataset import Dataset
 from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.data.wild import shared_marker
-from engine.experiments.completing import with_junction
+from engine.experiments.completing import has_own_methods, with_junction
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
@@ -124,7 +124,7 @@ def _new_run(link: str | None, path: Path | None, changes: Changes, progress: Pr
         return Run.start(Setup.load(with_changes(experiment_of_link(link), changes), progress))
     builtin = BUILTIN.get(str(changes.get("data.builtin")))
     suits_first = not builtin or (builtin.group == "points" and builtin.task != "generation")
-    if path is None and ("data.file" in changes or not suits_first):
+    if path is None and (changes.keys() & {"data.file", "data.environment"} or not suits_first):
         if "data.file" in changes:
             changes = {"data.coding": SUGGESTED_CODING} | changes
         data = with_changes(
@@ -145,7 +145,7 @@ def _new_run(link: str | None, path: Path | None, changes: Changes, progress: Pr
             table = load_table(data := data.changed(missing=gap), progress)
         dataset = Dataset.prepare(table, data)
         first = suggest(data, dataset)
-        if dataset.targets.samples:  # The method's own layers are what the other keys change.
+        if has_own_methods(dataset):  # The method's own layers are what the other keys change.
             early = {k: v for k, v in changes.items() if k.startswith(("method.", "training."))}
             first = Setup(with_changes(first, early), dataset).experiment
             changed = with_junction(with_changes(first, changes), dataset)

@@ -6,7 +6,7 @@ import click
 
 from engine.common.errors import InputError
 from engine.common.values import parse_values
-from engine.common.words import spelled
+from engine.common.words import counted, spelled
 from engine.comparing.sweeps import Outcomes, Sweep
 from engine.data.split import PART_NAMES
 from playground.cli.console import INTERRUPTED, figure, notify
@@ -21,20 +21,24 @@ from playground.cli.working import finish, worker_options
     "--vary", metavar="KEY=A,B,C", multiple=True, required=True, help="A preset key and its values."
 )
 @click.option(
-    "--seeds", metavar="N", type=click.IntRange(1), default=1, help="For each combination."
+    "--seeds",
+    metavar="N",
+    type=click.IntRange(1),
+    help="For each combination: 1, or 3 for an agent.",
 )
 @worker_options
 @json_option
 def sweep(
     request: Request,
     vary: tuple[str, ...],
-    seeds: int,
+    seeds: int | None,
     jobs: int | None,
     scheduler: str | None,
     as_json: bool,
 ) -> None:
     """Train from the start with each combination of some settings."""
-    plan = Sweep.plan(request.work.run.setup, _parse(vary), seeds)
+    setup, values = request.work.run.setup, _parse(vary)
+    plan = Sweep.plan(setup, values, seeds or (1 if "seed" in values else setup.ends.seeds))
     outcomes: Outcomes = finish(plan.trials, jobs, scheduler)
     refusals = [each.refusal for each in outcomes.values() if each.refusal]
     if len(refusals) == len(plan.trials):
@@ -82,11 +86,16 @@ def _as_text(plan: Sweep, outcomes: Outcomes) -> str:
     heading = "".join(f"{key:{width}}" for key, width in widths.items())
     loss = plan.setup.ends.loss_name
     part = f"({PART_NAMES[dataset.judged_part]}) {dataset.split.rule.measures(dataset.judged_part)}"
-    lines = [f"{heading}{loss:>12}{dataset.metric:>12}  {part}"]
+    names = loss, dataset.metric
+    if is_agent := dataset.problem.world is not None:
+        names, part = (dataset.metric, "spread"), f"(validation) over {counted(plan.seeds, 'seed')}"
+    lines = [f"{heading}{names[0]:>12}{names[1]:>12}  {part}"]
     for cell, settings in zip(plan.cells(outcomes), plan.settings[:: plan.seeds], strict=True):
         if cell.outcomes:
             values = "".join(f"{spelled(settings[key]):{width}}" for key, width in widths.items())
             scores = figure(cell.mean("loss")) + figure(cell.mean(dataset.metric))
+            if is_agent:
+                scores = figure(cell.mean(dataset.metric)) + figure(cell.spread(dataset.metric))
             mark = cell.failure if cell.failure in ("", "diverged") else "refused"
             lines.append(f"{values}{scores}  {mark}".rstrip())
     if best := _best_settings(plan, outcomes):

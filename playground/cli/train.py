@@ -25,6 +25,7 @@ from engine.training.generating import BASELINE_TITLE, gaussian_scores
 from engine.training.run import Run
 from engine.training.stopping import REASONS, explain_stop
 from engine.training.trainer import Trainer
+from playground.cli.agent_report import agent_report, agent_text
 from playground.cli.console import figure, notify, progress_bar
 from playground.cli.destination import Destination
 from playground.cli.horizon import horizon_lines, horizon_report
@@ -58,9 +59,11 @@ def train(request: Request, output: Path | None, force: bool, as_json: bool) -> 
         notify(diagnosis.text)
     for caveat in run.model().caveats:
         notify(caveat)
-    report = _report(run, stopped, seconds)
+    is_agent = run.dataset.problem.world is not None
+    as_figures, as_text = (agent_report, agent_text) if is_agent else (_report, _as_text)
+    report = as_figures(run, stopped, seconds)
     with suppress(OSError) if signals else nullcontext():
-        click.echo(json.dumps(report, allow_nan=False) if as_json else _as_text(report, run))
+        click.echo(json.dumps(report, allow_nan=False) if as_json else as_text(report, run))
     if failure:
         raise failure
     sys.exit(_DIVERGED if stopped == "diverged" else 128 + signals[0] if signals else 0)

@@ -20,7 +20,7 @@ PICTURES = {
     ),
     ".gif": Export(
         "Animation",
-        "The run over time, since the network last changed its shape.",
+        "The run over time, since the network last changed its shape, or an agent's episode.",
         Kind.PICTURE,
         needs_network=True,
     ),
@@ -95,7 +95,8 @@ def describe_export(source: Run | Predictor, files: dict[Path, bytes]) -> str:
         if isinstance(source, Run) and not export.of_model
         else model.origin
     )
-    weights = "" if path.suffix.lower() in (".csv", ".toml", ".gif") else f", with {origin}"
+    timeless = ".csv", ".toml", *([] if model.signature.problem.world else [".gif"])
+    weights = "" if path.suffix.lower() in timeless else f", with {origin}"
     data = "".join(
         f" Its data is in {each.name}: do not share that if it is private." for each in others
     )

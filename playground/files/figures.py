@@ -1,25 +1,31 @@
 """Pictures and animations of a run, drawn with the window's own views but with no window."""
 
 import io
+import math
 import sys
 from dataclasses import replace
 
+from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication
 
+from engine.analysis.acting.maps import map_of
 from engine.analysis.plane import Axes
 from engine.common.numerics import evenly
 from engine.common.progress import Progress
 from engine.files.outputs import MARK
+from engine.training.acting import agent_ends
 from engine.training.run import Run
 from engine.training.state import Counters, State
 from engine.views.observers import observer_of
 from engine.views.snapshot import Viewpoint
+from widgets.charts.world_view import WorldView
 from widgets.panels.figure import Figure
 from widgets.toolkit.capture import capture, capture_image
 from widgets.toolkit.theme import LIGHT, apply_theme
 
 _MOST_FRAMES = 48
 _FRAME_MILLISECONDS, _LAST_FRAME_MILLISECONDS = 100, 2000
+_EPISODE_SIZE, _MOST_FRAMES_A_SECOND = (480, 320), 25
 
 
 def draw_figure(
@@ -29,6 +35,8 @@ def draw_figure(
         # On Windows the offscreen platform finds no fonts. Its own needs no display either.
         platform = "windows" if sys.platform == "win32" else "offscreen"
         apply_theme(QApplication([sys.argv[0], "-platform", platform]), LIGHT)
+    if suffix == ".gif" and run.dataset.problem.world:
+        return _episode(run, progress)
     figure = Figure(run, pins)
     try:
         if suffix == ".gif":
@@ -42,9 +50,26 @@ def draw_figure(
         figure.deleteLater()
 
 
-def _animation(run: Run, figure: Figure, progress: Progress, axes: Axes | None) -> bytes:
-    from PIL import Image
+def _episode(run: Run, progress: Progress) -> bytes:
+    """The agent playing one, at the speed of the window."""
+    view, ends, network = WorldView(), agent_ends(run.setup), run.network()
+    view.resize(*_EPISODE_SIZE)
+    world, images = ends.world, list[QImage]()
+    view.show_agent(world, network.architecture, run.weights(), map_of(ends, network, world.axes))
+    stride = math.ceil(world.pace / _MOST_FRAMES_A_SECOND)
+    assert view.player
+    while True:
+        progress(view.player.steps / world.limit)
+        if view.player.is_over or view.player.steps % stride == 0:
+            images.append(capture_image(view, scale=1))
+        if view.player.is_over:
+            break
+        view.advance()
+    view.deleteLater()
+    return _gif(images, round(1000 * stride / world.pace))
 
+
+def _animation(run: Run, figure: Figure, progress: Progress, axes: Axes | None) -> bytes:
     keyframes = [
         keyframe for keyframe in run.state.keyframes if keyframe.epoch < run.state.counters.epoch
     ]
@@ -62,20 +87,30 @@ def _animation(run: Run, figure: Figure, progress: Progress, axes: Axes | None) 
         for keyframe in keyframes
     ]
     observer = observer_of(run.setup, Viewpoint(axes))
-    frames: list[Image.Image] = []
+    frames: list[QImage] = []
     for moment in [*moments, run.showing("last")]:
         progress(len(frames) / (len(moments) + 2))
         figure.show_snapshot(observer.observe(moment), f"at epoch {moment.state.counters.epoch:,}")
-        image = capture_image(figure, scale=1)
-        frames.append(
-            Image.frombytes(
-                "RGB", (image.width(), image.height()), bytes(image.constBits()), "raw", "BGRX"
-            )
+        frames.append(capture_image(figure, scale=1))
+    return _gif(frames, _FRAME_MILLISECONDS)
+
+
+def _gif(images: list[QImage], milliseconds: int) -> bytes:
+    from PIL import Image
+
+    frames = [
+        Image.frombytes(
+            "RGB", (each.width(), each.height()), bytes(each.constBits()), "raw", "BGRX"
         )
+        for each in images
+    ]
     # One palette for all frames is many times faster than one for each, and does not flicker.
-    palette = frames[-1].quantize(255)
+    both = Image.new("RGB", (frames[0].width, 2 * frames[0].height))
+    both.paste(frames[len(frames) // 2])
+    both.paste(frames[-1], (0, frames[0].height))
+    palette = both.quantize(255)
     first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
-    durations = [_FRAME_MILLISECONDS] * len(rest) + [_LAST_FRAME_MILLISECONDS]
+    durations = [milliseconds] * len(rest) + [_LAST_FRAME_MILLISECONDS]
     content = io.BytesIO()
     first.save(
         content,

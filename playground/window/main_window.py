@@ -261,6 +261,7 @@ class MainWindow(QMainWindow):
             canvas.commands,
             self.stage,
             self.status,
+            self.result,
             self.result.paint_tools,
             self.result.split_note,
         ):
@@ -290,6 +291,7 @@ class MainWindow(QMainWindow):
         self.layer_palette.picked.connect(lambda: self.stage.tabs.setCurrentIndex(0))
         self.layer_palette.drag_began.connect(lambda: self.stage.tabs.setCurrentIndex(0))
         self.stage.query_changed.connect(self._show_page)
+        self.stage.step_requested.connect(self.menus.step_batch.trigger)
         self.result.view.pressed.connect(self._pick_row)
         self.curves.rewound.connect(self.rewind)
         self.opener.opening.connect(self._prepare_for)

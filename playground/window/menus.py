@@ -102,6 +102,9 @@ class Menus(QObject):
             if export.needs_answers:
                 is_live = document.run.setup.is_live or not export.needs_network
                 self._exports[suffix].setVisible(document.run.setup.predicts and is_live)
+        self._find_best.setVisible(document.run.setup.predicts)
+        self._predictions.setVisible(document.run.setup.predicts)
+        self.generate.setVisible(not document.run.dataset.problem.world)
         self.generate.setChecked(bool(document.run.dataset.targets.samples))
         for action, verb, text in (
             (self.undo, "&Undo", document.undo_text),
@@ -180,7 +183,7 @@ class Menus(QObject):
         self.save_menu.addAction(self.save_lesson)
         self.export_menu = menu.addMenu("&Export")
         self.export_menu.setToolTipsVisible(True)
-        _add(
+        self._predictions = _add(
             self.export_menu,
             "Predictions for a File…",
             "",
@@ -294,13 +297,14 @@ class Menus(QObject):
         )
         menu.addSeparator()
         comparing = self._comparing
-        _add(
+        self._find_best = _add(
             menu,
             "Find the Best &Model",
             "",
             "Try networks, ensembles and other models by cross-validation, and keep the winner.",
             self.stage_requested.emit,
-        ).triggered.connect(comparing.find_best)
+        )
+        self._find_best.triggered.connect(comparing.find_best)
         self.generate = _add(
             menu,
             "&Generate More Like the Data",

@@ -45,6 +45,10 @@ class Restrictions:
         if not setup.is_live:
             controls = controls.changed(hide=controls.hide + _OF_NETWORK)
             self._hide(self._counter)
+        if setup.experiment.method.layers_refusal:
+            controls = controls.changed(
+                hide=(*controls.hide, "layers.structure", "layers.activation")
+            )
         if controls.hides("layers.structure") and controls.hides("layers.activation"):
             self._hide(self.widgets("layers")[0])  # The palette would be empty.
         for name in filter(controls.locks, self._named):

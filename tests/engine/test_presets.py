@@ -7,6 +7,7 @@ from engine.analysis.diagnosis import diagnose
 from presets import EXAMPLES
 
 TESTED_ELSEWHERE = "thirty-layers", "grokking", "mode-collapse"
+TESTED_ELSEWHERE += "cart-pole", "acrobot", "mountain-car", "frozen-lake", "cliff-walking", "grid"
 MEANT_TO_GO_WRONG = "overfitting", "perceptron-xor"
 SLOW = {"names", "tiny-gpt", "dates", "diffusion", "flow-matching", "vae", "gan"}
 SLOW |= {"draw-a-digit", "plane-of-digits"}

@@ -12,7 +12,9 @@ def test_every_task_that_a_preset_may_name_is_declared():
     assert tuple(TASKS) == get_args(TaskName)
 
 
-@pytest.mark.parametrize("name", [name for name in TASKS if name != "generation"])
+@pytest.mark.parametrize(
+    "name", [name for name in TASKS if TASKS[name].predicts not in ("samples", "actions")]
+)
 def test_each_task_that_predicts_has_a_head_for_its_default_loss(name):
     data = {"text": "names", "translation": "modular"}.get(name, "xor")
     task, run = TASKS[name], start(data={"builtin": data, "task": name})

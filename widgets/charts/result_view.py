@@ -5,6 +5,7 @@ import functools
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
+from engine.analysis.acting.maps import PolicyMap
 from engine.analysis.judging import Judgement
 from engine.common.words import counted
 from engine.data.dataset import Dataset
@@ -12,6 +13,7 @@ from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.views.generating import MOST_SHEET_CLASSES, SampleScene
 from engine.views.showcase import TextShowcase
 from engine.views.snapshot import Snapshot
+from engine.worlds.grids import Grid
 from widgets.charts import maps
 from widgets.charts.confusion import MOST_CLASSES, ConfusionMatrix
 from widgets.charts.example_grid import ExampleGrid
@@ -23,6 +25,7 @@ from widgets.charts.picture_rows import PictureRows, untitled
 from widgets.charts.plane_view import PlaneView, colour_key
 from widgets.charts.samples_view import SamplesView, samples_key
 from widgets.charts.series_view import SeriesView, series_key
+from widgets.charts.world_view import WorldView
 from widgets.toolkit.theme import theme
 from widgets.toolkit.wording import class_name
 
@@ -53,12 +56,28 @@ def _generated_key(dataset: Dataset, scene: SampleScene) -> list[Entry]:
         key = [(Swatch.DOT, style.class_colour(n).name(), name) for n, name in names]
     key.append((Swatch.NONE, "", "faint: real"))
     if scene.opinion is not None:
-        key += [(Swatch.SQUARE, style.positive, "believed"), (Swatch.SQUARE, style.negative, "not")]
+        key += [
+            (Swatch.SQUARE, style.positive, "seems real"),
+            (Swatch.SQUARE, style.negative, "fake"),
+        ]
     return key
+
+
+def _world_key(policy: PolicyMap) -> list[Entry]:
+    style, grid = theme(), policy.states.world
+    if not isinstance(grid, Grid):
+        return [(Swatch.NONE, "", "the arrow is the action that it takes")]
+    return [
+        (Swatch.DOT, style.accent, "agent"),
+        (Swatch.SQUARE, style.negative, "value below 0"),
+        (Swatch.SQUARE, style.positive, "above"),
+    ]
 
 
 def result_key(snapshot: Snapshot, target: int = 0) -> list[Entry]:
     dataset = snapshot.run.dataset
+    if snapshot.policy:
+        return _world_key(snapshot.policy)
     if snapshot.samples:
         return _generated_key(dataset, snapshot.samples)
     if form := dataset.problem.text:
@@ -110,6 +129,11 @@ class ResultView(QStackedWidget):
         return view
 
     @functools.cached_property
+    def world(self) -> WorldView:
+        self._add(view := WorldView())
+        return view
+
+    @functools.cached_property
     def series(self) -> SeriesView:
         self._adopt(view := SeriesView())
         return view
@@ -145,7 +169,10 @@ class ResultView(QStackedWidget):
 
     def show_snapshot(self, snapshot: Snapshot, target: int = 0) -> None:
         shown: QWidget
-        if (scene := snapshot.samples) and (dataset := snapshot.run.dataset).is_shaped:
+        if policy := snapshot.policy:
+            world, architecture = policy.states.world, snapshot.run.setup.architecture
+            (shown := self.world).show_agent(world, architecture, snapshot.weights, policy)
+        elif (scene := snapshot.samples) and (dataset := snapshot.run.dataset).is_shaped:
             pictures = untitled(maps.row_pictures(dataset.signature, scene.x), scene.columns)
             (shown := self.sheet).show_rows(pictures, maps.aspect(dataset))
         elif (showcase := snapshot.showcase) is None:

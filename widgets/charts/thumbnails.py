@@ -9,6 +9,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
+from engine.analysis.acting.maps import PolicyMap
 from engine.analysis.plane import Plane, padded_range
 from engine.analysis.samples import excerpt
 from engine.common.numerics import Numbers, evenly
@@ -16,11 +17,13 @@ from engine.comparing.summaries import Summary
 from engine.data.dataset import Dataset
 from engine.data.split import TEST
 from engine.kernels.memory import Array
+from engine.worlds.world import World
 from widgets.charts import colours, maps
 from widgets.charts.passages import pointing_right, text_font
 from widgets.charts.photos import tile_picture
 from widgets.charts.plane_points import PlanePoints
 from widgets.charts.plot_items import draw_specks
+from widgets.charts.policy_pictures import draw_policy, draw_world
 from widgets.charts.sample_points import placed
 from widgets.charts.spans import plain
 from widgets.toolkit.icons import blank, symbol
@@ -35,6 +38,8 @@ def thumbnail(plane: Plane, side: int, summary: Summary | None = None) -> QPixma
     """A picture of the plane's points and, given a summary, what a model makes of them."""
     if len(plane.dataset.parts) == 1:  # A worked example is about its network.
         return symbol("network", side, theme().accent)
+    if world := plane.dataset.problem.world:
+        return world_picture(world, side)
     if form := plane.dataset.problem.text:
         rows = excerpt(plane.dataset, 8)
         lines = [" → ".join(plain(form, each) for each in pair if each) for pair in rows]
@@ -52,6 +57,13 @@ def thumbnail(plane: Plane, side: int, summary: Summary | None = None) -> QPixma
         else:
             radius = side / (12 if len(plane.shown_rows) <= 4 else 42)
             painter.drawImage(0, 0, _dots(plane, side, radius, theme(), is_grey=False))
+    return pixmap
+
+
+def world_picture(world: World, side: int) -> QPixmap:
+    pixmap = blank(side)
+    with QPainter(pixmap) as painter:
+        draw_world(painter, QRectF(0, 0, side, side), world)
     return pixmap
 
 
@@ -91,6 +103,9 @@ def draw_summary(
     painter: QPainter, side: int, plane: Plane, summary: Summary, *, with_points: bool = True
 ) -> None:
     """Draw a model's summary in the square at the painter's origin."""
+    if isinstance(summary.drawn, PolicyMap):
+        draw_policy(painter, QRectF(0, 0, side, side), summary.drawn)
+        return
     if summary.drawn is not None:
         _draw_samples(painter, side, plane, summary.drawn)
         return

@@ -17,7 +17,7 @@ from widgets.toolkit.text import tip
 
 Change = Callable[[Experiment], Edit]
 
-_FOR_GENERATING = ("dense", "fourier", "dropout", "layer_norm")
+_FOR_PLAIN_ROWS = ("dense", "fourier", "dropout", "layer_norm")
 _FOR_TEXT = ("embedding", "attention", "transformer", "dense", "gru", "dropout")
 
 RESIDUAL_TIP = tip(
@@ -79,8 +79,8 @@ class Dropping:
         """The kinds that the folded palette offers for this data, if they fit."""
         if self.setup.dataset.problem.text:
             return _FOR_TEXT
-        if self.setup.dataset.targets.samples:
-            return _FOR_GENERATING
+        if not self.setup.predicts:
+            return _FOR_PLAIN_ROWS
         common = tuple(name for name, kind in LAYERS.items() if kind.is_common)
         if not self.setup.dataset.inputs.shape:
             return common

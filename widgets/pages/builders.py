@@ -6,6 +6,9 @@ from functools import cache
 from engine.experiments.tabs import Tab
 from engine.teaching.views import View
 from engine.training.run import Run
+from widgets.pages.acting.episodes import EpisodesView
+from widgets.pages.acting.update import UpdateView
+from widgets.pages.acting.values import ValuesView
 from widgets.pages.chooser import Chooser
 from widgets.pages.compare.bias_variance import BiasVarianceView
 from widgets.pages.compare.folds import FoldsView
@@ -57,6 +60,9 @@ def build_page(tab: Tab, run: Run) -> Page:
         View.CODES: CodesView,
         View.DUEL: DuelView,
         View.SAMPLES: VerdictView,
+        View.VALUES: ValuesView,
+        View.UPDATE: UpdateView,
+        View.EPISODES: EpisodesView,
         View.DRAW: DrawView,
         View.DRIVE: DriveView,
         View.CODE: CodeView,

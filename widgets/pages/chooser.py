@@ -26,6 +26,7 @@ class Chooser(Page):
             self._stack.addWidget(page)
             page.edited.connect(self.edited)
             page.query_changed.connect(self.query_changed)
+            page.step_requested.connect(self.step_requested)
             page.viewpoint_changed.connect(self.viewpoint_changed)
             title = view.title or "Overview"
             tooltip = tip(title, page.__doc__ or "")

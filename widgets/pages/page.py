@@ -15,6 +15,7 @@ class Page(QWidget):
 
     edited = Signal(object)
     query_changed = Signal()
+    step_requested = Signal()  # of one batch
     viewpoint_changed = Signal(object)  # the fields of the Viewpoint that are to change
 
     @property

@@ -33,6 +33,7 @@ _TABS = list(Tab)
 class Stage(Card):
     edited = Signal(object)
     query_changed = Signal()
+    step_requested = Signal()
     viewpoint_changed = Signal(object)
     page_built = Signal(object)
 
@@ -189,6 +190,7 @@ class Stage(Card):
         page.show_run(self._run)
         page.edited.connect(self.edited)
         page.query_changed.connect(self.query_changed)
+        page.step_requested.connect(self.step_requested)
         page.viewpoint_changed.connect(self.viewpoint_changed)
         self._stack.addWidget(page)
         self.page_built.emit(page)

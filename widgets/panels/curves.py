@@ -7,13 +7,14 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QColor, QPen, QResizeEvent
 
+from engine.agents.diary import Diary
 from engine.common.numerics import Numbers
 from engine.heads.ends import Chart
 from engine.heads.scores import Scores
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
 from widgets.charts.legend import Legend, Swatch
-from widgets.charts.plot_items import DotGroup, Dots, Line
+from widgets.charts.plot_items import DotGroup, Dots, Line, Specks
 from widgets.charts.plots import Plot, half_steps, round_up
 from widgets.charts.rival_curves import RivalCurves, judged_curves, thinned
 from widgets.toolkit.controls import button, tab_bar
@@ -65,9 +66,10 @@ class CurvesPanel(Card):
         self._playhead, self.trail, self.bigram = Line(), Line(), Line()
         self.curves = [Line() for _ in range(_MOST_CURVES)]
         self.rivals = RivalCurves(self.plot)
-        self.best, self.note = Dots(), pg.TextItem()
+        self.best, self.note, self.episodes = Dots(), pg.TextItem(), Specks()
         for item in (
             self._grid,
+            self.episodes,
             self.bigram,
             self._marks,
             self._cursor,
@@ -182,6 +184,8 @@ class CurvesPanel(Card):
         self.log_button.setEnabled(is_loss and not chart.may_be_negative)
         is_log = self.log_button.isEnabled() and self.log_button.isChecked()
         values = {n: history.curves[n] for n in chart.curves if history and n in history.curves}
+        if metric == "return" and values:  # Before an episode has ended, train has no curve.
+            values = {n: values.get(n, np.full(len(history), np.nan)) for n in chart.curves}
 
         def height(values: Numbers) -> Numbers:
             return np.log10(values.clip(min=_SMALLEST_LOSS)) if is_log else values
@@ -201,7 +205,7 @@ class CurvesPanel(Card):
         drawn += [level] if len(level) else []
         if not run.setup.predicts and is_loss:  # An untrained decoder's loss would dwarf the rest.
             drawn = [each.clip(max=3 * np.abs(np.median(each)) + 3) for each in drawn]
-        low, high = _vertical_range(metric, drawn, is_log)
+        low, high = chart.span or _vertical_range(metric, drawn, is_log)
         if len(level) and is_loss and not is_log:  # A text's loss seldom comes near 0.
             trail = np.array([each.get(metric) or bigram for each in self._estimates.values()])
             low, high = half_steps([*drawn, trail])
@@ -212,7 +216,12 @@ class CurvesPanel(Card):
         for curve, name in zip(self.curves, [*values, *[""] * _MOST_CURVES], strict=False):
             curve.setVisible(bool(name))
             epochs, points = thinned(history, name, last_epoch)
+            points = points.clip(*chart.span) if chart.span else points
             curve.set_points(epochs, height(points))
+        episodes = (
+            Diary.of(run.state.experience).returns if metric == "return" else np.zeros((0, 2))
+        )
+        self.episodes.set_groups([(episodes, faded(theme().muted, 0.35))], 2.2)
         self._draw_trail(run, metric, values, is_log=is_log)
         self._marks.set_segments(
             np.c_[[mark.epoch for mark in run.state.marks[-100:]]], [low, high]
@@ -243,7 +252,11 @@ class CurvesPanel(Card):
     def _comparable_pins(self, run: Run) -> dict[int, Run]:
         subject = run.experiment.data.subject
         pins = ((n, pin) for n, pin in enumerate(self._pins) if not pin.fit)  # A fit has no curve.
-        alike = ((n, pin) for n, pin in pins if pin.setup.predicts == run.setup.predicts)
+        alike = (
+            (n, pin)
+            for n, pin in pins
+            if pin.setup.ends.charts[0].metric == run.setup.ends.charts[0].metric
+        )
         return {n: pin for n, pin in alike if pin.experiment.data.subject == subject}
 
     def _draw_trail(
@@ -307,7 +320,7 @@ class CurvesPanel(Card):
         for (name, curve), colour in zip(values.items(), self._colours, strict=False):
             part, _, metric = name.partition("_")
             scores = None if is_pointed_at else self._scores.get(part)
-            score = (scores or {}).get(metric, curve[index])
+            score = (scores or {}).get(metric, None if np.isnan(curve[index]) else curve[index])
             is_brief = len(values) > 2 and metric in SHARES and score is not None
             value = f"{score:.0%}" if is_brief else score_text(metric, score)
             entries.append((Swatch.LINE, colour, f"{chart.curves[name]} {value}"))

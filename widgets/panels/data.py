@@ -21,7 +21,7 @@ from engine.training.setup import Setup
 from widgets.charts.bars import Bars
 from widgets.charts.excerpt import describe_text
 from widgets.panels.column_roles import ColumnRoles
-from widgets.panels.data_tiles import DataDialog, DataTiles
+from widgets.panels.data_tiles import DataDialog, DataTiles, choose, tile_name
 from widgets.panels.feature_chips import FeatureChips
 from widgets.panels.text_settings import TextSettings
 from widgets.toolkit.controls import Tick, button
@@ -108,7 +108,7 @@ class DataPanel(Card):
             "A CSV, text, Excel or .npz file. You can also drop it on the window.",
         )
         self.open_button = button("Open…", open_tip, self.open_requested.emit, "small")
-        more_tip = tip("More data", "Curves, real tables, images, series, text and logic gates.")
+        more_tip = tip("More data", "Curves, real tables, images, series, text, worlds and gates.")
         self.more_button = button("More…", more_tip, self._browse, "small")
         self.paint_button = button("Paint", "", style="small")
         self.paint_button.setCheckable(True)
@@ -171,8 +171,8 @@ class DataPanel(Card):
 
     def show_setup(self, setup: Setup) -> None:
         data, dataset = setup.experiment.data, setup.dataset
-        self._builtin = data.builtin
-        self.tiles.show_choice(data.builtin)
+        self._builtin, world = tile_name(data), dataset.problem.world
+        self.tiles.show_choice(self._builtin)
         if data.subject != self._subject:
             self._subject = data.subject
             self.switch.setChecked(False)
@@ -206,7 +206,7 @@ class DataPanel(Card):
         self.paint_button.setToolTip(
             tip("Paint", reason or "Add, erase and move points on the plane, even while training.")
         )
-        self.paint_button.setVisible(not data.has_columns and not dataset.is_shaped)
+        self.paint_button.setVisible(not (data.has_columns or dataset.is_shaped or world))
         self.columns_button.setVisible(bool(data.has_columns or data.file))
         self.columns_button.setText("Read as…" if dataset.problem.text else "Columns…")
         self.summary.setVisible(data.builtin not in GENERATED | SHAPES)
@@ -225,6 +225,7 @@ class DataPanel(Card):
             f"{len(dataset.rows(part)):,} {name}" for part, name in enumerate(PART_NAMES)
         )
         for widget in (self.split, self._split_title, self._shares):
+            widget.setVisible(not world)
             widget.setToolTip(
                 field_tip(Data, "split", f"Rows: {counts}.", "Changing it starts training again.")
             )
@@ -293,7 +294,7 @@ class DataPanel(Card):
         self.edited.emit(lambda experiment: editing.change(experiment, section, **changes))
 
     def _choose(self, name: str) -> None:
-        self.edited.emit(lambda experiment: editing.choose_builtin(experiment, name))
+        self.edited.emit(lambda experiment: choose(experiment, name))
 
     def _change(self, **changes: Any) -> None:
         self.edited.emit(lambda experiment: editing.change(experiment, "data", **changes))
@@ -316,6 +317,9 @@ def _class_counts(setup: Setup) -> dict[str, int]:
 
 def _summary(setup: Setup) -> Iterator[str]:
     data, dataset = setup.experiment.data, setup.dataset
+    if world := dataset.problem.world:
+        yield f"{world.help} An epoch is {setup.epoch_rows:,} steps."
+        return
     yield (
         BUILTIN[data.builtin].title if data.builtin else Path(data.file or "Your points").name[:70]
     )

@@ -12,9 +12,12 @@ from engine.data.builtin.downloads import DOWNLOADS
 from engine.data.builtin.points import BISHOP, GATES, GENERATED, SHAPES
 from engine.data.builtin.real import SHIPPED
 from engine.data.settings import Data
+from engine.experiments import editing
+from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.training.setup import Setup
-from widgets.charts.thumbnails import text_picture, thumbnail
+from engine.worlds import WORLDS
+from widgets.charts.thumbnails import text_picture, thumbnail, world_picture
 from widgets.toolkit.controls import button
 from widgets.toolkit.icons import symbol
 from widgets.toolkit.layout import dialog_column, grid, row
@@ -24,29 +27,45 @@ from widgets.toolkit.tile import Tile
 
 _FIRST = ("spirals", "circles", "xor", "moons", "blobs", "wave")
 _PICTURE, _WIDTH, _TILE_HEIGHT = 44, 92, 76
+_WORLD = "world:"
+_WORLDS = {_WORLD + name: world for name, world in WORLDS.items()}
 
 
-def _shelves() -> dict[str, list[str]]:
+def _shelves() -> list[dict[str, list[str]]]:
+    """Each line's shelves."""
+
     def generated(task: str) -> list[str]:
         return [name for name, each in GENERATED.items() if each.task == task]
 
     def shaped(group: str) -> list[str]:
         return [name for name, each in BUILTIN.items() if each.group == group]
 
-    return {
-        "Classes": generated("classification"),
-        "Numbers": [*generated("regression"), *BISHOP],
-        "Real tables": [*SHIPPED],
-        "Images": shaped("images"),
-        "Series": shaped("series"),
-        "Text": shaped("text"),
-        "Generating": [*SHAPES],
-        "Logic gates": [*GATES],
-    }
+    return [
+        {"Classes": generated("classification")},
+        {"Numbers": [*generated("regression"), *BISHOP]},
+        {"Real tables": [*SHIPPED], "Generating": [*SHAPES]},
+        {"Images": shaped("images"), "Series": shaped("series")},
+        {"Text": shaped("text")},
+        {"Worlds": [*_WORLDS]},
+        {"Logic gates": [*GATES]},
+    ]
+
+
+def tile_name(data: Data) -> str | None:
+    """A data set's name, or a world's after a prefix, as both have a grid."""
+    return f"{_WORLD}{data.environment}" if data.environment else data.builtin
+
+
+def choose(experiment: Experiment, name: str) -> Edit:
+    if name in _WORLDS:
+        return editing.choose_world(experiment, _WORLDS[name].name)
+    return editing.choose_builtin(experiment, name)
 
 
 @functools.cache
 def _picture(name: str, style: Theme) -> QPixmap:
+    if name in _WORLDS:
+        return world_picture(_WORLDS[name], 4 * _PICTURE)
     if name in DOWNLOADS:
         return symbol("download", 4 * _PICTURE)
     if name in LANGUAGE:  # Making its rows would hold the dialog up.
@@ -66,7 +85,7 @@ class DataTile(Tile):
         self.stand_for(name)
 
     def stand_for(self, name: str) -> None:
-        self.name, entry = name, BUILTIN[name]
+        self.name, entry = name, _WORLDS.get(name) or BUILTIN[name]
         self.set_caption(entry.title, tip(entry.title, entry.help))
 
     def picture(self) -> QIcon:
@@ -74,7 +93,7 @@ class DataTile(Tile):
 
 
 class DataTiles(QWidget):
-    """The first screen's data sets. The last tile stands for whichever other was last chosen."""
+    """The first screen's data sets, with the last for whichever other was chosen; or the worlds."""
 
     chosen = Signal(str)
 
@@ -87,7 +106,12 @@ class DataTiles(QWidget):
         self.setMaximumHeight(2 * self.tiles[0].maximumHeight() + 6)
 
     def show_choice(self, builtin: str | None) -> None:
-        if builtin and builtin not in _FIRST[:-1]:
+        if (builtin in _WORLDS) != (self.tiles[0].name in _WORLDS):
+            for tile, name in zip(
+                self.tiles, _WORLDS if builtin in _WORLDS else _FIRST, strict=True
+            ):
+                tile.stand_for(name)
+        if builtin and builtin not in (tile.name for tile in self.tiles):
             self.tiles[-1].stand_for(builtin)
         for tile in self.tiles:
             tile.setChecked(tile.name == builtin)
@@ -102,17 +126,13 @@ class DataDialog(QDialog):
         self.chosen: str | None = None
         self.wants_text = False  # of the user's own, rather than a folder
         shelves = QGridLayout()
-        for down, (title, names) in enumerate(_shelves().items()):
-            shelves.addWidget(label(title, "heading"), down, 0)
-            for across, name in enumerate(names, 1):
-                shelves.addWidget(tile := DataTile(name), down, across)
+        for down, line in enumerate(_shelves()):
+            cells: list[QWidget] = []
+            for title, names in line.items():
+                cells += [label(title, "heading"), *(self._tile(name, builtin) for name in names)]
+            for across, cell in enumerate(cells):
+                shelves.addWidget(cell, down, across)
                 shelves.setColumnMinimumWidth(across, enlarged(_WIDTH))
-                tile.setFixedHeight(_TILE_HEIGHT)
-                tile.chosen.connect(self._choose)
-                if name == builtin:
-                    tile.setChecked(True)
-                    tile.setFocus()
-        shelves.setColumnMinimumWidth(0, enlarged(_WIDTH))
         help = tip(
             "Your own images", "A folder with a subfolder for each class, or one of IDX files."
         )
@@ -125,6 +145,16 @@ class DataDialog(QDialog):
             button("Cancel", "Keep the data that is open.", self.reject),
         )
         self.setLayout(dialog_column(shelves, buttons))
+
+    def _tile(self, name: str, chosen: str | None) -> DataTile:
+        tile = DataTile(name)
+        tile.setParent(self)
+        tile.setFixedHeight(_TILE_HEIGHT)
+        tile.chosen.connect(self._choose)
+        if name == chosen:
+            tile.setChecked(True)
+            tile.setFocus()
+        return tile
 
     def _want_text(self) -> None:
         self.wants_text = True

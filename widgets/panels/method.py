@@ -40,6 +40,10 @@ class MethodTab(QWidget):
         for kind in sorted(self._sheets, key=lambda kind: kind == method.kind):  # Hide first.
             self._sheets[kind][0].setVisible(kind == method.kind)
         self.choice.show_value(method.kind)
+        for name, each in _rivals(method).items():
+            reason = each.refusal(setup.dataset)
+            why = f"{each.title} {reason}." if reason else ""
+            self.choice.explain(name, tip(each.title, each.help, why), enabled=not reason)
         self.form.show_settings(method)
         for key, control in self.form.controls.items():
             control.setEnabled(not (reason := method.reason_unused(key, setup.dataset)))
@@ -47,16 +51,14 @@ class MethodTab(QWidget):
 
     def _build(self, setup: Setup) -> None:
         kind = type(setup.experiment.method)
-        rivals = {n: e for n, e in METHODS.items() if e.trainer == kind.trainer}
+        rivals = _rivals(setup.experiment.method)
         titles = {name: each.title for name, each in rivals.items()}
         choice = Choice(
             "Method", "Each has a network of its own, and starts again.", options=titles
         )
-        for name, each in rivals.items():
-            choice.explain(name, tip(each.title, each.help))
         choice.chosen.connect(lambda name: self.edited.emit(lambda e: _use(e, rivals[name])))
         keys = [key for key, field in kind.model_fields.items() if field.title]
-        form = SettingsForm(kind, sorted(keys, key=lambda key: key not in kind.__annotations__))
+        form = SettingsForm(kind, sorted(keys, key=lambda key: key in kind.lesser))
         form.changed.connect(
             lambda key, value: self.edited.emit(
                 lambda e: editing.change(e, "method", **{key: value})
@@ -65,6 +67,10 @@ class MethodTab(QWidget):
         sheet = holder(two_columns([titled(choice), *form.widgets]))
         self._sheets[setup.experiment.method.kind] = sheet, choice, form
         self._layout.insertWidget(0, sheet)
+
+
+def _rivals(method: MethodSettings) -> dict[str, MethodSettings]:
+    return {name: each for name, each in METHODS.items() if each.trainer == method.trainer}
 
 
 def _use(experiment: Experiment, method: MethodSettings) -> Edit:

@@ -77,6 +77,11 @@ class PaintTools(QWidget):
         self._group.addButton(tool, number)
         return tool
 
+    @property
+    def _spacing(self) -> float:
+        """A generator needs more points, to learn a shape from and to be scored by."""
+        return _SPACING if self._setup and self._setup.predicts else _SPACING / 5
+
     def _sketch(self) -> Sketch:
         assert self._setup is not None
         return Sketch.of(self._setup, self._setup.experiment.data.extent or self._view.extent)
@@ -97,7 +102,7 @@ class PaintTools(QWidget):
         here, sides = np.array([point.x(), point.y()]), np.array([right - left, top - bottom])
         if self._group.checkedId() == _MOVE:
             self._add((point.x(), point.y()))
-        elif steps := int(np.hypot(*((here - self._last) / sides)) / _SPACING):
+        elif steps := int(np.hypot(*((here - self._last) / sides)) / self._spacing):
             path = np.linspace(self._last, here, steps + 1)[1:]
             self._last = point.x(), point.y()
             for x, y in path + self._random.normal(0, _SPRAY, path.shape) * sides:

@@ -1,5 +1,6 @@
 """What the network has learnt: its picture, its score, and the choice of what to look at."""
 
+import functools
 from typing import Any
 
 from PySide6.QtCore import QPointF, Qt, Signal
@@ -18,15 +19,17 @@ from widgets.charts.result_view import ResultView, describe_rows, result_key
 from widgets.panels.paint_tools import PaintTools
 from widgets.panels.result_choice import SLICE_HELP, ResultChoice
 from widgets.panels.split_note import SplitNote
+from widgets.panels.world_tools import WorldTools
 from widgets.toolkit.controls import Choice, button
-from widgets.toolkit.layout import Card, grow, holder, row
+from widgets.toolkit.layout import Card, column, grow, holder, row
 from widgets.toolkit.text import ElidedLabel, label, tip
 from widgets.toolkit.theme import enlarged, theme
 from widgets.toolkit.wording import judged_title, main_score, number, score_text
 
 _BASELINE_HELP = (
     "The score of an answer that ignores the inputs or, for text, that only counts which token "
-    "follows which, or for a generator, of one Gaussian. A network should beat it."
+    "follows which, or for a generator, of one Gaussian, or for an agent, of random moves. "
+    "A network should beat it."
 )
 _COMPONENTS_HELP = "The principal components are the two directions in which the rows vary most."
 
@@ -34,6 +37,7 @@ _COMPONENTS_HELP = "The principal components are the two directions in which the
 class ResultPanel(Card):
     viewpoint_changed = Signal(object)  # the fields of the Viewpoint that are to change
     weights_chosen = Signal(object)
+    edited = Signal(object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -90,11 +94,13 @@ class ResultPanel(Card):
 
         heading = row(self.choice, grow(self._readout), self.mistakes_button, self.which, spacing=8)
         footer = row(self.test_button, grow(self.baseline))
+        self._world_row = column(spacing=0)
         self.fill(
             heading,
             self._axes_row,
             self.target,
             self.paint_tools,
+            self._world_row,
             grow(self.picture),
             self._colour_key,
             self._caption,
@@ -107,6 +113,12 @@ class ResultPanel(Card):
         self._caption.hide()
         for widget in (self._axes_row, self.target, self.paint_tools, self.mistakes_button):
             widget.hide()
+
+    @functools.cached_property
+    def world_tools(self) -> WorldTools:
+        self._world_row.addWidget(tools := WorldTools(self.picture.world))
+        tools.edited.connect(self.edited)
+        return tools
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self._snapshot, dataset, viewpoint = snapshot, snapshot.run.dataset, snapshot.viewpoint
@@ -129,9 +141,13 @@ class ResultPanel(Card):
             self.picture.show_snapshot(snapshot, self.target.value)
             self._show_keys(snapshot)
         self._show_caption()
+        if world := dataset.problem.world:
+            self.world_tools.show_world(world)
+        if self._world_row.count():
+            self.world_tools.setVisible(world is not None)
 
         data = snapshot.run.experiment.data  # Points that were drawn at random need no note.
-        self.split_note.setVisible(not (data.builtin in GENERATED | SHAPES or data.x))
+        self.split_note.setVisible(not (data.builtin in GENERATED | SHAPES or data.x or world))
         title, figure = main_score(snapshot)
         needs_room = viewpoint.show_test or self.view.is_painting or self.width() < enlarged(345)
         if dataset.targets.pairs:  # The picture is of one target, and the score of them all.
@@ -194,14 +210,15 @@ class ResultPanel(Card):
         self.which.setEnabled(len(dataset.rows(VALIDATION)) > 0)
         self.target.set_options(dict(enumerate(dataset.targets.names)))
         shows_one = dataset.has_classes or not (
-            is_gallery or dataset.problem.text or dataset.targets.samples
+            is_gallery or dataset.problem.text or dataset.targets.samples or dataset.problem.world
         )
         self.target.setVisible(len(dataset.targets.names) > 1 and shows_one)
         self.test_button.setEnabled(len(dataset.rows(TEST)) > 0)
         advice = "Look once, at the end. Tuning while you watch it makes it too optimistic."
+        tested = "on fresh episodes" if dataset.problem.world else dataset.split.rule.measures(TEST)
         self.test_button.setToolTip(
             tip(
-                f"The test score, {dataset.split.rule.measures(TEST)}",
+                f"The test score, {tested}",
                 advice if self.test_button.isEnabled() else "This split has none.",
             )
         )
@@ -242,7 +259,7 @@ class ResultPanel(Card):
             [
                 (shape, theme().muted, name)
                 for shape, name in shapes.items()
-                if not dataset.is_shaped
+                if not (dataset.is_shaped or snapshot.policy)
             ]
         )
 
@@ -276,7 +293,7 @@ class ResultPanel(Card):
 
 
 def _is_sliced(dataset: Dataset) -> bool:
-    return len(dataset.input_names) > 2 and not dataset.is_shaped
+    return len(dataset.input_names) > 2 and not (dataset.is_shaped or dataset.problem.world)
 
 
 def _decided(snapshot: Snapshot, part: int) -> Judgement | None:

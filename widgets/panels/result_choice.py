@@ -63,6 +63,8 @@ class ResultChoice(QWidget):
 
 
 def _plain_title(dataset: Dataset) -> str:
+    if dataset.problem.world:
+        return "World"
     if dataset.targets.samples:
         return "Samples"
     if form := dataset.problem.text:

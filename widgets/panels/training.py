@@ -17,7 +17,7 @@ from engine.networks.blocks import Path, written_layers
 from engine.networks.layers import Dropout, Layer
 from engine.networks.losses import LOSSES
 from engine.networks.optimizers import OPTIMIZERS
-from engine.training.methods import method_of
+from engine.training.methods import method_of, unused_keys
 from engine.training.setup import Setup
 from widgets.panels.method import MethodTab
 from widgets.toolkit.controls import button, tab_bar
@@ -123,6 +123,8 @@ class BasicTraining(QWidget):
             self.optimizer.explain(name, declared_tip(optimizer, reason), enabled=not reason)
         for slider in (self.rate, self.batch):
             slider.setEnabled(OPTIMIZERS[training.optimizer].is_stepwise)
+        if "batch_size" in unused_keys(setup.experiment):
+            self.batch.setEnabled(False)
         self.optimizer.show_value(training.optimizer)
         self.rate.show_value(training.rate)
         self.batch.show_value(math.inf if training.batch_size == "all" else training.batch_size)
@@ -219,7 +221,7 @@ class TrainingPanel(Card):
         for form in self._forms.values():
             form.show_settings(experiment.training)
         for key, control in self.controls.items():
-            control.setEnabled(key not in method_of(experiment).unused)
+            control.setEnabled(key not in unused_keys(experiment))
         for key in ("schedule_by", "schedule_epochs", "schedule_factor"):
             self.controls[key].setEnabled(experiment.training.schedule != "constant")
         self.controls["patience"].setEnabled(len(setup.dataset.rows(VALIDATION)) > 0)
@@ -227,6 +229,7 @@ class TrainingPanel(Card):
             OPTIMIZERS[experiment.training.optimizer].uses_momentum
         )
         self._scaling.show_settings(experiment.data)
+        self._scaling.widgets[0].setEnabled(not experiment.data.environment)
         self._scaling.widgets[1].setVisible(
             bool(experiment.data.file) and not setup.dataset.is_shaped and setup.predicts
         )

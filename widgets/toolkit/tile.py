@@ -47,6 +47,6 @@ class Tile(QToolButton):
             self.picture().paint(painter, self.rect().adjusted(3, 3, -3, -foot))
             set_type(painter, enlarged(10))
             caption = self.accessibleName()
-            if painter.fontMetrics().horizontalAdvance(caption) > below.width():
+            if painter.fontMetrics().horizontalAdvance(caption) + 1 > below.width():
                 caption = re.split("[ -]", caption)[0]
             draw_text(painter, below, caption, style.accent if self.isChecked() else style.muted)

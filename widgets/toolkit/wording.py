@@ -24,12 +24,20 @@ def number(value: float | None, digits: int = 3) -> str:
 
 
 def score_text(metric: str, value: float | None) -> str:
+    if metric == "return" and value is not None:
+        return number(round(value, 2 if abs(value) < 10 else 1), 4)
     if value is None or abs(value) > 999 or (metric == "loss" and abs(value) < 0.001):
         return number(value, 2)
     return f"{value:.1%}" if metric in SHARES else f"{value:z.3f}".replace("-", "−")
 
 
-METRIC_TITLES = {"loss": "Loss", "accuracy": "Accuracy", "r2": "R²", "quality": "Quality"}
+METRIC_TITLES = {
+    "loss": "Loss",
+    "accuracy": "Accuracy",
+    "r2": "R²",
+    "quality": "Quality",
+    "return": "Return",
+}
 SHARES = {"accuracy", *SCORES}  # the metrics that are shown as percentages
 
 

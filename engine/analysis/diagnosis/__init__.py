@@ -1,19 +1,26 @@
 """Naming what is going wrong in a run, with the evidence and a remedy."""
 
+from engine.analysis.diagnosis import returns, samples
 from engine.analysis.diagnosis.checks import CHECKS, Averted, Diagnosis
 from engine.analysis.diagnosis.evidence import SETTLING_EPOCHS, Case
-from engine.analysis.diagnosis.samples import RECENT_EPOCHS, diagnose_samples
 from engine.training.run import Run
 
 __all__ = ["Averted", "Diagnosis", "diagnose"]
 
+# By what the task predicts: what looks at it, and how many epochs that needs after an edit.
+_OWN = {
+    "samples": (samples.diagnose_samples, samples.RECENT_EPOCHS),
+    "actions": (returns.diagnose_returns, returns.RECENT_EPOCHS),
+}
+
 
 def diagnose(run: Run) -> Diagnosis | None:
-    marks, settling = run.state.marks, SETTLING_EPOCHS if run.setup.predicts else RECENT_EPOCHS
-    since = marks[-1].epoch if marks else 0
-    if run.fit or not run.state.history or run.epochs_done - since < settling:
-        return None
-    if not run.setup.predicts:
-        return diagnose_samples(run)
+    look, settling = _OWN.get(run.dataset.task.predicts, (_diagnose_answers, SETTLING_EPOCHS))
+    since = run.state.marks[-1].epoch if run.state.marks else 0
+    is_due = not run.fit and run.state.history and run.epochs_done - since >= settling
+    return look(run) if is_due else None
+
+
+def _diagnose_answers(run: Run) -> Diagnosis | None:
     case = Case(run)
     return next(filter(None, (check(case) for check in CHECKS)), None)

@@ -48,7 +48,7 @@ def verdict(generator: Generator, dataset: Dataset) -> Verdict:
         BASELINE_TITLE: gaussian_scores(dataset, part),
     }
     if part != TRAIN:
-        scores["The training rows"] = measure.scores(dataset.x[scored_rows(dataset, TRAIN)])
+        scores["Copying the training rows"] = measure.scores(dataset.x[scored_rows(dataset, TRAIN)])
     if generator.space.is_picture:
         training = dataset.x[compared_rows(dataset)]
         distances = squared_distances(x[:128].astype(float), training.astype(float))
@@ -58,11 +58,14 @@ def verdict(generator: Generator, dataset: Dataset) -> Verdict:
         )
     real, made = (generator.finished(rows).T for rows in (dataset.x[scored_rows(dataset, part)], x))
     columns = zip(generator.space.names[:_MOST_COLUMNS], real, made, strict=False)
-    return Verdict(scores, [_spread(*column) for column in columns], x[:0])
+    return Verdict(scores, [spread_of(*column) for column in columns], x[:0])
 
 
-def _spread(name: str, real: Numbers, made: Numbers) -> Spread:
-    low, high = np.quantile(made, (0.01, 0.99))
+def spread_of(
+    name: str, real: Numbers, made: Numbers, at_least: tuple[float, float] | None = None
+) -> Spread:
+    """Two histograms over the range of `real`, and of nearly all that is `made` or `at_least`."""
+    low, high = at_least or np.quantile(made, (0.01, 0.99))
     span = float(min(real.min(), low)), float(max(real.max(), high))
     is_whole = not np.any(real % 1) and span[1] - span[0] < _BINS
     edges = np.arange(span[0] - 0.5, span[1] + 1) if is_whole else np.linspace(*span, _BINS + 1)

@@ -53,7 +53,8 @@ def _possible_values(column: Column) -> float:
     distinct = max(len(np.unique(values)), 1)
     if column.labels is not None or names_code(column.name) or distinct < _FEWEST_DISTINCT:
         return distinct
-    return float(np.ptp(values) / rounding(values) + 1)
+    step = max(rounding(values), np.diff(np.unique(values)).min())  # as in weights to 25 grams
+    return float(np.ptp(values) / step + 1)
 
 
 def _near_misses(columns: Sequence[Column]) -> int:

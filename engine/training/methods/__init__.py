@@ -2,6 +2,7 @@
 
 from engine.experiments.experiment import Experiment
 from engine.networks.optimizers import OPTIMIZERS
+from engine.training.methods.acting import Acting
 from engine.training.methods.base import Method
 from engine.training.methods.descent import GradientDescent
 from engine.training.methods.generative import Generative
@@ -11,8 +12,14 @@ _METHODS: dict[str, type[Method]] = {
     "descent": GradientDescent,
     "levenberg_marquardt": LevenbergMarquardt,
     "generative": Generative,
+    "acting": Acting,
 }
 
 
 def method_of(experiment: Experiment) -> type[Method]:
     return _METHODS[experiment.method.trainer or OPTIMIZERS[experiment.training.optimizer].method]
+
+
+def unused_keys(experiment: Experiment) -> tuple[str, ...]:
+    """The keys of `training` that mean nothing to its method."""
+    return *method_of(experiment).unused, *experiment.method.unused

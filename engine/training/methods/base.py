@@ -1,10 +1,18 @@
 """The contract of a training method."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from typing import ClassVar
 
+from engine.common.shapes import Indices
+from engine.data.split import PART_NAMES
+from engine.experiments.training import Training
+from engine.heads.scores import Scorer, Scores
 from engine.kernels.compiler import Kernel
 from engine.kernels.program import Program
+from engine.networks.network import Network
+from engine.networks.optimizers import OPTIMIZERS
+from engine.training.loop import EPOCH, POSITION
 from engine.training.recorder import Recorder
 from engine.training.setup import Setup
 from engine.training.state import State
@@ -24,6 +32,14 @@ class Method(ABC):
         """Why it cannot train this network, or nothing if it can."""
         return ""
 
+    @staticmethod
+    def scores(
+        setup: Setup, network: Network, state: State, parts: Iterable[int]
+    ) -> dict[str, Scores | None]:
+        """Those of the network's weights, by the name of each part."""
+        scorer = Scorer(network, setup.objective)
+        return {PART_NAMES[part]: scorer.prepare(setup.dataset.rows(part))() for part in parts}
+
     @abstractmethod
     def __init__(self, setup: Setup, state: State, workspace: Workspace) -> None: ...
 
@@ -37,3 +53,34 @@ class Method(ABC):
     def written_into(self, state: State) -> State:
         """The state that it began from or last wrote, with the method's own memory up to date."""
         return state
+
+
+class ScoredMethod(Method):
+    """A method with its own loss. Its program stops after each epoch, to be scored."""
+
+    _setup: Setup
+    _clock: Indices
+
+    unused = (
+        *("loss", "class_weights", "variational", "prior_spread", "warm_up"),
+        *("shuffle", "hardest_first", "input_noise", "shift", "rotation"),
+        *("target_loss", "min_gradient", "min_change"),
+    )
+
+    @staticmethod
+    def refusal(setup: Setup) -> str:
+        training, title = setup.experiment.training, setup.experiment.method.title
+        if not OPTIMIZERS[training.optimizer].is_stepwise:
+            return f"{title} needs an optimizer that takes batches."
+        used = (
+            key for key in ScoredMethod.unused if getattr(training, key) != getattr(Training(), key)
+        )
+        return next((f"training.{key} is not for {title}: leave it out." for key in used), "")
+
+    def train_towards(self, epoch: int) -> bool:
+        self.program.run()
+        if self._clock[POSITION] >= self._setup.epoch_rows:
+            self._clock[POSITION] = 0
+            self._clock[EPOCH] += 1
+            self.recorder.end_epoch()
+        return True

@@ -1,23 +1,23 @@
 """Training a generative method: for each of its phases, a batch drawn at random and an update."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from engine.data.split import PART_NAMES, TRAIN
-from engine.experiments.training import Training
 from engine.generative import fidelity
 from engine.generative.method import EPOCH_BATCHES
+from engine.heads.scores import Scores
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import allocate
 from engine.kernels.program import Program, run
 from engine.kernels.rows import KEY, Feed, feed_rows
 from engine.kernels.vector import Ints, mix
-from engine.networks.optimizers import OPTIMIZERS
+from engine.networks.network import Network
 from engine.training import loop
 from engine.training.generating import SampleScorer, plan_batch, scored_rows, yardstick
 from engine.training.loop import BUDGET, EPOCH, POSITION, SEED, STEP, UPDATES
-from engine.training.methods.base import Method
+from engine.training.methods.base import ScoredMethod
 from engine.training.recorder import ScoreRecorder
 from engine.training.setup import Setup
 from engine.training.state import State
@@ -25,11 +25,6 @@ from engine.training.update import plan_update
 from engine.training.workspace import Workspace
 
 _LEEWAY = 0.2  # over the root of the held-out rows: about the standard error of the quality
-_UNUSED = (
-    *("loss", "class_weights", "variational", "prior_spread", "warm_up"),
-    *("shuffle", "hardest_first", "input_noise", "shift", "rotation"),
-    *("target_loss", "min_gradient", "min_change"),
-)
 
 
 @Kernel
@@ -69,16 +64,14 @@ def _train(phases: Ints, clock: Ints, age: Ints, batch_size: int) -> None:
         clock[POSITION] += batch_size
 
 
-class Generative(Method):
-    unused = _UNUSED
-
+class Generative(ScoredMethod):
     @staticmethod
-    def refusal(setup: Setup) -> str:
-        training, title = setup.experiment.training, setup.experiment.method.title
-        if not OPTIMIZERS[training.optimizer].is_stepwise:
-            return f"{title} needs an optimizer that takes batches."
-        used = (key for key in _UNUSED if getattr(training, key) != getattr(Training(), key))
-        return next((f"training.{key} is not for {title}: leave it out." for key in used), "")
+    def scores(
+        setup: Setup, network: Network, state: State, parts: Iterable[int]
+    ) -> dict[str, Scores | None]:
+        scorer = SampleScorer(setup, network, np.array([state.counters.updates]))
+        samples = scorer.drawing.encoded()
+        return {PART_NAMES[part]: scorer.scores(part, samples) for part in parts}
 
     def __init__(self, setup: Setup, state: State, workspace: Workspace) -> None:
         self._setup, self._clock = setup, workspace.clock
@@ -86,20 +79,12 @@ class Generative(Method):
         age = np.zeros(loop.COUNTERS, np.int64)
         phases = Program(self._plan_phases(workspace, age))
         self.program = Program([_train(phases, self._clock, age, setup.batch_size)])
-        leeway = _LEEWAY / len(scored_rows(setup.dataset, setup.dataset.judged_part)) ** 0.5
-        self.recorder = ScoreRecorder(setup, state, workspace, self._measure, leeway)
+        self._leeway = _LEEWAY / len(scored_rows(setup.dataset, setup.dataset.judged_part)) ** 0.5
+        self.recorder = ScoreRecorder(setup, state, workspace, self._measure)
 
     def kernels(self) -> set[Kernel]:
         programs = self.program, *self._scorer.programs()
         return fidelity.KERNELS.union(*(program.kernels() for program in programs))
-
-    def train_towards(self, epoch: int) -> bool:
-        self.program.run()
-        if self._clock[POSITION] >= self._setup.epoch_rows:
-            self._clock[POSITION] = 0
-            self._clock[EPOCH] += 1
-            self.recorder.end_epoch()
-        return True
 
     def _plan_phases(self, workspace: Workspace, age: np.ndarray) -> Iterator[Step]:
         setup, generator, clock = self._setup, self._scorer.generator, self._clock
@@ -118,9 +103,10 @@ class Generative(Method):
                 setup, workspace.memory, gradients, age, phase.layers, phase.pace
             )
 
-    def _measure(self) -> dict[str, float]:
+    def _measure(self) -> tuple[dict[str, float], float]:
         scorer, part = self._scorer, self._setup.dataset.judged_part
         curves = {f"train_{name}": value for name, value in scorer.losses(TRAIN).items()}
         scores = yardstick(self._setup.dataset, part).scores(scorer.drawing.encoded())
         scores |= {"loss": scorer.losses(part)["loss"]}
-        return curves | {f"{PART_NAMES[part]}_{name}": value for name, value in scores.items()}
+        curves |= {f"{PART_NAMES[part]}_{name}": value for name, value in scores.items()}
+        return curves, self._leeway

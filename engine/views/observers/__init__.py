@@ -1,8 +1,10 @@
 """What takes a run's snapshots. There is a kind for each kind of ends."""
 
+from engine.heads.acting import AgentEnds
 from engine.heads.generating import GeneratorEnds
 from engine.heads.head import Head
 from engine.training.setup import Setup
+from engine.views.observers.actions import ActionObserver
 from engine.views.observers.answers import AnswerObserver
 from engine.views.observers.base import Observer
 from engine.views.observers.samples import SampleObserver
@@ -10,7 +12,11 @@ from engine.views.snapshot import Viewpoint
 
 __all__ = ["Observer", "observer_of"]
 
-_OBSERVERS: dict[type, type[Observer]] = {Head: AnswerObserver, GeneratorEnds: SampleObserver}
+_OBSERVERS: dict[type, type[Observer]] = {
+    Head: AnswerObserver,
+    GeneratorEnds: SampleObserver,
+    AgentEnds: ActionObserver,
+}
 
 
 def observer_of(setup: Setup, viewpoint: Viewpoint, previous: Observer | None = None) -> Observer:

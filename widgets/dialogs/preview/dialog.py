@@ -48,7 +48,11 @@ OPTIONS: dict[str, dict[Any, str]] = {
     },
     "folders": {"classes": "Classes", "parts": "Training and test"},
     "target": {},
-    "task": {name: task.title for name, task in TASKS.items() if task.predicts != "tokens"},
+    "task": {
+        name: task.title
+        for name, task in TASKS.items()
+        if task.predicts not in ("tokens", "actions")
+    },
     "shape": {},
 }
 _PHOTOS = {name: f"a photo, through {each.title}" for name, each in BACKBONES.items()}

@@ -10,14 +10,14 @@ from engine.training.run import Run
 from engine.views.snapshot import Snapshot
 from widgets.charts.plot_items import Line
 from widgets.charts.plots import Plot, half_steps, round_up
-from widgets.charts.rival_curves import RivalCurves, judged_curves
+from widgets.charts.rival_curves import RivalCurves, judged_curves, over_seeds
 from widgets.charts.summary_grid import GridItem, SummaryGrid
 from widgets.pages.compare.vary import Vary
 from widgets.pages.job_view import JobView
 from widgets.toolkit.layout import column, grow, row
 from widgets.toolkit.text import tip
 from widgets.toolkit.theme import theme
-from widgets.toolkit.wording import judged_title, score_text
+from widgets.toolkit.wording import judged_title, number, score_text
 
 _RATES = {
     "training.optimizer": " Each optimizer has its usual rate.",
@@ -80,6 +80,8 @@ class RaceView(JobView):
         self.clear()
         rates = _RATES.get(key, "")
         title = judged_title(snapshot.run.dataset, snapshot.run.setup.ends.metric)
+        if key != "seed" and (seeds := snapshot.run.setup.ends.seeds) > 1:
+            rates = f" The mean of {seeds} seeds, in a band from worst to best."
         self.message.setText(f"{title}.{rates} Click one to take it.")
         return job
 
@@ -95,7 +97,9 @@ class RaceView(JobView):
         setup = result[0].run.setup
         metric = "loss" if setup.predicts else setup.metric  # Methods' losses are not alike.
         curves = judged_curves({n: each.run for n, each in enumerate(result)}, metric, length)
-        self._curves.show(curves, 1.5)
+        bands = [over_seeds(each.seeds, metric, length) for each in result if each.seeds]
+        self._curves.show_bands([each[[0, 2, 3]] for each in bands])
+        self._curves.show(curves | {n: (x, y) for n, (x, y, *_) in enumerate(bands)}, 1.5)
         counted = self.snapshot.bigram_scores.get("loss") if self.snapshot else None
         self._bigram.set_style(theme().muted, 1.2, dashed=True)
         self._bigram.set_segments([0, length], np.c_[[] if counted is None else [counted]])
@@ -117,6 +121,7 @@ class RaceView(JobView):
             span = half_steps(
                 [np.array([counted]), *(y.clip(max=span[1]) for _, y in curves.values())]
             )
+        span = setup.ends.charts[0].span or span
         self.plot.setRange(xRange=(0, length), yRange=span, padding=0.02)
 
     def _adopt(self, index: int) -> None:
@@ -126,6 +131,7 @@ class RaceView(JobView):
 
 def _item(runner: Runner, index: int) -> GridItem:
     figure = score_text(runner.run.setup.ends.metric, runner.summary.score)
+    figure += "" if runner.spread is None else f" ± {number(round(runner.spread, 2), 2)}"
     has_diverged = runner.stopped == "diverged"
     return GridItem(
         runner.name,

@@ -66,8 +66,8 @@ class SweepView(SweepingView):
 
     def __init__(self) -> None:
         super().__init__(
-            "Each combination is trained from the start and scored on the validation rows. The "
-            "test rows are never looked at."
+            "Each combination is trained from the start and scored on the validation set. The "
+            "test set is never looked at."
         )
         self.across = Vary("Across", "training.learning_rate")
         self.down = Vary("Down", "", is_optional=True)

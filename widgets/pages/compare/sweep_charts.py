@@ -18,7 +18,7 @@ from widgets.charts.plots import Plot
 from widgets.charts.summary_grid import GridItem, HeatMap
 from widgets.toolkit.text import tip
 from widgets.toolkit.theme import faded, theme
-from widgets.toolkit.wording import judged_title, score_text
+from widgets.toolkit.wording import judged_title, number, score_text
 
 _PARTS = ("train", "validation")
 
@@ -87,6 +87,8 @@ def show_heat(
         elif cell.outcomes:
             figure = score_text(sweep.metric, cell.mean(sweep.metric)).replace("100.0", "100")
             seeds = counted(len(cell.outcomes), "seed")
+            if sweep.setup.ends.seeds > 1 and (spread := cell.spread(sweep.metric)) is not None:
+                figure += f" ± {number(round(spread, 2), 2)}"
             score = f"{judged_title(dataset, sweep.metric)} {figure}, over {seeds}."
             typical = cell.outcomes[cell.typical]
             items.append(

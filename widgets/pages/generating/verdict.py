@@ -18,8 +18,10 @@ from widgets.toolkit.wording import score_text
 
 _ABOUT = (
     "Realism is the share of samples that lie among the {0} rows, and coverage the share of those "
-    "rows with a sample nearby. Copying is the share that repeat training rows."
+    "rows with a sample nearby. Copying is the share that repeat training rows. Quality "
+    "is the first two together, less the copies."
 )
+_FEW_ROWS = 60
 
 
 class VerdictView(Page):
@@ -48,7 +50,11 @@ class VerdictView(Page):
         headings = ["Samples from", *map(str.capitalize, SCORES)]
         self.table.show_rows(headings, len(rows), lambda row, column: rows[row][column])
         self.table.setFixedHeight(enlarged(20) * len(rows) + enlarged(30))
-        self._about.setText(_ABOUT.format(PART_NAMES[dataset.judged_part]))
+        count = len(dataset.rows(dataset.judged_part))
+        caveat = (
+            f" With only {count} such rows, these scores are coarse." if count < _FEW_ROWS else ""
+        )
+        self._about.setText(_ABOUT.format(PART_NAMES[dataset.judged_part]) + caveat)
         self.histograms.show_spreads(found.spreads)
         self._key.show_entries(
             [(Swatch.SQUARE, style.muted, "real"), (Swatch.LINE, style.accent, "generated")]

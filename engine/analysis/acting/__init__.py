@@ -1,0 +1,1 @@
+"""What the views of an agent need worked out."""
