@@ -19,7 +19,8 @@ from typing import Any
 
 SECONDS_OF_TRAINING = 6
 TEXT_VIEWS = ("Write", "Attention", "Embeddings")
-GENERATORS = {"diffusion": "Denoising", "vae": "Codes", "gan": "Duel", "draw-a-digit": "Denoising"}
+OWN_VIEWS = {"diffusion": "Denoising", "vae": "Codes", "gan": "Duel", "draw-a-digit": "Denoising"}
+OWN_VIEWS |= dict.fromkeys(("cart-pole", "acrobot", "grid"), "Values and policy")
 COMPILE_THE_REST = """
 import engine.training.trainer
 from engine.kernels.compiler import KERNELS
@@ -120,7 +121,7 @@ def main() -> None:
     cases |= {f"with {view} open": ("two-spirals", "30", view) for view in views}
     cases["names: samples"] = ("names", "30", "")
     cases |= {f"names, with {view} open": ("names", "30", f"Explore/{view}") for view in TEXT_VIEWS}
-    for preset, view in GENERATORS.items():
+    for preset, view in OWN_VIEWS.items():
         cases[preset] = (preset, "inf", "")
         cases[f"{preset}, with {view} open"] = (preset, "inf", f"Explore/{view}")
     cases = {name: case for name, case in cases.items() if re.search(arguments.only, name)}

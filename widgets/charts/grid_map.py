@@ -57,7 +57,7 @@ def draw_ground(painter: QPainter, box: QRectF, ground: Ground, fill: QColor, le
     painter.setBrush(ground_colour(ground) if ground.effect else fill)
     painter.drawRect(box)
     if ground.is_slippery:
-        painter.fillRect(box, QBrush(faded(style.class_colour(5), 0.7), Qt.BrushStyle.BDiagPattern))
+        painter.fillRect(box, QBrush(faded(style.text, 0.35), Qt.BrushStyle.BDiagPattern))
     if letter == START:
         painter.setPen(QPen(QColor(style.accent), max(box.width() / 16, 1.2)))
         painter.setBrush(Qt.BrushStyle.NoBrush)

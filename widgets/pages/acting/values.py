@@ -59,6 +59,7 @@ class ValuesView(Page):
         self.across, self.up = Choice("Across", _SLICE_HELP), Choice("Up", _SLICE_HELP)
         for choice in (self.across, self.up):
             choice.chosen.connect(self._choose_axes)
+            choice.setMinimumWidth(125)
         plots = row(
             grow(captioned(self.values, "Value, and the states visited lately", _VALUE_HELP)),
             grow(captioned(self.policy, "Policy", "The action that it takes in each state.")),
