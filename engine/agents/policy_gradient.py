@@ -185,7 +185,7 @@ class PolicyMethod(AgentMethod):
         le=10,
         title="Exploration",
         description="While it trains, it draws its actions from its own probabilities. This bonus "
-        "for their entropy keeps it from making up its mind too soon. 0 is off.",
+        "for their entropy keeps it from making up its mind too soon.",
         json_schema_extra=stops(0, 0.001, 0.003, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1),
     )
     value_weight: float = Field(

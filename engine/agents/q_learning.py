@@ -1,7 +1,7 @@
 """Q-learning (Watkins, 1989), in a table or in a network: DQN (Mnih and others, 2015).
 
 Target:   r + γ max Q(s′, ·), or just r if the episode has ended. The time limit is no end.
-Loss:     ½ (Q(s, a) − target)², through Q(s, a) alone
+Loss:     ½ (Q(s, a) − target)², through Q(s, a) alone. For DQN it is Huber's: straight far from 0
 
 A table is a network with no hidden layer and no biases on the cell's one-hot. A step of plain
 gradient descent on it is then the textbook's Q(s, a) ← Q(s, a) + α (target − Q(s, a)).

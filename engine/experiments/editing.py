@@ -132,8 +132,9 @@ def choose_builtin(experiment: Experiment, name: str) -> Edit:
     )
 
 
-def choose_world(experiment: Experiment, name: str) -> Edit:
-    data, title = Data(environment=name, seed=experiment.data.seed), WORLDS[name].title
+def choose_world(experiment: Experiment, name: str, painted: tuple[str, ...] | None = None) -> Edit:
+    rows, title = painted if name == "grid" else None, WORLDS[name].title
+    data = Data(environment=name, map=rows, seed=experiment.data.seed)
     changed = retitled(for_other_target(experiment), title).changed(data=data)
     return Edit(changed, f"World: {title}", adapts=True)
 

@@ -6,6 +6,7 @@ Only machine code is cached, so a warm start never waits for Numba's compiler to
 from __future__ import annotations
 
 import functools
+import importlib
 import inspect
 import threading
 from collections.abc import Callable
@@ -71,6 +72,10 @@ class Kernel:
                 raise TypeError(f"{self.name} takes {name} as {_ELEMENTS[kind]}.")
         return Step(self, arguments)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process has a kernel of its own by this name."""
+        return _named, (self.function.__module__, self.name)
+
     @property
     def is_compiled(self) -> bool:
         return self._linked is not None or cache.read(self.name) is not None
@@ -103,6 +108,11 @@ class Kernel:
 
 def kernel_variant(variant: str) -> Callable[[Callable[..., None]], Kernel]:
     return functools.partial(Kernel, variant=variant)
+
+
+def _named(module: str, name: str) -> Kernel:
+    importlib.import_module(module)
+    return KERNELS[name]
 
 
 def _link(code: bytes) -> tuple[Any, int]:

@@ -1,4 +1,5 @@
 import json
+import pickle
 from dataclasses import replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from engine.analysis.acting.maps import best_choices, exact_map, map_of
 from engine.analysis.diagnosis import diagnose
 from engine.common.errors import InputError
 from engine.comparing.race import Race
+from engine.comparing.trials import Trial
 from engine.data.split import TEST, VALIDATION
 from engine.experiments import editing, layer_edits
 from engine.experiments.keys import with_changes
@@ -230,6 +232,14 @@ def test_a_race_has_three_seeds_of_each():
         assert (runner.summary.score, runner.spread) == pytest.approx(
             (np.mean(scores), np.std(scores, ddof=1))
         )
+
+
+@pytest.mark.parametrize("world", ["cart_pole", "grid"])
+def test_a_trial_can_come_back_from_a_worker(world):
+    outcome = Trial.of(acting(world, "ppo", training={"epochs": 1}).setup, {}, (0, 1))()
+    sent = pickle.loads(pickle.dumps(outcome)).drawn
+    assert sent.states.world.dynamics == WORLDS[world].dynamics
+    assert np.array_equal(sent.values, outcome.drawn.values)
 
 
 def test_another_world_or_other_data_gets_a_network_of_its_own():

@@ -6,6 +6,7 @@ from PySide6.QtCore import QPoint
 from playground.files.model_dialog import ModelDialog
 from widgets.charts.grid_map import cell_area
 from widgets.charts.world_view import WorldView
+from widgets.panels.data_tiles import DataTiles
 
 
 def open_preset(user, name):
@@ -65,6 +66,17 @@ def test_a_wall_is_painted_while_it_learns_and_undone(user):
     assert same_weights(user.run, before)
     user.press("Ctrl+Z")
     assert user.run.experiment.data.map is None
+
+
+def test_a_painted_grid_is_still_there_after_another_world(user):
+    view = open_preset(user, "grid")
+    user.stroke(*(on_cell(user, view, cell) for cell in (0, 1, 2)))
+    tiles = user.window.findChild(DataTiles).tiles
+    for tile in (tiles[0], tiles[-1]):
+        user.settle()
+        user.click(tile)
+    user.settle()
+    assert user.run.experiment.data.map[0] == "###..#.G"
 
 
 def test_one_update_is_stepped_through_beside_the_exact_answer(user):

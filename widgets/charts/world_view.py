@@ -83,6 +83,11 @@ class WorldView(Pictured):
             self._plan_step()
             self.update()
 
+    def play_to_end(self) -> None:
+        """For a still picture."""
+        while self.player and not self.player.is_over:
+            self.player.step()
+
     def advance(self) -> None:
         """Take a step, or start the next episode."""
         if (player := self.player) is None:
@@ -138,7 +143,7 @@ class WorldView(Pictured):
         if player.is_over and not player.has_ended:
             now = f"Time is up: {number(round(player.total, 2))}"
         totals = {
-            "agent" if self.is_by_hand else "last": self.last_return,
+            "agent" if self.is_by_hand else "last episode": self.last_return,
             "your best": self.best_by_hand,
         }
         earlier = [f"{who} {number(round(n, 2))}" for who, n in totals.items() if n is not None]

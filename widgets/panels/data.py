@@ -86,6 +86,7 @@ class DataPanel(Card):
     def __init__(self) -> None:
         super().__init__()
         self._builtin: str | None = None
+        self._painted: tuple[str, ...] | None = None  # The grid's tile leads back to it.
         self.tiles = DataTiles()
         self.tiles.chosen.connect(self._choose)
         self._subject: object = None
@@ -172,6 +173,7 @@ class DataPanel(Card):
     def show_setup(self, setup: Setup) -> None:
         data, dataset = setup.experiment.data, setup.dataset
         self._builtin, world = tile_name(data), dataset.problem.world
+        self._painted = data.map if data.environment == "grid" else self._painted
         self.tiles.show_choice(self._builtin)
         if data.subject != self._subject:
             self._subject = data.subject
@@ -294,7 +296,7 @@ class DataPanel(Card):
         self.edited.emit(lambda experiment: editing.change(experiment, section, **changes))
 
     def _choose(self, name: str) -> None:
-        self.edited.emit(lambda experiment: choose(experiment, name))
+        self.edited.emit(lambda experiment: choose(experiment, name, self._painted))
 
     def _change(self, **changes: Any) -> None:
         self.edited.emit(lambda experiment: editing.change(experiment, "data", **changes))

@@ -56,9 +56,9 @@ def tile_name(data: Data) -> str | None:
     return f"{_WORLD}{data.environment}" if data.environment else data.builtin
 
 
-def choose(experiment: Experiment, name: str) -> Edit:
+def choose(experiment: Experiment, name: str, painted: tuple[str, ...] | None) -> Edit:
     if name in _WORLDS:
-        return editing.choose_world(experiment, _WORLDS[name].name)
+        return editing.choose_world(experiment, _WORLDS[name].name, painted)
     return editing.choose_builtin(experiment, name)
 
 

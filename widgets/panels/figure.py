@@ -48,6 +48,8 @@ class Figure(QWidget):
     def show_snapshot(self, snapshot: Snapshot, moment: str) -> None:
         self._network.show_snapshot(snapshot)
         self._result.show_snapshot(snapshot)
+        if snapshot.policy:
+            self._result.world.play_to_end()
         self._key.show_entries(result_key(snapshot))
         best = snapshot.run.best_in_use
         self._curves.show_run(snapshot.run, best.epoch if best else snapshot.run.epochs_done)

@@ -56,12 +56,13 @@ class UpdateView(Page):
             line[1:] = map(_figure, values)
         self.table.show_rows(["", *world.actions], len(rows), lambda row, at: rows[row][at])
         for index in range(len(world.actions) + 1):
-            self.table.setColumnWidth(index, enlarged(76 if index else 110))
+            self.table.setColumnWidth(index, enlarged(84 if index else 110))
         self.table.setFixedHeight(enlarged(20) * len(rows) + enlarged(28))
 
 
 def _figure(value: float) -> str:
-    return number(value, 4)
+    """To four places, so that a difference of two large values can be followed."""
+    return number(round(float(value), 4), 7)
 
 
 def _factor(value: float) -> str:

@@ -81,7 +81,7 @@ class RaceView(JobView):
         rates = _RATES.get(key, "")
         title = judged_title(snapshot.run.dataset, snapshot.run.setup.ends.metric)
         if key != "seed" and (seeds := snapshot.run.setup.ends.seeds) > 1:
-            rates = f" The mean of {seeds} seeds, in a band from worst to best."
+            rates = f" Each figure is for the best weights, and each band spans {seeds} seeds."
         self.message.setText(f"{title}.{rates} Click one to take it.")
         return job
 
