@@ -13,6 +13,7 @@ from engine.analysis.over_time import LayersOverTime, layers_over_time
 from engine.analysis.plane import Axes, Plane, make_plane
 from engine.analysis.saliency import Attack, attack
 from engine.analysis.spaces import Scene, hidden_spaces, whitening_steps
+from engine.analysis.spikes import Spikes, spikes_for, spiking_layers
 from engine.analysis.through_time import ThroughTime, through_time
 from engine.analysis.walkthrough import Walkthrough
 from engine.comparing.summaries import Summary, summarise_run
@@ -132,6 +133,20 @@ class ThroughTimeQuery:
         ):
             return None
         return through_time(context.run.setup, context.network, self.layer, context.showcase.x)
+
+
+@dataclass(frozen=True)
+class SpikesQuery:
+    layer: int
+    row: int  # of the source, if no example is being shown
+
+    def take(self, context: QueryContext) -> Spikes | None:
+        if self.layer not in spiking_layers(context.network.architecture):
+            return None
+        dataset = context.run.dataset
+        row = min(int(dataset.source_rows.searchsorted(self.row)), len(dataset.x) - 1)
+        example = context.showcase.x if context.showcase else dataset.x[row]
+        return spikes_for(context.network, self.layer, example)
 
 
 @dataclass(frozen=True)

@@ -111,6 +111,7 @@ SETTINGS = {
     "batch_norm": [{"activation": "relu"}],
     "rbf": [{}],
     "fourier": [{"octaves": 2}],
+    "spiking": [{"steps": 5, "decay": 0.8}],
     "conv": [{"size": 2}],
     "pool": [{"mode": "max"}, {"mode": "average"}],
     "rnn": [{}],

@@ -12,7 +12,7 @@ MEANT_TO_GO_WRONG = "overfitting", "perceptron-xor"
 SLOW = {"names", "tiny-gpt", "dates", "diffusion", "flow-matching", "vae", "gan"}
 SLOW |= {"draw-a-digit", "plane-of-digits"}
 FLOORS = {"overfitting": 0.7, "perceptron-xor": 0.2, "ridge-regression": 0.35, "autoencoder": 0.4}
-FLOORS |= {"names": 0.34, "tiny-gpt": 0.48, "vae": 0.85, "gan": 0.85}
+FLOORS |= {"names": 0.34, "tiny-gpt": 0.48, "spiking": 0.94, "vae": 0.85, "gan": 0.85}
 
 
 @pytest.mark.parametrize(

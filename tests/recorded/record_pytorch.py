@@ -193,6 +193,26 @@ class Waves(torch.nn.Module):
         return torch.cat([x, *(f(n * x) for n in (1, 2, 4) for f in (torch.sin, torch.cos))], 1)
 
 
+class Spike(torch.autograd.Function):
+    @staticmethod
+    def forward(context, u):
+        context.save_for_backward(u)
+        return (u > 1).to(u.dtype)
+
+    @staticmethod
+    def backward(context, gradient):
+        return gradient / (1 + 2 * (context.saved_tensors[0] - 1).abs()) ** 2
+
+
+class Firing(torch.nn.Module):
+    def forward(self, z):
+        u, spikes = 0, [0]
+        for _ in range(12):
+            u = 0.9 * u + z - spikes[-1]
+            spikes.append(Spike.apply(u))
+        return sum(spikes) / 12
+
+
 class Positions(torch.nn.Module):
     def __init__(self, width, steps):
         super().__init__()
@@ -399,5 +419,8 @@ if __name__ == "__main__":
     ]
     modules = [torch.nn.Flatten(), torch.nn.Linear(14, 3), torch.nn.Tanh(), Waves()]
     runs["fourier"] = record_shaped([7, 2], layers, modules)
+    layers = [{"kind": "dense", "units": 3}, {"kind": "spiking", "units": 6, "steps": 12}]
+    modules = [*modules[:3], torch.nn.Linear(3, 6), Firing()]
+    runs["spiking"] = record_shaped([7, 2], layers, modules)
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(run)}" for name, run in runs.items())
     Path(__file__).with_name("pytorch.json").write_text(f"{{\n{lines}\n}}\n")

@@ -24,6 +24,7 @@ from widgets.pages.explore.code import CodeView
 from widgets.pages.explore.drive import DriveView
 from widgets.pages.explore.fooling import FoolingView
 from widgets.pages.explore.pad import DrawView
+from widgets.pages.explore.spikes import SpikesView
 from widgets.pages.explore.through_time import ThroughTimeView
 from widgets.pages.generating.codes import CodesView
 from widgets.pages.generating.denoising import DenoisingView
@@ -67,6 +68,7 @@ def build_page(tab: Tab, run: Run) -> Page:
         View.DRIVE: DriveView,
         View.CODE: CodeView,
         View.THROUGH_TIME: ThroughTimeView,
+        View.SPIKES: SpikesView,
         View.FOOLING: FoolingView,
         View.HEAT_MAP: HeatMapView,
         View.FILTERS: FiltersView,

@@ -20,6 +20,7 @@ from engine.networks.layers.lstm import Lstm
 from engine.networks.layers.pool import Pool
 from engine.networks.layers.rbf import Rbf
 from engine.networks.layers.rnn import Rnn
+from engine.networks.layers.spiking import Spiking
 from engine.networks.layers.transformer import Transformer
 from engine.networks.layers.upsample import Upsample
 
@@ -59,6 +60,7 @@ AnyLayer = (
     | Attention
     | Transformer
     | Fourier
+    | Spiking
 )
 
 LAYERS: dict[str, type[Layer]] = {kind().kind: kind for kind in get_args(AnyLayer)}
