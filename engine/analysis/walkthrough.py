@@ -112,9 +112,9 @@ class Walkthrough:
             )
             Program(plan_update(setup, memory, gradients, clock)).run()
             self.updated = architecture.read(np.nan_to_num(memory[0]))
-        self.text = setup.dataset.problem.text and TextSpot.of(
-            setup.dataset, row, self.traces[-1].y, _MOST_OF_TEXT
-        )
+        self.text: TextSpot | None = None
+        if setup.dataset.problem.text:
+            self.text = TextSpot.of(setup.dataset, row, self.traces[-1].y, _MOST_OF_TEXT)
         self.steps = list(self._steps())
 
     @property

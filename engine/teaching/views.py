@@ -6,6 +6,7 @@ from enum import Enum
 from engine.agents.q_learning import ValueMethod
 from engine.analysis.attending import attention_layers
 from engine.analysis.embeddings import embedding_layer
+from engine.analysis.fuzzy_rules import has_fuzzy_rules
 from engine.analysis.spikes import spiking_layers
 from engine.common.shapes import IMAGE
 from engine.experiments.tabs import Tab
@@ -69,6 +70,7 @@ class View(Enum):
 
     NETWORK = Tab.NETWORK
 
+    FUZZY_RULES = Tab.EXPLORE, "Fuzzy rules", has_fuzzy_rules
     SPIKES = Tab.EXPLORE, "Spikes", lambda s: bool(spiking_layers(s.architecture))
     WRITE = Tab.EXPLORE, "Write", _has_text
     DRAW = (

@@ -1,4 +1,4 @@
-"""Parameters that can be drawn on the plane itself: RBF centres, and a linear model's weights."""
+"""Parameters that are drawn on the plane: bumps' and rules' centres, a linear model's weights."""
 
 import numpy as np
 
@@ -29,7 +29,7 @@ def landmarks(setup: Setup, weights: Weights, plane: Plane) -> Numbers:
         for centre, log_width in zip(
             values["centre"][:_MOST_CENTRES], values["log_width"], strict=False
         ):
-            ring = encoding.scaler.unscale(centre + np.exp(min(log_width, 20)) * _CIRCLE)
+            ring = encoding.scaler.unscale(centre + np.exp(np.minimum(log_width, 20)) * _CIRCLE)
             middle = encoding.scaler.unscale(centre[None])
             strokes += [ring, _BREAK, middle + 0.012 * sides * _CIRCLE[::8], _BREAK]
     elif first is setup.architecture.layers[-1] and len(setup.dataset.targets.classes) == 2:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from engine.analysis.autoencoding import CodeSpace, code_space
 from engine.analysis.cut_offs import CutOffs
+from engine.analysis.fuzzy_rules import FuzzyRules, fuzzy_rules, has_fuzzy_rules
 from engine.analysis.importance import permutation_importance
 from engine.analysis.judging import Judgement, judge
 from engine.analysis.loss_surface import LossSurface, loss_surface
@@ -147,6 +148,13 @@ class SpikesQuery:
         row = min(int(dataset.source_rows.searchsorted(self.row)), len(dataset.x) - 1)
         example = context.showcase.x if context.showcase else dataset.x[row]
         return spikes_for(context.network, self.layer, example)
+
+
+@dataclass(frozen=True)
+class FuzzyQuery:
+    def take(self, context: QueryContext) -> FuzzyRules | None:
+        run = context.run
+        return fuzzy_rules(run.setup, run.weights()) if has_fuzzy_rules(run.setup) else None
 
 
 @dataclass(frozen=True)

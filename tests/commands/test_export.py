@@ -112,6 +112,7 @@ SETTINGS = {
     "rbf": [{}],
     "fourier": [{"octaves": 2}],
     "spiking": [{"steps": 5, "decay": 0.8}],
+    "fuzzy": [{"units": 3}],
     "conv": [{"size": 2}],
     "pool": [{"mode": "max"}, {"mode": "average"}],
     "rnn": [{}],

@@ -36,7 +36,7 @@ from engine.training.state import State
 from engine.training.trainer import Trainer
 
 TASKS = ("lines", "running", "translation")
-REFUSED = {"pool", "global_pool", "upsample", "batch_norm", "rbf", "fourier", "spiking"}
+REFUSED = {"pool", "global_pool", "upsample", "batch_norm", "rbf", "fourier", "spiking", "fuzzy"}
 EVERY_KIND = [
     embedding(positions="sine") | {"name": "start"},
     {"kind": "conv", "filters": 8},

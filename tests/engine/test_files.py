@@ -154,7 +154,7 @@ def test_a_linear_model_stays_linear_when_saved(tmp_path):
         ("layers = [3]", "layers.0"),
         ("data = 3", "data cannot be 3"),
         ("[data]\nsplit = [0.5, 0.2, 0.1]", "data.split: the three shares must add up to 1"),
-        ("[data]\nbuiltin = 'xor'\nfile = 'a.csv'", "only one of builtin, file and x"),
+        ("[data]\nbuiltin = 'xor'\nfile = 'a.csv'", "only one of builtin, file, x and"),
         ("[data]\nx = [[1], [2, 3]]\ny = [0, 1]", "same number of values"),
         ("format = 3", "it has format 3"),
         ("title = ", "not valid TOML"),

@@ -213,6 +213,17 @@ class Firing(torch.nn.Module):
         return sum(spikes) / 12
 
 
+class Rules(torch.nn.Module):
+    def __init__(self, rules, inputs):
+        super().__init__()
+        self.centres = torch.nn.Parameter(torch.randn(rules, inputs) / 2)
+        self.log_widths = torch.nn.Parameter(torch.randn(rules, inputs) / 4 - 0.5)
+
+    def forward(self, x):
+        memberships = torch.exp(-(((x[:, None] - self.centres) / self.log_widths.exp()) ** 2) / 2)
+        return F.normalize(memberships.prod(2), p=1, eps=0)
+
+
 class Positions(torch.nn.Module):
     def __init__(self, width, steps):
         super().__init__()
@@ -422,5 +433,7 @@ if __name__ == "__main__":
     layers = [{"kind": "dense", "units": 3}, {"kind": "spiking", "units": 6, "steps": 12}]
     modules = [*modules[:3], torch.nn.Linear(3, 6), Firing()]
     runs["spiking"] = record_shaped([7, 2], layers, modules)
+    layers = [layers[0], {"kind": "fuzzy", "units": 4}]
+    runs["fuzzy"] = record_shaped([7, 2], layers, [*modules[:3], Rules(4, 3)])
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(run)}" for name, run in runs.items())
     Path(__file__).with_name("pytorch.json").write_text(f"{{\n{lines}\n}}\n")

@@ -23,6 +23,7 @@ from widgets.pages.explaining.why import WhyView
 from widgets.pages.explore.code import CodeView
 from widgets.pages.explore.drive import DriveView
 from widgets.pages.explore.fooling import FoolingView
+from widgets.pages.explore.fuzzy_rules import FuzzyRulesView
 from widgets.pages.explore.pad import DrawView
 from widgets.pages.explore.spikes import SpikesView
 from widgets.pages.explore.through_time import ThroughTimeView
@@ -69,6 +70,7 @@ def build_page(tab: Tab, run: Run) -> Page:
         View.CODE: CodeView,
         View.THROUGH_TIME: ThroughTimeView,
         View.SPIKES: SpikesView,
+        View.FUZZY_RULES: FuzzyRulesView,
         View.FOOLING: FoolingView,
         View.HEAT_MAP: HeatMapView,
         View.FILTERS: FiltersView,

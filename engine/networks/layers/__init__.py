@@ -13,6 +13,7 @@ from engine.networks.layers.dense import Dense
 from engine.networks.layers.dropout import Dropout
 from engine.networks.layers.embedding import Embedding
 from engine.networks.layers.fourier import Fourier
+from engine.networks.layers.fuzzy import Fuzzy
 from engine.networks.layers.global_pool import GlobalPool
 from engine.networks.layers.gru import Gru
 from engine.networks.layers.layer_norm import LayerNorm
@@ -61,6 +62,7 @@ AnyLayer = (
     | Transformer
     | Fourier
     | Spiking
+    | Fuzzy
 )
 
 LAYERS: dict[str, type[Layer]] = {kind().kind: kind for kind in get_args(AnyLayer)}

@@ -156,20 +156,20 @@ class Rbf(Layer):
             "Sub", graph.add("Unsqueeze", x, graph.constant([1], np.int64)), weights["centre"]
         )
         squares = graph.add("ReduceSumSquare", away, graph.constant([2], np.int64), keepdims=0)
-        return graph.add("Exp", graph.add("Mul", squares, -0.5 * _precisions(weights)))
+        return graph.add("Exp", graph.add("Mul", squares, -0.5 * precisions(weights)))
 
     def show_forward(self, trace: Trace, unit: int) -> list[str]:
         pairs = zip(trace.x, trace.weights["centre"][unit], strict=True)
         squares = latex.total(f"({latex.factor(x)} - {latex.factor(c)})^2" for x, c in pairs)
         z = latex.value(trace.z[unit])
-        twice_variance = latex.factor(2 / _precisions(trace.weights)[unit])
+        twice_variance = latex.factor(2 / precisions(trace.weights)[unit])
         return [
             rf"z = |x - c|^2 / 2 \sigma^2 = ({squares}) / {twice_variance} = {z}",
             rf"y = \exp(-z) = {latex.value(trace.y[unit])}",
         ]
 
     def show_input_gradient(self, trace: Trace, index: int) -> str:
-        pulls = (trace.x[index] - trace.weights["centre"][:, index]) * _precisions(trace.weights)
+        pulls = (trace.x[index] - trace.weights["centre"][:, index]) * precisions(trace.weights)
         return rf"\sum \delta (x - c) / \sigma^2 = {latex.dot(trace.dz, pulls)}"
 
     def show_weight_gradient(
@@ -178,11 +178,11 @@ class Rbf(Layer):
         delta = trace.dz[index[0]]
         if name == "log_width":
             return r"\log \sigma", rf"-2 \delta z = {latex.product(-2, delta, trace.z[index])}"
-        pull = (trace.weights["centre"][index] - trace.x[index[1]]) * _precisions(trace.weights)[
+        pull = (trace.weights["centre"][index] - trace.x[index[1]]) * precisions(trace.weights)[
             index[0]
         ]
         return "c", rf"\delta (c - x) / \sigma^2 = {latex.product(delta, pull)}"
 
 
-def _precisions(weights: LayerWeights) -> Array:
+def precisions(weights: LayerWeights) -> Array:
     return np.asarray(np.exp((-2 * weights["log_width"]).clip(-80, 80)))
