@@ -17,6 +17,7 @@ class MethodSettings(Settings):
     help: ClassVar[str]
     trainer: ClassVar[str] = ""  # of `training/methods`, if the optimizer does not choose
     brings_network: ClassVar[bool] = False  # Its layers and training would suit no other method.
+    is_network: ClassVar[bool] = True  # If not, a page of its own has the canvas's place.
     layers_refusal: ClassVar[str] = ""  # why it can have no hidden layer, if it cannot
     unlearnt: ClassVar[tuple[str, ...]] = ()  # the keys that training does not depend on
     lesser: ClassVar[tuple[str, ...]] = ()  # the keys that come last in its form
@@ -79,6 +80,12 @@ class SelfContainedMethod(LiveMethod, ABC):
         """`epochs` are those that have been asked for, if any."""
 
 
+class LayerlessMethod(SelfContainedMethod, ABC):
+    """It has neither layers nor an optimizer. Each epoch is one round of a rule of its own."""
+
+    is_network, layers_refusal = False, "This method has no layers: leave them out."
+
+
 class FittedMethod(MethodSettings):
     """A method that is fitted in one go, rather than trained live."""
 
@@ -88,6 +95,7 @@ class FittedMethod(MethodSettings):
         "scores stay those of the fit on the training rows.",
     )
 
+    is_network = False
     predicts: ClassVar[tuple[str, ...]] = ("classes", "numbers")
 
     def refusal(self, dataset: Dataset) -> str:

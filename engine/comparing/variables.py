@@ -74,7 +74,7 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
         rivals = (
             kind
             for kind, each in METHODS.items()
-            if each.brings_network and each.applies_to(setup.dataset)
+            if each.trainer == experiment.method.trainer and each.applies_to(setup.dataset)
         )
         own = {key: values for key, values in found.items() if key.startswith("method.")}
         found = {"method.kind": tuple(rivals)} | own | found

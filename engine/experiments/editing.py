@@ -79,7 +79,7 @@ def use_method(experiment: Experiment, method: MethodSettings) -> Edit:
     text = f"Use {method.in_a_sentence}"
     if method.brings_network:
         return Edit(left_open(experiment, method), text, restart=True)
-    return Edit(experiment.changed(method=method), text)
+    return Edit(experiment.changed(method=method), text, adapts=experiment.method.brings_network)
 
 
 def set_cut_off(experiment: Experiment, cut_off: float | None, origin: str) -> Edit:

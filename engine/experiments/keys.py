@@ -4,7 +4,7 @@ import copy
 from collections.abc import Mapping
 from typing import Any
 
-from engine.classical.method import SelfContainedMethod
+from engine.classical.method import LayerlessMethod, SelfContainedMethod
 from engine.common.errors import InputError
 from engine.common.settings import Settings
 from engine.data.builtin import SHAPES
@@ -13,7 +13,7 @@ from engine.experiments.completing import left_open
 from engine.experiments.editing import for_other_target
 from engine.experiments.experiment import Experiment
 from engine.experiments.layer_edits import with_tied_widths
-from engine.experiments.methods import Backpropagation
+from engine.experiments.methods import METHODS, Backpropagation
 from engine.networks.blocks import key_of, written_layers
 
 Changes = dict[str, Any]  # by dotted key
@@ -68,6 +68,8 @@ def _needs_other_network(experiment: Experiment, changes: Mapping[str, Any]) -> 
     if isinstance(method, SelfContainedMethod):
         leaves_task = changes.get("data.task", method.task) != method.task
         return bool(leaves_task or changes.get("method.kind", method.kind) != method.kind)
+    if isinstance(METHODS.get(str(changes.get("method.kind"))), LayerlessMethod):
+        return True
     is_new = changes.get("data.task") == "generation" or changes.get("data.builtin") in [*SHAPES]
     return is_new and data.task != "generation"
 

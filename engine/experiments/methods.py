@@ -7,6 +7,7 @@ from pydantic import Field, field_validator, model_validator
 from engine.agents.policy_gradient import Ppo, Reinforce
 from engine.agents.q_learning import Dqn, QLearning
 from engine.classical.algorithms import ALGORITHMS, AnyAlgorithm
+from engine.classical.hidden_markov import HiddenMarkov
 from engine.classical.method import FittedMethod, LiveMethod, MethodSettings
 from engine.common.words import joined
 from engine.data.dataset import Dataset
@@ -124,7 +125,7 @@ class Blend(FittedMethod):
         return next((f"has a part, {title}, that {why}" for title, why in reasons if why), "")
 
 
-AnySelfContained = Diffusion | Vae | Gan | Ppo | Reinforce | Dqn | QLearning
+AnySelfContained = Diffusion | Vae | Gan | Ppo | Reinforce | Dqn | QLearning | HiddenMarkov
 AnyMethod = Annotated[
     Backpropagation | AnyAlgorithm | Ensemble | Blend | CountedBigram | AnySelfContained,
     Field(discriminator="kind"),

@@ -67,8 +67,8 @@ def suggest(data: Data, dataset: Dataset) -> Experiment:
 
 def suited(experiment: Experiment, dataset: Dataset) -> Experiment:
     """The experiment with layers and training settings that suit the data."""
-    if has_own_methods(dataset):
-        method = experiment.method
+    method = experiment.method
+    if has_own_methods(dataset) or (method.brings_network and method.applies_to(dataset)):
         return left_open(experiment, type(method)() if method.brings_network else Backpropagation())
     data, rows = experiment.data, len(dataset.rows(TRAIN))
     batch_size = 32 if rows < 20_000 else 128

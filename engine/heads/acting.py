@@ -12,7 +12,7 @@ from engine.experiments.experiment import Experiment
 from engine.heads.ends import Chart, Ends, output_layer
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
-from engine.networks.graph import LayerShapeError, ShapeError
+from engine.networks.graph import LayerShapeError
 from engine.networks.layers import Dense, Layer
 from engine.networks.network import Architecture
 from engine.worlds.grids import Grid
@@ -86,8 +86,6 @@ class AgentEnds(Ends):
         return self.world.inputs(self.world.observations(dataset.raw_inputs(rows)))
 
     def adapted(self, layers: Sequence[Layer], experiment: Experiment) -> Sequence[Layer]:
-        if len(layers) > 1 and self.method.layers_refusal:
-            raise ShapeError(self.method.layers_refusal)
         for index, layer in enumerate(layers):
             reason = ""
             if FLAT not in layer.takes:

@@ -1,6 +1,7 @@
 """Which head a task and a loss call for."""
 
 from engine.agents.method import AgentMethod
+from engine.classical.hidden_markov import HiddenMarkov
 from engine.common.errors import InputError
 from engine.data.encoding import TargetEncoding
 from engine.data.problem import Problem
@@ -18,7 +19,7 @@ from engine.heads.labels import MultiLabelHead
 from engine.heads.mixture import MixtureHead
 from engine.heads.numbers import NumberHead
 from engine.heads.reconstruction import ReconstructionHead
-from engine.heads.tokens import TokenHead
+from engine.heads.tokens import MarkovHead, TokenHead
 from engine.networks.losses import LOSSES, Loss
 
 # By what the task predicts, and then by what the loss takes the outputs to be.
@@ -59,7 +60,10 @@ def choose_ends(experiment: Experiment, problem: Problem, encoding: TargetEncodi
         return GeneratorEnds.build(method, experiment, encoding)
     if isinstance(method, AgentMethod) and (world := problem.world):
         return AgentEnds.build(method, experiment, world)
-    return choose_head(experiment, task_of(problem), encoding)
+    head = choose_head(experiment, task_of(problem), encoding)
+    if isinstance(method, HiddenMarkov):
+        return MarkovHead(encoding, head.loss, head.output_layer, method.states)
+    return head
 
 
 def as_head(ends: Ends) -> Head:

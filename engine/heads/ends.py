@@ -11,7 +11,7 @@ from engine.experiments.experiment import Experiment, Output
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
 from engine.networks.blocks import unroll
-from engine.networks.graph import LayerShapeError
+from engine.networks.graph import LayerShapeError, ShapeError
 from engine.networks.layers import Dense
 from engine.networks.layers.base import Layer, LayerWeights
 from engine.networks.network import Architecture
@@ -100,6 +100,8 @@ class Ends(ABC):
 
     def architecture(self, experiment: Experiment, shape: Shape) -> Architecture:
         """The experiment's layers for rows of this shape, and then the output layer."""
+        if experiment.layers and experiment.method.layers_refusal:
+            raise ShapeError(experiment.method.layers_refusal)
         shape = (sum(map(len, self.input_groups.values())),) if self.input_groups else shape
         unrolled = unroll(experiment.layers, shape[0])
         layers = self.adapted((*unrolled.layers, self.output_layer), experiment)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -33,6 +33,7 @@ from engine.kernels.vector import (
 )
 from engine.networks.graph import LayerShapeError
 from engine.networks.layers.base import Layer
+from engine.networks.layers.markov import Markov
 from engine.networks.losses import TOKEN_CROSS_ENTROPY, Loss, LossForm
 from engine.networks.network import Architecture
 from engine.networks.tokens import TokenForm
@@ -168,3 +169,20 @@ class TranslationHead(TokenHead):
     """It is ranked by the share of rows that are wholly right."""
 
     metric = "accuracy"
+
+
+@dataclass(frozen=True, eq=False)
+class MarkovHead(TokenHead):
+    """A hidden Markov model takes the output layer's place."""
+
+    states: int
+
+    def epoch_size(self, rows: int, batch_size: int) -> tuple[int, int]:
+        return rows, 1
+
+    @property
+    def layout(self) -> object:
+        return self.text.symbols, self.states
+
+    def adapted(self, layers: Sequence[Layer], experiment: Experiment) -> Sequence[Layer]:
+        return [Markov(states=self.states, first=int(not self.text.is_running))]

@@ -133,7 +133,9 @@ class View(Enum):
     def applies_to(self, setup: Setup) -> bool:
         if not (setup.predicts or self in _NEEDING_NO_ANSWERS):
             return False
-        return self._suits(setup) and (setup.is_live or self in _OF_ANY_MODEL)
+        method, is_live = setup.experiment.method, setup.is_live
+        has_means = self in _OF_ANY_MODEL or (is_live and self in _OF_ANY_TRAINING)
+        return (method.is_network or has_means) and self._suits(setup)
 
 
 # The others look inside a network, or train one. The first shows whichever model is in use.
@@ -142,6 +144,7 @@ _OF_ANY_MODEL = {
     *(View.HEAT_MAP, View.FILTERS, View.WRITE, View.SURPRISE),
     *(View.PINS, View.CLASSICAL, View.FOLDS, View.PREDICT),
 }
+_OF_ANY_TRAINING = {View.RACE, View.SWEEP}
 _NEEDING_NO_ANSWERS = {
     *(View.NETWORK, View.PINS, View.RACE, View.SWEEP, View.PREDICT),
     *(View.DENOISING, View.CODES, View.DUEL, View.SAMPLES),

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from engine.classical.method import MethodSettings
+from engine.classical.method import LayerlessMethod, MethodSettings
 from engine.common.progress import Progress, no_progress
 from engine.data.dataset import Dataset
 from engine.data.selection import Selection
@@ -112,6 +112,7 @@ def restarts(old: Experiment, edit: Edit) -> bool:
         or edit.table is not None
         or (edit.origins is None and len(new.unrolled.layers) != len(old.unrolled.layers))
         or (new.method.kind != old.method.kind and old.method.brings_network)
+        or (isinstance(new.method, LayerlessMethod) and new.method != old.method)
         or (new.seed, new.training.init) != (old.seed, old.training.init)
         or (bool(changed - _INPUT_KEYS) and not edit.keeps_parts)
     )
@@ -185,6 +186,8 @@ def _suits(setup: Setup, before: Setup) -> bool:
             for each in (setup.dataset, old)
         ]
         return usual[0] == usual[1]
+    if before.experiment.method.brings_network:
+        return False
     kinds = [
         (len(each.shape), each.inputs.pretrained, each.task if each.needs_plain_inputs else None)
         for each in (setup.dataset, old)

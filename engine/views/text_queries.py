@@ -8,8 +8,15 @@ import numpy as np
 from engine.analysis.attending import AttentionProbe, HeadAblation, HeadAddress
 from engine.analysis.continuing import Continuation, continuation
 from engine.analysis.embeddings import EmbeddingMap, embedding_layer, embedding_map
+from engine.analysis.hidden_states import (
+    HiddenStates,
+    held_out_passages,
+    hidden_states,
+    typed_passage,
+)
 from engine.analysis.surprises import Order, Surprises, surprises
 from engine.analysis.writing import GREEDY, Tokens, Writer
+from engine.classical.hidden_markov import Chain, HiddenMarkov
 from engine.common.errors import InputError
 from engine.data.text.examples import padded_row
 from engine.kernels.memory import Array
@@ -48,6 +55,23 @@ class SurpriseQuery:
         most = int(np.clip(_JUDGING_WORK / work, _FEWEST_JUDGED, _MOST_JUDGED))
         rows = dataset.sample(self.part, most)
         return surprises(model, dataset, rows, self.order, _MOST_LISTED) if len(rows) else None
+
+
+@dataclass(frozen=True)
+class StatesQuery:
+    text: str  # or else held-out text is taken
+
+    def take(self, context: QueryContext) -> HiddenStates | InputError | None:
+        run, form = context.run, context.run.dataset.problem.text
+        if not (form and isinstance(run.experiment.method, HiddenMarkov)):
+            return None
+        try:
+            passages = (
+                typed_passage(form, self.text) if self.text else held_out_passages(run.dataset)
+            )
+        except InputError as error:
+            return error
+        return hidden_states(Chain.of(run.weights()[0]), passages)
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from engine.analysis.plane import Axes
-from engine.classical.method import LiveMethod
+from engine.classical.method import LiveMethod, MethodSettings
 from engine.common.atomic import write_atomically
 from engine.common.errors import InputError, naming
 from engine.common.progress import Progress, no_progress
@@ -49,6 +49,16 @@ def export_for(path: Path) -> Export:
     return ALL_EXPORTS[path.suffix.lower()]
 
 
+def export_refusal(export: Export, method: MethodSettings) -> str:
+    """Why there is no such file for this method, in words that follow the file, or nothing."""
+    here = f"and the model here is {method.in_a_sentence}"
+    if export.needs_network and not isinstance(method, LiveMethod):
+        return f"is for a network that learns live, {here}. Export it as .onnx or .nnp."
+    if export.needs_answers and method.brings_network:
+        return f"is for a network that predicts, {here}. Export it as .onnx, .nnp or .npz."
+    return ""
+
+
 def export_files(
     source: Run | Predictor,
     path: Path,
@@ -58,16 +68,8 @@ def export_files(
 ) -> dict[Path, bytes]:
     """The content of each file. A picture has these axes and pins, and needs the main thread."""
     export, method = export_for(path), source.experiment.method
-    if export.needs_network and not isinstance(method, LiveMethod):
-        raise InputError(
-            f"A {path.suffix} file is for a network that learns live, and the model here is "
-            f"{method.in_a_sentence}. Export it as .onnx or .nnp."
-        )
-    if export.needs_answers and method.brings_network:
-        raise InputError(
-            f"A {path.suffix} file is for a model that predicts, and the model here is "
-            f"{method.in_a_sentence}. Export it as .onnx, .nnp or .npz."
-        )
+    if refusal := export_refusal(export, method):
+        raise InputError(f"A {path.suffix} file {refusal}")
     if export.of_model:
         return {path: export.of_model(final_model_of(source))}
     if not isinstance(source, Run):

@@ -8,11 +8,13 @@ from PySide6.QtCore import QEvent, QObject, Qt, Signal
 from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
+from engine.classical.hidden_markov import HiddenMarkov
 from engine.experiments import editing
+from engine.experiments.methods import Backpropagation
 from playground.common.messages import ask
 from playground.document.document import Document
 from playground.document.live import LiveTraining
-from playground.files.exporting import ALL_EXPORTS
+from playground.files.exporting import ALL_EXPORTS, export_refusal
 from playground.files.opening import Opener
 from playground.files.saving import Saver
 from playground.window.comparing import Comparing
@@ -96,12 +98,13 @@ class Menus(QObject):
 
     def show_document(self, document: Document) -> None:
         self.save_lesson.setVisible(document.bookmark is not None)
-        for action in self._network_exports:
-            action.setVisible(document.run.setup.is_live)
+        run, method = document.run, document.run.experiment.method
         for suffix, export in ALL_EXPORTS.items():
-            if export.needs_answers:
-                is_live = document.run.setup.is_live or not export.needs_network
-                self._exports[suffix].setVisible(document.run.setup.predicts and is_live)
+            self._exports[suffix].setVisible(not export_refusal(export, method))
+        self._pictures["Network"].setVisible(method.is_network)
+        self._pictures["Curves"].setVisible(run.setup.is_live)
+        self.markov.setVisible(HiddenMarkov().applies_to(run.dataset))
+        self.markov.setChecked(isinstance(method, HiddenMarkov))
         self._find_best.setVisible(document.run.setup.predicts)
         self._predictions.setVisible(document.run.setup.predicts)
         self.generate.setVisible(not document.run.dataset.problem.world)
@@ -190,18 +193,16 @@ class Menus(QObject):
             "Choose a file of new rows, and save it again with the network's answers.",
             self.predictions_requested.emit,
         )
-        self._network_exports: list[QAction] = []
+        self._pictures: dict[str, QAction] = {}
         self._exports: dict[str, QAction] = {}
         for suffix, export in ALL_EXPORTS.items():
-            self._exports[suffix] = action = _add(
+            self._exports[suffix] = _add(
                 self.export_menu,
                 f"{export.title} ({suffix})…",
                 "",
                 export.help,
                 functools.partial(saver.export, suffix),
             )
-            if export.needs_network:
-                self._network_exports.append(action)
         self.export_menu.addSeparator()
         panels = self._panels
         views: dict[str, Callable[[], QWidget]] = {
@@ -211,8 +212,7 @@ class Menus(QObject):
         }
         for name, view in views.items():
             pictures = self.export_menu.addMenu(f"{name} Alone")
-            if name != "Result":
-                self._network_exports.append(pictures.menuAction())
+            self._pictures[name] = pictures.menuAction()
             for suffix in (".png", ".svg"):
                 pictures.addAction(
                     f"{suffix[1:].upper()}…", functools.partial(self._save_picture, view, suffix)
@@ -313,6 +313,18 @@ class Menus(QObject):
             lambda: edit(lambda e: editing.set_generation(e, is_on=self.generate.isChecked())),
         )
         self.generate.setCheckable(True)
+        self.markov = _add(
+            menu,
+            "Use a &Hidden Markov Model",
+            "",
+            "Explain the text by hidden states, rather than by a network.",
+            lambda: edit(
+                lambda e: editing.use_method(
+                    e, HiddenMarkov() if self.markov.isChecked() else Backpropagation()
+                )
+            ),
+        )
+        self.markov.setCheckable(True)
         self.pin = _add(
             menu, "P&in Run", "Ctrl+K", "Keep this run, to compare others with it.", comparing.pin
         )

@@ -6,7 +6,7 @@ from helpers import shipped, trained
 from engine.analysis.diagnosis import diagnose
 from presets import EXAMPLES
 
-TESTED_ELSEWHERE = "thirty-layers", "grokking", "mode-collapse"
+TESTED_ELSEWHERE = "thirty-layers", "grokking", "mode-collapse", "casino"
 TESTED_ELSEWHERE += "cart-pole", "acrobot", "mountain-car", "frozen-lake", "cliff-walking", "grid"
 MEANT_TO_GO_WRONG = "overfitting", "perceptron-xor"
 SLOW = {"names", "tiny-gpt", "dates", "diffusion", "flow-matching", "vae", "gan"}

@@ -32,11 +32,11 @@ _LINE_BREAK = "\u2028"  # A QTextLayout breaks at this, and not at \n.
 
 @dataclass(frozen=True)
 class Span:
-    """Some text. `ink` and `tint` each name one of the theme's colours."""
+    """Some text. `ink` and `tint` each name one of the theme's colours, or a tint a class's."""
 
     text: str
     ink: str = "text"
-    tint: str = "accent"
+    tint: str | int = "accent"
     strength: float = 0.0  # of the tint
     note: str = ""  # for its tooltip
 
@@ -187,7 +187,13 @@ class Passages(Pictured):
                 painter.setClipRect(area)
                 for span, box in block.boxes:
                     if span.strength:
-                        colour = faded(getattr(style, span.tint), span.strength)
+                        tint = span.tint
+                        name = (
+                            getattr(style, tint)
+                            if isinstance(tint, str)
+                            else style.class_colour(tint).name()
+                        )
+                        colour = faded(name, span.strength)
                         painter.fillRect(box.translated(block.corner), colour)
                 painter.setPen(QColor(style.text))
                 block.layout.draw(painter, block.corner)

@@ -144,7 +144,7 @@ def columns_of(setup: Setup, symbols: StepSymbols = NO_STEPS, *, compact: bool) 
     last.lines["amount"] = ends.caption
     if ends.fixed_activation:
         last.lines["note"] = ends.fixed_activation if setup.predicts else ""
-        del last.lines["activation"]
+        last.lines.pop("activation", None)
     if ends.input_groups:
         main, *others = ends.input_groups
         first.lines = {"amount": main, "note": ", ".join(others)}

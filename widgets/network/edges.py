@@ -71,6 +71,7 @@ class Edges:
         self._bundles = diagram.bundles
         points = np.concatenate(
             [b.points.reshape(-1, *b.points.shape[2:]) for b in diagram.bundles]
+            or [np.zeros((0, 1, 2))]
         )
         self._line = functools.cache(lambda edge: pg.functions.arrayToQPolygonF(*points[edge].T))
         self._lefts, self._rights = points[:, 0, 0], points[:, -1, 0]
@@ -95,6 +96,8 @@ class Edges:
 
         A `hairline` of 0 is one device pixel, which is by far the fastest to draw.
         """
+        if not self._bundles:
+            return
         values = np.concatenate([shown_weights(b, weights).ravel() for b in self._bundles])
         strengths = np.tanh(np.abs(values) / max(2.0, float(np.quantile(np.abs(values), 0.9))))
         if spotlight:

@@ -21,6 +21,7 @@ from widgets.pages.model import ModelPage
 from widgets.pages.page import Page
 from widgets.pages.predict import PredictPage
 from widgets.pages.text.predict import TextPredictPage
+from widgets.pages.text.states import StatesPage
 from widgets.toolkit.banner import Banner
 from widgets.toolkit.controls import button, tab_bar
 from widgets.toolkit.layout import Card, column, grow, holder, row
@@ -83,7 +84,8 @@ class Stage(Card):
         return self.page.query if isinstance(self.page, Page) else None
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        self.canvas.show_snapshot(snapshot)
+        if snapshot.run.experiment.method.is_network:
+            self.canvas.show_snapshot(snapshot)
         self.weight_editor.show_run(snapshot.run)
         if (
             isinstance(self.page, Page)
@@ -142,6 +144,11 @@ class Stage(Card):
         return page
 
     @functools.cached_property
+    def states_page(self) -> StatesPage:
+        self._add(page := StatesPage())
+        return page
+
+    @functools.cached_property
     def predict_text(self) -> TextPredictPage:
         self._stack.addWidget(page := TextPredictPage())
         self.page_built.emit(page)
@@ -168,10 +175,16 @@ class Stage(Card):
 
     def _show_first_tab(self) -> None:
         """The network, or else the model that is in use."""
-        is_live = self._run.setup.is_live
-        self._pages[Tab.NETWORK] = self._network if is_live else self.model_page
-        self.tabs.setTabText(0, Tab.NETWORK.title if is_live else "Model")
-        self.tabs.setTabToolTip(0, Tab.NETWORK.help if is_live else ModelPage.__doc__ or "")
+        title, page = Tab.NETWORK.title, self._network
+        if not self._run.setup.is_live:
+            title, page = "Model", self.model_page
+        elif not self._run.experiment.method.is_network:
+            title, page = "States", self.states_page
+        self._pages[Tab.NETWORK] = page
+        self.tabs.setTabText(0, title)
+        self.tabs.setTabToolTip(
+            0, Tab.NETWORK.help if page is self._network else page.__doc__ or ""
+        )
         self._show_tab(self.tabs.currentIndex())
 
     def _show_tab(self, index: int) -> None:

@@ -40,13 +40,14 @@ class Figure(QWidget):
         )
         layout.setContentsMargins(14, 12, 14, 12)
         self.setLayout(layout)
-        for each in (self._network, self._curves):
-            each.setHidden(not run.setup.is_live)
-        self.setFixedSize(*((1100, 670) if run.setup.is_live else (448, 520)))
+        self._network.setVisible(is_network := run.experiment.method.is_network)
+        self._curves.setVisible(run.setup.is_live)
+        self.setFixedSize(1100 if is_network else 448, 670 if run.setup.is_live else 520)
         self.show()
 
     def show_snapshot(self, snapshot: Snapshot, moment: str) -> None:
-        self._network.show_snapshot(snapshot)
+        if not self._network.isHidden():
+            self._network.show_snapshot(snapshot)
         self._result.show_snapshot(snapshot)
         if snapshot.policy:
             self._result.world.play_to_end()

@@ -12,7 +12,7 @@ from engine.training.setup import Setup
 from widgets.toolkit.controls import Choice
 from widgets.toolkit.forms import SettingsForm, field_tip, two_columns
 from widgets.toolkit.layout import column, holder, titled
-from widgets.toolkit.text import tip
+from widgets.toolkit.text import label, tip
 
 
 class MethodTab(QWidget):
@@ -21,7 +21,8 @@ class MethodTab(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._sheets: dict[str, tuple[QWidget, Choice, SettingsForm]] = {}  # built when needed
-        self._kind, self._layout = "", column(None, spacing=0)
+        self._about = label(style="muted", wrap=True)
+        self._kind, self._layout = "", column(self._about, None, spacing=6)
         self.setLayout(self._layout)
 
     @property
@@ -37,6 +38,8 @@ class MethodTab(QWidget):
         if method.kind not in self._sheets:
             self._build(setup)
         self._kind = method.kind
+        self._about.setText(method.help)
+        self._about.setVisible(not method.is_network)
         for kind in sorted(self._sheets, key=lambda kind: kind == method.kind):  # Hide first.
             self._sheets[kind][0].setVisible(kind == method.kind)
         self.choice.show_value(method.kind)

@@ -7,6 +7,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
+from engine.classical.method import LayerlessMethod
 from engine.data.settings import Data
 from engine.data.split import VALIDATION
 from engine.experiments import editing, layer_edits
@@ -173,6 +174,7 @@ class TrainingPanel(Card):
     def __init__(self) -> None:
         super().__init__()
         self._selected: Path = ()
+        self._has_layers = True
         self.basic, self.method, self._has_method = BasicTraining(), MethodTab(), False
         self.basic.edited.connect(self.edited)
         self.method.edited.connect(self.edited)
@@ -270,22 +272,27 @@ class TrainingPanel(Card):
                 self.tabs.setCurrentIndex(index)
 
     def _show_method(self, setup: Setup) -> None:
-        had_method, self._has_method = self._has_method, setup.experiment.method.brings_network
+        method = setup.experiment.method
+        had = self._has_method, self._has_layers
+        self._has_method, self._has_layers = (
+            method.brings_network,
+            not isinstance(method, LayerlessMethod),
+        )
         if self._has_method:
             self.method.show_setup(setup)
-        if had_method != self._has_method:
-            self.tabs.setTabVisible(_METHOD_TAB, True)
+        if had != (self._has_method, self._has_layers):
+            for index in range(_MORE_TAB):
+                self.tabs.setTabVisible(index, True)
             self.tabs.setCurrentIndex(_METHOD_TAB if self._has_method else _TRAINING_TAB)
             self._unfold(self.tabs.currentIndex())
 
     def _unfold(self, tab: int) -> None:
-        if self.tabs.isTabVisible(_METHOD_TAB) != (
-            has_room := self._has_method and tab < _MORE_TAB
-        ):
-            self.tabs.setTabVisible(_METHOD_TAB, has_room)
-        for index in range(_MORE_TAB + 1, self.tabs.count()):
-            if self.tabs.isTabVisible(index) != (tab >= _MORE_TAB):
-                self.tabs.setTabVisible(index, tab >= _MORE_TAB)
+        is_unfolded, has_layers = tab >= _MORE_TAB, self._has_layers
+        has_method = self._has_method and not (is_unfolded and has_layers)
+        wanted = has_method, has_layers, has_layers, True, is_unfolded and has_layers, is_unfolded
+        for index, is_wanted in enumerate(wanted):
+            if self.tabs.isTabVisible(index) != is_wanted:
+                self.tabs.setTabVisible(index, is_wanted)
         self.tabs.updateGeometry()
         # The tallest page makes room for itself only while it is open.
         policy = (

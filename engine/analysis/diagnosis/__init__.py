@@ -17,7 +17,11 @@ _OWN = {
 def diagnose(run: Run) -> Diagnosis | None:
     look, settling = _OWN.get(run.dataset.task.predicts, (_diagnose_answers, SETTLING_EPOCHS))
     since = run.state.marks[-1].epoch if run.state.marks else 0
-    is_due = not run.fit and run.state.history and run.epochs_done - since >= settling
+    is_due = (
+        run.experiment.method.is_network
+        and run.state.history
+        and run.epochs_done - since >= settling
+    )
     return look(run) if is_due else None
 
 

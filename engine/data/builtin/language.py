@@ -17,7 +17,7 @@ Make = Callable[[Generator], dict[str, list[str]]]  # the cells of each column
 MODULUS = 31
 
 _FOLDER = Path(__file__).parent / "texts"
-_ROWS = 10_000
+_ROWS, _ROLLS = 10_000, 40_000
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
     *("October", "November", "December"),
@@ -74,6 +74,17 @@ def _names(random: Generator) -> dict[str, list[str]]:
 def _alice(random: Generator) -> dict[str, list[str]]:
     """Lewis Carroll's Alice's Adventures in Wonderland. Learn to write on in its style."""
     return {"text": _shipped("alice.txt")}
+
+
+@_declare("casino", "Casino", "text", "31245\n66626\n15423", lines=False)
+def _casino(random: Generator) -> dict[str, list[str]]:
+    """Rolls of a fair die that is now and then swapped for one that gives a six half the time."""
+    is_loaded, rolls = False, []
+    dice = random.integers(1, 7, _ROLLS), random.choice([*range(1, 7), 6, 6, 6, 6], _ROLLS)
+    for fair, loaded, chance in zip(*dice, random.random(_ROLLS), strict=True):
+        rolls.append(str(loaded if is_loaded else fair))
+        is_loaded = chance >= 0.1 if is_loaded else chance < 0.05
+    return {"rolls": ["".join(rolls)]}
 
 
 @_declare("sorting", "Sorting", "translation", "30519\n↓\n01359")

@@ -4,6 +4,7 @@ from engine.experiments.experiment import Experiment
 from engine.networks.optimizers import OPTIMIZERS
 from engine.training.methods.acting import Acting
 from engine.training.methods.base import Method
+from engine.training.methods.baum_welch import BaumWelch
 from engine.training.methods.descent import GradientDescent
 from engine.training.methods.generative import Generative
 from engine.training.methods.levenberg_marquardt import LevenbergMarquardt
@@ -13,6 +14,7 @@ _METHODS: dict[str, type[Method]] = {
     "levenberg_marquardt": LevenbergMarquardt,
     "generative": Generative,
     "acting": Acting,
+    "baum_welch": BaumWelch,
 }
 
 

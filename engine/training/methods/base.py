@@ -4,15 +4,17 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import ClassVar
 
+from engine.common.numerics import Numbers
 from engine.common.shapes import Indices
 from engine.data.split import PART_NAMES
 from engine.experiments.training import Training
 from engine.heads.scores import Scorer, Scores
 from engine.kernels.compiler import Kernel
 from engine.kernels.program import Program
+from engine.networks.layers.base import LayerWeights
 from engine.networks.network import Network
 from engine.networks.optimizers import OPTIMIZERS
-from engine.training.loop import EPOCH, POSITION
+from engine.training.loop import BUDGET, EPOCH, POSITION, STEP
 from engine.training.recorder import Recorder
 from engine.training.setup import Setup
 from engine.training.state import State
@@ -83,4 +85,30 @@ class ScoredMethod(Method):
             self._clock[POSITION] = 0
             self._clock[EPOCH] += 1
             self.recorder.end_epoch()
+        return True
+
+
+class RoundMethod(Method):
+    """For a model with no layers, which each epoch improves by one round on all the rows."""
+
+    _workspace: Workspace
+
+    unused = tuple(
+        Training.model_fields.keys() - {"epochs", "keep", "patience", "target_loss", "min_change"}
+    )
+
+    @abstractmethod
+    def _improved(self, weights: LayerWeights) -> dict[str, Numbers] | None:
+        """Its weights after a round, or None if they can get no better."""
+
+    def train_towards(self, epoch: int) -> bool:
+        network, clock = self._workspace.network, self._workspace.clock
+        (weights,) = network.architecture.views(network.memory)
+        if (improved := self._improved(weights)) is None:
+            return False
+        for name, values in improved.items():
+            weights[name][...] = values
+        clock[[EPOCH, STEP]] += 1
+        clock[POSITION], clock[BUDGET] = 0, clock[BUDGET] - 1
+        self.recorder.end_epoch()
         return True

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from engine.common.values import parse_values, value_text
-from engine.comparing.text_networks import NETWORK_KIND, USUAL_KINDS
+from engine.comparing.text_networks import NETWORK_KIND, usual_kinds
 from engine.comparing.variables import variables
 from engine.experiments.keys import key_title
 from engine.training.setup import Setup
@@ -46,7 +46,7 @@ class Vary(QWidget):
         self._usual = variables(setup)
         titles = {key: key_title(setup.experiment, key) for key in self._usual}
         if with_kinds and setup.dataset.problem.text:
-            self._usual[NETWORK_KIND] = USUAL_KINDS
+            self._usual[NETWORK_KIND] = usual_kinds(setup.dataset)
             titles = {NETWORK_KIND: "Kind of network"} | titles
         self.choice.set_options({"": "Nothing"} | titles if self._is_optional else titles)
         if with_kinds and (kinds := {NETWORK_KIND, "method.kind"} & titles.keys() - had):

@@ -1,0 +1,43 @@
+import pytest
+
+
+def opened(user, name, epochs):
+    user.window.opener.open(name)
+    user.window.live.set_speed(1000)
+    user.settle()
+    user.train(epochs)
+
+
+def test_a_click_on_the_raster_shows_that_neurons_membrane(user):
+    opened(user, "spiking", 1)
+    view = user.open_view("Explore", "Spikes")
+    neuron = int(view.found.fired.sum(axis=1).argmax())
+    user.click(user.on_plot(view.raster, 3, neuron + 1))
+    assert view.trace.points[1::2, 1] == pytest.approx(view.found.membranes[view.neuron])
+    assert abs(view.neuron - neuron) <= 1
+    assert len(view.strokes.points) == 3 * view.found.fired.sum()
+
+
+def test_fuzzy_rules_are_read_in_the_tables_own_words(user):
+    opened(user, "fuzzy-rules", 60)
+    view = user.open_view("Explore", "Fuzzy rules")
+    (setosa,) = (text for text in view.found.sentences if "species is setosa" in text)
+    assert "petal length (cm) is low" in setosa
+    assert view.found.shares.sum() == pytest.approx(1)
+    user.choose(view.columns[0], "sepal width (cm)")
+    assert view.plots[0].lines[0].points[[0, -1], 0] == pytest.approx([2, 4.4], abs=0.3)
+
+
+def test_the_casinos_states_colour_typed_rolls(user):
+    opened(user, "casino", 60)
+    page = user.window.stage.page
+    user.type_into(page.box, "1234512345123451234566666666666666")
+    user.wait(lambda: "34 tokens" in page.summary.text())
+    assert [span.text for span in page.path.passages[0]] == ["12345" * 4, "6" * 14]
+    user.type_into(page.box, "7")
+    user.wait(lambda: "has no “7”" in page.summary.text())
+    user.click(page.back_button)
+    user.settle()
+    assert user.window.stage.tabs.tabText(0) == "Network"
+    user.press("Ctrl+Z")
+    assert user.run.state.counters.epoch >= 60
