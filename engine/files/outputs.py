@@ -32,6 +32,7 @@ class Kind(StrEnum):
     PREDICTIONS = "a table of predictions"
     EXPLANATIONS = "a table of explanations"
     SAMPLES = "generated samples"
+    RULES = "a table of rules"
     CURVES = "a table of learning curves"
     PRESET = "an exported preset"
     ONNX = "an exported ONNX model"
@@ -89,6 +90,8 @@ def kind_of(path: Path) -> Kind | None:
         return Kind.PRESET
     if re.match(rb"epoch(,(train|validation)_[a-z2]+)*\r\n", start):
         return Kind.CURVES
+    if start.startswith(b"if,then,support,confidence,lift\r\n"):
+        return Kind.RULES
     if re.match(rb'baseline,"?effect\([^\r]*\)"?,explained(,class)?\r\n', start):
         return Kind.EXPLANATIONS
     return Kind.PREDICTIONS if _has_predictions(start) else None

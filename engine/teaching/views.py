@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from enum import Enum
+from itertools import islice
 
 from engine.agents.q_learning import ValueMethod
 from engine.analysis.attending import attention_layers
@@ -9,6 +10,7 @@ from engine.analysis.embeddings import embedding_layer
 from engine.analysis.fuzzy_rules import has_fuzzy_rules
 from engine.analysis.spikes import spiking_layers
 from engine.common.shapes import IMAGE
+from engine.data.baskets import has_items
 from engine.experiments.tabs import Tab
 from engine.heads.choosing import loss_refusal
 from engine.networks.losses import LOSSES
@@ -57,6 +59,12 @@ def _predicts_from_table(setup: Setup) -> bool:
     return _predicts(setup) and not setup.dataset.is_shaped
 
 
+def _has_categories(setup: Setup) -> bool:
+    if not setup.experiment.data.has_columns or setup.dataset.is_shaped:
+        return False
+    return len(list(islice(filter(has_items, setup.dataset.source.columns), 2))) == 2
+
+
 def _allows_variational(setup: Setup) -> bool:
     return _gives_one_answer(setup) or setup.is_variational
 
@@ -93,6 +101,7 @@ class View(Enum):
 
     VALUES = Tab.EXPLORE, "Values and policy", _acts
     UPDATE = Tab.EXPLORE, "One update", lambda s: isinstance(s.experiment.method, ValueMethod)
+    RULES = Tab.EXPLORE, "Association rules", _has_categories
 
     BACKPROP = Tab.INSIDE, "Backpropagation"
     HIDDEN_SPACE = Tab.INSIDE, "Hidden space", _has_no_text
@@ -141,12 +150,12 @@ class View(Enum):
 # The others look inside a network, or train one. The first shows whichever model is in use.
 _OF_ANY_MODEL = {
     *(View.NETWORK, View.JUDGE, View.PROFILER, View.WHY),
-    *(View.HEAT_MAP, View.FILTERS, View.WRITE, View.SURPRISE),
+    *(View.HEAT_MAP, View.FILTERS, View.WRITE, View.SURPRISE, View.RULES),
     *(View.PINS, View.CLASSICAL, View.FOLDS, View.PREDICT),
 }
 _OF_ANY_TRAINING = {View.RACE, View.SWEEP}
 _NEEDING_NO_ANSWERS = {
-    *(View.NETWORK, View.PINS, View.RACE, View.SWEEP, View.PREDICT),
+    *(View.NETWORK, View.PINS, View.RACE, View.SWEEP, View.PREDICT, View.RULES),
     *(View.DENOISING, View.CODES, View.DUEL, View.SAMPLES),
     *(View.VALUES, View.UPDATE, View.EPISODES),
 }

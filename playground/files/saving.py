@@ -119,6 +119,10 @@ class Saver(QObject):
         if path := self.choose_destination("Save picture", suffix, view.accessibleName()):
             self.save_output(path, [content])
 
+    def save_table(self, name: str, content: bytes, *sources: Path) -> None:
+        if path := self.choose_destination(f"Save {name}", ".csv", name):
+            self.save_output(path, [content], *sources)
+
     def save_output(self, path: Path, content: Iterable[bytes], *sources: Path) -> None:
         def write() -> None:
             check_writable(path, [*sources, *data_files(self._document.run)])

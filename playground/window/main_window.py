@@ -292,6 +292,7 @@ class MainWindow(QMainWindow):
         self.layer_palette.drag_began.connect(lambda: self.stage.tabs.setCurrentIndex(0))
         self.stage.query_changed.connect(self._show_page)
         self.stage.step_requested.connect(self.menus.step_batch.trigger)
+        self.stage.table_saved.connect(self.saver.save_table)
         self.result.view.pressed.connect(self._pick_row)
         self.curves.rewound.connect(self.rewind)
         self.opener.opening.connect(self._prepare_for)

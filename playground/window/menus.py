@@ -14,6 +14,7 @@ from engine.experiments.methods import Backpropagation
 from playground.common.messages import ask
 from playground.document.document import Document
 from playground.document.live import LiveTraining
+from playground.files.baskets import find_rules
 from playground.files.exporting import ALL_EXPORTS, export_refusal
 from playground.files.opening import Opener
 from playground.files.saving import Saver
@@ -155,6 +156,13 @@ class Menus(QObject):
             "",
             "A folder with a subfolder for each class.",
             opener.choose_folder,
+        )
+        _add(
+            menu,
+            "Find Association R&ules…",
+            "",
+            "Which items go together in a file of baskets, or which categories in a table.",
+            lambda: find_rules(self._window, opener, saver, self._comparing.jobs),
         )
         self.recent = menu.addMenu("Open &Recent")
         menu.aboutToShow.connect(self._list_recent_files)

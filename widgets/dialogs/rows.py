@@ -48,10 +48,8 @@ class RowsDialog(QDialog):
         self.filter.textChanged.connect(lambda: self._typing.start())
         self.count, self.message = label(style="heading"), ElidedLabel("muted")
         self.rows = TextTable("Rows")
-        header = self.rows.horizontalHeader()
-        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
-        header.setSortIndicatorClearable(True)
-        header.sortIndicatorChanged.connect(self._search)
+        self.rows.let_sort()
+        self.rows.sort_changed.connect(self._search)
         self.go_to = Choice("Go to column", "Scroll sideways to it.")
         self.go_to.set_options(dict(enumerate(table.names)))
         self.go_to.setFixedWidth(170)
@@ -64,24 +62,13 @@ class RowsDialog(QDialog):
         self._show_rows(self._all)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        """Let the keyboard sort too: Enter in the table sorts by the current cell's column."""
-        column, header = self.rows.currentIndex().column(), self.rows.horizontalHeader()
+        """Enter must not close it."""
         if event.key() not in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
             super().keyPressEvent(event)
-        elif self.rows.hasFocus() and column >= 0:
-            rising, falling = Qt.SortOrder.AscendingOrder, Qt.SortOrder.DescendingOrder
-            is_rising = self._sorting() == (column, False)
-            header.setSortIndicator(column, falling if is_rising else rising)
-
-    def _sorting(self) -> tuple[int, bool]:
-        """The index of the column to sort by, or -1, and whether downwards."""
-        header = self.rows.horizontalHeader()
-        is_descending = header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
-        return header.sortIndicatorSection(), is_descending
 
     def _search(self) -> None:
         table, rows, text = self._table, self._all, self.filter.text()
-        index, descending = self._sorting()
+        index, descending = self.rows.sorting
 
         def job(_: Each) -> Updates:
             from engine.data.row_search import filter_rows, sort_rows  # It loads Polars.
@@ -96,9 +83,6 @@ class RowsDialog(QDialog):
 
     def _show_rows(self, rows: Rows) -> None:
         columns, headings = self._table.columns, self._table.names
-        index, descending = self._sorting()
-        if index >= 0:
-            headings[index] = f"{'▼' if descending else '▲'} {headings[index]}"
         current, scrolled = self.rows.currentIndex().column(), self.rows.horizontalScrollBar()
         across = scrolled.value()
         self.rows.show_rows(

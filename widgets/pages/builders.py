@@ -25,6 +25,7 @@ from widgets.pages.explore.drive import DriveView
 from widgets.pages.explore.fooling import FoolingView
 from widgets.pages.explore.fuzzy_rules import FuzzyRulesView
 from widgets.pages.explore.pad import DrawView
+from widgets.pages.explore.rules import RulesView
 from widgets.pages.explore.spikes import SpikesView
 from widgets.pages.explore.through_time import ThroughTimeView
 from widgets.pages.generating.codes import CodesView
@@ -71,6 +72,7 @@ def build_page(tab: Tab, run: Run) -> Page:
         View.THROUGH_TIME: ThroughTimeView,
         View.SPIKES: SpikesView,
         View.FUZZY_RULES: FuzzyRulesView,
+        View.RULES: RulesView,
         View.FOOLING: FoolingView,
         View.HEAT_MAP: HeatMapView,
         View.FILTERS: FiltersView,

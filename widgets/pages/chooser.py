@@ -27,6 +27,7 @@ class Chooser(Page):
             page.edited.connect(self.edited)
             page.query_changed.connect(self.query_changed)
             page.step_requested.connect(self.step_requested)
+            page.table_saved.connect(self.table_saved)
             page.viewpoint_changed.connect(self.viewpoint_changed)
             title = view.title or "Overview"
             tooltip = tip(title, page.__doc__ or "")

@@ -16,6 +16,7 @@ class Page(QWidget):
     edited = Signal(object)
     query_changed = Signal()
     step_requested = Signal()  # of one batch
+    table_saved = Signal(str, object)  # a name for it, and its content as CSV
     viewpoint_changed = Signal(object)  # the fields of the Viewpoint that are to change
 
     @property

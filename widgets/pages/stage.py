@@ -36,6 +36,7 @@ class Stage(Card):
     query_changed = Signal()
     step_requested = Signal()
     viewpoint_changed = Signal(object)
+    table_saved = Signal(str, object)
     page_built = Signal(object)
 
     def __init__(self, run: Run) -> None:
@@ -204,6 +205,7 @@ class Stage(Card):
         page.edited.connect(self.edited)
         page.query_changed.connect(self.query_changed)
         page.step_requested.connect(self.step_requested)
+        page.table_saved.connect(self.table_saved)
         page.viewpoint_changed.connect(self.viewpoint_changed)
         self._stack.addWidget(page)
         self.page_built.emit(page)

@@ -1,7 +1,7 @@
 """A read-only table of plain text, which asks only for the cells that are in sight."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import (
@@ -11,16 +11,19 @@ from PySide6.QtCore import (
     QModelIndex,
     QPersistentModelIndex,
     Qt,
+    Signal,
 )
-from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QTableView
 
+from widgets.toolkit.text import tip
 from widgets.toolkit.theme import enlarged
 
 Index = QModelIndex | QPersistentModelIndex
 Cell = Callable[[int, int], str]  # of a row and a column
 
 _MOST_MEASURED = 100  # columns that get a width of their own
+_LONG_CELL = 24  # characters
 _USUAL_CELL, _WIDEST_CELL, _WIDEST_HEADING = 60, 178, 360
 
 
@@ -44,9 +47,11 @@ class _Model(QAbstractTableModel):
         return self.headings[section] if is_heading else None
 
     def data(self, index: Index, role: int = 0) -> Any:
-        return (
-            self.cell(index.row(), index.column()) if role == Qt.ItemDataRole.DisplayRole else None
-        )
+        is_wanted = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)
+        text = self.cell(index.row(), index.column()) if is_wanted else None
+        if role == Qt.ItemDataRole.ToolTipRole:  # It may have been cut short.
+            return tip(text) if text and len(text) > _LONG_CELL else None
+        return text
 
 
 def make_plain(table: QTableView, name: str, row_height: int) -> None:
@@ -62,9 +67,12 @@ def make_plain(table: QTableView, name: str, row_height: int) -> None:
 
 
 class TextTable(QTableView):
+    sort_changed = Signal()  # Its owner does the sorting.
+
     def __init__(self, name: str) -> None:
         super().__init__()
         self._model = _Model()
+        self._widths: tuple[Mapping[int, int], int] | None = None
         self.setModel(self._model)
         make_plain(self, name, 20)
         self.setSelectionMode(QTableView.SelectionMode.ContiguousSelection)
@@ -74,6 +82,44 @@ class TextTable(QTableView):
         self.horizontalHeader().setSelectionModel(QItemSelectionModel(self._model, self))
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.horizontalHeader().setStretchLastSection(True)
+
+    def let_sort(self, falling_by: int = -1) -> None:
+        """A click on a heading then sorts, and so does Enter on a cell."""
+        header = self.horizontalHeader()
+        header.setSortIndicator(falling_by, Qt.SortOrder.DescendingOrder)
+        header.setSortIndicatorClearable(True)
+        header.sortIndicatorChanged.connect(self.sort_changed)
+
+    @property
+    def sorting(self) -> tuple[int, bool]:
+        """The index of the column to sort by, or -1, and whether downwards."""
+        header = self.horizontalHeader()
+        index = header.sortIndicatorSection() if header.isSortIndicatorClearable() else -1
+        return index, header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
+
+    def share_width(self, shares: Mapping[int, int], others: int) -> None:
+        """These columns share whatever the others, each of this width, leave."""
+        self._widths = shares, others
+        count = len(self._model.headings)
+        spare = (self.viewport().width() - others * (count - len(shares))) / sum(shares.values())
+        for index in range(count):
+            self.setColumnWidth(index, max(int(spare * shares.get(index, 0)), others))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self._widths:
+            self.share_width(*self._widths)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        column, header = self.currentIndex().column(), self.horizontalHeader()
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and column >= 0 and header.isSortIndicatorClearable():
+            is_rising, orders = self.sorting == (column, False), Qt.SortOrder
+            header.setSortIndicator(
+                column, orders.DescendingOrder if is_rising else orders.AscendingOrder
+            )
+        else:
+            super().keyPressEvent(event)
 
     def event(self, event: QEvent) -> bool:
         """Make Copy take the selected rows, if there are any, rather than the experiment."""
@@ -98,7 +144,9 @@ class TextTable(QTableView):
         QGuiApplication.clipboard().setText(re.sub(r"(?m)(^|(?<=\t))−(?=\d)", "-", text))
 
     def show_rows(self, headings: Sequence[str], rows: int, cell: Cell) -> None:
-        model = self._model
+        model, (index, is_falling) = self._model, self.sorting
+        arrow = "▼ " if is_falling else "▲ "
+        headings = [arrow * (n == index) + each for n, each in enumerate(headings)]
         if (headings, rows) == (model.headings, model.rows):  # Keep the scroll position.
             model.cell = cell
             self.viewport().update()
