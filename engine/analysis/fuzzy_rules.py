@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.analysis.explaining.factors import Factor, factors_of
 from engine.common.numerics import Numbers, softmax
-from engine.common.words import joined
+from engine.common.words import joined, rounded
 from engine.data.dataset import Dataset
 from engine.kernels.memory import Array
 from engine.networks.layers.base import LayerWeights
@@ -34,7 +34,7 @@ class Membership:
             return f"{factor.name} is {' or '.join(labels[:3])}{' or …' * (len(labels) > 3)}"
         peak, (low, high) = factor.levels[curve.argmax()], factor.levels[[0, -1]]
         term = _TERMS[round((peak - low) / (high - low) * (len(_TERMS) - 1))]
-        value = factor.spell(peak if factor.input.port == "times" else float(f"{peak:.3g}"))
+        value = factor.spell(peak) if factor.input.port == "times" else rounded(peak)
         return f"{factor.name} is {term} ({value})"
 
 
@@ -100,6 +100,6 @@ def _conclusions(setup: Setup, weights: Weights) -> list[str]:
     answers = setup.head.answers(outputs(network, np.eye(rules, dtype=np.float32)))
     name, classes = targets.names[0], targets.classes_of(0)
     if not classes:
-        return [f"{name} is {float(f'{value:.3g}'):,.12g}" for value in answers[:, 0]]
+        return [f"{name} is {rounded(value)}" for value in answers[:, 0]]
     chances = targets.chances(answers, 0)
     return [f"{name} is {classes[each.argmax()]} ({each.max():.0%})" for each in chances]

@@ -5,11 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
+from engine.common.clustering import principal_axes
 from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
 from engine.data.formulas import subscripted
 from engine.data.inputs import Input
-from engine.data.split import TEST, TRAIN
+from engine.data.split import TEST
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
 
@@ -118,23 +119,13 @@ class ComponentPlane(Plane):
 
     @cached_property
     def _components(self) -> tuple[Numbers, Numbers, Numbers]:
-        return principal_directions(self.dataset.x[_sample(self.dataset)].astype(float))
+        return principal_directions(self.dataset.x[self.dataset.spread_sample].astype(float))
 
 
 def principal_directions(x: Numbers) -> tuple[Numbers, Numbers, Numbers]:
     """The rows' mean, the two directions in which they vary most, and their shares of variance."""
-    mean = x.mean(axis=0)
-    x = (x - mean) / max(float(np.abs(x - mean).max()), 1e-30)
-    if len(x) < 100:  # Few rows span few directions, however wide they are.
-        basis = np.linalg.qr(np.vstack([x, np.ones(x.shape[1])]).T)[0]
-    else:  # Subspace iteration: a full decomposition of a wide table would take seconds.
-        basis = np.random.default_rng(0).normal(size=(x.shape[1], 12))
-        for _ in range(8):
-            basis = np.linalg.qr(x.T @ (x @ basis))[0]
-    variances, turn = np.linalg.eigh((x @ basis).T @ (x @ basis))
-    directions = (basis @ turn[:, :-3:-1]).T
-    directions *= np.sign(directions[[0, 1], np.abs(directions).argmax(axis=1)])[:, None]
-    return mean, directions, variances[:-3:-1] / max(np.square(x).sum(), 1e-30)
+    mean, directions, variances = principal_axes(x, 2)
+    return mean, directions, variances / max(x.var(axis=0).sum(), 1e-300)
 
 
 def offers_components(dataset: Dataset) -> bool:
@@ -151,9 +142,8 @@ def make_plane(
     if world := dataset.problem.world:
         fits = axes and len(axes) == 2 < count and 0 <= min(axes) < max(axes) < count
         return Plane(dataset, axes if axes and fits else world.axes)
-    if offers_components(dataset) and (
-        axes == COMPONENTS or (axes is None and (count >= _MANY_INPUTS or dataset.is_shaped))
-    ):
+    needs_all = count >= _MANY_INPUTS or dataset.is_shaped or dataset.task.predicts == "groups"
+    if offers_components(dataset) and (axes == COMPONENTS or (axes is None and needs_all)):
         return ComponentPlane(dataset, COMPONENTS)
     plottable = tuple(n for n, each in enumerate(dataset.inputs.inputs) if each.is_plottable)
     if len(plottable) < min(count, 2) and (plottable or offers_components(dataset)):
@@ -175,7 +165,7 @@ def padded_range(values: Numbers, share: float = 0.07) -> tuple[float, float]:
 
 def telling_axes(dataset: Dataset) -> Axes:
     """The two inputs that, each by itself, say most about the target."""
-    rows = _sample(dataset)
+    rows = dataset.spread_sample
     x, y = dataset.raw_inputs(rows), dataset.y[rows].astype(float)
     # Inputs with many different values make the better picture.
     appeal = [1.0 if len(np.unique(values[:500])) > 10 else 0.3 for values in x.T]
@@ -189,8 +179,3 @@ def telling_axes(dataset: Dataset) -> Axes:
     explained[np.abs(x[:, first] @ x) > 0.975] = -1  # With a near twin, all points lie on a line.
     explained[first] = -2
     return tuple(sorted((first, int(explained.argmax()))))
-
-
-def _sample(dataset: Dataset) -> Rows:
-    rows = dataset.rows(TRAIN)
-    return rows[:: len(rows) // MAX_POINTS + 1]

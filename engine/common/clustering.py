@@ -33,3 +33,20 @@ def k_means(points: Numbers, count: int, random: Generator) -> tuple[Numbers, Nu
         size=(count - len(centres), points.shape[1])
     )
     return np.vstack([centres, spare]), distances
+
+
+def principal_axes(x: Numbers, most: int) -> tuple[Numbers, Numbers, Numbers]:
+    """The rows' mean, the directions in which they vary most, and the variance along each."""
+    mean = x.mean(axis=0)
+    size = max(float(np.abs(x - mean).max()), 1e-30)
+    x = (x - mean) / size
+    if len(x) < 100:  # Few rows span few directions, however wide they are.
+        basis = np.linalg.qr(np.vstack([x, np.ones(x.shape[1])]).T)[0]
+    else:  # Subspace iteration: a full decomposition of a wide table would take seconds.
+        basis = np.random.default_rng(0).normal(size=(x.shape[1], most + 10))
+        for _ in range(8 if x.shape[1] > most + 10 else 1):
+            basis = np.linalg.qr(x.T @ (x @ basis))[0]
+    squares, turn = np.linalg.eigh((x @ basis).T @ (x @ basis))
+    axes = (basis @ turn[:, ::-1][:, :most]).T
+    axes *= np.sign(axes[np.arange(len(axes)), np.abs(axes).argmax(axis=1)])[:, None]
+    return mean, axes, squares[::-1][:most].clip(min=0) * size**2 / len(x)

@@ -29,3 +29,8 @@ def spelled(value: object) -> str:
 def metric_name(metric: str) -> str:
     """A metric's name as it is written within a sentence."""
     return "R²" if metric == "r2" else metric
+
+
+def rounded(value: float) -> str:
+    """To three significant digits, in plain notation."""
+    return f"{float(f'{value:.3g}'):z,.12g}"

@@ -12,10 +12,8 @@ from engine.analysis.slices import (
     model_surface,
     run_surface,
     surface_of_answers,
-    trace_borders,
 )
 from engine.classical.algorithm import Algorithm
-from engine.classical.k_means import KMeans
 from engine.common.clustering import squared_distances
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers, softmax
@@ -23,8 +21,10 @@ from engine.comparing.trials import Drawn, Trial, drawn_by
 from engine.data.builtin.points import blob_centres, blob_variance
 from engine.data.dataset import Dataset
 from engine.data.settings import Data
-from engine.data.split import TRAIN
+from engine.experiments.editing import use_grouping
+from engine.experiments.experiment import Experiment
 from engine.experiments.methods import CountedBigram
+from engine.grouping.k_means import KMeans
 from engine.kernels.rows import Rows
 from engine.models.classical import ClassicalModel
 from engine.models.model import Model
@@ -32,7 +32,7 @@ from engine.training.fitting import fit
 from engine.training.run import Run
 from engine.training.setup import Setup
 
-_RESOLUTION, _TRACED, _MOST_CLUSTERED = 120, 40, 20_000
+_RESOLUTION, _TRACED = 120, 40
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,8 +42,6 @@ class Summary:
     score: float | None = None
     surface: Surface | None = None
     ringed: Rows = field(default_factory=lambda: np.zeros(0, np.int64))
-    borders: Numbers | None = None  # of clusters, which have no surface
-    centres: Numbers | None = None
     guide: Numbers | None = None  # the best possible boundary
     trace: Numbers | None = None  # the end of a series, and its forecast
     samples: tuple[str, ...] = ()  # of text
@@ -58,7 +56,7 @@ def summarise_run(run: Run, plane: Plane) -> Summary:
     (scores,) = run.final_scores([dataset.judged_part]).values()
     score = scores[run.setup.metric] if scores else None
     if not run.setup.predicts:
-        return Summary(score, drawn=drawn_by(run))
+        return Summary(score, drawn=drawn_by(run, plane))
     if dataset.problem.text:
         return Summary(score, samples=sample_texts(run.model(), dataset))
     if dataset.is_shaped:
@@ -71,7 +69,7 @@ def summarise_model(method: Algorithm | CountedBigram | KMeans, trial: Trial) ->
     dataset = trial.setup().dataset
     plane = make_plane(dataset, trial.axes, trial.experiment.data.extent)
     if isinstance(method, KMeans):
-        return _summarise_clusters(method, plane)
+        return _summarise_groups(method, trial.experiment, plane)
     try:
         model = fit(Setup(trial.experiment.changed(method=method), dataset), dataset)
     except InputError as error:
@@ -96,19 +94,14 @@ def _trace(model: Model, dataset: Dataset) -> Numbers | None:
     return np.array([judgement.actual[:, 0], judgement.answers[:, 0]])
 
 
-def _summarise_clusters(method: KMeans, plane: Plane) -> Summary:
-    dataset, features = plane.dataset, plane.dataset.inputs.one_a_number
-    rows = dataset.sample(TRAIN, _MOST_CLUSTERED)
-    clusters = method.clusters(features(dataset.x[rows]))
-    nearness = -clusters.transform(features(plane.grid(_RESOLUTION))).T
-    is_fitted = np.isin(plane.shown_rows, rows)
-    members = clusters.predict(features(dataset.x[plane.shown_rows[is_fitted]]))
-    return Summary(
-        borders=trace_borders(plane, nearness.reshape(len(nearness), -1, _RESOLUTION)),
-        centres=np.array(
-            [plane.points[is_fitted][members == n].mean(axis=0) for n in np.unique(members)]
-        ),
-    )
+def _summarise_groups(method: KMeans, experiment: Experiment, plane: Plane) -> Summary:
+    """The same rows with no look at their labels."""
+    experiment = use_grouping(experiment, plane.dataset, method).experiment
+    try:
+        run, _ = Trial(experiment, plane.dataset.source).train()
+    except InputError as error:
+        return Summary(refusal=str(error))
+    return Summary(drawn=drawn_by(run, make_plane(run.dataset, plane.axes, plane.extent)))
 
 
 def summarise_bayes(data: Data, plane: Plane) -> Summary | None:

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from engine.analysis.acting.maps import PolicyMap, map_of
-from engine.analysis.plane import Axes, make_plane
+from engine.analysis.grouping.scene import GroupScene, group_scene
+from engine.analysis.plane import Axes, Plane, make_plane
 from engine.analysis.samples import sample_texts
 from engine.analysis.slices import Surface, run_surface
 from engine.common.errors import InputError
@@ -24,6 +25,7 @@ from engine.heads.acting import AgentEnds
 from engine.heads.scores import Scores
 from engine.kernels.memory import Array
 from engine.models.generator import Drawing, Generator
+from engine.models.groups import GroupModel
 from engine.networks.network import Weights
 from engine.training.fitting import FITTED, fitted
 from engine.training.planned import train_as_planned
@@ -33,7 +35,7 @@ from engine.training.setup import Setup
 # These leave every row in its part.
 _ENCODING_KEYS = {"scaling", "coding", "features", "inputs", "window", "shape"}
 
-Drawn = Array | PolicyMap  # a generator's samples, scaled as the data is, or an agent's policy
+Drawn = Array | PolicyMap | GroupScene  # An array is a generator's samples, scaled as the data is.
 
 
 @dataclass(frozen=True, eq=False)
@@ -117,18 +119,21 @@ class Trial:
         if self.axes is not None and run.dataset.problem.text:
             outcome = replace(outcome, samples=sample_texts(run.model(), run.dataset))
         if self.axes is not None and not run.setup.predicts:
-            outcome = replace(outcome, drawn=drawn_by(run))
+            plane = make_plane(run.dataset, self.axes, run.experiment.data.extent)
+            outcome = replace(outcome, drawn=drawn_by(run, plane))
         elif self.axes is not None and not run.dataset.is_shaped:
             plane = make_plane(run.dataset, self.axes, run.experiment.data.extent)
             surface = run_surface(run, plane, 48)
         return replace(outcome, train=train, validation=validation, surface=surface)
 
 
-def drawn_by(run: Run) -> Drawn:
+def drawn_by(run: Run, plane: Plane) -> Drawn:
     """For a small picture of a model that does not predict."""
     if isinstance(ends := run.setup.ends, AgentEnds):
         return map_of(ends, run.network(), ends.world.axes)
-    generator = Generator.of(run.model())
+    if isinstance(model := run.model(), GroupModel):
+        return group_scene(model, plane)
+    generator = Generator.of(model)
     return Drawing(generator, generator.seeds(16 if generator.space.is_picture else 512)).encoded()
 
 

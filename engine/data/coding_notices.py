@@ -37,7 +37,7 @@ def coding_notices(
         if each.port == "times":
             yield f"Used “{each.name}” as {each.describe()}."
             yield from order_notices(column)
-    if problem.task == "generation":
+    if problem.task in ("generation", "clustering"):
         if gapped := int(np.sum(~source.has_values(inputs.names)[rows])):
             yield f"{counted(gapped, 'row')} with a gap will not be learnt, if enough have none."
         return

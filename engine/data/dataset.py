@@ -187,6 +187,12 @@ class Dataset:
         """An evenly spread sample of the encoded training rows, to see what is usual."""
         return self.x[self.rows(TRAIN)[:: len(self.x) // most + 1]]
 
+    @property
+    def spread_sample(self) -> Rows:
+        """Some training rows, evenly spread, to find the directions in which they vary."""
+        rows = self.rows(TRAIN)
+        return rows[:: len(rows) // 4000 + 1]
+
     def sample(self, part: int, most: int) -> Rows:
         """A fixed random sample of a part's rows. In a sorted file, the first would be biased."""
         rows = self.rows(part)

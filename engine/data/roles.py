@@ -45,8 +45,12 @@ def default_targets(table: Table) -> tuple[str, ...]:
     if table.targets:
         return table.targets
     usable = [column for column in table.columns if advise_alone(column).use] or table.columns
-    named = [column for column in usable if _TARGET_NAMES.fullmatch(column.name)]
+    named = [column for column in usable if is_named_as_target(column)]
     return ((named or usable)[-1].name,)
+
+
+def is_named_as_target(column: Column) -> bool:
+    return bool(_TARGET_NAMES.fullmatch(column.name))
 
 
 def are_classes(targets: Sequence[Column]) -> bool:

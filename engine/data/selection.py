@@ -144,11 +144,11 @@ class Selection:
         problem, rule = self.problem, self.split.rule
         group = rule.group if rule.by == "group" else ""
         if self.needs_plain_inputs:
-            others = (c for c in self.table.columns if c.name not in (*problem.targets, group))
+            others = [c for c in self.table.columns if c.name not in (*problem.targets, group)]
             wanted = math.prod(self.shape) if self.shape else None
             if pretrained := self.data.pretrained:
                 wanted = BACKBONES[pretrained].features
-            return roles.advise_for_numbers(others, wanted) | (
+            return self.task.advise_on_numbers(others, wanted) | (
                 {group: roles.GROUPS} if group else {}
             )
         advice = roles.advise(self.table, self.train, problem.targets, self.task.find_leak, group)
@@ -174,6 +174,8 @@ class Selection:
         if not (names := self._wanted_inputs):
             reasons = [f"“{name}”: {advice.reason}" for name, advice in self.advice.items()]
             why = f" ({'; '.join(reasons[:5])})" if reasons else ""
+            if not self.task.is_supervised:
+                raise InputError(f"This task needs columns of numbers, and there is none{why}.")
             raise InputError(
                 f"No column is left to predict {listed(targets) or 'anything'} from{why}. "
                 "Check the separator, name the inputs yourself, or choose a task with no target."
@@ -208,10 +210,11 @@ class Selection:
             own := [f"{n:,} {part}" for part, n in held_out.items() if n]
         ):
             yield f"Kept its own {' and '.join(own)} rows apart, in place of the split's share."
-        if self.problem.text:
+        if self.problem.text or self.task.predicts == "groups":
             yield from self.split.notices
+        if self.problem.text:
             return
-        if not self.problem.series:
+        if not self.problem.series and self.task.predicts != "groups":
             label = self.task.class_column(self.table, self.problem.targets)
             yield from split_notices(self.table, self.split, self.parts, self.data, label)
         is_open = self._chooses_inputs and not self.shape

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from engine.common.settings import one_of
-from engine.data.builtin import BUILTIN, SHIPPED
+from engine.data.builtin import BUILTIN, SHIPPED, UNLABELLED
 from engine.data.builtin.base import GeneratorSettings
 from engine.data.reading.settings import Reading
 from engine.data.table import LARGEST_NUMBER, TaskName
@@ -97,7 +97,7 @@ class Data(Reading):
         "from its own past. A reconstruction predicts the inputs themselves, and its target only "
         "labels the rows. Text predicts the next token of a text, and a translation turns one "
         "column of text into the target. Generation learns to make more rows like these. "
-        "Reinforcement follows from an environment.",
+        "Clustering finds groups and unusual rows. Reinforcement follows from an environment.",
     )
     yes_no_targets: Literal["classes", "numbers"] | None = Field(
         None,
@@ -213,7 +213,7 @@ class Data(Reading):
         if self.pretrained and not self.file:
             raise ValueError("pretrained needs a file: a folder or a zip file of images.")
         if self.x is not None or self.y is not None:
-            y = self.x if self.y is None and self.task == "generation" else self.y
+            y = self.x if self.y is None and self.task in ("generation", "clustering") else self.y
             if not self.x or not y or len(self.x) != len(y):
                 raise ValueError("x and y must both list the same number of points.")
             for rows in (self.x, y):
@@ -237,7 +237,9 @@ class Data(Reading):
     @property
     def has_columns(self) -> bool:
         """Whether the data is a file or a real table, rather than generated or painted."""
-        return (self.file is not None and self.read_as == "table") or self.builtin in SHIPPED
+        return (
+            self.file is not None and self.read_as == "table"
+        ) or self.builtin in SHIPPED | UNLABELLED
 
     @property
     def read_as(self) -> Literal["table", "cells", "lines"]:

@@ -25,6 +25,7 @@ TaskName = Literal[
     "text",
     "translation",
     "generation",
+    "clustering",
     "reinforcement",
 ]
 Kind = Literal["number", "category", "text", "date", "id"]

@@ -12,12 +12,12 @@ from engine.data.problem import Problem
 from engine.data.settings import Data, Scaling
 from engine.data.split import Parts
 from engine.data.splitting.dealing import Split
-from engine.data.table import Table, TaskName
+from engine.data.table import Column, Table, TaskName
 from engine.data.wild import target_bounds
 from engine.kernels.rows import Rows
 
 Names = tuple[str, ...]
-Predicted = Literal["classes", "numbers", "inputs", "tokens", "samples", "actions"]
+Predicted = Literal["classes", "numbers", "inputs", "tokens", "samples", "groups", "actions"]
 
 
 class Settled(NamedTuple):
@@ -39,6 +39,7 @@ class Task:
     metric = "r2"  # by which any two models are compared
     is_supervised = True  # Otherwise it learns the inputs, and the target only labels the rows.
     activity = ""  # what it does instead, as in "generates rows"
+    maps_rows = False  # It learns where the rows lie, so a plane shows them and no answer.
     has_intervals = True  # around its predictions
     shares_columns = False  # between its inputs and its targets
     needs_plain_inputs = False  # numbers, with no categories, formulas or whitening
@@ -60,6 +61,12 @@ class Task:
         is_tamed = data.coding_in_use != "plain" and not source.has_alike_targets
         bounds = [target_bounds(source[name].present) for name in targets if is_tamed]
         return Problem.parse({"task": self.name, "targets": targets, "bounds": bounds})
+
+    def advise_on_numbers(
+        self, columns: list[Column], wanted: int | None
+    ) -> dict[str, roles.Advice]:
+        """Which columns to use, if only numbers will do."""
+        return roles.advise_for_numbers(columns, wanted)
 
     def deal(self, problem: Problem, table: Table, data: Data) -> tuple[Split, Parts] | None:
         """The split of the usable rows, if the task has a way of its own."""

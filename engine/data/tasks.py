@@ -6,8 +6,9 @@ import numpy as np
 
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
+from engine.common.words import counted
 from engine.data import roles
-from engine.data.builtin import BUILTIN, GENERATED, LANGUAGE, SHAPES
+from engine.data.builtin import BUILTIN, GENERATED, LANGUAGE, SHAPES, UNLABELLED
 from engine.data.encoding import InputEncoding, TargetEncoding
 from engine.data.problem import Problem
 from engine.data.sample_form import SampleForm
@@ -15,11 +16,12 @@ from engine.data.series import time_column
 from engine.data.series.examples import cut_between_moments, with_profiles
 from engine.data.series.framing import Framing
 from engine.data.settings import Data, Scaling
-from engine.data.split import TRAIN, Parts, split_in_order
+from engine.data.split import TEST, TRAIN, Parts, split_in_order
 from engine.data.splitting.dealing import Split
-from engine.data.table import Table, TaskName
+from engine.data.table import Column, Table, TaskName
 from engine.data.task import Names, Settled, Task, check_numbers
 from engine.data.text_tasks import Text, Translation
+from engine.data.wild import far_out
 from engine.data.yes_no import are_yes_or_no, find_pair
 from engine.kernels.rows import Rows
 
@@ -173,7 +175,7 @@ class Generation(Unsupervised):
     """Making more rows like these. A column of classes, if there is one, can be asked for."""
 
     name, title, predicts, metric = "generation", "Generate", "samples", "quality"
-    activity = "generates rows"
+    activity, maps_rows = "generates rows", True
 
     def choose_targets(self, source: Table, data: Data) -> Names:
         """A target that is not classes is generated like any other column of a table."""
@@ -199,6 +201,49 @@ class Generation(Unsupervised):
             counts = [int(np.sum(found == number)) for number in range(len(classes))]
             form = form.changed(label=label, classes=classes, counts=counts)
         return encoding.changed(samples=form)
+
+
+class Clustering(Unsupervised):
+    """Finding groups and unusual rows. With nothing to predict, no rows need be held out."""
+
+    name, predicts, metric = "clustering", "groups", "silhouette"
+    title, activity, maps_rows = "Find groups and unusual rows", "finds groups", True
+
+    def choose_targets(self, source: Table, data: Data) -> Names:
+        """A guess must look like a label, and must not cost the rows that lack it."""
+        targets = super().choose_targets(source, data)
+        if data.targets or data.shape or source.shape or not targets:
+            return targets
+        label = source[targets[0]]
+        is_label = source.targets or label.labels is not None or roles.is_named_as_target(label)
+        return (
+            targets if is_label and self.class_column(source, targets) and not label.missing else ()
+        )
+
+    def advise_on_numbers(
+        self, columns: list[Column], wanted: int | None
+    ) -> dict[str, roles.Advice]:
+        """A column of a few codes would split the rows by itself, whatever the measurements say."""
+        advice = super().advise_on_numbers(columns, wanted)
+        usable = [column for column in columns if advice[column.name].use]
+        codes = [column.name for column in usable if not wanted and roles.are_classes([column])]
+        reason = roles.Advice(False, "it has only a few values, which would be the groups")
+        return advice | dict.fromkeys(codes if len(usable) - len(codes) >= 2 else (), reason)
+
+    def deal(self, problem: Problem, table: Table, data: Data) -> tuple[Split, Parts]:
+        """Rows with a value far beyond the rest are ranked, but shape no scale, map or group."""
+        names = data.inputs or [name for name in table.names if name not in problem.targets]
+        numbers = [table[name] for name in names if table[name].labels is None]
+        is_far = np.zeros(len(table), bool)
+        for column in () if data.shape or table.shape else numbers:
+            is_far |= far_out(column.values)
+        is_far &= is_far.mean() < 0.05
+        parts = np.where(is_far | (np.arange(len(table)) >= table.open_rows), TEST, TRAIN)
+        notice = (
+            f"Set {counted(int(is_far.sum()), 'row')} with a value far beyond the rest aside: "
+            "such rows are ranked as unusual, but do not shape the groups."
+        )
+        return Split(notices=(notice,) * bool(is_far.any())), parts.astype(np.uint8)
 
 
 class Reinforcement(Unsupervised):
@@ -227,6 +272,7 @@ TASKS = {
         Text(),
         Translation(),
         Generation(),
+        Clustering(),
         Reinforcement(),
     )
 }
@@ -243,7 +289,7 @@ def pose_problem(source: Table, data: Data) -> Problem:
     """The problem that the settings ask for, with a guess at whatever they leave open."""
     if data.environment:
         data = data.changed(task="reinforcement")
-    if data.builtin in LANGUAGE | SHAPES and not data.task:
+    if data.builtin in LANGUAGE | SHAPES | UNLABELLED and not data.task:
         data = data.changed(task=BUILTIN[data.builtin].task)
     targets = (TASKS[data.task] if data.task else Task()).choose_targets(source, data)
     return TASKS[data.task or _guess_task(source, targets, data)].pose(source, targets, data)

@@ -4,6 +4,7 @@ import re
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.common.numerics import Numbers
 from engine.common.settings import Settings
@@ -52,6 +53,16 @@ def target_bounds(values: Numbers) -> Span:
     ordered, unmarked = _without_markers(values)
     inner = np.quantile(ordered, (0.05, 0.95))
     return _within(_usual_span(ordered, inner), unmarked) if np.ptp(inner) else unmarked
+
+
+def far_out(values: Numbers) -> NDArray[np.bool_]:
+    """The values that lie more than twice the others' range beyond them."""
+    ordered = np.sort(values[~np.isnan(values)])
+    if len(ordered) < 2 * _FEWEST:
+        return np.zeros(len(values), bool)
+    spare = len(ordered) // 100 + 1
+    low, high = _widened((ordered[spare], ordered[-spare - 1]), 2 * np.ptp(ordered[spare:-spare]))
+    return np.asarray(((values < low) | (values > high)) & (high > low))
 
 
 def shared_marker(table: Table) -> str:

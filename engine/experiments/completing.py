@@ -10,10 +10,11 @@ from engine.experiments.methods import Backpropagation
 from engine.experiments.training import Training
 from engine.generative.diffusion import Diffusion
 from engine.generative.method import GenerativeMethod
+from engine.grouping.k_means import KMeans
 from engine.networks.layers import Layer
 
 _FALLING_RATE = {"schedule": "cosine", "schedule_by": "batch", "schedule_factor": 0.01}
-_FOR_TASKS = {method.task: method for method in (Diffusion(), Ppo())}
+_FOR_TASKS = {method.task: method for method in (Diffusion(), Ppo(), KMeans())}
 
 
 def completed(experiment: Experiment, dataset: Dataset) -> Experiment:

@@ -7,13 +7,15 @@ from engine.classical.method import MethodSettings
 from engine.common.errors import InputError
 from engine.common.settings import Settings
 from engine.common.words import spelled
-from engine.data.builtin import BUILTIN, GATES, GENERATED, SHAPES
+from engine.data.builtin import BUILTIN, GATES, GENERATED, SHAPES, UNLABELLED
+from engine.data.dataset import Dataset
 from engine.data.settings import MAX_SEED, Data
-from engine.data.table import Table
+from engine.data.table import Table, TaskName
 from engine.experiments.completing import left_open
 from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment, Output
 from engine.generative.method import GenerativeMethod
+from engine.grouping.method import GroupingMethod
 from engine.networks.blocks import each_changed
 from engine.networks.layers import Dense
 from engine.networks.losses import LOSSES
@@ -107,9 +109,9 @@ def choose_builtin(experiment: Experiment, name: str) -> Edit:
     data = Data(builtin=name, features=features, scaling=scaling, **kept)
     if (name in GATES) != (old.builtin in GATES):  # Textbooks use a gate's 0 and 1 as they are.
         data = data.changed(scaling="none" if name in GATES else "standard")
-    is_generating = isinstance(experiment.method, GenerativeMethod)
-    if is_generating and new.group in ("points", "images") and name not in GATES:
-        data = data.changed(task="generation", features=None)
+    may_stay = new.group in ("points", "images") and name not in GATES | UNLABELLED
+    if may_stay and isinstance(experiment.method, GenerativeMethod | GroupingMethod):
+        data = data.changed(task=experiment.method.task, features=None)
     if (name in SHAPES) != (old.builtin in SHAPES):  # Clusters need many points, and tight ones.
         data = data.changed(
             points=_FOR_CLUSTERS if name in SHAPES else Data().points, noise=Data().noise
@@ -159,20 +161,30 @@ def set_reconstruction(experiment: Experiment, *, is_on: bool) -> Edit:
     return Edit(for_other_target(experiment).changed(data=data), text, adapts=True)
 
 
-def set_generation(experiment: Experiment, *, is_on: bool) -> Edit:
-    """Points that have nothing to predict give way to the first screen's."""
+def set_unsupervised(experiment: Experiment, task: TaskName | None) -> Edit:
+    """Generate or find groups, or with None, predict again.
+
+    Data that has nothing to predict then gives way to the first screen's.
+    """
     data = experiment.data
-    if is_on:
+    if task:
         scaling = "standard" if data.scaling == "whiten" else data.scaling
-        data = data.changed(
-            task="generation", features=None, scaling=scaling, window=None, horizon=None
-        )
+        data = data.changed(task=task, features=None, scaling=scaling, window=None, horizon=None)
+        data = data.changed(inputs=None) if data.has_columns else data
     else:
-        has_target = data.builtin not in SHAPES and (data.y or not data.x)
+        has_target = data.builtin not in SHAPES | UNLABELLED and (data.y or not data.x)
         data = data.changed(task=None, inputs=None) if has_target else Data()
         experiment = experiment if has_target else retitled(experiment, BUILTIN["spirals"].title)
-    text = "Generate more like the data" if is_on else "Predict the target"
+    texts = {"generation": "Generate more like the data", "clustering": "Find groups"}
+    text = texts.get(task or "", "Predict the target")
     return Edit(for_other_target(experiment).changed(data=data), text, adapts=True)
+
+
+def use_grouping(experiment: Experiment, dataset: Dataset, method: GroupingMethod) -> Edit:
+    """Find groups by this method, in the columns that are now the inputs."""
+    changed = left_open(set_unsupervised(experiment, "clustering").experiment, method)
+    data = changed.data.changed(inputs=dataset.input_names)
+    return Edit(changed.changed(data=data), f"Use {method.in_a_sentence}", restart=True)
 
 
 def keep_encoder(

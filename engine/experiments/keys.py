@@ -7,7 +7,7 @@ from typing import Any
 from engine.classical.method import LayerlessMethod, SelfContainedMethod
 from engine.common.errors import InputError
 from engine.common.settings import Settings
-from engine.data.builtin import SHAPES
+from engine.data.builtin import BUILTIN
 from engine.data.settings import SOURCES
 from engine.experiments.completing import left_open
 from engine.experiments.editing import for_other_target
@@ -70,8 +70,9 @@ def _needs_other_network(experiment: Experiment, changes: Mapping[str, Any]) -> 
         return bool(leaves_task or changes.get("method.kind", method.kind) != method.kind)
     if isinstance(METHODS.get(str(changes.get("method.kind"))), LayerlessMethod):
         return True
-    is_new = changes.get("data.task") == "generation" or changes.get("data.builtin") in [*SHAPES]
-    return is_new and data.task != "generation"
+    builtin = BUILTIN.get(str(changes.get("data.builtin")))
+    task = changes.get("data.task", builtin and builtin.task)
+    return task in ("generation", "clustering") and data.task != task
 
 
 def sections(experiment: Experiment) -> dict[str, Settings]:

@@ -15,6 +15,9 @@ from engine.experiments.training import Training
 from engine.generative.diffusion import Diffusion
 from engine.generative.gan import Gan
 from engine.generative.vae import Vae
+from engine.grouping.k_means import KMeans
+from engine.grouping.mixture import GaussianMixture
+from engine.grouping.som import Som
 from engine.networks.blocks import MAX_LAYERS, LayerOrBlock
 
 MAX_NETWORKS, MAX_PARTS = 16, 8
@@ -125,7 +128,19 @@ class Blend(FittedMethod):
         return next((f"has a part, {title}, that {why}" for title, why in reasons if why), "")
 
 
-AnySelfContained = Diffusion | Vae | Gan | Ppo | Reinforce | Dqn | QLearning | HiddenMarkov
+AnySelfContained = (
+    Diffusion
+    | Vae
+    | Gan
+    | Ppo
+    | Reinforce
+    | Dqn
+    | QLearning
+    | HiddenMarkov
+    | KMeans
+    | GaussianMixture
+    | Som
+)
 AnyMethod = Annotated[
     Backpropagation | AnyAlgorithm | Ensemble | Blend | CountedBigram | AnySelfContained,
     Field(discriminator="kind"),

@@ -25,6 +25,8 @@ _RESULTS = re.compile(
     r"(\n(prediction|lower|upper|p|score(?=\())(\(.*\))?( \(\d+\))?)+(\ncheck( \(\d+\))?)?$"
 )
 
+_GROUPS = re.compile(r"\ngroup( \(\d+\))?\nunusual.*\nmap_x.*\nmap_y.*(\ncheck.*)?$")
+
 
 class Kind(StrEnum):
     RUN = "a saved run"
@@ -114,6 +116,8 @@ def _has_predictions(start: bytes) -> bool:
         return False
     for separator in ",;":
         names = next(csv.reader([header], delimiter=separator), [])
+        if _GROUPS.search("\n".join(names)):
+            return True
         results = _RESULTS.search("\n".join(names))
         if results and "\nprediction" in results[0]:
             if re.search(r"\n(p|score)\(", results[0]):  # Each class's figure follows the class.

@@ -5,18 +5,24 @@ import json
 import zipfile
 from pathlib import Path
 
+import numpy as np
+
 from engine.common.errors import naming
 from engine.data.signature import Signature
 from engine.experiments.experiment import Experiment
 from engine.files.fits import FitEntry, fit_arrays, read_network, settings_of_model
 from engine.files.manifest import RUN_FORMAT, Manifest
-from engine.files.members import Members, named_arrays, opened, write_arrays
+from engine.files.members import Members, named_arrays, opened, require, write_arrays
 from engine.files.outputs import Kind, kind_of
 from engine.files.preset import check_format, parse_preset
 from engine.files.saved_run import FITS, MODEL_MEMBER, read_run
+from engine.heads.grouping import GroupEnds
 from engine.models.fit import Fit
+from engine.models.groups import Background, GroupModel
 from engine.models.network import NetworkModel
 from engine.models.predictor import Predictor
+
+_BACKGROUND = "background/"
 
 
 def model_content(model: Predictor) -> bytes:
@@ -35,6 +41,8 @@ def model_content(model: Predictor) -> bytes:
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr(MODEL_MEMBER, json.dumps(described, indent=1))
         write_arrays(archive, "", dict(arrays))
+        if isinstance(model, GroupModel):
+            write_arrays(archive, _BACKGROUND, model.background().arrays)
     return content.getvalue()
 
 
@@ -45,11 +53,12 @@ def is_model_file(path: Path) -> bool:
 
 
 def read_model(path: Path) -> Predictor:
-    """The model that predicts. A saved run's data is left unread."""
+    """The model that predicts. A saved run's data is left unread, unless it says what is usual."""
     with opened(path) as members:
         if MODEL_MEMBER in members:
             return _exported_model(members)
-        if (values := json.loads(members.content("run.json")))["format"] != 1:
+        values = json.loads(members.content("run.json"))
+        if values["format"] != 1 and values["problem"]["task"] != "clustering":
             return _model_of_run(members, Manifest.read(values), path.parent)
     return read_run(path).final_model()
 
@@ -60,7 +69,14 @@ def _exported_model(members: Members) -> Predictor:
     about = Experiment.parse(values["experiment"]), Signature.parse(values["signature"])
     if "fit" in values:
         return FitEntry.parse(values["fit"]).read(members, "fit/", *about)
-    return read_network(members, "weights/", NetworkModel(*about, str(values["origin"]), ()))
+    model = read_network(members, "weights/", NetworkModel(*about, str(values["origin"]), ()))
+    if not isinstance(model.ends, GroupEnds):
+        return model
+    known = Background.of_arrays(lambda name: members.any_shape(_BACKGROUND + name, (np.float64,)))
+    grouping = GroupModel(*about, model.origin, model.weights, lambda: known)
+    rows = np.random.default_rng(0).normal(size=(100, len(about[1].inputs.names)))
+    require(bool(np.isfinite(grouping.answers(rows.astype(np.float32))).all()))
+    return grouping
 
 
 def _model_of_run(members: Members, manifest: Manifest, folder: Path) -> Predictor:

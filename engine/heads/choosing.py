@@ -9,11 +9,13 @@ from engine.data.task import Task
 from engine.data.tasks import task_of
 from engine.experiments.experiment import Experiment
 from engine.generative.method import GenerativeMethod
+from engine.grouping.method import GroupingMethod
 from engine.heads.acting import AgentEnds
 from engine.heads.classes import IndicatorHead, LogitHead, MarginHead, SignHead
 from engine.heads.departures import DepartureHead
 from engine.heads.ends import Ends
 from engine.heads.generating import GeneratorEnds
+from engine.heads.grouping import GroupEnds
 from engine.heads.head import Head
 from engine.heads.labels import MultiLabelHead
 from engine.heads.mixture import MixtureHead
@@ -58,6 +60,8 @@ def loss_refusal(loss: Loss, task: Task, encoding: TargetEncoding) -> str:
 def choose_ends(experiment: Experiment, problem: Problem, encoding: TargetEncoding) -> Ends:
     if isinstance(method := experiment.method, GenerativeMethod):
         return GeneratorEnds.build(method, experiment, encoding)
+    if isinstance(method, GroupingMethod):
+        return GroupEnds(method)
     if isinstance(method, AgentMethod) and (world := problem.world):
         return AgentEnds.build(method, experiment, world)
     head = choose_head(experiment, task_of(problem), encoding)

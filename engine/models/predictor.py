@@ -1,12 +1,13 @@
 """A model with all that it needs to answer for new rows, and to be exported."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from engine.common.numerics import Numbers
 from engine.common.onnx_builder import OnnxGraph
 from engine.data.signature import Signature
+from engine.data.table import Table
 from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment
 from engine.heads.head import OnnxOutput
@@ -22,6 +23,10 @@ class Predictor(ABC):
     @abstractmethod
     def answers(self, x: Array) -> Numbers:
         """For each encoded row: each class's probability, or the targets in their own units."""
+
+    def encoded(self, table: Table) -> Iterator[tuple[slice, Array]]:
+        """The table as `answers` takes it, some rows at a time."""
+        return self.signature.inputs.encode_pieces(table)
 
     def answerer(self) -> Callable[[Array], Numbers]:
         """Like `answers`, but quicker for many calls from one thread."""

@@ -147,6 +147,15 @@ def predict_file(
     return answer_file(model, path, reading, lambda t, p: predict(model, t, interval, p), progress)
 
 
+def predict_own_rows(model: Predictor, table: Table) -> PredictedFile:
+    """For a table that has been read already. Pixels are not written out again."""
+    pixels = set(model.signature.inputs.names if model.signature.inputs.shape else ())
+    numbers = Column("row", "id", np.arange(len(table)) + 1.0)
+    shown = [numbers] * ("row" not in table) + [c for c in table.columns if c.name not in pixels]
+    cells = frame_of(map(column.text, column.values) for column in shown)
+    return PredictedFile([column.name for column in shown], cells, predict(model, table))
+
+
 def forecast_file(
     outlook: Outlook,
     path: Path,

@@ -20,6 +20,7 @@ from engine.data.tones import Tones
 from engine.data.wild import tamed
 from engine.experiments.decision import USUAL_CUT_OFF, Decision, choose_classes
 from engine.kernels.rows import Rows
+from engine.models.groups import RESULTS, GroupModel
 from engine.models.predictor import Predictor
 from engine.uncertainty.intervals import Interval
 
@@ -87,6 +88,22 @@ class Prediction:
         return f"p({outcome})" if self.are_probabilities else f"score({outcome})"
 
 
+class GroupPrediction(Prediction):
+    """Its answers have a column for each of `RESULTS`."""
+
+    @property
+    def label_headings(self) -> list[str]:
+        return [RESULTS[0]]
+
+    def labels(
+        self, threshold: float = 0.0, rows: slice = slice(None), target: int = 0
+    ) -> list[str]:
+        return list(self.answers[rows, 0].astype(int).astype(str))
+
+    def figures(self) -> dict[str, Numbers]:
+        return dict(zip(RESULTS[1:], self.answers.T[1:], strict=True))
+
+
 def predict(
     model: Predictor,
     table: Table,
@@ -107,7 +124,7 @@ def predict(
         )
     table.check_usable(inputs.names)
     found, limits, spans = [], [], []
-    for rows, x in inputs.encode_pieces(table):
+    for rows, x in model.encoded(table):
         progress(rows.start / len(table))
         found.append(model.answers(x))
         limits += (
@@ -118,6 +135,8 @@ def predict(
         spans += [np.column_stack([x.min(axis=1), x.max(axis=1)])] if signature.tones else []
     answers = np.concatenate(found)
     doubts: dict[int, str]
+    if isinstance(model, GroupModel):  # Its scores say what is unfamiliar.
+        return GroupPrediction(signature, answers, table.notices)
     if signature.tones:
         notices, doubts = list(_shaped_notices(inputs, signature.tones, np.concatenate(spans))), {}
     elif inputs.pretrained:  # Among so many features, every photo has some that are unusual.

@@ -18,7 +18,7 @@ def named_after_targets(prediction: Prediction) -> Results:
     """The predictions alone, each with its target's name, as a submission file has them."""
     names = prediction.signature.targets.names
     headings = [each for each in result_headings(prediction) if each.startswith("prediction")]
-    return dict(zip(headings, names, strict=True))
+    return dict(zip(headings, names, strict=False))
 
 
 def column_names(own: Iterable[str], added: Iterable[str]) -> list[str]:

@@ -113,6 +113,7 @@ class View(Enum):
     SURPRISE = Tab.JUDGE, "Surprise", _has_text
     SAMPLES = Tab.JUDGE, "Samples", lambda s: bool(s.dataset.targets.samples)
     EPISODES = Tab.JUDGE, "Episodes", _acts
+    UNUSUAL = Tab.JUDGE, "Unusual rows", lambda s: s.dataset.task.predicts == "groups"
     PROFILER = Tab.JUDGE, "Profiler", _predicts_from_table
     WHY = Tab.JUDGE, "Why", _predicts_from_table
 
@@ -150,12 +151,12 @@ class View(Enum):
 # The others look inside a network, or train one. The first shows whichever model is in use.
 _OF_ANY_MODEL = {
     *(View.NETWORK, View.JUDGE, View.PROFILER, View.WHY),
-    *(View.HEAT_MAP, View.FILTERS, View.WRITE, View.SURPRISE, View.RULES),
+    *(View.HEAT_MAP, View.FILTERS, View.WRITE, View.SURPRISE, View.RULES, View.UNUSUAL),
     *(View.PINS, View.CLASSICAL, View.FOLDS, View.PREDICT),
 }
 _OF_ANY_TRAINING = {View.RACE, View.SWEEP}
 _NEEDING_NO_ANSWERS = {
-    *(View.NETWORK, View.PINS, View.RACE, View.SWEEP, View.PREDICT, View.RULES),
+    *(View.NETWORK, View.PINS, View.RACE, View.SWEEP, View.PREDICT, View.RULES, View.UNUSUAL),
     *(View.DENOISING, View.CODES, View.DUEL, View.SAMPLES),
     *(View.VALUES, View.UPDATE, View.EPISODES),
 }

@@ -24,8 +24,8 @@ Point = tuple[float, float]
 
 def painting_refusal(setup: Setup) -> str:
     data, dataset = setup.experiment.data, setup.dataset
-    inputs = _PLANE if dataset.has_classes or dataset.targets.samples else _PLANE[:1]
-    targets = () if dataset.targets.samples and not dataset.problem.targets else ("y",)
+    inputs = _PLANE if dataset.has_classes or dataset.task.maps_rows else _PLANE[:1]
+    targets = () if dataset.task.maps_rows and not dataset.problem.targets else ("y",)
     is_drawn = data.builtin in GENERATED | SHAPES or data.x is not None
     if (
         not is_drawn
@@ -61,7 +61,7 @@ class Sketch:
         dataset = setup.dataset
         inputs, target = dataset.inputs.raw(dataset.table), dataset.targets.raw(dataset.table)
         labels = painted_classes(setup)
-        if dataset.targets.samples:
+        if dataset.task.maps_rows:
             return cls(
                 setup, extent, inputs, dataset.sample_classes.astype(float), dataset.parts, labels
             )
@@ -122,7 +122,7 @@ class Sketch:
         values: dict[str, object] = {"x": points}
         if self.labels:
             values["y"] = [self.labels[int(n)] for n in self.classes]
-        if self.setup.dataset.targets.samples:
+        if self.setup.dataset.task.maps_rows:
             values["inputs"] = _PLANE  # A single point has no column that varies.
         elif not self.labels:
             values = {"x": [point[:1] for point in points], "y": [y for _, y in points]}

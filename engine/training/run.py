@@ -1,5 +1,6 @@
 """An experiment with its data and its state: what is saved, undone and looked at."""
 
+import functools
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal, Self
@@ -9,8 +10,10 @@ from engine.data.dataset import Dataset
 from engine.data.split import PART_NAMES, TEST, TRAIN, VALIDATION
 from engine.experiments.experiment import Experiment
 from engine.experiments.methods import Backpropagation
+from engine.heads.grouping import GroupEnds
 from engine.heads.scores import Scores
 from engine.models.fit import Fit
+from engine.models.groups import GroupModel, background_of
 from engine.models.network import NetworkModel
 from engine.models.predictor import Predictor
 from engine.models.scores import scores_of
@@ -105,8 +108,10 @@ class Run:
 
     def network_model(self) -> NetworkModel:
         assert self.setup.is_live, "The method has not been fitted."
-        signature = self.dataset.signature
-        return NetworkModel(self.experiment, signature, self.describe_weights(), self.weights())
+        about = self.experiment, self.dataset.signature, self.describe_weights(), self.weights()
+        if isinstance(self.setup.ends, GroupEnds):
+            return GroupModel(*about, functools.partial(background_of, self.dataset))
+        return NetworkModel(*about)
 
     def final_scores(
         self, parts: Iterable[int] = (TRAIN, VALIDATION, TEST)

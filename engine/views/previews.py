@@ -35,5 +35,5 @@ def preview(experiment: Experiment) -> tuple[Plane, Summary] | None:
             break
     run = trainer.run().showing("last")
     if not run.setup.predicts:
-        return plane, Summary(drawn=drawn_by(run))
+        return plane, Summary(drawn=drawn_by(run, plane))
     return plane, Summary(surface=run_surface(run, plane, 100))

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.analysis.acting.maps import PolicyMap
 from engine.analysis.diagnosis import Diagnosis
+from engine.analysis.grouping.scene import GroupScene
 from engine.analysis.judging import Judgement
 from engine.analysis.plane import Axes, Plane
 from engine.analysis.slices import Surface
@@ -38,7 +39,7 @@ class Viewpoint:
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Snapshot:
     """One moment of a run. Its picture is a surface for a table, a showcase for images and
-    sequences, a scene of samples, or a policy."""
+    sequences, a scene of samples or of groups, or a policy."""
 
     run: Run
     viewpoint: Viewpoint
@@ -52,6 +53,7 @@ class Snapshot:
     surface: Surface | None = None
     showcase: Showcase | None = None
     samples: SampleScene | None = None
+    groups: GroupScene | None = None
     policy: PolicyMap | None = None  # an agent's
     neurons: list[Array] = field(default_factory=list)  # the pictured units' values over the plane
     landmarks: Numbers = field(default_factory=lambda: np.zeros((0, 2)))

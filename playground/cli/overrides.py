@@ -13,6 +13,7 @@ from engine.data.builtin import BUILTIN
 from engine.data.dataset import Dataset
 from engine.data.settings import Data
 from engine.data.sources import load_table
+from engine.data.tasks import TASKS
 from engine.data.wild import shared_marker
 from engine.experiments.completing import has_own_methods, with_junction
 from engine.experiments.editing import Edit
@@ -123,7 +124,7 @@ def _new_run(link: str | None, path: Path | None, changes: Changes, progress: Pr
     if link:
         return Run.start(Setup.load(with_changes(experiment_of_link(link), changes), progress))
     builtin = BUILTIN.get(str(changes.get("data.builtin")))
-    suits_first = not builtin or (builtin.group == "points" and builtin.task != "generation")
+    suits_first = not builtin or (builtin.group == "points" and TASKS[builtin.task].is_supervised)
     if path is None and (changes.keys() & {"data.file", "data.environment"} or not suits_first):
         if "data.file" in changes:
             changes = {"data.coding": SUGGESTED_CODING} | changes

@@ -28,12 +28,14 @@ from engine.training.trainer import Trainer
 from playground.cli.agent_report import agent_report, agent_text
 from playground.cli.console import figure, notify, progress_bar
 from playground.cli.destination import Destination
+from playground.cli.group_report import group_report, group_text
 from playground.cli.horizon import horizon_lines, horizon_report
 from playground.cli.options import force_option, json_option
 from playground.cli.overrides import Request, takes_run
 from playground.common.signals import stop_signals
 
 _DIVERGED = 3  # the exit status
+_OWN_REPORTS = {"actions": (agent_report, agent_text), "groups": (group_report, group_text)}
 
 _Work = Callable[[list[int]], tuple[Run, str, float]]  # as `_train`, given the signals
 
@@ -59,8 +61,7 @@ def train(request: Request, output: Path | None, force: bool, as_json: bool) -> 
         notify(diagnosis.text)
     for caveat in run.model().caveats:
         notify(caveat)
-    is_agent = run.dataset.problem.world is not None
-    as_figures, as_text = (agent_report, agent_text) if is_agent else (_report, _as_text)
+    as_figures, as_text = _OWN_REPORTS.get(run.dataset.task.predicts, (_report, _as_text))
     report = as_figures(run, stopped, seconds)
     with suppress(OSError) if signals else nullcontext():
         click.echo(json.dumps(report, allow_nan=False) if as_json else as_text(report, run))

@@ -9,6 +9,7 @@ from PySide6.QtGui import QAction, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
 from engine.classical.hidden_markov import HiddenMarkov
+from engine.data.table import TaskName
 from engine.experiments import editing
 from engine.experiments.methods import Backpropagation
 from playground.common.messages import ask
@@ -107,9 +108,11 @@ class Menus(QObject):
         self.markov.setVisible(HiddenMarkov().applies_to(run.dataset))
         self.markov.setChecked(isinstance(method, HiddenMarkov))
         self._find_best.setVisible(document.run.setup.predicts)
-        self._predictions.setVisible(document.run.setup.predicts)
-        self.generate.setVisible(not document.run.dataset.problem.world)
-        self.generate.setChecked(bool(document.run.dataset.targets.samples))
+        problem = run.dataset.problem
+        self._predictions.setVisible(run.setup.predicts or problem.task == "clustering")
+        for action, task in ((self.generate, "generation"), (self.group, "clustering")):
+            action.setVisible(not (problem.world or problem.text))
+            action.setChecked(problem.task == task)
         for action, verb, text in (
             (self.undo, "&Undo", document.undo_text),
             (self.redo, "&Redo", document.redo_text),
@@ -313,14 +316,18 @@ class Menus(QObject):
             self.stage_requested.emit,
         )
         self._find_best.triggered.connect(comparing.find_best)
-        self.generate = _add(
+        self.generate = self._add_task(
             menu,
             "&Generate More Like the Data",
-            "",
             "Learn to make new rows, by diffusion, a VAE or a GAN.",
-            lambda: edit(lambda e: editing.set_generation(e, is_on=self.generate.isChecked())),
+            "generation",
         )
-        self.generate.setCheckable(True)
+        self.group = self._add_task(
+            menu,
+            "Find Groups and &Unusual Rows",
+            "With no look at any labels: by k-means, a Gaussian mixture or a self-organising map.",
+            "clustering",
+        )
         self.markov = _add(
             menu,
             "Use a &Hidden Markov Model",
@@ -343,6 +350,15 @@ class Menus(QObject):
             "Run sweeps and cross-validation on a Dask cluster.",
             comparing.choose_cluster,
         )
+
+    def _add_task(self, menu: QMenu, title: str, help: str, task: TaskName) -> QAction:
+        def switch() -> None:
+            chosen = task if action.isChecked() else None
+            self._document.edit(lambda e: editing.set_unsupervised(e, chosen))
+
+        action = _add(menu, title, "", help, switch)
+        action.setCheckable(True)
+        return action
 
     def _add_view_menu(self) -> None:
         menu, stage = self._menu("&View"), self._panels.stage

@@ -15,7 +15,6 @@ from sklearn.preprocessing import StandardScaler
 from engine.analysis.judging import judge
 from engine.analysis.plane import make_plane
 from engine.classical.algorithms import ALGORITHMS
-from engine.classical.k_means import KMeans
 from engine.common.errors import InputError
 from engine.common.values import parse_values, value_text
 from engine.common.workers import Workers
@@ -32,6 +31,7 @@ from engine.data.folds import deal_folds
 from engine.data.split import TEST, TRAIN, VALIDATION
 from engine.experiments.keys import with_changes
 from engine.files.saved_run import read_work, save_run
+from engine.grouping.k_means import KMeans
 from engine.training.run import Run
 from presets import SHIPPED_PRESETS
 
@@ -199,7 +199,7 @@ def test_support_vectors_lie_at_the_margin_and_clusters_at_the_blobs():
     away = np.abs(run.dataset.x.sum(axis=1))
     assert 2 <= len(ringed) < 10
     assert away[ringed].max() < np.quantile(away, 0.1)
-    centres = summarise_model(KMeans(k=2), trial).centres
+    centres = summarise_model(KMeans(groups=2), trial).drawn.centres
     assert np.abs(centres) == pytest.approx(3.1 / 2**0.5, abs=0.15)
 
 

@@ -8,7 +8,6 @@ from engine.analysis.driving import Drive
 from engine.analysis.plane import make_plane
 from engine.analysis.vitals import Monitor
 from engine.classical.algorithms import ALGORITHMS
-from engine.classical.k_means import KMeans
 from engine.common.errors import InputError
 from engine.comparing.cross_validation import CrossValidation
 from engine.comparing.race import Race
@@ -121,7 +120,7 @@ def test_linear_regression_is_as_good_as_the_network_on_diabetes():
 def test_the_other_models_behave_as_described():
     def summary(run, name, **settings):
         return summarise_model(
-            (ALGORITHMS | {"k_means": KMeans()})[name].changed(**settings),
+            ALGORITHMS[name].changed(**settings),
             Trial.of(run.setup, {}, (0, 1)),
         )
 

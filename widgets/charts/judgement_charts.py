@@ -10,6 +10,7 @@ from engine.analysis.plane import padded_range
 from engine.common.numerics import Numbers
 from engine.experiments.decision import USUAL_CUT_OFF
 from engine.kernels.rows import Rows
+from widgets.charts.naming import Naming
 from widgets.charts.plot_items import DotGroup, Dots, Line
 from widgets.charts.plots import Plot
 from widgets.toolkit.theme import faded, theme
@@ -136,8 +137,13 @@ class PrecisionRecallChart(_CutOffChart):
 class ScatterChart(_Chart):
     def __init__(self, name: str) -> None:
         super().__init__(name)
-        self.points = Dots()
+        self.points, self.naming = Dots(), Naming(self)
         self.addItem(self.points)
+
+    def name_rows(self, judgement: Judgement, *, are_pooled: bool = False) -> None:
+        """Say whose points have just been shown. Those of pooled targets get no names."""
+        rows = judgement.rows[drawn_rows(0 if are_pooled else len(judgement.rows))]
+        self.naming.show_points(judgement.dataset, rows, self.points.groups[0].points)
 
     def show_fit(self, name: str, actual: Numbers, predicted: Numbers) -> None:
         low, high = padded_range(actual, 0.02)

@@ -40,9 +40,9 @@ class PlanePoints:
         dataset, rows, style = plane.dataset, plane.shown_rows, theme()
         self.parts = dataset.parts[rows]
         self.x, self.x_range = plane.points[:, 0], plane.ranges[0]
-        if dataset.targets.samples:  # The real rows stay in the background.
+        if dataset.task.maps_rows:  # What is made of the rows has the colours.
             self.colours = np.full(len(rows), QColor(style.muted).rgba(), np.uint32)
-            if dataset.class_column:
+            if dataset.class_column and dataset.targets.samples:
                 palette = [
                     style.class_colour(n).rgba()
                     for n in range(len(dataset.targets.samples.classes))

@@ -5,6 +5,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPen
 from PySide6.QtWidgets import QGraphicsItem
 
+from engine.analysis.grouping.scene import GroupScene
 from engine.analysis.plane import Plane
 from engine.data.dataset import Dataset
 from engine.data.split import TEST, TRAIN, VALIDATION
@@ -13,6 +14,7 @@ from engine.views.queries import BackpropQuery
 from engine.views.snapshot import Snapshot
 from widgets.charts import colours
 from widgets.charts.legend import Entry, Swatch
+from widgets.charts.naming import Naming
 from widgets.charts.plane_points import PlanePoints
 from widgets.charts.plot_items import Backdrop, DotGroup, Dots, Line, Specks
 from widgets.charts.plots import Plot
@@ -53,6 +55,7 @@ class PlaneView(Plot):
         self.backdrop, self.line, self.points = Backdrop(), Line(), Dots()
         self.points.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.landmarks, self.ringed, self.samples = Line(), Dots(), Specks()
+        self.centres, self.naming = Dots(), Naming(self)
         self._points: PlanePoints | None = None
         for item in (
             self.backdrop,
@@ -60,6 +63,7 @@ class PlaneView(Plot):
             self.points,
             self.samples,
             self.landmarks,
+            self.centres,
             self.ringed,
         ):
             self.addItem(item)
@@ -70,17 +74,21 @@ class PlaneView(Plot):
     def show_snapshot(self, snapshot: Snapshot, target: int = 0) -> None:
         self.snapshot, self.target, plane = snapshot, target, snapshot.plane
         shows_test = snapshot.viewpoint.show_test or self.is_painting
-        key = plane, target, shows_test, theme()
+        key = plane, target, shows_test, self.is_painting, theme()
         if key != self._points_key:
             self._points_key = key
             self.show_plane(plane, shows_test)
         self.landmarks.set_points(*snapshot.landmarks.T)
         query = snapshot.viewpoint.query
-        self._ring(
-            plane, query.row if isinstance(query, BackpropQuery) else snapshot.run.state.last_row
-        )
-        self.samples.setVisible(snapshot.samples is not None)
-        if (surface := snapshot.surface) is None:
+        row = query.row if isinstance(query, BackpropQuery) else snapshot.run.state.last_row
+        example = snapshot.viewpoint.example
+        self._ring(plane, example if snapshot.groups and isinstance(example, int) else row)
+        self.samples.setVisible(snapshot.surface is None)
+        self.points.setVisible(snapshot.groups is None)
+        self.centres.setVisible(snapshot.groups is not None)
+        if snapshot.groups:
+            self._show_groups(snapshot.groups)
+        elif (surface := snapshot.surface) is None:
             self._show_samples(snapshot)
         elif _is_curve(plane):
             values = surface.answers[0, :, target]
@@ -98,6 +106,21 @@ class PlaneView(Plot):
             )
             boundary = surface.of_target(plane, target).boundary
             self.line.set_points(*boundary[: 0 if len(boundary) > _LONGEST_BOUNDARY else None].T)
+
+    def _show_groups(self, scene: GroupScene) -> None:
+        assert self._points
+        style, points = theme(), np.column_stack([self._points.x, self._points.y])
+        self.samples.set_groups(coloured(points, scene.members), 6 if len(points) < 1200 else 4)
+        self.line.set_points([], [])
+        self.landmarks.set_style(faded(style.text, 0.7), 1.2)
+        self.landmarks.set_points(*scene.outlines.T)
+        centres = np.column_stack([scene.centres, np.full(len(scene.centres), self.extent[3] / 2)])
+        pens = QPen(QColor(style.card), 5.5), QPen(QColor(style.text), 2.5)
+        self.centres.set_groups([DotGroup(centres[:, :2], 5, pen, None) for pen in pens])
+        self.backdrop.setVisible(scene.regions is not None)
+        if (regions := scene.regions) is not None:
+            pixels = colours.class_pixels(regions, np.ones(regions.shape), 0.2)
+            self.backdrop.set_image(colours.image(pixels))
 
     def _show_samples(self, snapshot: Snapshot) -> None:
         scene = snapshot.samples
@@ -155,7 +178,7 @@ class PlaneView(Plot):
         points, targets = PlanePoints(plane, self.target), plane.dataset.targets
         names = [(axis.name, axis.categories) for axis in plane.named_axes]
         target = targets.names[self.target], targets.classes_of(self.target)
-        names.append(("share of rows", None) if targets.samples else target)
+        names.append(("share of rows", None) if plane.dataset.task.maps_rows else target)
         self.name_axis("bottom", *names[0])
         self.name_axis("left", *names[1])
         self.keep_square()
@@ -173,6 +196,8 @@ class PlaneView(Plot):
         )  # Its palest points need a dark rim.
         rim = QPen(faded(style.text, 0.6) if is_shaded else QColor(style.card), 0.8)
         positions, groups = np.column_stack([points.x, points.y]), []
+        is_named = (shows_test | (points.parts != TEST)) & (not self.is_painting)
+        self.naming.show_points(plane.dataset, plane.shown_rows[is_named], positions[is_named])
         for part in (TRAIN, VALIDATION, TEST)[: 3 if shows_test else 2]:
             for code in np.unique(points.colours[points.parts == part]):
                 colour = QColor.fromRgba(int(code))

@@ -78,6 +78,12 @@ def result_key(snapshot: Snapshot, target: int = 0) -> list[Entry]:
     dataset = snapshot.run.dataset
     if snapshot.policy:
         return _world_key(snapshot.policy)
+    if scene := snapshot.groups:
+        style, word = theme(), "group " * (scene.count < 5)
+        key = [
+            (Swatch.DOT, style.class_colour(n).name(), f"{word}{n + 1}") for n in range(scene.count)
+        ]
+        return key[:10] + [(Swatch.CROSS, style.text, "centre")] * bool(len(scene.centres))
     if snapshot.samples:
         return _generated_key(dataset, snapshot.samples)
     if form := dataset.problem.text:
@@ -165,6 +171,7 @@ class ResultView(QStackedWidget):
         else:
             name = judgement.dataset.targets.names[target]
             self.scatter.show_fit(name, judgement.actual[:, target], judgement.answers[:, target])
+            self.scatter.name_rows(judgement)
             self.setCurrentWidget(self.scatter)
 
     def show_snapshot(self, snapshot: Snapshot, target: int = 0) -> None:

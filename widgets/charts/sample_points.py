@@ -23,7 +23,11 @@ def heaped(plane: Plane, values: Numbers) -> Numbers:
 
 def placed(plane: Plane, x: Array | Numbers) -> Numbers:
     """The places of encoded rows, as [row, across or up]."""
-    points = plane.project(x)
+    return heights(plane, plane.project(x))
+
+
+def heights(plane: Plane, points: Numbers) -> Numbers:
+    """Points of the plane, with a height for each if it has only one axis."""
     return heaped(plane, points[:, 0]) if len(plane.axes) == 1 else points
 
 

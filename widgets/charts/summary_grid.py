@@ -185,7 +185,7 @@ class SummaryGrid(Pictured):
             draw_text(painter, area, item.note, theme().warning)
             return
         side = round(area.width() * self.devicePixelRatioF())
-        key = plane, summary.surface, id(summary.borders), is_drawn and hash(summary), side, theme()
+        key = plane, summary.surface, is_drawn and hash(summary), side, theme()
         if key not in known:
             known[key] = blank(side)
             known[key].fill(theme().card)

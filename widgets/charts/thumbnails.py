@@ -10,6 +10,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPixmap
 
 from engine.analysis.acting.maps import PolicyMap
+from engine.analysis.grouping.scene import GroupScene
 from engine.analysis.plane import Plane, padded_range
 from engine.analysis.samples import excerpt
 from engine.common.numerics import Numbers, evenly
@@ -24,7 +25,7 @@ from widgets.charts.photos import tile_picture
 from widgets.charts.plane_points import PlanePoints
 from widgets.charts.plot_items import draw_specks
 from widgets.charts.policy_pictures import draw_policy, draw_world
-from widgets.charts.sample_points import placed
+from widgets.charts.sample_points import coloured, heights, placed
 from widgets.charts.spans import plain
 from widgets.toolkit.icons import blank, symbol
 from widgets.toolkit.text import draw_text
@@ -106,6 +107,9 @@ def draw_summary(
     if isinstance(summary.drawn, PolicyMap):
         draw_policy(painter, QRectF(0, 0, side, side), summary.drawn)
         return
+    if isinstance(summary.drawn, GroupScene):
+        _draw_groups(painter, side, plane, summary.drawn)
+        return
     if summary.drawn is not None:
         _draw_samples(painter, side, plane, summary.drawn)
         return
@@ -132,12 +136,9 @@ def draw_summary(
         pixels = colours.density_pixels(surface.gaussians, 0, points.y_range)
         painter.drawImage(QRectF(0, 0, side, side), colours.image(pixels))
     if with_points:
-        is_grey = summary.centres is not None
         radius = side / 25 if len(points.x) <= 12 else max(side / 90, 1.2)
-        painter.drawImage(0, 0, _dots(plane, side, radius, style, is_grey=is_grey))
-        trace(
-            surface.boundary if surface else summary.borders, QPen(QColor(style.muted), side / 170)
-        )
+        painter.drawImage(0, 0, _dots(plane, side, radius, style, is_grey=False))
+        trace(surface.boundary if surface else None, QPen(QColor(style.muted), side / 170))
     if surface and is_curve and not surface.gaussians:
         values = surface.answers[0, ::2, 0]
         curve = np.column_stack([plane.ticks(len(values))[0], values])
@@ -147,11 +148,18 @@ def draw_summary(
     is_ringed = np.isin(plane.shown_rows, summary.ringed)
     for x, y in _pixels(points, side, points.x[is_ringed], points.y[is_ringed]).tolist():
         painter.drawEllipse(QPointF(x, y), side / 55, side / 55)
-    if summary.centres is not None:
-        painter.setPen(QPen(QColor(style.accent), side / 70))
-        arm = side / 30
-        for x, y in _pixels(points, side, *summary.centres.T).tolist():
-            painter.drawLines([QLineF(x - arm, y - d, x + arm, y + d) for d in (-arm, arm)])
+
+
+def _draw_groups(painter: QPainter, side: int, plane: Plane, scene: GroupScene) -> None:
+    points, arm = _points(plane, theme()), side / 36
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    for own, colour in coloured(
+        _pixels(points, side, *heights(plane, scene.points).T), scene.members
+    ):
+        draw_specks(painter, own, colour, max(side / 45, 1.8))
+    painter.setPen(QPen(QColor(theme().text), max(side / 90, 1)))
+    for x, y in _pixels(points, side, *heights(plane, scene.centres).T).tolist():
+        painter.drawLines([QLineF(x - arm, y - d, x + arm, y + d) for d in (-arm, arm)])
 
 
 def _draw_samples(painter: QPainter, side: int, plane: Plane, x: Array) -> None:

@@ -32,6 +32,7 @@ from widgets.pages.generating.codes import CodesView
 from widgets.pages.generating.denoising import DenoisingView
 from widgets.pages.generating.duel import DuelView
 from widgets.pages.generating.verdict import VerdictView
+from widgets.pages.grouping.unusual import UnusualView
 from widgets.pages.inside.backprop import BackpropView
 from widgets.pages.inside.over_time import OverTimeView
 from widgets.pages.inside.scenes import HiddenSpaceView, WhiteningView
@@ -82,6 +83,7 @@ def build_page(tab: Tab, run: Run) -> Page:
         View.LAYERS: OverTimeView,
         View.WHITENING: WhiteningView,
         View.JUDGE: JudgePage,
+        View.UNUSUAL: UnusualView,
         View.PROFILER: lambda: ProfilerView(scenario()),
         View.WHY: lambda: WhyView(scenario()),
         View.PINS: pins,

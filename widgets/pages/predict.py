@@ -15,7 +15,7 @@ from engine.common.words import counted, listed
 from engine.data.formulas import subscripted
 from engine.data.labels import EMPTY
 from engine.data.signature import Signature
-from engine.predicting.rows import Prediction
+from engine.predicting.rows import GroupPrediction, Prediction
 from widgets.charts.bars import Bars
 from widgets.pages.photos.gallery import Answered, Gallery
 from widgets.toolkit.controls import Choice, Tick, button
@@ -165,9 +165,8 @@ class PredictPage(QWidget):
         self.signature, is_series = signature, bool(signature.problem.series)
         self.threshold.setVisible(bool(signature.targets.class_lists))
         self.folder_button.setVisible(signature.inputs.takes_pictures)
-        self._target.setText(
-            f"{'Next' if is_series else 'Predicted'} {listed(signature.targets.names)}"
-        )
+        aim = f"{'Next' if is_series else 'Predicted'} {listed(signature.targets.names)}"
+        self._target.setText("Its group" if signature.task.predicts == "groups" else aim)
         inputs = [(e.name, e.choices, latest.get(e.name)) for e in signature.inputs.inputs]
         if inputs == self._inputs:
             return
@@ -227,9 +226,13 @@ class PredictPage(QWidget):
         spreads = target_spreads(prediction.signature)
         said = [
             prediction.labels(self.threshold.value, target=n)[0] or EMPTY
-            for n in range(len(targets.class_lists))
+            for n in range(len(prediction.label_headings))
         ]
-        if said:
+        if isinstance(prediction, GroupPrediction):
+            self.answer.setText(
+                f"{said[0]}, with an unusual score of {number(round(values[1], 1))}"
+            )
+        elif said:
             self.answer.setText(",  ".join(said) if len(said) > 1 else class_name(said[0]))
         else:
             self.answer.setText(",  ".join(map(in_units, values[:20], spreads)))
@@ -316,7 +319,7 @@ def _shown_columns(
 ) -> list[tuple[str, Callable[[int], str]]]:
     """Each column's heading and cell text: the rounded predictions first, then the file's own."""
     prediction = predicted.prediction
-    has_classes = bool(prediction.label_headings)
+    has_classes = bool(prediction.signature.targets.class_lists)
 
     def rounded(values: Numbers, spread: float, row: int) -> str:
         if np.isnan(values[row]):

@@ -17,6 +17,7 @@ from widgets.network.overview import Overview
 from widgets.network.weight_editor import WeightEditor
 from widgets.pages.chooser import Chooser
 from widgets.pages.generating.generate import GeneratePage
+from widgets.pages.grouping.groups import GroupsPage
 from widgets.pages.model import ModelPage
 from widgets.pages.page import Page
 from widgets.pages.predict import PredictPage
@@ -150,6 +151,11 @@ class Stage(Card):
         return page
 
     @functools.cached_property
+    def groups_page(self) -> GroupsPage:
+        self._add(page := GroupsPage())
+        return page
+
+    @functools.cached_property
     def predict_text(self) -> TextPredictPage:
         self._stack.addWidget(page := TextPredictPage())
         self.page_built.emit(page)
@@ -179,6 +185,8 @@ class Stage(Card):
         title, page = Tab.NETWORK.title, self._network
         if not self._run.setup.is_live:
             title, page = "Model", self.model_page
+        elif self._run.dataset.task.predicts == "groups":
+            title, page = "Groups", self.groups_page
         elif not self._run.experiment.method.is_network:
             title, page = "States", self.states_page
         self._pages[Tab.NETWORK] = page

@@ -14,6 +14,7 @@ from engine.common.words import counted
 from engine.data.builtin import BUILTIN, GATES, GENERATED, SHAPES
 from engine.data.settings import Data
 from engine.data.split import PART_NAMES
+from engine.data.table import TaskName
 from engine.experiments import editing
 from engine.experiments.training import Training
 from engine.training.painting import painting_refusal
@@ -129,9 +130,11 @@ class DataPanel(Card):
             "Generate more like it",
             tip("Generate", "Learn to make new rows, by diffusion, a VAE or a GAN."),
         )
-        self.generate.chosen.connect(
-            lambda is_on: self.edited.emit(lambda e: editing.set_generation(e, is_on=is_on))
+        self.generate.chosen.connect(functools.partial(self._set_unsupervised, "generation"))
+        self.group = Tick(
+            "Find groups", tip("Find groups and unusual rows", "By k-means, a mixture or a map.")
         )
+        self.group.chosen.connect(functools.partial(self._set_unsupervised, "clustering"))
         self.sliders: dict[str, ValueSlider] = {}
         for key, (section, title, values) in _SLIDERS.items():
             help = field_tip(Data if section == "data" else Training, key)
@@ -166,6 +169,7 @@ class DataPanel(Card):
             self.features,
             self.reconstruct,
             self.generate,
+            self.group,
             None,
             spacing=7,
         )
@@ -198,7 +202,9 @@ class DataPanel(Card):
         self.reconstruct.setChecked(dataset.task.name == "reconstruction")
         self.generate.setChecked(dataset.task.name == "generation")
         has_pictures = bool(dataset.inputs.shape and not dataset.problem.made_inputs)
-        self.generate.setVisible(self.generate.isChecked() or has_pictures)
+        self.group.setChecked(is_grouping := dataset.task.name == "clustering")
+        self.group.setVisible(is_grouping)
+        self.generate.setVisible(self.generate.isChecked() or (has_pictures and not is_grouping))
         self.reconstruct.setVisible(
             self.reconstruct.isChecked() or (has_pictures and setup.predicts)
         )
@@ -227,7 +233,7 @@ class DataPanel(Card):
             f"{len(dataset.rows(part)):,} {name}" for part, name in enumerate(PART_NAMES)
         )
         for widget in (self.split, self._split_title, self._shares):
-            widget.setVisible(not world)
+            widget.setVisible(not (world or is_grouping))
             widget.setToolTip(
                 field_tip(Data, "split", f"Rows: {counts}.", "Changing it starts training again.")
             )
@@ -246,6 +252,7 @@ class DataPanel(Card):
             *self._buttons,
             self.reconstruct,
             self.generate,
+            self.group,
         ):
             yield "data.source", widget
         yield from ((f"{_SLIDERS[key][0]}.{key}", each) for key, each in self.sliders.items())
@@ -297,6 +304,9 @@ class DataPanel(Card):
 
     def _choose(self, name: str) -> None:
         self.edited.emit(lambda experiment: choose(experiment, name, self._painted))
+
+    def _set_unsupervised(self, task: TaskName, is_on: bool) -> None:
+        self.edited.emit(lambda e: editing.set_unsupervised(e, task if is_on else None))
 
     def _change(self, **changes: Any) -> None:
         self.edited.emit(lambda experiment: editing.change(experiment, "data", **changes))

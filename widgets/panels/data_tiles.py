@@ -7,7 +7,7 @@ from PySide6.QtGui import QIcon, QPixmap
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
 from engine.analysis.plane import make_plane
-from engine.data.builtin import BUILTIN, LANGUAGE
+from engine.data.builtin import BUILTIN, LANGUAGE, UNLABELLED
 from engine.data.builtin.downloads import DOWNLOADS
 from engine.data.builtin.points import BISHOP, GATES, GENERATED, SHAPES
 from engine.data.builtin.real import SHIPPED
@@ -47,7 +47,7 @@ def _shelves() -> list[dict[str, list[str]]]:
         {"Images": shaped("images"), "Series": shaped("series")},
         {"Text": shaped("text")},
         {"Worlds": [*_WORLDS]},
-        {"Logic gates": [*GATES]},
+        {"Logic gates": [*GATES], "No labels": [*UNLABELLED]},
     ]
 
 

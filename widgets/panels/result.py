@@ -43,6 +43,7 @@ class ResultPanel(Card):
         super().__init__()
         self._dataset: Dataset | None = None
         self._snapshot: Snapshot | None = None
+        self._had_groups = False
         self._pointed = ""  # the answer under the mouse
         self.choice, self._readout = ResultChoice(), ElidedLabel("muted")
         self.choice.chosen.connect(self._show_again)
@@ -147,7 +148,11 @@ class ResultPanel(Card):
             self.world_tools.setVisible(world is not None)
 
         data = snapshot.run.experiment.data  # Points that were drawn at random need no note.
-        self.split_note.setVisible(not (data.builtin in GENERATED | SHAPES or data.x or world))
+        is_drawn = data.builtin in GENERATED | SHAPES or data.x or world
+        self.split_note.setVisible(not (is_drawn or snapshot.groups))
+        for each in (self.test_button, self.which) if snapshot.groups or self._had_groups else ():
+            each.setVisible(not snapshot.groups)
+        self._had_groups = snapshot.groups is not None
         title, figure = main_score(snapshot)
         needs_room = viewpoint.show_test or self.view.is_painting or self.width() < enlarged(345)
         if dataset.targets.pairs:  # The picture is of one target, and the score of them all.
@@ -167,7 +172,7 @@ class ResultPanel(Card):
         self.baseline.setToolTip(tip(guess if is_comparable else "Baseline", _BASELINE_HELP))
         if len(both) < 2 and self.fontMetrics().horizontalAdvance(guess) > self._baseline_room():
             guess = f"Baseline: {score_text(metric, trivial)}"  # The figure must not be cut off.
-        self.baseline.setText(guess if is_comparable and not test else "")
+        self.baseline.setText(guess if is_comparable and not test else _agreement(snapshot))
         self.test_button.setChecked(viewpoint.show_test)
         self.test_button.setText("Show test score")
         if test and not is_comparable:
@@ -195,7 +200,7 @@ class ResultPanel(Card):
 
     def _show_dataset(self, dataset: Dataset) -> None:
         is_gallery = dataset.is_shaped and not (
-            dataset.problem.made_inputs or dataset.targets.samples
+            dataset.problem.made_inputs or dataset.task.maps_rows
         )
         self.mistakes_button.setVisible(is_gallery)
         for choice, component in zip((self.across, self.up), COMPONENTS, strict=True):
@@ -210,7 +215,7 @@ class ResultPanel(Card):
         self.which.setEnabled(len(dataset.rows(VALIDATION)) > 0)
         self.target.set_options(dict(enumerate(dataset.targets.names)))
         shows_one = dataset.has_classes or not (
-            is_gallery or dataset.problem.text or dataset.targets.samples or dataset.problem.world
+            is_gallery or dataset.problem.text or dataset.task.maps_rows or dataset.problem.world
         )
         self.target.setVisible(len(dataset.targets.names) > 1 and shows_one)
         self.test_button.setEnabled(len(dataset.rows(TEST)) > 0)
@@ -259,7 +264,7 @@ class ResultPanel(Card):
             [
                 (shape, theme().muted, name)
                 for shape, name in shapes.items()
-                if not (dataset.is_shaped or snapshot.policy)
+                if not (dataset.is_shaped or snapshot.policy or snapshot.groups)
             ]
         )
 
@@ -270,7 +275,7 @@ class ResultPanel(Card):
     def _hover(self, point: QPointF | None) -> None:
         self._pointed, dataset = "" if point is None else self.view.describe(point), self._dataset
         usual = ""
-        if dataset and _is_sliced(dataset) and not dataset.targets.samples:
+        if dataset and _is_sliced(dataset) and not dataset.task.maps_rows:
             usual = f"slice of {len(dataset.input_names)} inputs"
         self._readout.setText("" if self.choice.has_tabs else self._pointed or usual)
         self._show_caption()
@@ -290,6 +295,15 @@ class ResultPanel(Card):
 
     def _change_viewpoint(self, **changes: Any) -> None:
         self.viewpoint_changed.emit(changes)
+
+
+def _agreement(snapshot: Snapshot) -> str:
+    """How well any groups match the column that labels the rows."""
+    if (score := (snapshot.scores.get("train") or {}).get("agreement")) is None:
+        return ""
+    return (
+        f"Adjusted Rand index with {snapshot.run.dataset.class_column}: {number(round(score, 2))}"
+    )
 
 
 def _is_sliced(dataset: Dataset) -> bool:

@@ -65,6 +65,8 @@ class ResultChoice(QWidget):
 def _plain_title(dataset: Dataset) -> str:
     if dataset.problem.world:
         return "World"
+    if dataset.task.predicts == "groups":
+        return "Groups"
     if dataset.targets.samples:
         return "Samples"
     if form := dataset.problem.text:

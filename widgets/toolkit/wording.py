@@ -37,6 +37,7 @@ METRIC_TITLES = {
     "r2": "R²",
     "quality": "Quality",
     "return": "Return",
+    "silhouette": "Silhouette",
 }
 SHARES = {"accuracy", *SCORES}  # the metrics that are shown as percentages
 
@@ -56,6 +57,8 @@ def class_names(targets: TargetEncoding, target: int) -> list[str]:
 def judged_title(dataset: Dataset, metric: str = "") -> str:
     """The title of the score that a run is judged by, such as "Validation accuracy"."""
     metric = metric or dataset.metric
+    if dataset.task.predicts == "groups":  # It holds no rows out.
+        return metric_name(metric).capitalize()
     part = "Training" if dataset.judged_part == TRAIN else "Validation"
     return f"{part} {metric_name(metric)}"
 
@@ -81,4 +84,6 @@ def in_units(value: float, spread: float) -> str:
 
 
 def target_spreads(signature: Signature) -> list[float]:
+    if signature.task.predicts == "groups":
+        return [1.0]
     return [signature.table.by_name[name].spread or 1.0 for name in signature.targets.names]

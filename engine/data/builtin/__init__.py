@@ -6,6 +6,7 @@ from engine.data.builtin.language import LANGUAGE
 from engine.data.builtin.points import BISHOP, GATES, GENERATED, SHAPES
 from engine.data.builtin.real import SHIPPED
 from engine.data.builtin.shaped import SHAPED
+from engine.data.builtin.unlabelled import UNLABELLED
 
 __all__ = [
     "BISHOP",
@@ -17,6 +18,7 @@ __all__ = [
     "SHAPED",
     "SHAPES",
     "SHIPPED",
+    "UNLABELLED",
 ]
 
 BUILTIN: dict[str, Builtin] = {
@@ -25,6 +27,7 @@ BUILTIN: dict[str, Builtin] = {
     **GATES,
     **SHAPES,
     **SHIPPED,
+    **UNLABELLED,
     **SHAPED,
     **LANGUAGE,
     **DOWNLOADS,

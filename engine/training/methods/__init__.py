@@ -7,6 +7,7 @@ from engine.training.methods.base import Method
 from engine.training.methods.baum_welch import BaumWelch
 from engine.training.methods.descent import GradientDescent
 from engine.training.methods.generative import Generative
+from engine.training.methods.grouping import Grouping
 from engine.training.methods.levenberg_marquardt import LevenbergMarquardt
 
 _METHODS: dict[str, type[Method]] = {
@@ -14,6 +15,7 @@ _METHODS: dict[str, type[Method]] = {
     "levenberg_marquardt": LevenbergMarquardt,
     "generative": Generative,
     "acting": Acting,
+    "grouping": Grouping,
     "baum_welch": BaumWelch,
 }
 

@@ -2,11 +2,13 @@
 
 from engine.heads.acting import AgentEnds
 from engine.heads.generating import GeneratorEnds
+from engine.heads.grouping import GroupEnds
 from engine.heads.head import Head
 from engine.training.setup import Setup
 from engine.views.observers.actions import ActionObserver
 from engine.views.observers.answers import AnswerObserver
 from engine.views.observers.base import Observer
+from engine.views.observers.groups import GroupObserver
 from engine.views.observers.samples import SampleObserver
 from engine.views.snapshot import Viewpoint
 
@@ -16,6 +18,7 @@ _OBSERVERS: dict[type, type[Observer]] = {
     Head: AnswerObserver,
     GeneratorEnds: SampleObserver,
     AgentEnds: ActionObserver,
+    GroupEnds: GroupObserver,
 }
 
 

@@ -98,7 +98,7 @@ class PreviewDialog(QDialog):
             fields["target"], fields["task"], fields["shape"], None, self.summary, spacing=10
         )
         fields["target"].setFixedWidth(260)
-        fields["task"].setFixedWidth(170)
+        fields["task"].setFixedWidth(230)
         fields["shape"].setFixedWidth(220)
         reading = row(
             *(grow(fields[key]) for key in fields if key not in ("target", "task", "shape")),
@@ -137,6 +137,7 @@ class PreviewDialog(QDialog):
             self.summary.setText(f"{self.summary.text()}, {len(targets)} targets")
         self._show_choices(vars(found) | {"task": dataset and dataset.task.name})
         self.split.show_settings(self.data, preview)
+        self.split.setVisible(self.data.task != "clustering")
         self._show_shapes(preview)
         self._show_images(preview)
         names = preview.table.targets if preview.table.photos else preview.table.names

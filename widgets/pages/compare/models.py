@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.classical.algorithm import SAMPLED, UNCONVERGED, Algorithm
 from engine.classical.algorithms import ALGORITHMS
-from engine.classical.k_means import KMeans
 from engine.classical.method import MethodSettings
 from engine.common.errors import InputError
 from engine.common.jobs import Job, gather
@@ -18,8 +17,9 @@ from engine.comparing.folds import BASELINE, NETWORK
 from engine.comparing.summaries import Summary, summarise_bayes, summarise_model, summarise_run
 from engine.comparing.trials import Trial
 from engine.data.split import PART_NAMES
-from engine.experiments.editing import change, use_method
+from engine.experiments.editing import change, use_grouping, use_method
 from engine.experiments.methods import TRAINED_NETWORK, Backpropagation, CountedBigram
+from engine.grouping.k_means import KMeans
 from engine.models.fit import Fit
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
@@ -50,7 +50,7 @@ class ModelsView(JobView):
     def __init__(self) -> None:
         super().__init__("")
         self.models: dict[str, Classical] = {
-            each.kind: each for each in (*ALGORITHMS.values(), CountedBigram(), KMeans())
+            each.kind: each for each in (*ALGORITHMS.values(), CountedBigram(), KMeans(groups=3))
         }
         self.summaries: dict[Classical, Summary] = {}
         self.chosen = NETWORK
@@ -131,7 +131,12 @@ class ModelsView(JobView):
     @property
     def _offered(self) -> dict[str, Classical]:
         dataset = self.snapshot.run.dataset if self.snapshot else None
-        return {n: each for n, each in self.models.items() if dataset and each.applies_to(dataset)}
+        is_plane = self._has_plane and dataset is not None and len(dataset.inputs.numeric) == 2
+        return {
+            name: each
+            for name, each in self.models.items()
+            if dataset and (is_plane if isinstance(each, KMeans) else each.applies_to(dataset))
+        }
 
     @property
     def _unfitted(self) -> list[Classical]:
@@ -176,7 +181,7 @@ class ModelsView(JobView):
         self._help.setText(" ".join([summary.refusal, *summary.caveats, about]).strip())
         self.form.show_method(method if self.chosen in self.models else None)
         is_in_use = method is not None and method.is_like(snapshot.run.experiment.method)
-        self.use_button.setVisible(method is not None and not isinstance(method, KMeans))
+        self.use_button.setVisible(method is not None)
         self.use_button.setEnabled(not is_in_use)
         self.use_button.setText("In use" if is_in_use else "Use this model")
 
@@ -243,7 +248,7 @@ class ModelsView(JobView):
             figure = score_text(plane.dataset.metric, summary.score)
             return GridItem(
                 title,
-                "" if summary.centres is not None else f"{figure} *" if summary.caveats else figure,
+                "" if summary.drawn is not None else f"{figure} *" if summary.caveats else figure,
                 plane,
                 replace(summary, guide=best.boundary if best else None),
                 "cannot fit" if summary.refusal else "",
@@ -271,7 +276,11 @@ class ModelsView(JobView):
 
     def _use(self) -> None:
         method = self._methods[self.chosen]
-        self.edited.emit(lambda experiment: use_method(experiment, method))
+        if isinstance(method, KMeans) and self.snapshot:
+            dataset = self.snapshot.run.dataset
+            self.edited.emit(lambda experiment: use_grouping(experiment, dataset, method))
+        else:
+            self.edited.emit(lambda experiment: use_method(experiment, method))
 
     def _change(self, key: str, value: object) -> None:
         assert self.snapshot

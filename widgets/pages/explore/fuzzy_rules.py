@@ -1,9 +1,5 @@
 """A fuzzy layer's memberships as curves, and its rules as sentences."""
 
-import html
-
-from PySide6.QtCore import Qt
-
 from engine.analysis.fuzzy_rules import FuzzyRules, Membership
 from engine.views.queries import FuzzyQuery
 from engine.views.snapshot import Snapshot
@@ -11,8 +7,9 @@ from widgets.charts.plot_items import Line
 from widgets.charts.plots import Plot
 from widgets.pages.page import Page
 from widgets.toolkit.controls import Choice
+from widgets.toolkit.keyed_lines import KeyedLines
 from widgets.toolkit.layout import column, grow, holder, row, scrolled
-from widgets.toolkit.text import label, tip
+from widgets.toolkit.text import tip
 from widgets.toolkit.theme import theme
 
 _PLOTS = 3
@@ -62,11 +59,7 @@ class FuzzyRulesView(Page):
         for choice in self.columns:
             choice.chosen.connect(self._draw)
         self._names: list[str] = []
-        self.sentences = label(wrap=True)
-        self.sentences.setTextFormat(Qt.TextFormat.RichText)
-        self.sentences.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        self.sentences.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.sentences.setToolTip(tip("Rules", _SENTENCE_HELP))
+        self.sentences = KeyedLines("Rules", _SENTENCE_HELP)
         self.setLayout(column(grow(row(*map(grow, self._panes))), grow(scrolled(self.sentences))))
 
     @property
@@ -83,12 +76,7 @@ class FuzzyRulesView(Page):
                 choice.set_options({name: name for name in names})
                 choice.setCurrentIndex(min(place, len(names) - 1))
                 pane.setVisible(place < len(names))
-        lines = (
-            f'<tr><td style="color: {theme().class_colour(rule).name()}">■</td>'
-            f'<td align="right">&nbsp;{share:.0%}&nbsp;&nbsp;</td><td>{html.escape(text)}</td></tr>'
-            for rule, (text, share) in enumerate(zip(found.sentences, found.shares, strict=True))
-        )
-        self.sentences.setText(f"<table>{''.join(lines)}</table>")
+        self.sentences.show_lines(zip(found.shares, found.sentences, strict=True))
         self._draw()
 
     def _draw(self) -> None:

@@ -241,6 +241,8 @@ class JudgePage(Page):
             )
             self.fit.show_fit(name, actual, answers)
             self.residuals.show_residuals(actual, answers)
+            for chart in (self.fit, self.residuals):
+                chart.name_rows(judgement, are_pooled=target is None)
             self.importance.show_bars(judged.importance, ".3f")
         run = self._snapshot.run
         ahead = f", {run.dataset.backtest.distance}" if run.dataset.problem.horizon else ""

@@ -1,0 +1,1 @@
+"""Finding groups and unusual rows in data that has no labels."""

@@ -1,0 +1,1 @@
+"""The views of groups and unusual rows."""
