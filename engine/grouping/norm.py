@@ -25,7 +25,8 @@ from engine.kernels.memory import Array
 FOLDS = 5
 
 _ROWS, _MOST_GAUSSIANS, _MOST_AXES, _MOST_MIXED = 3000, 8, 32, 8
-_TRIMMED, _LEAST_SHARE = 0.02, 0.03  # Or a few rows that are odd alike would make each other usual.
+# At most so many are left out, and a Gaussian needs so many, so odd rows cannot cover each other.
+_TRIMMED, _LEAST_SHARE = 0.02, 0.03
 _LEAST_NOISE, _FILLING_ROUNDS = 1e-4, 12
 
 
@@ -79,12 +80,16 @@ class Norm:
             np.where(gaps > 0, gaps, np.inf).min(axis=0, initial=np.inf), posinf=0
         )
         x = (x - centre + steps * random.uniform(-0.5, 0.5, x.shape)) / scale
-        own, found = fold_of(encoded), []
         with quietly():
-            count = _how_many(x)
+            members = _partition(x)
+            surprise = _surprise(_mixture(x, members), x)
+            limit = np.median(surprise) + 4 + 2 * np.sqrt(x.shape[1])
+            is_usual = surprise <= max(limit, np.quantile(surprise, 1 - _TRIMMED))
+            own, found = fold_of(encoded), []
             for fold in range(FOLDS):
-                others = x[own != fold] if np.sum(own != fold) > 2 else x
-                found += [(fold, *each) for each in _trimmed_mixture(others, count)]
+                rows = is_usual & (own != fold)
+                rows = rows if rows.sum() > 2 else is_usual
+                found += [(fold, *each) for each in _mixture(x[rows], members[rows])]
         norm = cls(centre, scale, *(np.array(each, float) for each in zip(*found, strict=True)))
         norm.offsets[...] -= np.median(norm.surprises(encoded))
         return norm
@@ -127,28 +132,19 @@ def _surprise(mixture: list[Gaussian], x: Numbers) -> Numbers:
     return np.asarray(-np.logaddexp.reduce([-each.surprise(x) for each in mixture], axis=0))
 
 
-def _leading(x: Numbers) -> Numbers:
-    mean, axes, _ = principal_axes(x, _MOST_MIXED)
-    return np.asarray((x - mean) @ axes.T)
-
-
-def _how_many(x: Numbers) -> int:
-    """By BIC, among the counts that leave each Gaussian enough rows."""
+def _partition(x: Numbers) -> Indices:
+    """By the mixture with the best BIC, among those that leave each Gaussian enough rows."""
     most = min(len(x) // (10 + 3 * min(x.shape[1], _MOST_AXES)), _MOST_GAUSSIANS)
-    x = _leading(x[:: len(x) // 1000 + 1])
-    counts = range(1, most + 1) if most > 1 else ()
-    return min(counts, key=lambda count: gaussians(x, count).fit(x).bic(x), default=1)
+    if most < 2:
+        return np.zeros(len(x), np.int64)
+    mean, axes, _ = principal_axes(x, _MOST_MIXED)
+    leading = (x - mean) @ axes.T
+    some = leading[:: len(x) // 1000 + 1]
+    mixtures = (gaussians(some, count, n_init=2).fit(some) for count in range(1, most + 1))
+    return np.asarray(min(mixtures, key=lambda each: each.bic(some)).predict(leading))
 
 
-def _trimmed_mixture(x: Numbers, count: int) -> list[Gaussian]:
-    surprise = _surprise(_mixture(x, count), x)
-    return _mixture(x[np.argsort(surprise)[: len(x) - round(_TRIMMED * len(x))]], count)
-
-
-def _mixture(x: Numbers, count: int) -> list[Gaussian]:
-    members, leading = np.zeros(len(x), np.int64), _leading(x)
-    if 1 < count < len(x):
-        members = gaussians(leading, count).fit_predict(leading)
+def _mixture(x: Numbers, members: Indices) -> list[Gaussian]:
     sizes = np.bincount(members)
     kept = np.flatnonzero(sizes >= min(max(_LEAST_SHARE * len(x), 8), sizes.max()))
     return [_gaussian(x[members == each], sizes[each] / len(x)) for each in kept]

@@ -16,7 +16,7 @@ MAX_GROUPS = 64
 
 _ROWS, _WIDEST, _USUAL_MOST, _FURTHER_MOST = 1000, 30, 12, 32
 _SURE, _DEEP = 3.0, 0.6  # A valley's depth: in standard errors, and as a share of its lower side.
-_FEWEST_TO_TELL = 50
+_FEWEST_TO_TELL = 100
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,8 @@ def has_real_groups(dataset: Dataset) -> bool | None:
     x = surveyed_rows(dataset)
     folds = np.random.default_rng(0).permutation(len(x)) % 2
     with quietly():
-        for count in {2, 3, by_silhouette(dataset).best}:
-            for fold in (0, 1) if len(x) >= 4 * count else ():
+        for count in {2, 3, 5, 8, by_silhouette(dataset).best}:
+            for fold in (0, 1) if len(x) >= 8 * count else ():
                 fitted = KMeans(count, n_init=3, random_state=0).fit(x[folds == fold])
                 if _has_valley(fitted.cluster_centers_, x[folds != fold] if x.shape[1] > 2 else x):
                     return True
@@ -100,15 +100,15 @@ def has_real_groups(dataset: Dataset) -> bool | None:
 
 
 def _has_valley(centres: Numbers, x: Numbers) -> bool:
-    """Along the line from a centre to one of its nearest, are there fewer rows between them?"""
-    members, apart = (
-        squared_distances(x, centres).argmin(axis=1),
-        squared_distances(centres, centres),
-    )
+    """In a tube from a centre to one of its nearest, are there fewer rows between the two?"""
+    distances, apart = squared_distances(x, centres), squared_distances(centres, centres)
+    members = distances.argmin(axis=1)
     for one, neighbours in enumerate(np.argsort(apart, axis=1)[:, 1:3]):
         for other in neighbours[apart[one, neighbours] > 0]:
-            pair = x[(members == one) | (members == other)] - centres[one]
-            along = pair @ (centres[other] - centres[one]) / apart[one, other]
+            along = (x - centres[one]) @ (centres[other] - centres[one]) / apart[one, other]
+            aside = distances[:, one] - np.square(along) * apart[one, other]
+            own = aside[(members == one) | (members == other)]
+            along = along[aside <= (np.quantile(own, 0.9) + 1e-9 if own.size else 0)]
             start, end, *between = (
                 np.sum(np.abs(along - at) < 0.15) for at in (0, 1, 0.4, 0.5, 0.6)
             )

@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import QPoint
 
 
 def opened(user, name, epochs):
@@ -41,3 +42,36 @@ def test_the_casinos_states_colour_typed_rolls(user):
     assert user.window.stage.tabs.tabText(0) == "Network"
     user.press("Ctrl+Z")
     assert user.run.state.counters.epoch >= 60
+
+
+def test_groups_are_found_named_and_saved(user, tmp_path):
+    opened(user, "penguin-groups", 10)
+    page, plane = user.window.stage.page, user.window.result.view
+    user.wait(lambda: "species is Gentoo" in page.lines.text())
+    user.click(user.on_plane(*plane.snapshot.plane.points[6]))
+    assert "Row 7" in plane.naming.text
+    user.click(user.on_plot(page.plot, 2, page.found.survey.merits[2]))
+    user.wait(lambda: page.use_button.isVisible())
+    assert (user.run.experiment.method.groups, page.use_button.text()) == (2, "Use 3")
+    user.turn_to("Judge")
+    view = user.window.stage.page.current
+    user.wait(lambda: view.found)
+    user.click(view.table.viewport())
+    user.wait(lambda: len(plane.ringed.groups[0].points) == 1)
+    user.will_pick_file(tmp_path / "groups.csv")
+    user.click(view.save_button)
+    assert len((tmp_path / "groups.csv").read_text("utf-8").splitlines()) == 345
+    user.turn_to("Predict")
+    user.wait(lambda: "unusual score" in user.window.stage.predict.answer.text())
+
+
+def test_rules_are_sorted_and_filtered(user):
+    opened(user, "shopping-baskets", 1)
+    view = user.open_view("Explore", "Association rules")
+    user.wait(lambda: view.shown)
+    assert view.shown[0].lift == max(rule.lift for rule in view.shown)
+    header = view.table.horizontalHeader()
+    user.click(user.at(header, QPoint(header.sectionViewportPosition(2) + 20, 8)))
+    user.type_into(view.filter, "jam")
+    assert all("jam" in rule.given + rule.then for rule in view.shown)
+    assert [rule.support for rule in view.shown] == sorted(rule.support for rule in view.shown)

@@ -17,8 +17,8 @@ from engine.models.groups import GroupModel
 _MOST_VALUES, _MOST_COLUMNS, _MOST_TRAITS = 2_000_000, 300, 4
 _TELLING = 0.4  # standard deviations
 _NONE_REAL = (
-    "There seem to be no real groups: the rows do not thin out between any of these. They are "
-    "only slices of one cloud."
+    "There seem to be no real groups: the rows do not thin out between any of these, so they "
+    "may be only slices of one cloud."
 )
 
 

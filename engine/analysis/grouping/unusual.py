@@ -13,7 +13,7 @@ from engine.kernels.memory import Array
 from engine.models.groups import with_gaps
 
 _MOST_RANKED, _MOST_BLAMED = 100, 3
-_ODD = 3.0  # standard deviations
+_ODD, _WILD = 3.0, 8.0  # standard deviations
 _TIED = 0.25  # a partial correlation
 
 
@@ -55,9 +55,13 @@ def _blamed(norm: Norm, dataset: Dataset, row: int, encoded: Array) -> dict[str,
         if found and oddness[column] < _ODD:
             break
         x[0, column] = np.nan
-        gaussian = min(judges, key=lambda each: float(each.surprise(x)[0]))
+        if oddness[column] > _WILD:  # Then it had chosen the Gaussian by itself.
+            gaussian = min(judges, key=lambda each: float(each.surprise(x)[0]))
         likeliest = (gaussian.filled(x) + gaussian.mean) * norm.scale + norm.centre
-        expected = rounded(float(dataset.inputs.scaler.unscale(likeliest)[0, column]))
+        span = dataset.signature.table.by_name[names[column]].span or (None, None)
+        expected = rounded(
+            float(np.clip(dataset.inputs.scaler.unscale(likeliest)[0, column], *span))
+        )
         ties = gaussian.pulls(np.eye(1, len(names), column))[0] / np.sqrt(precisions[column])
         ties = np.abs(ties) / np.sqrt(precisions) * ~np.isnan(x[0])
         partners = [names[n] for n in np.argsort(-ties)[:2] if ties[n] > _TIED]
@@ -67,5 +71,5 @@ def _blamed(norm: Norm, dataset: Dataset, row: int, encoded: Array) -> dict[str,
             else "like rows have"
         )
         own = dataset.table[names[column]]
-        found[own.name] = f"{own.name} is {own.text(own.values[row]):.12}, where {whose} {expected}"
+        found[own.name] = f"{own.name} is {own.values[row]:.6g}, where {whose} {expected}"
     return found
