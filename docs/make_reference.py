@@ -11,7 +11,7 @@ from engine.data.settings import Data
 from engine.experiments.controls import CONTROLS, Controls
 from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment, Output
-from engine.experiments.lesson_steps import Goal, LessonStep
+from engine.experiments.lesson_steps import Goal, LessonStep, Question
 from engine.experiments.methods import MAX_PARTS, METHODS
 from engine.experiments.training import Training
 from engine.networks.activations import ACTIVATIONS
@@ -124,6 +124,7 @@ def reference() -> str:
             keys(LessonStep),
             "See [writing a lesson](teaching.md#writing-a-lesson).",
         ),
+        table("`[steps.question]`", headings, keys(Question)),
         table("`[steps.goal]`", headings, keys(Goal), "`[steps.claim]` takes the first three."),
         table(
             "Activations",

@@ -19,24 +19,8 @@ USUAL_CONFIDENCE = 0.5
 MAX_RULES, MAX_CANDIDATES = 200_000, 2_000_000
 
 _MOST_WORDS, _MOST_HELD = 3e9, 50_000_000  # of 64 baskets each: compared in all, and kept at once
-_USUAL_SUPPORTS = (
-    1,
-    0.95,
-    0.9,
-    0.8,
-    0.7,
-    0.5,
-    0.3,
-    0.2,
-    0.1,
-    0.05,
-    0.02,
-    0.01,
-    0.005,
-    0.002,
-    0.001,
-)
-_ENOUGH_RULES, _TELLING_LIFT, _FEWEST_BASKETS = 30, 1.2, 3
+_USUAL_PER_MILLE = 1000, 950, 900, 800, 700, 500, 300, 200, 100, 50, 20, 10, 5, 2, 1
+_ENOUGH_RULES, _TELLING_LIFT, _FEWEST_BASKETS = 30, 1.2, 10
 
 ItemSet = tuple[int, ...]
 
@@ -69,9 +53,10 @@ def association_rules(baskets: Baskets, support: float | None, confidence: float
     if support is not None:
         return _rules(baskets, support, confidence)
     found = None
-    for usual in _USUAL_SUPPORTS:
+    for usual in (each / 1000 for each in _USUAL_PER_MILLE):
         telling = sum(rule.lift >= _TELLING_LIFT for rule in found.rules) if found else 0
-        if found and (telling >= _ENOUGH_RULES or usual * baskets.count < _FEWEST_BASKETS):
+        is_chance = usual * baskets.count < (_FEWEST_BASKETS if telling else 3)
+        if found and (telling >= _ENOUGH_RULES or is_chance):
             break
         try:
             found = _rules(baskets, usual, confidence)

@@ -1,11 +1,24 @@
-"""A pretrained network's filters, and the maps that they make of one photo."""
+"""Filters to look at: a first layer's, or a pretrained network's with their maps of one photo."""
 
 from dataclasses import dataclass
 
+from engine.common.shapes import IMAGE
 from engine.data.photos import Photo
 from engine.kernels.memory import Array
+from engine.networks.layers.conv import Conv
+from engine.networks.network import Architecture
 from engine.pretrained.backbones import Backbone
 from engine.pretrained.extraction import Extractor
+
+_LARGEST_SHOWN = 5
+
+
+def sliding_layer(architecture: Architecture) -> Conv | None:
+    """The first layer, if it slides over a picture and its weights are few enough to write out."""
+    layer, is_picture = architecture.layers[0], len(architecture.shapes[0]) == IMAGE
+    return (
+        layer if isinstance(layer, Conv) and is_picture and layer.size <= _LARGEST_SHOWN else None
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 
 from engine.analysis.explaining.factors import Factor, factors_of
 from engine.common.numerics import Numbers, softmax
-from engine.common.words import joined, rounded
+from engine.common.words import counted, joined, rounded
 from engine.data.dataset import Dataset
 from engine.kernels.memory import Array
 from engine.networks.layers.base import LayerWeights
@@ -62,7 +62,8 @@ def fuzzy_rules(setup: Setup, weights: Weights) -> FuzzyRules:
         cares = [each for each in memberships if each.curves[rule].min() < _MEMBER]
         keenest = sorted(cares, key=lambda each: each.curves[rule].mean())[:_MOST_CONDITIONS]
         conditions = [each.condition(rule) for each in cares if each in keenest]
-        conditions += [f"{len(cares) - len(conditions)} more"] * (len(cares) > len(conditions))
+        if len(cares) > len(conditions):
+            conditions.append(counted(len(cares) - len(conditions), "weaker condition"))
         start = f"If {joined(conditions)}, then" if cares else "Otherwise"
         sentences.append(f"{start} {conclusion}.")
     logs = _log_strengths(weights[0], setup.dataset.x[setup.training_sample])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.analysis.plane import padded_range, principal_directions
+from engine.analysis.plane import principal_directions
 from engine.common.numerics import Numbers
 from engine.experiments.editing import WeightAddress
 from engine.heads.scores import LOSS, METRIC, Scorer
@@ -14,7 +14,8 @@ from engine.kernels.program import Program
 from engine.networks.network import Network, Weights
 from engine.training.run import Run
 
-_SURFACE_MULTIPLICATIONS = 1e9
+_SURFACE_MULTIPLICATIONS, _MOST_SIDE = 1e9, 41
+_LEAST_REACH, _WIDENINGS, _SEARCHED_SIDE = 0.5, 3, 5
 
 
 @dataclass(frozen=True)
@@ -26,9 +27,12 @@ class LossSurface:
 
 
 def loss_surface(
-    run: Run, weights: Weights, pair: tuple[WeightAddress, WeightAddress] | None
+    run: Run, weights: Weights, pair: tuple[WeightAddress, WeightAddress] | None, aspect: float = 1
 ) -> LossSurface:
-    """The loss on a plane through `weights`: along two of them, or the path's main axes."""
+    """The loss on a plane through `weights`: along two of them, or the path's main axes.
+
+    The plane is `aspect` times as wide as it is high. It holds the path, and any valley near it.
+    """
     architecture, network = run.setup.architecture, Network(run.setup.architecture)
     earlier = [
         keyframe.weights for keyframe in run.state.keyframes if keyframe.epoch < run.epochs_done
@@ -52,26 +56,37 @@ def loss_surface(
         _, directions[...], shares = principal_directions(moves)
         origin, explained = np.zeros(2), float(shares.sum())
     points = (path - here) @ directions.T + origin
-    least = 0.25 * float(np.ptp(points, axis=0).max()) or 1.0
-    spans = [
-        padded_range(np.append(v, [o - least, o + least]), 0.2)
-        for v, o in zip(points.T, origin, strict=True)
-    ]
 
     affordable = max(int(_SURFACE_MULTIPLICATIONS / 49 / architecture.work), 32)
     rows, tally = run.setup.training_sample, np.zeros(METRIC + 1)
     rows = rows[:: -(-len(rows) // affordable)]
     program = Program([Scorer(network, run.setup.objective).plan(rows, tally).step])
-    side = min(
-        max(math.isqrt(int(_SURFACE_MULTIPLICATIONS / len(rows) / architecture.work)), 7), 33
-    )
-    across, up = (np.linspace(*span, side) - o for span, o in zip(spans, origin, strict=True))
-    losses = np.empty((side, side))
-    for row, column in np.ndindex(side, side):
-        network.memory[:] = here + across[column] * directions[0] + up[row] * directions[1]
-        tally[:] = 0
-        program.run()
-        losses[row, column] = tally[LOSS] / len(rows)
-    return LossSurface(
-        (*spans[0], *spans[1]), np.nan_to_num(losses, nan=1e30, posinf=1e30), points, explained
-    )
+    side = math.isqrt(int(_SURFACE_MULTIPLICATIONS / len(rows) / architecture.work))
+
+    def losses_over(low: Numbers, high: Numbers, side: int) -> Numbers:
+        across, up = np.linspace(low - origin, high - origin, side).T
+        losses = np.empty((side, side))
+        for row, column in np.ndindex(side, side):
+            network.memory[:] = here + across[column] * directions[0] + up[row] * directions[1]
+            tally[:] = 0
+            program.run()
+            losses[row, column] = tally[LOSS] / len(rows)
+        return np.nan_to_num(losses, nan=1e30, posinf=1e30)
+
+    def frame(held: Numbers) -> tuple[Numbers, Numbers]:
+        proportions = np.array([aspect, 1]) / min(aspect, 1)
+        reach = max(0.62 * float((np.ptp(held, axis=0) / proportions).max()), _LEAST_REACH)
+        middle = (held.min(axis=0) + held.max(axis=0)) / 2
+        return middle - reach * proportions, middle + reach * proportions
+
+    held = np.vstack([points, origin])
+    for _ in range(_WIDENINGS if side > 2 * _SEARCHED_SIDE else 0):
+        low, high = frame(held)
+        coarse = losses_over(low, high, _SEARCHED_SIDE)
+        share = np.array(divmod(int(coarse.argmin()), _SEARCHED_SIDE))[::-1] / (_SEARCHED_SIDE - 1)
+        if np.all((share > 0) & (share < 1)) or not np.ptp(coarse):
+            break
+        held = np.vstack([held, low + (1.5 * share - 0.25) * (high - low)])
+    low, high = frame(held)
+    losses = losses_over(low, high, min(max(side, 7), _MOST_SIDE))
+    return LossSurface((low[0], high[0], low[1], high[1]), losses, points, explained)

@@ -148,7 +148,7 @@ class Walkthrough:
         for index in reversed(indices):
             for unit in self._units(index) if self.traces[index].dy.size else ():
                 name = self._name(index, unit)
-                words = f"How much the loss depends on {name[0].lower()}{name[1:]}."
+                words = f"By the chain rule: how the loss depends on {name[0].lower()}{name[1:]}."
                 formulas = partial(self._show_delta, index, self.spot(index + 1, unit))
                 yield WalkStep("Backward", index + 1, unit, None, words, formulas)
         for index in reversed(indices):

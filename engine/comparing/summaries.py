@@ -16,7 +16,7 @@ from engine.analysis.slices import (
 from engine.classical.algorithm import Algorithm
 from engine.common.clustering import squared_distances
 from engine.common.errors import InputError
-from engine.common.numerics import Numbers, softmax
+from engine.common.numerics import Numbers, evenly, softmax
 from engine.comparing.trials import Drawn, Trial, drawn_by
 from engine.data.builtin.points import blob_centres, blob_variance
 from engine.data.dataset import Dataset
@@ -32,7 +32,7 @@ from engine.training.fitting import fit
 from engine.training.run import Run
 from engine.training.setup import Setup
 
-_RESOLUTION, _TRACED = 120, 40
+_RESOLUTION, _TRACED, _JUDGED = 120, 40, 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +44,8 @@ class Summary:
     ringed: Rows = field(default_factory=lambda: np.zeros(0, np.int64))
     guide: Numbers | None = None  # the best possible boundary
     trace: Numbers | None = None  # the end of a series, and its forecast
+    confusion: Numbers | None = None  # each true class's shares, for pictures and sequences
+    pairs: Numbers | None = None  # for their numbers: the true ones, and the predicted
     samples: tuple[str, ...] = ()  # of text
     drawn: Drawn | None = None
     refusal: str = ""
@@ -59,8 +61,10 @@ def summarise_run(run: Run, plane: Plane) -> Summary:
         return Summary(score, drawn=drawn_by(run, plane))
     if dataset.problem.text:
         return Summary(score, samples=sample_texts(run.model(), dataset))
-    if dataset.is_shaped:
+    if dataset.problem.series:
         return Summary(score, trace=_trace(run.model(), dataset))
+    if dataset.is_shaped:
+        return _summarise_answers(score, run.model(), dataset)
     return Summary(score, run_surface(run, plane, 80))
 
 
@@ -84,9 +88,17 @@ def summarise_model(method: Algorithm | CountedBigram | KMeans, trial: Trial) ->
     return replace(summary, surface=model_surface(model, plane, _RESOLUTION), ringed=ringed)
 
 
-def _trace(model: Model, dataset: Dataset) -> Numbers | None:
-    if not dataset.problem.series:
-        return None
+def _summarise_answers(score: float | None, model: Model, dataset: Dataset) -> Summary:
+    judgement = judge(model, dataset, dataset.sample(dataset.judged_part, _JUDGED))
+    if dataset.has_classes:
+        counts = judgement.confusion
+        return Summary(score, confusion=counts / counts.sum(axis=1, keepdims=True).clip(min=1))
+    targets = judgement.actual.shape[1]
+    pairs = np.array([judgement.actual.ravel(), judgement.answers[:, :targets].ravel()])
+    return Summary(score, pairs=pairs[:, evenly(pairs.shape[1], _JUDGED)])
+
+
+def _trace(model: Model, dataset: Dataset) -> Numbers:
     rows, backtest = dataset.rows(dataset.judged_part), dataset.backtest
     series = backtest.panel.series[backtest.entries[rows]]
     rows = rows[series == series.min()][-_TRACED:]

@@ -31,6 +31,8 @@ from engine.kernels.rows import Rows
 
 _FEWEST_WHOLE = 20
 
+MOST_DESCRIBED = 300  # columns that groups are described in
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
@@ -154,10 +156,13 @@ class Dataset:
         return Bigram.count(self.x[rows], self.y[rows], len(self.problem.text.symbols))
 
     @property
-    def split_source(self) -> Table:
-        """The source's other columns that the rows are split by, or could be."""
-        rule = self.split.rule
-        return self.source.only({rule.group, *rule.time} - set(self.used_source.names))
+    def aside_source(self) -> Table:
+        """The source's other columns that the rows may be split by, or groups described in."""
+        names = {self.split.rule.group, *self.split.rule.time}
+        if self.task.predicts == "groups" and not self.is_shaped:
+            first = self.source.columns[:MOST_DESCRIBED]
+            names |= {column.name for column in first if column.kind in ("number", "category")}
+        return self.source.only(names - set(self.used_source.names))
 
     @cached_property
     def x(self) -> Array:

@@ -25,6 +25,7 @@ _EVERY_LAYER = "layers.*."
 
 def with_changes(experiment: Experiment, changes: Mapping[str, Any]) -> Experiment:
     """The experiment with these keys set. `layers.*.KEY` sets every layer that has the key."""
+    changes = {key: None if value == {} else value for key, value in changes.items()}  # TOML's None
     has_other_target = changes.get("data.target", experiment.data.target) != experiment.data.target
     # A loss that a preset chose for a task it does not name is the user's to keep.
     if experiment.data.task and (has_other_target or "data.task" in changes):
@@ -56,6 +57,39 @@ def with_changes(experiment: Experiment, changes: Mapping[str, Any]) -> Experime
     if not (experiment.has("layers") or any(key.startswith("layers") for key in changes)):
         del values["layers"]
     return with_tied_widths(Experiment.parse(values), changes)
+
+
+def changes_between(old: Experiment, new: Experiment) -> Changes:
+    """The keys to set for one to become the other, as TOML can hold them.
+
+    Setting one key may reset others, so it compares again until nothing is left.
+    """
+    changes: Changes = {}
+    wanted = _as_keys(new)
+    for _ in range(4):
+        reached = _as_keys(with_changes(old, changes))
+        lacking = {key: value for key, value in wanted.items() if reached.get(key) != value}
+        if changes.keys() & _SOURCE_KEYS or any(lacking.get(key) for key in _SOURCE_KEYS):
+            lacking = {k: v for k, v in lacking.items() if v != {} or k not in _SOURCE_KEYS}
+        changes |= lacking
+    return changes
+
+
+def _as_keys(experiment: Experiment) -> Changes:
+    values = experiment.model_dump(mode="json", exclude={"steps"})
+    layers = [layer.model_dump(mode="json", exclude_defaults=True) for layer in experiment.layers]
+    found = {"seed": experiment.seed, "layers": _with_kinds(layers, values["layers"])}
+    for section in ("data", "output", "training", "method", "decision", "controls"):
+        found |= {f"{section}.{k}": {} if v is None else v for k, v in values[section].items()}
+    return found
+
+
+def _with_kinds(layers: list[dict[str, Any]], whole: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """A layer's kind is its own default, and would be left out with the others."""
+    for layer, full in zip(layers, whole, strict=True):
+        layer["kind"] = full["kind"]
+        _with_kinds(layer.get("layers", []), full["layers"] if "layers" in layer else [])
+    return layers
 
 
 def _needs_other_network(experiment: Experiment, changes: Mapping[str, Any]) -> bool:

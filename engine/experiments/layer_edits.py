@@ -13,6 +13,7 @@ from engine.networks.blocks import Block, Occurrence, Path, Unrolled, key_of, un
 from engine.networks.layers import Attention, Dropout, Layer, Transformer
 from engine.networks.layers.activated import main_activations
 from engine.networks.layers.add import Add
+from engine.networks.layers.fuzzy import Fuzzy
 
 At = int | Path  # A number n stands for the path (n,).
 
@@ -37,6 +38,9 @@ def insert_layer(experiment: Experiment, at: At, layer: Layer) -> Edit:
     draft = Draft(experiment.layers)
     scope, before = draft.gap(_path(at))
     scope.insert_after(before, Node(layer))
+    if isinstance(layer, Fuzzy) and experiment.data.coding == "rich":
+        # With several inputs for each number, a membership would not be one readable curve.
+        experiment = experiment.changed(data=experiment.data.changed(coding="careful"))
     return _edit(experiment, draft, f"Add {layer.heading}")
 
 

@@ -39,7 +39,9 @@ class Manifest(Settings):
     test_rows: Count
     problem: Problem
     split: SplitRule | None = None
-    split_table: Schema | None = None  # the columns that only the split needs
+    split_table: Schema | None = (
+        None  # the columns that only the split, or describing groups, needs
+    )
     inputs: InputEncoding
     targets: TargetEncoding
     left_open: tuple[OpenKey, ...]
@@ -63,8 +65,8 @@ class Manifest(Settings):
     @classmethod
     def of(cls, run: Run, data_of: int) -> Self:
         source, state, training = run.dataset.used_source, run.state, run.experiment.training
-        split_source = run.dataset.split_source
-        columns = *source.columns, *split_source.columns
+        aside_source = run.dataset.aside_source
+        columns = *source.columns, *aside_source.columns
         return cls(
             format=RUN_FORMAT,
             **dict(run.dataset.signature),
@@ -72,7 +74,7 @@ class Manifest(Settings):
             provenance=source.provenance,
             notices=tuple(text.encode(errors="replace").decode() for text in run.dataset.notices),
             split=run.dataset.split.rule,
-            split_table=Schema.of(split_source),
+            split_table=Schema.of(aside_source),
             validation_rows=source.validation_rows,
             test_rows=source.test_rows,
             left_open=tuple(key for key in get_args(OpenKey) if getattr(training, key) is None),

@@ -35,6 +35,8 @@ class Kind(StrEnum):
     EXPLANATIONS = "a table of explanations"
     SAMPLES = "generated samples"
     RULES = "a table of rules"
+    HAND_IN = "a hand-in"
+    MARKS = "a table of marks"
     CURVES = "a table of learning curves"
     PRESET = "an exported preset"
     ONNX = "an exported ONNX model"
@@ -94,6 +96,8 @@ def kind_of(path: Path) -> Kind | None:
         return Kind.CURVES
     if start.startswith(b"if,then,support,confidence,lift\r\n"):
         return Kind.RULES
+    if re.match(rb"student,file,[^\r]*total,out of,notes", start):
+        return Kind.MARKS
     if re.match(rb'baseline,"?effect\([^\r]*\)"?,explained(,class)?\r\n', start):
         return Kind.EXPLANATIONS
     return Kind.PREDICTIONS if _has_predictions(start) else None
@@ -106,6 +110,7 @@ def _kind_of_archive(path: Path) -> Kind | None:
     except (zipfile.BadZipFile, NotImplementedError, ValueError):
         return None
     members = {"run.json": Kind.RUN, "model.json": Kind.MODEL, "train/t.npy": Kind.SCRIPT_DATA}
+    members["hand-in.json"] = Kind.HAND_IN
     are_weights = "0.weight.npy" in names or all(re.match(r"\d+\.\w+\.npy$", n) for n in names)
     return next((members[n] for n in names if n in members), Kind.WEIGHTS if are_weights else None)
 

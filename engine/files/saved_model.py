@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from engine.files.manifest import RUN_FORMAT, Manifest
 from engine.files.members import Members, named_arrays, opened, require, write_arrays
 from engine.files.outputs import Kind, kind_of
 from engine.files.preset import check_format, parse_preset
-from engine.files.saved_run import FITS, MODEL_MEMBER, read_run
+from engine.files.saved_run import FITS, HAND_IN_MEMBER, MODEL_MEMBER, read_run
 from engine.heads.grouping import GroupEnds
 from engine.models.fit import Fit
 from engine.models.groups import Background, GroupModel
@@ -57,7 +58,9 @@ def read_model(path: Path) -> Predictor:
     with opened(path) as members:
         if MODEL_MEMBER in members:
             return _exported_model(members)
-        values = json.loads(members.content("run.json"))
+        values: dict[str, Any] = (
+            {"format": 1} if HAND_IN_MEMBER in members else json.loads(members.content("run.json"))
+        )
         if values["format"] != 1 and values["problem"]["task"] != "clustering":
             return _model_of_run(members, Manifest.read(values), path.parent)
     return read_run(path).final_model()

@@ -37,6 +37,7 @@ from engine.training.setup import Setup
 from engine.training.state import Best, State
 
 MODEL_MEMBER = "model.json"  # Only a model that was exported without its data has it.
+HAND_IN_MEMBER = "hand-in.json"
 FITS = "fit", "final_fit"  # the fields of a run and of its manifest, and their folders
 
 _LESSON_FOLDER, _STEP_MEMBER = "lesson/", "lesson/step.json"
@@ -103,6 +104,10 @@ def read_work(path: Path) -> Work:
                 "this model was exported without its data, so it can predict, but not be trained "
                 "or judged. Use the saved run that it came from."
             )
+        if HAND_IN_MEMBER in members:
+            raise InputError(
+                "this is a student's hand-in. Open its lesson, and choose Lesson › Mark Homework."
+            )
         while not runs or (len(runs) <= MAX_PINS and f"{_folder(len(runs))}run.json" in members):
             runs.append(_read_next(members.within(_folder(len(runs))), runs, path.parent))
         require(all(run.setup.is_live or run.fit for run in runs))
@@ -131,7 +136,7 @@ def _data_arrays(dataset: Dataset) -> dict[str, NDArray[Any]]:
     for name in _SPLIT_ARRAYS:
         numbers = getattr(dataset.split, name)
         arrays[f"split/{name}"] = np.zeros(0, np.int64) if numbers is None else numbers
-    for index, column in enumerate((*dataset.used_source.columns, *dataset.split_source.columns)):
+    for index, column in enumerate((*dataset.used_source.columns, *dataset.aside_source.columns)):
         arrays[f"columns/{index}"] = np.nan_to_num(column.values)
         arrays[f"gaps/{index}"] = np.flatnonzero(np.isnan(column.values))
     return arrays | photo_arrays(dataset.source.photos)
@@ -169,8 +174,8 @@ def _read_next(members: Members, earlier: Sequence[Run], home: Path) -> Run:
 def _read_dataset(members: Members, manifest: Manifest) -> Dataset:
     parts = members.array("parts", np.uint8)
     schema, columns = manifest.table, []
-    only_split_by = manifest.split_table.columns if manifest.split_table else ()
-    for index, entry in enumerate((*schema.columns, *only_split_by)):
+    aside = manifest.split_table.columns if manifest.split_table else ()
+    for index, entry in enumerate((*schema.columns, *aside)):
         values = members.array(f"columns/{index}", (np.float64, np.float32, np.uint8))
         if len(gaps := members.array(f"gaps/{index}", np.int64)):
             values[gaps] = np.nan

@@ -1,7 +1,7 @@
 """How many groups some rows have, and whether any of them is real."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +15,8 @@ from engine.grouping.rows import learnt, quietly
 MAX_GROUPS = 64
 
 _ROWS, _WIDEST, _USUAL_MOST, _FURTHER_MOST = 1000, 30, 12, 32
-_SURE, _DEEP = 3.0, 0.6  # A valley's depth: in standard errors, and as a share of its lower side.
+_SURE, _LIKELY = 3.0, 2.0  # a valley's depth, in standard errors
+_DEEP = 0.6  # its floor, as a share of its lower side
 _FEWEST_TO_TELL = 100
 
 
@@ -89,18 +90,19 @@ def has_real_groups(dataset: Dataset) -> bool | None:
     from sklearn.cluster import KMeans
 
     x = surveyed_rows(dataset)
-    folds = np.random.default_rng(0).permutation(len(x)) % 2
+    folds, is_wide, deepest = np.random.default_rng(0).permutation(len(x)) % 2, x.shape[1] > 2, 0.0
     with quietly():
         for count in {2, 3, 5, 8, by_silhouette(dataset).best}:
             for fold in (0, 1) if len(x) >= 8 * count else ():
                 fitted = KMeans(count, n_init=3, random_state=0).fit(x[folds == fold])
-                if _has_valley(fitted.cluster_centers_, x[folds != fold] if x.shape[1] > 2 else x):
+                depths = _valleys(fitted.cluster_centers_, x[folds != fold] if is_wide else x)
+                if (deepest := max((deepest, *depths))) > _SURE:
                     return True
-    return False if len(x) >= _FEWEST_TO_TELL else None
+    return None if len(x) < _FEWEST_TO_TELL or (is_wide and deepest > _LIKELY) else False
 
 
-def _has_valley(centres: Numbers, x: Numbers) -> bool:
-    """In a tube from a centre to one of its nearest, are there fewer rows between the two?"""
+def _valleys(centres: Numbers, x: Numbers) -> Iterator[float]:
+    """The depth of each dip in the count of rows, along a tube from a centre to a near one."""
     distances, apart = squared_distances(x, centres), squared_distances(centres, centres)
     members = distances.argmin(axis=1)
     for one, neighbours in enumerate(np.argsort(apart, axis=1)[:, 1:3]):
@@ -113,6 +115,5 @@ def _has_valley(centres: Numbers, x: Numbers) -> bool:
                 np.sum(np.abs(along - at) < 0.15) for at in (0, 1, 0.4, 0.5, 0.6)
             )
             side, valley = min(start, end), min(between)
-            if valley < _DEEP * side and side - valley > _SURE * np.sqrt(side + valley):
-                return True
-    return False
+            if valley < _DEEP * side:
+                yield float((side - valley) / np.sqrt(side + valley))

@@ -17,6 +17,8 @@ class Bookmark:
     step: int = 0
     set_up_for: int | None = 0  # the step whose settings the open run began with
     is_amended: bool = False  # whether the lesson was edited since it was opened or saved
+    needs_title: bool = False  # Its steps were written here, and it has not been named since.
+    solved: frozenset[int] = frozenset()  # the goals that this run met for the student
 
     @classmethod
     def at_start(cls, setup: Setup) -> Self | None:
@@ -39,7 +41,8 @@ class Bookmark:
             for kind in Controls.model_fields
         }
         lesson = self.lesson.changed(**words, controls=Controls.parse(names))
-        return replace(self, start=replace(self.start, experiment=lesson), is_amended=True)
+        start, needs_title = replace(self.start, experiment=lesson), self.needs_title and not words
+        return replace(self, start=start, is_amended=True, needs_title=needs_title)
 
     def settings_shown(self, run: Run) -> Setup:
         """The open settings. After the first step they omit the steps, which build on the start."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from engine.common.errors import InputError
+from engine.common.progress import Progress, no_progress
 from engine.common.words import spelled
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import Changes, with_changes
@@ -21,21 +22,39 @@ SEEDS, NEEDED = 5, 4
 _MOMENTS = 10
 
 
-def check_lesson(base: Experiment) -> Iterator[str]:
+def check_lesson(
+    base: Experiment, progress: Progress = no_progress, seeds: int = SEEDS
+) -> Iterator[str]:
     """The lesson's faults. Claims and goals must hold for its own seed and for most others."""
+    moments = _Moments()
     for index, step in enumerate(base.steps):
+        moments = _Moments() if step.set is not None else moments
         yield from (f"Step {index + 1}: {each}." for each in _obstacles(base, index))
         faults: dict[str, list[int]] = {}
         examples: dict[str, str] = {}
-        for seed in range(SEEDS if step.goal or step.claim else 0):
-            for fault, found in _faults(set_up(base, index), index, seed):
+        for seed in range(seeds if step.goal or step.claim else 0):
+            progress((index + seed / seeds) / len(base.steps))
+            for fault, found in _faults(set_up(base, index), index, seed, moments):
                 faults.setdefault(fault, []).append(seed)
                 figures = ", ".join(f"{each.name} is {spelled(each.found)}" for each in found)
                 examples.setdefault(fault, figures)
-        for fault, seeds in faults.items():
-            if 0 in seeds or len(seeds) > SEEDS - NEEDED:
-                count = f"{len(seeds)} of {SEEDS} seeds"
+        for fault, failed in faults.items():
+            if 0 in failed or len(failed) > SEEDS - NEEDED:
+                count = f"{len(failed)} of {seeds} seeds"
                 yield f"Step {index + 1}: {fault} with {count} ({examples[fault]})."
+
+
+class _Moments:
+    """Steps that carry on with one run share its training."""
+
+    def __init__(self) -> None:
+        self._known: list[tuple[Experiment, list[Run]]] = []
+
+    def __call__(self, given: Experiment, changes: Changes) -> list[Run]:
+        experiment = with_changes(given, changes)
+        if not (runs := next((runs for e, runs in self._known if e == experiment), None)):
+            self._known.append((experiment, runs := _moments(experiment)))
+        return runs
 
 
 def _obstacles(base: Experiment, index: int) -> Iterator[str]:
@@ -53,6 +72,11 @@ def _obstacles(base: Experiment, index: int) -> Iterator[str]:
             yield f"this experiment has no view {pointed_tab.title}"
     if any(given.controls.locks(name) for name, tab in TAB_CONTROLS.items() if tab is view.tab):
         yield f"its view is on the {view.tab.title} tab, which is hidden or locked"
+    if (
+        step.walk
+        and next((e.view for e in base.steps[index::-1] if e.view), "") != View.BACKPROP.id
+    ):
+        yield f"it walks through backpropagation, but its view is not {View.BACKPROP.id}"
     if step.goal:
         try:
             check_locks(given, with_changes(given, step.goal.solution))
@@ -60,13 +84,15 @@ def _obstacles(base: Experiment, index: int) -> Iterator[str]:
             yield f"the solution needs a hidden or locked control. {error}".removesuffix(".")
 
 
-def _faults(given: Experiment, index: int, seed: int) -> Iterator[tuple[str, list[Finding]]]:
+def _faults(
+    given: Experiment, index: int, seed: int, moments: _Moments
+) -> Iterator[tuple[str, list[Finding]]]:
     step, given = given.steps[index], given.changed(seed=given.seed + seed)
-    untouched = _moments(given, {}) if step.claim or (step.goal and step.goal.solution) else []
+    untouched = moments(given, {}) if step.claim or (step.goal and step.goal.solution) else []
     if step.claim and not _holds(found := findings(step.claim, untouched[-1])):
         yield "the claim fails", found
     if step.goal:
-        challenge, solved = Challenge(step.goal, given), _moments(given, step.goal.solution)
+        challenge, solved = Challenge(step.goal, given), moments(given, step.goal.solution)
         for run in untouched if step.goal.solution else solved[:1]:
             if _holds(found := challenge.findings(run)):
                 yield "the goal is met with nothing done", found
@@ -80,15 +106,14 @@ def _holds(found: list[Finding]) -> bool:
     return all(each.holds for each in found)
 
 
-def _moments(experiment: Experiment, changes: Changes) -> list[Run]:
+def _moments(experiment: Experiment) -> list[Run]:
     """Runs at even intervals through training, with the weights that the window would show."""
-    experiment = with_changes(experiment, changes)
     start = fitted(Run.start(Setup.load(experiment)))
     if start.fit:
         return [start]
     trainer, runs = Trainer(start), []
     for moment in range(_MOMENTS + 1):
         if not trainer.stopped:
-            trainer.advance(last_epoch=experiment.training.epochs * moment // _MOMENTS)
+            trainer.advance(last_epoch=start.experiment.training.epochs * moment // _MOMENTS)
             runs.append(trainer.run())
     return [*(run.showing("last") for run in runs[:-1]), runs[-1]]

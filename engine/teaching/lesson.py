@@ -1,5 +1,6 @@
 """What each step of a lesson sets up, and whether a run meets its goal."""
 
+import hashlib
 import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ from engine.analysis.diagnosis import diagnose
 from engine.common.errors import InputError
 from engine.common.settings import allowed_values
 from engine.data.reading.settings import Reading
+from engine.data.settings import Data
 from engine.data.split import PART_NAMES, TEST
 from engine.experiments.experiment import Experiment
 from engine.experiments.keys import by_key, with_changes
@@ -22,14 +24,14 @@ from engine.training.run import Run
 
 # A lesson may choose among the built-in data, but only the preset itself names a file.
 _NOT_FOR_STEPS = {"steps", "format", "data", "data.file", "data.test_file"} | {
-    f"data.{key}" for key in Reading.model_fields if key != "shape"
+    f"data.{key}" for key in Reading.model_fields if key not in ("shape", "pretrained")
 }
-# A goal is not met if one of these data settings has changed, unless the goal names it.
-_PROBLEM_KEYS = ("builtin", "file", "x", "points", "noise", "classes", "length", "split", "task")
-_SCORES = {
+# A goal is not met if any other data setting has changed, unless the goal names it.
+_OWN_DATA_KEYS = {"features", "inputs", "scaling", "coding"}
+SCORE_MEASURES = {
     f"{part}.{name}": (number, name)
     for number, part in enumerate(PART_NAMES[:TEST])
-    for name in ("loss", "accuracy", "r2", "rmse", *SCORES)
+    for name in ("loss", "accuracy", "r2", "rmse", "return", "silhouette", "agreement", *SCORES)
 }
 MEASURES: dict[str, Callable[[Run], Any]] = {
     "epochs": lambda run: run.state.counters.epoch,
@@ -44,6 +46,25 @@ MEASURES: dict[str, Callable[[Run], Any]] = {
     ),
     "diagnosis": lambda run: found.name if (found := diagnose(run)) else "none",
 }
+
+
+def lesson_key(lesson: Experiment) -> str:
+    """Made from its headings, so that it is the same for any copy, wherever that is kept."""
+    titles = "\n".join([lesson.title, *(step.title for step in lesson.steps)])
+    return hashlib.sha256(titles.encode(errors="replace")).hexdigest()[:16]
+
+
+def for_students(lesson: Experiment) -> Experiment:
+    """The lesson with no answer, explanation, solution or claim."""
+    steps = (
+        step.changed(
+            claim=None,
+            goal=step.goal and step.goal.changed(solution={}),
+            question=step.question and step.question.changed(answer=None, within=0, explanation=""),
+        )
+        for step in lesson.steps
+    )
+    return lesson.changed(steps=tuple(steps))
 
 
 def set_up(base: Experiment, step: int) -> Experiment:
@@ -82,12 +103,12 @@ def check_steps(base: Experiment) -> None:
                 if key in _NOT_FOR_STEPS or key.startswith("steps."):
                     raise InputError(f"a step cannot set {key}.")
             experiment = with_changes(experiment, step.set) if step.set else experiment
-            known = {*MEASURES, *_SCORES, *by_key(with_changes(experiment, solution))}
+            known = {*MEASURES, *SCORE_MEASURES, *by_key(with_changes(experiment, solution))}
             for _, name, _ in (c for each in (step.goal, step.claim) if each for c in _each(each)):
                 if name not in known:
                     raise InputError(
                         f"{name} is neither a preset key nor one of "
-                        f"{', '.join([*_SCORES, *MEASURES])}."
+                        f"{', '.join([*SCORE_MEASURES, *MEASURES])}."
                     )
         except InputError as error:
             raise InputError(f"steps.{index}: {error}") from None
@@ -125,13 +146,18 @@ class Challenge:
     goal: Goal
     given: Experiment
 
+    def data_for(self, chosen: Data) -> Data:
+        """The step's own data, with those of a student's settings that are theirs to choose."""
+        named = {
+            name.removeprefix("data.")
+            for _, name, _ in _each(self.goal)
+            if name.startswith("data.")
+        }
+        free = (_OWN_DATA_KEYS | named) - {"file", "test_file"}
+        return self.given.data.changed(**{key: getattr(chosen, key) for key in free})
+
     def findings(self, run: Run) -> list[Finding]:
-        named = {name for _, name, _ in _each(self.goal)}
-        is_same = all(
-            f"data.{key}" in named
-            or getattr(run.experiment.data, key) == getattr(self.given.data, key)
-            for key in _PROBLEM_KEYS
-        )
+        is_same = self.data_for(run.experiment.data) == run.experiment.data
         changed = [] if is_same else [Finding("data", "=", "as given", "changed", holds=False)]
         return [*changed, *findings(self.goal, run)]
 
@@ -152,8 +178,8 @@ class _Gauge:
         return by_key(self.run.setup.spelled_out())
 
     def read(self, name: str) -> Any:
-        if name in _SCORES:
-            part, score = _SCORES[name]
+        if name in SCORE_MEASURES:
+            part, score = SCORE_MEASURES[name]
             (scores,) = self.run.final_scores([part]).values()
             return (scores or {}).get(score)
         return MEASURES[name](self.run) if name in MEASURES else self._settings.get(name)

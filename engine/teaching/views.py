@@ -7,6 +7,7 @@ from itertools import islice
 from engine.agents.q_learning import ValueMethod
 from engine.analysis.attending import attention_layers
 from engine.analysis.embeddings import embedding_layer
+from engine.analysis.filters import sliding_layer
 from engine.analysis.fuzzy_rules import has_fuzzy_rules
 from engine.analysis.spikes import spiking_layers
 from engine.common.shapes import IMAGE
@@ -91,6 +92,8 @@ class View(Enum):
     ATTENTION = Tab.EXPLORE, "Attention", lambda s: bool(attention_layers(s.architecture))
     EMBEDDINGS = Tab.EXPLORE, "Embeddings", lambda s: embedding_layer(s.architecture) is not None
     THROUGH_TIME = Tab.EXPLORE, "Through time", _is_recurrent
+    UNROLLED = Tab.EXPLORE, "Unrolled", _is_recurrent
+    SLIDING = Tab.EXPLORE, "Sliding filter", lambda s: sliding_layer(s.architecture) is not None
     FOOLING = Tab.EXPLORE, "Saliency and fooling", _classifies_shaped_rows
     HEAT_MAP = Tab.EXPLORE, "Heat map", _has_photos
     FILTERS = Tab.EXPLORE, "Pretrained filters", _has_photos

@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 
-from engine.analysis.grouping.portraits import Portraits, portraits
+from engine.analysis.grouping.descriptions import GroupsFound, describe_groups
 from engine.analysis.grouping.unusual import UnusualRows, unusual_rows
 from engine.models.groups import GroupModel
 from engine.views.queries import QueryContext
 
 
 @dataclass(frozen=True)
-class PortraitsQuery:
-    def take(self, context: QueryContext) -> Portraits | None:
+class GroupsQuery:
+    def take(self, context: QueryContext) -> GroupsFound | None:
         model = context.run.model()
-        return portraits(model, context.run.dataset) if isinstance(model, GroupModel) else None
+        return (
+            describe_groups(model, context.run.dataset) if isinstance(model, GroupModel) else None
+        )
 
 
 @dataclass(frozen=True)

@@ -94,13 +94,13 @@ class WhiteningQuery:
 @dataclass(frozen=True)
 class WeightSpaceQuery:
     pair: tuple[WeightAddress, WeightAddress] | None
+    aspect: float = 1
 
     def take(self, context: QueryContext) -> LossSurface | None:
         if not all(address.exists_in(context.network.architecture) for address in self.pair or ()):
             return None
-        return loss_surface(
-            context.run, context.network.architecture.read(context.network.memory), self.pair
-        )
+        weights = context.network.architecture.read(context.network.memory)
+        return loss_surface(context.run, weights, self.pair, self.aspect)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from engine.analysis.grouping.portraits import portraits
+from engine.analysis.grouping.descriptions import describe_groups
 from engine.analysis.grouping.unusual import unusual_rows
 from engine.common.shapes import describe
 from engine.common.words import counted, listed
@@ -16,7 +16,7 @@ _MOST_UNUSUAL = 5
 def group_report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
     dataset, model = run.dataset, run.model()
     assert isinstance(model, GroupModel)
-    found = portraits(model, dataset)
+    found = describe_groups(model, dataset)
     return {
         "task": dataset.task.name,
         "target": dataset.class_column or None,
@@ -32,7 +32,7 @@ def group_report(run: Run, stopped: str, seconds: float) -> dict[str, Any]:
         "suggested_groups": found.survey.best,
         "has_real_groups": found.are_real,
         "verdict": found.verdict,
-        "portraits": [{"share": each.share, "text": each.text} for each in found.groups],
+        "descriptions": [{"share": each.share, "text": each.text} for each in found.groups],
         "unusual": [
             {
                 "row": dataset.row_number(each.row),
@@ -61,7 +61,7 @@ def group_text(report: dict[str, Any], run: Run) -> str:
         report["verdict"],
         "",
         f"{'group':>7} {'share':>8}  what sets it apart",
-        *(f"{n:7} {e['share']:8.1%}  {e['text']}" for n, e in enumerate(report["portraits"], 1)),
+        *(f"{n:7} {e['share']:8.1%}  {e['text']}" for n, e in enumerate(report["descriptions"], 1)),
         "",
         f"{'row':>7} {'unusual':>8}  why",
         *(f"{e['row']:7,} {e['score']:8.3g}  {e['reason']}".rstrip() for e in report["unusual"]),

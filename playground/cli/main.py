@@ -15,7 +15,7 @@ from playground.cli.console import INTERRUPTED, checked_output, notify
 BAD_INPUT = 2
 COMMANDS = (
     *("window", "train", "presets", "inspect", "predict", "explain", "forecast"),
-    *("generate", "export", "compare", "sweep", "rules", "check", "download"),
+    *("generate", "export", "compare", "sweep", "rules", "check", "mark", "download"),
 )
 
 

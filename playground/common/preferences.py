@@ -1,7 +1,6 @@
 """What is remembered from one start to the next."""
 
 import contextlib
-import hashlib
 import json
 import os
 from pathlib import Path
@@ -13,6 +12,7 @@ from engine.common.errors import InputError
 from engine.experiments.experiment import Experiment
 from engine.files.suffixes import PRESET_SUFFIX
 from engine.networks.blocks import Block
+from engine.teaching.lesson import lesson_key
 
 _MOST_RECENT, _MOST_PRESETS = 8, 100
 
@@ -73,6 +73,24 @@ class Preferences:
             self._store.setValue(_lesson_key(lesson), step)
             self._store.sync()
 
+    def goals_earned(self, lesson: Experiment) -> int:
+        earned = str(self._store.value(f"earned/{lesson_key(lesson)}", ""))
+        return int(earned) if earned.isdecimal() else 0
+
+    def keep_goals_earned(self, lesson: Experiment, count: int) -> None:
+        self._store.setValue(f"earned/{lesson_key(lesson)}", count)
+
+    def forget_lesson(self, lesson: Experiment) -> None:
+        self._store.remove(_lesson_key(lesson))
+
+    @property
+    def student(self) -> str:
+        return str(self._store.value("student", ""))
+
+    @student.setter
+    def student(self, name: str) -> None:
+        self._store.setValue("student", name)
+
     def is_first_start(self) -> bool:
         """Whether the program has never started before. Asking records that it now has."""
         is_first = not self._store.contains("has_started")
@@ -98,6 +116,4 @@ class Preferences:
 
 
 def _lesson_key(lesson: Experiment) -> str:
-    """A lesson's settings key, made from its headings so that its file can be kept anywhere."""
-    titles = "\n".join([lesson.title, *(step.title for step in lesson.steps)])
-    return f"lessons/{hashlib.sha256(titles.encode(errors='replace')).hexdigest()[:16]}"
+    return f"lessons/{lesson_key(lesson)}"

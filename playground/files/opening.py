@@ -88,18 +88,18 @@ class Opener(QObject):
     def open(self, source: str, *, as_text: bool = False) -> None:
         with reporting(self._window, "Cannot open this"):
             if is_link(source):
-                self._take(Work(Run.start(Setup.load(experiment_of_link(source)))), "the link")
+                self.take(Work(Run.start(Setup.load(experiment_of_link(source)))), "the link")
                 return
             path = locate(source).absolute()
             if as_text or is_data_file(path):
                 run, is_kept = import_data(self._window, path, self._document.run, as_text=as_text)
-                self._take(Work(run), path.name)
+                self.take(Work(run), path.name)
                 if is_kept:
                     self.kept_setup.emit()
             else:
                 opened = run_task(self._window, f"Opening {path.name}", lambda _: read_source(path))
                 if isinstance(opened, Work):
-                    self._take(opened, path.name, path)
+                    self.take(opened, path.name, path)
                 elif isinstance(opened, Predictor):
                     ModelDialog(self._window, opened, path, self._preferences, self._saver)
                 else:
@@ -107,8 +107,8 @@ class Opener(QObject):
             if path not in SHIPPED_PRESETS.values():
                 self._preferences.note_file(path)
 
-    def offer_recovery(self, autosave: Autosave) -> None:
-        """Offer autosaved work, newest first. Once one is kept, the rest wait until next time."""
+    def offer_recovery(self, autosave: Autosave) -> bool:
+        """Whether autosaved work was recovered. After the newest, the rest wait for next time."""
         for path in autosave.orphans():
             with reporting(self._window, "Cannot recover this"), naming(path):
                 when = datetime.fromtimestamp(path.stat().st_mtime).strftime("%d %B at %H:%M")
@@ -120,7 +120,8 @@ class Opener(QObject):
                     continue
                 if answer == "Recover":
                     self._recover(path, autosave)
-                return
+                return answer == "Recover"
+        return False
 
     def paste(self) -> None:
         """Open a copied file, or whatever text has been copied."""
@@ -183,9 +184,9 @@ class Opener(QObject):
             answers = "Read it", "Cancel"
             if ask(self._window, "Read this data?", text, *answers, default=-1) == "Cancel":
                 raise Cancelled
-        self._take(Work(self._start(experiment, named)), named.name, as_saved=experiment)
+        self.take(Work(self._start(experiment, named)), named.name, as_saved=experiment)
 
-    def _take(
+    def take(
         self, work: Work, name: str, path: Path | None = None, as_saved: Experiment | None = None
     ) -> None:
         """Replace the open work, after offering to save it. `path` is given for a saved run."""

@@ -32,6 +32,7 @@ from playground.files.exporting import (
     export_files,
     write_files,
 )
+from widgets.dialogs.title import TitleDialog
 from widgets.toolkit.capture import capture
 
 
@@ -82,9 +83,23 @@ class Saver(QObject):
                 )
                 ask(self._window, "Preset saved", text, "OK")
 
+    def has_named_lesson(self) -> bool:
+        """Ask for a title if the lesson was begun here, and return whether it now has one."""
+        document = self._document
+        if not (document.bookmark and document.bookmark.needs_title):
+            return True
+        dialog = TitleDialog(
+            self._window, document.run.experiment.changed(title="", description="")
+        )
+        dialog.setWindowTitle("Name the lesson")
+        if is_named := bool(dialog.exec()):
+            document.edit(dialog.edit)
+        dialog.deleteLater()
+        return is_named
+
     def save_lesson(self) -> None:
         """Save the lesson from its first step, with any new title and hidden or locked controls."""
-        if (bookmark := self._document.bookmark) is None:
+        if not self.has_named_lesson() or (bookmark := self._document.bookmark) is None:
             return
         start = bookmark.start_to_save(run := self._document.run)
         path = self.choose_destination("Save lesson", PRESET_SUFFIX)

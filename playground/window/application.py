@@ -58,8 +58,10 @@ def make_window(application: QApplication) -> MainWindow:
 
 
 def begin(window: MainWindow, source: str | None) -> None:
-    window.opener.offer_recovery(window.autosave)
-    if source:
+    has_recovered = window.opener.offer_recovery(window.autosave)
+    if source and has_recovered:
+        window.opener.done.emit(f"Recovered, and not saved yet. {source} was not opened.")
+    elif source:
         window.opener.open(source)
 
 

@@ -70,6 +70,10 @@ class Layout:
         self.side_scroll.setVisible(has_panels)
         self._cards.setStretch(2, 1000 * bool(self._document.run.experiment.controls.hide))
         self.filling.impose()
+        if not self.filling.panel:
+            self._splitters["right"].setHidden(
+                panels.result.isHidden() and panels.training.isHidden()
+            )
         self._side.setVisible((has_panels or has_lesson) and not self.filling.panel)
         self._side.setFixedWidth(enlarged(_LESSON_WIDTH if has_lesson else _SIDE_WIDTH))
 

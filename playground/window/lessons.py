@@ -5,6 +5,8 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, QRect, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
+from engine.common.errors import InputError
+from engine.common.words import counted
 from engine.experiments.controls import Controls
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
@@ -12,6 +14,7 @@ from engine.experiments.keys import Changes, with_changes
 from engine.experiments.lesson_steps import LessonStep
 from engine.experiments.tabs import TAB_CONTROLS
 from engine.teaching.bookmark import Bookmark
+from engine.teaching.homework import Homework
 from engine.teaching.lesson import Challenge, carried_on, last_set_up, set_up
 from engine.teaching.views import VIEWS, View
 from engine.training.run import Run
@@ -19,9 +22,12 @@ from engine.views.snapshot import Snapshot
 from playground.common.preferences import Preferences
 from playground.document.document import Document
 from playground.document.live import LiveTraining
+from playground.window.homework import Notebook
 from playground.window.layout import Layout
 from playground.window.panels import Panels
 from playground.window.restrictions import Restrictions
+from widgets.pages.chooser import Chooser
+from widgets.pages.inside.backprop import BackpropView
 from widgets.panels.pointer import Pointer
 from widgets.panels.transport import USUAL_SPEED
 
@@ -45,6 +51,11 @@ class Lessons(QObject):
         self.panel, self.pointer = panels.lesson, Pointer(window)
         self._shown: tuple[Experiment, int] | None = None  # the lesson and the step
         self._challenge: Challenge | None = None
+        self._notebook = Notebook(preferences)
+        self._is_due = False  # whether the run has gone far enough to judge a prediction
+        self.panel.answered.connect(self._answer)
+        live.playing_changed.connect(self._hold_for_prediction)
+        live.stopped.connect(self._reveal_prediction)
         self.panel.turned.connect(self._turn)
         self.panel.restarted.connect(self._restart)
         self.panel.solution_requested.connect(self._solve)
@@ -61,7 +72,30 @@ class Lessons(QObject):
             bookmark = replace(bookmark, set_up_for=last_set_up(lesson, bookmark.step))
         elif 0 < (reached := self._preferences.lesson_progress(lesson)) < len(lesson.steps):
             bookmark = replace(bookmark, step=reached, set_up_for=None)
-        self._enter(bookmark)
+        self._panels.curves.log_button.setChecked(False)
+        self.enter(bookmark)
+
+    @property
+    def homework(self) -> Homework:
+        return self._notebook.of(self._bookmark.start)
+
+    def standing(self) -> str:
+        """What has been done, in a sentence."""
+        steps, homework = self._bookmark.lesson.steps, self.homework
+        parts = (
+            f"{verb} {len(done)} of {counted(count, noun)}"
+            for verb, done, noun, count in (
+                ("earned", homework.earned, "goal", sum(bool(each.goal) for each in steps)),
+                ("answered", homework.answers, "question", sum(bool(e.question) for e in steps)),
+            )
+            if count
+        )
+        return f"You have {' and '.join(parts) or 'no goal or question here'}."
+
+    def start_afresh(self) -> None:
+        self._keep(Homework())
+        self._preferences.forget_lesson(self._bookmark.lesson)
+        self.enter(replace(self._bookmark, step=0, set_up_for=None))
 
     def show_bookmark(self) -> None:
         """Show the bookmarked step. The document holds it, so Undo turns the text back too."""
@@ -70,8 +104,60 @@ class Lessons(QObject):
             self._show_step()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        if snapshot.goal is not None and snapshot.viewpoint.challenge == self._challenge:
-            self.panel.show_findings(snapshot.goal)
+        if (bookmark := self._document.bookmark) is None:
+            return
+        run = snapshot.run
+        if run.state.counters.epoch >= max(run.experiment.training.epochs, 1):
+            self._reveal_prediction()
+        is_current = self._challenge and snapshot.viewpoint.challenge == self._challenge
+        if snapshot.goal is not None and is_current:
+            is_own = bookmark.step not in bookmark.solved | self.homework.shown
+            self.panel.show_findings(snapshot.goal, is_own=is_own)
+            if is_own and all(each.holds for each in snapshot.goal):
+                self._keep(self.homework.earning(bookmark.step, run))
+
+    def _keep(self, homework: Homework) -> None:
+        try:
+            self._notebook.keep(self._bookmark.start, homework)
+        except InputError as error:
+            self._panels.status.say(f"Hand your work in before you quit: {error}")
+
+    def _answer(self, answer: str) -> None:
+        self._keep(self.homework.answering(self._bookmark.step, answer))
+        self._show_question()
+
+    def _show_question(self) -> None:
+        if step := self._step:
+            answer = self.homework.answers.get(self._bookmark.step)
+            self.panel.show_question(step.question, answer, is_due=self._is_due)
+
+    def _hold_for_prediction(self, is_playing: bool) -> None:
+        question = self._step.question if self._step and is_playing else None
+        if (
+            question
+            and question.kind == "prediction"
+            and self._bookmark.step not in self.homework.answers
+        ):
+            QTimer.singleShot(0, self, self._ask_to_predict)
+
+    def _ask_to_predict(self) -> None:
+        self._live.set_playing(False)
+        self._panels.status.say("First make your prediction, on the left. Then press Play.")
+
+    def _reveal_prediction(self) -> None:
+        if not self._is_due:
+            self._is_due = True
+            self._show_question()
+
+    @property
+    def _walk(self) -> BackpropView | None:
+        """The walk through backpropagation, if it is open."""
+        page = self._panels.stage.page
+        return (
+            page.current
+            if isinstance(page, Chooser) and isinstance(page.current, BackpropView)
+            else None
+        )
 
     def point_soon(self) -> None:
         self.pointer.point_at(())
@@ -88,14 +174,18 @@ class Lessons(QObject):
         return bookmark.lesson.steps[bookmark.step] if bookmark else None
 
     def _turn(self, by: int) -> None:
+        if self._walk and self._walk.move_within_phase(by):
+            return
         lesson, index = self._bookmark.lesson, self._bookmark.step + by
+        if index < 0:
+            return
         if index < len(lesson.steps):
-            self._enter(replace(self._bookmark, step=index))
+            self.enter(replace(self._bookmark, step=index))
         else:
             self._preferences.keep_lesson_progress(lesson, index)
             self.finished.emit(lesson)
 
-    def _enter(self, bookmark: Bookmark) -> None:
+    def enter(self, bookmark: Bookmark) -> None:
         if bookmark.set_up_for == last_set_up(bookmark.lesson, bookmark.step):
             self._document.bookmark = bookmark
         else:
@@ -116,13 +206,15 @@ class Lessons(QObject):
             experiment, trains = with_changes(set_up(lesson, index), solution), False
         else:
             experiment, trains = carried_on(lesson, index)
-        # The preset's own file was read when it was opened, and is never read again unasked.
-        table = bookmark.start.dataset.source if experiment.data.file else None
+        solved = frozenset(range(last_set_up(lesson, index), index))
+        # The preset's own file is read again only if a step reads it in another way.
+        is_read = experiment.data.file and experiment.data.source == lesson.data.source
+        table = bookmark.start.dataset.source if is_read else None
         self._live.set_playing(False)
         self._live.set_speed(experiment.speed or USUAL_SPEED)
         self._document.set_up(
             Edit(experiment, f"Step {index + 1}", restart=True, table=table),
-            replace(bookmark, set_up_for=last_set_up(lesson, index)),
+            replace(bookmark, set_up_for=last_set_up(lesson, index), solved=solved),
             trains=trains,
         )
 
@@ -132,6 +224,7 @@ class Lessons(QObject):
 
     def _solve(self) -> None:
         if self._step and self._step.goal:
+            self._keep(self.homework.showing(self._bookmark.step))
             self._set_up(self._bookmark, self._step.goal.solution)
             self._panels.status.say("This is one way. See what has changed, and press Play.")
 
@@ -143,17 +236,24 @@ class Lessons(QObject):
 
     def _show_step(self) -> None:
         step, panels, bookmark = self._step, self._panels, self._document.bookmark
-        self._challenge = None
+        self._challenge, self._is_due = None, False
+        for walk in panels.stage.findChildren(BackpropView):
+            walk.lead(None)
         self._shown = (bookmark.lesson, bookmark.step) if bookmark else None
         self.panel.setVisible(step is not None)
         self._layout.fit()
         if step and bookmark:
             lesson, index = bookmark.lesson, bookmark.step
             self._challenge = Challenge(step.goal, set_up(lesson, index)) if step.goal else None
-            self.panel.show_step(step, index, len(lesson.steps))
+            self.panel.show_step(step, index, len(lesson.steps), self.homework)
             view = next((each.view for each in lesson.steps[index::-1] if each.view), None)
             panels.stage.turn_to(VIEWS[view] if view else View.NETWORK)
-            panels.training.tabs.setCurrentIndex(0)
+            panels.training.show_first_tab()
+            chart = next((each.chart for each in lesson.steps[index::-1] if each.chart), None)
+            panels.curves.turn_to(chart)
+            if self._walk:
+                self._walk.lead(step.walk)
+                self.panel.back_button.setEnabled(index > 0 or step.walk is not None)
         self._live.set_viewpoint({"challenge": self._challenge})
         self.point_soon()
 

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from engine.common.errors import InputError
+from engine.common.words import counted
 from engine.experiments.experiment import Experiment
 from engine.files.preset import outside_files, read_preset
 from playground.common.messages import ask
@@ -18,6 +19,8 @@ from playground.files.opening import Opener
 from presets import EXAMPLES, LESSONS
 from widgets.dialogs import gallery
 from widgets.dialogs.gallery import Entry, Gallery
+
+HAND_IN = "Hand in…"
 
 
 class Library(QObject):
@@ -44,18 +47,20 @@ class Library(QObject):
         if is_chosen:
             self._opener.open(str(self.gallery.chosen.path))
 
-    def offer_next(self, finished: Experiment) -> None:
+    def offer_next(self, finished: Experiment, standing: str) -> str:
+        """Returns the answer. Only a lecturer's own lesson is offered for handing in."""
         lessons = [entry for entry in self._entries() if entry.path in LESSONS.values()]
         steps = [entry.experiment.steps for entry in lessons]
         later = lessons[steps.index(finished.steps) + 1 :] if finished.steps in steps else []
-        text = f"You have finished “{finished.title}”."
+        text = f"You have reached the end of “{finished.title}”. {standing}"
         text += f" The next lesson is “{later[0].experiment.title}”." if later else ""
-        answers = [*(["Next lesson"] if later else []), "All lessons", "Stay here"]
-        answer = ask(self._window, "Lesson finished", text, *answers)
+        first = ["Next lesson"] if later else [] if finished.steps in steps else [HAND_IN]
+        answer = ask(self._window, "Lesson finished", text, *first, "All lessons", "Stay here")
         if answer == "Next lesson":
             self._opener.open(str(later[0].path))
         elif answer == "All lessons":
             self.browse(gallery.LESSONS)
+        return answer
 
     def _entries(self) -> Iterator[Entry]:
         numbers = {path: f"{n}. " if n else "" for n, path in enumerate(LESSONS.values())}
@@ -65,7 +70,9 @@ class Library(QObject):
                 experiments[path] = read_preset(path)
         for path, experiment in experiments.items():
             count, reached = len(experiment.steps), self._preferences.lesson_progress(experiment)
-            is_done = 0 < count <= reached
+            goals = sum(step.goal is not None for step in experiment.steps)
+            earned = self._preferences.goals_earned(experiment)
+            is_done = 0 < count <= reached and earned >= goals
             topics = (
                 gallery.LESSONS if count else "",
                 experiment.topic,
@@ -73,6 +80,10 @@ class Library(QObject):
             )
             title = _distinct_title(path, experiments) if path in own else experiment.title
             progress = f"You are at step {reached + 1} of {count}." if reached else ""
+            if 0 < count <= reached:
+                progress = (
+                    f"You have been through it, and earned {earned} of {counted(goals, 'goal')}."
+                )
             yield Entry(
                 path,
                 experiment,
@@ -80,6 +91,7 @@ class Library(QObject):
                 ("✓ " if is_done else "") + numbers.get(path, "") + title,
                 "Finished." if is_done else progress,
                 may_be_read=not outside_files(experiment, path.parent),
+                is_done=is_done,
                 whereabouts=str(path) if path in own else "",
             )
 

@@ -16,6 +16,7 @@ from PySide6.QtWidgets import (
 from engine.analysis.plane import make_plane
 from engine.common.words import counted
 from engine.experiments.editing import Edit
+from engine.experiments.experiment import Experiment
 from engine.files.suffixes import is_data_file
 from engine.files.tf_playground import is_link
 from engine.teaching.locks import is_allowed
@@ -38,7 +39,7 @@ from playground.window.comparing import Comparing
 from playground.window.error_reporter import ErrorReporter
 from playground.window.layout import Layout
 from playground.window.lessons import Lessons
-from playground.window.library import Library
+from playground.window.library import HAND_IN, Library
 from playground.window.menus import Menus
 from playground.window.own_blocks import OwnBlocks
 from playground.window.panels import Panels
@@ -46,6 +47,7 @@ from playground.window.presenting import enlarge_fixed_sizes, present
 from playground.window.restrictions import Restrictions
 from playground.window.returning import Returning
 from playground.window.row_viewing import view_rows
+from playground.window.teaching import Teaching
 from playground.window.toolbar import Toolbar
 from presets import TOUR
 from widgets.charts.plots import Plot
@@ -115,6 +117,16 @@ class MainWindow(QMainWindow):
             self.restrictions,
             self.document,
             self.live,
+            preferences,
+        )
+        self.teaching = Teaching(
+            self,
+            self.menus.lesson_menu,
+            panels,
+            self.document,
+            self.lessons,
+            self.opener,
+            self.saver,
             preferences,
         )
         self.own_blocks = OwnBlocks(self, panels, preferences)
@@ -319,13 +331,17 @@ class MainWindow(QMainWindow):
             done.connect(self._show_title)
             done.connect(self.autosave.keep)
         live.speed_changed.connect(self.toolbar.speed.show_value)
-        self.lessons.finished.connect(self.library.offer_next)
+        self.lessons.finished.connect(self._finish_lesson)
         self._connect_menus()
         live.snapshot_ready.connect(self.show_snapshot)
         live.playing_changed.connect(self._show_playing)
         live.stopped.connect(self._show_stop)
         live.compiling.connect(self.status.show_compiling)
         live.failed.connect(self._show_failure)
+
+    def _finish_lesson(self, lesson: Experiment) -> None:
+        if self.library.offer_next(lesson, self.lessons.standing()) == HAND_IN:
+            self.teaching.hand_in()
 
     def _connect_menus(self) -> None:
         menus = self.menus

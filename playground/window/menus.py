@@ -80,23 +80,31 @@ class Menus(QObject):
         window.menuBar().addMenu(panels.stage.canvas.commands.menu)
         self._add_train_menu()
         self._add_view_menu()
+        self.lesson_menu = self._menu("Le&sson")
+        add_action(
+            self.lesson_menu,
+            "The C&ourse…",
+            "",
+            "Lessons in units, from the perceptron on.",
+            lambda: library.browse(LESSONS),
+        )
         menu = self._menu("&Help")
-        _add(
+        add_action(
             menu,
             "&How to Use It",
             "F1",
             "The mouse and the keys.",
             lambda: ask(window, "How to use it", _HOW_TO, "OK"),
         )
-        _add(menu, "Take the &Tour", "", "A minute's look around.", lambda: opener.open(TOUR))
-        _add(
+        add_action(menu, "Take the &Tour", "", "A minute's look around.", lambda: opener.open(TOUR))
+        add_action(
             menu,
             "&Lessons…",
             "",
             "A course, from the perceptron on.",
             lambda: library.browse(LESSONS),
         )
-        _add(menu, "&About", "", "The version.", self._about)
+        add_action(menu, "&About", "", "The version.", self._about)
 
     def show_document(self, document: Document) -> None:
         self.save_lesson.setVisible(document.bookmark is not None)
@@ -131,36 +139,36 @@ class Menus(QObject):
 
     def _add_file_menu(self) -> None:
         menu, opener, saver = self._menu("&File"), self._opener, self._saver
-        self.gallery = _add(
+        self.gallery = add_action(
             menu,
             "&Presets…",
             "Ctrl+P",
             "Lessons, and ready-made experiments to start from.",
             lambda: self._library.browse(),
         )
-        self.open = _add(
+        self.open = add_action(
             menu,
             "&Open…",
             "Ctrl+O",
             "A saved run, a preset or a data file.",
             opener.choose_and_open,
         )
-        _add(
+        add_action(
             menu,
             "Open &Data…",
             "Ctrl+Shift+O",
             "A table of your own.",
             lambda: opener.choose_and_open(data=True),
         )
-        _add(menu, "Open &Text…", "", "Any file as a text to learn from.", opener.choose_text)
-        _add(
+        add_action(menu, "Open &Text…", "", "Any file as a text to learn from.", opener.choose_text)
+        add_action(
             menu,
             "Open Image &Folder…",
             "",
             "A folder with a subfolder for each class.",
             opener.choose_folder,
         )
-        _add(
+        add_action(
             menu,
             "Find Association R&ules…",
             "",
@@ -174,15 +182,15 @@ class Menus(QObject):
         whole = "Everything in one file: settings, data, trained weights and curves."
         self.save_menu.addActions(
             [
-                _add(menu, "&Save Run", "Ctrl+S", whole, saver.save_run),
-                _add(
+                add_action(menu, "&Save Run", "Ctrl+S", whole, saver.save_run),
+                add_action(
                     menu,
                     "Save Run &As…",
                     "Ctrl+Shift+S",
                     whole,
                     lambda: saver.save_run(choose=True),
                 ),
-                _add(
+                add_action(
                     menu,
                     "Save Prese&t…",
                     "Ctrl+Alt+S",
@@ -191,13 +199,13 @@ class Menus(QObject):
                 ),
             ]
         )
-        self.save_lesson = _add(
+        self.save_lesson = add_action(
             menu, "Save &Lesson…", "", "All its steps, from the start.", saver.save_lesson
         )
         self.save_menu.addAction(self.save_lesson)
         self.export_menu = menu.addMenu("&Export")
         self.export_menu.setToolTipsVisible(True)
-        self._predictions = _add(
+        self._predictions = add_action(
             self.export_menu,
             "Predictions for a File…",
             "",
@@ -207,7 +215,7 @@ class Menus(QObject):
         self._pictures: dict[str, QAction] = {}
         self._exports: dict[str, QAction] = {}
         for suffix, export in ALL_EXPORTS.items():
-            self._exports[suffix] = _add(
+            self._exports[suffix] = add_action(
                 self.export_menu,
                 f"{export.title} ({suffix})…",
                 "",
@@ -229,22 +237,24 @@ class Menus(QObject):
                     f"{suffix[1:].upper()}…", functools.partial(self._save_picture, view, suffix)
                 )
         menu.addSeparator()
-        _add(menu, "&Quit", "Ctrl+Q", "Close the program.", self._window.close)
+        add_action(menu, "&Quit", "Ctrl+Q", "Close the program.", self._window.close)
 
     def _add_edit_menu(self) -> None:
         menu, document = self._menu("&Edit"), self._document
-        self.undo = _add(menu, "&Undo", "Ctrl+Z", "Take back the last change.", document.undo)
-        self.redo = _add(menu, "&Redo", "Ctrl+Shift+Z", "Make the change again.", document.redo)
+        self.undo = add_action(menu, "&Undo", "Ctrl+Z", "Take back the last change.", document.undo)
+        self.redo = add_action(
+            menu, "&Redo", "Ctrl+Shift+Z", "Make the change again.", document.redo
+        )
         self.redo.setShortcuts([QKeySequence("Ctrl+Shift+Z"), QKeySequence("Ctrl+Y")])
         menu.addSeparator()
-        _add(
+        add_action(
             menu,
             "&Copy Experiment",
             "Ctrl+C",
             "Its settings as text, to send to someone.",
             self._saver.copy,
         )
-        _add(
+        add_action(
             menu,
             "&Paste",
             "Ctrl+V",
@@ -252,14 +262,14 @@ class Menus(QObject):
             self._opener.paste,
         )
         menu.addSeparator()
-        _add(
+        add_action(
             menu,
             "&Hide or Lock Controls…",
             "",
             "Make a preset for a class show only what it needs.",
             self.controls_requested.emit,
         )
-        _add(
+        add_action(
             menu,
             "Re&name…",
             "F2",
@@ -269,17 +279,17 @@ class Menus(QObject):
 
     def _add_train_menu(self) -> None:
         menu, live, edit = self._menu("&Train"), self._live, self._document.edit
-        self.play = _add(
+        self.play = add_action(
             menu,
             "&Play or Pause",
             "Space",
             "Start or stop training.",
             lambda: live.set_playing(not live.orders.playing),
         )
-        self.step = _add(
+        self.step = add_action(
             menu, "&Step", "Ctrl+.", "Train for one epoch.", lambda: live.step("epoch")
         )
-        self.step_batch = _add(
+        self.step_batch = add_action(
             menu,
             "Step One &Batch",
             "Ctrl+,",
@@ -288,18 +298,20 @@ class Menus(QObject):
         )
         menu.addSeparator()
         self.winding = [
-            _add(menu, title, keys, "Or drag along the curve.", functools.partial(self._wind, way))
+            add_action(
+                menu, title, keys, "Or drag along the curve.", functools.partial(self._wind, way)
+            )
             for title, keys, way in (("Re&wind", "Alt+Left", -1), ("Wind &Forward", "Alt+Right", 1))
         ]
         menu.addSeparator()
-        self.reset = _add(
+        self.reset = add_action(
             menu,
             "&Reset",
             "Ctrl+R",
             "Go back to the same starting weights.",
             lambda: edit(editing.reset),
         )
-        self.new_seed = _add(
+        self.new_seed = add_action(
             menu,
             "&New Seed",
             "Ctrl+Shift+R",
@@ -308,7 +320,7 @@ class Menus(QObject):
         )
         menu.addSeparator()
         comparing = self._comparing
-        self._find_best = _add(
+        self._find_best = add_action(
             menu,
             "Find the Best &Model",
             "",
@@ -328,7 +340,7 @@ class Menus(QObject):
             "With no look at any labels: by k-means, a Gaussian mixture or a self-organising map.",
             "clustering",
         )
-        self.markov = _add(
+        self.markov = add_action(
             menu,
             "Use a &Hidden Markov Model",
             "",
@@ -340,10 +352,10 @@ class Menus(QObject):
             ),
         )
         self.markov.setCheckable(True)
-        self.pin = _add(
+        self.pin = add_action(
             menu, "P&in Run", "Ctrl+K", "Keep this run, to compare others with it.", comparing.pin
         )
-        _add(
+        add_action(
             menu,
             "Use a &Cluster…",
             "",
@@ -356,27 +368,27 @@ class Menus(QObject):
             chosen = task if action.isChecked() else None
             self._document.edit(lambda e: editing.set_unsupervised(e, chosen))
 
-        action = _add(menu, title, "", help, switch)
+        action = add_action(menu, title, "", help, switch)
         action.setCheckable(True)
         return action
 
     def _add_view_menu(self) -> None:
         menu, stage = self._menu("&View"), self._panels.stage
         canvas = stage.canvas
-        zoom_in = _add(
+        zoom_in = add_action(
             menu, "Zoom &In", "Ctrl++", "Enlarge the network.", lambda: canvas.zoom(1.25)
         )
         zoom_in.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
-        _add(menu, "Zoom &Out", "Ctrl+-", "Shrink the network.", lambda: canvas.zoom(0.8))
-        _add(menu, "&Actual Size", "Ctrl+0", "Undo zooming.", canvas.reset_zoom)
+        add_action(menu, "Zoom &Out", "Ctrl+-", "Shrink the network.", lambda: canvas.zoom(0.8))
+        add_action(menu, "&Actual Size", "Ctrl+0", "Undo zooming.", canvas.reset_zoom)
         for title, keys, help, go in (
             ("Go to the &Network", "F6", "Edit the layers by keyboard.", stage.show_network),
             ("Next &Tab", "Ctrl+PgDown", "Go to the tab on the right.", lambda: stage.turn_by(1)),
             ("Pre&vious Tab", "Ctrl+PgUp", "Go to the tab on the left.", lambda: stage.turn_by(-1)),
         ):
-            _add(menu, title, keys, help, self.stage_requested.emit).triggered.connect(go)
+            add_action(menu, title, keys, help, self.stage_requested.emit).triggered.connect(go)
         menu.addSeparator()
-        self.dark = _add(
+        self.dark = add_action(
             menu,
             "&Dark Theme",
             "Ctrl+T",
@@ -384,7 +396,7 @@ class Menus(QObject):
             self.theme_requested.emit,
         )
         self.dark.setCheckable(True)
-        self.fill = _add(
+        self.fill = add_action(
             menu,
             "&Fill the Window",
             "F4",
@@ -392,7 +404,7 @@ class Menus(QObject):
             self.filling_requested.emit,
         )
         self.fill.setCheckable(True)
-        self.presentation = _add(
+        self.presentation = add_action(
             menu,
             "&Presentation",
             "F5",
@@ -436,7 +448,7 @@ class Menus(QObject):
         ask(self._window, "About", text, "OK")
 
 
-def _add(menu: QMenu, title: str, keys: str, help: str, run: Callable[[], object]) -> QAction:
+def add_action(menu: QMenu, title: str, keys: str, help: str, run: Callable[[], object]) -> QAction:
     action = menu.addAction(title)
     action.setShortcut(QKeySequence(keys))
     shortcut = action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)

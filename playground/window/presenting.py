@@ -15,8 +15,10 @@ def present(window: QWidget, *, is_on: bool) -> None:
     assert isinstance(application, QApplication)
     fitting = min(screen.width() / _ROOM.width(), screen.height() / _ROOM.height())
     application.setProperty("enlargement", max(fitting, _LEAST_ENLARGEMENT) if is_on else 1)
-    # Rows of tabs cannot wrap, so they grow only as far as the screen does.
-    application.setProperty("tab_enlargement", max(fitting, 1) if is_on else 1)
+    # Rows of tabs cannot wrap, so they grow only on a screen with room for it.
+    application.setProperty(
+        "tab_enlargement", fitting if is_on and fitting >= _LEAST_ENLARGEMENT else 1
+    )
     apply_theme(application, theme())
     enlarge_fixed_sizes(window)
 

@@ -32,7 +32,7 @@ def test_a_sweep_takes_three_seeds(playground):
         ("explain run.nnp data.csv", "acts in a world"),
         ("compare run.nnp", "is an agent"),
         ("generate run.nnp", "acts in a world"),
-        ("export run.nnp -o a.py", "a model that predicts"),
+        ("export run.nnp -o a.py", "a network that predicts"),
     ],
 )
 def test_what_an_agent_cannot_do_is_refused_in_words(playground, tmp_path, command, words):

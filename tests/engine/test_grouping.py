@@ -5,7 +5,7 @@ from helpers import same_weights, start, trained, write
 from scipy.stats import multivariate_normal
 from sklearn import cluster, mixture
 
-from engine.analysis.grouping.portraits import portraits
+from engine.analysis.grouping.descriptions import describe_groups
 from engine.analysis.grouping.unusual import unusual_rows
 from engine.common.errors import InputError
 from engine.comparing.race import Race
@@ -13,6 +13,7 @@ from engine.comparing.trials import Trial
 from engine.data.builtin import SHIPPED
 from engine.experiments import editing
 from engine.files.onnx_export import onnx_model
+from engine.files.saved_run import read_run, save_run
 from engine.grouping.norm import Gaussian
 from engine.heads.grouping import parameters_of
 from engine.training.edits import apply_edit
@@ -39,7 +40,7 @@ def test_a_mixture_finds_the_penguins_species_and_describes_them():
     run = trained(grouping("gaussian_mixture"), 200)
     assert (len(run.dataset.input_names), run.experiment.method.groups) == (4, 3)
     assert run.final_scores()["train"]["agreement"] > 0.9
-    found = portraits(run.model(), run.dataset)
+    found = describe_groups(run.model(), run.dataset)
     (gentoo,) = (each for each in found.groups if "species is Gentoo (100%)" in each.traits)
     assert gentoo.share == pytest.approx(124 / 344, abs=0.005)
     assert any(trait.startswith("high flipper") and "(216)" in trait for trait in gentoo.traits)
@@ -79,7 +80,7 @@ def test_neighbours_on_a_self_organising_map_are_near():
 def test_it_suggests_how_many_and_says_when_there_are_none():
     def found(data):
         run = grouping(data=data)
-        return portraits(run.model(), run.dataset)
+        return describe_groups(run.model(), run.dataset)
 
     assert (found({"builtin": "grid"}).survey.best, found({"builtin": "ring"}).are_real) == (
         25,
@@ -88,6 +89,24 @@ def test_it_suggests_how_many_and_says_when_there_are_none():
     random = np.random.default_rng(0)
     for x in (random.random((900, 2)), random.normal(size=(300, 5)) @ random.normal(size=(5, 5))):
         assert "no real groups" in found({"x": x.tolist()}).verdict
+    verdicts = {
+        found(
+            {"x": (random.normal(size=(200, 4)) + np.repeat([[0], [2]], 100, 0)).tolist()}
+        ).are_real
+        for _ in range(6)
+    }
+    assert verdicts == {True, None}  # Two clouds that touch are never denied.
+
+
+def test_a_saved_run_still_describes_its_groups_in_the_columns_left_out(tmp_path):
+    run = trained(grouping(data=penguins_with(tmp_path), groups=3), 20)
+    save_run(run, tmp_path / "run.nnp")
+    before, after = (
+        [group.text for group in describe_groups(each.model(), each.dataset).groups]
+        for each in (run, read_run(tmp_path / "run.nnp"))
+    )
+    assert before == after
+    assert any("species is Gentoo" in text for text in after)
 
 
 @pytest.mark.parametrize("copies", [1, 4])
@@ -124,9 +143,9 @@ def test_the_smallest_data_gives_finite_answers(kind, x):
     inputs = ["x1", "x2"] if len(x[0]) == 2 else None
     run = trained(grouping(kind, {"x": x, "inputs": inputs}, groups=3), 3)
     assert np.isfinite(run.model().answers(run.dataset.x)).all()
-    assert sum(each.share for each in portraits(run.model(), run.dataset).groups) == pytest.approx(
-        1
-    )
+    assert sum(
+        each.share for each in describe_groups(run.model(), run.dataset).groups
+    ) == pytest.approx(1)
 
 
 def test_it_is_switched_on_painted_raced_and_left():

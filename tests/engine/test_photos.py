@@ -23,12 +23,15 @@ from engine.data.photos import Photo
 from engine.data.settings import Data
 from engine.data.sources import load_table
 from engine.experiments.suggestion import backbone_for, suggest
+from engine.files.preset import read_preset
 from engine.files.saved_run import read_run, save_run
 from engine.pretrained import backbones
 from engine.pretrained.backbones import BACKBONES
 from engine.pretrained.extraction import extract_features
+from engine.teaching.checking import check_lesson
 from engine.training.run import Run
 from engine.training.setup import Setup
+from presets import LESSONS
 
 
 @pytest.fixture
@@ -58,7 +61,9 @@ def cancel(_):
     raise Cancelled
 
 
-def test_the_real_network_gives_the_features_that_timm_does(monkeypatch, tmp_path):
+def test_the_real_network_gives_the_features_that_timm_does_and_its_lesson_holds(
+    monkeypatch, tmp_path
+):
     monkeypatch.setattr(backbones, "cache_folder", lambda: tmp_path)
     try:
         (real := BACKBONES["resnet18"]).fetch(no_progress)
@@ -69,6 +74,7 @@ def test_the_real_network_gives_the_features_that_timm_does(monkeypatch, tmp_pat
     recorded = json.loads((Path(__file__).parents[1] / "recorded/resnet18.json").read_text())
     assert np.max(recorded) > 1
     np.testing.assert_allclose(list(extract_features(real, drawn_pictures())), recorded, atol=1e-4)
+    assert list(check_lesson(read_preset(LESSONS["lesson-transfer"]), seeds=1)) == []
 
 
 def test_a_download_asks_for_the_fixed_revision_and_sends_no_token(monkeypatch, tmp_path):

@@ -13,7 +13,7 @@ def test_every_task_that_a_preset_may_name_is_declared():
 
 
 @pytest.mark.parametrize(
-    "name", [name for name in TASKS if TASKS[name].predicts not in ("samples", "actions")]
+    "name", [name for name in TASKS if TASKS[name].predicts not in ("samples", "actions", "groups")]
 )
 def test_each_task_that_predicts_has_a_head_for_its_default_loss(name):
     data = {"text": "names", "translation": "modular"}.get(name, "xor")

@@ -150,12 +150,11 @@ def test_pins_stay_behind_with_their_lesson(user, at_step_two):
 
 
 def test_delete_works_at_once_on_a_step_about_the_layers(user, panel):
-    user.window.opener.open("lesson-memory")
-    user.click(user.card(0))
-    for _ in range(2):
+    user.window.opener.open("lesson-convolution")
+    for _ in range(3):
         user.click(panel.next_button)
-    user.press("Del")
-    assert user.layers == []
+    user.press("Right", "Del")
+    assert len(user.run.experiment.layers) == 1
 
 
 def test_a_clicker_turns_the_steps(user, at_step_two):

@@ -62,7 +62,7 @@ def test_groups_are_found_named_and_saved(user, tmp_path):
     user.click(view.save_button)
     assert len((tmp_path / "groups.csv").read_text("utf-8").splitlines()) == 345
     user.turn_to("Predict")
-    user.wait(lambda: "unusual score" in user.window.stage.predict.answer.text())
+    user.wait(lambda: "Unusual: " in user.window.stage.predict.bounds.text())
 
 
 def test_rules_are_sorted_and_filtered(user):

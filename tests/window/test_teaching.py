@@ -1,5 +1,6 @@
 import pytest
 from helpers import flowers_csv, write
+from photos import stand_in
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QGuiApplication, QImage, QPainter
@@ -47,7 +48,8 @@ def test_a_lesson_sets_up_points_checks_and_remembers(user):
 
 
 @pytest.mark.parametrize("names", [list(LESSONS)[start::3] for start in range(3)])
-def test_every_step_opens_its_view_and_finds_its_control(user, names):
+def test_every_step_opens_its_view_and_finds_its_control(user, names, monkeypatch, tmp_path):
+    stand_in(monkeypatch, tmp_path)
     window, panel = user.window, user.window.lessons.panel
     for name in names:
         window.opener.open(name)
@@ -64,7 +66,7 @@ def test_every_step_opens_its_view_and_finds_its_control(user, names):
                 assert not view or window.stage.page.buttons[VIEWS[step.view]].isChecked()
             if step.point:
                 user.wait(window.lessons.pointer.isVisible)
-            if place + 1 < len(steps):
+            while place + 1 < len(steps) and window.document.bookmark.step == place:
                 user.click(panel.next_button)
 
 
@@ -168,7 +170,9 @@ def test_the_gallery_searches_pictures_and_lists_my_presets(user, tmp_path):
     def look(gallery):
         waiting = gallery.list.item(0).icon().cacheKey()
         user.wait(lambda: gallery.list.item(0).icon().cacheKey() != waiting)
-        gallery.topics.setCurrentRow(2)
+        gallery.topics.setCurrentItem(
+            gallery.topics.findItems("My presets", Qt.MatchFlag.MatchExactly)[0]
+        )
         assert shown(gallery) == ["Two spirals (mine)"]
         QTest.keyClicks(gallery.search, "rolling BALL")
         assert shown(gallery) == ["6. Momentum and a race"]
@@ -260,7 +264,7 @@ def test_a_short_text_leaves_the_goal_its_room(user, tmp_path):
 def test_a_score_next_to_its_limit_gets_more_digits(user):
     panel = user.window.lessons.panel
     user.window.opener.open("lesson-backpropagation")
-    panel.show_findings([Finding("train.loss", "≤", 0.002, 0.001998, holds=True)])
+    panel.show_findings([Finding("train.loss", "≤", 0.002, 0.001998, holds=True)], is_own=True)
     assert panel.standing.text() == "✓ train loss: 0.001998"
 
 

@@ -286,7 +286,7 @@ def test_judge_lists_wrong_translations_first(pairs):
 def test_the_race_and_the_counted_bigram_as_the_model(words):
     race = words.open_view("Compare", "Race")
     words.wait(lambda: race.runners)
-    assert [each.name for each in race.runners] == ["Bigram", "GRU", "Transformer"]
+    assert [each.name for each in race.runners] == ["Bigram", "HMM", "GRU", "Transformer"]
     assert race.runners[0].run.experiment.layers == ()
     assert all(len(item.summary.samples) == 16 for item in race.grid.items)
 

@@ -133,6 +133,9 @@ class User:
         return chooser.current
 
     def run_job(self, view):
+        if view.is_busy:  # It has started by itself.
+            self.click(view.start_button)
+            self.wait(lambda: not view.is_busy)
         self.click(view.start_button)
         assert view.is_busy, view.message.text()
         self.wait(lambda: not view.is_busy)

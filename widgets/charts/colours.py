@@ -18,7 +18,6 @@ Pixels = NDArray[np.uint32]
 
 LEVELS = 256
 _DENSITY_ROWS = 110
-BACKDROP = 0.42  # how strong a colour may get behind points
 
 
 @functools.cache
@@ -67,9 +66,10 @@ def target_pixels(values: Numbers, dataset: Dataset, target: int, strength: floa
 
 
 def answer_pixels(
-    surface: Surface, dataset: Dataset, target: int = 0, strength: float = BACKDROP
+    surface: Surface, dataset: Dataset, target: int = 0, strength: float | None = None
 ) -> Pixels:
     """Colour by the likeliest class and its lead over the next, or the predicted value."""
+    strength = strength or theme().backdrop
     if not dataset.has_classes:
         return target_pixels(
             surface.answers[..., target], dataset, target, min(1.0, 1.7 * strength)

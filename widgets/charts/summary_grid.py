@@ -18,7 +18,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.analysis.plane import Plane
 from engine.comparing.summaries import Summary
-from widgets.charts.thumbnails import draw_lines, draw_summary, draw_trace
+from widgets.charts.thumbnails import draw_answers, draw_lines, draw_summary, draw_trace
 from widgets.toolkit.icons import blank
 from widgets.toolkit.pictured import Pictured
 from widgets.toolkit.text import draw_text, set_type
@@ -168,6 +168,8 @@ class SummaryGrid(Pictured):
             return
         if summary and summary.trace is not None and not item.note:
             draw_trace(painter, area, summary.trace)
+            return
+        if summary and not item.note and draw_answers(painter, area, summary):
             return
         is_drawn = summary is not None and summary.drawn is not None
         if (

@@ -129,7 +129,7 @@ def draw_summary(
             )
 
     if surface and not is_curve:
-        strength = colours.BACKDROP if with_points else 0.75
+        strength = style.backdrop if with_points else 0.75
         pixels = colours.answer_pixels(surface, plane.dataset, strength=strength)
         painter.drawImage(QRectF(0, 0, side, side), colours.image(pixels))
     if surface and surface.gaussians:
@@ -176,6 +176,20 @@ def _draw_samples(painter: QPainter, side: int, plane: Plane, x: Array) -> None:
     painter.setOpacity(1)
     pixels = _pixels(_points(plane, style), side, *placed(plane, x).T)
     draw_specks(painter, pixels, QColor(style.accent), max(side / 70, 1.6))
+
+
+def draw_answers(painter: QPainter, area: QRectF, summary: Summary) -> bool:
+    """Draw a confusion matrix, or predicted against true numbers. False if it has neither."""
+    if summary.confusion is not None:
+        maps.draw_map(painter, area, maps.upright(colours.shade_pixels(np.sqrt(summary.confusion))))
+    elif summary.pairs is not None:
+        (actual, predicted), span = summary.pairs, padded_range(summary.pairs[0], 0.1)
+        across = np.interp(actual, span, (area.left(), area.right()))
+        up = np.interp(np.nan_to_num(predicted), span, (area.bottom(), area.top()))
+        painter.setPen(QColor(theme().line))
+        painter.drawLine(area.bottomLeft(), area.topRight())
+        draw_specks(painter, np.column_stack([across, up]), QColor(theme().accent), 2)
+    return summary.confusion is not None or summary.pairs is not None
 
 
 def draw_trace(painter: QPainter, area: QRectF, trace: Numbers) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
@@ -35,6 +35,7 @@ class Entry:
     title: str
     progress: str = ""
     may_be_read: bool = True  # Its data may be read for its picture, without asking.
+    is_done: bool = False  # a lesson, with every goal earned
     whereabouts: str = ""  # the path, for a preset of the user's own
 
 
@@ -60,7 +61,7 @@ class Gallery(QDialog):
             widget.setAccessibleName(name)
         self.topics.setObjectName("topics")
         for widget in (self.search, self.topics):
-            widget.setFixedWidth(160)
+            widget.setFixedWidth(205)
         self.list.setViewMode(QListWidget.ViewMode.IconMode)
         self.list.setMovement(QListWidget.Movement.Static)
         self.list.setResizeMode(QListWidget.ResizeMode.Adjust)
@@ -68,6 +69,9 @@ class Gallery(QDialog):
         self.list.setGridSize(_CELL)
         self.list.setWordWrap(True)
         self.list.setMinimumSize(6 * _CELL.width() + 24, 3 * _CELL.height() + 12)
+        self.nothing = label(style="heading")
+        self.nothing.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.list.viewport().setLayout(column(self.nothing))
         self.description = label(wrap=True)
         self.description.setFixedHeight(38)
         self.open_button = button("Open", "Open the selected preset.", self.accept)
@@ -91,15 +95,25 @@ class Gallery(QDialog):
     def chosen(self) -> Entry:
         return self.shown[self.list.currentRow()]
 
+    @property
+    def _topic(self) -> str:
+        return str(self.topics.currentItem().data(Qt.ItemDataRole.UserRole))
+
     def show_entries(self, entries: Sequence[Entry], topic: str = "") -> None:
-        topic = topic or (self.topics.currentItem().text() if self.entries else EVERYTHING)
+        topic = topic or (self._topic if self.entries else EVERYTHING)
         self.entries = ()
         self._show(())
-        topics = list(
-            dict.fromkeys([EVERYTHING, LESSONS, OWN, *(t for e in entries for t in e.topics)])
-        )
+        lessons = [entry for entry in entries if LESSONS in entry.topics]
+        units = [t for e in lessons if OWN not in e.topics for t in e.topics]
+        others = (t for e in entries for t in e.topics)
+        topics = list(dict.fromkeys([EVERYTHING, LESSONS, *units, OWN, *others]))
         self.topics.clear()
-        self.topics.addItems(topics)
+        for each in topics:
+            item = QListWidgetItem(each, self.topics)
+            item.setData(Qt.ItemDataRole.UserRole, each)
+            if each in units:
+                own = [entry.is_done for entry in lessons if each in entry.topics]
+                item.setText(f"{'' if each == LESSONS else '   '}{each}  {sum(own)}/{len(own)}")
         self.entries = entries
         self.topics.setCurrentRow(topics.index(topic) if topic in topics else 0)
         self.search.setFocus()
@@ -129,7 +143,7 @@ class Gallery(QDialog):
         """List the chosen topic's entries or, during a search, the matches from every topic."""
         if not self.entries:
             return
-        words, topic = self.search.text().casefold().split(), self.topics.currentItem().text()
+        words, topic = self.search.text().casefold().split(), self._topic
         shown = [
             entry
             for entry in self.entries
@@ -139,7 +153,7 @@ class Gallery(QDialog):
         if words:
             shown.sort(key=lambda entry: _rank(entry, words, topic))
         self._show(shown)
-        unfinished = (n for n, entry in enumerate(shown) if words or "✓" not in entry.title)
+        unfinished = (n for n, entry in enumerate(shown) if words or not entry.is_done)
         self.list.setCurrentRow(next(unfinished, 0 if shown else -1))
         self._describe()
 
@@ -161,6 +175,8 @@ class Gallery(QDialog):
     def _describe(self) -> None:
         has_choice = 0 <= self.list.currentRow() < len(self.shown)
         self.open_button.setEnabled(has_choice)
+        self.nothing.setText(f"No lesson or preset matches “{self.search.text():.40}”.")
+        self.nothing.setVisible(bool(self.search.text()) and not self.shown)
         if has_choice:
             entry = self.chosen
             parts = entry.experiment.description, entry.progress, entry.whereabouts

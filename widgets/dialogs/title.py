@@ -23,6 +23,7 @@ class TitleDialog(QDialog):
         accept = button("OK", "", self.accept)
         accept.setDefault(True)
         self.title.textChanged.connect(lambda text: accept.setEnabled(bool(text.strip())))
+        accept.setEnabled(bool(experiment.title.strip()))
         buttons = row(None, button("Cancel", "", self.reject), accept)
         self.setLayout(dialog_column(titled(self.title), titled(self.description), buttons))
         self.setMinimumWidth(520)

@@ -10,15 +10,17 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPen
 
 from engine.common.numerics import Numbers
-from engine.common.shapes import Indices
+from engine.common.shapes import FLAT, Indices
 from engine.kernels.memory import Array
 from engine.networks.network import Weights
 from widgets.network.diagram import Bundle, Diagram
+from widgets.toolkit.text import draw_text, set_type
 from widgets.toolkit.theme import faded, theme
+from widgets.toolkit.wording import number
 
 # A wide line costs about ten hairlines, so only the strongest edges are wide, and the weakest of
 # a great many, which would be a haze, are not drawn.
-_MOST_WIDE, _MOST_DRAWN = 32, 160
+_MOST_WIDE, _MOST_DRAWN, _MOST_WRITTEN = 32, 160, 6
 _MOST_FOR_A_GAP = 32  # if that makes more, or a long network would seem to fall apart
 
 
@@ -131,6 +133,18 @@ class Edges:
             pen.setWidthF(3.6 * strength if is_wide else hairline)
             painter.setPen(pen)
             painter.drawPolyline(self._line(edge))
+
+    def write_weights(self, painter: QPainter, weights: Weights) -> None:
+        """On their wires, where there are few. Near a wire's end, no other crosses it."""
+        set_type(painter, 11)
+        for bundle in self._bundles:
+            if bundle.points[..., 0, 0].size > _MOST_WRITTEN or len(bundle.source.shape) > FLAT:
+                continue
+            places = bundle.points[:, :, bundle.points.shape[2] * 2 // 3].reshape(-1, 2)
+            for (x, y), value in zip(places, shown_weights(bundle, weights).ravel(), strict=True):
+                box = QRectF(x - 20, y - 7, 40, 14)
+                painter.fillRect(box, faded(theme().card, 0.85))
+                draw_text(painter, box, number(value), theme().text)
 
     def _draw_spreads(self, painter: QPainter, weights: Weights, seen: Indices) -> None:
         """Draw a haze along each variational weight, wider the less sure the weight is."""

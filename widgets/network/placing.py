@@ -111,7 +111,7 @@ def _picture_size(column: Column, side: float) -> QSizeF:
 def place_rows(column: Column, most: int) -> None:
     """Lay out a compact column's neurons as wide, low boxes that hold a number each."""
     card, column.units = column.card, range(min(column.size, most))
-    pitch = min((card.height() - 26) / len(column.units), 34)
+    pitch = min((card.height() - 26) / len(column.units), max(34, 260 / len(column.units)))
     top = card.top() + 23 + (card.height() - 26 - pitch * len(column.units)) / 2
     width = CARD_WIDTH - (38 if column.depth == 0 and not column.has_long_names else 16)
     width = min(width, round(card.width()) - 16)

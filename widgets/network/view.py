@@ -275,6 +275,8 @@ class NetworkView(Painted):
             0.8 * self._is_sharp,
             self.in_sight(),
         )
+        if self._is_compact:
+            self._edges.write_weights(painter, self._weights)
         if edge:
             painter.setPen(QPen(QColor(theme().text), 2))
             painter.drawPolyline(QPolygonF([QPointF(*xy) for xy in edge[0].points[edge[1:]]]))

@@ -26,8 +26,10 @@ from widgets.pages.explore.fooling import FoolingView
 from widgets.pages.explore.fuzzy_rules import FuzzyRulesView
 from widgets.pages.explore.pad import DrawView
 from widgets.pages.explore.rules import RulesView
+from widgets.pages.explore.sliding import SlidingView
 from widgets.pages.explore.spikes import SpikesView
 from widgets.pages.explore.through_time import ThroughTimeView
+from widgets.pages.explore.unrolled import UnrolledView
 from widgets.pages.generating.codes import CodesView
 from widgets.pages.generating.denoising import DenoisingView
 from widgets.pages.generating.duel import DuelView
@@ -71,6 +73,8 @@ def build_page(tab: Tab, run: Run) -> Page:
         View.DRIVE: DriveView,
         View.CODE: CodeView,
         View.THROUGH_TIME: ThroughTimeView,
+        View.UNROLLED: UnrolledView,
+        View.SLIDING: SlidingView,
         View.SPIKES: SpikesView,
         View.FUZZY_RULES: FuzzyRulesView,
         View.RULES: RulesView,

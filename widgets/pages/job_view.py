@@ -3,6 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QEvent, QTimer, Signal
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QProgressBar, QSizePolicy
 
 from engine.common.errors import InputError
@@ -130,6 +131,33 @@ class JobView(Page):
         else:
             self._delay.stop()
             self.progress.hide()
+
+
+class SelfStartingView(JobView):
+    """A page that starts its job when it is first seen, so that it never opens empty."""
+
+    def __init__(self, invitation: str) -> None:
+        super().__init__(invitation)
+        self._is_due, self._is_unasked = True, False
+
+    def show_snapshot(self, snapshot: Snapshot) -> None:
+        super().show_snapshot(snapshot)
+        if self._is_due:
+            self.start()
+            self._is_unasked = True
+
+    def start(self) -> None:
+        self._is_due = self._is_unasked = False
+        super().start()
+
+    def discard(self) -> None:
+        super().discard()
+        self._is_due = True
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """A job that nobody asked for does not go on taking the processor out of sight."""
+        if self.is_busy and self._is_unasked and not event.spontaneous():
+            self.discard()
 
 
 def _learning(experiment: Experiment) -> Experiment:

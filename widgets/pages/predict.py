@@ -229,9 +229,7 @@ class PredictPage(QWidget):
             for n in range(len(prediction.label_headings))
         ]
         if isinstance(prediction, GroupPrediction):
-            self.answer.setText(
-                f"{said[0]}, with an unusual score of {number(round(values[1], 1))}"
-            )
+            self.answer.setText(f"Group {said[0]}")
         elif said:
             self.answer.setText(",  ".join(said) if len(said) > 1 else class_name(said[0]))
         else:
@@ -243,7 +241,9 @@ class PredictPage(QWidget):
                 for (a, b), spread in zip(bounds, spreads, strict=False)
             )
         )
-        self.bounds.setVisible(len(bounds) > 0)
+        if isinstance(prediction, GroupPrediction):
+            self.bounds.setText(f"Unusual: {number(round(values[1], 1))}. The median row has 0.")
+        self.bounds.setVisible(bool(self.bounds.text()))
         self.chances.show_bars(
             dict(zip(map(class_name, targets.outcomes), values.tolist(), strict=False)),
             ".1%" if prediction.are_probabilities else ".3f",

@@ -50,6 +50,7 @@ class Stage(Card):
         self.canvas.commands.weight_picked.connect(self.weight_editor.open)
         self.weight_editor.edited.connect(self.edited)
         self.tabs = tab_bar({tab.title: tab.help for tab in Tab})
+        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)  # Or they could stretch the window.
         self._stack.setMinimumSize(476, 240)  # Otherwise the pages out of sight would set the size.
         self._parameters = label(style="muted")
         self._key.setToolTip(
@@ -80,6 +81,13 @@ class Stage(Card):
     @property
     def page(self) -> object:
         return self._stack.currentWidget()
+
+    @property
+    def view(self) -> View:
+        """The one that is open."""
+        if isinstance(page := self.page, Chooser):
+            return next(view for view, each in page.pages.items() if each is page.current)
+        return next(view for view in View if view.tab is _TABS[self.tabs.currentIndex()])
 
     @property
     def query(self) -> Query | None:
@@ -189,6 +197,8 @@ class Stage(Card):
             title, page = "Groups", self.groups_page
         elif not self._run.experiment.method.is_network:
             title, page = "States", self.states_page
+        if self._pages[Tab.NETWORK] is not page and title == "Groups":
+            self.tabs.setCurrentIndex(0)
         self._pages[Tab.NETWORK] = page
         self.tabs.setTabText(0, title)
         self.tabs.setTabToolTip(

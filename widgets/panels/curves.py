@@ -43,7 +43,7 @@ class CurvesPanel(Card):
         self._scores: dict[str, Scores | None] = {}  # of the weights on screen, while they rest
         self._bigram_scores: Scores = {}
         self._best_epoch: int | None = None  # if those are the best
-        self.tabs = tab_bar({"Loss": "", "Accuracy": ""})
+        self.tabs, self._loss_tab = tab_bar({"Loss": "", "Accuracy": ""}), 0
         self.log_button = button(
             "Log scale", "Stretch small losses apart, to see slow progress.", self._draw, "small"
         )
@@ -90,6 +90,17 @@ class CurvesPanel(Card):
         self.plot.restyled.connect(self._restyle)
         self._restyle()
 
+    @property
+    def chart(self) -> str:
+        """The open tab, as a lesson names it."""
+        return "loss" if self.tabs.currentIndex() == self._loss_tab else "score"
+
+    def turn_to(self, chart: str | None) -> None:
+        """With None, to the first tab."""
+        self.tabs.setCurrentIndex(
+            {"loss": self._loss_tab, "score": 1 - self._loss_tab}.get(chart or "", 0)
+        )
+
     def show_run(self, run: Run, shown_epoch: float = math.inf) -> None:
         """Show a run's curves. `shown_epoch` is the moment that the other views show."""
         shown_epoch = shown_epoch if shown_epoch < run.epochs_done else math.inf
@@ -101,6 +112,7 @@ class CurvesPanel(Card):
         if old and old.dataset is not run.dataset:  # They may be of another metric.
             self._scores = {}
         self._run, self._shown_epoch, self._estimates = run, shown_epoch, {}
+        self._loss_tab = int(run.setup.ends.charts[0].metric != "loss")
         for tab, chart in enumerate(run.setup.ends.charts):
             if chart.title != self.tabs.tabText(tab):
                 self.tabs.setTabText(tab, chart.title)
@@ -257,7 +269,9 @@ class CurvesPanel(Card):
             for n, pin in pins
             if pin.setup.ends.charts[0].metric == run.setup.ends.charts[0].metric
         )
-        return {n: pin for n, pin in alike if pin.experiment.data.subject == subject}
+        steps = run.experiment.steps  # A lesson's chart has only the pins that were made in it.
+        own = ((n, pin) for n, pin in alike if not steps or pin.experiment.steps == steps)
+        return {n: pin for n, pin in own if pin.experiment.data.subject == subject}
 
     def _draw_trail(
         self, run: Run, metric: str, values: dict[str, Numbers], *, is_log: bool

@@ -2,20 +2,22 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSize, Signal
-from PySide6.QtGui import QKeySequence, QShortcut
-from PySide6.QtWidgets import QFrame, QSizePolicy
+from PySide6.QtCore import QSize, Qt, QTimer, Signal
+from PySide6.QtGui import QKeySequence, QResizeEvent, QShortcut
+from PySide6.QtWidgets import QFrame, QLayout, QSizePolicy
 
 from engine.common.words import spelled
-from engine.experiments.lesson_steps import LessonStep
-from engine.teaching.lesson import Finding
+from engine.experiments.lesson_steps import LessonStep, Question
+from engine.teaching.homework import Homework
+from engine.teaching.lesson import SCORE_MEASURES, Finding
 from widgets.panels.prose import Prose
+from widgets.panels.question import QuestionBox
 from widgets.toolkit.controls import button
-from widgets.toolkit.layout import Card, column, grow, row
+from widgets.toolkit.layout import Card, column, grow, holder, row, scrolled
 from widgets.toolkit.text import label, tip
 from widgets.toolkit.wording import number, score_text
 
-_SCORES = ("loss", "accuracy", "r2", "rmse")
+_SCORES = {name for _, name in SCORE_MEASURES.values()}
 _WORDS = {
     "r2": "R²",
     "rmse": "RMSE",
@@ -31,6 +33,7 @@ class LessonPanel(Card):
     turned = Signal(int)  # by so many steps
     restarted = Signal()
     solution_requested = Signal()
+    answered = Signal(str)
     closed = Signal()
 
     def __init__(self) -> None:
@@ -38,7 +41,7 @@ class LessonPanel(Card):
         self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.is_met, self._goal_text = False, ""
         self.heading, self.prose = label(style="heading", wrap=True), Prose("Lesson")
-        self.prose.setMinimumHeight(60)
+        self.prose.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.goal, self.standing = label(wrap=True), label(style="muted", wrap=True)
         self.solution_button = button(
             "Show me", "Set up one way of reaching it.", self.solution_requested.emit, "link"
@@ -50,7 +53,7 @@ class LessonPanel(Card):
         self._goal_box.setLayout(goal)
         self.back_button = button("Back", "The step before.", lambda: self.turned.emit(-1), "small")
         self.next_button = button("Next", "", lambda: self.turned.emit(1), "go")
-        self.next_button.setMinimumWidth(58)
+        self.next_button.setMinimumWidth(62)
         for each, key in ((self.back_button, "PgUp"), (self.next_button, "PgDown")):
             QShortcut(QKeySequence(key), each, each.click)  # A presenter's clicker sends these.
         self.restart_button = button(
@@ -62,52 +65,92 @@ class LessonPanel(Card):
         self.close_button.setAccessibleName("Leave the lesson")
         self.close_button.setFixedWidth(18)
         self._count = label(style="muted")
-        heading = row(grow(self.heading), self.close_button)
-        turning = row(
-            self.back_button, self.restart_button, None, self._count, self.next_button, spacing=5
-        )
-        self.fill(heading, grow(self.prose), self._goal_box, turning)
+        self.question = QuestionBox()
+        self.question.answered.connect(self.answered)
+        # They come first, so that they stay in place however long a step is.
+        buttons = self.back_button, self.next_button, self._count, None, self.restart_button
+        self._turning = holder(row(*buttons, self.close_button, spacing=5))
+        self._body = holder(column(self.heading, self.prose, self.question, self._goal_box, None))
+        self._scroll = scrolled(self._body)
+        self._scroll.setMinimumHeight(90)
+        self.fill(self._turning, grow(self._scroll))
 
-    def show_step(self, step: LessonStep, index: int, count: int) -> None:
+    def hide_turning(self) -> None:
+        self._turning.hide()
+
+    def show_step(self, step: LessonStep, index: int, count: int, homework: Homework) -> None:
         self.heading.setText(step.title)
-        self.prose.show_text(step.text)
+        self.prose.show_text(step.text, step.picture)
         self._count.setText(f"{index + 1}/{count}")
         self.back_button.setEnabled(index > 0)
         self.next_button.setText("Next" if index + 1 < count else "Finish")
-        self.is_met, self._goal_text = False, step.goal.text if step.goal else ""
+        self.is_met, self._goal_text = index in homework.earned, step.goal.text if step.goal else ""
         self._goal_box.setVisible(step.goal is not None)
-        self.solution_button.setVisible(bool(step.goal and step.goal.solution))
-        self.goal.setText(f"Goal: {self._goal_text}")
+        self.solution_button.setVisible(bool(step.goal and step.goal.solution) and not self.is_met)
+        self.goal.setText(f"{'✓ Done' if self.is_met else 'Goal'}: {self._goal_text}")
         self.standing.clear()
-        self.updateGeometry()
+        self.standing.hide()
+        self.show_question(step.question, homework.answers.get(index), is_due=False)
+        self._scroll.verticalScrollBar().setValue(0)
 
-    def show_findings(self, findings: Sequence[Finding]) -> None:
+    def show_question(self, question: Question | None, answer: str | None, *, is_due: bool) -> None:
+        self.question.show_question(question, answer, is_due=is_due)
+        self._fit()
+        if answer is not None:
+            QTimer.singleShot(
+                0, self, lambda: self._scroll.ensureWidgetVisible(self.question.verdict, 0, 8)
+            )
+
+    def show_findings(self, findings: Sequence[Finding], *, is_own: bool) -> None:
         """Show how far the goal is met. Once it has been met, it stays met."""
         if not self.is_met:
-            self.is_met = all(each.holds for each in findings)
+            self.is_met, was_shown = all(each.holds for each in findings), self.standing.isVisible()
             self.standing.setText("\n".join(map(_describe, findings)))
+            self.standing.show()
             if self.is_met:
-                self.goal.setText(f"✓ Done: {self._goal_text}")
+                word = "✓ Done" if is_own else "Shown, not earned"
+                self.goal.setText(f"{word}: {self._goal_text}")
                 self.solution_button.hide()
-            self.updateGeometry()
+            if self.is_met or not was_shown:
+                self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if event.size().width() != event.oldSize().width():
+            self._fit()
+
+    @property
+    def _body_width(self) -> int:
+        """With room for a scroll bar, or one would never go away."""
+        return max(self.width(), self.minimumWidth()) - 36
+
+    def _fit(self) -> None:
+        self.prose.setFixedHeight(self.prose.needed_height(self._body_width))
+        self.prose.setProperty("usual_size", QSize(0, 0))  # Its height follows the type by itself.
+        self.updateGeometry()
 
     def sizeHint(self) -> QSize:
         """Ask for enough height to show all of the step's text."""
-        hint, width = super().sizeHint(), max(self.width(), self.minimumWidth())
-        layout = self.layout()
+        layout = self._body.layout()
         assert layout is not None
-        others = layout.totalHeightForWidth(width) - self.prose.sizeHint().height()
-        prose = max(self.prose.needed_height(width - 26), self.prose.minimumHeight())
-        return QSize(hint.width(), others + prose)
+        for part in (self.question, self._goal_box):
+            part.updateGeometry()
+        for each in self._body.findChildren(QLayout):
+            each.invalidate()
+        height = layout.totalHeightForWidth(self._body_width) + self._turning.sizeHint().height()
+        return QSize(super().sizeHint().width(), height + 34)
 
     def hasHeightForWidth(self) -> bool:
         return False
 
 
-def _describe(finding: Finding) -> str:
-    *_, last = parts = finding.name.split(".")
+def measure_title(measure: str) -> str:
+    *_, last = parts = measure.split(".")
     words = (str(int(p) + 1) if p.isdecimal() else _WORDS.get(p, p) for p in parts)
-    name = " ".join(filter(None, words)).replace("_", " ").replace("layers ", "layer ") or last
+    return " ".join(filter(None, words)).replace("_", " ").replace("layers ", "layer ") or last
+
+
+def _describe(finding: Finding) -> str:
+    name, last = measure_title(finding.name), finding.name.rpartition(".")[2]
     value = (
         score_text(last, finding.found)
         if last in _SCORES and isinstance(finding.found, float)

@@ -8,6 +8,7 @@ from engine.experiments import editing
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.experiments.methods import METHODS
+from engine.grouping.method import GroupingMethod
 from engine.training.setup import Setup
 from widgets.toolkit.controls import Choice
 from widgets.toolkit.forms import SettingsForm, field_tip, two_columns
@@ -77,5 +78,8 @@ def _rivals(method: MethodSettings) -> dict[str, MethodSettings]:
 
 
 def _use(experiment: Experiment, method: MethodSettings) -> Edit:
-    is_same = method.kind == experiment.method.kind
-    return Edit(experiment, "") if is_same else editing.use_method(experiment, method)
+    if method.kind == (old := experiment.method).kind:
+        return Edit(experiment, "")
+    if isinstance(old, GroupingMethod):
+        method = method.changed(groups=old.groups)
+    return editing.use_method(experiment, method)

@@ -1,10 +1,12 @@
-"""Markdown with formulas. It may come from a stranger, so it shows no HTML, picture or link."""
+"""Markdown with formulas. It may come from a stranger, so it loads nothing and shows no HTML."""
 
+import base64
 import functools
 
-from PySide6.QtCore import QEvent, QRectF, QSizeF, Qt, QUrl
+from PySide6.QtCore import QBuffer, QEvent, QRectF, QSizeF, Qt, QUrl
 from PySide6.QtGui import (
     QImage,
+    QImageReader,
     QPainter,
     QTextBlockFormat,
     QTextCharFormat,
@@ -18,8 +20,9 @@ from engine.teaching.formulas import split_formulas
 from widgets.toolkit.formulas import typeset
 from widgets.toolkit.theme import enlarged, theme
 
+_NO_BREAK = "\N{WORD JOINER}"
 _SLOT, _PICTURE = "\ue000", "\ufffc"  # a formula's placeholder, and Qt's own mark for a picture
-_TYPE_SIZE, _TALLEST = 13, 80
+_TYPE_SIZE, _TALLEST, _WIDEST, _MOST_PIXELS = 13, 80, 225, 16_000_000
 
 
 @functools.lru_cache(maxsize=128)
@@ -48,6 +51,7 @@ class Prose(QTextEdit):
     def __init__(self, name: str) -> None:
         super().__init__(readOnly=True)
         self._text = ""
+        self._picture: str | None = None
         self.setAccessibleName(name)
         self.setObjectName("prose")
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -56,7 +60,9 @@ class Prose(QTextEdit):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setAcceptDrops(False)
 
-    def show_text(self, text: str) -> None:
+    def show_text(self, text: str, picture: str | None = None) -> None:
+        """`picture` is a PNG or JPEG file in base64, and follows the text."""
+        self._picture = picture
         # It is made apart from the widget, as laying it out would fetch its pictures.
         self._text, document = text, QTextDocument(self)
         document.setLayoutEnabled(False)
@@ -82,6 +88,10 @@ class Prose(QTextEdit):
         for number, latex in enumerate(formulas):
             if not (found := document.find(_SLOT)).isNull():
                 self._insert_formula(found, latex, f"formula:{number}")
+        if picture and (image := _decoded(picture, enlarged(_WIDEST), self.devicePixelRatioF())):
+            everything.movePosition(QTextCursor.MoveOperation.End)
+            everything.insertBlock(spaced)
+            _insert(everything, image, "picture:0")
         document.setLayoutEnabled(True)
         old = self.document()
         if old.parent() is self:
@@ -90,25 +100,50 @@ class Prose(QTextEdit):
 
     def needed_height(self, width: int) -> int:
         copy = self.document().clone()
-        copy.setTextWidth(width - 10)  # Leave room for a scroll bar, or one would never go away.
+        copy.setTextWidth(width)
         return round(copy.size().height()) + 2
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
         if event.type() == QEvent.Type.StyleChange and self.__dict__.get("_text"):
-            self.show_text(self._text)
+            self.show_text(self._text, self._picture)
 
     def _insert_formula(self, cursor: QTextCursor, latex: str, name: str) -> None:
         image = _picture(
-            latex, theme().text, enlarged(_TYPE_SIZE + 2), enlarged(225), self.devicePixelRatioF()
+            latex,
+            theme().text,
+            enlarged(_TYPE_SIZE + 2),
+            enlarged(_WIDEST),
+            self.devicePixelRatioF(),
         )
         if image is None:
             cursor.insertText(latex)
             return
-        cursor.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
-        style = QTextImageFormat()
-        style.setName(name)
-        style.setWidth(image.deviceIndependentSize().width())
-        style.setHeight(image.deviceIndependentSize().height())
-        style.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignMiddle)
-        cursor.insertImage(style)
+        _insert(cursor, image, name)
+        if cursor.document().characterAt(cursor.position()) in ".,:;)":
+            cursor.insertText(_NO_BREAK, QTextCharFormat())
+
+
+def _insert(cursor: QTextCursor, image: QImage, name: str) -> None:
+    cursor.document().addResource(QTextDocument.ResourceType.ImageResource, QUrl(name), image)
+    style = QTextImageFormat()
+    style.setName(name)
+    style.setWidth(image.deviceIndependentSize().width())
+    style.setHeight(image.deviceIndependentSize().height())
+    style.setVerticalAlignment(QTextCharFormat.VerticalAlignment.AlignMiddle)
+    cursor.insertImage(style)
+
+
+@functools.lru_cache(maxsize=4)
+def _decoded(picture: str, side: int, sharpness: float) -> QImage | None:
+    buffer = QBuffer()
+    buffer.setData(base64.b64decode(picture))
+    reader = QImageReader(buffer)
+    if not 0 < reader.size().width() * reader.size().height() <= _MOST_PIXELS:
+        return None
+    if (image := reader.read()).isNull():
+        return None
+    modes = Qt.AspectRatioMode.KeepAspectRatio, Qt.TransformationMode.SmoothTransformation
+    image = image.scaled(round(side * sharpness), round(side * sharpness), *modes)
+    image.setDevicePixelRatio(sharpness)
+    return image

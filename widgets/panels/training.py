@@ -266,6 +266,9 @@ class TrainingPanel(Card):
             for key, widget in zip(form.controls, form.widgets, strict=True):
                 yield f"training.{'schedule' if key.startswith('schedule') else key}", widget
 
+    def show_first_tab(self) -> None:
+        self.tabs.setCurrentIndex(_METHOD_TAB if self._has_method else _TRAINING_TAB)
+
     def reveal(self, control: QWidget) -> None:
         for index in range(self._pages.count()):
             if (page := self._pages.widget(index)) and page.isAncestorOf(control):

@@ -23,6 +23,7 @@ class Theme:
     warning_soft: str
     validation: str
     classes: tuple[str, ...]  # mostly Okabe and Ito's palette for colour-blind readers
+    backdrop: float  # how strong a colour may get behind points
 
     @property
     def negative(self) -> str:
@@ -68,6 +69,7 @@ LIGHT = Theme(
     warning_soft="#fdeeec",
     validation="#c42a86",
     classes=("#e98a00", "#0877bd", *_MORE_CLASSES),
+    backdrop=0.42,
 )
 DARK = Theme(
     name="dark",
@@ -83,7 +85,8 @@ DARK = Theme(
     warning="#ff8f85",
     warning_soft="#3d2527",
     validation="#f472b6",
-    classes=("#f5a020", "#3ba1e6", *_MORE_CLASSES),
+    classes=("#ff8a2b", "#3ba1f5", *_MORE_CLASSES),  # A yellower orange would dim to mud.
+    backdrop=0.62,
 )
 THEMES = {each.name: each for each in (LIGHT, DARK)}
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import Generator
 
 from engine.common.errors import InputError
-from engine.data.builtin import road
+from engine.data.builtin import outlines, road
 from engine.data.builtin.base import Builtin, GeneratorSettings, Group
 from engine.data.builtin.real import FOLDER
 from engine.data.reading.arrays import read_arrays, table_of_arrays
@@ -85,6 +85,19 @@ def _printed_digits(random: Generator, generator_settings: GeneratorSettings) ->
 def _digits(random: Generator, generator_settings: GeneratorSettings) -> Table:
     """Real data: 1,797 handwritten digits of 8 by 8 pixels."""
     return replace(read_arrays((FOLDER / "digits.npz").read_bytes()), notices=())
+
+
+@_declare("outlines", "Outlines", "classification", "images", points="Images", noise="Noise")
+def _outlines(random: Generator, generator_settings: GeneratorSettings) -> Table:
+    """Five shapes, each anywhere in a picture of 20 by 20 pixels. They call for convolution."""
+    count, names = generator_settings.points, np.array(list(outlines.SHAPES))
+    _check_size(count, outlines.SIDE**2)
+    images = np.empty((count, outlines.SIDE, outlines.SIDE))
+    for first, name in enumerate(names):
+        own = images[first :: len(names)]
+        own[...] = outlines.draw(name, len(own), random)
+    images += random.normal(0, generator_settings.noise, images.shape)
+    return table_of_arrays(images.clip(0, 1)[..., None].astype(np.float32), np.resize(names, count))
 
 
 @_declare("road", "Road", "regression", "images", points="Images", noise="Noise")

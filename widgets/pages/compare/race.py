@@ -1,7 +1,6 @@
 """Variants of the experiment, trained live side by side."""
 
 import numpy as np
-from PySide6.QtGui import QHideEvent
 
 from engine.common.jobs import Each, Job, Updates
 from engine.comparing.race import Race, Runner
@@ -13,7 +12,7 @@ from widgets.charts.plots import Plot, half_steps, round_up
 from widgets.charts.rival_curves import RivalCurves, judged_curves, over_seeds
 from widgets.charts.summary_grid import GridItem, SummaryGrid
 from widgets.pages.compare.vary import Vary
-from widgets.pages.job_view import JobView
+from widgets.pages.job_view import SelfStartingView
 from widgets.toolkit.layout import column, grow, row
 from widgets.toolkit.text import tip
 from widgets.toolkit.theme import theme
@@ -21,18 +20,17 @@ from widgets.toolkit.wording import judged_title, number, score_text
 
 _RATES = {
     "training.optimizer": " Each optimizer has its usual rate.",
-    "method.kind": " Each method has its usual networks.",
-    NETWORK_KIND: " The bigram has ten times the rate; dashes are the counted one.",
+    "method.kind": " Each method has its usual settings.",
+    NETWORK_KIND: " The dashes are what counting pairs scores.",
 }
 
 
-class RaceView(JobView):
+class RaceView(SelfStartingView):
     """Train up to six variants live, from the same starting weights."""
 
     def __init__(self) -> None:
         super().__init__("Up to six variants train side by side, from the same starting weights.")
         self.runners: list[Runner] = []
-        self._is_due, self._is_unasked = True, False  # to start by itself, and having done so
         self.vary = Vary("Vary", "training.optimizer")
         self.vary.entered.connect(self.start)
         self.grid, self.plot = SummaryGrid("The race"), Plot()
@@ -55,23 +53,7 @@ class RaceView(JobView):
         super().show_run(run)
         self.vary.show_setup(run.setup, with_kinds=True)
 
-    def show_snapshot(self, snapshot: Snapshot) -> None:
-        super().show_snapshot(snapshot)
-        if self._is_due:
-            self.start()
-            self._is_unasked = True
-
-    def discard(self) -> None:
-        super().discard()
-        self._is_due = True
-
-    def hideEvent(self, event: QHideEvent) -> None:
-        """A race that nobody asked for does not go on taking the processor out of sight."""
-        if self.is_busy and self._is_unasked and not event.spontaneous():
-            self.discard()
-
     def plan(self, snapshot: Snapshot) -> Job:
-        self._is_due = self._is_unasked = False
         ((key, values),) = self.vary.values.items()
 
         def job(each: Each) -> Updates:

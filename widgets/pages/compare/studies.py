@@ -23,7 +23,7 @@ class StudyView(SweepingView):
             options={"amount": "Error against the amount of data", "width": "Error against width"},
         )
         self.question.setMinimumWidth(230)
-        self.question.chosen.connect(self.discard)
+        self.question.chosen.connect(self.start)
         self.lengths = SweepCurve("Description length")
         self._charts = holder(row(self.curve, self.lengths))
         heading = row(self.question, self.legend, self.start_button, spacing=12)

@@ -14,7 +14,7 @@ from widgets.charts.legend import Legend
 from widgets.charts.summary_grid import HeatMap
 from widgets.pages.compare.sweep_charts import SweepCurve, part_key, show_heat
 from widgets.pages.compare.vary import Vary
-from widgets.pages.job_view import JobView
+from widgets.pages.job_view import SelfStartingView
 from widgets.toolkit.controls import Choice
 from widgets.toolkit.layout import column, grow, holder, row
 from widgets.toolkit.wording import METRIC_TITLES, judged_title
@@ -22,7 +22,7 @@ from widgets.toolkit.wording import METRIC_TITLES, judged_title
 _MOST_CELLS = 400
 
 
-class SweepingView(JobView):
+class SweepingView(SelfStartingView):
     """A page that runs a sweep and shows its trials as a heat map. A click adopts a trial."""
 
     def __init__(self, invitation: str) -> None:
@@ -66,8 +66,7 @@ class SweepView(SweepingView):
 
     def __init__(self) -> None:
         super().__init__(
-            "Each combination is trained from the start and scored on the validation set. The "
-            "test set is never looked at."
+            "Each combination is trained from the start. Test rows are never looked at."
         )
         self.across = Vary("Across", "training.learning_rate")
         self.down = Vary("Down", "", is_optional=True)

@@ -53,8 +53,10 @@ class Vary(QWidget):
             self.show_key(kinds.pop())
         elif old is not None and old in {"", *titles}:
             self.choice.show_value(old)
-        else:
+        elif self._first_key in {"", *titles}:
             self.show_key(self._first_key)
+        else:
+            self.show_key(next(key for key in titles if key != "method.kind"))
 
     def show_key(self, key: str, values: tuple[Any, ...] = ()) -> None:
         self.choice.show_value(key)

@@ -104,9 +104,7 @@ class DrawView(Page):
                 dict(zip(classes, showcase.answer.tolist(), strict=True)), ".1%", full=1
             )
             guess = classes[showcase.answer.argmax()]
-            self.answer.setText(
-                f"Answer: {guess}" if snapshot.run.has_trained else "Press Play first"
-            )
+            self.answer.setText(guess if snapshot.run.has_trained else "Untrained")
 
     def _send(self) -> None:
         strokes = [

@@ -4,14 +4,14 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QImage, QPen
 
-from engine.analysis.grouping.portraits import Portraits
+from engine.analysis.grouping.descriptions import GroupsFound
 from engine.analysis.plane import padded_range
 from engine.data.builtin.unlabelled import PHOTO_SIZE
 from engine.experiments import editing
 from engine.grouping.survey import MAX_GROUPS
 from engine.models.groups import GroupModel
 from engine.training.run import Run
-from engine.views.grouping import PortraitsQuery
+from engine.views.grouping import GroupsQuery
 from engine.views.snapshot import Snapshot
 from widgets.charts import maps
 from widgets.charts.picture_rows import PictureRows
@@ -22,7 +22,7 @@ from widgets.toolkit.controls import button
 from widgets.toolkit.keyed_lines import KeyedLines
 from widgets.toolkit.layout import column, grow, row, scrolled
 from widgets.toolkit.text import label, set_style
-from widgets.toolkit.theme import enlarged, theme
+from widgets.toolkit.theme import theme
 
 _SURVEY_HELP = (
     "How well each number of groups suits a sample of the rows: by the silhouette of k-means, or "
@@ -39,7 +39,7 @@ class GroupsPage(Page):
 
     def __init__(self) -> None:
         super().__init__()
-        self.found: Portraits | None = None
+        self.found: GroupsFound | None = None
         self.verdict, self.lines = label(wrap=True), KeyedLines("Groups", _GROUPS_HELP)
         self.use_button = button("", "Start again with that many.", self._use_suggested, "small")
         self.pictures, self.plot = PictureRows("Groups as pictures"), Plot()
@@ -49,7 +49,7 @@ class GroupsPage(Page):
         self.plot.name_axis("bottom", "groups")
         self.plot.pressed.connect(self._choose)
         self._survey = captioned(self.plot, "How many? Click one", _SURVEY_HELP, is_live=True)
-        self._survey.setFixedWidth(enlarged(190))
+        self._survey.setFixedWidth(170)
         self._list = scrolled(self.lines)
         groups = column(grow(self.pictures), grow(self._list))
         top = row(grow(self.verdict), self.use_button)
@@ -57,8 +57,8 @@ class GroupsPage(Page):
         self.use_button.hide()
 
     @property
-    def query(self) -> PortraitsQuery:
-        return PortraitsQuery()
+    def query(self) -> GroupsQuery:
+        return GroupsQuery()
 
     def show_run(self, run: Run) -> None:
         is_photo = run.experiment.data.builtin == "photo" and len(run.dataset.input_names) == 3
@@ -67,7 +67,7 @@ class GroupsPage(Page):
             each.setVisible(not is_photo)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
-        if not isinstance(found := snapshot.finding, Portraits):
+        if not isinstance(found := snapshot.finding, GroupsFound):
             return
         self.found, dataset, count = found, snapshot.run.dataset, len(found.groups)
         if self._list.isHidden():
@@ -89,7 +89,7 @@ class GroupsPage(Page):
             self.pictures.show_rows(rows, maps.aspect(dataset))
         self._show_survey(found, count)
 
-    def _show_survey(self, found: Portraits, count: int) -> None:
+    def _show_survey(self, found: GroupsFound, count: int) -> None:
         style, points = theme(), np.array(list(found.survey.merits.items()))
         self._curve.set_style(style.muted, 1.4)
         self._curve.set_points(*points.T)
@@ -101,7 +101,7 @@ class GroupsPage(Page):
         self.plot.name_axis("left", found.survey.title)
         self.plot.setRange(xRange=padded_range(points[:, 0]), yRange=padded_range(points[:, 1]))
 
-    def _show_photo(self, run: Run, found: Portraits) -> None:
+    def _show_photo(self, run: Run, found: GroupsFound) -> None:
         model, dataset = run.model(), run.dataset
         assert isinstance(model, GroupModel)
         palette = np.array([each.mean for each in found.groups])

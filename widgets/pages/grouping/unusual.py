@@ -14,6 +14,7 @@ from widgets.toolkit.controls import button
 from widgets.toolkit.layout import column, grow, row
 from widgets.toolkit.text import label, tip
 from widgets.toolkit.text_table import TextTable
+from widgets.toolkit.theme import enlarged
 
 _PICTURES = 12
 _HELP = (
@@ -61,8 +62,13 @@ class UnusualView(Page):
         headings = ["Row", "Unusual", "Why"][: 2 if dataset.is_shaped else 3]
         self.table.show_rows([], 0, lambda row, at: "")
         self.table.show_rows(headings, len(cells), lambda row, at: cells[row][at])
-        self.table.resizeColumnToContents(len(headings) - 1)
-        self.summary.setText("The median row scores 0. Click one to ring it on the map.")
+        self.table.share_width({0: 1, len(headings) - 1: 7}, enlarged(64))
+        self.table.setWordWrap(True)
+        self.table.resizeRowsToContents()
+        self.summary.setText(
+            "The median row scores 0, and one that scores 7 is a thousandth as likely. "
+            "Click one to ring it on the map."
+        )
         if dataset.is_shaped:
             x = dataset.x[[each.row for each in found.worst[:_PICTURES]]]
             pictures = maps.row_pictures(dataset.signature, x)

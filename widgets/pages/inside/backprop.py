@@ -37,6 +37,8 @@ class BackpropView(Page):
         super().__init__()
         self.row, self._run, self._shown_step = 0, run, 0
         self.walk: Walkthrough | None = None
+        self._phase: str | None = None
+        self._is_at_phase = False
         self.diagram = ScrollingView(run, compact=True)
         self.formulas = Formulas()
         self.words = ElidedLabel()
@@ -88,6 +90,26 @@ class BackpropView(Page):
         if self.row >= len(parts) or parts[self.row] != TRAIN:
             self.pick(int(run.dataset.rows(TRAIN)[0]))
 
+    def lead(self, phase: str | None) -> None:
+        """Let a lesson's own Next and Back go through this phase, in place of the walk's."""
+        self._phase, self._is_at_phase = phase, False
+        for each in (self.back, self.next):
+            each.setVisible(phase is None)
+        self._go_to_phase()
+
+    def move_within_phase(self, steps: int) -> bool:
+        """Whether the phase that a lesson leads through had a step left that way."""
+        place = self.slider.value() + steps
+        walk_steps = self.walk.steps if self.walk else ()
+        if is_left := 0 <= place < len(walk_steps) and walk_steps[place].phase == self._phase:
+            self.slider.setValue(place)
+        return is_left
+
+    def _go_to_phase(self) -> None:
+        if self._phase and self.walk and not self._is_at_phase:
+            self._is_at_phase = True
+            self._jump(self._phase)
+
     def pick(self, row: int) -> None:
         self.row = row
         self.query_changed.emit()
@@ -108,6 +130,7 @@ class BackpropView(Page):
             self.layer.setVisible(len(titles) > _FEW_LAYERS)
         self._row_button.setText(f"Row {snapshot.run.dataset.row_number(walk.row):,} ›")
         self.slider.setMaximum(len(walk.steps) - 1)
+        self._go_to_phase()
         self._show_step()
 
     def _next_row(self) -> None:

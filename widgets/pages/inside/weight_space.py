@@ -29,6 +29,7 @@ class WeightSpaceView(Page):
         super().__init__()
         self._shapes: object = None
         self._run: Run | None = None
+        self._aspect = 2.0
         help = "One weight, or a direction in which the path spreads most."
         self.across, self.up = Choice("Across", help), Choice("Up", help)
         self.note = label(style="muted", wrap=True)
@@ -39,6 +40,7 @@ class WeightSpaceView(Page):
         self._backdrop, self._contours, self.path, self._ends = Backdrop(), Line(), Line(), Dots()
         for item in (self._backdrop, self._contours, self.path, self._ends):
             self.plot.addItem(item)
+        self.plot.getViewBox().sigResized.connect(self._fit_aspect)
         choices = row(
             label("Across", "muted"), grow(self.across), label(" Up", "muted"), grow(self.up)
         )
@@ -47,7 +49,8 @@ class WeightSpaceView(Page):
     @property
     def query(self) -> Query:
         self._list_weights()
-        return WeightSpaceQuery((self.across.value, self.up.value) if self.across.value else None)
+        pair = (self.across.value, self.up.value) if self.across.value else None
+        return WeightSpaceQuery(pair, self._aspect)
 
     def show_run(self, run: Run) -> None:
         self._run = run
@@ -73,10 +76,11 @@ class WeightSpaceView(Page):
         self._contours.set_points(*np.vstack([np.zeros((0, 2)), *lines]).T)
         self._contours.set_style(faded(style.text, 0.25))
         self.path.set_points(*surface.path.T)
-        self.path.set_style(style.text, 1.8)
+        self.path.set_style(style.text, 1.3)
         rim = QPen(QColor(style.text), 1.5)
         self._ends.set_groups(
             [
+                DotGroup(surface.path[1:-1], 2.2, rim, QColor(style.text)),
                 DotGroup(surface.path[:1], 4, rim, QColor(style.card)),
                 DotGroup(surface.path[-1:], 5, rim, QColor(style.validation)),
             ]
@@ -92,8 +96,15 @@ class WeightSpaceView(Page):
         span = f"{number(lowest)} (plain) to {number(surface.losses.max())} (purple)"
         self.note.setText(
             f"Training {snapshot.run.setup.head.loss_name} from {span}. The path runs "
-            f"from the ring to the dot. {how}"
+            f"from the ring to the large dot, and its first 16 marks are an epoch apart. {how}"
         )
+
+    def _fit_aspect(self) -> None:
+        """Ask for a plane of the plot's proportions, so that both axes have one scale."""
+        box = self.plot.getViewBox()
+        if abs((aspect := box.width() / max(box.height(), 1)) - self._aspect) > 0.02 * aspect > 0:
+            self._aspect = aspect
+            self.query_changed.emit()
 
     def _list_weights(self) -> None:
         """Fill both lists with the weights' names. That is slow, so it waits for a query."""

@@ -8,22 +8,22 @@ import numpy as np
 from engine.common.numerics import Numbers
 from engine.common.shapes import Indices
 from engine.common.words import counted, rounded
-from engine.data.dataset import Dataset
+from engine.data.dataset import MOST_DESCRIBED, Dataset
 from engine.data.roles import advise_alone, are_classes
 from engine.data.table import Column
 from engine.grouping.survey import Survey, has_real_groups
 from engine.models.groups import GroupModel
 
-_MOST_VALUES, _MOST_COLUMNS, _MOST_TRAITS = 2_000_000, 300, 4
+_MOST_VALUES, _MOST_TRAITS = 2_000_000, 4
 _TELLING = 0.4  # standard deviations
 _NONE_REAL = (
     "There seem to be no real groups: the rows do not thin out between any of these, so they "
-    "may be only slices of one cloud."
+    "overlap, or are only slices of one cloud."
 )
 
 
 @dataclass(frozen=True, eq=False)
-class Portrait:
+class GroupDescription:
     share: float
     traits: list[str]  # the most telling first
     mean: Numbers  # of its encoded rows
@@ -34,8 +34,8 @@ class Portrait:
 
 
 @dataclass(frozen=True, eq=False)
-class Portraits:
-    groups: list[Portrait]
+class GroupsFound:
+    groups: list[GroupDescription]
     survey: Survey
     are_real: bool | None
 
@@ -43,12 +43,12 @@ class Portraits:
     def verdict(self) -> str:
         if self.are_real is False or (self.survey.best == 1 and len(self.survey.merits) > 1):
             return _NONE_REAL
-        doubt = " There are too few rows to tell if they are real." * (self.are_real is None)
+        doubt = "" if self.are_real else " There are too few rows to be sure that they are real."
         return f"The data suggests {counted(self.survey.best, 'group')}.{doubt}"
 
 
-def portraits(model: GroupModel, dataset: Dataset) -> Portraits:
-    names = dataset.problem.targets if dataset.is_shaped else dataset.table.names[:_MOST_COLUMNS]
+def describe_groups(model: GroupModel, dataset: Dataset) -> GroupsFound:
+    names = dataset.problem.targets if dataset.is_shaped else dataset.table.names[:MOST_DESCRIBED]
     most = _MOST_VALUES // max(len(names), dataset.x.shape[1], 100)
     table = dataset.table.keep(np.random.default_rng(0).permutation(len(dataset.x))[:most])
     x = np.vstack([x for _, x in model.encoded(table)])
@@ -56,16 +56,17 @@ def portraits(model: GroupModel, dataset: Dataset) -> Portraits:
     traits: list[list[tuple[float, str]]] = [[] for _ in range(count)]
     for column in (table[name] for name in names if advise_alone(table[name]).use):
         for group, strength, text in _traits(column, members):
-            traits[group] += [(strength, text)] * (strength >= _TELLING)
+            if strength >= _TELLING:
+                traits[group].append((strength, text))
     groups = [
-        Portrait(
+        GroupDescription(
             float(np.mean(own := members == group)),
             [text for _, text in sorted(traits[group], reverse=True)[:_MOST_TRAITS]],
             filled[own].sum(axis=0) / max(own.sum(), 1),
         )
         for group in range(count)
     ]
-    return Portraits(groups, model.method.survey(dataset), has_real_groups(dataset))
+    return GroupsFound(groups, model.method.survey(dataset), has_real_groups(dataset))
 
 
 def _traits(column: Column, members: Indices) -> Iterator[tuple[int, float, str]]:
@@ -81,11 +82,10 @@ def _traits(column: Column, members: Indices) -> Iterator[tuple[int, float, str]
             )
             leads = (own - usual) / np.sqrt(usual * (1 - usual) + 1e-9) * (own >= 0.3)
             best = int(leads.argmax())
-            yield (
-                group,
-                float(leads[best]),
-                f"{column.name} is {column.text(labels[best])} ({own[best]:.0%})",
-            )
+            trait = f"{column.name} is {column.text(labels[best])}"
+            if labels.tolist() == [0, 1] and column.labels is None:
+                trait = f"{'with' if best else 'without'} {column.name}"
+            yield group, float(leads[best]), f"{trait} ({own[best]:.0%})"
         return
     # Ranks keep a few wild values from hiding the differences among all the others.
     ordered = np.sort(values)
