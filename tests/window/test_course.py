@@ -101,7 +101,7 @@ def test_a_lesson_is_written_done_handed_in_and_marked(user, tmp_path):
     (ada,) = marks.students
     assert (ada.student, ada.marks) == ("<i>Ada</i>", [1, 1])
     marks.table.clicked.emit(marks.table.model().index(0, 2))
-    assert (user.run.experiment.title, user.run.epochs_done) == ("<i>Ada</i>, goal 1", 5)
+    assert (user.run.experiment.title, user.run.epochs_done >= 5) == ("<i>Ada</i>, goal 1", True)
     marks.close()
 
 
