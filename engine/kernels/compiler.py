@@ -1,6 +1,6 @@
 """Kernels: Python functions that Numba compiles on first use, each one cached by itself.
 
-Only machine code is cached, so a warm start never waits for Numba's compiler to wake up.
+Only machine code is cached, so a warm start does not even import Numba.
 """
 
 from __future__ import annotations
@@ -14,12 +14,11 @@ from dataclasses import dataclass
 from typing import Any, TypeVar, cast
 
 import llvmlite.binding as llvm
-import numba
 import numpy as np
-from numba import types
 
 from engine.kernels import cache
-from engine.kernels.entry import ENTRY, add_entry
+from engine.kernels.entry import ENTRY
+from engine.kernels.primitives import Inline
 from engine.kernels.target import target_machine
 from engine.kernels.vector import Doubles, Floats, Ints
 
@@ -27,7 +26,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 KERNELS: dict[str, Kernel] = {}
 
-_OPTIONS = {"error_model": "numpy", "_nrt": False}
 _ELEMENTS: dict[type, np.dtype[Any]] = {
     Floats: np.dtype(np.float32),
     Doubles: np.dtype(np.float64),
@@ -38,8 +36,7 @@ _LINKING = threading.Lock()
 
 def inline(function: Function) -> Function:
     """Mark a helper that kernels call. It cannot be called from Python."""
-    options = {"forceinline": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+    return cast(Function, Inline(function))
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,14 +93,9 @@ class Kernel:
 
     def module(self) -> Any:
         """The kernel's optimised LLVM IR."""
-        kinds = [
-            types.int64 if kind is int else types.CPointer(numba.from_dtype(_ELEMENTS[kind]))
-            for kind in self.parameters.values()
-        ]
-        compiled = numba.cfunc(types.void(*kinds), **_OPTIONS)(self.function)
-        module = llvm.parse_assembly(compiled.inspect_llvm())
-        add_entry(module, compiled.native_name.removeprefix("cfunc."))
-        return module
+        from engine.kernels.lowering import optimised
+
+        return optimised(self.function, map(_ELEMENTS.get, self.parameters.values()))
 
 
 def kernel_variant(variant: str) -> Callable[[Callable[..., None]], Kernel]:

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
 from numpy.typing import NDArray
 
 from engine.kernels.compiler import Kernel, Step, inline
@@ -17,7 +16,7 @@ from engine.kernels.vector import Ints, offset
 STEP_WORDS = 16  # a kernel's address, and room for its arguments
 
 
-@primitive(types.void)
+@primitive("nothing")
 def call(builder: Any, step: Any) -> None:
     """Call the address in step[0]. The words after it are the arguments, one word each."""
     shape = ir.FunctionType(ir.VoidType(), [step.type])

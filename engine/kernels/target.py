@@ -1,14 +1,12 @@
 """The processor that kernels are compiled for. Numba's NUMBA_CPU_* variables override it."""
 
+import os
 from typing import Any
 
 import llvmlite.binding as llvm
-from numba import config
 
-CPU_NAME: str = config.CPU_NAME or llvm.get_host_cpu_name()
-CPU_FEATURES: str = (
-    llvm.get_host_cpu_features().flatten() if config.CPU_FEATURES is None else config.CPU_FEATURES
-)
+CPU_NAME: str = os.environ.get("NUMBA_CPU_NAME") or llvm.get_host_cpu_name()
+CPU_FEATURES: str = os.environ.get("NUMBA_CPU_FEATURES", llvm.get_host_cpu_features().flatten())
 HAS_WIDE_REGISTERS = "+avx512f" in CPU_FEATURES
 
 # Most loops here go round a few times. Unrolled, they spend longer on getting ready than on work.

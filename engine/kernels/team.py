@@ -11,7 +11,6 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
 
 from engine.kernels.compiler import Kernel, Step, inline
 from engine.kernels.primitives import I64, primitive
@@ -30,29 +29,29 @@ else:
     _give_way = ctypes.CDLL(None).sched_yield
 
 
-@primitive(types.int64)
+@primitive("int")
 def _read(builder: Any, words: Any, index: Any) -> Any:
     return builder.load_atomic(builder.gep(words, [index]), "acquire", 8)
 
 
-@primitive(types.int64)
+@primitive("int")
 def _add(builder: Any, words: Any, index: Any, amount: Any) -> Any:
     return builder.atomic_rmw("add", builder.gep(words, [index]), amount, "acq_rel")
 
 
-@primitive(types.boolean)
+@primitive("bool")
 def _replace(builder: Any, words: Any, index: Any, old: Any, new: Any) -> Any:
     """Atomic compare-and-swap: whether the word was still `old`, and so became `new`."""
     outcome = builder.cmpxchg(builder.gep(words, [index]), old, new, "acq_rel", "acquire")
     return builder.extract_value(outcome, 1)
 
 
-@primitive(types.int64)
+@primitive("int")
 def _as_word(builder: Any, address: Any) -> Any:
     return builder.ptrtoint(address, I64)
 
 
-@primitive(types.CPointer(types.int64))
+@primitive("ints")
 def _as_address(builder: Any, word: Any) -> Any:
     return builder.inttoptr(word, ir.PointerType(I64))
 

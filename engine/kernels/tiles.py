@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
 from engine.kernels.primitives import (
     FLOAT_LANES,
@@ -19,6 +17,7 @@ from engine.kernels.primitives import (
     emit_multiply_add,
     emit_splat,
     emit_store,
+    emitting,
     primitive,
 )
 from engine.kernels.target import HAS_WIDE_REGISTERS
@@ -37,7 +36,7 @@ def product_tile(height: int, vectors: int) -> Any:
     When `rectifying`, it stores zero in place of a negative sum.
     """
 
-    @primitive(types.void)
+    @primitive("nothing")
     def multiply(
         builder: Any,
         out: Any,
@@ -82,7 +81,7 @@ def product_tile(height: int, vectors: int) -> Any:
 def copier(count: int) -> Any:
     """A primitive that copies `count` neighbouring values at once."""
 
-    @primitive(types.void)
+    @primitive("nothing")
     def copy(builder: Any, out: Any, source: Any) -> None:
         several = ir.VectorType(source.type.pointee, count).as_pointer()
         values = builder.load(builder.bitcast(source, several), align=4)
@@ -91,14 +90,14 @@ def copier(count: int) -> Any:
     return copy
 
 
-@primitive(types.void)
+@primitive("nothing")
 def transpose_tile(builder: Any, out: Any, out_stride: Any, source: Any, stride: Any) -> None:
     """Transpose 16 neighbouring rows of 16 values."""
     rows = [builder.gep(source, [builder.mul(stride, I64(i))]) for i in range(LANES)]
     _transpose_rows(builder, out, out_stride, rows)
 
 
-@primitive(types.void)
+@primitive("nothing")
 def gather_tile(builder: Any, out: Any, out_stride: Any, table: Any, rows: Any, width: Any) -> None:
     """Transpose 16 values from each of the table's rows `rows[0:16]`."""
     starts = (builder.mul(_entry(builder, rows, i), width) for i in range(LANES))
@@ -137,7 +136,7 @@ def window_tile(height: int, vectors: int) -> Any:
     `terms` lists the pairs (a_at, b_at), and `columns` the pairs (out_at, in_at).
     """
 
-    @primitive(types.void)
+    @primitive("nothing")
     def multiply(
         builder: Any,
         out: Any,
@@ -153,7 +152,7 @@ def window_tile(height: int, vectors: int) -> Any:
         a_rows = [builder.gep(a, [builder.mul(a_stride, I64(row))]) for row in range(height)]
         b_columns = [builder.gep(b, [_entry(builder, columns, 2 * j + 1)]) for j in range(vectors)]
         sums = {
-            (row, j): cgutils.alloca_once_value(
+            (row, j): emitting().alloca_once_value(
                 builder, emit_splat(builder, _entry(builder, bias, row))
             )
             for row in range(height)
@@ -177,7 +176,7 @@ def dots_tile(height: int, width: int, lanes: int) -> Any:
     Each term is `lanes` wide, and the lanes are summed too. Narrow terms allow a larger tile.
     """
 
-    @primitive(types.void)
+    @primitive("nothing")
     def multiply(
         builder: Any, out: Any, a: Any, a_at: Any, b: Any, b_at: Any, columns: Any, count: Any
     ) -> None:
@@ -201,7 +200,7 @@ def dots_tile(height: int, width: int, lanes: int) -> Any:
 def lane_tile(height: int, width: int) -> Any:
     """A primitive for out = a b, where every entry is a vector. Each matrix has two strides."""
 
-    @primitive(types.void)
+    @primitive("nothing")
     def multiply(builder: Any, *arguments: Any) -> None:
         out, a, b, depth = arguments[:3], arguments[3:6], arguments[6:9], arguments[9]
 
@@ -223,7 +222,7 @@ def lane_tile(height: int, width: int) -> Any:
 @contextlib.contextmanager
 def _rolled_loop(builder: Any, count: Any) -> Iterator[Any]:
     """A loop that LLVM may not unroll: a tile fills the registers, so its sums would spill."""
-    with cgutils.for_range(builder, count) as loop:
+    with emitting().for_range(builder, count) as loop:
         yield loop
         last_block = builder.block
     rule = builder.module.add_metadata(["llvm.loop.unroll.disable"])
@@ -240,7 +239,7 @@ def _zero_sums(
     builder: Any, height: int, width: int, lanes: int = LANES
 ) -> dict[tuple[int, int], Any]:
     return {
-        (row, column): cgutils.alloca_once_value(
+        (row, column): emitting().alloca_once_value(
             builder, ir.VectorType(ir.FloatType(), lanes)(None)
         )
         for row in range(height)

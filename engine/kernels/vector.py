@@ -10,22 +10,19 @@ from collections.abc import Callable
 from typing import Any, Protocol
 
 from llvmlite import ir
-from numba import types
-from numba.core import cgutils
 
 from engine.kernels.primitives import (
     FLOAT_LANES,
     I32,
     I64,
     INT_LANES,
-    MASK,
-    VECTOR,
     emit_call,
     emit_lane_sum,
     emit_load,
     emit_multiply_add,
     emit_splat,
     emit_store,
+    emitting,
     primitive,
 )
 from engine.kernels.primitives import LANES as LANES
@@ -68,7 +65,7 @@ class Ints(Protocol):
 
 
 def _lanewise(emit: Callable[..., Any]) -> Callable[..., Vector]:
-    function: Callable[..., Vector] = primitive(VECTOR, broadcast=True)(emit)
+    function: Callable[..., Vector] = primitive("vector", broadcast=True)(emit)
     return function
 
 
@@ -76,18 +73,18 @@ def _ints(value: int) -> Any:
     return INT_LANES([value] * LANES)
 
 
-load: Callable[[Floats, int], Vector] = primitive(VECTOR)(emit_load)
-store: Callable[[Floats, int, Vector], None] = primitive(types.void)(emit_store)
-lane_sum: Callable[[Vector], float] = primitive(types.float32)(emit_lane_sum)
+load: Callable[[Floats, int], Vector] = primitive("vector")(emit_load)
+store: Callable[[Floats, int, Vector], None] = primitive("nothing")(emit_store)
+lane_sum: Callable[[Vector], float] = primitive("float")(emit_lane_sum)
 
 
-@primitive(None)
+@primitive("first")
 def offset(builder: Any, address: Any, count: Any) -> Any:
     """The address `count` values further on."""
     return builder.gep(address, [count])
 
 
-@primitive(types.void)
+@primitive("nothing")
 def prefetch(builder: Any, address: Any) -> None:
     """A hint that this line of memory will soon be read. Any address is safe."""
     byte = builder.bitcast(address, ir.IntType(8).as_pointer())
@@ -95,7 +92,7 @@ def prefetch(builder: Any, address: Any) -> None:
     emit_call(builder, "llvm.prefetch.p0", ir.VoidType(), byte, reading, second_level, is_data)
 
 
-@primitive(VECTOR)
+@primitive("vector")
 def load_column(builder: Any, table: Any, rows: Any, width: Any) -> Any:
     """`table[rows[lane] * width]` in each lane."""
     vector = FLOAT_LANES(None)
@@ -106,7 +103,7 @@ def load_column(builder: Any, table: Any, rows: Any, width: Any) -> Any:
     return vector
 
 
-@primitive(VECTOR)
+@primitive("vector")
 def load_each(builder: Any, values: Any, offsets: Any) -> Any:
     """`values[offsets[lane]]` in each lane, for whole numbers below 2²⁴."""
     vector, indices = FLOAT_LANES(None), builder.fptosi(offsets, INT_LANES)
@@ -155,7 +152,7 @@ def polynomial(builder: Any, x: Any, coefficients: Any) -> Any:
     """c[0] + c[1] x + c[2] x² + ..., by Horner's rule, for a tuple of floats c."""
     *rest, result = (
         emit_splat(builder, builder.fptrunc(coefficient, ir.FloatType()))
-        for coefficient in cgutils.unpack_tuple(builder, coefficients)
+        for coefficient in emitting().unpack_tuple(builder, coefficients)
     )
     for coefficient in reversed(rest):
         result = emit_multiply_add(builder, result, x, coefficient)
@@ -188,14 +185,14 @@ def _emit_hash(builder: Any, key: Any, index: Any) -> Any:
     return builder.lshr(bits, _ints(8))
 
 
-@primitive(VECTOR)
+@primitive("vector")
 def uniform(builder: Any, key: Any, index: Any) -> Any:
     """Numbers in [0, 1) that depend only on `key`, the lane and `index`, a multiple of 16."""
     whole = builder.sitofp(_emit_hash(builder, key, index), FLOAT_LANES)
     return builder.fmul(whole, FLOAT_LANES([2.0**-24] * LANES))
 
 
-@primitive(MASK)
+@primitive("mask")
 def by_chance(builder: Any, key: Any, index: Any, chance: Any) -> Any:
     """`uniform(key, index) < chance`, in fewer steps. `chance` is a float32."""
     scaled = builder.fmul(chance, chance.type(2.0**24))
@@ -203,7 +200,7 @@ def by_chance(builder: Any, key: Any, index: Any, chance: Any) -> Any:
     return builder.icmp_signed("<", _emit_hash(builder, key, index), emit_splat(builder, limit))
 
 
-@primitive(types.int64)
+@primitive("int")
 def mix(builder: Any, key: Any, counter: Any) -> Any:
     """64 random-looking bits from a key and a counter (Steele, Lea and Flood's SplitMix64)."""
     bits = builder.add(key, builder.mul(builder.add(counter, I64(1)), I64(0x9E3779B97F4A7C15)))
