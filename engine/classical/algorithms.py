@@ -17,6 +17,7 @@ from engine.data.dataset import Dataset
 _MOST_SVM_TARGETS, _MOST_SVM_STEPS = 10, 1_000_000
 _FEW_INPUTS, _MOST_BOOSTED, _MOST_KNOTS = 100, 2000, 16
 _WORTH_THREADS = 2_000_000  # values
+_MOST_FOR_NEWTON, _ROWS_A_TREE = 400, 8000
 _JITTER = 1e-4  # settles which of equally near rows count, alike in NumPy and in ONNX
 
 Penalty = Annotated[
@@ -208,7 +209,7 @@ class DecisionTree(Algorithm):
 
 class RandomForest(Algorithm):
     kind: Literal["random_forest"] = "random_forest"
-    title, most_rows = "Random forest", 20_000
+    title, most_rows = "Random forest", 50_000
     help = "Averages many deep trees, each grown on a random sample of the rows and the inputs."
 
     trees: int = Field(100, ge=1, le=1000, title="Trees", description="More give a steadier fit.")
@@ -226,6 +227,8 @@ class RandomForest(Algorithm):
         is_narrow = examples.x.shape[1] <= _FEW_INPUTS and not examples.classes
         inputs = 0.5 if is_narrow else "sqrt"  # that each question may choose from
         forest = kind(self.trees, min_samples_leaf=self.leaf, max_features=inputs, random_state=0)
+        if len(examples.x) > _ROWS_A_TREE:
+            forest.set_params(max_samples=_ROWS_A_TREE)
         return _mean_of(
             forest.fit(examples.x, examples.targets, examples.weights).estimators_, examples.x
         )
@@ -315,8 +318,11 @@ class Additive(Algorithm):
 def _penalised(x: Numbers, examples: Examples, penalty: float) -> Linear:
     from sklearn import linear_model
 
+    # With few weights, Newton's method needs a handful of steps where L-BFGS needs hundreds.
+    is_small = x.shape[1] * max(examples.classes - 1, 1) <= min(_MOST_FOR_NEWTON, len(x) // 4)
+    solver = "newton-cholesky" if is_small else "lbfgs"
     estimator = (
-        linear_model.LogisticRegression(C=1 / penalty, max_iter=500)
+        linear_model.LogisticRegression(C=1 / penalty, max_iter=500, solver=solver)
         if examples.classes
         else linear_model.Ridge(penalty)
     )

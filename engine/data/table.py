@@ -179,10 +179,12 @@ class Table:
     def keep(self, rows: NDArray[Any]) -> Self:
         """The rows that a mask or a list of row numbers picks."""
         kept = np.arange(len(self))[rows]
+        is_unbroken = len(kept) > 1 and bool(np.all(np.diff(kept) == 1))
+        taken = slice(kept[0], kept[-1] + 1) if is_unbroken else rows  # A slice copies nothing.
         test_rows = int(np.sum(kept >= len(self) - self.test_rows))
         return replace(
             self,
-            columns=tuple(column.take(rows) for column in self.columns),
+            columns=tuple(column.take(taken) for column in self.columns),
             photos=self.photos and tuple(self.photos[row] for row in kept),
             test_rows=test_rows,
             validation_rows=int(np.sum(kept >= self.open_rows)) - test_rows,

@@ -128,13 +128,12 @@ class FramedForecast(Forecast):
         framing = with_profiles(panel, entries[parts == TRAIN], problem.window, data)
         problem = problem.changed(framing=framing)
         lacking = int(np.sum(~source.has_values(problem.targets)[panel.rows]))
-        return Settled(
-            problem,
-            problem.usable(source)[0],
-            parts,
-            lacking,
-            (*panel.notices(source, problem.series),),
-        )
+        notices = [*panel.notices(source, problem.series)]
+        if len(rows) < (windows := len(panel.learnable(problem.window))):
+            notices.append(
+                f"Took {len(rows):,} of the {windows:,} windows, as they overlap so much."
+            )
+        return Settled(problem, problem.usable(source)[0], parts, lacking, tuple(notices))
 
 
 class Unsupervised(Task):

@@ -12,7 +12,7 @@ from engine.common.errors import InputError
 from engine.common.words import counted, metric_name
 from engine.comparing.cross_validation import CrossValidation, Standing, ranked
 from engine.comparing.folds import BASELINE
-from engine.comparing.search import USUAL_FOLDS, Search, fit_winner, with_winner
+from engine.comparing.search import MOST_ROWS, USUAL_FOLDS, Search, fit_winner, with_winner
 from engine.comparing.trials import Trial
 from engine.data.dataset import Dataset
 from engine.data.split import TEST
@@ -59,7 +59,9 @@ def compare(
     run, dataset = request.work.run, request.work.run.dataset
     models = {name: model for name, model in ALGORITHMS.items() if model.applies_to(dataset)}
     search = Search.plan(run.setup, models, count) if output else None
-    plan = search.validation if search else CrossValidation.plan(run.setup, models, count)
+    plan = (
+        search.validation if search else CrossValidation.plan(run.setup, models, count, MOST_ROWS)
+    )
     if kept_out := len(dataset.rows(TEST)):
         notify(f"The folds leave out {counted(kept_out, 'test row')}, for the final score.")
     best, failure = {}, None

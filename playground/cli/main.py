@@ -4,6 +4,7 @@ import atexit
 import functools
 import gc
 import importlib
+import os
 import sys
 from typing import NoReturn
 
@@ -17,6 +18,11 @@ COMMANDS = (
     *("window", "train", "presets", "inspect", "predict", "explain", "forecast"),
     *("generate", "export", "compare", "sweep", "rules", "check", "mark", "download"),
 )
+_ENVIRONMENT = {
+    # On a busy machine, BLAS's threads spend far longer waiting for each other than they save.
+    "OPENBLAS_NUM_THREADS": "1",
+    "PYDANTIC_DISABLE_PLUGINS": "__all__",  # Looking for them reads every installed package.
+}
 
 
 class _Commands(click.Group):
@@ -30,8 +36,8 @@ class _Commands(click.Group):
             return None
         if name != "window":  # The window schedules its own garbage collection.
             # A command makes many objects and little garbage.
-            ctx.call_on_close(functools.partial(gc.set_threshold, *gc.get_threshold()))
-            gc.set_threshold(200_000)
+            ctx.call_on_close(functools.partial(_collect_as_usual, gc.get_threshold()))
+            gc.set_threshold(1_000_000)
         command: click.Command = getattr(importlib.import_module(f"playground.cli.{name}"), name)
         return command
 
@@ -62,6 +68,8 @@ def playground() -> None:
 
 
 def main() -> None:
+    for name, value in _ENVIRONMENT.items():
+        os.environ.setdefault(name, value)
     atexit.register(gc.freeze)  # A last collection of all that was imported would only waste time.
     try:
         with checked_output():
@@ -70,6 +78,13 @@ def main() -> None:
         _fail(str(error))
     except MemoryError:
         _fail("there is not enough memory. Use fewer rows or a smaller network.")
+
+
+def _collect_as_usual(thresholds: tuple[int, int, int]) -> None:
+    """Without collecting at once: freezing and thawing makes all that exists count as old."""
+    gc.freeze()
+    gc.unfreeze()
+    gc.set_threshold(*thresholds)
 
 
 def _fail(message: str) -> NoReturn:

@@ -1,11 +1,12 @@
 """Slow work in a thread, with progress and a Cancel button, called like an ordinary function."""
 
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from typing import Protocol, TypeVar
 
-from PySide6.QtCore import QEventLoop, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QProgressBar, QProgressDialog, QWidget
 
 from engine.common.progress import Cancelled, Progress, no_progress
@@ -13,7 +14,7 @@ from widgets.toolkit.text import label
 
 Result = TypeVar("Result")
 
-_PATIENCE_SECONDS = 0.25
+_HELD_SECONDS, _PATIENCE_SECONDS = 0.04, 0.25
 
 
 class RunTask(Protocol):
@@ -43,7 +44,11 @@ def run_task(
             outcome.set_exception(error)
 
     threading.Thread(target=work_and_tell, name="task", daemon=True).start()
-    if wait([outcome], _PATIENCE_SECONDS).done:
+    # Until a dialog is worth showing, the window paints, and keeps the user's input for later.
+    deadline = time.monotonic() + _PATIENCE_SECONDS
+    while not wait([outcome], _HELD_SECONDS).done and time.monotonic() < deadline:
+        QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+    if outcome.done():
         return outcome.result()
 
     dialog, waiting = _progress_dialog(parent, title), QEventLoop()

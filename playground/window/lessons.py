@@ -30,6 +30,7 @@ from widgets.pages.chooser import Chooser
 from widgets.pages.inside.backprop import BackpropView
 from widgets.panels.pointer import Pointer
 from widgets.panels.transport import USUAL_SPEED
+from widgets.panels.world_tools import WorldTools
 
 
 class Lessons(QObject):
@@ -185,11 +186,12 @@ class Lessons(QObject):
             self._preferences.keep_lesson_progress(lesson, index)
             self.finished.emit(lesson)
 
-    def enter(self, bookmark: Bookmark) -> None:
+    def enter(self, bookmark: Bookmark, text: str = "") -> None:
+        """`text` is what Undo calls it, if the step has to be set up."""
         if bookmark.set_up_for == last_set_up(bookmark.lesson, bookmark.step):
             self._document.bookmark = bookmark
         else:
-            self._set_up(bookmark)
+            self._set_up(bookmark, text=text)
         self._show_step()
         self._keep_progress()
         self.panel.next_button.setFocus()
@@ -200,7 +202,7 @@ class Lessons(QObject):
         if bookmark := self._document.bookmark:
             self._preferences.keep_lesson_progress(bookmark.lesson, bookmark.step)
 
-    def _set_up(self, bookmark: Bookmark, solution: Changes | None = None) -> None:
+    def _set_up(self, bookmark: Bookmark, solution: Changes | None = None, text: str = "") -> None:
         lesson, index = bookmark.lesson, bookmark.step
         if solution:
             experiment, trains = with_changes(set_up(lesson, index), solution), False
@@ -213,7 +215,7 @@ class Lessons(QObject):
         self._live.set_playing(False)
         self._live.set_speed(experiment.speed or USUAL_SPEED)
         self._document.set_up(
-            Edit(experiment, f"Step {index + 1}", restart=True, table=table),
+            Edit(experiment, text or f"Step {index + 1}", restart=True, table=table),
             replace(bookmark, set_up_for=last_set_up(lesson, index), solved=solved),
             trains=trains,
         )
@@ -239,6 +241,8 @@ class Lessons(QObject):
         self._challenge, self._is_due = None, False
         for walk in panels.stage.findChildren(BackpropView):
             walk.lead(None)
+        for tools in panels.result.findChildren(WorldTools):
+            tools.give_back()
         self._shown = (bookmark.lesson, bookmark.step) if bookmark else None
         self.panel.setVisible(step is not None)
         self._layout.fit()

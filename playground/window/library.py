@@ -84,6 +84,8 @@ class Library(QObject):
                 progress = (
                     f"You have been through it, and earned {earned} of {counted(goals, 'goal')}."
                 )
+            if reached and not is_done:
+                title += f" ({min(reached + 1, count)}/{count})"
             yield Entry(
                 path,
                 experiment,

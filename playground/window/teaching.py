@@ -4,11 +4,12 @@ import functools
 from collections.abc import Callable
 from dataclasses import replace
 
-from PySide6.QtCore import QObject, Qt
+from PySide6.QtCore import QObject
 from PySide6.QtGui import QImageReader
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QDialog, QMenu, QWidget
 
 from engine.common.errors import InputError
+from engine.data.split import TRAIN
 from engine.experiments.controls import Controls
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
@@ -56,6 +57,7 @@ class Teaching(QObject):
         self._document, self._lessons = document, lessons
         self._opener, self._saver, self._preferences = opener, saver, preferences
         self.actions = {}
+        self._marks: QDialog | None = None
         for group in (
             (
                 ("&Hand In…", "One file with your name, answers and networks.", self.hand_in),
@@ -69,12 +71,14 @@ class Teaching(QObject):
                 ),
                 ("&Edit This Step…", "Its text, picture, question and goal.", self.edit_step),
                 ("&Delete This Step", "Undo brings it back.", self.delete_step),
+                ("Save &Lesson…", "All its steps, from the start.", saver.save_lesson),
                 (
                     "Save a Student's &Copy…",
                     "With no answers or solutions.",
                     self.save_for_students,
                 ),
                 ("&Mark Homework…", "A folder of hand-ins for the open lesson.", self.mark),
+                ("Show the Marks A&gain", "The table that was last made.", self.show_marks),
             ),
         ):
             menu.addSeparator()
@@ -90,6 +94,7 @@ class Teaching(QObject):
     def _offer(self) -> None:
         for name, action in self.actions.items():
             action.setEnabled(self._document.bookmark is not None or name == "add_step")
+        self.actions["show_marks"].setEnabled(self._marks is not None)
 
     def hand_in(self) -> None:
         lesson, homework = self._bookmark.lesson, self._lessons.homework
@@ -135,7 +140,9 @@ class Teaching(QObject):
     ) -> None:
         from widgets.panels.step_editor import StepEditor
 
-        editor = StepEditor(self._window, step, changes, is_new=is_new)
+        scores = self._document.run.final_scores([TRAIN]).values()
+        names = {name for each in scores for name in each or ()}
+        editor = StepEditor(self._window, step, changes, names, is_new=is_new)
 
         def choose_picture() -> None:
             if path := self._opener.choose_file("Add a picture", _PICTURES):
@@ -157,7 +164,9 @@ class Teaching(QObject):
 
         editor.picture_requested.connect(choose_picture)
         editor.check_requested.connect(check)
-        while editor.exec() and editor.step:
+        while (is_accepted := editor.exec()) or not self._may_discard(editor.is_changed):
+            if not (is_accepted and editor.step):
+                continue
             try:
                 bookmark = place(editor.step)
             except InputError as error:  # The text must not be lost.
@@ -171,6 +180,13 @@ class Teaching(QObject):
             break
         editor.deleteLater()
 
+    def _may_discard(self, is_changed: bool) -> bool:
+        text, answers = "Discard what you have written?", ("Discard", "Keep writing")
+        return (
+            not is_changed
+            or ask(self._window, "This step", text, *answers, default=-1) == answers[0]
+        )
+
     def delete_step(self) -> None:
         with reporting(self._window, "Cannot delete this step"):
             self._amend(authoring.with_step_removed(self._bookmark), "Delete this step")
@@ -182,8 +198,9 @@ class Teaching(QObject):
                 training = training.changed(keep=bookmark.lesson.training.keep)
             return Edit(experiment.changed(steps=bookmark.lesson.steps, training=training), text)
 
-        self._document.edit(edit, bookmark)
-        self._lessons.enter(self._document.bookmark or bookmark)
+        if bookmark.set_up_for is not None:  # Otherwise setting it up is the one edit.
+            self._document.edit(edit, bookmark)
+        self._lessons.enter(bookmark, text)
 
     def save_for_students(self) -> None:
         if not self._saver.has_named_lesson():
@@ -207,13 +224,24 @@ class Teaching(QObject):
             return
         with reporting(window, "Cannot mark this"):
             marks = run_task(window, "Marking", functools.partial(mark_folder, start, folder))
-            dialog = MarksDialog(window, start.experiment.title, marks)
-            dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            if self._marks:
+                self._marks.deleteLater()
+            self._marks = dialog = MarksDialog(window, start.experiment.title, marks)
             dialog.save_requested.connect(lambda: self._saver.save_table("marks", marks.csv()))
             dialog.run_picked.connect(self._open_network)
             dialog.show()
+
+    def show_marks(self) -> None:
+        if self._marks:
+            self._marks.show()
+            self._marks.raise_()
 
     def _open_network(self, run: Run, title: str) -> None:
         experiment = run.experiment.changed(title=title, description="", controls=Controls())
         with reporting(self._window, "Cannot open this"):
             self._opener.take(Work(replace(run, setup=Setup(experiment, run.dataset))), title)
+            if self._marks:
+                self._marks.hide()
+            self._opener.done.emit(
+                "As it was when it met the goal. Lesson › Show the Marks Again leads back."
+            )

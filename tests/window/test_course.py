@@ -102,7 +102,23 @@ def test_a_lesson_is_written_done_handed_in_and_marked(user, tmp_path):
     assert (ada.student, ada.marks) == ("<i>Ada</i>", [1, 1])
     marks.table.clicked.emit(marks.table.model().index(0, 2))
     assert (user.run.experiment.title, user.run.epochs_done >= 5) == ("<i>Ada</i>, goal 1", True)
+    assert marks.isHidden()
+    actions["show_marks"].trigger()
+    assert marks.isVisible()
     marks.close()
+
+
+def test_a_draft_survives_escape_and_one_undo_brings_a_step_back(user):
+    step_of(user, "tour", 2)
+    actions, document = user.window.teaching.actions, user.window.document
+    user.will_answer("Cancel", lambda editor: editor.title.setText("Draft"))
+    user.will_answer("Keep writing")
+    user.will_answer("OK")
+    actions["edit_step"].trigger()
+    actions["delete_step"].trigger()
+    assert len(document.bookmark.lesson.steps) == 5
+    document.undo()
+    assert document.bookmark.lesson.steps[1].title == "Draft"
 
 
 def test_one_next_goes_through_the_walk_and_then_the_lesson(user):

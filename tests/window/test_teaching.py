@@ -265,7 +265,7 @@ def test_a_score_next_to_its_limit_gets_more_digits(user):
     panel = user.window.lessons.panel
     user.window.opener.open("lesson-backpropagation")
     panel.show_findings([Finding("train.loss", "≤", 0.002, 0.001998, holds=True)], is_own=True)
-    assert panel.standing.text() == "✓ train loss: 0.001998"
+    assert panel.standing.text().endswith("✓ train loss: 0.001998")
 
 
 def test_the_loss_axis_has_room_for_large_labels(user):

@@ -26,6 +26,7 @@ _WORDS = {
     "data": "",
     "training": "",
     "output": "",
+    "kind": "",
 }
 
 
@@ -105,7 +106,8 @@ class LessonPanel(Card):
         """Show how far the goal is met. Once it has been met, it stays met."""
         if not self.is_met:
             self.is_met, was_shown = all(each.holds for each in findings), self.standing.isVisible()
-            self.standing.setText("\n".join(map(_describe, findings)))
+            when = ["When it was met:"] if self.is_met else []
+            self.standing.setText("\n".join([*when, *map(_describe, findings)]))
             self.standing.show()
             if self.is_met:
                 word = "✓ Done" if is_own else "Shown, not earned"

@@ -1,6 +1,7 @@
 """The editor of a lesson's step, with a preview."""
 
 import base64
+from collections.abc import Set
 from typing import Any
 
 from PySide6.QtCore import QBuffer, QIODevice, Qt, Signal
@@ -18,6 +19,7 @@ from widgets.panels.lesson import LessonPanel, measure_title
 from widgets.toolkit.controls import Choice, Tick, button
 from widgets.toolkit.layout import column, dialog_column, grow, holder, row, titled
 from widgets.toolkit.text import label, set_style
+from widgets.toolkit.wording import SHARES
 
 _CONDITIONS, _WIDEST_PICTURE = 3, 900
 _KINDS = {
@@ -40,9 +42,10 @@ def _named(widget: Any, name: str) -> Any:
 
 
 class _Condition(QWidget):
-    def __init__(self, known: list[str]) -> None:
+    def __init__(self, known: list[str], scores: Set[str]) -> None:
         super().__init__()
-        names = dict.fromkeys([*SCORE_MEASURES, *(m for m in MEASURES if m != "diagnosis"), *known])
+        measures = [name for name, (_, score) in SCORE_MEASURES.items() if score in scores]
+        names = dict.fromkeys([*measures, *(m for m in MEASURES if m != "diagnosis"), *known])
         options = {None: "–"} | {name: measure_title(name) for name in names}
         self.measure, self.sign = Choice("Measure", options=options), Choice("Sign", options=_SIGNS)
         self.value = _named(QLineEdit(placeholderText="such as 0.95"), "Limit")
@@ -50,18 +53,19 @@ class _Condition(QWidget):
 
 
 class StepEditor(QDialog):
-    """`changes` are those on screen since the open step was set up."""
+    """`changes` are those on screen since the open step was set up, and `scores` the run's."""
 
     picture_requested = Signal()
     check_requested = Signal()
 
     def __init__(
-        self, parent: QWidget, step: LessonStep, changes: Changes, *, is_new: bool
+        self, parent: QWidget, step: LessonStep, changes: Changes, scores: Set[str], *, is_new: bool
     ) -> None:
         super().__init__(parent)
         self.setWindowTitle("Add this as a step" if is_new else "Edit this step")
         self._given, self._changes, self._picture = step, changes, step.picture
         self.step: LessonStep | None = step
+        self._scores = scores
         self.preview, self.message = LessonPanel(), label(wrap=True)
         self.preview.setFixedWidth(284)
         self.preview.hide_turning()
@@ -90,6 +94,10 @@ class StepEditor(QDialog):
         self.ok_button.setDefault(True)
         self.resize(900, 560)
         self._read()
+
+    @property
+    def is_changed(self) -> bool:
+        return self.step is None or dict(self.step) != dict(self._given)
 
     def use_picture(self, image: QImage) -> None:
         """It is kept as the smaller of PNG and JPEG, and without whatever else its file held."""
@@ -164,7 +172,9 @@ class StepEditor(QDialog):
         self.goal = _named(QLineEdit(goal.text if goal else ""), "The goal in words")
         given = [(s, *item) for s in _SIGNS for item in (getattr(goal, s) if goal else {}).items()]
         known = [name for _, name, _ in given]
-        self.conditions = [_Condition(known) for _ in range(max(_CONDITIONS, len(given)))]
+        self.conditions = [
+            _Condition(known, self._scores) for _ in range(max(_CONDITIONS, len(given)))
+        ]
         for condition, (sign, name, value) in zip(self.conditions, given, strict=False):
             condition.measure.show_value(name)
             condition.sign.show_value(sign)
@@ -246,6 +256,8 @@ class StepEditor(QDialog):
             }
         lines = list(filter(None, map(str.strip, self.choices.toPlainText().splitlines())))
         right = [line[1:].strip() for line in lines if line.startswith("*")]
+        if len(set(lines)) < 2:
+            raise InputError("Give two choices or more.")
         if len(right) > 1:
             raise InputError("Put * before only one choice.")
         choices = [line.removeprefix("*").strip() for line in lines]
@@ -255,8 +267,10 @@ class StepEditor(QDialog):
         old, bounds = self._given.goal, {sign: dict[str, float]() for sign in _SIGNS}
         for each in self.conditions:
             if each.measure.value:
-                share = 100 if each.value.text().strip().endswith("%") else 1
-                bounds[each.sign.value][each.measure.value] = _number(each.value.text()) / share
+                text, name = each.value.text().strip(), each.measure.value
+                is_share = name.rpartition(".")[2] in SHARES
+                is_per_cent = text.endswith("%") or (is_share and _number(text) > 1)
+                bounds[each.sign.value][name] = _number(text) / (100 if is_per_cent else 1)
         if not (any(bounds.values()) or (old and old.equal)):
             if self.goal.text().strip():
                 raise InputError("Choose a measure for the goal, or delete its words.")

@@ -38,8 +38,8 @@ class WorldTools(QWidget):
         view.cell_touched.connect(self._paint)
 
     def show_world(self, world: World) -> None:
-        if self._world and self._world.name != world.name and self.controls.isChecked():
-            self.controls.click()
+        if self._world and self._world.name != world.name:
+            self.give_back()
         self._world, is_by_hand = world, self.controls.isChecked()
         if (shown := (world.name, is_by_hand, theme())) == self._shown:
             return
@@ -53,6 +53,11 @@ class WorldTools(QWidget):
             )
         else:
             self._hint.setText("Click on a side to push it." if world.nudge else "")
+
+    def give_back(self) -> None:
+        """Let the agent play again."""
+        if self.controls.isChecked():
+            self.controls.click()
 
     def _brush(self, letter: str) -> QPushButton:
         ground = GROUNDS[letter]

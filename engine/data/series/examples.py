@@ -12,8 +12,15 @@ from engine.data.series.profile import Profile
 from engine.data.series.windows import Windows
 from engine.data.settings import Data
 from engine.data.split import Parts
-from engine.data.table import Column, Table, check_values
+from engine.data.table import Column, Table
 from engine.kernels.rows import Rows
+
+_MOST_VALUES = 40_000_000
+
+
+def most_examples(window: int, channels: tuple[str, ...]) -> int:
+    """Long windows overlap so much that a sample of them holds nearly all that they could teach."""
+    return max(_MOST_VALUES // (window * len(channels)), 1)
 
 
 def table_of_examples(
@@ -30,9 +37,12 @@ def table_of_examples(
         raise InputError(
             f"A window of {window:,} needs more than {window:,} rows, and there are {longest:,}."
         )
-    check_shape(len(entries), window * len(channels))
-    check_values(len(entries), window * len(channels))
     _check_test_comes_last(panel, entries, is_test)
+    if len(entries) > (most := most_examples(window, channels)):
+        # At random, as every so-manyth step could miss whole parts of a season.
+        kept = np.sort(np.random.default_rng(0).permutation(len(entries))[:most])
+        entries, is_test = entries[kept], is_test[kept]
+    check_shape(len(entries), window * len(channels))
     entries = entries[np.lexsort((panel.moments[entries], is_test))]
     inputs, targets = Windows(panel, window).examples(entries)
     rows, names = panel.rows[entries], (*past_names(channels, window), *channels[: panel.targets])

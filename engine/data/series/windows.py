@@ -14,7 +14,7 @@ from engine.kernels.rows import Rows
 
 Step = Callable[[Numbers], Numbers]  # from rows of raw inputs to the raw targets that follow
 
-_WILDEST = 1e30
+_WILDEST, _PIECE_VALUES = 1e30, 500_000
 
 
 class Profiles:
@@ -86,9 +86,15 @@ class Windows:
 
     def examples(self, entries: Rows) -> tuple[Numbers, Numbers]:
         """The raw inputs before these entries, and their raw targets."""
-        series, origins = self.panel.series[entries], self.panel.steps[entries] - 1
-        inputs, guesses = self._inputs(*self._past(series, origins), self.profiles.weights[series])
-        return inputs, (self._remainders[entries] - guesses)[:, : self.panel.targets]
+        channels = self._remainders.shape[1] + self._framing.has_season_input
+        inputs = np.empty((len(entries), self.window * channels), order="F")
+        targets, step = self._remainders[entries], _PIECE_VALUES // inputs.shape[1] + 1
+        for rows in (slice(first, first + step) for first in range(0, len(entries), step)):
+            series, origins = self.panel.series[entries[rows]], self.panel.steps[entries[rows]] - 1
+            weights = self.profiles.weights[series]
+            inputs[rows], guesses = self._inputs(*self._past(series, origins), weights)
+            targets[rows] -= guesses
+        return inputs, targets[:, : self.panel.targets]
 
     def inputs_after(self, entries: Rows) -> Numbers:
         series, origins = self.panel.series[entries], self.panel.steps[entries]
@@ -118,7 +124,10 @@ class Windows:
 
     def _usual(self, series: Rows, steps: Rows) -> tuple[Numbers, Numbers]:
         """The trend with the seasons, and the seasons alone, as [..., column]."""
-        distinct, places = np.unique(steps, return_inverse=True)
+        if steps.size > (span := int(np.ptp(steps)) + 1 if steps.size else 0):  # No need to sort.
+            distinct, places = steps.min() + np.arange(span), steps - steps.min()
+        else:
+            distinct, places = np.unique(steps, return_inverse=True)
         elapsed, profiles = self._framing.calendar.elapsed(distinct), self.profiles
         trend = profiles.centre[series] + profiles.slope[series] * elapsed[places][..., None]
         seasons = np.zeros_like(trend)
