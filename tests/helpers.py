@@ -8,6 +8,8 @@ from PIL import Image
 
 from engine.experiments.experiment import Experiment
 from engine.files.preset import read_preset
+from engine.models.generator import Drawing, Generator
+from engine.networks.probe import outputs
 from engine.training.fitting import fit
 from engine.training.run import Run
 from engine.training.setup import Setup
@@ -164,3 +166,14 @@ def open_document(rows, spans=()):
             "</office:spreadsheet></office:body></office:document-content>",
         )
     return file.getvalue()
+
+
+def first_answers(run):
+    """A few numbers that depend on all of a model, whatever its kind."""
+    model, dataset = run.model(), run.dataset
+    if dataset.targets.samples:
+        generator = Generator.of(model)
+        return Drawing(generator, generator.seeds(4)).run().ravel().tolist()
+    if world := dataset.problem.world:
+        return outputs(run.network(), world.inputs(world.typical_states(4))).ravel().tolist()
+    return model.answers(dataset.x[:4]).reshape(4, -1)[:, :10].ravel().tolist()

@@ -74,11 +74,12 @@ def timed(window: MainWindow, act: Callable[[], object]) -> tuple[float, float]:
         act()
         ended[0] = time.perf_counter()
 
-    timer = QTimer(interval=2)
+    timer = QTimer(window, interval=2)
     timer.timeout.connect(tick)
     timer.start()
     QTimer.singleShot(0, do)
     loop.exec()
+    timer.stop()
     return ended[0] - ticks[0], max(b - a for a, b in pairwise(ticks))
 
 

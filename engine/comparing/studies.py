@@ -30,11 +30,11 @@ def amount_study(setup: Setup) -> Sweep:
     fewest = min(max(2 * len(dataset.targets.classes), len(rows) // 50, 5), len(rows))
     amounts = np.unique(np.geomspace(fewest, len(rows), _AMOUNTS).round()).astype(int).tolist()
     seeds = Sweep.plan(setup, {}, _SEEDS).trials
+    orders = [_most_wanted_first(dataset, rows, trial.experiment.seed) for trial in seeds]
     trials = []
     for amount in amounts:
         batches = math.ceil(len(rows) / setup.batch_size) / math.ceil(amount / setup.batch_size)
-        for trial in seeds:
-            order = _most_wanted_first(dataset, rows, trial.experiment.seed)
+        for trial, order in zip(seeds, orders, strict=True):
             parts = dataset.parts.copy()
             parts[order[amount:]] = TEST  # No trial scores those.
             longer = trial.with_training(epochs=round(training.epochs * batches))

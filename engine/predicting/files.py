@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Self
@@ -71,7 +72,7 @@ class PredictedFile:
             each.str.contains(r"[^\x00-\x7f]").any() for each in texts
         )
 
-    @property
+    @cached_property
     def scores(self) -> str:
         """A sentence on how well the predictions match the file's own answers, or nothing."""
         return "" if self.truth is None else score_sentence(self.prediction, self.truth)

@@ -30,9 +30,9 @@ class LossRecorder(Recorder):
 
         self.scorer, validation = Scorer(network, setup.objective), setup.dataset.rows(VALIDATION)
         tallies = gauges[loop.TRAIN_TALLY :][: 2 * loop.TALLY_SIZE].reshape(2, -1)
-        self._scorings = {"train": self.scorer.plan(setup.training_sample, tallies[0])}
+        self._scorings = {"train": self.scorer.plan(setup.curve_rows, tallies[0])}
         gauges[[loop.TRAIN_ROWS, loop.VALIDATION_ROWS]] = (
-            len(setup.training_sample),
+            len(setup.curve_rows),
             max(len(validation), 1),
         )
         gauges[loop.BEST_LOSS], gauges[loop.LOSS_CEILING] = -np.inf, self._loss_ceiling

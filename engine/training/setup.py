@@ -144,12 +144,20 @@ class Setup:
 
     @cached_property
     def training_sample(self) -> Rows:
-        """The fixed training rows that curves and views are measured on."""
-        rows = self.dataset.rows(TRAIN)
-        if len(rows) <= SAMPLE_ROWS:
+        """The fixed training rows that views are measured on."""
+        return self._sample(SAMPLE_ROWS)
+
+    @cached_property
+    def curve_rows(self) -> Rows:
+        """Those that the training curve is measured on. They are fewer, as that is every epoch."""
+        share = len(self.dataset.rows(TRAIN)) // 8
+        return self._sample(min(max(share, SAMPLE_ROWS // 2), SAMPLE_ROWS))
+
+    def _sample(self, count: int) -> Rows:
+        if len(rows := self.dataset.rows(TRAIN)) <= SAMPLE_ROWS:
             return rows
         random = np.random.default_rng([self.experiment.data.seed, 2])
-        return np.sort(random.choice(rows, SAMPLE_ROWS, replace=False))
+        return np.sort(random.choice(rows, count, replace=False))
 
     def reaching(self, weights: Sequence[LayerWeights]) -> Array:
         """The training sample as it reaches the layer after those that these weights are for."""

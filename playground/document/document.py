@@ -362,10 +362,17 @@ class Document(QObject):
     def _applied(self, run: Run, edit: Edit) -> Run:
         if edit.changes_nothing(run.experiment):
             return run
-        if edit.experiment.data == run.experiment.data and not edit.table:
-            return self._fitted(apply_edit(run, edit))
-        prepare = functools.partial(apply_edit, run, edit)
-        return self._fitted(self._run_task("Preparing the data", prepare))
+
+        def prepare(progress: Progress) -> Run:
+            edited = apply_edit(run, edit, progress)
+            edited.dataset.signature  # noqa: B018  (Or the window's thread would work it out.)
+            return edited
+
+        if edit.experiment.data != run.experiment.data or edit.table:
+            return self._fitted(self._run_task("Preparing the data", prepare))
+        if edit.origins and run.has_trained:  # A new layer is fitted to the training rows.
+            return self._fitted(self._run_task("Changing the layers", prepare))
+        return self._fitted(apply_edit(run, edit))
 
     def _fitted(self, run: Run) -> Run:
         if not needs_fitting(run):

@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.common.errors import InputError
+from engine.common.progress import Progress
 from engine.models.predictor import Predictor
 from engine.predicting.series import latest_window
 from engine.training.run import Run
@@ -96,7 +97,13 @@ class Predicting(QObject):
                 assert path
                 predict = functools.partial(predict_file, model, path, None, self._interval(source))
             title = f"Reading {path.name}" if path else "Forecasting"
-            predicted = run_with_downloads(page, title, predict)
+
+            def work(progress: Progress) -> "PredictedFile":
+                predicted = predict(progress)
+                predicted.scores  # noqa: B018  (Or the window's thread would work them out.)
+                return predicted
+
+            predicted = run_with_downloads(page, title, work)
             kept = self._kept if set(self._kept) <= set(predicted.names) else ()
             self._file = _OpenFile(
                 path, predicted, model, kept, self._results.get(_offer(predicted))

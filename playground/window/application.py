@@ -49,6 +49,8 @@ def keep_work_when_signalled(window: MainWindow) -> None:
 
 
 def make_window(application: QApplication) -> MainWindow:
+    # Each of Qt's calls into Python may have to wait this long for a busy thread's turn to end.
+    sys.setswitchinterval(0.0005)
     preferences = Preferences()
     usual = DARK if application.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT
     apply_theme(application, THEMES.get(preferences.theme, usual))

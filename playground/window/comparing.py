@@ -29,19 +29,21 @@ class Comparing(QObject):
     def serve(self, page: QWidget) -> None:
         document = self._document
         self.jobs.serve(page)
-        for view in page.findChildren(JobView):
-            view.adopted.connect(document.adopt)
+        for view in (page, *page.findChildren(JobView)):
+            if isinstance(view, JobView):
+                view.adopted.connect(document.adopt)
         for search in page.findChildren(SearchBar):
             search.found.connect(self._keep)
         data = document.run.experiment.data
-        if isinstance(page, Chooser) and data.file and data.has_columns and not document.pins:
-            page.turn_to(View.CLASSICAL)
-        for pins in page.findChildren(PinsView):
-            pins.show_pins(document.pins)
-            document.pins_changed.connect(pins.show_pins)
-            pins.pin_requested.connect(self.pin)
-            pins.unpin_requested.connect(document.unpin)
-            pins.restore_requested.connect(self._restore)
+        is_own_table = data.file and data.has_columns and not document.pins
+        if isinstance(page, Chooser) and View.CLASSICAL in page.buttons and is_own_table:
+            page.view = View.CLASSICAL
+        if isinstance(page, PinsView):
+            page.show_pins(document.pins)
+            document.pins_changed.connect(page.show_pins)
+            page.pin_requested.connect(self.pin)
+            page.unpin_requested.connect(document.unpin)
+            page.restore_requested.connect(self._restore)
 
     def pin(self) -> None:
         if self._document.pin():

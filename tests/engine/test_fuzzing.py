@@ -21,15 +21,20 @@ from hypothesis import strategies as st
 from PIL import Image
 from scipy.io import savemat
 
+from engine.analysis.association import association_rules
 from engine.common.errors import InputError
 from engine.data.formulas import Formula
 from engine.data.reading import read_table
+from engine.data.reading.baskets import read_baskets
 from engine.data.reading.settings import Reading
+from engine.files.hand_in import save_hand_in
+from engine.files.marks import mark_folder
 from engine.files.preset import parse_preset, preset_text
 from engine.files.saved_model import model_content, read_model
-from engine.files.saved_run import read_work, save_run
+from engine.files.saved_run import HAND_IN_MEMBER, read_work, save_run
 from engine.files.tf_playground import experiment_of_link
 from engine.predicting.files import predict_row
+from engine.teaching.homework import Homework
 from engine.training.run import Run
 from engine.training.setup import Setup
 from engine.training.trainer import Trainer
@@ -77,6 +82,7 @@ values = st.recursive(
     ),
     max_leaves=6,
 )
+any_run = st.integers(0, 13)
 changes = st.lists(st.tuples(st.integers(0, 10**6), values), min_size=1, max_size=3)
 splices = st.lists(
     st.tuples(st.integers(0, 10**6), st.integers(0, 9), st.binary(max_size=6)),
@@ -135,12 +141,13 @@ def runs(folder):
         "variational",
         "lesson-perceptron",
         "printed-digits",
+        *("resnet", "sorting", "casino", "vae", "cliff-walking", "cart-pole", "k-means"),
     )
     return Runs(trained(run, 1) for run in (table, *map(shipped, names)))
 
 
 @fuzzed
-@given(number=st.integers(0, 6), changes=changes)
+@given(number=any_run, changes=changes)
 def test_a_preset_with_odd_values(runs, folder, number, changes):
     tree = mutated(tomllib.loads(preset_text(runs[number].setup, folder)), changes)
     with contextlib.suppress(InputError):
@@ -148,14 +155,14 @@ def test_a_preset_with_odd_values(runs, folder, number, changes):
 
 
 @fuzzed
-@given(number=st.integers(0, 6), splices=splices)
+@given(number=any_run, splices=splices)
 def test_a_damaged_preset(runs, folder, number, splices):
     with contextlib.suppress(InputError):
         parse_preset(spliced(preset_text(runs[number].setup, folder).encode(), splices), folder)
 
 
 @fuzzed
-@given(number=st.integers(0, 6), member=st.integers(0, 999), changes=changes, splices=splices)
+@given(number=any_run, member=st.integers(0, 999), changes=changes, splices=splices)
 def test_a_run_with_an_odd_member(runs, folder, number, member, changes, splices):
     save_run(runs[number], path := folder / "a.nnp", runs[number : number + member % 2])
     with zipfile.ZipFile(path) as archive:
@@ -281,7 +288,7 @@ def test_any_valid_table_is_accepted_with_its_values(
     ]
 
 
-@pytest.mark.parametrize("number", range(7))
+@pytest.mark.parametrize("number", range(14))
 def test_presets_runs_and_models_open_before_they_are_damaged(runs, folder, number):
     run = runs[number]
     preset = parse_preset(preset_text(run.setup, folder).encode(), folder)
@@ -400,3 +407,41 @@ def test_any_link(pairs):
     link = "https://playground.tensorflow.org/#" + "&".join(map("=".join, pairs.items()))
     with contextlib.suppress(InputError):
         use(Run.start(Setup.load(experiment_of_link(link))))
+
+
+@fuzzed
+@given(
+    lines=st.lists(
+        st.lists(st.sampled_from([*CELLS, "\t", "\u202e", "😀"]), max_size=5), max_size=9
+    ),
+    task=st.sampled_from(["text", "translation", "clustering", "generation"]),
+    repeats=st.sampled_from([1, 9]),
+)
+def test_any_text_or_baskets(folder, lines, task, repeats):
+    path = write(folder, "\n".join(",".join(each) for each in lines * repeats).encode(), "any.txt")
+    with contextlib.suppress(InputError):
+        association_rules(read_baskets(path, Reading()), None, 0.5)
+    with contextlib.suppress(InputError):
+        use(start(data={"file": str(path), "task": task}))
+
+
+@fuzzed
+@given(member=st.integers(0, 999), changes=changes, splices=splices)
+def test_a_hand_in_with_an_odd_member(runs, folder, member, changes, splices):
+    run, hand_ins = runs[5], folder / "class"
+    hand_ins.mkdir(exist_ok=True)
+    homework = Homework({0: "0.5"}, {1: run})
+    save_hand_in("Ada", run.experiment, homework, path := hand_ins / "a.nnp")
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    if (name := [HAND_IN_MEMBER, list(members)[member % len(members)]][member // 7 % 2]).endswith(
+        "json"
+    ):
+        members[name] = json.dumps(mutated(json.loads(members[name]), changes))
+    else:
+        members[name] = spliced(members[name], splices)
+    with zipfile.ZipFile(path, "w") as archive:
+        for each, content in members.items():
+            archive.writestr(each, content)
+    marks = mark_folder(run.setup, hand_ins)
+    assert len(marks.students) + len(marks.failures) == 1

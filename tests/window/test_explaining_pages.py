@@ -111,5 +111,5 @@ def test_they_follow_the_class_the_training_and_the_data(user):
     user.window.opener.open("printed-digits")
     user.turn_to("Judge")
     chooser = user.window.stage.page
-    assert chooser.current is chooser.pages[View.JUDGE]
+    assert chooser.view is View.JUDGE
     assert not any(chip.isVisible() for chip in chooser.buttons.values())

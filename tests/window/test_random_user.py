@@ -1,6 +1,6 @@
 """A seeded user who does anything at all, mostly during training.
 
-RANDOM_USER_ACTIONS=20000 makes a long run of it.
+RANDOM_USER_ACTIONS=2000 makes a long run of it, and RANDOM_USER_SEED another.
 """
 
 import itertools
@@ -9,15 +9,22 @@ import re
 
 import numpy as np
 from helpers import flowers_csv, write
-from hypothesis import HealthCheck, Phase, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
+from hypothesis.stateful import (
+    RuleBasedStateMachine,
+    initialize,
+    invariant,
+    rule,
+    run_state_machine_as_test,
+)
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
     QLabel,
+    QMenu,
     QMessageBox,
     QProgressDialog,
     QSlider,
@@ -25,6 +32,7 @@ from PySide6.QtWidgets import (
 )
 
 from engine.data.builtin.downloads import DOWNLOADS
+from engine.teaching.views import View
 from presets import SHIPPED_PRESETS
 from widgets.charts.legend import Legend
 from widgets.charts.plots import Plot
@@ -35,6 +43,11 @@ from widgets.toolkit.controls import Choice
 from widgets.toolkit.pictured import Pictured
 
 ACTIONS, STEPS = int(os.environ.get("RANDOM_USER_ACTIONS", 150)), 50
+SEED = int(os.environ.get("RANDOM_USER_SEED", 0))
+KINDS_OF_WORK = (
+    *("two-spirals", "resnet", "u-net", "thirty-layers-with-skips", "sorting", "names", "casino"),
+    *("diffusion", "vae", "gan", "cart-pole", "grid", "acrobot", "k-means", "penguin-groups"),
+)
 KEYS = (
     "Space Space Tab Ctrl+Z Ctrl+Z Ctrl+Y Ctrl+R Ctrl+Shift+R Ctrl+. Ctrl+, Ctrl+K Alt+Left Ctrl+L"
 )
@@ -66,8 +79,10 @@ class RandomUser(RuleBasedStateMachine):
     def __init__(self, user, folder, count):
         super().__init__()
         self.user, self.window, self.folder, self.count = user, user.window, folder, count
-        self.window.opener.open("two-spirals")
-        self.user.press("Space")
+
+    @initialize(preset=st.sampled_from(KINDS_OF_WORK))
+    def begin(self, preset):
+        self.open_something_and_play(preset)
 
     def pick(self, kind, number, parent=None):
         found = [
@@ -102,18 +117,44 @@ class RandomUser(RuleBasedStateMachine):
             if self.window.childAt(target) is self.user.canvas:
                 self.user.drag(self.user.at(source), target)
 
+    @rule(start=any_of, length=any_of)
+    def drag_a_skip(self, start, length):
+        self.user.press("F6")
+        if layers := len(self.user.layers):
+            source, target = (self.user.card(n % layers) for n in (start, start + length))
+            self.user.hover(source)
+            if "skip" in self.user.canvas.diagram.columns[start % layers + 1].controls:
+                self.user.stroke(self.user.card(start % layers, "skip"), target)
+
+    @rule(menu=st.sampled_from(["&Layer", "&Train"]), number=any_of)
+    def use_a_menu(self, menu, number):
+        (found,) = (each for each in self.window.findChildren(QMenu) if each.title() == menu)
+        found.aboutToShow.emit()
+        usable = [a for a in found.actions() if a.isEnabled() and a.isVisible() and a.text()]
+        if usable and found.isEnabled():
+            usable[number % len(usable)].trigger()
+
+    @rule(number=any_of)
+    def open_a_view(self, number):
+        views = [view for view in View if view.applies_to(self.user.run.setup)]
+        self.window.stage.turn_to(views[number % len(views)])
+
+    @rule(keys=st.sampled_from(["Left", "Right", "Up", "Down", "PgDown", "PgUp"]))
+    def steer_or_turn_a_step(self, keys):
+        self.user.press(keys)
+
     @rule(number=any_of)
     def click_a_button(self, number):
         button = self.pick(QAbstractButton, number)
-        opens_files = re.search("Open|file|Save|Export|Presets", button.text())
+        opens_files = re.search("Open|file|Save|Export|Presets|Download", button.text())
         if not opens_files:
             self.user.click(button)
 
     @rule(number=any_of)
     def use_the_page(self, number):
-        if (
-            button := self.pick(QAbstractButton, number, self.window.stage)
-        ) and "file" not in button.text():
+        if (button := self.pick(QAbstractButton, number, self.window.stage)) and not re.search(
+            "file|Save", button.text()
+        ):
             self.user.click(button)
 
     @rule(number=any_of)
@@ -195,7 +236,7 @@ def test_whatever_a_user_does_the_window_keeps_working(user, tmp_path):
     timer.timeout.connect(dismiss_dialogs)
     timer.start()
     run_state_machine_as_test(
-        lambda: RandomUser(user, tmp_path, count),
+        seed(SEED)(lambda: RandomUser(user, tmp_path, count)),
         settings=settings(
             max_examples=ACTIONS // STEPS + 1,
             stateful_step_count=STEPS,

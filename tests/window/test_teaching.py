@@ -23,7 +23,7 @@ def test_a_lesson_sets_up_points_checks_and_remembers(user):
     assert window.lessons.pointer.geometry().contains(user.at(window.training.basic.rate))
     for _ in range(2):
         user.click(panel.next_button)
-    assert window.stage.page.current is window.stage.page.pages[View.WEIGHT_SPACE]
+    assert window.stage.view is View.WEIGHT_SPACE
     window.live.set_speed(1000)
     user.train(20)
     assert not panel.is_met

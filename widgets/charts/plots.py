@@ -164,12 +164,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         self.hovered.emit(None)
 
     def changeEvent(self, event: QEvent) -> None:
-        if event.type() == QEvent.Type.StyleChange and self.__dict__.get("plotItem") is not None:
+        is_restyled = event.type() == QEvent.Type.StyleChange
+        if is_restyled and self.__dict__.get("_style") not in (None, (theme(), enlarged(11))):
             self._restyle()
             self.restyled.emit()
         super().changeEvent(event)
 
     def _restyle(self) -> None:
+        self._style = theme(), enlarged(11)
         self.setBackground(theme().card)
         font = self.font()
         font.setPixelSize(enlarged(11))

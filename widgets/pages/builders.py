@@ -1,7 +1,6 @@
 """Which Qt page shows each view."""
 
-from collections.abc import Callable
-from functools import cache
+from typing import Any
 
 from engine.experiments.tabs import Tab
 from engine.teaching.views import View
@@ -52,59 +51,74 @@ from widgets.pages.uncertainty.methods import DropoutView, LaplaceView, SeedsVie
 from widgets.pages.uncertainty.mixture import MixtureView
 from widgets.pages.uncertainty.page import UncertaintyPage
 
+_KINDS: dict[View, type[Page]] = {
+    View.WRITE: WriteView,
+    View.ATTENTION: AttentionView,
+    View.EMBEDDINGS: EmbeddingsView,
+    View.SURPRISE: SurpriseView,
+    View.DENOISING: DenoisingView,
+    View.CODES: CodesView,
+    View.DUEL: DuelView,
+    View.SAMPLES: VerdictView,
+    View.VALUES: ValuesView,
+    View.UPDATE: UpdateView,
+    View.EPISODES: EpisodesView,
+    View.DRAW: DrawView,
+    View.DRIVE: DriveView,
+    View.CODE: CodeView,
+    View.THROUGH_TIME: ThroughTimeView,
+    View.UNROLLED: UnrolledView,
+    View.SLIDING: SlidingView,
+    View.SPIKES: SpikesView,
+    View.FUZZY_RULES: FuzzyRulesView,
+    View.RULES: RulesView,
+    View.FOOLING: FoolingView,
+    View.HEAT_MAP: HeatMapView,
+    View.FILTERS: FiltersView,
+    View.BACKPROP: BackpropView,
+    View.HIDDEN_SPACE: HiddenSpaceView,
+    View.WEIGHT_SPACE: WeightSpaceView,
+    View.LAYERS: OverTimeView,
+    View.WHITENING: WhiteningView,
+    View.JUDGE: JudgePage,
+    View.UNUSUAL: UnusualView,
+    View.PROFILER: ProfilerView,
+    View.WHY: WhyView,
+    View.PINS: PinsView,
+    View.RACE: RaceView,
+    View.CLASSICAL: ModelsView,
+    View.FOLDS: FoldsView,
+    View.SWEEP: SweepView,
+    View.STUDIES: StudyView,
+    View.BIAS_VARIANCE: BiasVarianceView,
+    View.LAPLACE: LaplaceView,
+    View.MIXTURE: MixtureView,
+    View.VARIATIONAL: VariationalView,
+    View.DROPOUT: DropoutView,
+    View.SEEDS: SeedsView,
+    View.EVIDENCE: EvidenceView,
+}
 
-def build_page(tab: Tab, run: Run) -> Page:
-    """The page of the tab's only view, or a chooser among the pages of its views."""
-    pins, classical = cache(PinsView), cache(ModelsView)  # shared with cross-validation
-    scenario = cache(Scenario)
-    builders: dict[View, Callable[[], Page]] = {
-        View.WRITE: WriteView,
-        View.ATTENTION: AttentionView,
-        View.EMBEDDINGS: EmbeddingsView,
-        View.SURPRISE: SurpriseView,
-        View.DENOISING: DenoisingView,
-        View.CODES: CodesView,
-        View.DUEL: DuelView,
-        View.SAMPLES: VerdictView,
-        View.VALUES: ValuesView,
-        View.UPDATE: UpdateView,
-        View.EPISODES: EpisodesView,
-        View.DRAW: DrawView,
-        View.DRIVE: DriveView,
-        View.CODE: CodeView,
-        View.THROUGH_TIME: ThroughTimeView,
-        View.UNROLLED: UnrolledView,
-        View.SLIDING: SlidingView,
-        View.SPIKES: SpikesView,
-        View.FUZZY_RULES: FuzzyRulesView,
-        View.RULES: RulesView,
-        View.FOOLING: FoolingView,
-        View.HEAT_MAP: HeatMapView,
-        View.FILTERS: FiltersView,
-        View.BACKPROP: lambda: BackpropView(run),
-        View.HIDDEN_SPACE: HiddenSpaceView,
-        View.WEIGHT_SPACE: WeightSpaceView,
-        View.LAYERS: OverTimeView,
-        View.WHITENING: WhiteningView,
-        View.JUDGE: JudgePage,
-        View.UNUSUAL: UnusualView,
-        View.PROFILER: lambda: ProfilerView(scenario()),
-        View.WHY: lambda: WhyView(scenario()),
-        View.PINS: pins,
-        View.RACE: RaceView,
-        View.CLASSICAL: classical,
-        View.FOLDS: lambda: FoldsView(lambda: classical().algorithms, lambda: pins().pins),
-        View.SWEEP: SweepView,
-        View.STUDIES: StudyView,
-        View.BIAS_VARIANCE: BiasVarianceView,
-        View.LAPLACE: LaplaceView,
-        View.MIXTURE: MixtureView,
-        View.VARIATIONAL: VariationalView,
-        View.DROPOUT: DropoutView,
-        View.SEEDS: SeedsView,
-        View.EVIDENCE: EvidenceView,
-    }
-    pages = {view: builders[view]() for view in View if view.tab is tab}
-    if len(pages) == 1:
-        return next(iter(pages.values()))
-    return UncertaintyPage(pages) if tab is Tab.UNCERTAINTY else Chooser(pages)
+
+def build_chooser(tab: Tab, run: Run) -> Chooser:
+    scenario = Scenario()  # Two views share it.
+
+    def make(view: View, chooser: Chooser) -> Page:
+        def other(view: View) -> Any:
+            return chooser.page(view)
+
+        match view:
+            case View.BACKPROP:
+                return BackpropView(chooser.run)
+            case View.PROFILER:
+                return ProfilerView(scenario)
+            case View.WHY:
+                return WhyView(scenario)
+            case View.FOLDS:
+                return FoldsView(
+                    lambda: other(View.CLASSICAL).algorithms, lambda: other(View.PINS).pins
+                )
+        return _KINDS[view]()
+
+    kind = UncertaintyPage if tab is Tab.UNCERTAINTY else Chooser
+    return kind({view: _KINDS[view] for view in View if view.tab is tab}, make, run)

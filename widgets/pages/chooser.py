@@ -1,7 +1,9 @@
 """A page that shows one of several views at a time, and offers only those that apply."""
 
 import functools
+from collections.abc import Callable, Mapping
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QButtonGroup, QLineEdit, QStackedWidget
 
@@ -18,40 +20,56 @@ _GAP = 4
 
 
 class Chooser(Page):
-    def __init__(self, pages: dict[View, Page]) -> None:
+    """Each view's page is made when it is first wanted, as making them all would take a while."""
+
+    page_built = Signal(object)
+
+    def __init__(
+        self, kinds: Mapping[View, type[Page]], make: Callable[[View, "Chooser"], Page], run: Run
+    ) -> None:
         super().__init__()
-        self.pages, self.current = pages, next(iter(pages.values()))
+        self.view, self.run, self._make = next(iter(kinds)), run, make
+        self._pages: dict[View, Page] = {}
         self._stack, group, self.buttons = QStackedWidget(), QButtonGroup(self), {}
-        for view, page in pages.items():
-            self._stack.addWidget(page)
-            page.edited.connect(self.edited)
-            page.query_changed.connect(self.query_changed)
-            page.step_requested.connect(self.step_requested)
-            page.table_saved.connect(self.table_saved)
-            page.viewpoint_changed.connect(self.viewpoint_changed)
+        for view, kind in kinds.items():
             title = view.title or "Overview"
-            tooltip = tip(title, page.__doc__ or "")
             self.buttons[view] = chip = button(
-                title, tooltip, functools.partial(self._turn_to, page), "small"
+                title,
+                tip(title, kind.__doc__ or ""),
+                functools.partial(self._turn_to, view),
+                "small",
             )
             chip.setCheckable(True)
-            chip.setChecked(page is self.current)
             group.addButton(chip)
         self._lines = row(*self.buttons.values(), None, spacing=_GAP), row(None, spacing=_GAP)
         self.setLayout(column(column(*self._lines, spacing=_GAP), self._stack))
+
+    def page(self, view: View) -> Page:
+        if view not in self._pages:
+            page = self._pages[view] = self._make(view, self)
+            page.pass_signals_to(self)
+            if view.applies_to(self.run.setup):
+                page.show_run(self.run)
+            self._stack.addWidget(page)
+            self.page_built.emit(page)
+        return self._pages[view]
+
+    @property
+    def current(self) -> Page:
+        return self.page(self.view)
 
     @property
     def query(self) -> Query | None:
         return self.current.query
 
     def show_run(self, run: Run) -> None:
-        offered = [view for view in self.pages if view.applies_to(run.setup)]
-        for view, page in self.pages.items():
-            self.buttons[view].setVisible(view in offered and any(e.title for e in offered))
-            if view in offered:
-                page.show_run(run)
-        if offered and self.current not in map(self.pages.get, offered):
-            self.buttons[offered[0]].click()
+        self.run, offered = run, [view for view in self.buttons if view.applies_to(run.setup)]
+        for view, chip in self.buttons.items():
+            chip.setVisible(view in offered and any(each.title for each in offered))
+            if view in offered and view in self._pages:
+                self._pages[view].show_run(run)
+        if offered and not (self.view in offered and self.buttons[self.view].isChecked()):
+            self.buttons[self.view if self.view in offered else offered[0]].click()
         self._wrap()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
@@ -75,9 +93,9 @@ class Chooser(Page):
             line = self._lines[end > self.width()]
             line.insertWidget(line.count() - 1, chip)
 
-    def _turn_to(self, page: Page) -> None:
-        if isinstance(typing := self.current.focusWidget(), QLineEdit):
+    def _turn_to(self, view: View) -> None:
+        if isinstance(typing := self._stack.focusWidget(), QLineEdit):
             typing.clearFocus()  # Or a box on the next page would get it, and take Space.
-        self.current = page
-        self._stack.setCurrentWidget(page)
+        self.view = view
+        self._stack.setCurrentWidget(self.current)
         self.query_changed.emit()

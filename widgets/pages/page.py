@@ -1,5 +1,7 @@
 """The base class of the pages that follow the run, and a helper that captions their charts."""
 
+from typing import Any
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLabel, QWidget
 
@@ -22,6 +24,17 @@ class Page(QWidget):
     @property
     def query(self) -> Query | None:
         return None
+
+    def pass_signals_to(self, holder: Any) -> None:
+        """To a widget that has the same signals."""
+        for name in (
+            "edited",
+            "query_changed",
+            "step_requested",
+            "table_saved",
+            "viewpoint_changed",
+        ):
+            getattr(self, name).connect(getattr(holder, name))
 
     def show_run(self, run: Run) -> None:
         """Take note of the run after each edit, whether or not the page is visible."""

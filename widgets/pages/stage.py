@@ -86,7 +86,7 @@ class Stage(Card):
     def view(self) -> View:
         """The one that is open."""
         if isinstance(page := self.page, Chooser):
-            return next(view for view, each in page.pages.items() if each is page.current)
+            return page.view
         return next(view for view in View if view.tab is _TABS[self.tabs.currentIndex()])
 
     @property
@@ -213,18 +213,18 @@ class Stage(Card):
 
     def _build(self, tab: Tab) -> None:
         """Build a tab's page. This waits until it is opened, so that the window starts sooner."""
-        from widgets.pages.builders import build_page
+        from widgets.pages.builders import build_chooser
 
-        page = self._pages[tab] = build_page(tab, self._run)
-        self._add(page)
+        chooser = self._pages[tab] = build_chooser(tab, self._run)
+        chooser.page_built.connect(self.page_built)
+        self.page_built.emit(chooser)
+        chooser.show_run(self._run)
+        chooser.pass_signals_to(self)
+        self._stack.addWidget(chooser)
 
     def _add(self, page: Page) -> None:
         page.show_run(self._run)
-        page.edited.connect(self.edited)
-        page.query_changed.connect(self.query_changed)
-        page.step_requested.connect(self.step_requested)
-        page.table_saved.connect(self.table_saved)
-        page.viewpoint_changed.connect(self.viewpoint_changed)
+        page.pass_signals_to(self)
         self._stack.addWidget(page)
         self.page_built.emit(page)
 

@@ -234,6 +234,8 @@ def apply_theme(application: QApplication, chosen: Theme) -> None:
     disabled_name = disabled.name(QColor.NameFormat.HexArgb)
     style = _TYPE_SIZE.sub(lambda size: str(enlarged(int(size[0]))), _STYLE)
     tab_size = round(14 * (application.property("tab_enlargement") or 1))
+    # Straight from one sheet to another, Qt would restyle each widget once for every ancestor.
+    application.setStyleSheet("")
     application.setStyleSheet(
         style.format(**vars(chosen), disabled=disabled_name, tab_size=tab_size)
     )

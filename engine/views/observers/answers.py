@@ -50,9 +50,7 @@ class AnswerObserver(Observer):
             name: scorer.prepare(each) for name, each in samples.items() if self._is_slow
         }
         is_quick = setup.training_rows <= most
-        self._score_training = scorer.prepare(
-            dataset.rows(TRAIN) if is_quick else setup.training_sample
-        )
+        self._score_training = scorer.prepare(dataset.rows(TRAIN) if is_quick else setup.curve_rows)
         self._scored: tuple[bytes, dict[str, Scores | None]] = (b"", {})
         self._baselines = {name: _baseline(dataset, PART_NAMES.index(name)) for name in rows}
         self._held_out = (
