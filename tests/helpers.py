@@ -175,5 +175,6 @@ def first_answers(run):
         generator = Generator.of(model)
         return Drawing(generator, generator.seeds(4)).run().ravel().tolist()
     if world := dataset.problem.world:
-        return outputs(run.network(), world.inputs(world.typical_states(4))).ravel().tolist()
+        seen = world.observations(world.typical_states(4))
+        return outputs(run.network(), world.inputs(seen)).ravel().tolist()
     return model.answers(dataset.x[:4]).reshape(4, -1)[:, :10].ravel().tolist()

@@ -108,7 +108,7 @@ class RandomUser(RuleBasedStateMachine):
         self.user.press("F6")
         source = self.pick(QAbstractButton, what, self.window.layer_palette)
         if source and source.visibleRegion().contains(source.rect().center()):
-            layers = len(self.user.layers)
+            layers = len(self.user.canvas.diagram.columns) - 2  # A folded block is one card.
             target = (
                 self.user.card(gap % (layers + 1))
                 if what % 2
@@ -120,11 +120,13 @@ class RandomUser(RuleBasedStateMachine):
     @rule(start=any_of, length=any_of)
     def drag_a_skip(self, start, length):
         self.user.press("F6")
-        if layers := len(self.user.layers):
+        if layers := len(self.user.canvas.diagram.columns) - 2:
             source, target = (self.user.card(n % layers) for n in (start, start + length))
             self.user.hover(source)
             if "skip" in self.user.canvas.diagram.columns[start % layers + 1].controls:
-                self.user.stroke(self.user.card(start % layers, "skip"), target)
+                ring = self.user.card(start % layers, "skip")
+                if all(self.window.childAt(each) is self.user.canvas for each in (ring, target)):
+                    self.user.drag(ring, target)
 
     @rule(menu=st.sampled_from(["&Layer", "&Train"]), number=any_of)
     def use_a_menu(self, menu, number):
