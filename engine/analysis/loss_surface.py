@@ -31,7 +31,7 @@ def loss_surface(
 ) -> LossSurface:
     """The loss on a plane through `weights`: along two of them, or the path's main axes.
 
-    The plane is `aspect` times as wide as it is high. It holds the path, and any valley near it.
+    The plane is `aspect` times as wide as it is high. Along two weights, it reaches to a valley.
     """
     architecture, network = run.setup.architecture, Network(run.setup.architecture)
     earlier = [
@@ -80,7 +80,8 @@ def loss_surface(
         return middle - reach * proportions, middle + reach * proportions
 
     held = np.vstack([points, origin])
-    for _ in range(_WIDENINGS if side > 2 * _SEARCHED_SIDE else 0):
+    is_sought = (pair or not run.has_trained) and side > 2 * _SEARCHED_SIDE
+    for _ in range(_WIDENINGS if is_sought else 0):
         low, high = frame(held)
         coarse = losses_over(low, high, _SEARCHED_SIDE)
         share = np.array(divmod(int(coarse.argmin()), _SEARCHED_SIDE))[::-1] / (_SEARCHED_SIDE - 1)

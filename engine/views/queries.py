@@ -163,11 +163,15 @@ class PinsQuery:
 
     def take(self, context: QueryContext) -> list[tuple[Plane, Summary]]:
         """A plane and a summary for the open run, and then for each pinned run."""
-        pins = (_summarise_pin(pin, context.plane.axes) for pin in self.pins)
+        labels, axes = context.run.dataset.input_names, context.plane.axes
+        pins = (
+            _summarise_pin(pin, axes if pin.dataset.input_names == labels else None)
+            for pin in self.pins
+        )
         return [(context.plane, summarise_run(context.run, context.plane)), *pins]
 
 
 @functools.lru_cache(maxsize=MAX_PINS)
-def _summarise_pin(pin: Run, axes: Axes) -> tuple[Plane, Summary]:
+def _summarise_pin(pin: Run, axes: Axes | None) -> tuple[Plane, Summary]:
     plane = make_plane(pin.dataset, axes, pin.experiment.data.extent)
     return plane, summarise_run(pin, plane)

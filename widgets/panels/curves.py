@@ -265,9 +265,7 @@ class CurvesPanel(Card):
         subject = run.experiment.data.subject
         pins = ((n, pin) for n, pin in enumerate(self._pins) if not pin.fit)  # A fit has no curve.
         alike = (
-            (n, pin)
-            for n, pin in pins
-            if pin.setup.ends.charts[0].metric == run.setup.ends.charts[0].metric
+            (n, pin) for n, pin in pins if pin.dataset.task.predicts == run.dataset.task.predicts
         )
         steps = run.experiment.steps  # A lesson's chart has only the pins that were made in it.
         own = ((n, pin) for n, pin in alike if not steps or pin.experiment.steps == steps)

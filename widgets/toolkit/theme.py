@@ -86,7 +86,7 @@ DARK = Theme(
     warning_soft="#3d2527",
     validation="#f472b6",
     classes=("#ff8a2b", "#3ba1f5", *_MORE_CLASSES),  # A yellower orange would dim to mud.
-    backdrop=0.62,
+    backdrop=0.54,
 )
 THEMES = {each.name: each for each in (LIGHT, DARK)}
 

@@ -9,7 +9,7 @@ from engine.views.snapshot import Snapshot
 from widgets.charts.legend import Legend, Swatch
 from widgets.charts.plot_items import Line
 from widgets.charts.plots import Plot
-from widgets.pages.job_view import JobView
+from widgets.pages.job_view import SelfStartingView
 from widgets.toolkit.layout import column, grow, row
 from widgets.toolkit.sliders import ValueSlider
 from widgets.toolkit.text import tip
@@ -17,7 +17,7 @@ from widgets.toolkit.theme import faded, theme
 from widgets.toolkit.wording import number
 
 
-class BiasVarianceView(JobView):
+class BiasVarianceView(SelfStartingView):
     """Fit twenty fresh samples of a known curve, and split the error into bias and variance."""
 
     def __init__(self) -> None:

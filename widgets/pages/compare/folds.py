@@ -23,7 +23,7 @@ from engine.training.run import Run
 from engine.views.snapshot import Snapshot
 from widgets.charts.plots import round_up
 from widgets.pages.compare.pins import pin_name
-from widgets.pages.job_view import JobView
+from widgets.pages.job_view import SelfStartingView
 from widgets.toolkit.layout import column, grow, row
 from widgets.toolkit.pictured import Pictured
 from widgets.toolkit.sliders import ValueSlider
@@ -116,7 +116,7 @@ class StandingsChart(Pictured):
         painter.drawLine(QLineF(x(mean), y - 7, x(mean), y + 7))
 
 
-class FoldsView(JobView):
+class FoldsView(SelfStartingView):
     """Score the network and the other models on several splits, and see if the gaps are real."""
 
     def __init__(

@@ -11,12 +11,12 @@ from engine.comparing.sweeps import Sweep
 from engine.uncertainty.evidence import evidence_study, log_evidence
 from engine.views.snapshot import Snapshot
 from widgets.pages.compare.sweep_charts import SweepCurve
-from widgets.pages.job_view import JobView
+from widgets.pages.job_view import SelfStartingView
 from widgets.toolkit.layout import column, grow, keep_room, row
 from widgets.toolkit.theme import theme
 
 
-class EvidenceView(JobView):
+class EvidenceView(SelfStartingView):
     """Which width makes the training data most probable? It needs no validation rows."""
 
     def __init__(self) -> None:
