@@ -29,7 +29,9 @@ def _describe(run: Run) -> dict[str, str]:
     file = (data.file or "").replace("\\", "/").rpartition("/")[2]
     outline = (f"{each.title} {spelled(getattr(each, each.main_setting, ''))}" for each in layers)
     found = {
-        "Data": BUILTIN[data.builtin].title if data.builtin else file or painted,
+        "Data": BUILTIN[data.builtin].title
+        if data.builtin
+        else file or data.environment or painted,
         "Model": run.experiment.method.title,
         "Layers": ", ".join(map(str.strip, outline)) or "none",
         "Data seed": str(data.seed),

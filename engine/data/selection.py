@@ -30,6 +30,8 @@ from engine.data.tasks import TASKS, pose_problem, task_of
 from engine.kernels.rows import Rows
 from engine.pretrained.backbones import BACKBONES
 
+_TICK = roles.Advice(False, "it holds ticks, not numbers")
+
 
 @dataclass(frozen=True, eq=False)
 class Selection:
@@ -148,9 +150,9 @@ class Selection:
             wanted = math.prod(self.shape) if self.shape else None
             if pretrained := self.data.pretrained:
                 wanted = BACKBONES[pretrained].features
-            return self.task.advise_on_numbers(others, wanted) | (
-                {group: roles.GROUPS} if group else {}
-            )
+            ticks = {c.name: _TICK for c in others if self._is_tick(c.name)}
+            advice = self.task.advise_on_numbers(others, wanted) | ticks
+            return advice | ({group: roles.GROUPS} if group else {})
         advice = roles.advise(self.table, self.train, problem.targets, self.task.find_leak, group)
         coded = (name for name in advice if not advice[name].use and name != group)
         return advice | {
@@ -183,15 +185,19 @@ class Selection:
         if both := set(names) & set(targets):
             raise InputError(f"“{both.pop()}” cannot be both an input and the target.")
         self.table.check_usable(names)
-        texts = [name for name in names if self.table[name].labels is not None]
-        if texts and self.needs_plain_inputs:
-            raise InputError(f"“{texts[0]}” holds text, and here every input must be a number.")
+        for name in names if self.needs_plain_inputs else ():
+            if self.table[name].labels is not None or self._is_tick(name):
+                kind = "ticks" if self.table[name].labels is None else "text"
+                raise InputError(f"“{name}” holds {kind}, and here every input must be a number.")
         if self.shape and math.prod(self.shape) != len(names):
             raise InputError(
                 f"The shape {list(self.shape)} needs {math.prod(self.shape):,} input columns, and "
                 f"there are {len(names):,}. Check data.shape and the target."
             )
         return names
+
+    def _is_tick(self, name: str) -> bool:
+        return not (self.shape or self.table.photos) and self.train[name].is_tick
 
     @property
     def _chooses_inputs(self) -> bool:

@@ -71,7 +71,7 @@ class Kernel:
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process has a kernel of its own by this name."""
-        return _named, (self.function.__module__, self.name)
+        return named, (self.name,)
 
     @property
     def is_compiled(self) -> bool:
@@ -102,8 +102,9 @@ def kernel_variant(variant: str) -> Callable[[Callable[..., None]], Kernel]:
     return functools.partial(Kernel, variant=variant)
 
 
-def _named(module: str, name: str) -> Kernel:
-    importlib.import_module(module)
+def named(name: str) -> Kernel:
+    """The kernel of this name, whose module is imported if need be."""
+    importlib.import_module(name.partition("-")[0])
     return KERNELS[name]
 
 

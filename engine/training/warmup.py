@@ -7,8 +7,11 @@ import time
 from collections.abc import Collection
 
 from engine.common.progress import Progress
+from engine.common.workers import usable_cores
 from engine.kernels import cache
-from engine.kernels.compiler import KERNELS, Kernel
+from engine.kernels.compiler import KERNELS, Kernel, named
+
+_MOST_PROCESSES = 4
 
 
 def _start_compiling(kernels: Collection[Kernel]) -> "subprocess.Popen[bytes]":
@@ -48,7 +51,8 @@ def compile_elsewhere(kernels: Collection[Kernel], progress: Progress) -> None:
             progress(done / len(missing))
             kernel.link()
         return
-    processes = [_start_compiling(share) for share in (missing[::2], missing[1::2]) if share]
+    count = min(max(usable_cores(), 2), _MOST_PROCESSES, len(missing))
+    processes = [_start_compiling(missing[first::count]) for first in range(count)]
     try:
         while any(process.poll() is None for process in processes):
             progress(sum(kernel.is_compiled for kernel in missing) / len(missing))
@@ -60,7 +64,5 @@ def compile_elsewhere(kernels: Collection[Kernel], progress: Progress) -> None:
 
 
 if __name__ == "__main__":
-    import engine.training.trainer  # noqa: F401  (Importing it declares every kernel.)
-
     for name in sys.argv[1:]:
-        KERNELS[name].machine_code()
+        named(name).machine_code()

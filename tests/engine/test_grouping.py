@@ -161,3 +161,10 @@ def test_it_is_switched_on_painted_raced_and_left():
     assert back.experiment.layers == start().experiment.layers
     with pytest.raises(InputError, match="clustering"):
         start(method={"kind": "som"})
+
+
+@pytest.mark.parametrize("task", ["clustering", "generation", "reconstruction"])
+def test_a_column_of_ticks_is_left_out_where_inputs_must_be_numbers(tmp_path, task):
+    rows = "".join(f"{n * 1.5},{n * n % 17}.5,{'1' if n % 3 else ''},{n}.25\n" for n in range(40))
+    path = write(tmp_path, "a,b,paid,c\n" + rows)
+    assert "paid" not in start(data={"file": str(path), "task": task}).dataset.input_names

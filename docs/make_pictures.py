@@ -1,0 +1,55 @@
+"""Makes the manual's screenshots with the real window. It needs a display."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from PIL import Image, ImageQt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from engine.teaching.views import View
+from playground.window.application import make_window
+from playground.window.main_window import MainWindow
+
+FOLDER, SIZE, GAP = Path(__file__).parent, (1280, 720), 16
+TOUR = (
+    ("penguins", View.WHY),
+    ("lesson-backpropagation", View.BACKPROP),
+    ("convolution", View.SLIDING),
+    ("names", View.ATTENTION),
+    ("diffusion", View.DENOISING),
+    ("frozen-lake", View.VALUES),
+)
+
+
+def picture_of(window: MainWindow, preset: str, view: View) -> Image.Image:
+    window.opener.open(preset)
+    speed = window.live.orders.speed
+    window.live.set_speed(1000)
+    window.live.set_playing(window.document.run.experiment.training.epochs > 0)
+    while window.live.orders.playing:
+        QTest.qWait(50)
+    window.live.set_speed(speed)
+    window.stage.turn_to(view)
+    QTest.qWait(2500)
+    return ImageQt.fromqpixmap(window.grab()).convert("RGB")
+
+
+def main() -> None:
+    window = make_window(application := QApplication([]))
+    window.resize(*SIZE)
+    window.show()
+    picture_of(window, "two-spirals", View.NETWORK).save(FOLDER / "window.png", optimize=True)
+    width, height = (side + GAP for side in SIZE)
+    sheet = Image.new("RGB", (2 * width - GAP, len(TOUR) // 2 * height - GAP), "white")
+    for place, (preset, view) in enumerate(TOUR):
+        sheet.paste(picture_of(window, preset, view), (place % 2 * width, place // 2 * height))
+    sheet.save(FOLDER / "tour.webp", quality=85)
+    window.stop_work()
+    application.quit()
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as os.environ["PLAYGROUND_CONFIG"]:
+        main()
