@@ -6,23 +6,37 @@ from pathlib import Path
 
 from engine.classical.method import FittedMethod
 from engine.common.settings import Settings, allowed_values, field_schemas
+from engine.comparing.sweeps import MAX_TRIALS
 from engine.data.builtin import BUILTIN
+from engine.data.inputs.fitting import MAX_CATEGORIES
+from engine.data.reading import content
+from engine.data.reading.images import MAX_PIXELS
+from engine.data.reading.photos import MAX_PHOTOS
+from engine.data.reading.verbatim import MAX_TEXT_BYTES
+from engine.data.series.framing import MAX_SERIES
 from engine.data.settings import Data
+from engine.data.table import MAX_ENCODED_VALUES
 from engine.experiments.controls import CONTROLS, Controls
 from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment, Output
-from engine.experiments.lesson_steps import Goal, LessonStep, Question
+from engine.experiments.lesson_steps import MAX_STEPS, Goal, LessonStep, Question
 from engine.experiments.methods import MAX_PARTS, METHODS
 from engine.experiments.training import Training
+from engine.files.members import MAX_RUN_BYTES
+from engine.files.preset import MAX_NESTING, MAX_PRESET_BYTES
 from engine.networks.activations import ACTIVATIONS
-from engine.networks.blocks import Block
+from engine.networks.blocks import MAX_LAYERS, Block
 from engine.networks.initialisers import INITIALISERS
 from engine.networks.layers import LAYERS, Layer
 from engine.networks.layers.junctions import JUNCTIONS
 from engine.networks.losses import LOSSES
+from engine.networks.network import MAX_PARAMETERS, MAX_TEXT_VALUES, MAX_VALUES
 from engine.networks.optimizers import OPTIMIZERS
 from engine.networks.schedules import SCHEDULES
 from engine.teaching.views import VIEWS
+from engine.training.painting import MAX_PAINTED
+from engine.training.run import MAX_PINS
+from engine.training.setup import MAX_BATCH_VALUES
 
 PAGE = Path(__file__).with_name("reference.md")
 
@@ -30,6 +44,29 @@ _TABLES = {
     "layers": "as `[[layers]]`",
     "training": "as `[training]`",
     "parts": f"1 to {MAX_PARTS} tables, each as `[method]`",
+}
+LIMITS = {
+    "a file in MB, also when unpacked": content.MAX_BYTES // 10**6,
+    "a text in MB": MAX_TEXT_BYTES // 10**6,
+    "a saved run in MB, unpacked": MAX_RUN_BYTES // 10**6,
+    "a preset in MB": MAX_PRESET_BYTES // 10**6,
+    "tables and lists within each other, in a preset": MAX_NESTING,
+    "rows": content.MAX_ROWS,
+    "columns": content.MAX_COLUMNS,
+    "classes, and a column's categories under plain coding": MAX_CATEGORIES,
+    "rows times encoded inputs": MAX_ENCODED_VALUES,
+    "values in all the images, once resized": MAX_PIXELS,
+    "photos for a pretrained network": MAX_PHOTOS,
+    "series in a file": MAX_SERIES,
+    "painted points": MAX_PAINTED,
+    "layers, with every repeat": MAX_LAYERS,
+    "parameters, padded to rows of 16": MAX_PARAMETERS,
+    "values that one row leaves in all the layers": MAX_VALUES,
+    "the same for a text": MAX_TEXT_VALUES,
+    "with batch norm, that times the batch size": MAX_BATCH_VALUES,
+    "pinned runs": MAX_PINS,
+    "trials in a sweep": MAX_TRIALS,
+    "steps in a lesson": MAX_STEPS,
 }
 
 
@@ -155,6 +192,12 @@ def reference() -> str:
             "Built-in data",
             "Name, Task, About",
             ((f"`{n}`", d.task, d.help) for n, d in BUILTIN.items()),
+        ),
+        table(
+            "Limits",
+            "What, At most",
+            ((what, f"{most:,}") for what, most in LIMITS.items()),
+            "Each is checked before the memory is taken.",
         ),
     ]
     return "\n\n".join(sections) + "\n"

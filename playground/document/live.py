@@ -16,6 +16,7 @@ from engine.training.trainer import FOREVER, Trainer
 from engine.training.warmup import compile_elsewhere
 from engine.views.observers import Observer, observer_of
 from engine.views.snapshot import Snapshot, Viewpoint
+from widgets.panels.palette import FIRST_ACTIVATIONS
 from widgets.panels.transport import USUAL_SPEED
 
 FRAME_SECONDS = 1 / 60
@@ -185,7 +186,7 @@ class _Worker:
             self._trainer = Trainer(orders.run, usable_cores() - 1)  # One is left for painting.
             self._steps_taken = self._step_target = 0
             self._shown = orders.run.shown
-            icons = {activation.forward for activation in ACTIVATIONS.values()}
+            icons = {each.forward for each in list(ACTIVATIONS.values())[:FIRST_ACTIVATIONS]}
             kernels = self._trainer.kernels() | self._observer.kernels() | icons
             compile_elsewhere(kernels, self._report_compiling)
             self._trainer.advance(0)

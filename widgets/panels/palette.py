@@ -18,7 +18,8 @@ from widgets.toolkit.layout import Card, column, grid, holder, row
 from widgets.toolkit.text import label, tip
 from widgets.toolkit.tile import Tile
 
-_FIRST_ACTIVATIONS, _NAME_WIDTH = 4, 96
+FIRST_ACTIVATIONS = 4
+_NAME_WIDTH = 96
 
 
 class _Draggable(QObject):
@@ -102,7 +103,7 @@ class Palette(Card):
                 spacing=self._layer_grid.spacing(),
             )
         )
-        tiles = grid(self.activations.values(), _FIRST_ACTIVATIONS)
+        tiles = grid(self.activations.values(), FIRST_ACTIVATIONS)
         self.activation_box = holder(column(label("Activations", "muted"), tiles, spacing=3))
         self.fill(
             row(
@@ -158,7 +159,7 @@ class Palette(Card):
         is_whole = self.more_button.isChecked()
         self.more_button.setText("Fewer" if is_whole else "Show all")
         for index, tile in enumerate(self.activations.values()):
-            tile.setVisible(is_whole or index < _FIRST_ACTIVATIONS)
+            tile.setVisible(is_whole or index < FIRST_ACTIVATIONS)
         shown = [self.layers[name] for name in self._usual if is_whole or name not in self._refused]
         rare = [each for name, each in self.layers.items() if name not in self._usual]
         for layer in (*self.layers.values(), self.residual):
