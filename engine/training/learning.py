@@ -16,6 +16,7 @@ def plan_gradient(
     objective = setup.objective
     passes = network.plan(objective.dataset.x, feed, gradients, is_learning=is_learning)
     (gather, *forward), x, y = passes.forward, passes.tensors[0], passes.tensors[-1]
+    assert y.has_gradient, "Kernels check no bounds, and this model has no gradient."
     if is_learning:
         forward[:0] = plan_augmentation(setup.experiment.training, x, feed)
     fetch, t, weights = objective.plan_targets(feed)

@@ -384,6 +384,7 @@ class MainWindow(QMainWindow):
             self.live.set_viewpoint(
                 {"axes": None, "show_test": False, "example": None, "series": 0}
             )
+        self.live.set_viewpoint({"query": None})  # Its view may not apply to this run.
         self.live.load(run)
         self._show_setup()
         self._show_status()

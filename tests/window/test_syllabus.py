@@ -1,6 +1,9 @@
 import pytest
 from PySide6.QtCore import QPoint
 
+from engine.experiments import editing
+from engine.experiments.methods import METHODS
+
 
 def opened(user, name, epochs):
     user.window.opener.open(name)
@@ -75,3 +78,13 @@ def test_rules_are_sorted_and_filtered(user):
     user.type_into(view.filter, "jam")
     assert all("jam" in rule.given + rule.then for rule in view.shown)
     assert [rule.support for rule in view.shown] == sorted(rule.support for rule in view.shown)
+
+
+def test_a_model_is_never_asked_for_the_view_of_the_one_before(user, monkeypatch):
+    opened(user, "names", 0)
+    user.open_view("Inside", "Layers")
+    live, handed, load = user.window.live, [], user.window.live.load
+    monkeypatch.setattr(live, "load", lambda run: (load(run), handed.append(live.orders)))
+    user.window.document.edit(lambda e: editing.use_method(e, METHODS["hmm"]))
+    user.settle()
+    assert [each.viewpoint.query for each in handed] == [None]
