@@ -117,7 +117,7 @@ def _lacks(panel: Panel, table: Table, is_too_far: np.ndarray) -> list[str]:
     """Why some rows have no prediction."""
     notices, framing = [], panel.framing
     if unplaced := len(table) - len(panel.rows):
-        unknown = f", or with a “{framing.group}” that training never saw" * bool(framing.group)
+        unknown = f", or with a “{framing.group}” that training never saw" if framing.group else ""
         notices.append(f"Passed over {counted(unplaced, 'row')} with no usable time{unknown}.")
     if far := int(is_too_far.sum()):
         notices.append(f"Passed over {counted(far, 'row')} more than {MAX_STEPS:,} steps ahead.")

@@ -6,7 +6,7 @@ import numpy as np
 
 from engine.analysis.generating.codes import Codes, codes
 from engine.analysis.generating.denoising import Denoising, denoising
-from engine.analysis.generating.duel import Duel, Opinion, duel
+from engine.analysis.generating.duel import DiscriminatorMap, Duel, duel
 from engine.analysis.generating.halves import grid_points, lifted, with_class
 from engine.analysis.generating.verdict import Verdict, verdict
 from engine.analysis.plane import Plane
@@ -55,7 +55,7 @@ class ScenePainter:
             seeds = Seeds(seeds.noise, np.arange(len(seeds.noise)) % self._columns // each)
         self._drawing, self._has_classes = Drawing(generator, seeds), bool(space.classes)
         has_opinion = isinstance(method, Gan) and space.width == 2
-        self._opinion = Opinion(generator, plane) if has_opinion else None
+        self._opinion = DiscriminatorMap(generator, plane) if has_opinion else None
         self._plan_neurons(setup, generator, plane, units)
         self._whole = ends.picture_depths(setup.architecture)
 

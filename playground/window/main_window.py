@@ -14,16 +14,12 @@ from PySide6.QtWidgets import (
 )
 
 from engine.analysis.plane import make_plane
-from engine.common.words import counted
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
 from engine.files.suffixes import is_data_file
 from engine.files.tf_playground import is_link
-from engine.teaching.locks import is_allowed
 from engine.teaching.views import View
-from engine.training.divergence import explain_divergence
 from engine.training.run import Run
-from engine.training.stopping import explain_stop
 from engine.views.snapshot import Snapshot
 from playground.common.preferences import Preferences
 from playground.document.autosave import Autosave
@@ -41,6 +37,7 @@ from playground.window.layout import Layout
 from playground.window.lessons import Lessons
 from playground.window.library import HAND_IN, Library
 from playground.window.menus import Menus
+from playground.window.narration import Narration
 from playground.window.own_blocks import OwnBlocks
 from playground.window.panels import Panels
 from playground.window.presenting import enlarge_fixed_sizes, present
@@ -110,6 +107,7 @@ class MainWindow(QMainWindow):
         self.toolbar = Toolbar(self.menus)
         self.restrictions = Restrictions(panels, self.menus, self.toolbar)
         self.panel_layout = Layout(self, panels, self.toolbar, self.document, preferences)
+        self.narration = Narration(panels, self.panel_layout, self.document, self.live)
         self.lessons = Lessons(
             self,
             panels,
@@ -183,7 +181,7 @@ class MainWindow(QMainWindow):
         self._show_modes()
 
     def export_predictions(self) -> None:
-        self._reveal_stage()
+        self.narration.reveal_stage()
         self.stage.turn_to(View.PREDICT)
         if self.stage.page is self.predicting.page:  # A lesson may have locked it.
             self.predicting.export()
@@ -284,10 +282,8 @@ class MainWindow(QMainWindow):
         document.changed.connect(lambda: self.predicting.follow_change())
         self.result.weights_chosen.connect(document.use_weights)
         self.result.weights_chosen.connect(lambda: self.predicting.predict_again())
-        document.refused.connect(self.stage.banner.say)
-        document.refused.connect(self._reveal_stage)
-        self.autosave.failed.connect(self.stage.banner.say)
-        self.autosave.failed.connect(self._reveal_stage)
+        document.refused.connect(self.narration.warn)
+        self.autosave.failed.connect(self.narration.warn)
         document.remarked.connect(self.status.say)
         self.layer_palette.picked.connect(canvas.commands.pick)
         canvas.commands.selection.changed.connect(self._show_training_settings)
@@ -335,7 +331,7 @@ class MainWindow(QMainWindow):
         self._connect_menus()
         live.snapshot_ready.connect(self.show_snapshot)
         live.playing_changed.connect(self._show_playing)
-        live.stopped.connect(self._show_stop)
+        live.stopped.connect(self.narration.show_stop)
         live.compiling.connect(self.status.show_compiling)
         live.failed.connect(self._show_failure)
 
@@ -352,7 +348,7 @@ class MainWindow(QMainWindow):
         menus.presenting_requested.connect(self.set_presenting)
         menus.wound.connect(self.rewind)
         menus.filling_requested.connect(self.panel_layout.filling.toggle)
-        menus.stage_requested.connect(self._reveal_stage)
+        menus.stage_requested.connect(self.narration.reveal_stage)
         self.panel_layout.filling.changed.connect(self._show_modes)
 
     def _show_modes(self) -> None:
@@ -363,13 +359,9 @@ class MainWindow(QMainWindow):
         self._show_setup()
         self.live.set_viewpoint({})
         self.lessons.point_soon()
-        self._show_status()
+        self.narration.show_status()
         if is_presenting and not is_filled:
             self.status.say("Press Esc or F5 to leave the presentation mode.")
-
-    def _reveal_stage(self) -> None:
-        if not self.stage.isVisible():
-            self.panel_layout.filling.end()
 
     def _offer_pictures(self, parent: QWidget) -> None:
         charts: list[Plot | Pictured] = [*parent.findChildren(Plot), *parent.findChildren(Pictured)]
@@ -387,7 +379,7 @@ class MainWindow(QMainWindow):
         self.live.set_viewpoint({"query": None})  # Its view may not apply to this run.
         self.live.load(run)
         self._show_setup()
-        self._show_status()
+        self.narration.show_status()
 
     def _show_setup(self) -> None:
         run = self.document.run
@@ -436,12 +428,7 @@ class MainWindow(QMainWindow):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         self.document.follow(snapshot.run)
         self.saver.axes = snapshot.plane.axes
-        if snapshot.is_thorough and not self.stage.banner.isVisible():
-            diagnosis = snapshot.diagnosis
-            may_mend = diagnosis is not None and is_allowed(
-                snapshot.run.experiment, diagnosis.remedy
-            )
-            self.status.show_diagnosis(diagnosis, may_mend=may_mend)
+        self.narration.show_diagnosis(snapshot)
         if self.status.end_compiling():
             self.layer_palette.update()  # The activations' graphs can now be drawn.
         self.toolbar.show_epoch(snapshot.run.epochs_done, is_slow=snapshot.is_estimate)
@@ -456,45 +443,11 @@ class MainWindow(QMainWindow):
 
     def _show_playing(self, is_playing: bool) -> None:
         self.toolbar.show_playing(is_playing)
-        self._show_status()
+        self.narration.show_status()
         if is_playing:
             self.stage.banner.hide()
 
-    def _show_status(self) -> None:
-        if self.panel_layout.filling.panel:
-            self.status.say("Press Esc or F4 to bring the other panels back.")
-        elif fit := self.document.run.fit:
-            self.status.say(f"Using {fit.origin}. The Model tab leads back to your network.")
-        elif self.live.orders.playing:
-            self.status.say("Training. Change anything: it takes effect at once.")
-        elif self.layer_palette.layer_box.isVisibleTo(self):
-            self.status.say(
-                "Press Play to train. Drag a layer from the palette into a gap in the network."
-            )
-        else:
-            self.status.say("Press Play to train.")
-
-    def _show_stop(self, reason: str) -> None:
-        run = self.document.run
-        if reason != "epochs":
-            self._reveal_stage()  # Its banner says why.
-        if reason == "diverged":
-            divergence = explain_divergence(run)
-            self.status.say("Stopped: training diverged.")
-            self.stage.banner.say(
-                divergence.message, "Try that", lambda: self.document.edit(divergence.remedy)
-            )
-        elif reason != "epochs":
-            self.stage.banner.say(
-                explain_stop(run.setup, run.state.counters.epoch, reason), is_good_news=True
-            )
-        elif self.status.diagnosis is None:
-            epochs = counted(run.state.counters.epoch, "epoch")
-            using = f", and using {run.describe_weights()}" if run.best_in_use else ""
-            self.status.say(f"Paused after the planned {epochs}{using}. Play trains for longer.")
-
     def _show_failure(self, error: Exception) -> None:
         self.live.set_playing(False)
-        self._reveal_stage()
-        self.stage.banner.say("Training has stopped after an error.", "Undo", self.document.undo)
+        self.narration.show_failure()
         self.error_reporter.report(error)

@@ -79,7 +79,7 @@ def result_key(snapshot: Snapshot, target: int = 0) -> list[Entry]:
     if snapshot.policy:
         return _world_key(snapshot.policy)
     if scene := snapshot.groups:
-        style, word = theme(), "group " * (scene.count < 5)
+        style, word = theme(), "group " if scene.count < 5 else ""
         key = [
             (Swatch.DOT, style.class_colour(n).name(), f"{word}{n + 1}") for n in range(scene.count)
         ]

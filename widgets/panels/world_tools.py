@@ -61,9 +61,8 @@ class WorldTools(QWidget):
 
     def _brush(self, letter: str) -> QPushButton:
         ground = GROUNDS[letter]
-        effect = f"It gives {number(ground.reward)}, and ends the episode." * (
-            ground.effect == "ends"
-        )
+        ending = f"It gives {number(ground.reward)}, and ends the episode."
+        effect = ending if ground.effect == "ends" else ""
         effect = "From it, two steps in three go sideways." if ground.is_slippery else effect
         brush = button(
             "", tip(ground.title, effect, "Click or drag on the grid to paint."), style="chip"

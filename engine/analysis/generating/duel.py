@@ -26,7 +26,7 @@ class Duel:
     opinion: Numbers | None
 
 
-class Opinion:
+class DiscriminatorMap:
     """The discriminator's probability that each point of the plane is real, as [up, across]."""
 
     def __init__(self, generator: Generator, plane: Plane, chosen: int | None = None) -> None:
@@ -59,7 +59,7 @@ def duel(generator: Generator, plane: Plane, chosen: int) -> Duel:
     Program([feed.over(np.arange(len(x)), steps)]).run()
     found = np.nan_to_num(kept[:, : len(x)]).astype(float)
     beliefs = _chances(found[0])
-    opinion = Opinion(generator, plane, chosen)() if space.width == 2 else None
+    opinion = DiscriminatorMap(generator, plane, chosen)() if space.width == 2 else None
     return Duel(bent, samples, beliefs, ((1 - beliefs) * found[1:]).T, opinion)
 
 

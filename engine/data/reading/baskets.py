@@ -32,7 +32,7 @@ def read_baskets(
             lines = _records(path, reading)
         if form or _are_baskets(lines[:_SAMPLE_LINES]):
             has_header = _is_heading(lines) if reading.header is None else reading.header
-            notices = ("Took each line as a basket" + ", but the first" * has_header + ".",)
+            notices = (f"Took each line as a basket{', but the first' if has_header else ''}.",)
             return Baskets.of_lists((filter(None, each) for each in lines[has_header:]), notices)
     return Baskets.of_table(read_table(path, reading, progress))
 

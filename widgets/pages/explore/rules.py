@@ -96,7 +96,7 @@ class RulesView(Page):
         self.table.show_rows(headings, len(rules), lambda row, at: rule_cells(rules[row])[at])
         self.table.share_width({0: 3, 1: 2}, enlarged(86))
         self.save_button.setEnabled(bool(rules))
-        advice = " Lower the support or the confidence." * (not self._found.rules)
+        advice = "" if self._found.rules else " Lower the support or the confidence."
         self.message.setText(f"{counted(len(rules), 'rule')} {self._about}{advice}")
         set_style(self.message, "muted")
 

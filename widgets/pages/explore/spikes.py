@@ -68,7 +68,7 @@ class SpikesView(Page):
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if isinstance(found := snapshot.finding, Spikes):
             self.found, fired = found, found.fired
-            hint = " Click another example in the result." * snapshot.run.dataset.is_shaped
+            hint = " Click another example in the result." if snapshot.run.dataset.is_shaped else ""
             self.summary.setText(
                 f"{fired.sum():,} spikes, from {fired.any(axis=1).sum():,} of "
                 f"{len(fired):,} neurons.{hint}"

@@ -249,7 +249,9 @@ class JudgePage(Page):
         lines = [f"With {weights}{ahead}: {ours}"]
         for trivial, scores in zip(trivials, theirs, strict=True):
             is_better = run.has_trained and (judgement.score or 0) < (trivial.score or 0)
-            lines.append(f"{trivial.baseline_title}: {scores}" + ", which is better" * is_better)
+            lines.append(
+                f"{trivial.baseline_title}: {scores}{', which is better' if is_better else ''}"
+            )
         if self._decision.among(run.dataset.targets.classes).has_costs:
             lines[1:] = [self._cheapest_guess(judgement, run)]  # Accuracy is no longer the aim.
         self.summary.setText("\n".join(lines))
