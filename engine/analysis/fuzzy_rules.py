@@ -31,7 +31,7 @@ class Membership:
         factor, curve = self.factor, self.curves[rule]
         if factor.has_labels:
             labels = [factor.spell(level) for level in factor.levels[curve >= _MEMBER]]
-            return f"{factor.name} is {' or '.join(labels[:3])}{' or …' * (len(labels) > 3)}"
+            return f"{factor.name} is {' or '.join(labels[:3])}{' or …' if len(labels) > 3 else ''}"
         peak, (low, high) = factor.levels[curve.argmax()], factor.levels[[0, -1]]
         term = _TERMS[round((peak - low) / (high - low) * (len(_TERMS) - 1))]
         value = factor.spell(peak) if factor.input.port == "times" else rounded(peak)

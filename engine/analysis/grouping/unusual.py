@@ -66,7 +66,7 @@ def _blamed(norm: Norm, dataset: Dataset, row: int, encoded: Array) -> dict[str,
         ties = np.abs(ties) / np.sqrt(precisions) * ~np.isnan(x[0])
         partners = [names[n] for n in np.argsort(-ties)[:2] if ties[n] > _TIED]
         whose = (
-            f"its {joined(partners)} suggest{'s' * (len(partners) < 2)}"
+            f"its {joined(partners)} suggest{'s' if len(partners) < 2 else ''}"
             if partners
             else "like rows have"
         )
