@@ -7,6 +7,7 @@ from pathlib import Path
 import llvmlite.binding as llvm
 import pytest
 
+import engine.training.trainer  # noqa: F401  (Importing it declares every kernel.)
 from engine.kernels import cache
 from engine.kernels.compiler import KERNELS
 from engine.networks.activations import ACTIVATIONS
