@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import click
 
@@ -55,17 +56,25 @@ class _StandardOutput(io.FileIO):
             raise InputError(f"the output is incomplete: {error.strerror}.") from None
 
 
+def _supply_missing_streams() -> None:
+    """Started from a Windows shortcut, Python has none, and whatever uses one would fail."""
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+
+
 @contextmanager
 def checked_output() -> Iterator[None]:
     """Make redirected output UTF-8 on every platform, and an incomplete write an error.
 
     Unbuffered, Python would drop the rest of a write that the disk took only a part of.
     """
+    _supply_missing_streams()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     usual = sys.stdout
-    if usual is sys.__stdout__ and usual and not usual.isatty():
+    if usual is sys.__stdout__ and not usual.isatty():
         raw = _StandardOutput(usual.fileno(), "w", closefd=False)
         sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", "replace")
     try:

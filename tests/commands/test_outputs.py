@@ -229,3 +229,20 @@ def test_a_loss_on_scaled_targets_says_so(playground):
     assert "scaled loss" in playground("train", "fit-a-curve", "--epochs", 1).out
     unscaled = playground("train", "fit-a-curve", "--epochs", 1, "--set", "data.scaling=none")
     assert "scaled" not in unscaled.out
+
+
+WITH_NO_CONSOLE = """
+import sys
+sys.stdin = sys.stdout = sys.stderr = sys.__stdout__ = sys.__stderr__ = None
+from playground.cli.main import main
+from playground.window import application
+application.begin = lambda window, _: window.close()
+main()
+"""
+
+
+@pytest.mark.parametrize("arguments", [[], ["train", "xor", "--epochs", "1"]])
+def test_it_runs_with_no_console_as_from_a_windows_shortcut(arguments, tmp_path):
+    environment = os.environ | {"PLAYGROUND_CONFIG": str(tmp_path)}
+    command = [sys.executable, "-c", WITH_NO_CONSOLE, *arguments]
+    assert subprocess.run(command, env=environment, timeout=200).returncode == 0
