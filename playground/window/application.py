@@ -15,6 +15,7 @@ from playground.common.preferences import Preferences
 from playground.common.signals import stop_signals
 from playground.window.main_window import MainWindow
 from presets import FIRST, SHIPPED_PRESETS
+from widgets.toolkit.emblem import window_icon
 from widgets.toolkit.theme import DARK, LIGHT, THEMES, apply_theme
 
 
@@ -70,6 +71,8 @@ def begin(window: MainWindow, source: str | None) -> None:
 def run_application(source: str | None) -> int:
     application = QApplication(sys.argv[:1])
     application.setApplicationName("nn-playground")
+    application.setDesktopFileName("nn-playground")  # Wayland takes the icon from the launcher.
+    application.setWindowIcon(window_icon())
     window, compiler = make_window(application), BackgroundCompiler()
     keep_work_when_signalled(window)
     window.show()
