@@ -43,6 +43,7 @@ def under_qemu(folder: Path) -> Launch:
     script = prefix / "bin/emulated-python"
     emulator = [
         *("qemu-aarch64-static", "-cpu", _PROCESSOR, "-0", script),
+        *("-E", f"LD_LIBRARY_PATH={prefix / 'lib'}"),
         *("-L", prefix / "aarch64-conda-linux-gnu/sysroot", prefix / f"bin/python{PYTHON}"),
     ]
     script.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, emulator))} "$@"\n', "utf-8")
