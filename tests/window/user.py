@@ -1,6 +1,7 @@
 """Works the window with real mouse and key events."""
 
 import itertools
+import warnings
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt, QThread, QTimer
 from PySide6.QtGui import QKeySequence
@@ -229,6 +230,9 @@ class User:
         if not self.window.isActiveWindow() and not QApplication.activePopupWidget():
             self.window.activateWindow()
             QApplication.processEvents()
+            if not self.window.isActiveWindow():  # On Windows, the minimal platform ignores that.
+                with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+                    QApplication.setActiveWindow(self.window)
 
     def _note_snapshot(self, snapshot):
         self.snapshot = snapshot
