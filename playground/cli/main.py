@@ -17,6 +17,7 @@ BAD_INPUT = 2
 COMMANDS = (
     *("window", "train", "presets", "inspect", "predict", "explain", "forecast"),
     *("generate", "export", "compare", "sweep", "rules", "check", "mark", "download"),
+    "launcher",
 )
 _ENVIRONMENT = {
     # On a busy machine, BLAS's threads spend far longer waiting for each other than they save.

@@ -49,8 +49,9 @@ def test_a_pages_commands_run(playground, monkeypatch, tmp_path, page):
     write(tmp_path, shops_csv(), "my-series.csv")
     write(tmp_path, blocks("teaching.md", "toml")[0], "my-lesson.toml")
     for arguments in commands(page):
-        # Neither a download nor a placeholder, such as FILE, can be run.
-        is_runnable = arguments[0] != "download" and not any(map(str.isupper, arguments))
+        # A download, a change to the user's menu and a placeholder, such as FILE, cannot be run.
+        reaches_out = arguments[0] in ("download", "launcher")
+        is_runnable = not reaches_out and not any(map(str.isupper, arguments))
         result = playground(*arguments, *([] if is_runnable else ["--help"]))
         assert result.status == 0, (arguments, result.err)
 
