@@ -50,7 +50,7 @@ def test_the_run_its_model_and_onnx_all_use_the_cut_off(playground, train, loss,
     for cut_off in (0, 0.5, 0.7):
         options = "--cut-off", cut_off, "--keep", "id", "-o", "out.csv"
         assert playground("predict", "a.nnp", "new.csv", *options).status == 0
-        said = columns_of(Path("out.csv").read_text())["prediction"]
+        said = columns_of(Path("out.csv").read_text("utf-8"))["prediction"]
         assert np.array_equal(said == "yes", chances > cut_off)
 
 

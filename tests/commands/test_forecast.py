@@ -47,7 +47,7 @@ def test_forecast_writes_the_group_the_time_and_the_figures(playground, shops):
 
 def test_predict_agrees_with_forecast_with_or_without_the_past(playground, shops, tmp_path):
     expected = rows_of(playground("forecast", "a.nnp", "--steps", 3, "--interval", 0.8))[3:6:2]
-    past = (tmp_path / "shops.csv").read_text()
+    past = (tmp_path / "shops.csv").read_text("utf-8")
     for content in (
         past + "2021-05-24,south,\n2021-05-26,south,\n",
         "date,shop\n2021-05-24,south\n2021-05-26,south\n",

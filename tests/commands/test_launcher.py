@@ -62,7 +62,12 @@ def test_a_desktop_hands_the_file_to_python_wherever_that_is(heard, tmp_path, qt
     (launcher := launcher_for("linux")).install()
     subprocess.run(["gio", "launch", launcher.path, tmp_path / "my run.nnp"], check=True)
     qtbot.waitUntil(heard.exists)
-    assert heard.read_text().splitlines() == ["-P", "-m", "playground", f"{tmp_path}/my run.nnp"]
+    assert heard.read_text("utf-8").splitlines() == [
+        "-P",
+        "-m",
+        "playground",
+        f"{tmp_path}/my run.nnp",
+    ]
 
 
 @on_posix
@@ -72,7 +77,7 @@ def test_the_bundle_starts_python_wherever_that_is_and_goes_whole(heard, home):
     description = plistlib.loads((contents / "Info.plist").read_bytes())
     assert Image.open(contents / "Resources" / description["CFBundleIconFile"]).format == "ICNS"
     subprocess.run([contents / "MacOS" / description["CFBundleExecutable"]], check=True)
-    assert heard.read_text().splitlines() == ["-P", "-m", "playground"]
+    assert heard.read_text("utf-8").splitlines() == ["-P", "-m", "playground"]
     launcher.remove()
     assert list(home.rglob("*")) == [home / "Applications"]
 

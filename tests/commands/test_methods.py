@@ -26,8 +26,8 @@ def test_a_forest_is_trained_explained_and_exported(playground, tmp_path):
         assert float(ours["explained"]) == pytest.approx(chance, abs=1e-5)
     for suffix in ("html", "png", "onnx", "nnp", "toml"):
         assert playground("export", "run.nnp", "-o", f"out.{suffix}").status == 0
-    assert (
-        "It is the random forest (trees 20, rows a leaf 2)" in (tmp_path / "out.html").read_text()
+    assert "It is the random forest (trees 20, rows a leaf 2)" in (tmp_path / "out.html").read_text(
+        "utf-8"
     )
     assert table(playground("predict", "out.nnp", data).out) == predicted
     assert playground("train", "out.toml", "--json").json["test"] == report["test"]

@@ -97,7 +97,7 @@ def test_it_replaces_only_an_earlier_report(playground, tmp_path):
     outputs = ("report.html", "report.html", own)
     outcomes = [playground("export", OLD_RUNS / "linear.nnp", "-o", each) for each in outputs]
     assert [each.status == 0 for each in outcomes] == [True, True, False]
-    assert Path(own).read_text().endswith("Mine")
+    assert Path(own).read_text("utf-8").endswith("Mine")
 
 
 @pytest.mark.parametrize(

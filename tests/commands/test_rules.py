@@ -56,7 +56,9 @@ def test_categories_are_named_with_their_columns(playground, tmp_path):
     found = playground("rules", path, "--support", 0.5, "--confidence", 1, "-o", tmp_path / "r.csv")
     assert "Left out “age”" in found.err
     assert "deck=3 → =fare=high" in found.out
-    assert "\ndeck=3,'=fare=high,0.500000,1.000000,2.000000" in (tmp_path / "r.csv").read_text()
+    assert "\ndeck=3,'=fare=high,0.500000,1.000000,2.000000" in (tmp_path / "r.csv").read_text(
+        "utf-8"
+    )
 
 
 def test_too_many_rules_are_refused(playground, tmp_path):

@@ -37,7 +37,7 @@ def test_a_list_is_learnt_with_no_settings_and_gives_samples(playground, tmp_pat
     assert "has no “Ж”" in playground("generate", "run.nnp", "--prompt", "Ж").err
     playground("export", "run.nnp", "-o", "model.nnp")
     playground("generate", "model.nnp", "-o", "out.txt")
-    assert (tmp_path / "out.txt").read_text().splitlines() == samples()
+    assert (tmp_path / "out.txt").read_text("utf-8").splitlines() == samples()
     assert "--force" in playground("generate", "run.nnp", "-o", "out.txt").err
 
 

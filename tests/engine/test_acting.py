@@ -35,7 +35,7 @@ from engine.training.trainer import Trainer
 from engine.worlds import WORLDS
 from engine.worlds.rollout import Rollout
 
-RECORDED = json.loads((Path(__file__).parents[1] / "recorded/agents.json").read_text())
+RECORDED = json.loads((Path(__file__).parents[1] / "recorded/agents.json").read_text("utf-8"))
 KINDS = "ppo", "reinforce", "dqn", "q_learning"
 
 

@@ -35,7 +35,7 @@ from engine.training.setup import Setup
 from engine.training.timeline import Timeline
 from engine.training.trainer import Trainer
 
-RECORDED = json.loads((Path(__file__).parents[1] / "recorded/generators.json").read_text())
+RECORDED = json.loads((Path(__file__).parents[1] / "recorded/generators.json").read_text("utf-8"))
 KINDS = "diffusion", "vae", "gan"
 
 

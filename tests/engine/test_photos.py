@@ -71,7 +71,7 @@ def test_the_real_network_gives_the_features_that_timm_does_and_its_lesson_holds
         if "offline" not in str(error):
             raise
         pytest.skip(str(error))
-    recorded = json.loads((Path(__file__).parents[1] / "recorded/resnet18.json").read_text())
+    recorded = json.loads((Path(__file__).parents[1] / "recorded/resnet18.json").read_text("utf-8"))
     assert np.max(recorded) > 1
     np.testing.assert_allclose(list(extract_features(real, drawn_pictures())), recorded, atol=1e-4)
     assert list(check_lesson(read_preset(LESSONS["lesson-transfer"]), seeds=1)) == []

@@ -14,7 +14,7 @@ from engine.worlds.planning import action_values, best_return
 from engine.worlds.rollout import Rollout
 from engine.worlds.world import ACTION, AFTER, CHANCE, ENDED, OVER, RECORD, REWARD, STATE
 
-RECORDED = json.loads((Path(__file__).parents[1] / "recorded/gymnasium.json").read_text())
+RECORDED = json.loads((Path(__file__).parents[1] / "recorded/gymnasium.json").read_text("utf-8"))
 
 
 @pytest.mark.parametrize("name", RECORDED)

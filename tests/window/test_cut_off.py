@@ -97,7 +97,9 @@ def test_an_open_file_follows_the_cut_off_and_is_saved_with_the_chosen_columns(u
     names, *rows = csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines())
     assert names == ["id", "prediction", "p(no)", "p(yes)"]
     assert [row[1] == "yes" for row in rows] == [float(row[3]) > 0.15 for row in rows]
-    truth = [row["ill"] for row in csv.DictReader((tmp_path / "new.csv").read_text().splitlines())]
+    truth = [
+        row["ill"] for row in csv.DictReader((tmp_path / "new.csv").read_text("utf-8").splitlines())
+    ]
     share = np.mean([row[1] == ill for row, ill in zip(rows, truth, strict=True)])
     assert f"accuracy {share:.1%} at the cut-off 0.15" in page.scores.text()
 

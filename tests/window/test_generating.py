@@ -103,7 +103,7 @@ def test_sevens_are_asked_for_judged_and_saved(user, tmp_path):
     user.will_pick_file(tmp_path / "a.csv", tmp_path / "a.png")
     user.click(page.save_button)
     user.click(page.sheet_button)
-    rows = list(csv.DictReader((tmp_path / "a.csv").open()))
+    rows = list(csv.DictReader((tmp_path / "a.csv").open(encoding="utf-8")))
     assert [row["y"] for row in rows] == ["7"] * 100
     assert Image.open(tmp_path / "a.png").size == (498, 498)
 

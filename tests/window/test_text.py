@@ -316,7 +316,7 @@ def test_predicting_for_a_typed_text_and_a_file_with_and_without_the_data(pairs,
     pairs.click(page.open_button)
     assert "Left 1 row empty" in page.file_note.text()
     pairs.click(page.save_button)
-    assert saved.read_text().split() == ["given,prediction", f"fab,{typed}", "xyz,"]
+    assert saved.read_text("utf-8").split() == ["given,prediction", f"fab,{typed}", "xyz,"]
 
     pairs.window.saver.export(".nnp")
     pairs.window.opener.open(str(model))
@@ -332,7 +332,7 @@ def test_samples_are_saved_and_the_exports_are_of_text(words, tmp_path):
     words.type_into(page.box, "k")
     words.will_pick_file(path := tmp_path / "samples.txt")
     words.click(page.samples_button)
-    lines = path.read_text().splitlines()
+    lines = path.read_text("utf-8").splitlines()
     assert len(lines) == 100
     assert {line[0] for line in lines} == {"k"}
 
