@@ -320,9 +320,9 @@ def _penalised(x: Numbers, examples: Examples, penalty: float) -> Linear:
 
     # With few weights, Newton's method needs a handful of steps where L-BFGS needs hundreds.
     is_small = x.shape[1] * max(examples.classes - 1, 1) <= min(_MOST_FOR_NEWTON, len(x) // 4)
-    solver = "newton-cholesky" if is_small else "lbfgs"
+    solving = {"solver": "newton-cholesky", "tol": 1e-7} if is_small else {"max_iter": 500}
     estimator = (
-        linear_model.LogisticRegression(C=1 / penalty, max_iter=500, solver=solver)
+        linear_model.LogisticRegression(C=1 / penalty, **solving)
         if examples.classes
         else linear_model.Ridge(penalty)
     )

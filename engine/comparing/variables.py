@@ -29,7 +29,7 @@ _USUAL: dict[str, tuple[Any, ...]] = {
     "units": _WIDTHS,
     "filters": _WIDTHS,
     "rate": (0, 0.1, 0.3, 0.5),
-    "noise": (0, 0.05, 0.1, 0.2, 0.4),
+    "data.noise": (0, 0.05, 0.1, 0.2, 0.4),
     "points": (50, 100, 200, 400, 800),
     "drop_connect": (0, 0.1, 0.3, 0.5),
     "groups": (2, 3, 4, 5, 6, 8),
@@ -62,7 +62,8 @@ def variables(setup: Setup) -> dict[str, tuple[Any, ...]]:
             is_offered = key in data_keys if start == "data" else field.title or key in _USUAL
             if is_offered and start != "output":
                 schema = field_schemas(type(section))[key]
-                usual = () if "stops" in schema and start != "method" else _USUAL.get(key)
+                listed = _USUAL.get(f"{start}.{key}") or _USUAL.get(key)
+                usual = () if "stops" in schema and start != "method" else listed
                 found[f"{start}.{key}"] = usual or _around(schema, getattr(section, key))
     if "components" in setup.ends.settings:
         found["output.components"] = (1, 2, 3, 5, 8)

@@ -74,8 +74,8 @@ def checked_output() -> Iterator[None]:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
     usual = sys.stdout
-    if usual is sys.__stdout__ and not usual.isatty():
-        raw = _StandardOutput(usual.fileno(), "w", closefd=False)
+    if usual is sys.__stdout__ and not sys.stdout.isatty():
+        raw = _StandardOutput(sys.stdout.fileno(), "w", closefd=False)
         sys.stdout = io.TextIOWrapper(io.BufferedWriter(raw), "utf-8", "replace")
     try:
         yield

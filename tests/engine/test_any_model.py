@@ -37,7 +37,7 @@ from engine.training.fitting import fitted
 BOOSTING = {"min_samples_leaf": 20, "early_stopping": False}
 FOREST = {"min_samples_leaf": 2, "random_state": 0}
 CLASSIFIERS = {
-    "logistic_regression": linear_model.LogisticRegression(max_iter=500),
+    "logistic_regression": linear_model.LogisticRegression(tol=1e-10),
     "linear_discriminant": LinearDiscriminantAnalysis(),
     "nearest_neighbours": neighbors.KNeighborsClassifier(),
     "linear_svm": svm.SVC(kernel="linear"),

@@ -147,7 +147,7 @@ def test_the_scores_and_the_baseline_are_scikit_learns(data):
 def test_a_classical_model_is_fitted_for_each_target(data):
     dataset = (run := start(data=data)).dataset
     rows, x = dataset.rows(TRAIN), dataset.x.astype(float)
-    expected = MultiOutputClassifier(LogisticRegression()).fit(x[rows], dataset.y[rows])
+    expected = MultiOutputClassifier(LogisticRegression(tol=1e-10)).fit(x[rows], dataset.y[rows])
     answers = fit_of(run, "logistic_regression").answers(dataset.x)
     assert pytest.approx(np.array(expected.predict_proba(x))[..., 1], abs=1e-6) == answers.T
 

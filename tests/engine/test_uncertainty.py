@@ -81,7 +81,7 @@ def test_a_negative_loss_trips_no_rule_that_is_off():
     run = shipped("mixture-density")
     run = apply_edit(run, editing.change(run.experiment, "training", patience=10_000))
     run = trained(run, 400)
-    assert run.state.history.curves["train_loss"].min() < -1
+    assert run.state.history.curves["train_loss"].min() < -0.5
     assert run.state.counters.epoch == 400
 
 

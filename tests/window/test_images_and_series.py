@@ -59,7 +59,7 @@ def test_a_drawn_digit_is_recognised_and_can_be_fooled(user):
     for stroke in DIGITS[3]:
         user.stroke(*(user.at(view.pad, QPointF(30 + 90 * x, 20 + 150 * y)) for y, x in stroke))
     user.settle()
-    assert view.answer.text() == "Answer: 3"
+    assert view.answer.text() == "3"
     view = user.open_view("Explore", "Saliency and fooling")
     assert isinstance(user.snapshot.finding, Attack)
     user.click(view.flip_button)

@@ -75,7 +75,7 @@ def test_the_names_of_views_and_controls_are_those_of_the_window(user):
     for index in range(stage.tabs.count()):
         stage.tabs.setCurrentIndex(index)
         declared = [v for v in View if v.tab.title == stage.tabs.tabText(index)]
-        assert list(getattr(stage.page, "pages", declared[:1])) == declared
+        assert list(getattr(stage.page, "buttons", declared[:1])) == declared
     on_canvas = {"layers.width", "layers.weights"}
     unfound = {name for name in CONTROLS if not user.window.restrictions.widgets(name)}
     assert {name for name in unfound if not name.startswith("tabs")} == on_canvas
