@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QApplication
 
 from engine.teaching.views import View
 from playground.window.application import make_window
-from playground.window.main_window import MainWindow
 
 FOLDER, SIZE, GAP = Path(__file__).parent, (1280, 720), 16
 TOUR = (
@@ -23,7 +22,10 @@ TOUR = (
 )
 
 
-def picture_of(window: MainWindow, preset: str, view: View) -> Image.Image:
+def picture_of(application: QApplication, preset: str, view: View) -> Image.Image:
+    window = make_window(application)
+    window.resize(*SIZE)
+    window.show()
     window.opener.open(preset)
     speed = window.live.orders.speed
     window.live.set_speed(1000)
@@ -33,21 +35,20 @@ def picture_of(window: MainWindow, preset: str, view: View) -> Image.Image:
     window.live.set_speed(speed)
     window.stage.turn_to(view)
     QTest.qWait(2500)
-    return ImageQt.fromqpixmap(window.grab()).convert("RGB")
+    picture = ImageQt.fromqpixmap(window.grab()).convert("RGB")
+    window.stop_work()
+    window.hide()
+    return picture
 
 
 def main() -> None:
-    window = make_window(application := QApplication([]))
-    window.resize(*SIZE)
-    window.show()
-    picture_of(window, "two-spirals", View.NETWORK).save(FOLDER / "window.png", optimize=True)
+    application = QApplication([])
+    picture_of(application, "two-spirals", View.NETWORK).save(FOLDER / "window.png", optimize=True)
     width, height = (side + GAP for side in SIZE)
     sheet = Image.new("RGB", (2 * width - GAP, len(TOUR) // 2 * height - GAP), "white")
     for place, (preset, view) in enumerate(TOUR):
-        sheet.paste(picture_of(window, preset, view), (place % 2 * width, place // 2 * height))
+        sheet.paste(picture_of(application, preset, view), (place % 2 * width, place // 2 * height))
     sheet.save(FOLDER / "tour.webp", quality=85)
-    window.stop_work()
-    application.quit()
 
 
 if __name__ == "__main__":

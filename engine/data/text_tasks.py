@@ -148,9 +148,9 @@ def _symbols(
     texts: Iterable[Iterable[str]], kind: TokenKind, data: Data, *, is_running: bool
 ) -> tuple[str, ...]:
     counts = Counter[str]()
-    for tokens in texts:
+    for line, tokens in enumerate(texts):
         counts.update(tokens)
-        counts["\n"] += is_running
+        counts["\n"] += is_running and line > 0
     symbols = choose_symbols(+counts, kind, data.vocabulary or _USUAL_WORDS)
     if len(symbols) < 1 + is_running:
         raise InputError("There is too little text here to learn from.")

@@ -56,14 +56,13 @@ def test_the_scores_and_the_export_follow_the_likelihood(tmp_path, lines):
 
 def test_it_finds_the_casinos_dice():
     run = trained(shipped("casino"), 100)
-    faces = [run.dataset.problem.text.numbers[face] for face in "123456"]
-    emission = np.zeros_like(run.weights()[0]["emission"], float)
-    emission[:, faces] = [[1 / 6] * 6, [0.1] * 5 + [0.5]]
+    assert run.dataset.problem.text.symbols == tuple("123456")
+    emission = np.array([[1 / 6] * 6, [0.1] * 5 + [0.5]])
     true = Chain(np.array([2, 1]) / 3, np.array([[0.95, 0.05], [0.1, 0.9]]), emission)
     rolls = run.dataset.y[run.dataset.rows(TEST)[:-1]].astype(int).ravel()
     loss = run.final_scores([TEST])["test"]["loss"]
     assert loss == pytest.approx(-true.log_likelihood(rolls) / len(rolls), abs=0.005)
-    assert sorted(run.weights()[0]["emission"][:, faces[5]]) == pytest.approx([0.17, 0.5], abs=0.04)
+    assert sorted(run.weights()[0]["emission"][:, 5]) == pytest.approx([0.17, 0.5], abs=0.04)
 
 
 def test_it_races_networks_and_gives_way_to_them(tmp_path):

@@ -104,7 +104,7 @@ def test_only_the_training_rows_choose_the_words(tmp_path):
     [
         ("ab\n" + "c" * 256, {"lines": True}, "Line 2 has 256 tokens, and the limit is 255"),
         ("abc" * 400, {"window": 257}, "256 at most"),
-        ("".join(map(chr, range(0x4E00, 0x4E00 + 5000))), {}, "5,001 different characters"),
+        ("".join(map(chr, range(0x4E00, 0x4E00 + 5000))), {}, "5,000 different characters"),
         (b"a" * 10_000_001, {}, "more than 10 MB"),
         (" \n\n", {}, "no text"),
         ("a", {}, "too little text"),

@@ -49,12 +49,17 @@ class Legend(Painted):
             self.entries = entries
             self.update()
 
-    def tooltip_at(self, point: QPointF) -> str:
+    @property
+    def is_cramped(self) -> bool:
+        """Whether some name is cut or left out, even with the abbreviation."""
         entries, widths = self._fitted()
         advance = self.fontMetrics().horizontalAdvance
-        if len(entries) == len(self.entries) and all(
-            advance(text) < width for (_, _, text), width in zip(entries, widths, strict=True)
-        ):
+        return len(entries) != len(self.entries) or any(
+            advance(text) >= width for (_, _, text), width in zip(entries, widths, strict=True)
+        )
+
+    def tooltip_at(self, point: QPointF) -> str:
+        if not self.is_cramped:
             return self.toolTip()
         return tip("Key, in order", *(text for _, _, text in self.entries))
 

@@ -135,12 +135,14 @@ class Edges:
             painter.drawPolyline(self._line(edge))
 
     def write_weights(self, painter: QPainter, weights: Weights) -> None:
-        """On their wires, where there are few. Near a wire's end, no other crosses it."""
+        """On their wires, where there are few, at the end where the wires lie further apart."""
         set_type(painter, 11)
         for bundle in self._bundles:
             if bundle.points[..., 0, 0].size > _MOST_WRITTEN or len(bundle.source.shape) > FLAT:
                 continue
-            places = bundle.points[:, :, bundle.points.shape[2] * 2 // 3].reshape(-1, 2)
+            targets, _, length, _ = bundle.points.shape
+            along = length // 4 if targets == 1 else length * 2 // 3
+            places = bundle.points[:, :, along].reshape(-1, 2)
             for (x, y), value in zip(places, shown_weights(bundle, weights).ravel(), strict=True):
                 box = QRectF(x - 20, y - 7, 40, 14)
                 painter.fillRect(box, faded(theme().card, 0.85))

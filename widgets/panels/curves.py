@@ -342,6 +342,8 @@ class CurvesPanel(Card):
         if hovered is None and len(pins := self._comparable_pins(run)) < 4:
             entries += [(Swatch.LINE, theme().rival_colour(n), f"pin {n + 1}") for n in pins]
         self.legend.show_entries(entries)
+        if self._hint.isVisible() and self.legend.is_cramped:
+            self._hint.hide()  # until the next resize, or it would flicker with the digits
 
 
 def _vertical_range(metric: str, curves: list[Numbers], is_log: bool) -> tuple[float, float]:

@@ -127,8 +127,8 @@ def _windows(source: Table, form: TextForm) -> tuple[Tokens, Tokens, Rows]:
     """They do not overlap, and none reaches from the text into a test file's."""
     lines, found = tokens_of(source[form.column], form.tokens), []
     for span in filter(None, (range(source.open_rows), range(source.open_rows, len(lines)))):
-        own = (token for n in span for token in (*lines[n], "\n"))
-        stream = np.array(_numbered(own, form)[:-1], np.int16)
+        own = [token for n in span for token in (*lines[n], "\n")][:-1]
+        stream = np.array(_numbered(own, form), np.int16)
         places = np.repeat(span, [len(lines[n]) + 1 for n in span])
         ends = -(len(stream) - 1) % form.steps
         x, y = (
