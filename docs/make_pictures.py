@@ -34,7 +34,9 @@ def picture_of(application: QApplication, preset: str, view: View) -> Image.Imag
         QTest.qWait(50)
     window.live.set_speed(speed)
     window.stage.turn_to(view)
-    QTest.qWait(2500)
+    QTest.qWait(2500)  # so that what moves is on its way
+    while not window.live.is_up_to_date:
+        QTest.qWait(50)
     picture = ImageQt.fromqpixmap(window.grab()).convert("RGB")
     window.stop_work()
     window.hide()
