@@ -17,7 +17,7 @@ from training import race
 
 from engine.experiments.experiment import Experiment
 from engine.generative.method import EPOCH_BATCHES, halves
-from engine.networks.network import Architecture
+from engine.networks.architecture import Architecture
 from engine.training.run import Run
 from engine.training.setup import Setup
 from engine.training.trainer import Trainer

@@ -25,12 +25,12 @@ from engine.experiments.training import Training
 from engine.files.members import MAX_RUN_BYTES
 from engine.files.preset import MAX_NESTING, MAX_PRESET_BYTES
 from engine.networks.activations import ACTIVATIONS
+from engine.networks.architecture import MAX_PARAMETERS, MAX_TEXT_VALUES, MAX_VALUES
 from engine.networks.blocks import MAX_LAYERS, Block
 from engine.networks.initialisers import INITIALISERS
 from engine.networks.layers import LAYERS, Layer
 from engine.networks.layers.junctions import JUNCTIONS
 from engine.networks.losses import LOSSES
-from engine.networks.network import MAX_PARAMETERS, MAX_TEXT_VALUES, MAX_VALUES
 from engine.networks.optimizers import OPTIMIZERS
 from engine.networks.schedules import SCHEDULES
 from engine.teaching.views import VIEWS

@@ -106,6 +106,10 @@ class AgentMethod(SelfContainedMethod):
         return Usual(layers, {"schedule_epochs": epochs or 1} | training, method)
 
     @property
+    def in_a_sentence(self) -> str:
+        return self.title
+
+    @property
     def copies(self) -> int:
         """How many copies of the world it acts in at once."""
         return 1

@@ -198,10 +198,6 @@ class PolicyMethod(AgentMethod):
         "policy's own loss says nothing of progress."
     )
 
-    @property
-    def in_a_sentence(self) -> str:
-        return self.title
-
     def plan_exploring(self, scores: Array, feed: Feed, epochs: Numbers) -> list[Step]:
         draws = allocate(*scores.shape)
         return [Noise(feed).uniform(draws), _add_gumbel(scores, draws, scores.size)]

@@ -221,10 +221,6 @@ class QLearning(ValueMethod):
         "grid": {"discount": 0.95, "exploration": 0.2, "learning_rate": 0.1, "epochs": 600},
     }
 
-    @property
-    def in_a_sentence(self) -> str:
-        return self.title
-
     def refusal(self, dataset: Dataset) -> str:
         if (world := dataset.problem.world) and not isinstance(world, Grid):
             return "needs a world of cells, as no table can list every state of this one"
@@ -286,10 +282,6 @@ class Dqn(ValueMethod):
         json_schema_extra=stops(0, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000),
     )
     every: int = Field(2, ge=1, le=256, description="It makes an update after so many steps.")
-
-    @property
-    def in_a_sentence(self) -> str:
-        return self.title
 
     @property
     def turns(self) -> int:

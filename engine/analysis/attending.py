@@ -9,8 +9,9 @@ from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed
 from engine.kernels.vector import LANES
+from engine.networks.architecture import Architecture, Weights
 from engine.networks.layers import Attention
-from engine.networks.network import Architecture, Network, Weights
+from engine.networks.network import Network
 from engine.training.setup import Setup
 
 HeadAddress = tuple[int, int]  # the index of an unrolled layer, and one of its heads

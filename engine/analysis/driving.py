@@ -4,7 +4,8 @@ import numpy as np
 
 from engine.common.numerics import Numbers
 from engine.data.builtin import road
-from engine.networks.network import Network, Weights
+from engine.networks.architecture import Weights
+from engine.networks.network import Network
 from engine.networks.probe import Probe
 from engine.training.setup import Setup
 

@@ -16,7 +16,7 @@ from engine.common.shapes import Indices
 from engine.data.dataset import Dataset
 from engine.data.split import TRAIN
 from engine.data.text.form import TextForm
-from engine.networks.network import Architecture, Weights
+from engine.networks.architecture import Architecture, Weights
 
 MOST_SYMBOLS = 300  # that are drawn
 

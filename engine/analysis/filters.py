@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from engine.common.shapes import IMAGE
 from engine.data.photos import Photo
 from engine.kernels.memory import Array
+from engine.networks.architecture import Architecture
 from engine.networks.layers.conv import Conv
-from engine.networks.network import Architecture
 from engine.pretrained.backbones import Backbone
 from engine.pretrained.extraction import Extractor
 

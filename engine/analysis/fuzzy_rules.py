@@ -10,10 +10,11 @@ from engine.common.numerics import Numbers, softmax
 from engine.common.words import counted, joined, rounded
 from engine.data.dataset import Dataset
 from engine.kernels.memory import Array
+from engine.networks.architecture import Weights
 from engine.networks.layers.base import LayerWeights
 from engine.networks.layers.fuzzy import Fuzzy
 from engine.networks.layers.rbf import precisions
-from engine.networks.network import Network, Weights
+from engine.networks.network import Network
 from engine.networks.probe import outputs
 from engine.training.setup import Setup
 

@@ -11,7 +11,8 @@ from engine.experiments.editing import WeightAddress
 from engine.heads.scores import LOSS, METRIC, Scorer
 from engine.kernels.memory import allocate
 from engine.kernels.program import Program
-from engine.networks.network import Network, Weights
+from engine.networks.architecture import Weights
+from engine.networks.network import Network
 from engine.training.run import Run
 
 _SURFACE_MULTIPLICATIONS, _MOST_SIDE = 1e9, 41

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from engine.kernels.memory import Array
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed
+from engine.networks.architecture import Architecture
 from engine.networks.layers.spiking import THRESHOLD, Spiking
-from engine.networks.network import Architecture, Network
+from engine.networks.network import Network
 
 
 @dataclass(frozen=True, eq=False)

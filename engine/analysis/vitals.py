@@ -9,10 +9,11 @@ from engine.kernels.program import Program
 from engine.kernels.rows import Feed
 from engine.kernels.vector import LANES
 from engine.networks.activations import ACTIVATIONS
+from engine.networks.architecture import Weights
 from engine.networks.layers import Layer
 from engine.networks.layers.activated import bent_by
 from engine.networks.layers.base import Plan
-from engine.networks.network import Network, Weights
+from engine.networks.network import Network
 from engine.training.learning import plan_gradient
 from engine.training.setup import Setup
 

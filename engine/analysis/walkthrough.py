@@ -15,8 +15,9 @@ from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
 from engine.kernels.rows import KEY, Feed
+from engine.networks.architecture import Weights
 from engine.networks.layers.base import Trace
-from engine.networks.network import Network, Weights
+from engine.networks.network import Network
 from engine.networks.optimizers import OPTIMIZERS
 from engine.training import loop
 from engine.training.learning import plan_gradient

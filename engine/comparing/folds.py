@@ -12,10 +12,10 @@ from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.comparing.trials import Trial
 from engine.data.dataset import Dataset
-from engine.data.encoding import TargetEncoding
 from engine.data.folds import Folding
 from engine.data.settings import Data
 from engine.data.split import TEST, VALIDATION
+from engine.data.target_encoding import TargetEncoding
 from engine.experiments.experiment import Experiment
 from engine.experiments.methods import Backpropagation, Ensemble
 from engine.heads.r2 import row_r2

@@ -26,7 +26,7 @@ from engine.heads.scores import Scores
 from engine.kernels.memory import Array
 from engine.models.generator import Drawing, Generator
 from engine.models.groups import GroupModel
-from engine.networks.network import Weights
+from engine.networks.architecture import Weights
 from engine.training.fitting import FITTED, fitted
 from engine.training.planned import train_as_planned
 from engine.training.run import Run

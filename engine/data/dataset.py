@@ -11,7 +11,7 @@ from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.common.shapes import Shape
 from engine.data.coding_notices import coding_notices
-from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.encoding import InputEncoding
 from engine.data.problem import Problem
 from engine.data.schema import Schema
 from engine.data.selection import Selection
@@ -22,6 +22,7 @@ from engine.data.signature import Signature
 from engine.data.split import TRAIN, VALIDATION, Parts
 from engine.data.splitting.dealing import Split
 from engine.data.table import Table
+from engine.data.target_encoding import TargetEncoding
 from engine.data.task import Task
 from engine.data.tasks import task_of
 from engine.data.text.bigram import Bigram

@@ -13,7 +13,6 @@ from engine.common.shapes import IMAGE, Shape
 from engine.common.words import counted, listed
 from engine.data import roles
 from engine.data.builtin import GATES
-from engine.data.encoding import TargetEncoding
 from engine.data.inputs.fitting import is_codable
 from engine.data.misspellings import likely_misspellings
 from engine.data.problem import Problem
@@ -25,6 +24,7 @@ from engine.data.splitting.dealing import Split, deal_table, given_parts, open_s
 from engine.data.splitting.notices import split_notices
 from engine.data.splitting.pictures import find_near_copies, find_near_photos
 from engine.data.table import Column, Table
+from engine.data.target_encoding import TargetEncoding
 from engine.data.task import Task
 from engine.data.tasks import TASKS, pose_problem, task_of
 from engine.kernels.rows import Rows

@@ -5,9 +5,10 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from engine.common.settings import Settings
-from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.encoding import InputEncoding
 from engine.data.problem import Problem
 from engine.data.schema import ColumnSchema, Schema
+from engine.data.target_encoding import TargetEncoding
 from engine.data.task import Task
 from engine.data.tasks import task_of
 from engine.data.tones import Tones

@@ -7,12 +7,13 @@ import numpy as np
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.data import roles
-from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.encoding import InputEncoding
 from engine.data.problem import Problem
 from engine.data.settings import Data, Scaling
 from engine.data.split import Parts
 from engine.data.splitting.dealing import Split
 from engine.data.table import Column, Table, TaskName
+from engine.data.target_encoding import TargetEncoding
 from engine.data.wild import target_bounds
 from engine.kernels.rows import Rows
 

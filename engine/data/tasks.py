@@ -9,7 +9,7 @@ from engine.common.numerics import Numbers
 from engine.common.words import counted
 from engine.data import roles
 from engine.data.builtin import BUILTIN, GENERATED, LANGUAGE, SHAPES, UNLABELLED
-from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.encoding import InputEncoding
 from engine.data.problem import Problem
 from engine.data.sample_form import SampleForm
 from engine.data.series import time_column
@@ -19,6 +19,7 @@ from engine.data.settings import Data, Scaling
 from engine.data.split import TEST, TRAIN, Parts, split_in_order
 from engine.data.splitting.dealing import Split
 from engine.data.table import Column, Table, TaskName
+from engine.data.target_encoding import TargetEncoding
 from engine.data.task import Names, Settled, Task, check_numbers
 from engine.data.text_tasks import Text, Translation
 from engine.data.wild import far_out

@@ -9,7 +9,7 @@ import numpy as np
 from engine.common.errors import InputError
 from engine.common.words import counted, listed
 from engine.data.builtin import LANGUAGE
-from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.encoding import InputEncoding
 from engine.data.problem import Problem
 from engine.data.scaling import Scaler
 from engine.data.settings import Data, Scaling
@@ -17,6 +17,7 @@ from engine.data.split import TRAIN, Parts
 from engine.data.splitting.dealing import Split, deal_table
 from engine.data.splitting.rule import SplitRule
 from engine.data.table import Table, TaskName
+from engine.data.target_encoding import TargetEncoding
 from engine.data.task import Names, Settled, Task
 from engine.data.text.examples import choose_symbols, steps_for, tokens_of
 from engine.data.text.form import MAX_STEPS, TextForm

@@ -16,10 +16,10 @@ from engine.experiments.decision import Decision
 from engine.experiments.experiment import Experiment, Output
 from engine.generative.method import GenerativeMethod
 from engine.grouping.method import GroupingMethod
+from engine.networks.architecture import Architecture
 from engine.networks.blocks import each_changed
 from engine.networks.layers import Dense
 from engine.networks.losses import LOSSES
-from engine.networks.network import Architecture
 from engine.networks.optimizers import OPTIMIZERS
 from engine.worlds import WORLDS
 from engine.worlds.grids import START, USUAL_MAP

@@ -5,11 +5,12 @@ from typing import Annotated, Any, Final, Literal, Self, get_args
 from pydantic import Field
 
 from engine.common.settings import Settings
-from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.encoding import InputEncoding
 from engine.data.problem import Problem
 from engine.data.provenance import Provenance
 from engine.data.schema import Schema
 from engine.data.splitting.rule import SplitRule
+from engine.data.target_encoding import TargetEncoding
 from engine.data.tones import Tones
 from engine.files.fits import FitEntry
 from engine.files.preset import check_format

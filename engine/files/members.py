@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from engine.common.errors import InputError, naming
 from engine.data.reading.arrays import read_array
 from engine.data.reading.content import DAMAGED, open_archive, read_content
-from engine.networks.network import Architecture, Weights
+from engine.networks.architecture import Architecture, Weights
 
 MAX_RUN_BYTES = 4_000_000_000  # unpacked
 

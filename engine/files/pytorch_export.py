@@ -14,7 +14,7 @@ from engine.experiments.training import Training
 from engine.files.pytorch_backbone import backbone_code, backbone_data
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
-from engine.networks.network import Architecture
+from engine.networks.architecture import Architecture
 from engine.networks.optimizers import OPTIMIZERS
 from engine.networks.schedules import SCHEDULES
 from engine.training.run import Run

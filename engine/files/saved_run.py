@@ -27,7 +27,7 @@ from engine.files.manifest import Manifest
 from engine.files.members import Members, named_arrays, opened, require, write_arrays
 from engine.files.preset import parse_preset, preset_text
 from engine.files.saved_photos import photo_arrays, saved_photos
-from engine.networks.network import Weights
+from engine.networks.architecture import Weights
 from engine.teaching.bookmark import Bookmark
 from engine.teaching.lesson import last_set_up
 from engine.training.history import History

@@ -33,8 +33,9 @@ from engine.kernels.matrices import sum_each
 from engine.kernels.memory import Array, allocate, scalars
 from engine.kernels.noise import Noise, add_scaled
 from engine.kernels.vector import LANES, Floats, load, load_each, offset, store
+from engine.networks.architecture import Architecture
 from engine.networks.layers.fourier import Fourier
-from engine.networks.network import Architecture, Network
+from engine.networks.network import Network
 
 LEVELS = 1000  # the times that training draws from
 MAX_STEPS = 200

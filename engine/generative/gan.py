@@ -32,10 +32,11 @@ from engine.kernels.compiler import Step
 from engine.kernels.matrices import sum_each
 from engine.kernels.memory import Array, allocate, scalars
 from engine.kernels.noise import add_scaled
+from engine.networks.architecture import Architecture
 from engine.networks.layers import Dense
 from engine.networks.layers.fourier import Fourier
 from engine.networks.layers.junctions import Sample
-from engine.networks.network import Architecture, Network, Passes
+from engine.networks.network import Network, Passes
 
 USUAL_BLUR = 0.25
 

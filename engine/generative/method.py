@@ -14,20 +14,21 @@ from engine.common.onnx_builder import OnnxGraph
 from engine.common.settings import stops
 from engine.common.shapes import Indices
 from engine.data.dataset import Dataset
-from engine.data.encoding import TargetEncoding
 from engine.data.formulas import subscripted
 from engine.data.split import TRAIN
+from engine.data.target_encoding import TargetEncoding
 from engine.kernels.compiler import Kernel, Step
 from engine.kernels.matrices import sum_each
 from engine.kernels.memory import Array, allocate, scalars
 from engine.kernels.noise import Noise
 from engine.kernels.rows import Feed
 from engine.kernels.vector import Floats, Ints
+from engine.networks.architecture import Architecture
 from engine.networks.layers import Dense
 from engine.networks.layers.base import Tensor
 from engine.networks.layers.junctions import Junction
 from engine.networks.losses import LOSSES
-from engine.networks.network import Architecture, Network
+from engine.networks.network import Network
 
 EPOCH_BATCHES = 200  # Rows are drawn at random, so an epoch is as long for ten as for a million.
 

@@ -35,9 +35,10 @@ from engine.kernels.compiler import Kernel, Step
 from engine.kernels.memory import Array, allocate, scalars
 from engine.kernels.rows import TOTAL, real_lanes
 from engine.kernels.vector import LANES, Doubles, Floats, Ints, lane_sum, load, splat, store
+from engine.networks.architecture import Architecture
 from engine.networks.layers.fourier import Fourier
 from engine.networks.layers.junctions import Code
-from engine.networks.network import Architecture, Network
+from engine.networks.network import Network
 
 _HALF_LOG_TAU = 0.5 * math.log(2 * math.pi)
 

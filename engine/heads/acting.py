@@ -12,9 +12,9 @@ from engine.experiments.experiment import Experiment
 from engine.heads.ends import Chart, Ends, output_layer
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
+from engine.networks.architecture import Architecture
 from engine.networks.graph import LayerShapeError
 from engine.networks.layers import Dense, Layer
-from engine.networks.network import Architecture
 from engine.worlds.grids import Grid
 from engine.worlds.world import World
 

@@ -10,11 +10,11 @@ from engine.data.dataset import Dataset
 from engine.experiments.experiment import Experiment, Output
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
+from engine.networks.architecture import Architecture
 from engine.networks.blocks import unroll
 from engine.networks.graph import LayerShapeError, ShapeError
 from engine.networks.layers import Dense
 from engine.networks.layers.base import Layer, LayerWeights
-from engine.networks.network import Architecture
 
 
 class Chart(NamedTuple):

@@ -9,17 +9,17 @@ import numpy as np
 from engine.common.errors import InputError
 from engine.common.shapes import FLAT, Shape
 from engine.data.dataset import Dataset
-from engine.data.encoding import TargetEncoding
+from engine.data.target_encoding import TargetEncoding
 from engine.experiments.experiment import Experiment
 from engine.generative.fidelity import SCORES
 from engine.generative.method import EPOCH_BATCHES, GenerativeMethod, Space, junction_depth, one_hot
 from engine.heads.ends import Chart, Ends, output_layer
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
+from engine.networks.architecture import Architecture
 from engine.networks.graph import LayerShapeError, ShapeError
 from engine.networks.layers import Dense, Layer
 from engine.networks.layers.junctions import Junction
-from engine.networks.network import Architecture
 
 
 @dataclass(frozen=True, eq=False)

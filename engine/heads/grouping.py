@@ -16,9 +16,9 @@ from engine.grouping.rows import learnt, quietly
 from engine.heads.ends import Chart, Ends
 from engine.kernels.memory import Array, padded
 from engine.kernels.rows import Rows
+from engine.networks.architecture import Architecture, Weights
 from engine.networks.layers import Dense, Layer
 from engine.networks.layers.base import LayerWeights, Start
-from engine.networks.network import Architecture, Weights
 
 _STARTING_ROWS = 1000
 _SILHOUETTE_HELP = (

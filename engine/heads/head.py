@@ -10,7 +10,7 @@ from engine.common.numerics import Numbers
 from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import Indices
 from engine.common.words import metric_name
-from engine.data.encoding import TargetEncoding
+from engine.data.target_encoding import TargetEncoding
 from engine.data.task import Task
 from engine.experiments.experiment import Experiment, Output
 from engine.heads.ends import Chart, Ends
@@ -19,11 +19,11 @@ from engine.heads.lengths import RowLengths
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, scalars
 from engine.kernels.rows import Rows
+from engine.networks.architecture import Architecture
 from engine.networks.layers import Dense
 from engine.networks.layers.base import Layer
 from engine.networks.layers.variational import VariationalDense
 from engine.networks.losses import Loss, LossForm
-from engine.networks.network import Architecture
 
 ClassWeights = tuple[tuple[float, ...], ...]  # [target][class]
 

@@ -12,7 +12,7 @@ import numpy as np
 from engine.common.numerics import Numbers, softmax
 from engine.common.onnx_builder import OnnxGraph
 from engine.common.words import counted
-from engine.data.encoding import TargetEncoding
+from engine.data.target_encoding import TargetEncoding
 from engine.data.task import Task
 from engine.experiments.experiment import Output
 from engine.heads.ends import output_layer

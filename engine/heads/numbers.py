@@ -7,8 +7,8 @@ import numpy as np
 from engine.common.numerics import Numbers
 from engine.common.onnx_builder import OnnxGraph
 from engine.common.words import counted
-from engine.data.encoding import TargetEncoding
 from engine.data.scaling import Scaler
+from engine.data.target_encoding import TargetEncoding
 from engine.experiments.experiment import Output
 from engine.heads.ends import output_layer
 from engine.heads.head import Chunk, Head, OnnxOutput, PyTorchCode

@@ -3,8 +3,8 @@
 import numpy as np
 
 from engine.common.onnx_builder import OnnxGraph
-from engine.data.encoding import TargetEncoding
 from engine.data.labels import as_written
+from engine.data.target_encoding import TargetEncoding
 from engine.heads.head import OnnxOutput
 
 

@@ -3,7 +3,7 @@
 import math
 
 from engine.heads.numbers import NumberHead
-from engine.networks.network import Architecture
+from engine.networks.architecture import Architecture
 
 
 class ReconstructionHead(NumberHead):

@@ -11,7 +11,7 @@ from engine.common.errors import InputError
 from engine.common.numerics import Numbers, softmax
 from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import Shape
-from engine.data.encoding import TargetEncoding
+from engine.data.target_encoding import TargetEncoding
 from engine.data.text.form import TextForm
 from engine.experiments.experiment import Experiment, Output
 from engine.heads.ends import output_layer
@@ -31,11 +31,11 @@ from engine.kernels.vector import (
     splat,
     where,
 )
+from engine.networks.architecture import Architecture
 from engine.networks.graph import LayerShapeError
 from engine.networks.layers.base import Layer
 from engine.networks.layers.markov import Markov
 from engine.networks.losses import TOKEN_CROSS_ENTROPY, Loss, LossForm
-from engine.networks.network import Architecture
 from engine.networks.tokens import TokenForm
 
 UNSUITED_TO_TEXT = {

@@ -11,9 +11,9 @@ from engine.common.numerics import Numbers
 from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import Indices
 from engine.common.words import listed
-from engine.data.encoding import TargetEncoding
 from engine.data.labels import match_labels
 from engine.data.sample_form import SampleForm
+from engine.data.target_encoding import TargetEncoding
 from engine.generative.method import GenerativeMethod, Source, Space, one_hot
 from engine.kernels.compiler import Step
 from engine.kernels.memory import Array, allocate

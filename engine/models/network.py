@@ -13,7 +13,8 @@ from engine.heads.ends import Ends
 from engine.heads.head import Head, OnnxOutput
 from engine.kernels.memory import Array
 from engine.models.predictor import Predictor
-from engine.networks.network import Architecture, Network, Weights
+from engine.networks.architecture import Architecture, Weights
+from engine.networks.network import Network
 from engine.networks.probe import Probe, Runner, outputs
 
 

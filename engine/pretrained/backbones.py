@@ -13,7 +13,8 @@ from engine.common.folders import cache_folder
 from engine.common.progress import Progress
 from engine.common.settings import one_of
 from engine.kernels.memory import Array
-from engine.networks.network import Architecture, Network
+from engine.networks.architecture import Architecture
+from engine.networks.network import Network
 from engine.pretrained.hub import HubFile
 from engine.pretrained.resnet import Stage, folded_weights, resnet_layers, resnet_stages
 

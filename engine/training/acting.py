@@ -10,8 +10,9 @@ from engine.data.split import PART_NAMES, TEST, TRAIN, VALIDATION
 from engine.heads.acting import AgentEnds
 from engine.heads.scores import Scores
 from engine.kernels.noise import Noise
+from engine.networks.architecture import Architecture
 from engine.networks.layers import Dense
-from engine.networks.network import Architecture, Network
+from engine.networks.network import Network
 from engine.training.setup import Setup
 from engine.training.state import State
 from engine.worlds.rollout import Episodes

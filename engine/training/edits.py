@@ -17,10 +17,10 @@ from engine.experiments.editing import Edit, WeightAddress
 from engine.experiments.experiment import Experiment
 from engine.experiments.methods import Backpropagation
 from engine.experiments.suggestion import eased_for_layers, suited
+from engine.networks.architecture import Weights
 from engine.networks.blocks import each_changed
 from engine.networks.graph import ShapeError
 from engine.networks.layers import Layer
-from engine.networks.network import Weights
 from engine.training.growing import grown
 from engine.training.run import Run
 from engine.training.setup import Setup

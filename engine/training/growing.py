@@ -11,8 +11,8 @@ from itertools import count, islice
 import numpy as np
 
 from engine.common.numerics import Numbers, fit_linear
+from engine.networks.architecture import Architecture, Weights
 from engine.networks.layers.base import LayerWeights
-from engine.networks.network import Architecture, Weights
 from engine.training.setup import Setup
 
 _CLOSE_ENOUGH = 0.03  # of the variance of the sums

@@ -10,7 +10,8 @@ from engine.kernels.memory import Array, allocate
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed, feed_rows
 from engine.kernels.vector import LANES, Doubles, Floats, Ints, offset
-from engine.networks.network import Architecture, Network
+from engine.networks.architecture import Architecture
+from engine.networks.network import Network
 
 
 def free_parameters(

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from engine.networks.network import Weights, count_values
+from engine.networks.architecture import Weights, count_values
 
 _MOST_PARAMETERS = 2_000_000  # in all the keyframes together
 _FEWEST_KEYFRAMES = 3

@@ -17,7 +17,8 @@ from engine.models.groups import GroupModel, background_of
 from engine.models.network import NetworkModel
 from engine.models.predictor import Predictor
 from engine.models.scores import scores_of
-from engine.networks.network import Network, Weights
+from engine.networks.architecture import Weights
+from engine.networks.network import Network
 from engine.training.methods import method_of
 from engine.training.setup import Setup
 from engine.training.state import Best, State

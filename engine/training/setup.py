@@ -22,9 +22,10 @@ from engine.heads.head import Head
 from engine.heads.objective import Objective
 from engine.kernels.memory import Array
 from engine.kernels.rows import Rows
+from engine.networks.architecture import Architecture, Weights
 from engine.networks.blocks import key_of
 from engine.networks.layers.base import LayerWeights, Start
-from engine.networks.network import Architecture, Network, Weights
+from engine.networks.network import Network
 from engine.networks.optimizers import OPTIMIZERS
 from engine.networks.probe import outputs
 from engine.worlds.grids import Grid

@@ -9,7 +9,7 @@ from pydantic import Field
 
 from engine.common.settings import Settings
 from engine.kernels.rows import Rows
-from engine.networks.network import Weights
+from engine.networks.architecture import Weights
 from engine.training.history import History
 from engine.training.keyframes import Keyframe
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.kernels.memory import Array
+from engine.networks.architecture import Weights
 from engine.networks.layers.base import LayerWeights
-from engine.networks.network import Weights
 from engine.training.setup import Setup
 
 

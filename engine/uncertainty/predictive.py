@@ -10,7 +10,8 @@ from engine.common.numerics import Numbers
 from engine.heads.gaussians import Gaussians
 from engine.heads.objective import Objective
 from engine.kernels.memory import Array
-from engine.networks.network import Network, Weights
+from engine.networks.architecture import Weights
+from engine.networks.network import Network
 from engine.networks.probe import Probe, outputs
 from engine.training.setup import Setup
 from engine.uncertainty.laplace import Posterior

@@ -4,7 +4,7 @@ import numpy as np
 
 from engine.analysis.plane import COMPONENTS, Plane
 from engine.common.numerics import Numbers
-from engine.networks.network import Weights
+from engine.networks.architecture import Weights
 from engine.training.setup import Setup
 
 _BREAK = np.full((1, 2), np.nan)

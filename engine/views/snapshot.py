@@ -13,7 +13,7 @@ from engine.analysis.slices import Surface
 from engine.common.numerics import Numbers
 from engine.heads.scores import Scores
 from engine.kernels.memory import Array
-from engine.networks.network import Weights
+from engine.networks.architecture import Weights
 from engine.teaching.lesson import Challenge, Finding
 from engine.training.run import Run
 from engine.views.generating import SampleScene

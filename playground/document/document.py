@@ -4,13 +4,12 @@ import contextlib
 import functools
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from engine.common.atomic import Stamp, stamp_of
+from engine.common.atomic import stamp_of
 from engine.common.errors import InputError
 from engine.common.progress import Cancelled, Progress
 from engine.experiments.editing import Edit
@@ -25,36 +24,10 @@ from engine.training.run import MAX_PINS, Run, Which
 from engine.training.setup import Setup
 from engine.training.timeline import Timeline
 from playground.common.tasks import RunTask, run_here
+from playground.document.saved_state import SavedState, progress_of, source_of
+from playground.document.undo import UndoEntry, UndoHistory, inverse
 
 _GESTURE_SECONDS, _NOTE_SECONDS = 0.8, 0.1
-_MOST_UNDO_STEPS, _MOST_UNDO_PARAMETERS = 200, 10_000_000
-
-
-@dataclass(frozen=True)
-class _File:
-    """Where the work is saved, and what was last opened or saved."""
-
-    path: Path | None
-    source: object  # the data that the run at `path` is about
-    settings: Experiment
-    progress: object
-    pins: tuple[Run, ...] = ()
-    stamp: Stamp | None = None
-    step: int = 0  # the step that the saved run has trained to
-
-
-@dataclass(frozen=True)
-class _Moment:
-    """A state that Undo or Redo can return to."""
-
-    text: str
-    run: Run
-    restores_weights: bool  # otherwise only its settings come back, and training goes on
-    file: _File | None = None  # set if another file was opened
-    origins: tuple[int | None, ...] | None = None  # where its layers are now
-    pins: tuple[Run, ...] | None = None  # set if they changed
-    bookmark: Bookmark | None = None
-    step_after: int = 0  # Any training past this came later, and going back would set it aside.
 
 
 class Document(QObject):
@@ -73,29 +46,27 @@ class Document(QObject):
         self.bookmark = Bookmark.at_start(run.setup)
         self._timeline, self._next_note = Timeline.of(run), 0.0
         self._head: Run | None = None  # where training had got to, while an earlier moment is shown
-        self._past: list[_Moment] = []
-        self._future: list[_Moment] = []
+        self._history = UndoHistory()
+        self._attempt = object()  # a new one whenever training starts again
         # Unsaved work that going back or forward has left, and whether it is of another file.
         self._set_aside: dict[Work, bool] = {}
         self._gesture, self._gesture_time = "", 0.0
-        self._file = _File(None, None, run.experiment, _progress(run))
+        self._saved = SavedState(run.experiment, progress_of(run))
 
     @property
     def path(self) -> Path | None:
         """The saved run's file, unless the work has moved to other data and must not replace it."""
-        return self._file.path if _source(self.run) == self._file.source else None
+        return self._saved.path if source_of(self.run) == self._saved.source else None
 
     @property
     def has_changed_on_disk(self) -> bool:
-        return self.path is not None and stamp_of(self.path) not in (None, self._file.stamp)
+        return self.path is not None and stamp_of(self.path) not in (None, self._saved.stamp)
 
     @property
     def would_lose_saved_training(self) -> bool:
         """Whether training has started again since the run at `path` was opened or saved."""
-        file, run = self._file, self.latest
-        return file.step > 0 and (
-            run.state.counters.step < file.step or run.experiment.seed != file.settings.seed
-        )
+        saved, step = self._saved, self.latest.state.counters.step
+        return saved.step > 0 and (step < saved.step or self._attempt is not saved.attempt)
 
     @property
     def set_aside(self) -> list[Work]:
@@ -104,11 +75,11 @@ class Document(QObject):
 
     @property
     def has_unsaved_edits(self) -> bool:
-        return self.latest.experiment != self._file.settings or self._has_amended_lesson
+        return self.latest.experiment != self._saved.settings or self._has_amended_lesson
 
     @property
     def has_unsaved_pins(self) -> bool:
-        return self.pins != self._file.pins
+        return self.pins != self._saved.pins
 
     @property
     def is_unsaved(self) -> bool:
@@ -116,31 +87,34 @@ class Document(QObject):
 
     @property
     def has_unsaved_training(self) -> bool:
-        return self.latest.has_trained and _progress(self.latest) != self._file.progress
+        return self.latest.has_trained and progress_of(self.latest) != self._saved.progress
 
     @property
     def is_worth_keeping(self) -> bool:
         """Whether to offer to save. A built-in example, trained as it came, can just be redone."""
-        data, given = self.run.experiment.data, self._file.settings
+        data, given = self.run.experiment.data, self._saved.settings
         if (
-            self._file.path is None
+            self._saved.path is None
             and given.steps
             and not self._has_amended_lesson
             and (data.builtin or data.source == given.data.source)
         ):
             return False  # A lesson's exercises are meant to be left behind, and Undo has them.
-        is_own = self._file.path is not None or self.run.experiment.data.builtin is None
+        is_own = self._saved.path is not None or self.run.experiment.data.builtin is None
         return self.has_unsaved_edits or (
             self.has_unsaved_training and (is_own or bool(self.run.state.marks))
         )
 
     @property
     def undo_text(self) -> str:
-        return "Rewind" if self._head else self._past[-1].text if self._past else ""
+        past = self._history.past
+        return "Rewind" if self._head else past[-1].text if past else ""
 
     @property
     def redo_text(self) -> str:
-        return self._future[-1].text if self._future else ""
+        """Nothing while an earlier moment is shown, as going on from it forgets what was undone."""
+        future = self._history.future
+        return future[-1].text if future and not self._head else ""
 
     @property
     def latest(self) -> Run:
@@ -213,22 +187,24 @@ class Document(QObject):
             continues = (
                 edit.gesture == self._gesture != "" and time.monotonic() < self._gesture_time
             )
-            moment = _Moment(
+            entry = UndoEntry(
                 edit.text,
                 before,
                 best is not None or not keeps_weights(before, edit),
-                origins=_inverse(edit.origins, before),
+                origins=inverse(edit.origins, before),
                 step_after=run.state.counters.step,
             )
             if continues:
-                first = self._past.pop()
-                restores = first.restores_weights or moment.restores_weights
-                moment = replace(first, text=edit.text, restores_weights=restores)
+                first = self._history.past.pop()
+                restores = first.restores_weights or entry.restores_weights
+                entry = replace(first, text=edit.text, restores_weights=restores)
                 run = _with_one_mark(run, first.run)
-            is_own = self._file.path or before.experiment.data.file
-            if _source(run) != _source(before) and is_own and self.has_unsaved_training:
+            is_own = self._saved.path or before.experiment.data.file
+            if source_of(run) != source_of(before) and is_own and self.has_unsaved_training:
                 self._set_aside[self.work] = True
-            self._remember(moment)
+            self._remember(entry)
+            if not run.state.counters.step:
+                self._attempt = object()
             if self.bookmark and not run.experiment.steps and not self.is_worth_keeping:
                 self._take_as_given(run)  # What is built after a lesson is the user's own.
             self.bookmark = turning_to or (
@@ -262,16 +238,10 @@ class Document(QObject):
     ) -> None:
         """Open other work, as an edit that can be undone. `as_saved` is for a mended preset."""
         run, text = self._fitted(work.run), f"Open {work.run.experiment.title}"
-        self._remember(_Moment(text, self.latest, True, self._file, pins=self.pins))
-        self._file = _File(
-            path,
-            _source(run),
-            as_saved or run.experiment,
-            _progress(run),
-            work.pins,
-            work.stamp,
-            run.state.counters.step,
-        )
+        self._remember(UndoEntry(text, self.latest, True, self._saved, pins=self.pins))
+        self._attempt = object()
+        saved = SavedState.of(replace(work, run=run), path, self._attempt)
+        self._saved = replace(saved, settings=as_saved or run.experiment)
         self.bookmark = work.bookmark or Bookmark.at_start(run.setup)
         # A preset can be compared with the pins, but those of a lesson are left behind with it.
         own_pins = tuple(pin for pin in self.pins if not pin.experiment.steps)
@@ -281,7 +251,7 @@ class Document(QObject):
     def recover(self, work: Work) -> None:
         """Open autosaved work, none of which counts as saved."""
         self.open(work)
-        self._file = _File(None, None, Experiment(title=""), None)
+        self._saved = SavedState(Experiment(title=""))
         self._show_pins(work.pins)
 
     def adopt(self, make_run: Callable[[Progress], Run], name: str) -> None:
@@ -296,8 +266,9 @@ class Document(QObject):
         else:
             self.replaced.emit()
             self._remember(
-                _Moment(f"Take {name}", self.latest, True, step_after=run.state.counters.step)
+                UndoEntry(f"Take {name}", self.latest, True, step_after=run.state.counters.step)
             )
+            self._attempt = object()
             self._show(run, is_other_run=True)
             self.remarked.emit(f"Took {name}, with its weights. Undo brings yours back.")
 
@@ -312,32 +283,27 @@ class Document(QObject):
         self._change_pins(self.pins[:index] + self.pins[index + 1 :], "Unpin run")
 
     def undo(self) -> None:
-        self._travel(self._past, self._future, "Undo")
+        self._commit_rewind()
+        self._travel(self._history.past, self._history.future, "Undo")
 
     def redo(self) -> None:
-        self._travel(self._future, self._past, "Redo")
+        if self.redo_text:
+            self._travel(self._history.future, self._history.past, "Redo")
 
     def mark_saved(self, run: Run, path: Path | None, pins: tuple[Run, ...] = ()) -> None:
         """Record that the run was saved. With no path, only its settings were, as a preset."""
-        self._file = replace(self._file, settings=run.experiment)
+        self._saved = replace(self._saved, settings=run.experiment)
         if self.bookmark and (path or not self.bookmark.step):  # The lesson was saved with it.
             self.mark_lesson_saved(run)
         if path:
-            self._file = _File(
-                path,
-                _source(run),
-                run.experiment,
-                _progress(run),
-                pins,
-                stamp_of(path),
-                run.state.counters.step,
-            )
+            work = Work(run, pins, stamp=stamp_of(path))
+            self._saved = SavedState.of(work, path, self._attempt)
             self._let_undone_training_go()
 
     def mark_lesson_saved(self, run: Run) -> None:
         if bookmark := self.bookmark:
             self.bookmark = replace(bookmark, start=bookmark.start_to_save(run), is_amended=False)
-            self._file = replace(self._file, settings=run.experiment)
+            self._saved = replace(self._saved, settings=run.experiment)
 
     def forget_set_aside(self, work: Work) -> None:
         del self._set_aside[work]
@@ -347,11 +313,11 @@ class Document(QObject):
         self._set_aside = {work: True for work, is_other in self._set_aside.items() if is_other}
 
     def _take_as_given(self, run: Run) -> None:
-        if self._file.path is None:
-            self._file = replace(self._file, settings=run.experiment, progress=_progress(run))
+        if self._saved.path is None:
+            self._saved = replace(self._saved, settings=run.experiment, progress=progress_of(run))
 
     def _change_pins(self, pins: tuple[Run, ...], text: str) -> None:
-        self._remember(_Moment(text, self.latest, restores_weights=False, pins=self.pins))
+        self._remember(UndoEntry(text, self.latest, restores_weights=False, pins=self.pins))
         self._show_pins(pins)
         self.history_changed.emit()
 
@@ -380,60 +346,59 @@ class Document(QObject):
         title = f"Fitting {run.experiment.method.in_a_sentence}"
         return self._run_task(title, functools.partial(fitted, run))
 
-    def _remember(self, moment: _Moment) -> None:
-        self._past = [*self._past[1 - _MOST_UNDO_STEPS :], replace(moment, bookmark=self.bookmark)]
-        sizes = np.cumsum([_size(each.run) for each in reversed(self._past)])
-        self._past = self._past[-max(int(np.sum(sizes <= _MOST_UNDO_PARAMETERS)), 3) :]
-        self._future, self._gesture = [], ""
-        if not moment.file:
+    def _remember(self, entry: UndoEntry) -> None:
+        attempt = entry.attempt or self._attempt  # A gesture keeps that of its first edit.
+        self._history.add(replace(entry, bookmark=self.bookmark, attempt=attempt))
+        self._gesture = ""
+        if not entry.saved:
             self._let_undone_training_go()
 
-    def _travel(self, source: list[_Moment], other: list[_Moment], verb: str) -> None:
-        self._commit_rewind()
+    def _travel(self, source: list[UndoEntry], other: list[UndoEntry], verb: str) -> None:
         if not source:
             return
-        moment, self._gesture = source.pop(), ""
-        if self._would_lose_work(moment):
-            self._set_aside[self.work] = moment.file is not None
+        entry, self._gesture = source.pop(), ""
+        if self._would_lose_work(entry):
+            self._set_aside[self.work] = entry.saved is not None
         other.append(
             replace(
-                moment,
+                entry,
                 run=self.run,
-                file=moment.file and self._file,
-                origins=_inverse(moment.origins, self.run),
-                pins=None if moment.pins is None else self.pins,
+                saved=entry.saved and self._saved,
+                origins=inverse(entry.origins, self.run),
+                pins=None if entry.pins is None else self.pins,
                 bookmark=self.bookmark,
-                step_after=moment.run.state.counters.step,
+                attempt=self._attempt,
+                step_after=entry.run.state.counters.step,
             )
         )
-        now, then = self.bookmark, moment.bookmark
+        now, then = self.bookmark, entry.bookmark
         # Steps that carry on with one run all suit it, so the page need not turn.
-        if now and then and not moment.file and now.set_up_for == then.set_up_for:
+        if now and then and not entry.saved and now.set_up_for == then.set_up_for:
             then = replace(then, step=now.step)
         self.bookmark = then
-        if moment.pins is not None:
-            self._show_pins(moment.pins)
-        run, self._file = moment.run, moment.file or self._file
-        if not moment.restores_weights:
-            run = apply_edit(
-                self.run, Edit(run.experiment, f"{verb}: {moment.text}", moment.origins)
-            )
+        if entry.pins is not None:
+            self._show_pins(entry.pins)
+        run, self._saved = entry.run, entry.saved or self._saved
+        if entry.restores_weights:
+            self._attempt = entry.attempt
+        else:
+            run = apply_edit(self.run, Edit(run.experiment, f"{verb}: {entry.text}", entry.origins))
         self._set_aside = {w: other for w, other in self._set_aside.items() if w.run is not run}
-        self._show(run, is_other_run=moment.restores_weights)
+        self._show(run, is_other_run=entry.restores_weights)
         self.travelled.emit()
-        epoch = f" Now at epoch {int(run.epochs_done):,}." if moment.restores_weights else ""
-        self.remarked.emit(f"{verb}: {moment.text}.{epoch}")
+        epoch = f" Now at epoch {int(run.epochs_done):,}." if entry.restores_weights else ""
+        self.remarked.emit(f"{verb}: {entry.text}.{epoch}")
 
-    def _would_lose_work(self, moment: _Moment) -> bool:
-        if moment.file:
+    def _would_lose_work(self, entry: UndoEntry) -> bool:
+        if entry.saved:
             return self.is_worth_keeping or self.has_unsaved_pins
-        has_trained_since = self.run.state.counters.step > moment.step_after
-        return moment.restores_weights and has_trained_since and self.has_unsaved_training
+        has_trained_since = self.run.state.counters.step > entry.step_after
+        return entry.restores_weights and has_trained_since and self.has_unsaved_training
 
     def _commit_rewind(self) -> None:
         if head := self._head:
             self._head, self._timeline = None, self._timeline.noting(self.run)
-            self._remember(_Moment("Rewind", head, True, step_after=self.run.state.counters.step))
+            self._remember(UndoEntry("Rewind", head, True, step_after=self.run.state.counters.step))
             self.history_changed.emit()
 
     def _show(self, run: Run, *, is_other_run: bool = False) -> None:
@@ -445,33 +410,11 @@ class Document(QObject):
         self.changed.emit()
 
 
-def _inverse(origins: tuple[int | None, ...] | None, before: Run) -> tuple[int | None, ...] | None:
-    indices = range(len(before.experiment.unrolled.layers))
-    return (
-        None
-        if origins is None
-        else tuple(origins.index(n) if n in origins else None for n in indices)
-    )
-
-
 def _in_lesson_of(current: Run, run: Run) -> Run:
     """`run` with the steps and controls of `current`, so taking it leaves or enters no lesson."""
     ours, theirs = current.experiment, run.experiment
     experiment = theirs.changed(steps=ours.steps, controls=ours.controls)
     return run if experiment == theirs else replace(run, setup=Setup(experiment, run.dataset))
-
-
-def _size(run: Run) -> int:
-    return run.setup.architecture.size + sum(f.parameters for f in (run.fit, run.final_fit) if f)
-
-
-def _source(run: Run) -> object:
-    return run.experiment.data.subject
-
-
-def _progress(run: Run) -> object:
-    """A key that is equal for two runs that have been trained alike."""
-    return run.experiment, run.state.counters, run.state.marks, run.which
 
 
 def _with_one_mark(run: Run, before_gesture: Run) -> Run:

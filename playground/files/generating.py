@@ -1,19 +1,17 @@
 """Keeps the Generate page up to date while it is open, and saves its samples."""
 
-import codecs
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from PySide6.QtCore import QObject, QTimer
 
 from engine.common.progress import Progress
 from engine.files import samples
 from engine.models.generator import Generator, Samples
-from engine.models.predictor import Predictor
-from engine.training.run import Run
 from playground.common.messages import reporting
 from playground.common.tasks import run_task
 from playground.files.exporting import final_model_of
-from playground.files.saving import Saver
+from playground.files.file_predicting import Source, origin_of
+from playground.files.saving import Saver, for_excel
 from widgets.charts import maps
 from widgets.pages.generating.generate import GeneratePage
 
@@ -21,9 +19,7 @@ _REFRESH_MILLISECONDS, _SHOWN = 600, 60
 
 
 class Generating(QObject):
-    def __init__(
-        self, page: GeneratePage, source: Callable[[], Run | Predictor], saver: Saver
-    ) -> None:
+    def __init__(self, page: GeneratePage, source: Source, saver: Saver) -> None:
         super().__init__(page)
         self.page, self._source, self._saver = page, source, saver
         self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS, singleShot=True)
@@ -42,8 +38,7 @@ class Generating(QObject):
             return
         generator, signature = Generator.of(model), model.signature
         page.offer(generator.space.classes, has_sheet=samples.has_pictures(signature))
-        is_untrained = isinstance(source, Run) and not source.has_trained
-        page.origin.setText(f"From {model.origin}{': press Play first' if is_untrained else ''}.")
+        page.origin.setText(f"From {origin_of(source)}.")
         shown = next(self._pieces(generator, _SHOWN))
         if generator.space.is_picture:
             pictures = maps.row_pictures(signature, signature.targets.encode(shown.values))
@@ -70,8 +65,7 @@ class Generating(QObject):
                 return b"".join(samples.content(kind, generator, model.signature, drawn))
 
             content = run_task(self.page, "Drawing samples", draw)
-            needs_mark = suffix == ".csv" and not content.isascii()  # for Excel
-            self._saver.save_output(path, [codecs.BOM_UTF8 if needs_mark else b"", content])
+            self._saver.save_output(path, [for_excel(content) if suffix == ".csv" else content])
 
     def _pieces(self, generator: Generator, count: int) -> Iterator[Samples]:
         page = self.page

@@ -2,13 +2,12 @@
 
 import codecs
 import functools
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.common.errors import InputError
@@ -20,9 +19,10 @@ from engine.uncertainty.intervals import Interval, Uncertainty
 from playground.common.messages import reporting
 from playground.common.preferences import Preferences
 from playground.common.tasks import run_task
-from playground.files.dialogs import DATA_FILTER, IMAGE_FILTER, choose_file, choose_folder
+from playground.files.dialogs import DATA_FILTER, IMAGE_FILTER, choose_folder
 from playground.files.downloading import run_with_downloads
 from playground.files.exporting import final_model_of
+from playground.files.file_predicting import FilePredicting, OpenFile, Source, origin_of
 from playground.files.forecasting import forecast_row, forecast_table
 from playground.files.saving import Saver
 from widgets.charts.forecast_plot import BAND_SHARE
@@ -37,10 +37,8 @@ _REFRESH_MILLISECONDS = 150
 
 
 @dataclass(frozen=True)
-class _OpenFile:
-    path: Path | None  # None for the steps beyond a forecast's data
+class _OpenTable(OpenFile):
     predicted: "PredictedFile"
-    model: Predictor
     kept: tuple[str, ...] = ()  # of its own columns, if not all
     results: "Results | None" = None  # if not all, under their usual headings
 
@@ -50,17 +48,11 @@ class _OpenFile:
         return predicted.with_results(self.results) if self.results else predicted
 
 
-class Predicting(QObject):
+class Predicting(FilePredicting[PredictPage, _OpenTable]):
     def __init__(
-        self,
-        page: PredictPage,
-        source: Callable[[], Run | Predictor],
-        preferences: Preferences,
-        saver: Saver,
+        self, page: PredictPage, source: Source, preferences: Preferences, saver: Saver
     ) -> None:
-        super().__init__(page)
-        self.page, self._source, self._preferences, self._saver = page, source, preferences, saver
-        self._file: _OpenFile | None = None
+        super().__init__(page, source, preferences, saver)
         self._kept: tuple[str, ...] = ()
         self._results: dict[object, Results | None] = {}  # the last choice from each offer
         self._known: Uncertainty | None = None
@@ -69,12 +61,9 @@ class Predicting(QObject):
         page.changed.connect(self._answer)
         page.threshold.chosen.connect(self._show_file)
         page.interval_requested.connect(self._update_interval)
-        page.open_requested.connect(self._choose_file)
         page.folder_requested.connect(self._choose_folder)
         page.future_requested.connect(lambda: self.open(None))
-        page.close_requested.connect(self._forget_file)
         page.columns_requested.connect(self._choose_columns)
-        page.save_requested.connect(self._save)
 
     def refresh_soon(self) -> None:
         if self.page.isVisible() and not self._timer.isActive():
@@ -105,8 +94,8 @@ class Predicting(QObject):
 
             predicted = run_with_downloads(page, title, work)
             kept = self._kept if set(self._kept) <= set(predicted.names) else ()
-            self._file = _OpenFile(
-                path, predicted, model, kept, self._results.get(_offer(predicted))
+            self._file = _OpenTable(
+                model, path, predicted, kept, self._results.get(_offer(predicted))
             )
             self._show_file()
 
@@ -115,11 +104,6 @@ class Predicting(QObject):
         with reporting(self.page, "Cannot forecast"):
             work = functools.partial(forecast_table, self._source(), None, BAND_SHARE)
             self._write(run_task(self.page.window(), "Forecasting", work), None)
-
-    def export(self) -> None:
-        if self._file is None:
-            self._choose_file()
-        self._save()
 
     def follow_change(self) -> None:
         """Refresh after an edit. The open file is closed if the edit changes the columns read."""
@@ -131,12 +115,6 @@ class Predicting(QObject):
             self._file = replace(file, predicted=file.predicted.decided(model.decision))
             self._show_file()
         self.refresh()
-
-    def predict_again(self) -> None:
-        if (file := self._file) and self._is_stale(file):
-            self._file = None
-            self.open(file.path)
-            self._show_file()
 
     def _offer_future(self) -> None:
         """A forecast on a calendar has no row to type, so its future takes that place."""
@@ -151,11 +129,6 @@ class Predicting(QObject):
             and run.dataset.problem.framing
         ):
             self.open(None)
-
-    def _forget_file(self) -> None:
-        self._file = None
-        self._show_file()
-        self.refresh()
 
     def _interval(self, source: Run | Predictor) -> Interval | None:
         if not self.page.share:
@@ -187,9 +160,7 @@ class Predicting(QObject):
             )
         page.offer_interval(bool(run or (model.gives_distribution and not problem.series)))
         page.future_button.setVisible(bool(run and problem.series))
-        page.show_weights(
-            model.origin + (": press Play first" if run and not run.has_trained else "")
-        )
+        page.show_weights(origin_of(source))
         try:
             if page.typed and problem.series:
                 page.show_answer(forecast_row(source, page.typed, page.share))
@@ -200,11 +171,9 @@ class Predicting(QObject):
             page.show_refusal(str(error))
         self._show_note()
 
-    def _choose_file(self) -> None:
+    def _file_filter(self) -> str:
         inputs = final_model_of(self._source()).signature.inputs
-        kinds = IMAGE_FILTER if inputs.takes_pictures else DATA_FILTER
-        if path := choose_file(self.page, "Predict for a file", self._preferences.folder, kinds):
-            self.open(path)
+        return IMAGE_FILTER if inputs.takes_pictures else DATA_FILTER
 
     def _choose_folder(self) -> None:
         if path := choose_folder(self.page, "Predict for a folder", self._preferences.folder):
@@ -235,7 +204,7 @@ class Predicting(QObject):
 
     def _show_note(self) -> None:
         if file := self._file:
-            weights = "earlier weights" if self._is_stale(file) else file.model.origin
+            weights = self._weights_of(file)
             framing = file.model.signature.problem.framing
             if file.path:
                 self.page.show_file_note(f"{file.path.name}, predicted with {weights}.")
@@ -244,22 +213,15 @@ class Predicting(QObject):
                 self.page.show_file_note(f"the future, from {weights}{refitted}.")
                 self.page.close_button.setVisible(not framing)
 
-    def _is_stale(self, file: _OpenFile) -> bool:
-        return not file.model.has_same_answers(final_model_of(self._source()))
-
-    def _save(self) -> None:
-        """Save predictions from the weights on screen, even if they are newer than the file's."""
-        self.predict_again()
-        if file := self._file:
-            self._write(file.narrowed, file.path)
+    def _save_file(self, file: _OpenTable) -> None:
+        self._write(file.narrowed, file.path)
 
     def _write(self, predicted: "PredictedFile", source: Path | None) -> None:
         title = self._source().experiment.title
         name = f"{source.stem}-predictions" if source else f"{title} forecast"
         if path := self._saver.choose_destination("Save predictions", ".csv", name):
             rows = predicted.csv_in_own_marks(self.page.threshold.value)
-            # Excel needs a byte order mark to read UTF-8, but many programs take it for part of
-            # the first column's name. So it is written only where it makes a difference.
+            # As `for_excel` does, but without holding all the rows at once.
             mark = b"" if predicted.is_ascii else codecs.BOM_UTF8
             self._saver.save_output(path, chain([mark], rows), *filter(None, [source]))
 

@@ -1,14 +1,12 @@
 """Keeps the Predict page of a model of text up to date while it is open."""
 
-import codecs
 import functools
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QTimer
+from PySide6.QtCore import QTimer
 
 from engine.analysis.continuing import Continuation, continuation
 from engine.analysis.writing import GREEDY, USUAL_LENGTH, Sampling, Writer
@@ -20,9 +18,10 @@ from engine.training.run import Run
 from playground.common.messages import reporting
 from playground.common.preferences import Preferences
 from playground.common.tasks import run_task
-from playground.files.dialogs import TEXT_FILTER, choose_file
+from playground.files.dialogs import TEXT_FILTER
 from playground.files.exporting import final_model_of
-from playground.files.saving import Saver
+from playground.files.file_predicting import FilePredicting, OpenFile, Source, origin_of
+from playground.files.saving import Saver, for_excel
 from widgets.charts.spans import plain
 from widgets.pages.text.predict import TextPredictPage
 
@@ -34,34 +33,24 @@ _SHOWN_LINES, _SHOWN_PASSAGES, _SHOWN_LENGTH = 32, 3, 100
 
 
 @dataclass(frozen=True)
-class _OpenFile:
+class _OpenTexts(OpenFile):
     path: Path
     predicted: "PredictedTexts"
-    model: Predictor
 
 
-class TextPredicting(QObject):
+class TextPredicting(FilePredicting[TextPredictPage, _OpenTexts]):
     """It answers in a job, as writing takes a pass through the network for every token."""
 
     def __init__(
-        self,
-        page: TextPredictPage,
-        source: Callable[[], Run | Predictor],
-        preferences: Preferences,
-        saver: Saver,
+        self, page: TextPredictPage, source: Source, preferences: Preferences, saver: Saver
     ) -> None:
-        super().__init__(page)
-        self.page, self._source, self._preferences, self._saver = page, source, preferences, saver
-        self._file: _OpenFile | None = None
+        super().__init__(page, source, preferences, saver)
         self.is_busy = self._is_due = False
         self._timer = QTimer(self, interval=_REFRESH_MILLISECONDS, singleShot=True)
         self._timer.timeout.connect(self._catch_up)
         page.changed.connect(self.refresh)
         page.slot.updated.connect(lambda _, result: page.show_answer(*result))
         page.slot.ended.connect(self._end)
-        page.open_requested.connect(self._choose_file)
-        page.close_requested.connect(self._forget_file)
-        page.save_requested.connect(self._save)
         page.samples_requested.connect(self._save_samples)
 
     def refresh_soon(self) -> None:
@@ -77,8 +66,7 @@ class TextPredicting(QObject):
         if form != page.form:
             self._file = None
             page.show_form(form, _first_source(source) if isinstance(source, Run) else "")
-        is_untrained = isinstance(source, Run) and not source.has_trained
-        page.show_weights(model.origin + (": press Play first" if is_untrained else ""))
+        page.show_weights(origin_of(source))
         self._show_file()
         if page.isVisible() and not self._file:
             self.is_busy, self._is_due = True, False
@@ -87,25 +75,15 @@ class TextPredicting(QObject):
     def follow_change(self) -> None:
         self.refresh()
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path | None) -> None:
         from engine.data.reading.settings import Reading
         from engine.predicting.texts import predict_texts
 
+        assert path
         model = final_model_of(self._source())
         with reporting(self.page, "Cannot predict for this file"):
             work = functools.partial(predict_texts, model, path, Reading())
-            self._file = _OpenFile(path, run_task(self.page, f"Reading {path.name}", work), model)
-            self._show_file()
-
-    def export(self) -> None:
-        if self._file is None:
-            self._choose_file()
-        self._save()
-
-    def predict_again(self) -> None:
-        if (file := self._file) and self._is_stale(file):
-            self._file = None
-            self.open(file.path)
+            self._file = _OpenTexts(model, path, run_task(self.page, f"Reading {path.name}", work))
             self._show_file()
 
     def _catch_up(self) -> None:
@@ -119,34 +97,20 @@ class TextPredicting(QObject):
         if self._is_due:
             self.refresh_soon()
 
-    def _is_stale(self, file: _OpenFile) -> bool:
-        return not file.model.has_same_answers(final_model_of(self._source()))
-
     def _show_file(self) -> None:
         if file := self._file:
-            weights = "earlier weights" if self._is_stale(file) else file.model.origin
+            weights = self._weights_of(file)
             self.page.show_file(file.predicted, f"{file.path.name}, predicted with {weights}.")
         else:
             self.page.show_file(None, "")
 
-    def _choose_file(self) -> None:
-        folder = self._preferences.folder
-        if path := choose_file(self.page, "Predict for a file", folder, TEXT_FILTER):
-            self.open(path)
+    def _file_filter(self) -> str:
+        return TEXT_FILTER
 
-    def _forget_file(self) -> None:
-        self._file = None
-        self.refresh()
-
-    def _save(self) -> None:
-        self.predict_again()
-        if (file := self._file) is None:
-            return
+    def _save_file(self, file: _OpenTexts) -> None:
         name = f"{file.path.stem}-predictions"
         if path := self._saver.choose_destination("Save predictions", ".csv", name):
-            content = b"".join(file.predicted.csv())
-            mark = b"" if content.isascii() else codecs.BOM_UTF8  # for Excel
-            self._saver.save_output(path, [mark, content], file.path)
+            self._saver.save_output(path, [for_excel(b"".join(file.predicted.csv()))], file.path)
 
     def _save_samples(self) -> None:
         page, model = self.page, final_model_of(self._source())

@@ -1,5 +1,6 @@
 """Saving and exporting from the window. A failure leaves any old file as it was."""
 
+import codecs
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -136,7 +137,7 @@ class Saver(QObject):
 
     def save_table(self, name: str, content: bytes, *sources: Path) -> None:
         if path := self.choose_destination(f"Save {name}", ".csv", name):
-            self.save_output(path, [content], *sources)
+            self.save_output(path, [for_excel(content)], *sources)
 
     def save_output(self, path: Path, content: Iterable[bytes], *sources: Path) -> None:
         def write() -> None:
@@ -216,3 +217,9 @@ class Saver(QObject):
         text, answers = f"{path.name}: {objection}", ("Replace it", "Cancel")
         if objection and ask(self._window, "Replace?", text, *answers, default=-1) == "Cancel":
             raise Cancelled
+
+
+def for_excel(csv: bytes) -> bytes:
+    """Excel needs a byte order mark to read UTF-8, but many programs take it for part of the first
+    column's name. So it is added only where it makes a difference."""
+    return csv if csv.isascii() else codecs.BOM_UTF8 + csv

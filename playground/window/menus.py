@@ -160,7 +160,7 @@ class Menus(QObject):
             "A table of your own.",
             lambda: opener.choose_and_open(data=True),
         )
-        add_action(menu, "Open &Text…", "", "Any file as a text to learn from.", opener.choose_text)
+        add_action(menu, "Open Te&xt…", "", "Any file as a text to learn from.", opener.choose_text)
         add_action(
             menu,
             "Open Image &Folder…",

@@ -10,10 +10,11 @@ from engine.kernels.program import Program
 from engine.kernels.rows import Feed
 from engine.kernels.team import ThreadTeam
 from engine.networks.activations import ACTIVATIONS
+from engine.networks.architecture import Architecture
 from engine.networks.layers.dropout import drop
 from engine.networks.layers.pool import Pool
 from engine.networks.losses import LOSSES
-from engine.networks.network import Architecture, Network
+from engine.networks.network import Network
 from engine.networks.probe import Probe, outputs
 from engine.training import one_row, shards
 from engine.training.trainer import Trainer

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 from helpers import same_weights, shipped, trained
+from PySide6.QtWidgets import QMenu
 
 from engine.files import saved_run
 from engine.files.saved_run import read_work, save_run
@@ -193,6 +194,43 @@ def test_a_run_that_another_window_has_saved_is_not_replaced_unasked(user, saved
     assert "Another window or program has saved a.nnp" in user.messages[0]
     assert same_weights(read_work(saved).run, theirs)
     assert same_weights(read_work(mine).run, user.run)
+
+
+@pytest.mark.parametrize("restart", ["Ctrl+R", "Ctrl+Shift+R"])
+def test_saved_weights_are_asked_about_however_far_a_restart_has_trained(user, saved, restart):
+    before = saved.read_bytes()
+    user.window.opener.open(str(saved))
+    user.press(restart)
+    user.will_pick_file(saved.with_suffix(".toml"))
+    user.press("Ctrl+Alt+S")
+    user.train(5)
+    user.will_answer("Cancel")
+    user.press("Ctrl+S")
+    assert "Training has started again" in user.messages[0]
+    assert saved.read_bytes() == before
+
+    user.press("Ctrl+Z")
+    user.train(1)
+    user.press("Ctrl+S")
+    assert len(user.messages) == 1
+    assert read_work(saved).run.state.counters.epoch == user.run.state.counters.epoch > 3
+
+
+def test_redo_is_not_offered_at_an_earlier_moment_and_is_still_there_after_it(user):
+    user.train(4)
+    user.press("F6", "Right", "Up", "Ctrl+Z")
+    window, undone = user.window, user.window.document.redo_text
+    window.rewind(1)
+    assert not window.menus.redo.isEnabled()
+    window.rewind(4)
+    assert window.document.redo_text == undone != ""
+
+
+def test_no_two_items_of_a_menu_share_a_letter(user):
+    for menu in user.window.menuBar().findChildren(QMenu):
+        texts = (action.text() for action in menu.actions())
+        letters = [text.partition("&")[2][0].lower() for text in texts if "&" in text]
+        assert len(set(letters)) == len(letters), menu.title()
 
 
 def test_autosave_packs_unchanged_data_only_once(user, monkeypatch):

@@ -64,6 +64,9 @@ def test_groups_are_found_named_and_saved(user, tmp_path):
     user.will_pick_file(tmp_path / "groups.csv")
     user.click(view.save_button)
     assert len((tmp_path / "groups.csv").read_text("utf-8").splitlines()) == 345
+    user.will_pick_file(tmp_path / "words.csv")
+    view.table_saved.emit("groups", "côté".encode())
+    assert (tmp_path / "words.csv").read_bytes() == "côté".encode("utf-8-sig")  # for Excel
     user.turn_to("Predict")
     user.wait(lambda: "Unusual: " in user.window.stage.predict.bounds.text())
 

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.analysis.acting.maps import PolicyMap
 from engine.analysis.acting.player import Player
-from engine.networks.network import Architecture, Weights
+from engine.networks.architecture import Architecture, Weights
 from engine.worlds.grids import Grid
 from engine.worlds.world import World
 from widgets.charts.grid_map import cell_area, cell_at, describe_cell

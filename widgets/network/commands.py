@@ -54,7 +54,6 @@ class LayerCommands(QObject):
             action.setToolTip(declared_tip(kind))
         action = add_menu.addAction("Residual Block", lambda: self.pick(DragItem("block")))
         action.setToolTip(RESIDUAL_TIP)
-        self.add_menu = add_menu
         add_menu.actions()[0].setShortcut(QKeySequence("Ctrl+L"))
         self.activation_menu = self.menu.addMenu("Acti&vation")
         for name, activation in ACTIVATIONS.items():

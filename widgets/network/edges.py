@@ -12,7 +12,7 @@ from PySide6.QtGui import QPainter, QPen
 from engine.common.numerics import Numbers
 from engine.common.shapes import FLAT, Indices
 from engine.kernels.memory import Array
-from engine.networks.network import Weights
+from engine.networks.architecture import Weights
 from widgets.network.diagram import Bundle, Diagram
 from widgets.toolkit.text import draw_text, set_type
 from widgets.toolkit.theme import faded, theme

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF
 
 from engine.common.shapes import IMAGE, Indices
 from engine.networks.activations import ACTIVATIONS
-from engine.networks.network import Weights
+from engine.networks.architecture import Weights
 from engine.views.showcase import Showcase
 from widgets.network.columns import Column
 from widgets.network.diagram import Diagram

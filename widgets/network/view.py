@@ -18,8 +18,8 @@ from PySide6.QtGui import (
 
 from engine.common.shapes import FLAT
 from engine.data.formulas import subscripted
+from engine.networks.architecture import Weights
 from engine.networks.blocks import Path
-from engine.networks.network import Weights
 from engine.training.run import Run
 from engine.training.setup import Setup
 from engine.views.showcase import Showcase, TextShowcase

@@ -79,5 +79,6 @@ def set_type(painter: QPainter, pixels: int, *, bold: bool = False) -> None:
 
 
 def set_style(widget: QWidget, style: str) -> None:
-    widget.setObjectName(style)
-    widget.style().polish(widget)
+    if style != widget.objectName():  # Polishing is slow.
+        widget.setObjectName(style)
+        widget.style().polish(widget)

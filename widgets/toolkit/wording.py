@@ -5,9 +5,9 @@ import re
 
 from engine.common.words import metric_name
 from engine.data.dataset import Dataset
-from engine.data.encoding import TargetEncoding
 from engine.data.signature import Signature
 from engine.data.split import TRAIN
+from engine.data.target_encoding import TargetEncoding
 from engine.generative.fidelity import SCORES
 from engine.views.snapshot import Snapshot
 

@@ -5,7 +5,8 @@ import numpy as np
 from engine.common.numerics import Numbers
 from engine.kernels.compiler import Kernel
 from engine.kernels.program import Program
-from engine.networks.network import Architecture, Network
+from engine.networks.architecture import Architecture
+from engine.networks.network import Network
 from engine.worlds.rollout import Rollout
 from engine.worlds.world import ACTION, ENDED, OVER, RETURN, STATE, STEPS, World
 

@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from engine.common.numerics import Numbers
-from engine.data.encoding import TargetEncoding
 from engine.data.signature import Signature
+from engine.data.target_encoding import TargetEncoding
 from engine.experiments.decision import USUAL_CUT_OFF, choose_classes
 
 

@@ -18,7 +18,8 @@ from engine.analysis.explaining.outcome import Outcome
 from engine.common.numerics import Numbers
 from engine.common.shapes import Indices
 from engine.data.dataset import Dataset
-from engine.data.encoding import InputEncoding, TargetEncoding
+from engine.data.encoding import InputEncoding
+from engine.data.target_encoding import TargetEncoding
 from engine.kernels.memory import Array
 from engine.models.model import Model
 

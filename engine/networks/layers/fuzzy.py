@@ -26,7 +26,6 @@ from engine.kernels.rows import START
 from engine.kernels.vector import LANES, Floats, Ints, lane_sum, larger, load, splat, store
 from engine.networks.layers.base import (
     Frozen,
-    Layer,
     LayerWeights,
     Plan,
     RateMultiplier,
@@ -36,8 +35,8 @@ from engine.networks.layers.base import (
     Trace,
     Wiring,
 )
+from engine.networks.layers.flat_units import FlatUnits
 from engine.networks.layers.rbf import precisions
-from engine.networks.tokens import TokenForm
 
 _TRIES = 4  # of k-means. From a poor one, a rule may never find rows of its own.
 
@@ -101,11 +100,11 @@ def _weigh_backward(
             gradients[width] = lane_sum(squeezes) + (gradients[width] if cursor[START] else 0)
 
 
-class Fuzzy(Layer):
+class Fuzzy(FlatUnits):
     title = "Fuzzy rules"
     formula = "y = Π μ(x) / Σ Π μ(x)"
     help = "Rules such as “if x is low and y is high”, which learn what low and high mean."
-    main_setting, edges, is_common = "units", "centre", False
+    edges, is_common = "centre", False
 
     kind: Literal["fuzzy"] = "fuzzy"
     units: int = Field(
@@ -113,16 +112,6 @@ class Fuzzy(Layer):
     )
     rate_multiplier: RateMultiplier = 1.0
     frozen: Frozen = False
-
-    @property
-    def flattens(self) -> bool:
-        return True
-
-    def tokens_refusal(self, form: TokenForm) -> str:
-        return "would see all the steps at once"
-
-    def output_shape(self, shape: Shape) -> Shape:
-        return (self.units,)
 
     def block_shape(self, shape: Shape) -> tuple[int, int]:
         return 2 * math.prod(shape), padded(self.units)

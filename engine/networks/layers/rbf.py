@@ -23,7 +23,6 @@ from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, splat, st
 from engine.networks.layers.activated import FLAT_DERIVATIVE
 from engine.networks.layers.base import (
     Frozen,
-    Layer,
     LayerWeights,
     Plan,
     RateMultiplier,
@@ -34,7 +33,7 @@ from engine.networks.layers.base import (
     Wiring,
 )
 from engine.networks.layers.dense import Units
-from engine.networks.tokens import TokenForm
+from engine.networks.layers.flat_units import FlatUnits
 
 
 @Kernel
@@ -87,26 +86,16 @@ def bump_backward(
             gradients[centre_at] = lane_sum(sums) + (gradients[centre_at] if cursor[START] else 0)
 
 
-class Rbf(Layer):
+class Rbf(FlatUnits):
     title = "RBF"
     formula = "y = exp(−|x − c|² / 2σ²)"
     help = "Each neuron answers to points near its centre. The centres start from k-means."
-    main_setting, edges = "units", "centre"
+    edges = "centre"
 
     kind: Literal["rbf"] = "rbf"
     units: Units = 8
     rate_multiplier: RateMultiplier = 1.0
     frozen: Frozen = False
-
-    @property
-    def flattens(self) -> bool:
-        return True
-
-    def tokens_refusal(self, form: TokenForm) -> str:
-        return "would see all the steps at once"
-
-    def output_shape(self, shape: Shape) -> Shape:
-        return (self.units,)
 
     def block_shape(self, shape: Shape) -> tuple[int, int]:
         return math.prod(shape) + 1, padded(self.units)

@@ -24,7 +24,6 @@ from engine.networks.initialisers import small_start
 from engine.networks.layers import affine
 from engine.networks.layers.base import (
     Frozen,
-    Layer,
     LayerWeights,
     Plan,
     RateMultiplier,
@@ -35,7 +34,7 @@ from engine.networks.layers.base import (
     Wiring,
 )
 from engine.networks.layers.dense import Units
-from engine.networks.tokens import TokenForm
+from engine.networks.layers.flat_units import FlatUnits
 
 THRESHOLD = 1.0
 
@@ -67,11 +66,11 @@ def _fire(
         store(slope, i, f.flush(dspikes / float(steps), 1e-12))
 
 
-class Spiking(Layer):
+class Spiking(FlatUnits):
     title = "Spiking"
     formula = "u′ = β u + W x + b − s,  s = [u > 1]"
     help = "Neurons that charge up, leak, and fire when full. Each gives out how often it fired."
-    main_setting, edges, is_common = "units", "weight", False
+    edges, is_common = "weight", False
 
     kind: Literal["spiking"] = "spiking"
     units: Units = 16
@@ -91,16 +90,6 @@ class Spiking(Layer):
     )
     rate_multiplier: RateMultiplier = 1.0
     frozen: Frozen = False
-
-    @property
-    def flattens(self) -> bool:
-        return True
-
-    def tokens_refusal(self, form: TokenForm) -> str:
-        return "would see all the steps at once"
-
-    def output_shape(self, shape: Shape) -> Shape:
-        return (self.units,)
 
     def work(self, shape: Shape) -> int:
         return super().work(shape) + 10 * self.steps * self.units

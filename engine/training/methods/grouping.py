@@ -14,8 +14,9 @@ from engine.grouping.survey import distances_among, silhouette
 from engine.heads.grouping import parameters_of
 from engine.heads.scores import Scores
 from engine.kernels.program import Program
+from engine.networks.architecture import Weights
 from engine.networks.layers.base import LayerWeights
-from engine.networks.network import Network, Weights
+from engine.networks.network import Network
 from engine.training.loop import EPOCH
 from engine.training.methods.base import RoundMethod
 from engine.training.recorder import ScoreRecorder

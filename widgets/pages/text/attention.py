@@ -206,8 +206,7 @@ class AttentionView(Page):
 
     def _say(self, text: str, style: str = "muted") -> None:
         self.caption.setText(text)
-        if style != self.caption.objectName():
-            set_style(self.caption, style)
+        set_style(self.caption, style)
 
     def _choose(self, index: int) -> None:
         if index < len(self._offered):

@@ -132,8 +132,7 @@ class WriteView(Page):
 
     def _say(self, text: str, style: str = "muted") -> None:
         self.caption.setText(text)
-        if style != self.caption.objectName():
-            set_style(self.caption, style)
+        set_style(self.caption, style)
 
     def _take(self, symbol: int) -> None:
         if (found := self.found) is None or self._answered != self.query:
