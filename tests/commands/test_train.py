@@ -93,7 +93,7 @@ def test_divergence_has_status_3_and_still_saves(playground, tmp_path):
         ("train --set layers.0.weights=[[1]]", "layers.0.weights must be 8 rows of 2"),
         ("train --set data.missing=true", "data.missing cannot be True"),
         ("train --data ~nobody-here/x", "no such file"),
-        ("train " + "x" * 300, "no such" if sys.platform == "win32" else "too long"),
+        ("train " + "x" * 300, "neither a file" if sys.platform == "win32" else "too long"),
         ("train -o nowhere/a.nnp", "no folder"),
         ("export gone.nnp -o a.npz", "no such file"),
     ],

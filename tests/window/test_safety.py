@@ -222,7 +222,7 @@ def test_redo_is_not_offered_at_an_earlier_moment_and_is_still_there_after_it(us
     window, undone = user.window, user.window.document.redo_text
     window.rewind(1)
     assert not window.menus.redo.isEnabled()
-    window.rewind(4)
+    window.rewind(window.document.latest.epochs_done)
     assert window.document.redo_text == undone != ""
 
 
