@@ -91,6 +91,7 @@ def test_exploring_takes_each_action_as_often_as_it_should(kind, expected):
         ("grid", 0.8),
     ],
 )
+@pytest.mark.long
 def test_a_preset_solves_its_world_and_is_left_in_peace(name, least):
     returns = []
     for seed in range(3):

@@ -208,6 +208,7 @@ def test_random_text_cannot_be_predicted(tmp_path):
 
 
 @pytest.mark.parametrize("sides", [["both"], ["source", "target"]])
+@pytest.mark.long
 def test_a_transformer_learns_to_sort(sides):
     layers = [embedding(32), *(transformer(4, activation="relu", side=side) for side in sides)]
     training = {"learning_rate": 0.01, "rate_warm_up": 50, "schedule": "cosine"}

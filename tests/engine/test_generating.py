@@ -130,6 +130,7 @@ def test_a_resumed_or_rewound_run_has_exactly_the_weights_of_an_unbroken_one(kin
     assert same_weights(earlier, trained(first, 1))
 
 
+@pytest.mark.long
 def test_diffusion_finds_all_of_the_grid_with_its_true_spread():
     run = finished(generating(data={"builtin": "grid", "points": 6000}))
     centres = np.array(SHAPES["grid"].centres)
@@ -140,6 +141,7 @@ def test_diffusion_finds_all_of_the_grid_with_its_true_spread():
 
 
 @pytest.mark.parametrize(("kind", "least"), [("gan", 0.75), ("vae", 0.6)])
+@pytest.mark.long
 def test_the_defaults_find_a_ring_in_a_files_own_units(kind, least, tmp_path):
     centres = np.array(SHAPES["ring"].centres)
     x = np.random.default_rng(0).normal(np.resize(centres, (6000, 2)), 0.05) * 300 + 5000
@@ -150,6 +152,7 @@ def test_the_defaults_find_a_ring_in_a_files_own_units(kind, least, tmp_path):
     assert share > least
 
 
+@pytest.mark.long
 def test_digits_are_recognised_as_their_class_and_are_no_copies():
     run = finished(generating(data={"builtin": "digits"}))
     dataset, (samples, classes) = run.dataset, drawn(run, 600)
@@ -160,6 +163,7 @@ def test_digits_are_recognised_as_their_class_and_are_no_copies():
     assert set(np.unique(samples)) <= set(range(17))
 
 
+@pytest.mark.long
 def test_mode_collapse_is_named_and_its_remedy_works():
     run = trained(shipped("mode-collapse"), 30)
     diagnosis = diagnose(run)

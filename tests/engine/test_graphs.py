@@ -288,6 +288,7 @@ def test_a_code_is_shown_unless_a_skip_goes_round_it():
     assert space(dense(6, name="a"), dense(2, name="b"), concatenate("b", "a")) is None
 
 
+@pytest.mark.long
 def test_thirty_sigmoid_layers_learn_the_spirals_only_with_skips():
     def accuracies(name):
         runs = (shipped(name, seed) for seed in range(5))

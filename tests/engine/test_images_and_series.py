@@ -185,6 +185,7 @@ def test_a_forecast_rolls_on_from_the_end_of_training_and_hides_the_test_rows():
     assert np.corrcoef(found.rolled[:30, 0], truth)[0, 1] > 0.9
 
 
+@pytest.mark.long
 def test_an_lstm_remembers_where_an_rnn_forgets():
     """One run can be lucky or unlucky, even by rounding."""
 
@@ -240,6 +241,7 @@ def test_saliency_is_the_gradient_and_the_attack_flips_within_its_budget():
     assert outputs(network, found.changed)[found.first_flip].argmax() != first
 
 
+@pytest.mark.long
 def test_alvinn_stays_on_the_road_once_it_has_learnt():
     run, crashes = shipped("alvinn"), []
     assert [shape[0] for shape in run.setup.architecture.shapes[1:]] == [4, 30]

@@ -44,6 +44,7 @@ def mostly(holds):
 
 
 @pytest.mark.parametrize("name", LESSONS)
+@pytest.mark.long
 def test_a_lesson_does_what_it_says_and_survives_saving(name, tmp_path):
     lesson = read_preset(LESSONS[name])
     if name != "lesson-transfer":  # It is checked beside the download.
@@ -144,6 +145,7 @@ def test_the_other_models_behave_as_described():
     assert [summary(blobs, n).score for n in linear] == pytest.approx([best] * 3, abs=0.02)
 
 
+@pytest.mark.long
 def test_the_car_keeps_to_the_road_only_once_it_has_learnt():
     def leaves_the_road(run):
         drive = Drive(run.setup)

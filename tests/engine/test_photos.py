@@ -61,6 +61,7 @@ def cancel(_):
     raise Cancelled
 
 
+@pytest.mark.long
 def test_the_real_network_gives_the_features_that_timm_does_and_its_lesson_holds(
     monkeypatch, tmp_path
 ):

@@ -35,6 +35,7 @@ FLOORS |= {
         for seed in range(1 if name in {*SLOW, *MEANT_TO_GO_WRONG} else 5)
     ],
 )
+@pytest.mark.long
 def test_a_preset_learns_and_is_left_in_peace_all_the_way(name, seed):
     run = shipped(name, seed)
     epochs = run.experiment.training.epochs

@@ -115,6 +115,7 @@ def test_a_run_longer_than_the_log_loses_no_stretch():
     assert np.diff(run.state.history.epochs).max() <= 128
 
 
+@pytest.mark.long
 def test_grokking_learns_by_heart_first_and_its_embeddings_end_on_a_few_circles():
     run = trained(shipped("grokking"), 1500)
     curves, form = run.state.history.curves, run.dataset.problem.text
