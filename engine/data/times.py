@@ -199,6 +199,8 @@ def months_of_days(days: Numbers) -> Numbers:
 
 
 def _readings(texts: "pl.Series") -> dict[Order, Numbers]:
+    import polars as pl
+
     # These two need the whole column: 97-Jan is a month, but 15-Jan may be a day, and 2021-13 is
     # a week, but 2021-12 may be a month.
     if texts.str.contains(r"^(3[2-9]|[4-9]\d|00)[-/ ][a-z]{3}$").any():
@@ -206,8 +208,10 @@ def _readings(texts: "pl.Series") -> dict[Order, Numbers]:
     late = texts.str.extract(r"^(\d{4})-(?:1[3-9]|[2-4]\d|5[0-3])$").drop_nulls()
     if late.is_duplicated().any():
         texts = texts.str.replace(r"^(\d{4})-(\d\d?)$", "${1} w${2}")
+    tidied = pl.first()  # One query, as each of many would wait for a turn on a busy machine.
     for pattern, tidy in _TIDYING.items():
-        texts = texts.str.replace_all(pattern, tidy)
+        tidied = tidied.str.replace_all(pattern, tidy)
+    texts = texts.to_frame().select(tidied).to_series()
 
     def parsed(*formats: str) -> Numbers:
         dates = texts.str.to_date(formats[0], strict=False)
@@ -227,12 +231,13 @@ def _readings(texts: "pl.Series") -> dict[Order, Numbers]:
 
 def _with_centuries(dates: "pl.Series") -> Numbers:
     """Two-digit years are from 1950 to 2049, or all from the 1900s if that keeps them closer."""
-    years = dates.dt.year().to_numpy().astype(float)
+    days = dates.to_physical().to_numpy().astype(float)
+    months = np.where(np.isnan(days), np.nan, months_of_days(np.nan_to_num(days)))
+    years = 1970 + months // 12
     short = years[years < 100]
     is_across = short.size and np.ptp(short) < np.ptp((short + 50) % 100)
     centuries = np.where(years < 100, np.where((years < 50) & (not is_across), 2000, 1900), 0)
-    starts = days_of_months((years + centuries - 1970) * 12 + dates.dt.month().to_numpy() - 1)
-    return np.asarray(starts + dates.dt.day().to_numpy() - 1, float)
+    return np.asarray(days_of_months(months + 12 * centuries) + days - days_of_months(months))
 
 
 def _likeliest(readings: dict[Order, Numbers], texts: "pl.Series") -> tuple[Order, bool]:

@@ -160,10 +160,12 @@ def test_the_unrolled_gates_give_the_cell(user):
 def test_the_loss_surface_shows_the_valley_at_one_scale(user):
     step_of(user, "learning-rate", 1)
     plot = user.window.stage.page.current.plot
-    user.wait(lambda: np.isclose(*plot.getViewBox().viewPixelSize(), rtol=0.03))
+    user.wait(lambda: np.isclose(*plot.view_box.viewPixelSize(), rtol=0.03))
     dataset = user.run.dataset
     best = np.linalg.lstsq(dataset.x, dataset.y[:, 0])[0]
-    assert all(low < w < high for w, (low, high) in zip(best, plot.viewRange(), strict=True))
+    assert all(
+        low < w < high for w, (low, high) in zip(best, plot.view_box.viewRange(), strict=True)
+    )
 
 
 @pytest.mark.parametrize("title", ["Race", "Sweep", "Studies"])

@@ -32,7 +32,7 @@ def test_the_horizon_draws_the_chosen_series_future_and_keeps_the_training(user,
     assert np.diff(line[:, 0]).tolist() == [1] * 7
     assert line[1, 1] == pytest.approx(9000, rel=0.03)
     assert np.all((band[1:8] < line[1:, 1]) & (line[1:, 1] < band[:7:-1][1:]))
-    assert "2021-03" in dict(chart.plot.getAxis("bottom")._tickLevels[0]).values()
+    assert "2021-03" in dict(chart.plot.axes["bottom"]._tickLevels[0]).values()
     user.turn_to("Judge")
     summary = user.window.stage.page.current.summary
     user.wait(lambda: "7 days ahead" in summary.text() and "last season" in summary.text())

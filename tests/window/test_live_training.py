@@ -125,9 +125,7 @@ def test_the_picture_agrees_with_the_points_and_up_is_up(user):
     view = user.window.result.view
     picture = view.grab().toImage()
     for x, is_orange in ((-3.7, True), (3.7, False)):
-        colour = picture.pixelColor(
-            view.mapFromScene(view.getViewBox().mapViewToScene(QPointF(x, x)))
-        )
+        colour = picture.pixelColor(view.mapFromScene(view.view_box.mapViewToScene(QPointF(x, x))))
         assert (colour.red() > colour.blue()) == is_orange
     user.canvas.grab()
     output = user.canvas._pictures[3, 0]
@@ -151,7 +149,7 @@ def test_features_and_slices_are_chosen_by_clicking(user):
 def test_curves_give_values_on_hover_and_have_a_log_scale(user):
     user.train(6)
     curves, losses = user.window.curves, user.run.state.history.curves["train_loss"]
-    place = curves.plot.mapFromScene(curves.plot.getViewBox().mapViewToScene(QPointF(3, 0.5)))
+    place = curves.plot.mapFromScene(curves.plot.view_box.mapViewToScene(QPointF(3, 0.5)))
     user.hover(user.at(curves.plot, place))
     assert [text for _, _, text in curves.legend.entries][:2] == [
         "epoch 3",

@@ -273,7 +273,7 @@ def test_the_loss_axis_has_room_for_large_labels(user):
     user.type_into(user.window.training.basic.rate.box, "1")
     user.window.live.set_speed(1000)
     user.train(20)
-    axis = user.window.curves.plot.getAxis("left")
+    axis = user.window.curves.plot.axes["left"]
     image = QImage(10, 10, QImage.Format.Format_RGB32)
     with QPainter(image) as painter:
         *_, labels = axis.generateDrawSpecs(painter)

@@ -25,7 +25,7 @@ def test_a_legend_cuts_names_and_not_figures(qtbot, monkeypatch, width):
 def test_the_last_ticks_lie_within_the_plot(qtbot):
     qtbot.addWidget(plot := Plot())
     plot.resize(400, 300)
-    plot.setRange(xRange=(0, 1001), yRange=(0, 1001), padding=0)
+    plot.set_range((0, 1001), (0, 1001), padding=0)
     plot.show()
     plot.grab()
     for axis in map(plot.getAxis, ("left", "bottom")):

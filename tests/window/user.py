@@ -99,7 +99,7 @@ class User:
         return self.on_canvas(self.canvas.diagram.gap_area(index).center())
 
     def on_plot(self, plot, x, y):
-        return self.at(plot, plot.mapFromScene(plot.getViewBox().mapViewToScene(QPointF(x, y))))
+        return self.at(plot, plot.mapFromScene(plot.view_box.mapViewToScene(QPointF(x, y))))
 
     def on_plane(self, x, y):
         return self.on_plot(self.window.result.view, x, y)

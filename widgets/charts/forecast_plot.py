@@ -95,7 +95,7 @@ class ForecastPlot(Plot):
         span = padded_range(np.append(values, extremes if future else ()), 0.08 if future else 0.2)
         margin = 0.01 * np.ptp([moments[0], later[-1]]) or 1.0
         ends = float(moments[0] - margin), float(later[-1] + margin)
-        self.setRange(xRange=ends, yRange=span, padding=0)
+        self.set_range(ends, span, padding=0)
         self.name_axis("left", dataset.targets.names[target])
         self.name_axis("bottom", panel.framing.time.title or "step")
         self._dates = ends if panel.framing.time.has_dates else None
@@ -114,7 +114,7 @@ class ForecastPlot(Plot):
         """Underline the steps that the network sees for this row, if it is of this series."""
         panel, entry = dataset.backtest.panel, dataset.backtest.entries[row or 0]
         steps = np.array([[-dataset.problem.window, 0]])[: int(panel.series[entry] == series)]
-        low, high = self.viewRange()[1]
+        low, high = self.view_box.viewRange()[1]
         moments = panel.framing.calendar.after(panel.moments[entry], steps)
         self._window.set_segments(moments, 0.99 * low + 0.01 * high)
 
@@ -133,7 +133,7 @@ class ForecastPlot(Plot):
             pixel = enlarged(100) / 100 * (high - low) / width
             # A label is centred on its mark, and must not run off the right edge.
             whole = [(at, text) for at, text in marks if at + 4 * len(text) * pixel < high]
-            self.getAxis("bottom").setTicks([whole])
+            self.axes["bottom"].setTicks([whole])
 
     def _pick(self, point: QPointF) -> None:
         rows, moments = self._pickable

@@ -47,7 +47,7 @@ class _Chart(Plot):
         self.name_axis("left", names[1])
         self._guide.set_points(across, guide)
         self._guide.set_style(theme().muted, dashed=True)
-        self.setRange(xRange=across, yRange=up, padding=0.03)
+        self.set_range(across, up, padding=0.03)
 
 
 class _CutOffChart(_Chart):
@@ -72,7 +72,7 @@ class _CutOffChart(_Chart):
     def _frame_shares(self, names: tuple[str, str], guide: tuple[float, float]) -> None:
         self._frame(names, (0, 1), (0, 1), guide)
         for side in ("left", "bottom"):
-            self.getAxis(side).setTicks([[(share, f"{share:g}") for share in (0, 0.5, 1)]])
+            self.axes[side].setTicks([[(share, f"{share:g}") for share in (0, 0.5, 1)]])
         self._marked = None
         self.markers.set_groups([])
 
@@ -97,7 +97,7 @@ class _CutOffChart(_Chart):
     def _drag(self, mouse: QPointF) -> None:
         if self._marked and self._is_draggable:
             cut_offs, points = self._marked
-            pixels = (points - (mouse.x(), mouse.y())) / self.getViewBox().viewPixelSize()
+            pixels = (points - (mouse.x(), mouse.y())) / self.view_box.viewPixelSize()
             self.cut_off_chosen.emit(cut_offs.cut_off_at(int(np.hypot(*pixels.T).argmin())))
 
 

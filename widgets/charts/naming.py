@@ -30,7 +30,7 @@ class Naming(QObject):
     def _find(self, point: QPointF) -> None:
         self.text = ""
         if self._shown:
-            (dataset, rows, points), pixel = self._shown, self._plot.getViewBox().viewPixelSize()
+            (dataset, rows, points), pixel = self._shown, self._plot.view_box.viewPixelSize()
             away = np.hypot(*((points - (point.x(), point.y())) / pixel).T)
             if away.min() <= _REACH:
                 row = int(rows[away.argmin()])

@@ -186,7 +186,7 @@ class PlaneView(Plot):
         self.landmarks.set_style(style.accent, 1.8)
         self.extent = (*points.x_range, *points.y_range)
         self.backdrop.setVisible(not is_curve)
-        self.setRange(xRange=points.x_range, yRange=points.y_range, padding=0)
+        self.set_range(points.x_range, points.y_range, padding=0)
         self.line.set_style(*((style.text, 2.2) if is_curve else (style.muted, 1.3)))
         self.line.setZValue(2 if is_curve else 0)
 

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
+from numpy.typing import ArrayLike
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QFontMetrics, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QApplication, QGraphicsItem
+from PySide6.QtWidgets import QApplication, QGraphicsGridLayout, QGraphicsItem, QSizePolicy
 
 from engine.common.numerics import Numbers
 from widgets.toolkit.fitting import shortened, two_lines
@@ -18,6 +19,7 @@ from widgets.toolkit.theme import enlarged, theme
 from widgets.toolkit.wording import number
 
 _CATEGORY, _LEAST_NAME = 76, 120  # pixels for a category's name on an axis, and for the axis's own
+_CELLS = {"left": (0, 0), "bottom": (1, 1)}
 
 
 class _Axis(pg.AxisItem):  # type: ignore[misc]
@@ -26,6 +28,7 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         super().__init__(side)
         self.geometryChanged.connect(self.fit_name)
         self.enableAutoSIPrefix(False)
+        self.setZValue(0.5)  # over any image
         self.setStyle(
             tickLength=0, tickTextOffset=4, maxTickLevel=0, maxTextLevel=0, hideOverlappingLabels=30
         )
@@ -68,8 +71,11 @@ class _Axis(pg.AxisItem):  # type: ignore[misc]
         return [number(mark, digits) + letter * bool(mark) for mark in marks]
 
 
-class Plot(pg.PlotWidget):  # type: ignore[misc]
-    """A plot that reports the point under the mouse, and does not zoom or pan by itself."""
+class Plot(pg.GraphicsView):  # type: ignore[misc]
+    """A plot that reports the point under the mouse, and does not zoom or pan by itself.
+
+    It is no `PlotWidget`, whose hidden menu of sixty widgets is slow to build and to restyle.
+    """
 
     hovered = Signal(object)  # a QPointF in the data's units, or None
     pressed = Signal(object)
@@ -80,21 +86,35 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def __init__(self) -> None:
         self.is_square = False  # Then it is padded to a square, so that circles look round.
-        axes = {side: _Axis(side) for side in ("left", "bottom")}
-        super().__init__(axisItems=axes, enableMenu=False)
+        super().__init__()
         self._uncached: list[QGraphicsItem] = []
         self._margins: dict[str, int] = {}
-        self.setMouseEnabled(False, False)
-        self.hideButtons()
-        self.disableAutoRange()
+        self.view_box = pg.ViewBox(enableMenu=False, enableMouse=False)
+        self.view_box.disableAutoRange()
+        self.axes = {side: _Axis(side) for side in _CELLS}
+        self._grid = QGraphicsGridLayout(frame := pg.GraphicsWidget())
+        self._grid.setContentsMargins(1, 1, 1, 1)
+        self._grid.setSpacing(0)
+        self._grid.addItem(self.view_box, 0, 1)
+        for side, axis in self.axes.items():
+            axis.linkToView(self.view_box)
+            self._grid.addItem(axis, *_CELLS[side])
+        self.setCentralItem(frame)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
         self.setAcceptDrops(False)
         self.setMinimumSize(120, 80)
         self._restyle()
 
+    def addItem(self, item: QGraphicsItem) -> None:
+        self.view_box.addItem(item)
+
+    def set_range(self, across: ArrayLike, up: ArrayLike, padding: float | None = None) -> None:
+        self.view_box.setRange(xRange=across, yRange=up, padding=padding)
+
     def name_axis(self, side: str, name: str, categories: Sequence[str] | None = None) -> None:
-        axis, metrics = self.getAxis(side), self.fontMetrics()
+        axis, metrics = self.axes[side], self.fontMetrics()
         shown = list(enumerate(categories or ()))[:: len(categories or ()) // 10 + 1]
         widest = min(max((metrics.horizontalAdvance(c) for _, c in shown), default=0), _CATEGORY)
         axis.set_name(name)
@@ -111,7 +131,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
 
     def set_margin(self, side: str, pixels: int) -> None:
         """Set the room for an axis."""
-        self._margins[side], axis = pixels, self.getAxis(side)
+        self._margins[side], axis = pixels, self.axes[side]
         (axis.setWidth if side == "left" else axis.setHeight)(enlarged(pixels))
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
@@ -120,14 +140,14 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
             self.keep_square()
 
     def keep_square(self) -> None:
-        left, bottom = self.getAxis("left").width(), self.getAxis("bottom").height()
+        left, bottom = self.axes["left"].width(), self.axes["bottom"].height()
         spare = int(self.width() - left - self.height() + bottom) if self.is_square else 0
         across, up = max(spare, 0) // 2, max(-spare, 0) // 2
-        self.getPlotItem().layout.setContentsMargins(across, up, across, up)
+        self._grid.setContentsMargins(across, up, across, up)
 
     def data_point(self, event: QMouseEvent) -> QPointF | None:
         """Where the mouse is in the data's units, if it is over the data."""
-        box, position = self.getViewBox(), self.mapToScene(event.position().toPoint())
+        box, position = self.view_box, self.mapToScene(event.position().toPoint())
         return box.mapSceneToView(position) if box.sceneBoundingRect().contains(position) else None
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -176,7 +196,7 @@ class Plot(pg.PlotWidget):  # type: ignore[misc]
         font = self.font()
         font.setPixelSize(enlarged(11))
         for side in ("left", "bottom"):
-            axis = self.getAxis(side)
+            axis = self.axes[side]
             axis.setPen(theme().line)
             axis.setTextPen(theme().muted)
             axis.setTickFont(font)

@@ -63,8 +63,8 @@ class SeriesView(Plot):
                 time.text(time.values[row])[:16] if time else f"{dataset.row_number(row):,}"
                 for row in marks
             ]
-            self.getAxis("bottom").setTicks([list(zip(marks, names, strict=True))])
-            self.setRange(xRange=(rows[0] - 1, end + 1), yRange=span, padding=0)
+            self.axes["bottom"].setTicks([list(zip(marks, names, strict=True))])
+            self.set_range((rows[0] - 1, end + 1), span, padding=0)
             for line, (_, colour, _) in zip(
                 (self.actual, self.ahead, self.rolled), series_key(), strict=True
             ):

@@ -291,14 +291,12 @@ class CurvesPanel(Card):
         step = max(round(step), 1) if is_log else step
         ticks = step * np.arange(math.ceil(low / step - 1e-6), high / step + 1e-6)
         texts = [f"{y:.0%}" if is_share else number(10**y if is_log else y) for y in ticks]
-        self.plot.getAxis("left").setTicks([list(zip(ticks, texts, strict=True))])
+        self.plot.axes["left"].setTicks([list(zip(ticks, texts, strict=True))])
         # pyqtgraph leaves out a label that is wider than the axis.
         self.plot.set_margin("left", max(_AXIS_WIDTH, 8 + 7 * max(map(len, texts), default=0)))
         self._grid.set_segments([0, last_epoch], ticks[:, None])
         margin = 0.04 * (high - low)
-        self.plot.setRange(
-            xRange=(0, 1.03 * last_epoch), yRange=(low - margin, high + 2 * margin), padding=0
-        )
+        self.plot.set_range((0, 1.03 * last_epoch), (low - margin, high + 2 * margin), padding=0)
 
     def _describe(
         self,

@@ -37,7 +37,7 @@ class _StatePlot(Plot):
         across, up = (world.state[axis] for axis in axes)
         self.name_axis("bottom", across.name)
         self.name_axis("left", up.name)
-        self.setRange(xRange=across[1:], yRange=up[1:], padding=0)
+        self.set_range(across[1:], up[1:], padding=0)
 
 
 class ValuesView(Page):

@@ -42,7 +42,7 @@ class BiasVarianceView(SelfStartingView):
         self.plot.setAccessibleName("Bias and variance")
         self.plot.name_axis("bottom", "x")
         self.plot.name_axis("left", "y")
-        self.plot.setRange(xRange=(-RADIUS, RADIUS), yRange=(-1.7, 1.7), padding=0)
+        self.plot.set_range((-RADIUS, RADIUS), (-1.7, 1.7), padding=0)
         self._fits, self._mean, self._truth = Line(), Line(), Line()
         for line in (self._fits, self._mean, self._truth):
             self.plot.addItem(line)

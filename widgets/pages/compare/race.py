@@ -104,7 +104,7 @@ class RaceView(SelfStartingView):
                 [np.array([counted]), *(y.clip(max=span[1]) for _, y in curves.values())]
             )
         span = setup.ends.charts[0].span or span
-        self.plot.setRange(xRange=(0, length), yRange=span, padding=0.02)
+        self.plot.set_range((0, length), span, padding=0.02)
 
     def _adopt(self, index: int) -> None:
         runner = self.runners[index]

@@ -87,7 +87,9 @@ class StudyView(SweepingView):
             self.lengths.show_series([[b[np.isfinite(b)] for b in bits[:, None]]], [theme().accent])
             self.lengths.mark(shortest)
             if shortest is not None:  # On a scale for the widest networks, the dip looks flat.
-                self.lengths.setYRange(0, 1.5 * np.nanmax(bits[: shortest + 3]) + 1, padding=0.05)
+                self.lengths.view_box.setYRange(
+                    0, 1.5 * np.nanmax(bits[: shortest + 3]) + 1, padding=0.05
+                )
             self.show_trials(result, shortest)
         self.curve.mark(shortest)
         self.message.setText(text)

@@ -59,7 +59,7 @@ class SweepCurve(Plot):
             groups.append(DotGroup(points, 2.4, QPen(Qt.PenStyle.NoPen), faded(colour, 0.55)))
         self._dots.set_groups(groups)
         self._span = padded_range(np.concatenate([group.points[:, 1] for group in groups]), 0.12)
-        self.setRange(xRange=(-0.5, len(series[0]) - 0.5), yRange=self._span, padding=0)
+        self.set_range((-0.5, len(series[0]) - 0.5), self._span, padding=0)
 
     def mark(self, index: int | None) -> None:
         self._mark.set_style(QColor(theme().accent), 1.4, dashed=True)

@@ -90,7 +90,7 @@ class CodeView(Page):
             ]
         )
         across, up = map(padded_range, space.points.T)
-        self.plot.setRange(xRange=across, yRange=up, padding=0)
+        self.plot.set_range(across, up, padding=0)
         flattened = f" Its {space.width} values are flattened to two." if space.width > 2 else ""
         self._caption.setText(f"Move the mouse over the code.{flattened}")
         self._decode()

@@ -41,7 +41,7 @@ class _MembershipPlot(Plot):
             self._shown, labels = factor, [factor.spell(level) for level in factor.levels]
             self.name_axis("bottom", "", labels if factor.has_labels else None)
             self.set_margin("bottom", 30 if factor.has_labels else 18)
-            self.setRange(xRange=(x[0], x[-1]), yRange=(0, 1), padding=0.05)
+            self.set_range((x[0], x[-1]), (0, 1), padding=0.05)
 
 
 class FuzzyRulesView(Page):

@@ -90,7 +90,7 @@ class SpikesView(Page):
         self._chosen.set_curves(span, level - 0.5, level + 0.5, faded(style.accent, 0.35))
         self.strokes.set_style(style.text, 2.5)
         self.strokes.set_segments(times, neurons + np.array([-0.3, 0.3]))
-        self.raster.setRange(xRange=span, yRange=(0.5, units + 0.5), padding=0)
+        self.raster.set_range(span, (0.5, units + 0.5), padding=0)
 
         # At a spike the line drops straight down, before the next step charges it again.
         u, fired = found.membranes[chosen].astype(float), found.fired[chosen]
@@ -102,5 +102,5 @@ class SpikesView(Page):
         self._threshold.set_points(span, [THRESHOLD] * 2)
         self._fired.set_style(style.text, 2.5)
         self._fired.set_segments(np.flatnonzero(fired)[:, None] + 1, [high, high + 0.1])
-        self.membrane.setRange(xRange=span, yRange=(low, high + 0.15), padding=0.01)
+        self.membrane.set_range(span, (low, high + 0.15), padding=0.01)
         self._title.setText(f"Neuron {chosen + 1} fires at {fired.sum()} of {steps} steps")

@@ -112,8 +112,8 @@ class ThroughTimeView(Page):
             line.set_points(np.arange(powers.shape[1]), powers[index])
             entries.append((Swatch.LINE, colour, title))
         low = min(math.floor(powers.min()), -1)
-        self.plot.getAxis("left").setTicks(
+        self.plot.axes["left"].setTicks(
             [[(n, f"1e{n}".replace("-", "−") if n else "1") for n in range(0, low - 1, low // 4)]]
         )
-        self.plot.setRange(xRange=(0, max(powers.shape[1] - 1, 1)), yRange=(low, 0), padding=0.04)
+        self.plot.set_range((0, max(powers.shape[1] - 1, 1)), (low, 0), padding=0.04)
         self._key.show_entries(entries)

@@ -71,7 +71,7 @@ class PlanePlot(Plot):
         spans = [*plane.ranges, (0.0, 1.2 * float(real[:, 1].max()))][:2]
         corners = np.vstack([np.transpose(spans), *beyond])
         across, up = zip(corners.min(axis=0), corners.max(axis=0), strict=True)
-        self.setRange(xRange=across, yRange=up, padding=0)
+        self.set_range(across, up, padding=0)
 
 
 class BentPlane(QStackedWidget):

@@ -38,7 +38,7 @@ class CodesView(GeneratorView):
         self._route, self._marks = Line(), Dots()
         for item in (self._prior, self.ellipses, self._means, self._route, self._marks):
             self.plot.addItem(item)
-        self.plot.setRange(xRange=(-_REACH, _REACH), yRange=(-_REACH, _REACH), padding=0)
+        self.plot.set_range((-_REACH, _REACH), (-_REACH, _REACH), padding=0)
         self.plot.pressed.connect(self._pick)
         codes = captioned(
             self.plot,

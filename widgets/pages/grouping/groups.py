@@ -99,7 +99,7 @@ class GroupsPage(Page):
             [others, DotGroup(points[points[:, 0] == count], 5, rim, QColor(style.accent))]
         )
         self.plot.name_axis("left", found.survey.title)
-        self.plot.setRange(xRange=padded_range(points[:, 0]), yRange=padded_range(points[:, 1]))
+        self.plot.set_range(padded_range(points[:, 0]), padded_range(points[:, 1]))
 
     def _show_photo(self, run: Run, found: GroupsFound) -> None:
         model, dataset = run.model(), run.dataset

@@ -54,9 +54,9 @@ class _Chart(Plot):
         indices = np.unique(
             np.linspace(0, 0.93 * (len(epochs) - 1), 5).round().astype(int)
         ).tolist()
-        self.getAxis("bottom").setTicks([[(index, number(epochs[index])) for index in indices]])
-        self.getAxis("left").setTicks([list(ticks.items())])
-        self.setRange(xRange=(-0.5, len(epochs) - 0.5), yRange=span, padding=0)
+        self.axes["bottom"].setTicks([[(index, number(epochs[index])) for index in indices]])
+        self.axes["left"].setTicks([list(ticks.items())])
+        self.set_range((-0.5, len(epochs) - 0.5), span, padding=0)
 
 
 class OverTimeView(Page):

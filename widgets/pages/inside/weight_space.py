@@ -40,7 +40,7 @@ class WeightSpaceView(Page):
         self._backdrop, self._contours, self.path, self._ends = Backdrop(), Line(), Line(), Dots()
         for item in (self._backdrop, self._contours, self.path, self._ends):
             self.plot.addItem(item)
-        self.plot.getViewBox().sigResized.connect(self._fit_aspect)
+        self.plot.view_box.sigResized.connect(self._fit_aspect)
         choices = row(
             label("Across", "muted"), grow(self.across), label(" Up", "muted"), grow(self.up)
         )
@@ -85,7 +85,7 @@ class WeightSpaceView(Page):
                 DotGroup(surface.path[-1:], 5, rim, QColor(style.validation)),
             ]
         )
-        self.plot.setRange(xRange=(left, right), yRange=(bottom, top), padding=0)
+        self.plot.set_range((left, right), (bottom, top), padding=0)
         how = "Exact, with every other weight held where it is."
         if surface.explained is not None:
             how = (
@@ -101,7 +101,7 @@ class WeightSpaceView(Page):
 
     def _fit_aspect(self) -> None:
         """Ask for a plane of the plot's proportions, so that both axes have one scale."""
-        box = self.plot.getViewBox()
+        box = self.plot.view_box
         if abs((aspect := box.width() / max(box.height(), 1)) - self._aspect) > 0.02 * aspect > 0:
             self._aspect = aspect
             self.query_changed.emit()

@@ -123,7 +123,7 @@ class SurpriseView(Page):
             line.set_style(colours[index], 1.4 if index else 2, dashed=bool(index))
             line.set_points(np.arange(1, count + 1), means)
         top = round_up(float(found.by_place.max(initial=0.1)))
-        self.plot.setRange(xRange=(1, max(count, 2)), yRange=(0, top), padding=0.04)
+        self.plot.set_range((1, max(count, 2)), (0, top), padding=0.04)
         self._line_key.show_entries(
             [(Swatch.LINE, colours[0], "model"), (Swatch.LINE, colours[1], "bigram (dashed)")]
         )

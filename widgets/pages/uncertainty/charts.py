@@ -74,7 +74,7 @@ class CalibrationChart(Plot):
         self.set_margin("left", 42)
         low = min(np.floor(2 * points.min()) / 2, 0.5)
         self._ideal.set_points((low, 1), (low, 1))
-        self.setRange(xRange=(low, 1), yRange=(low, 1), padding=0.05)
+        self.set_range((low, 1), (low, 1), padding=0.05)
         self._ideal.set_style(style.muted, dashed=True)
         self.line.set_style(style.validation, 1.6)
         self.line.set_points(*points.T)

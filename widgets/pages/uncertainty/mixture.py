@@ -80,12 +80,12 @@ class MixtureView(UncertaintyView):
         self.shares, self.section, self.section_line = Plot(), Plot(), Line()
         self.shares.setAccessibleName("The components' weights")
         self.shares.setFixedHeight(52)
-        self.shares.hideAxis("bottom")
+        self.shares.axes["bottom"].hide()
         self.shares.name_axis("left", "weight")
-        self.shares.getAxis("left").setTicks([[(0, "0"), (1, "1")]])
+        self.shares.axes["left"].setTicks([[(0, "0"), (1, "1")]])
         self._shares, self._at = RivalCurves(self.shares), ElidedLabel("muted")
         self.section.addItem(self.section_line)
-        self.section.hideAxis("left")
+        self.section.axes["left"].hide()
         self.section.setMinimumHeight(50)
         self.left.addWidget(self.shares)
         help = "Move the mouse over the large picture to choose the input."
@@ -127,7 +127,7 @@ class MixtureView(UncertaintyView):
         for line in (*self._means.lines, *self._widths.lines):
             line.setZValue(2)
         self._shares.show({k: (x, weight) for k, weight in enumerate(weights)}, 1.6)
-        self.shares.setRange(xRange=self.chart.extent[:2], yRange=(-0.15, 1.15), padding=0)
+        self.shares.set_range(self.chart.extent[:2], (-0.15, 1.15), padding=0)
         random = np.random.default_rng(0)
         drawn = np.vstack(
             [np.column_stack([x, gaussians.sample(random)[:, target]]) for _ in range(3)]
@@ -159,7 +159,7 @@ class MixtureView(UncertaintyView):
         ]
         self.section_line.set_style(theme().accent, 1.8)
         self.section_line.set_points(values, density)
-        self.section.setRange(xRange=(bottom, top), yRange=(0, density.max() + 1e-30), padding=0.04)
+        self.section.set_range((bottom, top), (0, density.max() + 1e-30), padding=0.04)
         self._cursor.set_style(theme().muted, dashed=True)
         self._cursor.set_segments([[across]], (bottom, top))
         self._at.setText(f"Density at {self.report.plane.named_axes[0].name} = {number(across)}")
