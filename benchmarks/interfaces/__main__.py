@@ -44,6 +44,8 @@ COMMANDS = (
     "check lesson-overfitting",
 )
 OPENED = "table.csv", "wide.csv", "series.csv", "prose.txt", "photos.zip"
+# As a script, it would be imported again by every worker, and the window with it.
+ACT = "import sys; sys.path.append(sys.argv[1]); import actions; actions.main(sys.argv[2])"
 
 
 def run(arguments: list[str], folder: Path, cache: Path) -> tuple[float, int, str]:
@@ -80,8 +82,7 @@ def time_actions(pattern: str, folders: list[Path], cache: Path) -> None:
     print("|---" * 6 + "|")
     for name in filter(re.compile(pattern).search, OPENED):
         for size, folder in zip(("small", "large"), folders, strict=True):
-            script = str(Path(__file__).with_name("actions.py"))
-            _, memory, output = run([script, name], folder, cache)
+            _, memory, output = run(["-c", ACT, str(Path(__file__).parent), name], folder, cache)
             found = [json.loads(line) for line in output.splitlines()]
             held = ", ".join(f"{act} {1000 * gap:.0f}" for act, _, gap in found if gap > MOST_HELD)
             cells = name, size, len(found), f"{found[0][1]:.1f}", memory, held or "none"

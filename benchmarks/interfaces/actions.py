@@ -1,7 +1,6 @@
 """Does each action in the real window, and prints how long it took and held the window."""
 
 import json
-import sys
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -83,7 +82,7 @@ def timed(window: MainWindow, act: Callable[[], object]) -> tuple[float, float]:
     return ended[0] - ticks[0], max(b - a for a, b in pairwise(ticks))
 
 
-def main() -> None:
+def main(source: str) -> None:
     application = QApplication([])
     window = make_window(application)
     window.resize(1280, 720)
@@ -92,10 +91,6 @@ def main() -> None:
     answering.timeout.connect(lambda: QTimer.singleShot(0, answer_dialogs))
     answering.start()
     timed(window, lambda: None)
-    for name, act in actions(window, sys.argv[1]):
+    for name, act in actions(window, source):
         print(json.dumps([name, *timed(window, act)]), flush=True)
     window.stop_work()
-
-
-if __name__ == "__main__":
-    main()

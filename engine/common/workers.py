@@ -124,4 +124,4 @@ def _start_worker(worker_end: Connection) -> None:
     os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
     threadpool_limits(1)
     if sys.platform != "win32":
-        os.nice(5)  # The window comes first.
+        os.nice(10)  # The window comes first.

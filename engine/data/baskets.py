@@ -51,7 +51,8 @@ class Baskets:
 def has_items(column: Column) -> bool:
     if column.labels is not None:
         return column.kind == "category"
-    if len(np.unique(column.values[:200])) > HANDFUL + 1:  # Most are settled at once.
+    first = column.values[:200]  # Most are settled by these.
+    if (first > np.floor(first)).any() or len(np.unique(first)) > HANDFUL + 1:
         return False
     distinct = np.unique(column.present)
     return column.kind == "number" and 0 < len(distinct) <= HANDFUL and not np.any(distinct % 1)

@@ -238,6 +238,7 @@ class Document(QObject):
     ) -> None:
         """Open other work, as an edit that can be undone. `as_saved` is for a mended preset."""
         run, text = self._fitted(work.run), f"Open {work.run.experiment.title}"
+        self._run_task("Describing the columns", lambda _: run.dataset.signature)  # It is kept.
         self._remember(UndoEntry(text, self.latest, True, self._saved, pins=self.pins))
         self._attempt = object()
         saved = SavedState.of(replace(work, run=run), path, self._attempt)

@@ -55,6 +55,7 @@ CANVAS_KEYS = "Up Up Down Del Ctrl+D Ctrl+Left Ctrl+Right W"
 NOT_A_NUMBER = re.compile(r"(?i)(?<![a-z])(nan|inf)(?![a-z])")
 
 TURNS = itertools.count(step=7)
+DISMISSED = []
 
 any_of = st.integers(0, 9999)
 
@@ -64,6 +65,7 @@ def dismiss_dialogs():
     if isinstance(dialog, QMessageBox):
         answers = {each.text(): each for each in dialog.buttons()}
         assert "Unexpected" not in dialog.windowTitle()
+        DISMISSED.append(dialog.text())
         (answers.get("Don't save") or dialog.escapeButton()).click()
     elif isinstance(dialog, DataDialog):
         tiles = [each for each in dialog.findChildren(DataTile) if each.name not in DOWNLOADS]
@@ -213,10 +215,16 @@ class RandomUser(RuleBasedStateMachine):
     @rule(is_run=st.booleans())
     def save_and_load(self, is_run):
         self.user.will_pick_file(path := self.folder / ("a.nnp" if is_run else "a.toml"))
+        DISMISSED.clear()
         self.user.press("Ctrl+Shift+S" if is_run else "Ctrl+Alt+S", "Ctrl+O")
         document = self.window.document
         resumes_lesson = not is_run and document.bookmark
-        assert document.undo_text.startswith(("Open", "Step") if resumes_lesson else "Open"), path
+        said = (
+            DISMISSED,
+            [each.text() for each in self.window.status.findChildren(QLabel)],
+            QApplication.activeWindow(),
+        )
+        assert document.undo_text.startswith(("Open", "Step") if resumes_lesson else "Open"), said
 
     @invariant()
     def shows_only_numbers(self):

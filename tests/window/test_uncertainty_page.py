@@ -36,6 +36,17 @@ def test_a_method_that_needs_a_change_offers_it(user, title):
     assert any(layer.is_random for layer in user.run.setup.architecture.layers)
 
 
+def test_unfinished_work_stops_out_of_sight_and_starts_again_in_it(user):
+    user.window.opener.open("error-bars")
+    view = user.open_view("Uncertainty", "Seeds")
+    user.wait(lambda: view.is_busy)
+    user.turn_to("Network")
+    user.wait(lambda: not view.is_busy)
+    assert view.report is None
+    user.turn_to("Uncertainty")
+    assert finished(user, view).networks == 8
+
+
 def test_seeds_vote_and_the_evidence_picks_a_width(user):
     user.window.opener.open("error-bars")
     assert finished(user, user.open_view("Uncertainty", "Seeds")).gaussians.weights.shape[1] == 8

@@ -24,6 +24,7 @@ Cell = Callable[[int, int], str]  # of a row and a column
 
 _MOST_MEASURED = 100  # columns that get a width of their own
 _LONG_CELL = 24  # characters
+_MOST_SHOWN = 600  # characters of a cell
 _USUAL_CELL, _WIDEST_CELL, _WIDEST_HEADING = 60, 178, 360
 
 
@@ -46,9 +47,14 @@ class _Model(QAbstractTableModel):
         )
         return self.headings[section] if is_heading else None
 
+    def shown(self, row: int, column: int) -> str:
+        """Qt would lay out the whole of a long text, only to show its start."""
+        text = self.cell(row, column)
+        return text if len(text) <= _MOST_SHOWN else f"{text[:_MOST_SHOWN]}…"
+
     def data(self, index: Index, role: int = 0) -> Any:
         is_wanted = role in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole)
-        text = self.cell(index.row(), index.column()) if is_wanted else None
+        text = self.shown(index.row(), index.column()) if is_wanted else None
         if role == Qt.ItemDataRole.ToolTipRole:  # It may have been cut short.
             return tip(text) if text and len(text) > _LONG_CELL else None
         return text
@@ -167,7 +173,7 @@ class TextTable(QTableView):
         advance, lines = self.fontMetrics().horizontalAdvance, range(min(model.rows, 12))
         header, widths = self.horizontalHeader(), []
         for index, heading in enumerate(model.headings):
-            cells = (model.cell(row, index) for row in (lines if index < _MOST_MEASURED else ()))
+            cells = (model.shown(row, index) for row in (lines if index < _MOST_MEASURED else ()))
             widest = min(max(map(advance, cells), default=_USUAL_CELL), _WIDEST_CELL)
             widths.append(max(widest, min(advance(heading), _WIDEST_HEADING)) + 22)
         # Setting each of thousands of widths would take seconds, so the later ones share theirs.

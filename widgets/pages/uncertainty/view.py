@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.analysis.plane import Plane
@@ -104,6 +105,11 @@ class UncertaintyView(JobView):
         super().end(error)
         if self.isVisible() and not self._refusal:
             self._catch_up()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """Unfinished work is dropped, or it would slow whichever page is now in sight."""
+        if self.is_busy and not event.spontaneous():
+            self.discard()
 
     def refresh(self) -> None:
         self._asked = None
