@@ -214,7 +214,7 @@ class RandomUser(RuleBasedStateMachine):
 
     @rule(is_run=st.booleans())
     def save_and_load(self, is_run):
-        self.user.will_pick_file(path := self.folder / ("a.nnp" if is_run else "a.toml"))
+        self.user.will_pick_file(self.folder / ("a.nnp" if is_run else "a.toml"))
         DISMISSED.clear()
         self.user.press("Ctrl+Shift+S" if is_run else "Ctrl+Alt+S", "Ctrl+O")
         document = self.window.document
