@@ -1,5 +1,7 @@
 """Every lesson is run. What a step says of a view, rather than of the run, has its own test."""
 
+import sys
+
 import numpy as np
 import pytest
 from helpers import dense, start, trained, write
@@ -237,14 +239,22 @@ def test_a_lock_refuses_its_own_changes_and_no_others(lock, refused, allowed):
         check_locks(experiment, refused(experiment).experiment)
 
 
-def test_data_counts_as_outside_by_its_path_or_through_a_link(tmp_path):
+def is_outside(home, file):
+    return bool(outside_files(parse_preset(f"data.file = '{file}'".encode(), home), home))
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Making a link needs a privilege there.")
+def test_data_counts_as_outside_through_a_link(tmp_path):
     home, secret = tmp_path / "home", write(tmp_path, "a,b\n", "secret.csv")
     (home / "images/cats").mkdir(parents=True)
     (home / "link.csv").symlink_to(secret)
     (home / "images/cats/1.png").symlink_to(secret)
+    assert is_outside(home, "link.csv")
+    assert is_outside(home, "images")
 
-    def outside(file):
-        return bool(outside_files(parse_preset(f"data.file = '{file}'".encode(), home), home))
 
-    assert all(map(outside, ["../secret.csv", secret, "link.csv", "images", "../home2/a.csv"]))
-    assert not any(map(outside, ["a.csv", "sub/../a.csv", home / "a.csv"]))
+def test_data_counts_as_outside_by_its_path(tmp_path):
+    home, secret = tmp_path / "home", write(tmp_path, "a,b\n", "secret.csv")
+    home.mkdir()
+    assert all(is_outside(home, each) for each in ("../secret.csv", secret, "../home2/a.csv"))
+    assert not any(is_outside(home, each) for each in ("a.csv", "sub/../a.csv", home / "a.csv"))
