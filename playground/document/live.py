@@ -3,6 +3,7 @@
 import math
 import threading
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -58,6 +59,7 @@ class LiveTraining(QObject):
 
     def __init__(self, run: Run) -> None:
         super().__init__()
+        self.may_play: Callable[[], bool] = lambda: True  # A lesson can hold it back.
         self.orders = Orders(run)
         self.changed, self.frame_shown = threading.Event(), threading.Event()
         self.frame_shown.set()
@@ -99,7 +101,7 @@ class LiveTraining(QObject):
         # Scoring a large network's epoch cannot be broken off. So that Pause need not wait for it,
         # the moment on screen becomes the run, and the few batches since are done again later.
         setup = self._shown.setup
-        playing &= setup.is_live
+        playing = playing and setup.is_live and self.may_play()
         is_slow = setup.architecture.work * len(setup.dataset.parts) > _SLOW_EPOCH
         if (playing and self.has_failed) or (is_slow and self.orders.playing and not playing):
             self._order(playing=False)

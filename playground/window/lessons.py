@@ -55,7 +55,7 @@ class Lessons(QObject):
         self._notebook = Notebook(preferences)
         self._is_due = False  # whether the run has gone far enough to judge a prediction
         self.panel.answered.connect(self._answer)
-        live.playing_changed.connect(self._hold_for_prediction)
+        live.may_play = self._may_play
         live.stopped.connect(self._reveal_prediction)
         self.panel.turned.connect(self._turn)
         self.panel.restarted.connect(self._restart)
@@ -132,17 +132,19 @@ class Lessons(QObject):
             answer = self.homework.answers.get(self._bookmark.step)
             self.panel.show_question(step.question, answer, is_due=self._is_due)
 
-    def _hold_for_prediction(self, is_playing: bool) -> None:
-        question = self._step.question if self._step and is_playing else None
-        if (
+    def _may_play(self) -> bool:
+        """Not while the step waits for a prediction, which is then asked for."""
+        question = self._step.question if self._step else None
+        is_held = bool(
             question
             and question.kind == "prediction"
             and self._bookmark.step not in self.homework.answers
-        ):
-            QTimer.singleShot(0, self, self._ask_to_predict)
+        )
+        if is_held:
+            QTimer.singleShot(0, self, self._ask_to_predict)  # after the usual status
+        return not is_held
 
     def _ask_to_predict(self) -> None:
-        self._live.set_playing(False)
         self._panels.status.say("First make your prediction, on the left. Then press Play.")
 
     def _reveal_prediction(self) -> None:

@@ -22,7 +22,8 @@ def step_of(user, lesson, number):
 def test_play_waits_for_a_prediction_which_is_judged_at_the_end(user):
     panel = step_of(user, "batches", 2)
     user.press("Space")
-    user.wait(lambda: not user.window.live.orders.playing)
+    user.settle()
+    assert not (user.window.live.orders.playing or user.run.has_trained)
     user.click(panel.question.options[0].button)
     assert "press Play" in panel.question.verdict.text()
     user.train(20 - user.run.epochs_done)

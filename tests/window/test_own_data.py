@@ -40,7 +40,7 @@ def test_a_file_is_dropped_on_the_window(user, tmp_path):
     user.will_answer("Use this data")
     for kind in (QDragEnterEvent, QDropEvent):
         event = kind(
-            QPointF(user.at(user.window.result.view)),
+            user.at(user.window.result.view),
             Qt.DropAction.CopyAction,
             carried,
             Qt.MouseButton.LeftButton,

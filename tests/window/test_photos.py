@@ -37,7 +37,7 @@ def looks_change(user, widget, act):
 def test_photos_from_the_suggestion_to_a_predicted_folder(user, monkeypatch, tmp_path):
     backbone, content = stand_in(monkeypatch, tmp_path / "cache", is_downloaded=False)
     folder = write_photos(tmp_path / "discs")
-    photo("red", np.random.default_rng(5)).save(folder / "blue" / "<b>astray.png")
+    photo("red", np.random.default_rng(5)).save(folder / "blue" / "&lt;astray.png")
     with hub(monkeypatch, content):
         user.will_answer("Download")
         open_folder(user, folder)
@@ -53,7 +53,7 @@ def test_photos_from_the_suggestion_to_a_predicted_folder(user, monkeypatch, tmp
         judge.part, ("Training rows", "Validation rows", "Test rows")[user.run.dataset.parts[row]]
     )
     user.wait(lambda: "astray" in "".join(captions(judge.gallery)[:1]))
-    assert captions(judge.gallery)[0].endswith("(blue), blue/<b>astray.png")
+    assert captions(judge.gallery)[0].endswith("(blue), blue/&lt;astray.png")
     assert judge.rows.isHidden()
     looks_change(user, judge.gallery.viewport(), lambda: tick(user, judge.gallery.heat))
 

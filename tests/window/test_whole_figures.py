@@ -28,7 +28,7 @@ def test_the_last_ticks_lie_within_the_plot(qtbot):
     plot.set_range((0, 1001), (0, 1001), padding=0)
     plot.show()
     plot.grab()
-    for axis in map(plot.getAxis, ("left", "bottom")):
+    for axis in plot.axes.values():
         with QPainter(_image := QImage(9, 9, QImage.Format.Format_RGB32)) as painter:
             areas = {text: area for area, _, text in axis.generateDrawSpecs(painter)[2]}
         last = axis.mapRectToScene(areas["1000"])
