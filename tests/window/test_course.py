@@ -23,7 +23,8 @@ def test_play_waits_for_a_prediction_which_is_judged_at_the_end(user):
     panel = step_of(user, "batches", 2)
     user.press("Space")
     user.settle()
-    assert not (user.window.live.orders.playing or user.run.has_trained)
+    assert not user.window.live.orders.playing
+    assert not user.run.has_trained
     user.click(panel.question.options[0].button)
     assert "press Play" in panel.question.verdict.text()
     user.train(20 - user.run.epochs_done)
