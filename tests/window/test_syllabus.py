@@ -47,6 +47,15 @@ def test_the_casinos_states_colour_typed_rolls(user):
     assert user.run.state.counters.epoch >= 60
 
 
+def test_a_hidden_markov_model_is_ranked_beside_a_bigram_and_no_trained_network(user):
+    opened(user, "casino", 20)
+    view = user.open_view("Compare", "Other models")
+    user.wait(lambda: view.summaries and not view.is_busy)
+    scores = {each.title: each.score for each in view.ranking.entries}
+    assert scores["Your network"] is None
+    assert 1.6 < scores["Hidden Markov model"] < 1.8  # A fair die gives ln 6 = 1.79.
+
+
 def test_groups_are_found_named_and_saved(user, tmp_path):
     opened(user, "penguin-groups", 10)
     page, plane = user.window.stage.page, user.window.result.view

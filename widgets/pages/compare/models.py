@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from engine.classical.algorithm import SAMPLED, UNCONVERGED, Algorithm
 from engine.classical.algorithms import ALGORITHMS
-from engine.classical.method import MethodSettings
+from engine.classical.method import LayerlessMethod, MethodSettings
 from engine.common.errors import InputError
 from engine.common.jobs import Job, gather
 from engine.comparing.folds import BASELINE, NETWORK
@@ -194,8 +194,8 @@ class ModelsView(JobView):
             scores = next(iter(self.snapshot.scores.values())) or {}
             caveats = run.fit.caveats if run.fit else ()
             return Summary(scores.get(run.dataset.metric), self.snapshot.surface, caveats=caveats)
-        if name != NETWORK:
-            return None
+        if name != NETWORK or isinstance(run.experiment.method, LayerlessMethod):
+            return None  # The weights of a method with no layers are not the network's.
         if not self._network or self._network[0].setup is not run.setup:
             self._network = run, summarise_run(run.back_to_network(), plane)
         return self._network[1]
