@@ -49,7 +49,7 @@ def under_qemu(folder: Path) -> Launch:
     script.write_text(f'#!/bin/sh\nexec {shlex.join(map(str, emulator))} "$@"\n', "utf-8")
     script.chmod(0o755)
     # Qt would need a desktop's libraries, all built for Arm.
-    options = ["-p", "no:pytest-qt", "-o", "testpaths=tests/engine", "-m", "not long"]
+    options = ["-p", "no:pytest-qt", "-o", "testpaths=tests/engine"]
     return [str(script), "-m", "pytest", *options], {"PYTHONPATH": str(ROOT)}
 
 

@@ -59,3 +59,4 @@ jobs:
 
           uv pip install --quiet torch==2.13.0
           uv run pytest
+          uv run pytest -m long

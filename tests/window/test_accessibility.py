@@ -54,7 +54,8 @@ def test_a_control_without_a_name_is_noticed(user):
 def test_every_control_has_a_name(user, source):
     window, found = user.window, set()
     window.opener.open(source)
-    user.train(1)
+    window.live.step("epoch")  # Play may be waiting for a prediction.
+    user.wait(lambda: user.run.has_trained)
     user.click(user.card(0))
     for tabs in (window.training.tabs, window.stage.tabs):
         for place in filter(tabs.isTabVisible, range(tabs.count())) if tabs.isVisible() else ():
