@@ -8,7 +8,14 @@ from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QTimer
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QMessageBox, QProgressDialog
+from PySide6.QtWidgets import (
+    QApplication,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QProgressDialog,
+)
 
 from engine.experiments import editing, layer_edits
 from engine.networks.layers import Dense
@@ -52,7 +59,7 @@ def answer_dialogs() -> None:
         dialog.buttons()[-1].click()
     elif isinstance(dialog, QFileDialog):
         dialog.setDirectory(".")
-        dialog.selectFile(f"{time.time_ns()}.nnp")
+        dialog.findChild(QLineEdit, "fileNameEdit").setText(f"{time.time_ns()}.nnp")
         dialog.accept()
     elif isinstance(dialog, QDialog) and not isinstance(dialog, QProgressDialog):
         dialog.reject() if dialog.windowTitle() == "Lessons and presets" else dialog.accept()
