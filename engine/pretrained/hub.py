@@ -49,6 +49,8 @@ class HubFile:
                 received.replace(path)
 
     def _receive(self, scratch: Path, folder: Path, progress: Progress) -> Path:
+        # Read on import. Otherwise the client also reports what is installed and who runs it.
+        os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
         import huggingface_hub as hub
         from huggingface_hub.errors import HfHubHTTPError
         from tqdm import tqdm

@@ -78,7 +78,7 @@ def test_the_real_network_gives_the_features_that_timm_does_and_its_lesson_holds
     assert list(check_lesson(read_preset(LESSONS["lesson-transfer"]), seeds=1)) == []
 
 
-def test_a_download_asks_for_the_fixed_revision_and_sends_no_token(monkeypatch, tmp_path):
+def test_a_download_asks_only_for_the_fixed_revision_and_sends_no_token(monkeypatch, tmp_path):
     backbone, content = stand_in(monkeypatch, tmp_path, is_downloaded=False)
     monkeypatch.setenv("HF_TOKEN", "made-up")
     with hub(monkeypatch, content) as requests:
