@@ -12,11 +12,13 @@ from engine.kernels import packing
 from engine.kernels.compiler import Kernel, Step, kernel_variant
 from engine.kernels.memory import Array
 from engine.kernels.team import in_any_order
-from engine.kernels.tiles import TILE_HEIGHTS, product_tile
-from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, offset, splat, store
+from engine.kernels.tiles import TILE_HEIGHTS, dots_row, product_tile
+from engine.kernels.vector import LANES, Floats, Ints, offset
 
 # This much of the right-hand matrix stays in the first-level cache while tiles pass over it.
 _PANEL_DEPTH, _PANEL_WIDTH = 96, 64
+_FEW_TILES_HIGH = 2 * TILE_HEIGHTS[1][0]
+FEW_ROWS = 8  # the most that `dots` takes
 NEVER, ALWAYS = np.zeros(1, np.int64), np.ones(1, np.int64)
 
 
@@ -66,6 +68,32 @@ def _product_kernel(height: int, vectors: int) -> Kernel:
     return multiply
 
 
+def _lone_tile_kernel(height: int) -> Kernel:
+    """For a product that is one tile, setting up those loops would take as long as the work."""
+    multiply_tile = product_tile(height, 1)
+
+    @kernel_variant(str(height))
+    def multiply_once(
+        out: Floats,
+        a: Floats,
+        b: Floats,
+        rows: int,
+        columns: int,
+        depth: int,
+        a_row_stride: int,
+        a_column_stride: int,
+        b_stride: int,
+        stride: int,
+        rectify: int,
+        accumulate: Ints,
+    ) -> None:
+        strides = a_row_stride, a_column_stride, b_stride, stride
+        multiply_tile(out, a, b, depth, *strides, accumulate[0] > 0, rectify > 0)
+
+    return multiply_once
+
+
+_LONE_TILES = {height: _lone_tile_kernel(height) for height in TILE_HEIGHTS[1]}
 _PRODUCTS = {
     (height, vectors): _product_kernel(height, vectors)
     for vectors, heights in TILE_HEIGHTS.items()
@@ -85,6 +113,12 @@ def product(
         raise ValueError(f"Cannot multiply {a.shape} by {b.shape} into {out.shape}.")
     if not out.strides[1] == b.strides[1] == b.itemsize:
         raise ValueError("Only the left-hand matrix may have gaps within its rows.")
+    if width == LANES and height <= _FEW_TILES_HIGH:
+        return [
+            _step(_LONE_TILES[size], rectify, out[top:][:size], a[top:][:size], b, accumulate)
+            for size, start, rows in cover(height, TILE_HEIGHTS[1])
+            for top in range(start, start + rows, size)
+        ]
     steps = []
     for vectors, left, columns in cover(width // LANES, tuple(TILE_HEIGHTS)):
         these = slice(LANES * left, LANES * (left + columns))
@@ -124,32 +158,27 @@ def cover(length: int, sizes: tuple[int, ...]) -> tuple[tuple[int, int, int], ..
     return tuple(zip(lengths, starts, lengths.values(), strict=False))
 
 
-@Kernel
-def _dots(
-    out: Floats,
-    stride: int,
-    a: Floats,
-    rows: int,
-    b: Floats,
-    columns: int,
-    lanes: int,
-    accumulate: Ints,
-) -> None:
-    for row in range(0 if accumulate[0] > 0 else rows):
-        store(out, row * stride, splat(0.0))
-    for column in range(columns):
-        other = offset(b, column * lanes)
+def _dots_kernel(count: int) -> Kernel:
+    multiply_row = dots_row(count)
+
+    @kernel_variant(str(count))
+    def multiply_rows(
+        out: Floats, stride: int, a: Floats, rows: int, b: Floats, lanes: int, accumulate: Ints
+    ) -> None:
+        adding = accumulate[0] > 0
         for row in range(rows):
-            own = offset(a, row * lanes)
-            total, lane = load(own, 0) * load(other, 0), LANES
-            while lane < lanes:
-                total += load(own, lane) * load(other, lane)
-                lane += LANES
-            out[row * stride + column] += lane_sum(total)
+            multiply_row(offset(out, row * stride), offset(a, row * lanes), b, lanes, adding)
+
+    return multiply_rows
 
 
-def dots(out: Array, a: Array, b: Array, accumulate: NDArray[np.int64]) -> Step:
-    """out (+)= a bᵀ, one dot product at a time. It beats `product` if `b` has very few rows."""
-    if out.shape != (len(a), LANES) or len(b) > LANES or a.shape[1] != b.shape[1]:
+_DOTS = {count: _dots_kernel(count) for count in (1, 4, FEW_ROWS)}
+
+
+def dots(out: Array, a: Array, b: Array, rows: int, accumulate: NDArray[np.int64]) -> Step:
+    """out (+)= a bᵀ, where `b` has a few `rows` and then zeros. That saves transposing `b`."""
+    count = min(each for each in _DOTS if each >= rows)
+    if out.shape != (len(a), LANES) or len(b) < count or a.shape[1] != b.shape[1]:
         raise ValueError(f"Cannot multiply {a.shape} by {b.shape} into {out.shape}.")
-    return _dots(out, out.strides[0] // out.itemsize, a, len(a), b, *b.shape, accumulate)
+    stride = out.strides[0] // out.itemsize
+    return _DOTS[count](out, stride, a, len(a), b, b.shape[1], accumulate)

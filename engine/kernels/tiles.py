@@ -1,6 +1,7 @@
 """Blocks of a matrix that are small enough to be worked on entirely in registers."""
 
 import contextlib
+import itertools
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -28,6 +29,7 @@ TILE_HEIGHTS = (
     if HAS_WIDE_REGISTERS
     else {1: (6, 5, 4, 3, 2, 1)}
 )
+NATIVE_LANES = LANES if HAS_WIDE_REGISTERS else LANES // 2
 
 
 def product_tile(height: int, vectors: int) -> Any:
@@ -195,6 +197,43 @@ def dots_tile(height: int, width: int, lanes: int) -> Any:
             )
 
     return multiply
+
+
+def dots_row(count: int) -> Any:
+    """A primitive for out[c] (+)= a · b[c], for `count` rows of `b`. It stores a whole vector."""
+
+    @primitive("nothing")
+    def multiply(builder: Any, out: Any, a: Any, b: Any, lanes: Any, adding: Any) -> None:
+        sums = _zero_sums(builder, 1, count, NATIVE_LANES)
+        b_rows = [builder.gep(b, [builder.mul(lanes, I64(c))]) for c in range(count)]
+        with _rolled_loop(builder, builder.udiv(lanes, I64(NATIVE_LANES))) as loop:
+            lane = builder.mul(loop.index, I64(NATIVE_LANES))
+            factor, *vectors = (emit_load(builder, r, lane, NATIVE_LANES) for r in (a, *b_rows))
+            _add_products(builder, sums, [factor], vectors)
+        totals = _lane_sums(builder, [builder.load(total) for total in sums.values()])
+        whole = _joined(builder, [totals, *[totals.type(None)] * (LANES // NATIVE_LANES - 1)])
+        before = builder.select(adding, emit_load(builder, out, I64(0)), FLOAT_LANES(None))
+        emit_store(builder, out, I64(0), builder.fadd(before, whole))
+
+    return multiply
+
+
+def _lane_sums(builder: Any, vectors: list[Any]) -> Any:
+    """One vector with the sum of `vectors[i]` in lane i, and zeros after those.
+
+    Each round halves two vectors into one, so they share the shuffles.
+    """
+    lanes, zeros = vectors[0].type.count, vectors[0].type(None)
+    for bit in (2**n for n in range(lanes.bit_length() - 1)):
+        picks = [
+            ir.VectorType(I32, lanes)([(i ^ flip) + lanes * bool(i & bit) for i in range(lanes)])
+            for flip in (0, bit)
+        ]
+        vectors = [
+            builder.fadd(*(builder.shuffle_vector(a, b, each) for each in picks))
+            for a, b in itertools.zip_longest(vectors[::2], vectors[1::2], fillvalue=zeros)
+        ]
+    return vectors[0]
 
 
 def lane_tile(height: int, width: int) -> Any:

@@ -10,12 +10,12 @@ from engine.kernels.memory import Array, allocate
 from engine.kernels.products import cover
 from engine.kernels.rows import START
 from engine.kernels.target import HAS_WIDE_REGISTERS
-from engine.kernels.tiles import dots_tile, window_tile
+from engine.kernels.tiles import NATIVE_LANES, dots_tile, window_tile
 from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, offset, splat
 
 # A tile must fit the registers.
 _HEIGHTS, _VECTORS = ((8, 4, 1), 3) if HAS_WIDE_REGISTERS else ((6, 5, 4, 3, 2, 1), 1)
-_TAPS, _FILTERS, _DOT_LANES = (3, 8, LANES) if HAS_WIDE_REGISTERS else (3, 4, LANES // 2)
+_TAPS, _FILTERS = (3, 8) if HAS_WIDE_REGISTERS else (3, 4)
 
 
 def _slide_kernel(height: int) -> Kernel:
@@ -88,7 +88,7 @@ def slide(
     ]
 
 
-_dots = dots_tile(_TAPS, _FILTERS, _DOT_LANES)
+_dots = dots_tile(_TAPS, _FILTERS, NATIVE_LANES)
 
 
 @Kernel
@@ -146,7 +146,7 @@ def correlate(
         or taps.max() + corners.max() >= len(x)
     ):
         raise ValueError(f"Cannot correlate {x.shape} and {delta.shape} into {gradients.shape}.")
-    columns = _columns(spots, corners, lanes, _DOT_LANES)
+    columns = _columns(spots, corners, lanes, NATIVE_LANES)
     return [
         _correlate(
             gradients,

@@ -5,7 +5,7 @@ import pytest
 from helpers import GuardedMemory, dense, dropout, flat, same_weights, start, trained
 
 from engine.kernels import memory
-from engine.kernels.products import ALWAYS, NEVER, product
+from engine.kernels.products import ALWAYS, FEW_ROWS, NEVER, dots, product
 from engine.kernels.program import Program
 from engine.kernels.rows import Feed
 from engine.kernels.team import ThreadTeam
@@ -204,3 +204,15 @@ def test_a_large_product(sizes, is_transposed, cores, monkeypatch):
     team.run(team.program([*product(out, a, b, NEVER), *product(out, a, b, ALWAYS)]))
     assert np.abs(out - 2 * a.astype(float) @ b).max() < 1e-3
     assert guarded.is_intact()
+
+
+@pytest.mark.parametrize("lanes", [16, 48])
+@pytest.mark.parametrize("rows", range(1, FEW_ROWS + 1))
+def test_dot_products_fill_their_own_columns_and_zero_the_rest(rows, lanes):
+    random, a, b = np.random.default_rng(0), memory.allocate(5, lanes), memory.allocate(16, lanes)
+    a[...], b[:rows] = random.normal(size=a.shape), random.normal(size=(rows, lanes))
+    both = memory.allocate(5, 32) + np.float32(np.nan)
+    out, neighbour = both[:, :16], both[:, 16:]
+    Program([dots(out, a, b, rows, NEVER), dots(out, a, b, rows, ALWAYS)]).run()
+    assert np.abs(out - 2 * a.astype(float) @ b.T).max() < 1e-4
+    assert np.isnan(neighbour).all()

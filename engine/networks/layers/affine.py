@@ -9,11 +9,9 @@ product gives W x + b, and one more gives both gradients.
 from engine.kernels.compiler import Step
 from engine.kernels.matrices import transpose
 from engine.kernels.memory import Array, padded
-from engine.kernels.products import dots, product
+from engine.kernels.products import FEW_ROWS, dots, product
 from engine.kernels.rows import START, Feed
 from engine.networks.layers.base import Tensor
-
-_FEW_UNITS = 4
 
 
 def plan_sums(z: Array, block: Array, x: Tensor, *, rectify: bool = False) -> list[Step]:
@@ -29,8 +27,11 @@ def plan_gradients(gradients: Array, block: Array, x: Tensor, y: Tensor, feed: F
     """The gradients of x and of the block, from the δ in y's gradient."""
     steps = plan_input_gradient(block, x, y)
     is_later_chunk = feed.cursor[START:]  # Later chunks add to the first one's gradients.
-    if y.size <= _FEW_UNITS:
-        return [*steps, dots(gradients, x.values_and_one, y.gradient, is_later_chunk)]
+    if y.size <= FEW_ROWS:
+        return [
+            *steps,
+            dots(gradients, x.values_and_one, y.padded_gradient, y.size, is_later_chunk),
+        ]
     delta_rows = feed.scratch("δ by rows", y.lanes, padded(y.size))
     rows = y.lanes - (feed.lanes - feed.rows)  # The last lanes are spare.
     return [
