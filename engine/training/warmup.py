@@ -9,15 +9,23 @@ from collections.abc import Collection
 from engine.common.progress import Progress
 from engine.common.workers import usable_cores
 from engine.kernels import cache
-from engine.kernels.compiler import KERNELS, Kernel, named
+from engine.kernels.compiler import KERNELS, Kernel
 
 _MOST_PROCESSES = 4
+# It imports only what its kernels need. Collecting garbage as usual would slow it by a fifth.
+_COMPILE = """
+import gc, sys
+gc.set_threshold(500_000)
+from engine.kernels.compiler import named
+for name in sys.argv[1:]:
+    named(name).machine_code()
+"""
 
 
 def _start_compiling(kernels: Collection[Kernel]) -> "subprocess.Popen[bytes]":
     """Fill the cache. The caller ends the process, which is safe at any moment."""
     # -P keeps the working folder, which may hold someone's own engine.py, off the import path.
-    command = [sys.executable, "-P", "-m", __name__, *(kernel.name for kernel in kernels)]
+    command = [sys.executable, "-P", "-c", _COMPILE, *(kernel.name for kernel in kernels)]
     nowhere = subprocess.DEVNULL
     return subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
 
@@ -55,14 +63,11 @@ def compile_elsewhere(kernels: Collection[Kernel], progress: Progress) -> None:
     processes = [_start_compiling(missing[first::count]) for first in range(count)]
     try:
         while any(process.poll() is None for process in processes):
-            progress(sum(kernel.is_compiled for kernel in missing) / len(missing))
-            time.sleep(0.05)
+            progress(share := sum(kernel.is_compiled for kernel in missing) / len(missing))
+            if share == 1:  # The processes would take a while yet to clear up.
+                break
+            time.sleep(0.02)
     finally:
         for process in processes:
             process.kill()
             process.wait()
-
-
-if __name__ == "__main__":
-    for name in sys.argv[1:]:
-        named(name).machine_code()
