@@ -19,7 +19,10 @@ from concurrent.futures import (
 from contextlib import ExitStack
 from importlib import metadata
 from multiprocessing.connection import Connection
+from multiprocessing.reduction import ForkingPickler
 from typing import Any, Self
+
+import numpy as np
 
 from engine.common.errors import InputError
 
@@ -28,6 +31,9 @@ WorkItem = Callable[[], Any]  # It is pickled, and so is its result.
 _LOOK_UP_SECONDS, _GRACE_SECONDS, _CONNECT_SECONDS = 0.05, 0.3, 5
 _PACKAGE = "nn-playground"
 _MOST_ON_WINDOWS = 61  # It can wait for no more processes at once.
+
+# Python runs between arrays, so that packing a large table does not keep the GIL from the window.
+ForkingPickler.register(np.ndarray, lambda array: array.__reduce__())
 
 
 def usable_cores() -> int:

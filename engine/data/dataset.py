@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import Self
 
 import numpy as np
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 from engine.common.errors import InputError
 from engine.common.numerics import Numbers
 from engine.common.shapes import Shape
+from engine.data.baskets import has_items
 from engine.data.coding_notices import coding_notices
 from engine.data.encoding import InputEncoding
 from engine.data.problem import Problem
@@ -118,6 +120,11 @@ class Dataset:
     @property
     def input_names(self) -> tuple[str, ...]:
         return self.inputs.names
+
+    @cached_property
+    def has_items(self) -> bool:
+        """Whether at least two of the source's columns could give items for association rules."""
+        return len(list(islice(filter(has_items, self.source.columns), 2))) == 2
 
     @cached_property
     def signature(self) -> Signature:

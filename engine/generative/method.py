@@ -25,10 +25,10 @@ from engine.kernels.rows import Feed
 from engine.kernels.vector import Floats, Ints
 from engine.networks.architecture import Architecture
 from engine.networks.layers import Dense
-from engine.networks.layers.base import Tensor
 from engine.networks.layers.junctions import Junction
 from engine.networks.losses import LOSSES
 from engine.networks.network import Network
+from engine.networks.tensor import Tensor
 
 EPOCH_BATCHES = 200  # Rows are drawn at random, so an epoch is as long for ten as for a million.
 

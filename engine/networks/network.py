@@ -13,7 +13,8 @@ from engine.kernels.memory import Array, allocate
 from engine.kernels.rows import Feed
 from engine.networks.architecture import Architecture, Weights
 from engine.networks.graph import Graph
-from engine.networks.layers.base import Plan, Tensor, Wiring
+from engine.networks.layers.base import Plan, Wiring
+from engine.networks.tensor import Tensor
 from engine.networks.tokens import Tokens
 
 

@@ -6,10 +6,11 @@ Its windows overlap, which the backward pass of pooling does not allow, so it is
 from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import Shape
 from engine.kernels.memory import scalars
-from engine.networks.layers.base import LayerWeights, Plan, Tensor, Wiring
+from engine.networks.layers.base import LayerWeights, Plan, Wiring
 from engine.networks.layers.conv import with_frame
 from engine.networks.layers.pool import Pool, largest, window_arguments
 from engine.networks.layers.sliding import Sliding
+from engine.networks.tensor import Tensor
 
 
 class OverlappingPool(Pool):

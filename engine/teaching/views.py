@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from enum import Enum
-from itertools import islice
 
 from engine.agents.q_learning import ValueMethod
 from engine.analysis.attending import attention_layers
@@ -11,7 +10,6 @@ from engine.analysis.filters import sliding_layer
 from engine.analysis.fuzzy_rules import has_fuzzy_rules
 from engine.analysis.spikes import spiking_layers
 from engine.common.shapes import IMAGE
-from engine.data.baskets import has_items
 from engine.experiments.tabs import Tab
 from engine.heads.choosing import loss_refusal
 from engine.networks.losses import LOSSES
@@ -61,9 +59,8 @@ def _predicts_from_table(setup: Setup) -> bool:
 
 
 def _has_categories(setup: Setup) -> bool:
-    if not setup.experiment.data.has_columns or setup.dataset.is_shaped:
-        return False
-    return len(list(islice(filter(has_items, setup.dataset.source.columns), 2))) == 2
+    dataset = setup.dataset
+    return setup.experiment.data.has_columns and not dataset.is_shaped and dataset.has_items
 
 
 def _allows_variational(setup: Setup) -> bool:

@@ -23,7 +23,7 @@ from engine.kernels.vector import (
     uniform,
     where,
 )
-from engine.networks.layers.base import Tensor
+from engine.networks.tensor import Tensor
 
 
 @inline

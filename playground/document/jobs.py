@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject, QTimer
 from PySide6.QtWidgets import QWidget
 
 from engine.common.errors import InputError
-from engine.common.jobs import Job
+from engine.common.jobs import CANCELLING, Job
+from engine.common.progress import Cancelled
 from engine.common.workers import Workers, WorkItem
 from widgets.toolkit.job_slot import JobSlot
 
@@ -53,11 +54,14 @@ class _Errand(threading.Thread):
         if self._previous:  # It is ending, and its workers may then be used again.
             self._previous.join()
             self._previous = None
+        CANCELLING.set(self.cancelled)
         try:
             for update in self._job(self._each):
                 self.latest = update
                 if self.cancelled.is_set():
                     break
+        except Cancelled:
+            pass
         except Exception as error:
             self.error = error
 

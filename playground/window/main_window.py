@@ -1,7 +1,6 @@
 """The main window, which passes the panels' edits to training and its snapshots back."""
 
 import functools
-from pathlib import Path
 
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
@@ -16,8 +15,6 @@ from PySide6.QtWidgets import (
 from engine.analysis.plane import make_plane
 from engine.experiments.editing import Edit
 from engine.experiments.experiment import Experiment
-from engine.files.suffixes import is_data_file
-from engine.files.tf_playground import is_link
 from engine.teaching.views import View
 from engine.training.run import Run
 from engine.views.snapshot import Snapshot
@@ -26,6 +23,7 @@ from playground.document.autosave import Autosave
 from playground.document.document import Document
 from playground.document.live import LiveTraining
 from playground.files.downloading import run_with_downloads, serve_downloads
+from playground.files.dropping import accept_as_copy, can_drop, taker_of
 from playground.files.generating import Generating
 from playground.files.opening import Opener
 from playground.files.predicting import Predicting
@@ -239,28 +237,13 @@ class MainWindow(QMainWindow):
         return super().focusNextPrevChild(is_next)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        urls = event.mimeData().urls()
-        is_file = len(urls) == 1 and (urls[0].isLocalFile() or is_link(urls[0].toString()))
-        if is_file or (not urls and event.mimeData().hasText() and not event.source()):
-            event.setDropAction(Qt.DropAction.CopyAction)
-            event.accept()
+        if can_drop(event):
+            accept_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
-        event.setDropAction(Qt.DropAction.CopyAction)
-        event.accept()
-        if not (dropped := event.mimeData()).urls():
-            QTimer.singleShot(0, self, functools.partial(self.opener.open_text, dropped.text()))
-            return
-        url = dropped.urls()[0]
-        path = url.toLocalFile() or url.toString()
-        take, predicting = functools.partial(self.opener.open, path), self.predicting
-        is_data = url.isLocalFile() and is_data_file(Path(path))
-        if (
-            is_data
-            and self.stage.page is predicting.page
-            and not isinstance(predicting, Generating)
-        ):
-            take = functools.partial(predicting.open, Path(path))
+        accept_as_copy(event)
+        predicting = self.predicting if self.stage.page is self.predicting.page else None
+        take = taker_of(event.mimeData(), self.opener, predicting)
         QTimer.singleShot(0, self, take)  # Let the file manager go first.
 
     def _connect(self) -> None:

@@ -86,7 +86,10 @@ class Choice(QComboBox):
         self._values = list(options)
         self.clear()
         self.addItems(list(options.values()))
+
+    def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 24, 400))
+        super().showPopup()
 
     def show_value(self, value: Any) -> None:
         self.setCurrentIndex(self._values.index(value) if value in self._values else -1)

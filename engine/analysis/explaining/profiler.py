@@ -8,6 +8,7 @@ import numpy as np
 
 from engine.analysis.explaining.factors import Factor
 from engine.analysis.explaining.outcome import Outcome
+from engine.common.jobs import end_if_cancelled
 from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
 from engine.data.split import TRAIN
@@ -26,6 +27,7 @@ class Profiler:
     outcome: Outcome  # with its class settled
 
     def predict(self, cells: Numbers) -> Numbers:
+        end_if_cancelled()
         inputs = self.dataset.inputs
         pieces = np.array_split(cells, len(cells) * len(inputs.labels) // _PIECE_VALUES + 1)
         answers = [self.model.answers(inputs.encode(each)) for each in pieces if len(each)]

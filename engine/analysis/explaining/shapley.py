@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from engine.analysis.explaining.background import background_rows
 from engine.analysis.explaining.outcome import Outcome
+from engine.common.jobs import end_if_cancelled
 from engine.common.numerics import Numbers
 from engine.common.shapes import Indices
 from engine.data.dataset import Dataset
@@ -80,6 +81,7 @@ class Shapley:
             """For mixtures of this row and background rows, some at a time."""
             found, step = np.empty(len(others)), _PIECE_VALUES // x.size + 1
             for piece in (slice(first, first + step) for first in range(0, len(others), step)):
+                end_if_cancelled()
                 mixed = np.where(is_own(piece), own, self._others[others[piece]])
                 mixed = self.inputs.encode(mixed) if self._is_entangled else mixed
                 found[piece] = outcome.of(self.targets, self.model.answers(mixed))

@@ -20,6 +20,7 @@ LAST_VALUE, LAST_SEASON = "Same as the last value", "Same as the last season"
 
 _MOST_STEPS, _FEWEST_ROWS = 300_000, 300
 _LEAST_SHARE = 1 / 3
+_PIECE_VALUES = 500_000
 _SEASONS_BACK = 4  # to look for a value, if the last season has a gap there
 
 
@@ -69,6 +70,11 @@ class Backtest:
         return self.panel.values[self.entries[rows], : self.panel.targets]
 
     def answers(self, model: Answers, rows: Rows) -> Numbers:
+        """Some rows at a time, as each needs several copies of its window."""
+        pieces = np.array_split(rows, len(rows) * len(self.inputs.inputs) // _PIECE_VALUES + 1)
+        return np.concatenate([self._rolled(model, each) for each in pieces])
+
+    def _rolled(self, model: Answers, rows: Rows) -> Numbers:
         series, steps, origins = self._places(rows)
         found, distances = np.empty((len(rows), self.panel.targets)), steps - origins
         rolled = self.windows.roll(step_of(model, self.inputs), series, origins)

@@ -13,7 +13,8 @@ from engine.kernels.memory import Array, allocate, padded
 from engine.kernels.program import Program
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.initialisers import INITIALISERS, Initialiser
-from engine.networks.layers.base import Layer, Plan, Shape, Tensor, Trace, Wiring
+from engine.networks.layers.base import Layer, Plan, Shape, Trace, Wiring
+from engine.networks.tensor import Tensor
 
 ActivationName = Annotated[str, one_of(ACTIVATIONS), Field(title="Activation")]
 

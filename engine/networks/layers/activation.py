@@ -18,7 +18,8 @@ from engine.networks.layers.activated import (
     pytorch_lines,
     show_activation,
 )
-from engine.networks.layers.base import LayerWeights, Plan, Shape, Tensor, Trace, Wiring
+from engine.networks.layers.base import LayerWeights, Plan, Shape, Trace, Wiring
+from engine.networks.tensor import Tensor
 
 
 class Activation(ActivatedLayer):

@@ -14,8 +14,9 @@ from engine.common.onnx_builder import FLOAT, OnnxGraph
 from engine.kernels.compiler import Kernel
 from engine.kernels.matrices import sum_each
 from engine.kernels.vector import LANES, Floats, load, store, where
-from engine.networks.layers.base import Layer, Plan, Shape, Tensor, Trace, Wiring
+from engine.networks.layers.base import Layer, Plan, Shape, Trace, Wiring
 from engine.networks.layers.join import Join
+from engine.networks.tensor import Tensor
 from engine.networks.tokens import TokenForm, is_source_in_onnx
 
 Side = Literal["both", "source", "target"]

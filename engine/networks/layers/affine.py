@@ -11,7 +11,7 @@ from engine.kernels.matrices import transpose
 from engine.kernels.memory import Array, padded
 from engine.kernels.products import FEW_ROWS, dots, product
 from engine.kernels.rows import START, Feed
-from engine.networks.layers.base import Tensor
+from engine.networks.tensor import Tensor
 
 
 def plan_sums(z: Array, block: Array, x: Tensor, *, rectify: bool = False) -> list[Step]:

@@ -38,11 +38,10 @@ from engine.networks.layers.base import (
     RateMultiplier,
     Shape,
     Start,
-    Tensor,
     Trace,
     Wiring,
-    by_channel,
 )
+from engine.networks.tensor import Tensor, by_channel
 from engine.networks.tokens import TokenForm, is_source_in_onnx, steps_in_onnx
 
 Heads = Annotated[

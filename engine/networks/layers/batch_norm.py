@@ -23,8 +23,9 @@ from engine.kernels.rows import COUNT, START, real_lanes
 from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, offset, splat, store
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers.activated import plan_activation, pytorch_lines
-from engine.networks.layers.base import LayerWeights, Plan, Shape, Tensor, Trace, Wiring
+from engine.networks.layers.base import LayerWeights, Plan, Shape, Trace, Wiring
 from engine.networks.layers.normalising import BETA, EPSILON, GAMMA, NormalisingLayer
+from engine.networks.tensor import Tensor
 from engine.networks.tokens import TokenForm
 
 MOMENTUM = 0.1

@@ -10,8 +10,9 @@ from typing import Literal
 from engine.common import latex
 from engine.common.onnx_builder import OnnxGraph
 from engine.kernels.matrices import sum_each
-from engine.networks.layers.base import Plan, Shape, Tensor, Trace, Wiring
+from engine.networks.layers.base import Plan, Shape, Trace, Wiring
 from engine.networks.layers.join import Join
+from engine.networks.tensor import Tensor
 
 
 class Concatenate(Join):

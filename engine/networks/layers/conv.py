@@ -41,12 +41,11 @@ from engine.networks.layers.base import (
     Plan,
     RateMultiplier,
     Start,
-    Tensor,
     Trace,
     Wiring,
-    by_channel,
 )
 from engine.networks.layers.sliding import Sliding, too_large
+from engine.networks.tensor import Tensor, by_channel
 from engine.networks.tokens import TokenForm
 
 

@@ -40,11 +40,11 @@ from engine.networks.layers.base import (
     RateMultiplier,
     Shape,
     Start,
-    Tensor,
     Trace,
     Wiring,
 )
 from engine.networks.layers.sampled_weights import Drawn, with_connections_dropped
+from engine.networks.tensor import Tensor
 from engine.networks.tokens import TokenForm
 
 MAX_UNITS = 16_384

@@ -19,7 +19,8 @@ from engine.kernels.matrices import multiply_each
 from engine.kernels.memory import allocate, scalars
 from engine.kernels.rows import KEY, START
 from engine.kernels.vector import LANES, Floats, Ints, by_chance, load, mix, splat, store, where
-from engine.networks.layers.base import Layer, LayerWeights, Plan, Shape, Tensor, Trace, Wiring
+from engine.networks.layers.base import Layer, LayerWeights, Plan, Shape, Trace, Wiring
+from engine.networks.tensor import Tensor
 
 
 @Kernel

@@ -31,11 +31,11 @@ from engine.networks.layers.base import (
     RateMultiplier,
     Shape,
     Start,
-    Tensor,
     Trace,
     Wiring,
 )
 from engine.networks.layers.sliding import Sliding, too_large
+from engine.networks.tensor import Tensor
 from engine.networks.tokens import ONNX_INPUT, TokenForm
 
 _SLOWEST_WAVE = 10_000

@@ -18,7 +18,8 @@ from engine.common.shapes import FLAT, Shape
 from engine.kernels import functions as f
 from engine.kernels.compiler import Kernel
 from engine.kernels.vector import LANES, Floats, load, store
-from engine.networks.layers.base import Layer, LayerWeights, Plan, Tensor, Trace, Wiring
+from engine.networks.layers.base import Layer, LayerWeights, Plan, Trace, Wiring
+from engine.networks.tensor import Tensor
 from engine.networks.tokens import TokenForm
 
 

@@ -31,12 +31,12 @@ from engine.networks.layers.base import (
     RateMultiplier,
     Shape,
     Start,
-    Tensor,
     Trace,
     Wiring,
 )
 from engine.networks.layers.flat_units import FlatUnits
 from engine.networks.layers.rbf import precisions
+from engine.networks.tensor import Tensor
 
 _TRIES = 4  # of k-means. From a poor one, a rule may never find rows of its own.
 

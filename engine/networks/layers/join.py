@@ -3,7 +3,8 @@
 from engine.common import latex
 from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import describe
-from engine.networks.layers.base import Layer, LayerWeights, Plan, Shape, Tensor, Trace, Wiring
+from engine.networks.layers.base import Layer, LayerWeights, Plan, Shape, Trace, Wiring
+from engine.networks.tensor import Tensor
 
 
 class Join(Layer):

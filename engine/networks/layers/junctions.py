@@ -14,8 +14,9 @@ from engine.common.shapes import Shape
 from engine.kernels.matrices import sum_each
 from engine.kernels.memory import Array
 from engine.networks.layers.activated import ActivationName
-from engine.networks.layers.base import Layer, LayerWeights, Plan, Start, Tensor, Wiring
+from engine.networks.layers.base import Layer, LayerWeights, Plan, Start, Wiring
 from engine.networks.layers.dense import Dense
+from engine.networks.tensor import Tensor
 
 
 class Junction(Layer):

@@ -21,8 +21,9 @@ from engine.kernels.rows import START
 from engine.kernels.vector import LANES, Floats, Ints, lane_sum, load, offset, splat, sqrt, store
 from engine.networks.activations import ACTIVATIONS
 from engine.networks.layers.activated import plan_activation, pytorch_lines
-from engine.networks.layers.base import LayerWeights, Plan, Shape, Tensor, Trace, Wiring
+from engine.networks.layers.base import LayerWeights, Plan, Shape, Trace, Wiring
 from engine.networks.layers.normalising import BETA, EPSILON, GAMMA, NormalisingLayer
+from engine.networks.tensor import Tensor
 
 # In the kernels, `size` is the length of one channel: its positions times the lanes.
 

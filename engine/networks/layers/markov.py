@@ -18,7 +18,8 @@ from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array, allocate, padded
 from engine.kernels.products import product
 from engine.kernels.vector import LANES, Floats, load, splat, store
-from engine.networks.layers.base import Layer, LayerWeights, Plan, Shape, Start, Tensor, Wiring
+from engine.networks.layers.base import Layer, LayerWeights, Plan, Shape, Start, Wiring
+from engine.networks.tensor import Tensor
 from engine.networks.tokens import steps_in_onnx
 
 _LEAST = 1e-30

@@ -15,9 +15,10 @@ from engine.common.shapes import IMAGE, SEQUENCE, Indices, Shape, positions
 from engine.kernels.compiler import Kernel
 from engine.kernels.memory import Array, scalars
 from engine.kernels.vector import LANES, Floats, Ints, larger, load, splat, store, where
-from engine.networks.layers.base import Layer, LayerWeights, Plan, Tensor, Trace, Wiring
+from engine.networks.layers.base import Layer, LayerWeights, Plan, Trace, Wiring
 from engine.networks.layers.conv import Conv
 from engine.networks.layers.sliding import Sliding, too_large
+from engine.networks.tensor import Tensor
 from engine.networks.tokens import TokenForm
 
 

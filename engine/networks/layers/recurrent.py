@@ -32,10 +32,10 @@ from engine.networks.layers.base import (
     Plan,
     RateMultiplier,
     Start,
-    Tensor,
     Trace,
     Wiring,
 )
+from engine.networks.tensor import Tensor
 
 MAX_STEPS = 2000
 

@@ -29,12 +29,12 @@ from engine.networks.layers.base import (
     RateMultiplier,
     Shape,
     Start,
-    Tensor,
     Trace,
     Wiring,
 )
 from engine.networks.layers.dense import Units
 from engine.networks.layers.flat_units import FlatUnits
+from engine.networks.tensor import Tensor
 
 THRESHOLD = 1.0
 

@@ -14,8 +14,9 @@ from engine.common import latex
 from engine.common.onnx_builder import OnnxGraph
 from engine.common.shapes import IMAGE, SEQUENCE, Indices, Shape
 from engine.kernels.vector import LANES
-from engine.networks.layers.base import Layer, LayerWeights, Plan, Tensor, Trace, Wiring
+from engine.networks.layers.base import Layer, LayerWeights, Plan, Trace, Wiring
 from engine.networks.layers.pool import Pool, add_up, spread_out, window_arguments
+from engine.networks.tensor import Tensor
 from engine.networks.tokens import TokenForm
 
 

@@ -10,9 +10,10 @@ from typing import Self
 import numpy as np
 
 from engine.kernels.memory import Array, padded
-from engine.networks.layers.base import Layer, LayerWeights, Shape, Start, Tensor, Wiring
+from engine.networks.layers.base import Layer, LayerWeights, Shape, Start, Wiring
 from engine.networks.layers.dense import Dense
 from engine.networks.layers.sampled_weights import Drawn, from_gaussians
+from engine.networks.tensor import Tensor
 
 _FIRST_LOG_SPREAD, _FIRST_NOISE = -5.0, 1e-3
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from engine.classical.algorithm import SAMPLED, UNCONVERGED, Algorithm
@@ -110,6 +111,12 @@ class ModelsView(JobView):
         if self._unfitted and not set(self._unfitted) <= set(self._fitting):
             self.start()
         self._draw()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        """The models that are left wait until the page is seen again."""
+        if self.is_busy and not event.spontaneous():
+            self._slot.cancel()
+            self._fitting = []
 
     def plan(self, snapshot: Snapshot) -> Job:
         trial = Trial.of(snapshot.run.setup, {}, snapshot.plane.axes if self._has_plane else None)

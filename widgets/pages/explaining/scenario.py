@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.analysis.explaining.factors import Factor, factors_of, row_settings
+from engine.analysis.explaining.factors import Factor, row_settings
 from engine.common.numerics import Numbers
 from engine.data.dataset import Dataset
 
@@ -17,9 +17,9 @@ class Scenario:
         self.row: int | None = None  # that the values are from
         self.is_edited = False
 
-    def use(self, dataset: Dataset) -> None:
+    def use(self, dataset: Dataset, factors: list[Factor]) -> None:
         if dataset is not self.dataset:
-            self.dataset, self.factors = dataset, factors_of(dataset)
+            self.dataset, self.factors = dataset, factors
             self.pick(None)
 
     def pick(self, row: int | None) -> None:

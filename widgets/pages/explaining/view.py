@@ -1,9 +1,11 @@
 """The base class of the pages that explain one row, and follow the run as it trains."""
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from engine.analysis.explaining.factors import Factor, factors_of
 from engine.analysis.explaining.outcome import Outcome
+from engine.common.jobs import Job, Updates
 from engine.data.dataset import Dataset
 from engine.models.predictor import Predictor
 from engine.training.run import Run
@@ -12,6 +14,7 @@ from widgets.pages.explaining.row_picker import RowPicker
 from widgets.pages.explaining.scenario import Scenario
 from widgets.pages.job_view import JobView
 from widgets.toolkit.controls import Choice
+from widgets.toolkit.job_slot import JobSlot
 from widgets.toolkit.layout import grow, row
 from widgets.toolkit.wording import class_names, in_units, target_spreads
 
@@ -29,6 +32,9 @@ class ExplainingView(JobView):
         self._outcomes: dict[Outcome, str] = {}
         self._asked: object = None
         self._model: tuple[object, Predictor] | None = None
+        # Finding each column's range takes a while in a wide table, so it is a job of its own.
+        self._survey, self._is_surveying = JobSlot(self), False
+        self._survey.updated.connect(lambda _, found: self._take_factors(*found))
         self.outcome.chosen.connect(self.catch_up)
         self.picker.picked.connect(self.catch_up)
         self.picker.refused.connect(self.message.setText)
@@ -90,13 +96,16 @@ class ExplainingView(JobView):
 
     def discard(self) -> None:
         self._asked = self.snapshot = None
+        self._is_surveying = False
         super().discard()
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if (dataset := snapshot.run.dataset) is not self._dataset:
             return
         super().show_snapshot(snapshot)
-        self.scenario.use(dataset)
+        if self.scenario.dataset is not dataset and not self._is_surveying:
+            self._is_surveying = True
+            self._survey.start(_surveying(dataset))
         if (outcomes := self.outcomes(dataset)) != self._outcomes:
             self._outcomes = outcomes
             self.outcome.set_options(outcomes)
@@ -106,10 +115,14 @@ class ExplainingView(JobView):
     def showEvent(self, event: QShowEvent) -> None:
         self.catch_up()
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.is_busy and not event.spontaneous():
+            self._asked = None
+            self._slot.cancel()
+
     def end(self, error: str) -> None:
         super().end(error)
-        if self.isVisible():
-            self.catch_up()
+        self.catch_up()
 
     def refresh(self) -> None:
         self._asked = None
@@ -121,6 +134,18 @@ class ExplainingView(JobView):
             return
         self.show_scenario()
         question = self.model, self.outcome.value, self.scenario.cells.tobytes()
-        if not self.is_busy and question != self._asked:
+        if self.isVisible() and not self.is_busy and question != self._asked:
             self._asked = question
             self.start()
+
+    def _take_factors(self, dataset: Dataset, factors: list[Factor]) -> None:
+        if dataset is self._dataset:
+            self.scenario.use(dataset, factors)
+            self.catch_up()
+
+
+def _surveying(dataset: Dataset) -> Job:
+    def job(_: object) -> Updates:
+        yield 1, (dataset, factors_of(dataset))
+
+    return job
