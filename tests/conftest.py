@@ -6,6 +6,7 @@ import pytest
 
 # A real drag needs this platform: on "offscreen" it ends at once.
 os.environ["QT_QPA_PLATFORM"] = "minimal:enable_fonts"
+os.environ["OMP_WAIT_POLICY"] = "passive"  # as in the program: the other workers are busy
 _SETTINGS = tempfile.TemporaryDirectory()
 os.environ["PLAYGROUND_CONFIG"] = _SETTINGS.name
 

@@ -17,7 +17,7 @@ from engine.data.dataset import Dataset
 _MOST_SVM_TARGETS, _MOST_SVM_STEPS = 10, 1_000_000
 _FEW_INPUTS, _MOST_BOOSTED, _MOST_KNOTS = 100, 2000, 16
 _WORTH_THREADS = 2_000_000  # values
-_MOST_FOR_NEWTON, _ROWS_A_TREE = 400, 8000
+_MOST_FOR_NEWTON, _ROWS_A_TREE = 1000, 8000
 _JITTER = 1e-4  # settles which of equally near rows count, alike in NumPy and in ONNX
 
 Penalty = Annotated[

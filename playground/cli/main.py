@@ -22,6 +22,7 @@ COMMANDS = (
 _ENVIRONMENT = {
     # On a busy machine, BLAS's threads spend far longer waiting for each other than they save.
     "OPENBLAS_NUM_THREADS": "1",
+    "OMP_WAIT_POLICY": "passive",  # Boosting's threads would spin likewise.
     "PYDANTIC_DISABLE_PLUGINS": "__all__",  # Looking for them reads every installed package.
 }
 

@@ -1,7 +1,9 @@
 """Shapley contributions, the profiler's curves and the search, against values known otherwise."""
 
 import itertools
+from contextvars import copy_context
 from dataclasses import dataclass, replace
+from threading import Event
 
 import numpy as np
 import pytest
@@ -14,6 +16,8 @@ from engine.analysis.explaining.outcome import Outcome
 from engine.analysis.explaining.profiler import Profiler
 from engine.analysis.explaining.shapley import Shapley
 from engine.common.errors import InputError
+from engine.common.jobs import CANCELLING
+from engine.common.progress import Cancelled
 from engine.data.split import TRAIN, VALIDATION
 
 
@@ -148,3 +152,13 @@ def test_values_are_spelled_and_typed_as_in_the_file_and_stay_in_range(tmp_path)
     for factor in (listed, area, town):
         with pytest.raises(InputError, match="takes values such as"):
             factor.parse("Paris")
+
+
+def test_a_cancelled_job_gives_up_an_explanation(tmp_path):
+    shapley, event = Shapley.of(Formula(lambda x: x.sum(axis=1)), numbers(tmp_path, 3)), Event()
+    context = copy_context()
+    context.run(CANCELLING.set, event)
+    assert context.run(shapley.explain, np.ones(3), Outcome()).prediction
+    event.set()
+    with pytest.raises(Cancelled):
+        context.run(shapley.explain, np.ones(3), Outcome())

@@ -302,3 +302,11 @@ def test_a_spike_that_comes_every_week_is_forecast(tmp_path):
     times = dates(168 * 10, "2021-01-04T00:00", "m", 60)
     future = Outlook(suggested(tmp_path, csv(time=times, v=values))).future(48)
     assert future.answers[30, 0] > 80
+
+
+def test_forecasts_are_the_same_in_pieces(tmp_path, monkeypatch):
+    run = suggested(tmp_path, shops_csv(), horizon=3)
+    model, dataset, rows = run.model(), run.dataset, run.dataset.rows(VALIDATION)
+    whole = judge(model, dataset, rows).answers
+    monkeypatch.setattr("engine.data.series.backtest._PIECE_VALUES", 100)
+    assert judge(model, dataset, rows).answers == pytest.approx(whole, rel=1e-6)

@@ -1,5 +1,7 @@
 """The profiler and the waterfall, worked with the mouse and the keys."""
 
+import time
+
 import numpy as np
 import pytest
 from helpers import write
@@ -7,6 +9,8 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 from tables import rentals_csv
 
+from engine.analysis.explaining.shapley import Shapley
+from engine.common.jobs import end_if_cancelled
 from engine.data.split import VALIDATION
 from engine.predicting.files import predict_row
 from engine.teaching.views import View
@@ -14,7 +18,8 @@ from engine.teaching.views import View
 
 def rest(user, view):
     user.settle()
-    user.wait(lambda: view.snapshot and not view.is_busy)
+    user.wait(lambda: view.snapshot and view.scenario.dataset is user.run.dataset)
+    user.wait(lambda: not view.is_busy)
     user.qtbot.wait(10)  # for new tiles to be laid out
     QApplication.processEvents()
     return view
@@ -113,3 +118,21 @@ def test_they_follow_the_class_the_training_and_the_data(user):
     chooser = user.window.stage.page
     assert chooser.view is View.JUDGE
     assert not any(chip.isVisible() for chip in chooser.buttons.values())
+
+
+def test_a_long_explanation_stops_out_of_sight_and_starts_again_in_it(user, monkeypatch):
+    def endless(*_):
+        while True:
+            end_if_cancelled()
+            time.sleep(0.01)
+
+    user.window.opener.open("penguins")
+    user.settle()
+    with monkeypatch.context() as patch:
+        patch.setattr(Shapley, "explain", endless)
+        why = user.open_view("Judge", "Why")
+        user.wait(lambda: why.is_busy)
+        user.turn_to("Network")
+        user.wait(lambda: not why.is_busy)
+    user.turn_to("Judge")
+    user.wait(lambda: "Shapley contributions" in why.message.text())
