@@ -101,7 +101,6 @@ class View(Enum):
 
     VALUES = Tab.EXPLORE, "Values and policy", _acts
     UPDATE = Tab.EXPLORE, "One update", lambda s: isinstance(s.experiment.method, ValueMethod)
-    RULES = Tab.EXPLORE, "Association rules", _has_categories
 
     BACKPROP = Tab.INSIDE, "Backpropagation"
     HIDDEN_SPACE = Tab.INSIDE, "Hidden space", _has_no_text
@@ -116,6 +115,7 @@ class View(Enum):
     UNUSUAL = Tab.JUDGE, "Unusual rows", lambda s: s.dataset.task.predicts == "groups"
     PROFILER = Tab.JUDGE, "Profiler", _predicts_from_table
     WHY = Tab.JUDGE, "Why", _predicts_from_table
+    RULES = Tab.JUDGE, "Association rules", _has_categories
 
     PINS = Tab.COMPARE, "Pinned"
     RACE = Tab.COMPARE, "Race"

@@ -17,7 +17,7 @@ _FORMS = {None: "As the file suggests", "lines": "A basket on each line", "table
 
 def find_rules(window: QWidget, opener: Opener, saver: Saver, jobs: Jobs) -> None:
     from engine.data.reading.baskets import read_baskets
-    from widgets.pages.explore.rules import RulesView
+    from widgets.pages.grouping.rules import RulesView
 
     if (path := opener.choose_file("Find association rules", DATA_FILTER)) is None:
         return

@@ -82,7 +82,7 @@ def test_groups_are_found_named_and_saved(user, tmp_path):
 
 def test_rules_are_sorted_and_filtered(user):
     opened(user, "shopping-baskets", 1)
-    view = user.open_view("Explore", "Association rules")
+    view = user.open_view("Judge", "Association rules")
     user.wait(lambda: view.shown)
     assert view.shown[0].lift == max(rule.lift for rule in view.shown)
     header = view.table.horizontalHeader()
@@ -100,3 +100,9 @@ def test_a_model_is_never_asked_for_the_view_of_the_one_before(user, monkeypatch
     user.window.document.edit(lambda e: editing.use_method(e, METHODS["hmm"]))
     user.settle()
     assert [each.viewpoint.query for each in handed] == [None]
+
+
+def test_a_table_with_categories_has_six_tabs(user):
+    opened(user, "penguins", 0)
+    tabs = user.window.stage.tabs
+    assert sum(map(tabs.isTabVisible, range(tabs.count()))) == 6

@@ -24,7 +24,6 @@ from widgets.pages.explore.drive import DriveView
 from widgets.pages.explore.fooling import FoolingView
 from widgets.pages.explore.fuzzy_rules import FuzzyRulesView
 from widgets.pages.explore.pad import DrawView
-from widgets.pages.explore.rules import RulesView
 from widgets.pages.explore.sliding import SlidingView
 from widgets.pages.explore.spikes import SpikesView
 from widgets.pages.explore.through_time import ThroughTimeView
@@ -33,6 +32,7 @@ from widgets.pages.generating.codes import CodesView
 from widgets.pages.generating.denoising import DenoisingView
 from widgets.pages.generating.duel import DuelView
 from widgets.pages.generating.verdict import VerdictView
+from widgets.pages.grouping.rules import RulesView
 from widgets.pages.grouping.unusual import UnusualView
 from widgets.pages.inside.backprop import BackpropView
 from widgets.pages.inside.over_time import OverTimeView

@@ -111,6 +111,13 @@ class JobView(Page):
             self.message.setText(text)
         super().changeEvent(event)
 
+    def hideEvent(self, event: QHideEvent) -> None:
+        if self.is_busy and not event.spontaneous():  # A minimised window goes on working.
+            self.leave_off()
+
+    def leave_off(self) -> None:
+        """Called if the page goes out of sight during a job. By default the job goes on."""
+
     def end(self, error: str) -> None:
         self._show_busy(is_busy=False)
         if error and self.is_wanted:
@@ -154,9 +161,9 @@ class SelfStartingView(JobView):
         super().discard()
         self._is_due = True
 
-    def hideEvent(self, event: QHideEvent) -> None:
+    def leave_off(self) -> None:
         """A job that nobody asked for does not go on taking the processor out of sight."""
-        if self.is_busy and self._is_unasked and not event.spontaneous():
+        if self._is_unasked:
             self.discard()
 
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from engine.classical.algorithm import SAMPLED, UNCONVERGED, Algorithm
@@ -112,11 +111,10 @@ class ModelsView(JobView):
             self.start()
         self._draw()
 
-    def hideEvent(self, event: QHideEvent) -> None:
+    def leave_off(self) -> None:
         """The models that are left wait until the page is seen again."""
-        if self.is_busy and not event.spontaneous():
-            self._slot.cancel()
-            self._fitting = []
+        self._slot.cancel()
+        self._fitting = []
 
     def plan(self, snapshot: Snapshot) -> Job:
         trial = Trial.of(snapshot.run.setup, {}, snapshot.plane.axes if self._has_plane else None)

@@ -1,6 +1,6 @@
 """The base class of the pages that explain one row, and follow the run as it trains."""
 
-from PySide6.QtGui import QHideEvent, QShowEvent
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
 from engine.analysis.explaining.factors import Factor, factors_of
@@ -115,10 +115,9 @@ class ExplainingView(JobView):
     def showEvent(self, event: QShowEvent) -> None:
         self.catch_up()
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        if self.is_busy and not event.spontaneous():
-            self._asked = None
-            self._slot.cancel()
+    def leave_off(self) -> None:
+        self._asked = None
+        self._slot.cancel()
 
     def end(self, error: str) -> None:
         super().end(error)

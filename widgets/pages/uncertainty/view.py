@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.analysis.plane import Plane
@@ -106,10 +105,9 @@ class UncertaintyView(JobView):
         if self.isVisible() and not self._refusal:
             self._catch_up()
 
-    def hideEvent(self, event: QHideEvent) -> None:
+    def leave_off(self) -> None:
         """Unfinished work is dropped, or it would slow whichever page is now in sight."""
-        if self.is_busy and not event.spontaneous():
-            self.discard()
+        self.discard()
 
     def refresh(self) -> None:
         self._asked = None
