@@ -215,15 +215,12 @@ class RandomUser(RuleBasedStateMachine):
     @rule(is_run=st.booleans())
     def save_and_load(self, is_run):
         self.user.will_pick_file(self.folder / ("a.nnp" if is_run else "a.toml"))
+        dismiss_dialogs()  # An open menu would take the keys.
         DISMISSED.clear()
         self.user.press("Ctrl+Shift+S" if is_run else "Ctrl+Alt+S", "Ctrl+O")
         document = self.window.document
         resumes_lesson = not is_run and document.bookmark
-        said = (
-            DISMISSED,
-            [each.text() for each in self.window.status.findChildren(QLabel)],
-            QApplication.activeWindow(),
-        )
+        said = DISMISSED, [each.text() for each in self.window.status.findChildren(QLabel)]
         assert document.undo_text.startswith(("Open", "Step") if resumes_lesson else "Open"), said
 
     @invariant()
