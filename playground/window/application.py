@@ -16,6 +16,7 @@ from playground.common.signals import stop_signals
 from playground.window.main_window import MainWindow
 from presets import FIRST, SHIPPED_PRESETS
 from widgets.toolkit.emblem import window_icon
+from widgets.toolkit.formulas import load_typesetter
 from widgets.toolkit.theme import DARK, LIGHT, THEMES, apply_theme
 
 
@@ -57,6 +58,9 @@ def make_window(application: QApplication) -> MainWindow:
     apply_theme(application, THEMES.get(preferences.theme, usual))
     window = MainWindow(Run.start(Setup.load(read_preset(SHIPPED_PRESETS[FIRST]))), preferences)
     collect_garbage_between_events(window)
+    window.live.snapshot_ready.connect(
+        lambda: load_typesetter(), Qt.ConnectionType.SingleShotConnection
+    )
     return window
 
 

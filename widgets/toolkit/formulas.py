@@ -1,6 +1,8 @@
 """Typeset formulas."""
 
 import functools
+import importlib
+import threading
 from collections.abc import Sequence
 
 from PySide6.QtCore import QByteArray, QPointF, QRectF
@@ -11,6 +13,11 @@ from PySide6.QtWidgets import QWidget
 from widgets.toolkit.theme import enlarged, theme
 
 _LINE = 38
+
+
+def load_typesetter() -> None:
+    """In a thread, as it reads a font on import, and the first formula would hold the window."""
+    threading.Thread(target=importlib.import_module, args=["ziamath"], name="typesetter").start()
 
 
 @functools.lru_cache(maxsize=64)
