@@ -5,7 +5,7 @@ import tempfile
 from pathlib import Path
 
 from PIL import Image, ImageQt
-from PySide6.QtTest import QTest
+from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication
 
 from engine.teaching.views import View
@@ -22,6 +22,13 @@ TOUR = (
 )
 
 
+def wait(milliseconds: int) -> None:
+    """`QTest.qWait` would keep the GIL from the training thread."""
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+
+
 def picture_of(application: QApplication, preset: str, view: View) -> Image.Image:
     window = make_window(application)
     window.resize(*SIZE)
@@ -31,12 +38,12 @@ def picture_of(application: QApplication, preset: str, view: View) -> Image.Imag
     window.live.set_speed(1000)
     window.live.set_playing(window.document.run.experiment.training.epochs > 0)
     while window.live.orders.playing:
-        QTest.qWait(50)
+        wait(50)
     window.live.set_speed(speed)
     window.stage.turn_to(view)
-    QTest.qWait(2500)  # so that what moves is on its way
+    wait(2500)  # so that what moves is on its way
     while not window.live.is_up_to_date:
-        QTest.qWait(50)
+        wait(50)
     picture = ImageQt.fromqpixmap(window.grab()).convert("RGB")
     window.stop_work()
     window.hide()

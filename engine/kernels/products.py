@@ -69,7 +69,10 @@ def _product_kernel(height: int, vectors: int) -> Kernel:
 
 
 def _lone_tile_kernel(height: int) -> Kernel:
-    """For a product that is one tile, setting up those loops would take as long as the work."""
+    """A product of one tile, for which setting up loops would take as long as the work.
+
+    It ignores `rows` and `columns`, which it takes so that `_step` can call any product's kernel.
+    """
     multiply_tile = product_tile(height, 1)
 
     @kernel_variant(str(height))
